@@ -1,0 +1,29 @@
+cmake_minimum_required(VERSION 3.21)
+project(AnyCL VERSION 0.1.0 DESCRIPTION "OpenCL for machines that have none" LANGUAGES C)
+
+option(ANYCL_WERROR "Treat compiler warnings as errors" OFF)
+option(ANYCL_BUILD_TESTS "Build the tests" ON)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_compile_definitions(_GNU_SOURCE CL_TARGET_OPENCL_VERSION=300 ANYCL_VERSION="${PROJECT_VERSION}")
+# Both CPU engines and the constant folder must round alike, so the C compiler may not fuse.
+add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wstrict-prototypes
+                    -Wmissing-prototypes -Wvla -Wformat=2 -Wundef -Wpointer-arith -Wwrite-strings)
+if(ANYCL_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+find_package(Threads REQUIRED)
+
+add_subdirectory(src)
+if(ANYCL_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,216 @@
+#include "support/arena.h"
+
+#include <assert.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "support/heap.h"
+
+enum {
+    ALIGNMENT = 16,
+    FIRST_CHUNK_SIZE = 8 << 10,
+    LARGEST_CHUNK_SIZE = 1 << 20,
+    DEFAULT_LIMIT = 900 << 20,
+};
+
+typedef struct Chunk {
+    struct Chunk *next;
+    _Alignas(ALIGNMENT) char bytes[];
+} Chunk;
+
+struct Arena {
+    Chunk *chunks;
+    char *cursor;
+    size_t room;
+    size_t size;
+
+    Arena *parent;
+    Arena *first_child;
+    Arena *next_sibling;
+
+    // Used in the root alone.
+    size_t family_size;
+    size_t limit;
+    jmp_buf *guard;
+    ArenaStatus status;
+    char reason[256];
+};
+
+static Arena *root_of(Arena *arena)
+{
+    while (arena->parent) {
+        arena = arena->parent;
+    }
+    return arena;
+}
+
+static _Noreturn void unwind(Arena *root, ArenaStatus status)
+{
+    assert(root->guard && "an arena is used only under arena_guard");
+    root->status = status;
+    longjmp(*root->guard, 1);
+}
+
+static _Noreturn void run_out_of_memory(Arena *arena)
+{
+    Arena *root = root_of(arena);
+    snprintf(root->reason, sizeof root->reason, "out of memory");
+    unwind(root, ARENA_OUT_OF_MEMORY);
+}
+
+Arena *arena_create(void)
+{
+    Arena *arena = heap_alloc(sizeof *arena);
+    if (arena) {
+        arena->limit = DEFAULT_LIMIT;
+    }
+    return arena;
+}
+
+Arena *arena_create_scratch(Arena *parent)
+{
+    Arena *arena = arena_create();
+    if (!arena) {
+        run_out_of_memory(parent);
+    }
+    arena->parent = parent;
+    arena->next_sibling = parent->first_child;
+    parent->first_child = arena;
+    return arena;
+}
+
+void arena_destroy(Arena *arena)
+{
+    if (!arena) {
+        return;
+    }
+    while (arena->first_child) {
+        arena_destroy(arena->first_child);
+    }
+    if (arena->parent) {
+        Arena **link = &arena->parent->first_child;
+        while (*link != arena) {
+            link = &(*link)->next_sibling;
+        }
+        *link = arena->next_sibling;
+        root_of(arena)->family_size -= arena->size;
+    }
+    while (arena->chunks) {
+        Chunk *chunk = arena->chunks;
+        arena->chunks = chunk->next;
+        heap_free(chunk);
+    }
+    heap_free(arena);
+}
+
+void arena_set_limit(Arena *arena, size_t bytes)
+{
+    arena->limit = bytes;
+}
+
+size_t arena_size(const Arena *arena)
+{
+    return arena->size;
+}
+
+ArenaStatus arena_guard(Arena *arena, void (*work)(Arena *arena, void *context), void *context)
+{
+    Arena *volatile root = root_of(arena);
+    jmp_buf *volatile outer = root->guard;
+    jmp_buf guard;
+    root->guard = &guard;
+    if (setjmp(guard) == 0) {
+        work(arena, context);
+        root->status = ARENA_OK;
+    }
+    root->guard = outer;
+    return root->status;
+}
+
+void arena_fail(Arena *arena, const char *format, ...)
+{
+    Arena *root = root_of(arena);
+    char reason[sizeof root->reason]; // an argument may be the previous reason
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(reason, sizeof reason, format, arguments);
+    va_end(arguments);
+    memcpy(root->reason, reason, sizeof reason);
+    unwind(root, ARENA_LIMIT);
+}
+
+const char *arena_failure_reason(const Arena *arena)
+{
+    return arena->parent ? arena_failure_reason(arena->parent) : arena->reason;
+}
+
+static _Noreturn void pass_limit(Arena *arena)
+{
+    arena_fail(arena, "the program needs more than %zu MiB to compile",
+               root_of(arena)->limit >> 20);
+}
+
+static char *add_chunk(Arena *arena, size_t size)
+{
+    Arena *root = root_of(arena);
+    if (size > root->limit || root->family_size > root->limit - size) {
+        pass_limit(arena);
+    }
+    Chunk *chunk = heap_alloc(sizeof *chunk + size);
+    if (!chunk) {
+        run_out_of_memory(arena);
+    }
+    chunk->next = arena->chunks;
+    arena->chunks = chunk;
+    arena->size += size;
+    root->family_size += size;
+    return chunk->bytes;
+}
+
+void *arena_alloc(Arena *arena, size_t size)
+{
+    if (size > SIZE_MAX / 2) {
+        pass_limit(arena);
+    }
+    size = (MAX(size, 1) + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    if (size > arena->room) {
+        size_t chunk_size = MIN(MAX(arena->size, FIRST_CHUNK_SIZE), LARGEST_CHUNK_SIZE);
+        if (size > chunk_size / 4) {
+            return add_chunk(arena, size);
+        }
+        arena->cursor = add_chunk(arena, chunk_size);
+        arena->room = chunk_size;
+    }
+    void *memory = arena->cursor;
+    arena->cursor += size;
+    arena->room -= size;
+    return memory;
+}
+
+void *arena_alloc_array(Arena *arena, size_t count, size_t size)
+{
+    size_t total = 0;
+    if (__builtin_mul_overflow(count, size, &total)) {
+        pass_limit(arena);
+    }
+    return arena_alloc(arena, total);
+}
+
+void *arena_copy(Arena *arena, const void *memory, size_t size)
+{
+    void *copy = arena_alloc(arena, size);
+    return size ? memcpy(copy, memory, size) : copy;
+}
+
+char *arena_copy_text(Arena *arena, const char *text, size_t length)
+{
+    char *copy = arena_alloc(arena, length + 1);
+    return length ? memcpy(copy, text, length) : copy;
+}
+
+char *arena_copy_string(Arena *arena, const char *string)
+{
+    return arena_copy_text(arena, string, strlen(string));
+}
