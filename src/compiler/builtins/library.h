@@ -1,0 +1,41 @@
+// The built-in functions, written in OpenCL C and handed to the parser one name at a time.
+//
+// Library text is OpenCL C with `double` always known, and with these additions:
+//
+// - Functions overload freely. A name that starts with two underscores is hidden from programs.
+// - `__elementwise` before a function of scalars makes it take vectors too. It is applied to each
+//   component, a scalar argument serving for all, and the results form a vector.
+// - `__ir_NAME(...)` is the op NAME of ops.def, on scalars whose types are already right. The
+// result
+//   has the first operand's type (select: the second's), or bool for a test. A conversion takes a
+//   type first: `__ir_float_to_sint(int, x)`. An op's index comes first, as a constant:
+//   `__ir_global_id(0)` gives size_t, `__ir_dimensions()` uint, `__ir_barrier(3)` nothing, and
+//   `__ir_printf_buffer()` a global uchar pointer. These have it in their names instead:
+//   `__ir_atomic_smin(p, v)`, `__ir_libm_pow(x, y)`, `__ir_trait_gpu_math()`.
+// - `__image_pixels(image)` is a global uchar pointer, `__image_header(image, word)` a uint of its
+//   IrImageHeader, and `__sampler_bits(sampler)` a uint.
+// - `__option_NAME` is 1 or 0 for each flag of BuildOptions, such as `__option_fast_relaxed_math`.
+// - Vectors take subscripts, `v[i]`, as they do in programs.
+// - Multiplies and adds are never contracted: write `__ir_fmad`.
+//
+// The front end itself does `as_TYPE`, `vec_step` and `printf`, and turns
+// `convert_TYPEn_sat_MODE(x)` into the elementwise `__convert_TYPE(x, saturate, mode)`, with mode 0
+// for the default, then 1 to 4 for rte, rtz, rtp and rtn.
+#pragma once
+
+#include "support/array.h"
+
+// One overload of a function, or one constant table or type.
+typedef struct LibraryEntry {
+    const char *head; // a function up to its opening brace; anything else whole
+    bool is_function;
+    const void *instance; // for library_body
+} LibraryEntry;
+
+typedef ARRAY(LibraryEntry) LibraryEntries;
+
+// Empty if the library has no such name. Safe on any thread.
+LibraryEntries library_find(Arena *arena, const char *name);
+
+// A function's body, with its braces.
+const char *library_body(Arena *arena, const LibraryEntry *entry);

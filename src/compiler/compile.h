@@ -1,0 +1,38 @@
+// From OpenCL C to a module. Call these under arena_guard, with the default floating-point mode.
+#pragma once
+
+#include "compiler/front/options.h"
+#include "compiler/ir/module.h"
+
+// What a program may see of its device.
+typedef struct CompileTarget {
+    unsigned pointer_bits;
+    const char *extensions; // names separated by spaces; each becomes a macro
+    const char *features;   // __opencl_c_ names, likewise; macros under -cl-std=CL3.0
+    bool has_images;
+    bool has_fast_fma;
+    bool is_embedded_profile;
+} CompileTarget;
+
+typedef struct SourceText {
+    const char *name;
+    const char *text; // need not end in NUL
+    size_t length;
+} SourceText;
+
+typedef struct CompileRequest {
+    SourceText source;
+    const SourceText *headers; // found by name, ahead of any file
+    size_t header_count;
+    const BuildOptions *options;
+    const CompileTarget *target;
+    bool is_whole_program; // nothing will be linked to it, so only what kernels reach is kept
+} CompileRequest;
+
+// NULL if the source has errors. Those and warnings go to the log. The module is structured and
+// valid, and runs once ir_finish_module has accepted it.
+IrModule *compile_source(Arena *arena, const CompileRequest *request, Text *log);
+
+// A function of the built-in library that has one overload and only scalars in its signature, for a
+// device that lowers an op to a call.
+IrFunction *compile_library_function(Arena *arena, const char *name, unsigned pointer_bits);

@@ -1,0 +1,26 @@
+// Copies instructions, within a function or from another one, which is only read.
+#pragma once
+
+#include "compiler/ir/builder.h"
+
+typedef struct IrCloner {
+    IrFunction *target;
+    IrInstr **values; // by id in the source; an operand with no entry stands for itself
+
+    // Where given, these choose what an `address` or a `call` names in the copy.
+    IrVariable *(*map_variable)(void *context, IrVariable *variable);
+    IrFunction *(*map_callee)(void *context, IrFunction *callee);
+    void *context;
+} IrCloner;
+
+IrCloner ir_cloner(Arena *scratch, IrFunction *target, const IrFunction *source);
+
+// What `value` is in the copy.
+IrInstr *ir_cloned(const IrCloner *cloner, IrInstr *value);
+
+// Copies nested blocks too. An instruction without a line takes the builder's.
+IrInstr *ir_clone_instr(IrCloner *cloner, IrBuilder *builder, const IrInstr *instr);
+void ir_clone_block(IrCloner *cloner, IrBuilder *builder, const IrBlock *block);
+
+// A copy of a function without calls, with variables of its own.
+IrFunction *ir_clone_function(Arena *arena, const IrFunction *source);

@@ -1,0 +1,273 @@
+// The intermediate representation: scalar SSA values in a tree of blocks, for one work-item.
+//
+// There are no jumps. An `if` runs one of two blocks. A `loop` repeats its body until an `exit`,
+// which stands directly in that body and never in a nested block, finds its operand true.
+//
+// Scope is lexical, so a value leaves an `if` or a loop only through one of its `result`s:
+//
+//     if %c { A } else { B } results { %r = result %from_a, %from_b }
+//     loop { %i = carried %first, %next } body { exit %done ... } results { %r = result %i }
+//
+// A loop's results have one operand for each exit, in order. Carried values change all at once.
+#pragma once
+
+#include "support/array.h"
+#include "support/map.h"
+
+typedef enum IrType {
+    IR_VOID,
+    IR_BOOL,
+    IR_I8,
+    IR_I16,
+    IR_I32,
+    IR_I64,
+    IR_F32,
+    IR_F64,
+    IR_POINTER,
+    IR_TYPE_COUNT,
+} IrType;
+
+typedef enum IrSpace {
+    IR_PRIVATE,
+    IR_GLOBAL,
+    IR_CONSTANT_SPACE,
+    IR_LOCAL,
+    IR_SPACE_COUNT,
+} IrSpace;
+
+typedef enum IrOp {
+#define OP(enumerator, name, operands, rule, properties) IR_##enumerator,
+#include "compiler/ir/ops.def"
+#undef OP
+    IR_OP_COUNT,
+} IrOp;
+
+typedef enum IrLibm {
+#define LIBM(enumerator, name, arity) IR_LIBM_##enumerator,
+#include "compiler/ir/libm.def"
+#undef LIBM
+    IR_LIBM_COUNT,
+} IrLibm;
+
+// On i32 or i64. The operands are the address and the value.
+typedef enum IrAtomic {
+    IR_ATOMIC_ADD,
+    IR_ATOMIC_AND,
+    IR_ATOMIC_OR,
+    IR_ATOMIC_XOR,
+    IR_ATOMIC_SMIN,
+    IR_ATOMIC_SMAX,
+    IR_ATOMIC_UMIN,
+    IR_ATOMIC_UMAX,
+    IR_ATOMIC_EXCHANGE,
+    IR_ATOMIC_COMPARE_EXCHANGE, // address, expected value, new value
+    IR_ATOMIC_COUNT,
+} IrAtomic;
+
+typedef enum IrFence {
+    IR_FENCE_LOCAL = 1,
+    IR_FENCE_GLOBAL = 2,
+} IrFence;
+
+// What built-in functions may ask of the target. Asking in the IR keeps a module portable.
+typedef enum IrTrait {
+    IR_TRAIT_FMA,       // `fma` is one fast instruction
+    IR_TRAIT_GPU_MATH,  // the gpu_ ops exist, and `fmad` is left to the driver
+    IR_TRAIT_DENORMALS, // f32 arithmetic keeps denormals
+    IR_TRAIT_FP64,      // f64 and i64 are about as fast as f32 and i32
+    IR_TRAIT_COUNT,
+} IrTrait;
+
+typedef enum IrRule {
+    IR_RULE_ANY,
+    IR_RULE_VOID,
+    IR_RULE_POINTER,
+    IR_RULE_INTEGER, // operands and result have one integer type
+    IR_RULE_BITWISE, // the same, or bool
+    IR_RULE_FLOAT,
+    IR_RULE_INTEGER_TEST, // two of one integer type give a bool
+    IR_RULE_FLOAT_TEST,
+    IR_RULE_CONVERSION,
+    IR_RULE_SELECT,
+    IR_RULE_OFFSET,
+    IR_RULE_MEMORY,
+    IR_RULE_CONTROL,
+    IR_RULE_PHI,
+} IrRule;
+
+typedef enum IrProperty {
+    IR_PURE = 1, // a function of its operands, which may run anywhere they are in scope
+    IR_COMMUTES = 2,
+    IR_COSTLY = 4,
+    IR_READS = 8,
+    IR_WRITES = 16,
+} IrProperty;
+
+typedef struct IrOpInfo {
+    const char *name;
+    int operand_count; // -1 where it varies
+    IrRule rule;
+    unsigned properties;
+} IrOpInfo;
+
+extern const IrOpInfo ir_ops[IR_OP_COUNT];
+
+typedef struct IrInstr IrInstr;
+typedef struct IrFunction IrFunction;
+typedef struct IrVariable IrVariable;
+
+// A pointer in a variable's initial bytes.
+typedef struct IrRelocation {
+    uint32_t offset;
+    const IrVariable *target;
+    int64_t addend;
+} IrRelocation;
+
+// A named piece of memory. Each work-item has its own private ones, each group its local ones.
+struct IrVariable {
+    const char *name;
+    IrSpace space;
+    uint32_t size;
+    uint32_t alignment;
+    uint32_t id;             // its place in the list of the function or module that owns it
+    bool is_external;        // other modules see it by name
+    const uint8_t *contents; // constant space; NULL if another module defines it
+    ARRAY(IrRelocation) relocations;
+    uint32_t offset; // within its space, once ir_lay_out_variables has run
+};
+
+typedef struct IrBlock {
+    IrInstr *first;
+    IrInstr *last;
+    IrInstr *owner; // NULL for a function's body
+} IrBlock;
+
+// Indices of IrInstr.blocks.
+enum {
+    IR_THEN = 0,
+    IR_ELSE = 1,
+    IR_CARRIED_VALUES = 0,
+    IR_BODY = 1,
+    IR_RESULTS = 2,
+    IR_BLOCK_COUNT = 3,
+};
+
+typedef struct IrLocation {
+    uint32_t line; // 0 in a built-in function: inlining gives it the call's
+    uint32_t file; // in IrModule.files
+} IrLocation;
+
+// An instruction, and the value that it gives.
+struct IrInstr {
+    IrOp op : 8;
+    IrType type : 8;
+    IrSpace space : 4; // of a memory access
+    bool is_volatile : 1;
+    uint8_t alignment; // of a memory access, in bytes; may exceed its size, or fall short of it
+    uint32_t id;       // below the function's id_count; analyses index their arrays by it
+    IrLocation location;
+    uint32_t operand_count;
+    IrInstr **operands;
+    union {
+        uint64_t bits;
+        uint32_t index;
+        IrVariable *variable;
+        IrFunction *callee;
+    };
+    IrBlock *blocks; // IR_BLOCK_COUNT for `if` and `loop`, else NULL
+    IrBlock *parent;
+    IrInstr *previous;
+    IrInstr *next;
+    IrInstr *replacement; // see ir_replace
+};
+
+typedef ARRAY(IrInstr *) IrInstrList;
+typedef ARRAY(IrVariable *) IrVariableList;
+
+// Parameters and results are scalars. The front end passes the rest through private memory.
+struct IrFunction {
+    Arena *arena;
+    const char *name;
+    IrType pointer_int; // the integer as wide as a pointer
+    IrType return_type;
+    ARRAY(IrType) parameters;
+    IrBlock body;
+    IrVariableList variables; // private and local; in a prepared kernel, constants too
+    uint32_t id_count;
+    uint32_t id;      // its place in the module
+    bool is_defined;  // false: another module has the body
+    bool is_external; // other modules see it by name
+    Map constants;
+};
+
+// Types
+
+const char *ir_type_name(IrType type);
+unsigned ir_type_bits(IrType type); // not for pointers, whose width the function knows
+unsigned ir_type_size(const IrFunction *function, IrType type); // in bytes
+IrType ir_integer_type(unsigned bits);
+uint64_t ir_type_mask(IrType type);
+int64_t ir_sign_extend(IrType type, uint64_t bits);
+
+static inline bool ir_type_is_integer(IrType type)
+{
+    return type >= IR_I8 && type <= IR_I64;
+}
+
+static inline bool ir_type_is_float(IrType type)
+{
+    return type == IR_F32 || type == IR_F64;
+}
+
+// Questions about an instruction
+
+static inline bool ir_has(const IrInstr *instr, unsigned any_of_properties)
+{
+    return (ir_ops[instr->op].properties & any_of_properties) != 0;
+}
+
+static inline bool ir_is_constant(const IrInstr *instr)
+{
+    return instr->op == IR_CONSTANT;
+}
+
+static inline bool ir_is_access(const IrInstr *instr)
+{
+    return ir_ops[instr->op].rule == IR_RULE_MEMORY;
+}
+
+IrType ir_access_type(const IrInstr *access);
+
+// Whether the block holds such an instruction at any depth.
+bool ir_contains(const IrBlock *block, IrOp op);
+size_t ir_count_instrs(const IrBlock *block);
+
+// The next instruction in text order, entering nested blocks. Start at `function->body.first`.
+IrInstr *ir_walk(const IrInstr *instr);
+// The same, but not entering this instruction's own blocks.
+IrInstr *ir_walk_past(const IrInstr *instr);
+
+// Editing; builder.h makes instructions.
+
+IrFunction *ir_function_create(Arena *arena, const char *name, IrType pointer_int);
+IrVariable *ir_variable_create(IrFunction *function, const char *name, IrSpace space, uint32_t size,
+                               uint32_t alignment);
+
+// Inserts before `before`, or at the end if that is NULL.
+void ir_insert(IrBlock *block, IrInstr *before, IrInstr *instr);
+void ir_remove(IrInstr *instr);
+void ir_move(IrBlock *block, IrInstr *before, IrInstr *instr);
+void ir_move_all(IrBlock *block, IrInstr *before, IrBlock *source);
+
+// Removes `instr`, and notes that its users mean `value`. Values keep no list of their users: a
+// pass calls ir_resolve_operands on what it visits, and ir_resolve_all before it returns.
+void ir_replace(IrInstr *instr, IrInstr *value);
+IrInstr *ir_resolve(IrInstr *instr);
+void ir_resolve_operands(IrInstr *instr);
+void ir_resolve_all(IrFunction *function);
+
+// Makes ids dense again, and increasing in text order after the constants in use.
+void ir_renumber(IrFunction *function);
+
+// How often each value is an operand, by id.
+uint32_t *ir_count_uses(Arena *arena, const IrFunction *function);

@@ -1,0 +1,15 @@
+// Places a prepared kernel's variables.
+#pragma once
+
+#include "compiler/ir/ir.h"
+
+typedef struct IrLayout {
+    uint32_t size[IR_SPACE_COUNT];      // a multiple of the alignment
+    uint32_t alignment[IR_SPACE_COUNT]; // at least 1
+} IrLayout;
+
+// Sets each variable's `offset` within its space.
+IrLayout ir_lay_out_variables(IrFunction *function);
+
+// Fills the constant space, for a device that keeps it at address `base`.
+void ir_write_constants(const IrFunction *function, uint8_t *memory, uint64_t base);

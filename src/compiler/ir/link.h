@@ -1,0 +1,12 @@
+// Joins modules, and makes one ready to run. Errors go to the log.
+#pragma once
+
+#include "compiler/ir/module.h"
+
+// Copies the modules into one, matching external names. NULL if a name is defined twice, or is
+// declared in two different ways.
+IrModule *ir_link(Arena *arena, const IrModule *const *modules, size_t count, Text *log);
+
+// Checks that what the kernels reach is defined and not recursive, and completes each IrKernel:
+// sizes, has_barrier, and the hidden argument of those that reach `printf_buffer`.
+bool ir_finish_module(IrModule *module, Text *log);

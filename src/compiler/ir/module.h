@@ -1,0 +1,105 @@
+// A compiled program: functions, constant data, and what the host must know of each kernel.
+// A finished module is never changed, so any number of threads may read it.
+#pragma once
+
+#include "compiler/ir/ir.h"
+#include "support/text.h"
+
+typedef enum IrArgumentKind {
+    IR_ARGUMENT_VALUE,
+    IR_ARGUMENT_BUFFER, // a global or constant pointer
+    IR_ARGUMENT_LOCAL,
+    IR_ARGUMENT_IMAGE,   // a pointer to the pixels, and an IrImageHeader at IR_IMAGE_HEADER_OFFSET
+    IR_ARGUMENT_SAMPLER, // 32 bits of CLK_ flags
+    IR_ARGUMENT_PRINTF,  // a pointer that the runtime supplies; last, and hidden from the program
+} IrArgumentKind;
+
+typedef enum IrImageKind {
+    IR_IMAGE_1D,
+    IR_IMAGE_1D_ARRAY,
+    IR_IMAGE_1D_BUFFER,
+    IR_IMAGE_2D,
+    IR_IMAGE_2D_ARRAY,
+    IR_IMAGE_3D,
+} IrImageKind;
+
+typedef enum IrImageAccess {
+    IR_ACCESS_NONE,
+    IR_ACCESS_READ_ONLY,
+    IR_ACCESS_WRITE_ONLY,
+    IR_ACCESS_READ_WRITE,
+} IrImageAccess;
+
+// Images are linear memory. A layer of an array is a slice; unused sizes are 1.
+typedef struct IrImageHeader {
+    uint32_t channel_order; // the host's CL_ values, which the CLK_ macros equal
+    uint32_t channel_type;
+    uint32_t width;
+    uint32_t height;
+    uint32_t depth; // or layers
+    uint32_t row_pitch;
+    uint32_t slice_pitch;
+    uint32_t pixel_size;
+} IrImageHeader;
+
+enum {
+    IR_POINTER_SLOT_SIZE = 8, // in the argument block, whatever a pointer's width
+    IR_IMAGE_HEADER_OFFSET = IR_POINTER_SLOT_SIZE,
+};
+
+// The CLK_ macros of a sampler, which are Clang's.
+typedef enum IrSamplerFlag {
+    IR_SAMPLER_NORMALIZED = 1,
+    IR_SAMPLER_CLAMP_TO_EDGE = 2,
+    IR_SAMPLER_CLAMP = 4,
+    IR_SAMPLER_REPEAT = 6,
+    IR_SAMPLER_MIRRORED_REPEAT = 8,
+    IR_SAMPLER_NEAREST = 0x10,
+    IR_SAMPLER_LINEAR = 0x20,
+} IrSamplerFlag;
+
+typedef struct IrArgument {
+    IrArgumentKind kind;
+    uint32_t offset; // in the argument block; a multiple of 8
+    uint32_t size;   // there
+    IrSpace space;
+    IrImageKind image_kind;
+    IrImageAccess access;
+    const char *name;
+    const char *type_name; // as clGetKernelArgInfo spells it
+    bool is_const;
+    bool is_restrict;
+    bool is_volatile;
+} IrArgument;
+
+typedef struct IrKernel {
+    const char *name;
+    IrFunction *entry; // has no parameters: it reads `argument`s, and calls the kernel's function
+    ARRAY(IrArgument) arguments;
+    uint32_t argument_block_size;
+    uint32_t required_size[3]; // zeros if the source requires none
+    const char *attributes;    // as CL_KERNEL_ATTRIBUTES spells them
+
+    // Set by ir_finish_module, from every function that the kernel reaches.
+    uint32_t local_size;   // bytes of local variables
+    uint32_t private_size; // bytes of private variables, before any are kept in registers
+    bool has_barrier;
+} IrKernel;
+
+typedef struct IrModule {
+    Arena *arena;
+    IrType pointer_int;
+    ARRAY(IrFunction *) functions;
+    IrVariableList constants;
+    ARRAY(IrKernel *) kernels;
+    ARRAY(const char *) files;
+} IrModule;
+
+IrModule *ir_module_create(Arena *arena, IrType pointer_int);
+IrFunction *ir_module_add_function(IrModule *module, const char *name);
+IrVariable *ir_module_add_constant(IrModule *module, const char *name, uint32_t size,
+                                   uint32_t alignment);
+const IrKernel *ir_module_find_kernel(const IrModule *module, const char *name);
+
+// The argument whose bytes include this offset of the argument block, or NULL.
+const IrArgument *ir_argument_at(const IrKernel *kernel, uint32_t offset);

@@ -1,0 +1,47 @@
+// The general passes. Each is one file, and returns whether it changed the function.
+#pragma once
+
+#include "compiler/passes/pipeline.h"
+
+// Inlines every call. The callees may belong to any module, and are only read.
+bool pass_inline(IrFunction *function, const Variant *variant);
+
+// Puts in what the variant knows.
+bool pass_specialize(IrFunction *function, const Variant *variant);
+
+// Turns private variables that are accessed only at constant offsets into values.
+bool pass_promote_variables(IrFunction *function);
+
+// Folds constants and branches, applies algebra, and reuses equal values.
+bool pass_simplify(IrFunction *function, const Variant *variant);
+
+// Reuses what was loaded or stored before, where nothing between can have changed it.
+bool pass_forward_loads(IrFunction *function, const Variant *variant);
+
+// Removes what has no effect and no user, unused variables included.
+bool pass_remove_dead_code(IrFunction *function);
+
+// Turns small ifs without effects into selects.
+bool pass_flatten_ifs(IrFunction *function);
+
+// Moves what does not change in a loop out of it.
+bool pass_hoist_invariants(IrFunction *function, const Variant *variant);
+
+// Unrolls loops whose number of rounds is constant and small.
+bool pass_unroll_loops(IrFunction *function);
+
+// Makes every pointer offset an i32.
+bool pass_narrow_offsets(IrFunction *function);
+
+typedef enum MergeLayout {
+    MERGE_ADJACENT, // new item i does the work of items i * factor + k
+    MERGE_STRIDED,  // of items i + k * (local size / factor)
+} MergeLayout;
+
+// Makes each work-item do the work of `factor` items of its group along one dimension, sharing what
+// they have in common: loads, loops and barriers. Launch the result with the local size, global
+// size and global offset of that dimension divided by `factor`, which must divide the local size
+// and, for MERGE_ADJACENT, the offset; MERGE_STRIDED needs a zero offset. Optimise afterwards.
+// `variant` describes the launch before merging, and is updated to describe the new one.
+bool pass_merge_items(IrFunction *function, Variant *variant, unsigned dimension, unsigned factor,
+                      MergeLayout layout);

@@ -1,0 +1,45 @@
+// From a kernel of a module to one optimised function that a device can translate.
+#pragma once
+
+#include "compiler/ir/module.h"
+
+// Some bits of a 32-bit word of the argument block: all of a small constant, a sampler or an image
+// format, or the low zeros of a pitch.
+typedef struct KnownWord {
+    uint32_t offset;
+    uint32_t mask;
+    uint32_t bits;
+} KnownWord;
+
+enum {
+    VARIANT_KNOWN_WORD_LIMIT = 32,
+};
+
+// Objects up to this size allow `narrow_offsets`. The margin lets constant offsets move freely.
+#define VARIANT_NARROW_OBJECT_SIZE (((uint64_t)1 << 31) - ((uint64_t)1 << 24))
+
+// What is known of the target and of the launches that the code will serve. With only `traits` set
+// it is the generic variant. It has no padding, so it can be hashed and compared as bytes.
+typedef struct Variant {
+    uint32_t traits;        // 1 << IrTrait, for each that holds
+    uint32_t local_size[3]; // 0 where unknown
+    uint8_t dimensions;     // 0 if unknown
+    bool zero_offset;       // the global offset is 0
+    bool narrow_ids;        // ids and sizes are below 2^31, and so become i32
+    bool narrow_offsets;    // every `offset` takes an i32, computed modulo 2^32
+    bool distinct_buffers;  // no buffer that is written overlaps another argument
+    bool unoptimized;       // only inline, and resolve traits
+    uint16_t known_word_count;
+    KnownWord known_words[VARIANT_KNOWN_WORD_LIMIT];
+} Variant;
+
+// The result shares nothing with the module. It has no call, parameter, trait or printf_buffer,
+// and `fmad` only under IR_TRAIT_GPU_MATH. Its variable list has all that it uses, constants too.
+// With `narrow_offsets`, an address has the form offset(offset(base, variable part), constant).
+IrFunction *prepare_kernel(Arena *arena, const IrKernel *kernel, const Variant *variant);
+
+// Runs the general passes until they settle. Devices call it again after their own lowering.
+void optimize_function(IrFunction *function, const Variant *variant);
+
+// In debug builds, fails the arena if the pass of this name left the function unsound.
+void check_after_pass(const IrFunction *function, const char *pass_name);

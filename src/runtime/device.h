@@ -1,0 +1,101 @@
+// What the runtime asks of a device. The runtime names no device.
+//
+// The runtime calls a device's functions one at a time, in the order that their effects must have.
+// It keeps buffers coherent, so a device sees only its own storage.
+#pragma once
+
+#include <CL/cl.h>
+
+#include "compiler/compile.h"
+#include "compiler/passes/pipeline.h"
+#include "support/hash.h"
+
+typedef struct Device Device;
+typedef struct DeviceStorage DeviceStorage; // each device's own
+
+// A kernel on one device.
+typedef struct DeviceKernel {
+    const IrModule *module;
+    const IrKernel *kernel;
+    Hash128 module_hash; // of the serialised module, for cache keys
+    const BuildOptions *options;
+    void *state; // the device's, NULL until its first launch; see forget_kernel
+} DeviceKernel;
+
+// The memory behind a pointer argument.
+typedef struct LaunchMemory {
+    DeviceStorage *storage; // on a device with storage of its own; NULL for a null pointer
+    size_t offset;          // within the storage
+    void *host;             // on a device without: the first byte itself
+    size_t size;            // bytes from there on; for a local argument, all that is set
+} LaunchMemory;
+
+typedef struct Launch {
+    DeviceKernel *kernel;
+    unsigned dimensions;
+    size_t global_offset[3];       // unused dimensions have offset 0 and sizes 1
+    size_t global_size[3];         // never 0
+    size_t local_size[3];          // all 0 if the device is to choose
+    const uint8_t *argument_block; // complete, but for its pointer slots
+    const LaunchMemory *memory;    // by argument index
+    const bool *may_write;         // by argument index: false if the kernel cannot change it
+} Launch;
+
+// Why something failed, in a sentence for the user.
+typedef struct DeviceError {
+    char reason[256];
+    bool cpu_may_run_it; // a launch was refused, and its memory is as it was before
+} DeviceError;
+
+typedef struct DeviceOps {
+    // Before any of the others, and after them all. Starting may fail.
+    cl_int (*start)(Device *device, DeviceError *error);
+    void (*stop)(Device *device);
+
+    // May return before the work is done. Nothing of `launch` is used after it returns.
+    cl_int (*launch)(Device *device, const Launch *launch, DeviceError *error);
+    // Waits for all earlier work. NULL if every function completes its work before it returns.
+    cl_int (*finish)(Device *device, DeviceError *error);
+    void (*forget_kernel)(Device *device, DeviceKernel *kernel);
+
+    // All NULL on a device that works in host memory. Offsets and sizes are any number of bytes.
+    cl_int (*allocate)(Device *device, size_t size, DeviceStorage **storage, DeviceError *error);
+    void (*release)(Device *device, DeviceStorage *storage);
+    cl_int (*upload)(Device *device, DeviceStorage *to, size_t offset, const void *from,
+                     size_t size, DeviceError *error);
+    cl_int (*download)(Device *device, void *to, DeviceStorage *from, size_t offset, size_t size,
+                       DeviceError *error);
+    cl_int (*copy)(Device *device, DeviceStorage *to, size_t to_offset, DeviceStorage *from,
+                   size_t from_offset, size_t size, DeviceError *error);
+} DeviceOps;
+
+// What differs between devices in clGetDeviceInfo.
+typedef struct DeviceInfo {
+    char name[128];
+    char vendor[64];
+    cl_device_type type;
+    cl_uint vendor_id;
+    cl_uint compute_units;
+    cl_uint clock_mhz;
+    cl_uint preferred_group_multiple;
+    cl_uint native_vector_bytes;
+    size_t max_group_size;
+    size_t max_item_sizes[3];
+    cl_ulong global_memory_size;
+    cl_ulong max_allocation_size;
+    cl_ulong cache_size;
+    cl_uint cache_line_size;
+    cl_ulong local_memory_size;
+    bool has_dedicated_local_memory;
+    cl_ulong max_constant_size;
+    cl_device_fp_config single_fp_config;
+    cl_device_fp_config double_fp_config; // 0 without fp64
+    CompileTarget target;
+} DeviceInfo;
+
+struct Device {
+    const DeviceOps *ops;
+    DeviceInfo info;
+    bool needs_own_thread; // every op is called on one thread that the runtime keeps for it
+    void *state;
+};

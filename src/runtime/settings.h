@@ -1,0 +1,21 @@
+// The ANYCL_ variables of the environment, read once.
+#pragma once
+
+#include <stdbool.h>
+
+typedef enum JitMode {
+    JIT_BACKGROUND,
+    JIT_OFF,
+    JIT_SYNC,
+} JitMode;
+
+typedef struct Settings {
+    const char *devices; // NULL for the default
+    JitMode jit;
+    bool fallback;
+    unsigned threads;         // at least 1
+    const char *cache_folder; // NULL if the cache is off
+    bool minimum_gles_limits;
+} Settings;
+
+const Settings *settings(void);
