@@ -1,0 +1,25 @@
+// Translates a kernel to LLVM IR text: one GroupFunction, vectorised across work-items.
+#pragma once
+
+#include "compiler/passes/pipeline.h"
+
+#define LLVM_ENTRY_NAME "run_groups"
+
+// What the vectoriser needs to know of a processor.
+typedef struct LlvmTarget {
+    unsigned vector_bytes; // of one register: 16, 32 or 64
+    unsigned register_count;
+    bool has_mask_registers; // masked accesses are cheap, whatever the element's size
+    bool has_masked_access;  // of 32- and 64-bit elements
+    bool has_fast_gather;
+    bool has_streaming_stores;
+} LlvmTarget;
+
+typedef struct LlvmProgram {
+    Text text;
+    uint64_t scratch_size; // that GroupContext.scratch must have
+} LlvmProgram;
+
+// Prepares the kernel and writes the module. Call it under arena_guard.
+LlvmProgram emit_llvm(Arena *arena, const IrKernel *kernel, const Variant *variant,
+                      const LlvmTarget *target);

@@ -1,0 +1,21 @@
+// The calling convention of generated code: how it is asked to run work-groups.
+#pragma once
+
+#include <stdint.h>
+
+// One for each thread that takes part in a launch. All memory is aligned to 128 bytes.
+typedef struct GroupContext {
+    uint64_t global_offset[3];
+    uint64_t global_size[3];
+    uint64_t local_size[3];
+    uint64_t group_count[3];
+    uint64_t dimensions;
+    const uint8_t *arguments; // the argument block, with this thread's pointers in their slots
+    const uint8_t *constants; // as ir_write_constants fills it
+    uint8_t *local_memory;    // the local variables, as ir_lay_out_variables places them
+    uint8_t *scratch;         // the engine's own, of the size that it asked for
+} GroupContext;
+
+// Runs `count` groups of one row: (x, y, z) to (x + count - 1, y, z).
+typedef void GroupFunction(const GroupContext *context, uint64_t x, uint64_t y, uint64_t z,
+                           uint64_t count);

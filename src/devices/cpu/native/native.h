@@ -1,0 +1,50 @@
+// The native engine: machine code for one variant of a kernel, from the disk cache or from LLVM on
+// a background thread. Every function is safe on any thread.
+#pragma once
+
+#include "devices/cpu/group.h"
+#include "runtime/device.h"
+
+typedef struct NativeCode NativeCode;
+
+// The code holds its own constants and keeps local variables in its scratch memory, so running it
+// takes no prepared kernel: it reads neither `constants` nor `local_memory` of its GroupContext.
+// It runs in the caller's floating-point mode, and is fastest when given many groups at a time.
+typedef struct NativeEntry {
+    GroupFunction *function;
+    size_t scratch_size;
+} NativeEntry;
+
+typedef enum NativeStatus {
+    NATIVE_PENDING,
+    NATIVE_READY,
+    NATIVE_FAILED, // for good; the reason has been logged
+} NativeStatus;
+
+// Variant.traits for this machine. Both engines must use them.
+uint32_t native_traits(void);
+
+// Code that is ready, or NULL. Loads no LLVM and runs no pass.
+NativeCode *native_find_cached(const DeviceKernel *kernel, const Variant *variant);
+
+// Starts to compile in the background. NULL if there is no LLVM, or no memory. The kernel's module
+// must live until native_release.
+NativeCode *native_request(const DeviceKernel *kernel, const Variant *variant);
+
+// These fill in `entry` when the code is ready. Polling costs one atomic load.
+NativeStatus native_poll(NativeCode *code, NativeEntry *entry);
+NativeStatus native_wait(NativeCode *code, NativeEntry *entry);
+
+// No thread may be running the code. Does not wait for LLVM. Accepts NULL.
+void native_release(NativeCode *code);
+
+// Drops what is queued, and ends the background thread. A later request starts it again.
+void native_stop(void);
+
+// The group shape that suits native code, for a launch that leaves it open. Each size divides the
+// global one, and their product is at most `limit`.
+void native_advise_group_size(const IrKernel *kernel, const size_t global_size[3], size_t limit,
+                              size_t local_size[3]);
+
+// Appends the LLVM IR that this machine would compile. Call it under the text's arena_guard.
+void native_write_llvm(const IrKernel *kernel, const Variant *variant, Text *out);
