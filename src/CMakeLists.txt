@@ -9,3 +9,11 @@ endfunction()
 
 anycl_layer(support STATIC Threads::Threads m ${CMAKE_DL_LIBS})
 anycl_layer(compiler STATIC anycl_support)
+anycl_layer(runtime STATIC anycl_compiler)
+# The cache tells one build of the driver from another by this id.
+target_link_options(anycl_runtime INTERFACE LINKER:--build-id)
+
+file(GLOB_RECURSE device_sources CONFIGURE_DEPENDS devices/*.c)
+if(device_sources)
+  anycl_layer(devices STATIC anycl_runtime)
+endif()

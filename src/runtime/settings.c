@@ -1,0 +1,122 @@
+#include "runtime/settings.h"
+
+#include <limits.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "support/log.h"
+
+enum {
+    THREAD_LIMIT = 1024,
+};
+
+static pthread_once_t read_once = PTHREAD_ONCE_INIT;
+static Settings current;
+static char device_list[256];
+static char cache_folder[PATH_MAX];
+
+// An empty variable counts as unset, and so does any in a set-user-ID program.
+static const char *variable(const char *name)
+{
+    const char *value = geteuid() == getuid() ? getenv(name) : NULL;
+    return value && *value ? value : NULL;
+}
+
+// The index of the variable's value among `choices`, whose first is the default.
+static size_t read_choice(const char *name, const char *const *choices, size_t count)
+{
+    const char *value = variable(name);
+    if (!value) {
+        return 0;
+    }
+    char expected[64];
+    size_t length = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (strcasecmp(value, choices[i]) == 0) {
+            return i;
+        }
+        const char *separator = i + 1 == count ? " or " : ", ";
+        length += (size_t)snprintf(expected + length, sizeof expected - length, "%s%s",
+                                   i ? separator : "", choices[i]);
+    }
+    log_message(LOG_WARN, "%s is '%s'; expected %s", name, value, expected);
+    return 0;
+}
+
+static unsigned usable_processors(void)
+{
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
+        return (unsigned)CPU_COUNT(&allowed);
+    }
+    long online = sysconf(_SC_NPROCESSORS_ONLN);
+    return (unsigned)MIN(MAX(online, 1), THREAD_LIMIT);
+}
+
+static unsigned read_threads(void)
+{
+    const char *value = variable("ANYCL_THREADS");
+    if (value) {
+        char *end = NULL;
+        long threads = strtol(value, &end, 10);
+        if (*end == '\0' && threads >= 1 && threads <= THREAD_LIMIT) {
+            return (unsigned)threads;
+        }
+        log_message(LOG_WARN, "ANYCL_THREADS is '%s'; expected a number from 1 to %d", value,
+                    THREAD_LIMIT);
+    }
+    return usable_processors();
+}
+
+static const char *keep_cache_folder(const char *parent, const char *child)
+{
+    int length = snprintf(cache_folder, sizeof cache_folder, "%s%s", parent, child);
+    if (length >= (int)sizeof cache_folder) {
+        log_message(LOG_WARN, "the cache is off, because its folder's path is too long");
+        return NULL;
+    }
+    return cache_folder;
+}
+
+static const char *read_cache_folder(void)
+{
+    const char *chosen = variable("ANYCL_CACHE");
+    if (chosen) {
+        return strcasecmp(chosen, "off") == 0 ? NULL : keep_cache_folder(chosen, "");
+    }
+    const char *cache_home = variable("XDG_CACHE_HOME");
+    if (cache_home && cache_home[0] == '/') {
+        return keep_cache_folder(cache_home, "/anycl");
+    }
+    const char *home = variable("HOME");
+    return home ? keep_cache_folder(home, "/.cache/anycl") : NULL;
+}
+
+static void read_settings(void)
+{
+    static const char *const jit_modes[] = {
+        [JIT_BACKGROUND] = "on", [JIT_OFF] = "off", [JIT_SYNC] = "sync"};
+    static const char *const switches[] = {"on", "off"};
+    static const char *const limits[] = {"driver", "minimum"};
+
+    const char *devices = variable("ANYCL_DEVICES");
+    if (devices) {
+        snprintf(device_list, sizeof device_list, "%s", devices);
+        current.devices = device_list;
+    }
+    current.jit = (JitMode)read_choice("ANYCL_JIT", jit_modes, COUNT_OF(jit_modes));
+    current.fallback = read_choice("ANYCL_FALLBACK", switches, COUNT_OF(switches)) == 0;
+    current.minimum_gles_limits = read_choice("ANYCL_GLES_LIMITS", limits, COUNT_OF(limits)) == 1;
+    current.threads = read_threads();
+    current.cache_folder = read_cache_folder();
+}
+
+const Settings *settings(void)
+{
+    pthread_once(&read_once, read_settings);
+    return &current;
+}
