@@ -9,6 +9,9 @@
 bool ir_evaluate(IrOp op, IrType type, IrType operand_type, const uint64_t *operands,
                  uint64_t *result);
 
+// The op that an atomic applies. The two exchanges have none.
+IrOp ir_atomic_op(IrAtomic kind);
+
 // What an atomic leaves in memory. `operands` are those after the address.
 uint64_t ir_evaluate_atomic(IrAtomic kind, IrType type, uint64_t old, const uint64_t *operands);
 

@@ -152,6 +152,11 @@ enum {
     IR_BLOCK_COUNT = 3,
 };
 
+enum {
+    IR_LARGEST_ALIGNMENT = 128,
+    IR_DEEPEST_NESTING = 600, // of blocks; passes recurse, perhaps on a small stack
+};
+
 typedef struct IrLocation {
     uint32_t line; // 0 in a built-in function: inlining gives it the call's
     uint32_t file; // in IrModule.files
@@ -208,6 +213,8 @@ unsigned ir_type_size(const IrFunction *function, IrType type); // in bytes
 IrType ir_integer_type(unsigned bits);
 uint64_t ir_type_mask(IrType type);
 int64_t ir_sign_extend(IrType type, uint64_t bits);
+uint64_t ir_float_bits(IrType type, double value);
+double ir_float_value(IrType type, uint64_t bits);
 
 static inline bool ir_type_is_integer(IrType type)
 {
@@ -238,14 +245,22 @@ static inline bool ir_is_access(const IrInstr *instr)
 
 IrType ir_access_type(const IrInstr *access);
 
+static inline bool ir_is_launch_value(const IrInstr *instr)
+{
+    return instr->op >= IR_GLOBAL_ID && instr->op <= IR_DIMENSIONS;
+}
+
 // Whether the block holds such an instruction at any depth.
 bool ir_contains(const IrBlock *block, IrOp op);
 size_t ir_count_instrs(const IrBlock *block);
+bool ir_is_inside(const IrInstr *instr, const IrInstr *control);
 
 // The next instruction in text order, entering nested blocks. Start at `function->body.first`.
 IrInstr *ir_walk(const IrInstr *instr);
 // The same, but not entering this instruction's own blocks.
 IrInstr *ir_walk_past(const IrInstr *instr);
+// Where a walk from `block->first` leaves the block.
+IrInstr *ir_walk_end(const IrBlock *block);
 
 // Editing; builder.h makes instructions.
 
@@ -266,7 +281,7 @@ IrInstr *ir_resolve(IrInstr *instr);
 void ir_resolve_operands(IrInstr *instr);
 void ir_resolve_all(IrFunction *function);
 
-// Makes ids dense again, and increasing in text order after the constants in use.
+// Makes ids dense again, and increasing in text order after the constants.
 void ir_renumber(IrFunction *function);
 
 // How often each value is an operand, by id.

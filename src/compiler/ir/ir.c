@@ -1,0 +1,279 @@
+// The op table, types, and the editing of blocks.
+#include "compiler/ir/ir.h"
+
+#include <assert.h>
+#include <string.h>
+
+enum {
+    NONE = 0,
+    PURE = IR_PURE,
+    COMMUTES = IR_COMMUTES,
+    COSTLY = IR_COSTLY,
+    READS = IR_READS,
+    WRITES = IR_WRITES,
+};
+
+const IrOpInfo ir_ops[IR_OP_COUNT] = {
+#define OP(enumerator, name, operands, rule, properties)                                           \
+    {name, operands, IR_RULE_##rule, properties},
+#include "compiler/ir/ops.def"
+#undef OP
+};
+
+static const struct {
+    const char *name;
+    unsigned bits;
+} types[IR_TYPE_COUNT] = {
+    [IR_VOID] = {"void", 0}, [IR_BOOL] = {"bool", 1}, [IR_I8] = {"i8", 8},
+    [IR_I16] = {"i16", 16},  [IR_I32] = {"i32", 32},  [IR_I64] = {"i64", 64},
+    [IR_F32] = {"f32", 32},  [IR_F64] = {"f64", 64},  [IR_POINTER] = {"ptr", 64},
+};
+
+const char *ir_type_name(IrType type)
+{
+    return types[type].name;
+}
+
+unsigned ir_type_bits(IrType type)
+{
+    return types[type].bits;
+}
+
+unsigned ir_type_size(const IrFunction *function, IrType type)
+{
+    return (ir_type_bits(type == IR_POINTER ? function->pointer_int : type) + 7) / 8;
+}
+
+IrType ir_integer_type(unsigned bits)
+{
+    assert(bits >= 8 && bits <= 64 && is_power_of_two(bits));
+    return (IrType)(IR_I8 + floor_log2(bits / 8));
+}
+
+uint64_t ir_type_mask(IrType type)
+{
+    unsigned bits = ir_type_bits(type);
+    return bits == 64 ? UINT64_MAX : ((uint64_t)1 << bits) - 1;
+}
+
+int64_t ir_sign_extend(IrType type, uint64_t bits)
+{
+    unsigned spare = 64 - ir_type_bits(type);
+    return (int64_t)(bits << spare) >> spare;
+}
+
+uint64_t ir_float_bits(IrType type, double value)
+{
+    if (type == IR_F32) {
+        float narrow = (float)value;
+        uint32_t bits = 0;
+        memcpy(&bits, &narrow, sizeof bits);
+        return bits;
+    }
+    uint64_t bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+double ir_float_value(IrType type, uint64_t bits)
+{
+    if (type == IR_F32) {
+        uint32_t low_bits = (uint32_t)bits;
+        float narrow = 0;
+        memcpy(&narrow, &low_bits, sizeof narrow);
+        return narrow;
+    }
+    double value = 0;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+IrType ir_access_type(const IrInstr *access)
+{
+    return access->op == IR_STORE ? access->operands[1]->type : access->type;
+}
+
+static IrInstr *first_in_blocks(const IrInstr *control, int from_index)
+{
+    for (int i = from_index; i < IR_BLOCK_COUNT; i++) {
+        if (control->blocks[i].first) {
+            return control->blocks[i].first;
+        }
+    }
+    return NULL;
+}
+
+IrInstr *ir_walk_past(const IrInstr *instr)
+{
+    while (!instr->next) {
+        const IrInstr *owner = instr->parent->owner;
+        if (!owner) {
+            return NULL;
+        }
+        IrInstr *sibling = first_in_blocks(owner, (int)(instr->parent - owner->blocks) + 1);
+        if (sibling) {
+            return sibling;
+        }
+        instr = owner;
+    }
+    return instr->next;
+}
+
+IrInstr *ir_walk(const IrInstr *instr)
+{
+    IrInstr *inner = instr->blocks ? first_in_blocks(instr, 0) : NULL;
+    return inner ? inner : ir_walk_past(instr);
+}
+
+IrInstr *ir_walk_end(const IrBlock *block)
+{
+    return block->last ? ir_walk_past(block->last) : NULL;
+}
+
+bool ir_contains(const IrBlock *block, IrOp op)
+{
+    const IrInstr *end = ir_walk_end(block);
+    for (const IrInstr *instr = block->first; instr != end; instr = ir_walk(instr)) {
+        if (instr->op == op) {
+            return true;
+        }
+    }
+    return false;
+}
+
+size_t ir_count_instrs(const IrBlock *block)
+{
+    size_t count = 0;
+    const IrInstr *end = ir_walk_end(block);
+    for (const IrInstr *instr = block->first; instr != end; instr = ir_walk(instr)) {
+        count++;
+    }
+    return count;
+}
+
+bool ir_is_inside(const IrInstr *instr, const IrInstr *control)
+{
+    for (const IrBlock *block = instr->parent; block && block->owner;
+         block = block->owner->parent) {
+        if (block->owner == control) {
+            return true;
+        }
+    }
+    return false;
+}
+
+IrFunction *ir_function_create(Arena *arena, const char *name, IrType pointer_int)
+{
+    IrFunction *function = ARENA_NEW(arena, IrFunction);
+    function->arena = arena;
+    function->name = arena_copy_string(arena, name);
+    function->pointer_int = pointer_int;
+    return function;
+}
+
+IrVariable *ir_variable_create(IrFunction *function, const char *name, IrSpace space, uint32_t size,
+                               uint32_t alignment)
+{
+    IrVariable *variable = ARENA_NEW(function->arena, IrVariable);
+    variable->name = arena_copy_string(function->arena, name ? name : "");
+    variable->space = space;
+    variable->size = size;
+    variable->alignment = MAX(alignment, 1);
+    variable->id = (uint32_t)function->variables.count;
+    ARRAY_PUSH(function->arena, &function->variables, variable);
+    return variable;
+}
+
+void ir_insert(IrBlock *block, IrInstr *before, IrInstr *instr)
+{
+    assert(!before || before->parent == block);
+    instr->parent = block;
+    instr->next = before;
+    instr->previous = before ? before->previous : block->last;
+    *(instr->previous ? &instr->previous->next : &block->first) = instr;
+    *(before ? &before->previous : &block->last) = instr;
+}
+
+void ir_remove(IrInstr *instr)
+{
+    IrBlock *block = instr->parent;
+    *(instr->previous ? &instr->previous->next : &block->first) = instr->next;
+    *(instr->next ? &instr->next->previous : &block->last) = instr->previous;
+    instr->parent = NULL;
+}
+
+void ir_move(IrBlock *block, IrInstr *before, IrInstr *instr)
+{
+    ir_remove(instr);
+    ir_insert(block, before, instr);
+}
+
+void ir_move_all(IrBlock *block, IrInstr *before, IrBlock *source)
+{
+    while (source->first) {
+        ir_move(block, before, source->first);
+    }
+}
+
+void ir_replace(IrInstr *instr, IrInstr *value)
+{
+    assert(ir_resolve(value) != instr);
+    instr->replacement = value;
+    ir_remove(instr);
+}
+
+IrInstr *ir_resolve(IrInstr *instr)
+{
+    IrInstr *value = instr;
+    while (value->replacement) {
+        value = value->replacement;
+    }
+    while (instr != value) { // shortens the chain for the next caller
+        IrInstr *next = instr->replacement;
+        instr->replacement = value;
+        instr = next;
+    }
+    return value;
+}
+
+void ir_resolve_operands(IrInstr *instr)
+{
+    for (uint32_t i = 0; i < instr->operand_count; i++) {
+        if (instr->operands[i] && instr->operands[i]->replacement) {
+            instr->operands[i] = ir_resolve(instr->operands[i]);
+        }
+    }
+}
+
+void ir_resolve_all(IrFunction *function)
+{
+    for (IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
+        ir_resolve_operands(instr);
+    }
+}
+
+void ir_renumber(IrFunction *function)
+{
+    uint32_t next_id = 0;
+    for (size_t i = 0; i < function->constants.capacity; i++) {
+        IrInstr *constant = function->constants.entries[i].value;
+        if (constant) {
+            constant->id = next_id++;
+        }
+    }
+    for (IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
+        instr->id = next_id++;
+    }
+    function->id_count = next_id;
+}
+
+uint32_t *ir_count_uses(Arena *arena, const IrFunction *function)
+{
+    uint32_t *uses = ARENA_ARRAY(arena, uint32_t, function->id_count);
+    for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
+        for (uint32_t i = 0; i < instr->operand_count; i++) {
+            uses[instr->operands[i]->id]++;
+        }
+    }
+    return uses;
+}

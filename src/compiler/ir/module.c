@@ -1,0 +1,53 @@
+#include "compiler/ir/module.h"
+
+#include <string.h>
+
+IrModule *ir_module_create(Arena *arena, IrType pointer_int)
+{
+    IrModule *module = ARENA_NEW(arena, IrModule);
+    module->arena = arena;
+    module->pointer_int = pointer_int;
+    return module;
+}
+
+IrFunction *ir_module_add_function(IrModule *module, const char *name)
+{
+    IrFunction *function = ir_function_create(module->arena, name, module->pointer_int);
+    function->id = (uint32_t)module->functions.count;
+    ARRAY_PUSH(module->arena, &module->functions, function);
+    return function;
+}
+
+IrVariable *ir_module_add_constant(IrModule *module, const char *name, uint32_t size,
+                                   uint32_t alignment)
+{
+    IrVariable *variable = ARENA_NEW(module->arena, IrVariable);
+    variable->name = arena_copy_string(module->arena, name ? name : "");
+    variable->space = IR_CONSTANT_SPACE;
+    variable->size = size;
+    variable->alignment = MAX(alignment, 1);
+    variable->id = (uint32_t)module->constants.count;
+    ARRAY_PUSH(module->arena, &module->constants, variable);
+    return variable;
+}
+
+const IrKernel *ir_module_find_kernel(const IrModule *module, const char *name)
+{
+    for (size_t i = 0; i < module->kernels.count; i++) {
+        if (strcmp(module->kernels.items[i]->name, name) == 0) {
+            return module->kernels.items[i];
+        }
+    }
+    return NULL;
+}
+
+const IrArgument *ir_argument_at(const IrKernel *kernel, uint32_t offset)
+{
+    for (size_t i = 0; i < kernel->arguments.count; i++) {
+        const IrArgument *argument = &kernel->arguments.items[i];
+        if (offset >= argument->offset && offset - argument->offset < argument->size) {
+            return argument;
+        }
+    }
+    return NULL;
+}
