@@ -1,0 +1,263 @@
+// A kernel's known words are listed in the same order for every launch, with an empty mask where
+// nothing is known. What two launches have in common can then be found word by word. That only ever
+// shrinks, so a kernel stops asking for new code however its launches vary.
+#include "runtime/variant.h"
+
+#include <string.h>
+
+#include "support/heap.h"
+
+enum {
+    // With this many variants, low zeros that have varied are left out; then all that has varied.
+    COUNT_WITH_EXACT_LOW_BITS = 3,
+    COUNT_WITH_EXACT_SHAPE = 12,
+    LOW_ZERO_LIMIT = 4,
+};
+
+#define WHOLE_WORD UINT32_MAX
+
+static uint32_t argument_word(const Launch *launch, size_t offset)
+{
+    uint32_t word;
+    memcpy(&word, launch->argument_block + offset, sizeof word);
+    return word;
+}
+
+static void add_word(Variant *variant, size_t offset, uint32_t mask, uint32_t bits)
+{
+    if (variant->known_word_count < VARIANT_KNOWN_WORD_LIMIT) {
+        variant->known_words[variant->known_word_count++] =
+            (KnownWord){(uint32_t)offset, mask, bits};
+    }
+}
+
+static void add_whole_word(Variant *variant, const Launch *launch, size_t offset)
+{
+    add_word(variant, offset, WHOLE_WORD, argument_word(launch, offset));
+}
+
+static void add_low_zeros(Variant *variant, const Launch *launch, size_t offset)
+{
+    int zeros = __builtin_ctz(argument_word(launch, offset) | 1U << LOW_ZERO_LIMIT);
+    add_word(variant, offset, (1U << zeros) - 1, 0);
+}
+
+static void add_formats(Variant *variant, const Launch *launch)
+{
+    const IrKernel *kernel = launch->kernel->kernel;
+    for (size_t i = 0; i < kernel->arguments.count; i++) {
+        const IrArgument *argument = &kernel->arguments.items[i];
+        if (argument->kind == IR_ARGUMENT_SAMPLER) {
+            add_whole_word(variant, launch, argument->offset);
+        } else if (argument->kind == IR_ARGUMENT_IMAGE) {
+            size_t header = argument->offset + IR_IMAGE_HEADER_OFFSET;
+            add_whole_word(variant, launch, header + offsetof(IrImageHeader, channel_order));
+            add_whole_word(variant, launch, header + offsetof(IrImageHeader, channel_type));
+            add_whole_word(variant, launch, header + offsetof(IrImageHeader, pixel_size));
+        }
+    }
+}
+
+// A typedef hides what it names, but low zeros are true of any word: at worst they are no use.
+static bool may_be_int(const IrArgument *argument)
+{
+    return argument->kind == IR_ARGUMENT_VALUE && argument->size == sizeof(uint32_t) &&
+           !(argument->type_name && strcmp(argument->type_name, "float") == 0);
+}
+
+static void add_alignments(Variant *variant, const Launch *launch)
+{
+    const IrKernel *kernel = launch->kernel->kernel;
+    for (size_t i = 0; i < kernel->arguments.count; i++) {
+        const IrArgument *argument = &kernel->arguments.items[i];
+        if (may_be_int(argument)) {
+            add_low_zeros(variant, launch, argument->offset);
+        } else if (argument->kind == IR_ARGUMENT_IMAGE) {
+            size_t header = argument->offset + IR_IMAGE_HEADER_OFFSET;
+            add_low_zeros(variant, launch, header + offsetof(IrImageHeader, row_pitch));
+            add_low_zeros(variant, launch, header + offsetof(IrImageHeader, slice_pitch));
+        }
+    }
+}
+
+static bool overlap(const LaunchMemory *a, const LaunchMemory *b)
+{
+    if (a->storage != b->storage || (!a->storage && (!a->host || !b->host))) {
+        return false;
+    }
+    uintptr_t a_start = a->storage ? a->offset : (uintptr_t)a->host;
+    uintptr_t b_start = b->storage ? b->offset : (uintptr_t)b->host;
+    return a_start < b_start + b->size && b_start < a_start + a->size;
+}
+
+static bool is_in_global_memory(const IrArgument *argument)
+{
+    return argument->kind == IR_ARGUMENT_BUFFER || argument->kind == IR_ARGUMENT_IMAGE;
+}
+
+static void describe_memory(Variant *variant, const Launch *launch)
+{
+    const IrKernel *kernel = launch->kernel->kernel;
+    variant->narrow_offsets = true;
+    variant->distinct_buffers = true;
+    for (size_t i = 0; i < kernel->arguments.count; i++) {
+        if (!is_in_global_memory(&kernel->arguments.items[i])) {
+            continue;
+        }
+        if (launch->memory[i].size > VARIANT_NARROW_OBJECT_SIZE) {
+            variant->narrow_offsets = false;
+        }
+        for (size_t j = 0; j < i; j++) {
+            if (is_in_global_memory(&kernel->arguments.items[j]) &&
+                (launch->may_write[i] || launch->may_write[j]) &&
+                overlap(&launch->memory[i], &launch->memory[j])) {
+                variant->distinct_buffers = false;
+            }
+        }
+    }
+}
+
+void variant_for_launch(Variant *variant, const Launch *launch, const size_t local_size[3],
+                        const VariantPolicy *policy)
+{
+    *variant = (Variant){
+        .traits = policy->traits,
+        .dimensions = (uint8_t)launch->dimensions,
+        .zero_offset = true,
+        .narrow_ids = true,
+        .unoptimized = launch->kernel->options && launch->kernel->options->opt_disable,
+    };
+    for (unsigned axis = 0; axis < 3; axis++) {
+        size_t offset = launch->global_offset[axis];
+        variant->local_size[axis] = (uint32_t)local_size[axis];
+        if (offset != 0) {
+            variant->zero_offset = false;
+        }
+        if (offset > INT32_MAX || launch->global_size[axis] > INT32_MAX - offset) {
+            variant->narrow_ids = false;
+        }
+    }
+    describe_memory(variant, launch);
+    add_formats(variant, launch);
+    if (policy->low_zero_bits) {
+        add_alignments(variant, launch);
+    }
+}
+
+static size_t used_size(const Variant *variant)
+{
+    return offsetof(Variant, known_words) + variant->known_word_count * sizeof(KnownWord);
+}
+
+Hash128 variant_cache_key(const DeviceKernel *kernel, const Variant *variant)
+{
+    const char *name = kernel->kernel->name;
+    Hash128 key = hash_extend(kernel->module_hash, name, strlen(name));
+    return hash_extend(key, variant, used_size(variant));
+}
+
+static void move_to_front(VariantTable *table, unsigned index, VariantEntry *entry)
+{
+    memmove(table->entries + 1, table->entries, index * sizeof *table->entries);
+    table->entries[0] = entry;
+}
+
+static void *find_exactly(VariantTable *table, const Variant *variant)
+{
+    for (unsigned i = 0; i < table->count; i++) {
+        VariantEntry *entry = table->entries[i];
+        if (memcmp(&entry->variant, variant, used_size(variant)) == 0) {
+            if (i > 0) {
+                move_to_front(table, i, entry);
+            }
+            return entry->code;
+        }
+    }
+    return NULL;
+}
+
+static void keep_common_facts(Variant *common, const Variant *variant)
+{
+    if (memcmp(common->local_size, variant->local_size, sizeof common->local_size) != 0) {
+        memset(common->local_size, 0, sizeof common->local_size);
+    }
+    if (common->dimensions != variant->dimensions) {
+        common->dimensions = 0;
+    }
+    common->zero_offset &= variant->zero_offset;
+    common->narrow_ids &= variant->narrow_ids;
+    common->narrow_offsets &= variant->narrow_offsets;
+    common->distinct_buffers &= variant->distinct_buffers;
+    for (unsigned i = 0; i < common->known_word_count; i++) {
+        KnownWord *word = &common->known_words[i];
+        const KnownWord *other = &variant->known_words[i];
+        bool agree = i < variant->known_word_count && word->offset == other->offset &&
+                     word->bits == other->bits;
+        word->mask = agree ? word->mask & other->mask : 0;
+        word->bits &= word->mask;
+    }
+}
+
+static void keep_common_low_bits(Variant *variant, const Variant *common)
+{
+    for (unsigned i = 0; i < MIN(variant->known_word_count, common->known_word_count); i++) {
+        if (variant->known_words[i].mask != WHOLE_WORD) {
+            variant->known_words[i] = common->known_words[i];
+        }
+    }
+}
+
+void *variant_table_find(VariantTable *table, Variant *variant, const VariantPolicy *policy)
+{
+    if (table->count == 0) {
+        table->common = *variant;
+        return NULL;
+    }
+    void *code = find_exactly(table, variant);
+    if (code) {
+        return code;
+    }
+    keep_common_facts(&table->common, variant);
+    if (table->count < COUNT_WITH_EXACT_LOW_BITS) {
+        return NULL;
+    }
+    keep_common_low_bits(variant, &table->common);
+    code = find_exactly(table, variant);
+    if (code || table->count < COUNT_WITH_EXACT_SHAPE) {
+        return code;
+    }
+    Variant general = table->common;
+    if (policy->needs_local_size) {
+        memcpy(general.local_size, variant->local_size, sizeof general.local_size);
+    }
+    *variant = general;
+    return find_exactly(table, variant);
+}
+
+bool variant_table_add(VariantTable *table, const Variant *variant, void *code, void **evicted)
+{
+    *evicted = NULL;
+    VariantEntry *entry = NULL;
+    if (table->count == VARIANT_TABLE_CAPACITY) {
+        entry = table->entries[--table->count];
+        *evicted = entry->code;
+    } else {
+        entry = heap_alloc(sizeof *entry);
+        if (!entry) {
+            return false;
+        }
+    }
+    *entry = (VariantEntry){*variant, code};
+    move_to_front(table, table->count++, entry);
+    return true;
+}
+
+void variant_table_clear(VariantTable *table, void (*release)(void *context, void *code),
+                         void *context)
+{
+    for (unsigned i = 0; i < table->count; i++) {
+        release(context, table->entries[i]->code);
+        heap_free(table->entries[i]);
+    }
+    table->count = 0;
+}
