@@ -3,13 +3,20 @@
 
 #include "compiler/front/source.h"
 
+// A program and the built-in library do not see each other's macros.
+typedef enum MacroScope {
+    MACROS_OF_PROGRAM,
+    MACROS_OF_LIBRARY,
+    MACRO_SCOPE_COUNT,
+} MacroScope;
+
 // An identifier's spelling. Equal spellings are one Name, so a look-up is a pointer access.
 typedef struct Name {
     const char *text;
     uint32_t length;
-    uint16_t keyword;        // the parser's; 0 for none
-    struct Macro *macro;     // the preprocessor's
-    struct Binding *binding; // the parser's
+    uint16_t keyword;                        // the parser's; 0 for none
+    struct Macro *macros[MACRO_SCOPE_COUNT]; // the preprocessor's
+    struct Binding *binding;                 // the parser's
 } Name;
 
 typedef enum TokenKind {
