@@ -17,3 +17,14 @@ file(GLOB_RECURSE device_sources CONFIGURE_DEPENDS devices/*.c)
 if(device_sources)
   anycl_layer(devices STATIC anycl_runtime)
 endif()
+
+# The built-in functions are OpenCL C, kept as text in the library.
+file(GLOB library_sources CONFIGURE_DEPENDS compiler/builtins/*.cl)
+set(embed_text ${PROJECT_SOURCE_DIR}/cmake/embed_text.cmake)
+add_custom_command(
+  OUTPUT library_text.inc
+  COMMAND ${CMAKE_COMMAND} "-DINPUTS=${library_sources}" -DOUTPUT=library_text.inc -P ${embed_text}
+  DEPENDS ${library_sources} ${embed_text}
+  VERBATIM)
+target_sources(anycl_compiler PRIVATE library_text.inc)
+target_include_directories(anycl_compiler PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

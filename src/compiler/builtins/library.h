@@ -6,9 +6,8 @@
 // - `__elementwise` before a function of scalars makes it take vectors too. It is applied to each
 //   component, a scalar argument serving for all, and the results form a vector.
 // - `__ir_NAME(...)` is the op NAME of ops.def, on scalars whose types are already right. The
-// result
-//   has the first operand's type (select: the second's), or bool for a test. A conversion takes a
-//   type first: `__ir_float_to_sint(int, x)`. An op's index comes first, as a constant:
+//   result has the first operand's type (select: the second's), or bool for a test. A conversion
+//   takes a type first: `__ir_float_to_sint(int, x)`. An op's index comes first, as a constant:
 //   `__ir_global_id(0)` gives size_t, `__ir_dimensions()` uint, `__ir_barrier(3)` nothing, and
 //   `__ir_printf_buffer()` a global uchar pointer. These have it in their names instead:
 //   `__ir_atomic_smin(p, v)`, `__ir_libm_pow(x, y)`, `__ir_trait_gpu_math()`.
@@ -36,6 +35,9 @@ typedef ARRAY(LibraryEntry) LibraryEntries;
 
 // Empty if the library has no such name. Safe on any thread.
 LibraryEntries library_find(Arena *arena, const char *name);
+
+// Every overload of every name.
+LibraryEntries library_list(Arena *arena);
 
 // A function's body, with its braces.
 const char *library_body(Arena *arena, const LibraryEntry *entry);

@@ -1,0 +1,81 @@
+// The native_ and half_ functions. A GPU's own approximations serve where they are close enough.
+// On a CPU the full functions are already about as fast as any that keep their special values.
+
+#pragma each F in exp2 log2 sin cos
+__elementwise float native_$F(float x)
+{
+    return __ir_trait_gpu_math() ? __ir_gpu_$F(x) : __$F(x);
+}
+
+#pragma each P in native half
+__elementwise float $P_exp(float x)
+{
+    return __ir_trait_gpu_math() ? __ir_gpu_exp2(x * LOG2_E) : __exp_scaled(x, NO_LOW_PART, 0);
+}
+
+#pragma each P in native half
+__elementwise float $P_exp10(float x)
+{
+    return __ir_trait_gpu_math() ? __ir_gpu_exp2(x * LOG2_10) : __exp10(x);
+}
+
+__elementwise float half_exp2(float x)
+{
+    return native_exp2(x);
+}
+
+__elementwise float native_log(float x)
+{
+    return __ir_trait_gpu_math() ? __ir_gpu_log2(x) * LN2 : __log(x);
+}
+
+__elementwise float native_log10(float x)
+{
+    return native_log2(x) * (LOG10_2_HEAD + LOG10_2_TAIL);
+}
+
+__elementwise float native_powr(float x, float y)
+{
+    return native_exp2(y * native_log2(x));
+}
+
+__elementwise float half_powr(float x, float y)
+{
+    return __exp2(y * __log2(x));
+}
+
+__elementwise float native_tan(float x)
+{
+    return __ir_trait_gpu_math() ? __ir_gpu_sin(x) / __ir_gpu_cos(x) : tan(x);
+}
+
+// A GPU bounds only the absolute error of these, which near their zeros is too much.
+#pragma each F in log log2 sin cos
+__elementwise float half_$F(float x)
+{
+    return __$F(x);
+}
+
+#pragma each F in log10 tan
+__elementwise float half_$F(float x)
+{
+    return $F(x);
+}
+
+#pragma each P in native half, F in sqrt rsqrt
+__elementwise float $P_$F(float x)
+{
+    return $F(x);
+}
+
+#pragma each P in native half
+__elementwise float $P_recip(float x)
+{
+    return 1 / x;
+}
+
+#pragma each P in native half
+__elementwise float $P_divide(float x, float y)
+{
+    return x / y;
+}
