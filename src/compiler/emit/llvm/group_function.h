@@ -3,6 +3,12 @@
 
 #include <stdint.h>
 
+enum {
+    // Native code may read, and write back unchanged, so many bytes on either side of the memory
+    // behind a local argument. They must exist, and no other thread may use them.
+    GROUP_LOCAL_MARGIN = 1024,
+};
+
 // One for each thread that takes part in a launch. All memory is aligned to 128 bytes.
 typedef struct GroupContext {
     uint64_t global_offset[3];

@@ -12,7 +12,8 @@ typedef struct NativeCode NativeCode;
 // It runs in the caller's floating-point mode, and is fastest when given many groups at a time.
 typedef struct NativeEntry {
     GroupFunction *function;
-    size_t scratch_size;
+    size_t scratch_size;     // it needs so many bytes,
+    size_t scratch_per_item; // and so many more for each item of a group
 } NativeEntry;
 
 typedef enum NativeStatus {
