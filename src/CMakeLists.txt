@@ -13,10 +13,8 @@ anycl_layer(runtime STATIC anycl_compiler)
 # The cache tells one build of the driver from another by this id.
 target_link_options(anycl_runtime INTERFACE LINKER:--build-id)
 
-file(GLOB_RECURSE device_sources CONFIGURE_DEPENDS devices/*.c)
-if(device_sources)
-  anycl_layer(devices STATIC anycl_runtime)
-endif()
+anycl_layer(devices STATIC anycl_runtime)
+add_subdirectory(devices/interpreter)
 
 # The built-in functions are OpenCL C, kept as text in the library.
 file(GLOB library_sources CONFIGURE_DEPENDS compiler/builtins/*.cl)

@@ -1,0 +1,14 @@
+# The steps rely on the C compiler's vectoriser, and view one register as several types.
+set(step_sources ${CMAKE_CURRENT_SOURCE_DIR}/steps/arithmetic.c
+                 ${CMAKE_CURRENT_SOURCE_DIR}/steps/memory.c)
+set(step_options -O3 -fno-math-errno -fno-trapping-math -fno-strict-aliasing)
+set_source_files_properties(${step_sources} TARGET_DIRECTORY anycl_devices
+                            PROPERTIES COMPILE_OPTIONS "${step_options}")
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND CMAKE_SIZEOF_VOID_P EQUAL 8)
+  add_library(anycl_steps_avx2 OBJECT ${step_sources})
+  target_compile_definitions(anycl_steps_avx2 PRIVATE STEPS_FOR_AVX2)
+  target_compile_options(anycl_steps_avx2 PRIVATE ${step_options} -mavx2 -mfma -mbmi -mbmi2)
+  target_include_directories(anycl_steps_avx2 PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_sources(anycl_devices PRIVATE $<TARGET_OBJECTS:anycl_steps_avx2>)
+endif()
