@@ -1,0 +1,91 @@
+#include "devices/cpu/cpu.h"
+
+#include <stdio.h>
+
+#include "devices/cpu/kernel.h"
+#include "devices/cpu/launch.h"
+#include "devices/cpu/machine.h"
+#include "runtime/settings.h"
+
+enum {
+    PREFERRED_GROUP_MULTIPLE = 32,
+    LOCAL_MEMORY_SIZE = 256 << 10,
+    MAX_CONSTANT_SIZE = 16 << 20,
+};
+
+static const char extensions[] =
+    "cl_khr_byte_addressable_store cl_khr_global_int32_base_atomics "
+    "cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics "
+    "cl_khr_local_int32_extended_atomics cl_khr_int64_base_atomics cl_khr_int64_extended_atomics "
+    "cl_khr_fp64 cl_khr_3d_image_writes";
+
+static const char features[] =
+    "__opencl_c_int64 __opencl_c_fp64 __opencl_c_images __opencl_c_3d_image_writes";
+
+static cl_int start(Device *device, DeviceError *error)
+{
+    device->state = launcher_create(settings()->threads);
+    if (!device->state) {
+        snprintf(error->reason, sizeof error->reason, "out of memory");
+        return CL_OUT_OF_HOST_MEMORY;
+    }
+    return CL_SUCCESS;
+}
+
+static void stop(Device *device)
+{
+    native_stop();
+    launcher_destroy(device->state);
+    device->state = NULL;
+}
+
+static cl_int launch(Device *device, const Launch *request, DeviceError *error)
+{
+    return launcher_run(device->state, request, error);
+}
+
+static void forget_kernel(Device *device, DeviceKernel *kernel)
+{
+    (void)device;
+    cpu_kernel_forget(kernel);
+}
+
+static const DeviceOps ops = {
+    .start = start,
+    .stop = stop,
+    .launch = launch,
+    .forget_kernel = forget_kernel,
+};
+
+void cpu_describe(Device *device)
+{
+    uint32_t traits = native_traits();
+    bool has_fma = traits & (1U << IR_TRAIT_FMA);
+    cl_device_fp_config ieee = CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST;
+    DeviceInfo *info = &device->info;
+    *info = (DeviceInfo){
+        .type = CL_DEVICE_TYPE_CPU,
+        .compute_units = settings()->threads,
+        .preferred_group_multiple = PREFERRED_GROUP_MULTIPLE,
+        .max_group_size = INTERPRETER_MAX_GROUP_SIZE,
+        .max_item_sizes = {INTERPRETER_MAX_GROUP_SIZE, INTERPRETER_MAX_GROUP_SIZE,
+                           INTERPRETER_MAX_GROUP_SIZE},
+        .local_memory_size = LOCAL_MEMORY_SIZE,
+        .max_constant_size = MAX_CONSTANT_SIZE,
+        .single_fp_config = ieee | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT | (has_fma ? CL_FP_FMA : 0) |
+                            (traits & (1U << IR_TRAIT_DENORMALS) ? CL_FP_DENORM : 0),
+        .double_fp_config = ieee | CL_FP_FMA | CL_FP_DENORM,
+        .target =
+            {
+                .pointer_bits = sizeof(void *) * 8,
+                .extensions = extensions,
+                .features = features,
+                .has_images = true,
+                .has_fast_fma = has_fma,
+            },
+    };
+    machine_describe(info);
+    info->max_allocation_size = info->global_memory_size / 2;
+    device->ops = &ops;
+    device->needs_own_thread = false;
+}

@@ -1,0 +1,192 @@
+#include "devices/cpu/kernel.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "runtime/settings.h"
+#include "support/heap.h"
+#include "support/log.h"
+
+// A kernel that has run for less than this is not worth loading LLVM for.
+#define WORTH_COMPILING_NANOSECONDS 1e6
+
+typedef struct Survey {
+    CpuKernel *facts;
+    const DeviceKernel *kernel;
+} Survey;
+
+static bool sees_groups(const IrInstr *instr)
+{
+    return instr->op == IR_LOCAL_ID || instr->op == IR_GROUP_ID || instr->op == IR_LOCAL_SIZE ||
+           instr->op == IR_GROUP_COUNT || instr->op == IR_BARRIER ||
+           (ir_is_access(instr) && instr->space == IR_LOCAL);
+}
+
+// Looks at every function that the kernel reaches, since cached code needs no prepared kernel.
+static void survey(Arena *arena, void *context)
+{
+    const Survey *request = context;
+    Map seen = {0};
+    ARRAY(IrFunction *) work = {0};
+    ARRAY_PUSH(arena, &work, request->kernel->kernel->entry);
+    while (work.count > 0) {
+        const IrFunction *function = work.items[--work.count];
+        for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
+            request->facts->has_loop |= instr->op == IR_LOOP;
+            request->facts->sees_groups |= sees_groups(instr);
+            if (instr->op == IR_CALL && !map_get(&seen, &instr->callee, sizeof instr->callee)) {
+                map_put(arena, &seen, &instr->callee, sizeof instr->callee, instr->callee);
+                ARRAY_PUSH(arena, &work, instr->callee);
+            }
+        }
+    }
+}
+
+CpuKernel *cpu_kernel_of(DeviceKernel *kernel)
+{
+    if (kernel->state) {
+        return kernel->state;
+    }
+    CpuKernel *facts = heap_alloc(sizeof *facts);
+    Arena *arena = arena_create();
+    if (facts && arena && arena_guard(arena, survey, &(Survey){facts, kernel}) == ARENA_OK) {
+        facts->policy.traits = native_traits();
+        kernel->state = facts;
+    } else {
+        heap_free(facts);
+    }
+    arena_destroy(arena);
+    return kernel->state;
+}
+
+static void release_code(void *context, void *pointer)
+{
+    (void)context;
+    KernelCode *code = pointer;
+    if (code) {
+        native_release(code->native);
+        arena_destroy(code->arena);
+        heap_free(code);
+    }
+}
+
+void cpu_kernel_forget(DeviceKernel *kernel)
+{
+    CpuKernel *facts = kernel->state;
+    if (facts) {
+        variant_table_clear(&facts->variants, release_code, NULL);
+        heap_free(facts);
+        kernel->state = NULL;
+    }
+}
+
+static void note_status(KernelCode *code, NativeStatus status)
+{
+    if (status == NATIVE_READY) {
+        log_message(LOG_DEBUG, "cpu: `%s` runs as native code", code->kernel->kernel->name);
+        code->native_state = NATIVE_CODE_READY;
+    } else {
+        code->native_state = status == NATIVE_PENDING ? NATIVE_CODE_AWAITED : NATIVE_CODE_NEVER;
+    }
+}
+
+static void ask_for_native_code(KernelCode *code)
+{
+    code->native = native_request(code->kernel, &code->variant);
+    note_status(code, code->native ? NATIVE_PENDING : NATIVE_FAILED);
+}
+
+static void look_for_native_code(KernelCode *code)
+{
+    JitMode mode = settings()->jit;
+    if (mode == JIT_OFF) {
+        code->native_state = NATIVE_CODE_NEVER;
+        return;
+    }
+    code->native = native_find_cached(code->kernel, &code->variant);
+    if (!code->native && mode == JIT_SYNC) {
+        ask_for_native_code(code);
+    }
+    if (code->native) {
+        note_status(code, native_wait(code->native, &code->native_entry));
+    }
+}
+
+KernelCode *cpu_kernel_code(CpuKernel *kernel, const Launch *launch, const size_t local_size[3])
+{
+    Variant variant;
+    variant_for_launch(&variant, launch, local_size, &kernel->policy);
+    KernelCode *code = variant_table_find(&kernel->variants, &variant, &kernel->policy);
+    if (code) {
+        return code;
+    }
+    code = heap_alloc(sizeof *code);
+    void *evicted = NULL;
+    if (!code || !variant_table_add(&kernel->variants, &variant, code, &evicted)) {
+        heap_free(code);
+        return NULL;
+    }
+    release_code(NULL, evicted);
+    code->kernel = launch->kernel;
+    code->variant = variant;
+    look_for_native_code(code);
+    return code;
+}
+
+bool kernel_code_spend(KernelCode *code, double nanoseconds)
+{
+    code->interpreted_nanoseconds += nanoseconds;
+    if (code->native_state == NATIVE_CODE_UNASKED &&
+        code->interpreted_nanoseconds >= WORTH_COMPILING_NANOSECONDS) {
+        ask_for_native_code(code);
+    }
+    if (code->native_state == NATIVE_CODE_AWAITED) {
+        note_status(code, native_poll(code->native, &code->native_entry));
+    }
+    return code->native_state == NATIVE_CODE_READY;
+}
+
+typedef struct Translation {
+    KernelCode *code;
+    const GroupContext *launch;
+} Translation;
+
+static void translate(Arena *arena, void *context)
+{
+    const Translation *request = context;
+    KernelCode *code = request->code;
+    if (!code->function) {
+        code->function = prepare_kernel(arena, code->kernel->kernel, &code->variant);
+        code->group_use = interpreter_group_use(code->function);
+    }
+    InterpreterOptions options = {
+        .spans_rows = interpreter_spans_rows(code->group_use, request->launch),
+    };
+    memcpy(options.local_size, code->variant.local_size, sizeof options.local_size);
+    code->programs[options.spans_rows] = interpreter_translate(arena, code->function, &options);
+}
+
+cl_int kernel_code_program(KernelCode *code, const GroupContext *launch,
+                           const InterpreterProgram **program, DeviceError *error)
+{
+    *program = code->programs[interpreter_spans_rows(code->group_use, launch)];
+    if (*program) {
+        return CL_SUCCESS;
+    }
+    code->arena = code->arena ? code->arena : arena_create();
+    ArenaStatus status = ARENA_OUT_OF_MEMORY;
+    if (code->arena) {
+        status = arena_guard(code->arena, translate, &(Translation){code, launch});
+    }
+    if (status == ARENA_OK) {
+        *program = code->programs[interpreter_spans_rows(code->group_use, launch)];
+        return CL_SUCCESS;
+    }
+    snprintf(error->reason, sizeof error->reason, "%s",
+             code->arena ? arena_failure_reason(code->arena) : "out of memory");
+    arena_destroy(code->arena);
+    code->arena = NULL;
+    code->function = NULL;
+    memset(code->programs, 0, sizeof code->programs);
+    return status == ARENA_LIMIT ? CL_OUT_OF_RESOURCES : CL_OUT_OF_HOST_MEMORY;
+}

@@ -1,0 +1,54 @@
+// What the device keeps for a kernel: its variants, and for each the code of either engine.
+#pragma once
+
+#include "devices/cpu/native/native.h"
+#include "devices/interpreter/interpreter.h"
+#include "runtime/variant.h"
+
+typedef enum NativeState {
+    NATIVE_CODE_UNASKED,
+    NATIVE_CODE_AWAITED,
+    NATIVE_CODE_READY,
+    NATIVE_CODE_NEVER,
+} NativeState;
+
+typedef struct KernelCode {
+    const DeviceKernel *kernel;
+    Variant variant;
+
+    // For the interpreter; each is made when a launch first needs it.
+    Arena *arena;
+    IrFunction *function;
+    GroupUse group_use;
+    const InterpreterProgram *programs[2]; // by whether they span rows
+    double interpreted_nanoseconds;        // on all threads together
+
+    NativeState native_state;
+    NativeCode *native;
+    NativeEntry native_entry;
+
+    double item_nanoseconds; // what a work-item cost lately; 0 if unknown
+    unsigned untimed_launches;
+} KernelCode;
+
+typedef struct CpuKernel {
+    bool has_loop;
+    bool sees_groups; // their ids, their sizes, barriers or local memory
+    size_t chosen_for[3];
+    size_t chosen_size[3];
+    VariantPolicy policy;
+    VariantTable variants;
+} CpuKernel;
+
+// These two give NULL when memory runs out.
+CpuKernel *cpu_kernel_of(DeviceKernel *kernel);
+KernelCode *cpu_kernel_code(CpuKernel *kernel, const Launch *launch, const size_t local_size[3]);
+
+void cpu_kernel_forget(DeviceKernel *kernel);
+
+cl_int kernel_code_program(KernelCode *code, const GroupContext *launch,
+                           const InterpreterProgram **program, DeviceError *error);
+
+// Counts time on the interpreter, asks for native code once that is worth it, and tells whether the
+// code has come.
+bool kernel_code_spend(KernelCode *code, double nanoseconds);

@@ -1,0 +1,385 @@
+// Groups are numbered row by row. Each thread owns an equal share of them, the same in every launch
+// so that its data stays in its cache, and claims it in chunks that it sizes by the clock. A thread
+// that runs out takes chunks from the others' shares.
+//
+// A launch starts on the interpreter unless it has native code. If that arrives meanwhile, the
+// threads stop after their chunks, and start again with what is left.
+#include "devices/cpu/launch.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "devices/cpu/group_size.h"
+#include "devices/cpu/kernel.h"
+#include "devices/cpu/machine.h"
+#include "devices/cpu/pool.h"
+#include "support/heap.h"
+
+enum {
+    THREAD_NANOSECONDS = 4000, // the least work that pays for another thread
+    CHUNK_NANOSECONDS = 50000,
+    CHUNKS_A_SHARE = 4, // at least
+    GRAIN_ITEMS = 64,   // chunks are multiples of this, so that vectors stay whole
+    GUESSED_ITEM_NANOSECONDS = 2,
+    LAUNCHES_BETWEEN_TIMINGS = 32,
+    MEMORY_ALIGNMENT = 128,
+};
+
+typedef struct ThreadState {
+    _Alignas(FALSE_SHARING_SIZE) _Atomic(uint64_t) next_group;
+    uint64_t end_group;
+    // Its argument block, local arguments and scratch memory, kept from launch to launch.
+    _Alignas(FALSE_SHARING_SIZE) uint8_t *memory;
+    size_t memory_size;
+} ThreadState;
+
+struct Launcher {
+    ThreadPool *pool;
+    unsigned thread_count;
+    ThreadState threads[];
+};
+
+typedef struct Job {
+    Launcher *launcher;
+    const Launch *launch;
+    KernelCode *code;
+    GroupContext range; // without any thread's pointers
+    uint64_t group_count;
+    uint64_t group_items;
+    const InterpreterProgram *program; // NULL for native code
+    size_t scratch_offset;             // in a thread's memory
+    uint64_t memory_size;
+
+    unsigned share_count;
+    uint64_t grain; // in groups, as are the chunks
+    uint64_t first_chunk;
+    uint64_t largest_chunk;
+    atomic_bool should_switch;
+} Job;
+
+Launcher *launcher_create(unsigned thread_count)
+{
+    size_t size = sizeof(Launcher) + thread_count * sizeof(ThreadState);
+    Launcher *launcher = heap_alloc_aligned(size, _Alignof(Launcher));
+    ThreadPool *pool = launcher ? pool_create(thread_count) : NULL;
+    if (!pool) {
+        heap_free(launcher);
+        return NULL;
+    }
+    memset(launcher, 0, size);
+    launcher->pool = pool;
+    launcher->thread_count = thread_count;
+    return launcher;
+}
+
+void launcher_destroy(Launcher *launcher)
+{
+    pool_destroy(launcher->pool);
+    for (unsigned i = 0; i < launcher->thread_count; i++) {
+        heap_free(launcher->threads[i].memory);
+    }
+    heap_free(launcher);
+}
+
+static cl_int out_of_memory(DeviceError *error)
+{
+    snprintf(error->reason, sizeof error->reason, "out of memory");
+    return CL_OUT_OF_HOST_MEMORY;
+}
+
+static bool reserve_memory(const Job *job, ThreadState *thread)
+{
+    if (thread->memory && thread->memory_size >= job->memory_size) {
+        return true;
+    }
+    size_t size = (size_t)job->memory_size;
+    uint8_t *memory = size == job->memory_size ? heap_alloc_aligned(size, MEMORY_ALIGNMENT) : NULL;
+    if (!memory) {
+        return false;
+    }
+    heap_free(thread->memory);
+    thread->memory = memory;
+    thread->memory_size = size;
+    return true;
+}
+
+// Returns the size of the argument block and the local arguments. Writes the block if given memory.
+static size_t place_arguments(const Launch *launch, uint8_t *memory)
+{
+    const IrKernel *kernel = launch->kernel->kernel;
+    size_t end = align_up(kernel->argument_block_size, MEMORY_ALIGNMENT) + GROUP_LOCAL_MARGIN;
+    if (memory && kernel->argument_block_size > 0) {
+        memcpy(memory, launch->argument_block, kernel->argument_block_size);
+    }
+    for (size_t i = 0; i < kernel->arguments.count; i++) {
+        const IrArgument *argument = &kernel->arguments.items[i];
+        bool is_local = argument->kind == IR_ARGUMENT_LOCAL;
+        if (memory && argument->kind != IR_ARGUMENT_VALUE &&
+            argument->kind != IR_ARGUMENT_SAMPLER) {
+            uint64_t address = (uintptr_t)(is_local ? memory + end : launch->memory[i].host);
+            memcpy(memory + argument->offset, &address, sizeof address);
+        }
+        end += is_local ? align_up(launch->memory[i].size, MEMORY_ALIGNMENT) : 0;
+    }
+    return end + GROUP_LOCAL_MARGIN;
+}
+
+static cl_int choose_engine(Job *job, DeviceError *error)
+{
+    uint64_t scratch_size;
+    if (job->code->native_state == NATIVE_CODE_READY) {
+        job->program = NULL;
+        const NativeEntry *entry = &job->code->native_entry;
+        scratch_size = entry->scratch_size + entry->scratch_per_item * job->group_items;
+    } else {
+        cl_int status = kernel_code_program(job->code, &job->range, &job->program, error);
+        if (status != CL_SUCCESS) {
+            return status;
+        }
+        scratch_size = interpreter_scratch_size(job->program);
+    }
+    job->memory_size = job->scratch_offset + scratch_size;
+    return reserve_memory(job, &job->launcher->threads[0]) ? CL_SUCCESS : out_of_memory(error);
+}
+
+static void begin(const Job *job, unsigned thread, GroupContext *context)
+{
+    uint8_t *memory = job->launcher->threads[thread].memory;
+    place_arguments(job->launch, memory);
+    *context = job->range;
+    context->arguments = memory;
+    context->scratch = memory + job->scratch_offset;
+    if (job->program) {
+        interpreter_begin(job->program, context);
+    }
+}
+
+static void run_groups(const Job *job, const GroupContext *context, uint64_t first, uint64_t count)
+{
+    const uint64_t *counts = context->group_count;
+    uint64_t x = first;
+    uint64_t y = 0;
+    uint64_t z = 0;
+    if (first >= counts[0]) {
+        x = first % counts[0];
+        y = first / counts[0] % counts[1];
+        z = first / counts[0] / counts[1];
+    }
+    while (count > 0) {
+        uint64_t in_row = MIN(count, counts[0] - x);
+        if (job->program) {
+            interpreter_run(job->program, context, x, y, z, in_row);
+        } else {
+            job->code->native_entry.function(context, x, y, z, in_row);
+        }
+        count -= in_row;
+        x = 0;
+        if (++y == counts[1]) {
+            y = 0;
+            z++;
+        }
+    }
+}
+
+static void note_cost(const Job *job, uint64_t groups, uint64_t nanoseconds)
+{
+    job->code->item_nanoseconds = (double)(nanoseconds + 1) / (double)(groups * job->group_items);
+}
+
+static uint64_t chunk_for(const Job *job, double group_nanoseconds)
+{
+    double wanted = MIN(CHUNK_NANOSECONDS / group_nanoseconds, (double)job->largest_chunk);
+    return align_up((uint64_t)wanted + (wanted < 1), job->grain);
+}
+
+// Returns how many groups it got, from `*first` on.
+static uint64_t claim(ThreadState *share, uint64_t count, uint64_t *first)
+{
+    if (atomic_load_explicit(&share->next_group, memory_order_relaxed) >= share->end_group) {
+        return 0;
+    }
+    *first = atomic_fetch_add_explicit(&share->next_group, count, memory_order_relaxed);
+    return *first < share->end_group ? MIN(count, share->end_group - *first) : 0;
+}
+
+static void work(void *argument, unsigned thread)
+{
+    Job *job = argument;
+    ThreadState *threads = job->launcher->threads;
+    if (!reserve_memory(job, &threads[thread])) {
+        return;
+    }
+    GroupContext context;
+    begin(job, thread, &context);
+    uint64_t chunk = job->first_chunk;
+    uint64_t groups_done = 0;
+    uint64_t start = machine_nanoseconds();
+    uint64_t now = start;
+    unsigned shares_done = 0;
+    while (shares_done < job->share_count &&
+           !atomic_load_explicit(&job->should_switch, memory_order_relaxed)) {
+        uint64_t first = 0;
+        uint64_t count = claim(&threads[(thread + shares_done) % job->share_count], chunk, &first);
+        if (count == 0) {
+            shares_done++;
+            continue;
+        }
+        run_groups(job, &context, first, count);
+        groups_done += count;
+        uint64_t elapsed = machine_nanoseconds() - now;
+        now += elapsed;
+        chunk = MIN(2 * chunk, chunk_for(job, (double)(elapsed + 1) / (double)count));
+        if (thread == 0 && job->program &&
+            kernel_code_spend(job->code, (double)elapsed * job->share_count)) {
+            atomic_store_explicit(&job->should_switch, true, memory_order_relaxed);
+        }
+    }
+    if (thread == 0 && groups_done > 0) {
+        note_cost(job, groups_done, now - start);
+    }
+}
+
+static void deal_shares(Job *job, uint64_t first_group, unsigned thread_count)
+{
+    uint64_t groups = job->group_count - first_group;
+    job->share_count = (unsigned)MIN(thread_count, groups);
+    uint64_t share = groups / job->share_count;
+    job->grain = MIN(share, divide_up(GRAIN_ITEMS, job->group_items));
+    job->largest_chunk = divide_up(share, CHUNKS_A_SHARE);
+    double group_cost = job->code->item_nanoseconds * (double)job->group_items;
+    job->first_chunk = group_cost > 0 ? chunk_for(job, group_cost) : job->grain;
+
+    uint64_t grains = divide_up(groups, job->grain);
+    uint64_t grains_each = grains / job->share_count;
+    uint64_t grains_over = grains % job->share_count;
+    for (unsigned i = 0; i < job->share_count; i++) {
+        ThreadState *thread = &job->launcher->threads[i];
+        atomic_store_explicit(&thread->next_group, first_group, memory_order_relaxed);
+        first_group += (grains_each + (i < grains_over)) * job->grain;
+        thread->end_group = MIN(first_group, job->group_count);
+    }
+}
+
+static cl_int run_in_chunks(Job *job, uint64_t first_group, unsigned thread_count,
+                            DeviceError *error)
+{
+    deal_shares(job, first_group, thread_count);
+    pool_run(job->launcher->pool, job->share_count, work, job);
+    if (!atomic_load(&job->should_switch)) {
+        return CL_SUCCESS;
+    }
+    atomic_store(&job->should_switch, false);
+    cl_int status = choose_engine(job, error);
+    if (status == CL_SUCCESS) {
+        pool_run(job->launcher->pool, job->share_count, work, job);
+    }
+    return status;
+}
+
+// A power of two, or all, so that the shares seldom change between launches.
+static unsigned threads_for(const Job *job, double nanoseconds)
+{
+    double wanted = nanoseconds / THREAD_NANOSECONDS;
+    if (wanted >= job->launcher->thread_count) {
+        return job->launcher->thread_count;
+    }
+    return wanted < 2 ? 1 : 1U << floor_log2((uint64_t)wanted);
+}
+
+static double expected_nanoseconds(const Job *job, double item_nanoseconds)
+{
+    return item_nanoseconds * (double)job->group_count * (double)job->group_items;
+}
+
+// A loop may run far longer than last time, so its launch is timed early enough to call for help.
+static cl_int run_small(Job *job, bool has_loop, DeviceError *error)
+{
+    KernelCode *code = job->code;
+    GroupContext context;
+    begin(job, 0, &context);
+    uint64_t done = 0;
+    if (has_loop || code->untimed_launches++ % LAUNCHES_BETWEEN_TIMINGS == 0) {
+        done = job->group_count;
+        if (has_loop) {
+            uint64_t part = done / job->launcher->thread_count / 2;
+            done = MIN(done, align_up(MAX(part, 1), divide_up(GRAIN_ITEMS, job->group_items)));
+        }
+        uint64_t start = machine_nanoseconds();
+        run_groups(job, &context, 0, done);
+        note_cost(job, done, machine_nanoseconds() - start);
+    }
+    double expected = expected_nanoseconds(job, code->item_nanoseconds);
+    if (done < job->group_count && expected > CHUNK_NANOSECONDS) {
+        return run_in_chunks(job, done, threads_for(job, expected), error);
+    }
+    run_groups(job, &context, done, job->group_count - done);
+    if (job->program) {
+        kernel_code_spend(code, expected);
+    }
+    return CL_SUCCESS;
+}
+
+static const size_t *group_size_of(const Launcher *launcher, CpuKernel *kernel,
+                                   const Launch *launch)
+{
+    if (launch->local_size[0] != 0) {
+        return launch->local_size;
+    }
+    if (memcmp(kernel->chosen_for, launch->global_size, sizeof kernel->chosen_for) != 0) {
+        memcpy(kernel->chosen_for, launch->global_size, sizeof kernel->chosen_for);
+        choose_group_size(launch->global_size, kernel->sees_groups, launcher->thread_count,
+                          kernel->chosen_size);
+    }
+    return kernel->chosen_size;
+}
+
+static void describe_range(Job *job, const size_t *local_size)
+{
+    const Launch *launch = job->launch;
+    job->range.dimensions = launch->dimensions;
+    job->group_count = 1;
+    job->group_items = 1;
+    for (unsigned d = 0; d < 3; d++) {
+        job->range.global_offset[d] = launch->global_offset[d];
+        job->range.global_size[d] = launch->global_size[d];
+        job->range.local_size[d] = local_size[d];
+        job->range.group_count[d] = launch->global_size[d] / local_size[d];
+        job->group_count *= job->range.group_count[d];
+        job->group_items *= local_size[d];
+    }
+}
+
+cl_int launcher_run(Launcher *launcher, const Launch *launch, DeviceError *error)
+{
+    CpuKernel *kernel = cpu_kernel_of(launch->kernel);
+    if (!kernel) {
+        return out_of_memory(error);
+    }
+    const size_t *local_size = group_size_of(launcher, kernel, launch);
+    Job job = {
+        .launcher = launcher,
+        .launch = launch,
+        .code = cpu_kernel_code(kernel, launch, local_size),
+        .scratch_offset = place_arguments(launch, NULL),
+    };
+    if (!job.code) {
+        return out_of_memory(error);
+    }
+    describe_range(&job, local_size);
+    cl_int status = choose_engine(&job, error);
+    if (status != CL_SUCCESS) {
+        return status;
+    }
+
+    double item_cost = job.code->item_nanoseconds;
+    if (item_cost == 0 && kernel->has_loop) {
+        return run_in_chunks(&job, 0, launcher->thread_count, error);
+    }
+    double expected =
+        expected_nanoseconds(&job, item_cost > 0 ? item_cost : GUESSED_ITEM_NANOSECONDS);
+    if (expected < 2 * THREAD_NANOSECONDS) {
+        return run_small(&job, kernel->has_loop, error);
+    }
+    return run_in_chunks(&job, 0, threads_for(&job, expected), error);
+}

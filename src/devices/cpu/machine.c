@@ -1,0 +1,91 @@
+#include "devices/cpu/machine.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#if defined(__x86_64__) || defined(__i386__)
+#define ARCHITECTURE "x86"
+#elif defined(__aarch64__) || defined(__arm__)
+#define ARCHITECTURE "Arm"
+#else
+#define ARCHITECTURE "processor"
+#endif
+
+enum {
+    USUAL_CACHE_LINE_SIZE = 64,
+    USUAL_CACHE_SIZE = 1 << 20,
+};
+
+// The text after the colon, if the line has this key.
+static const char *field(const char *line, const char *key)
+{
+    const char *colon = strchr(line, ':');
+    if (!colon || strncmp(line, key, strlen(key)) != 0) {
+        return NULL;
+    }
+    return colon + 1 + strspn(colon + 1, " ");
+}
+
+static void read_processor_line(DeviceInfo *info, const char *line)
+{
+    const char *model = field(line, "model name");
+    const char *vendor = field(line, "vendor_id");
+    const char *clock = field(line, "cpu MHz");
+    const char *cache = field(line, "cache size");
+    if (model) {
+        snprintf(info->name, sizeof info->name, "cpu: %.*s", (int)strcspn(model, "\n"), model);
+    } else if (vendor) {
+        snprintf(info->vendor, sizeof info->vendor, "%.*s", (int)strcspn(vendor, "\n"), vendor);
+    } else if (clock) {
+        info->clock_mhz = (cl_uint)strtoul(clock, NULL, 10);
+    } else if (cache) {
+        info->cache_size = (cl_ulong)strtoul(cache, NULL, 10) << 10;
+    }
+}
+
+// Only the first processor's paragraph is read.
+static void read_processor(DeviceInfo *info)
+{
+    FILE *file = fopen("/proc/cpuinfo", "re");
+    if (!file) {
+        return;
+    }
+    char line[256];
+    while (fgets(line, sizeof line, file) && line[0] != '\n') {
+        read_processor_line(info, line);
+    }
+    fclose(file);
+}
+
+static cl_uint vector_bytes(void)
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2")) {
+        return __builtin_cpu_supports("avx512f") ? 64 : 32;
+    }
+#endif
+    return 16;
+}
+
+void machine_describe(DeviceInfo *info)
+{
+    snprintf(info->name, sizeof info->name, "cpu: %s", ARCHITECTURE);
+    snprintf(info->vendor, sizeof info->vendor, "%s", ARCHITECTURE);
+    info->cache_size = USUAL_CACHE_SIZE;
+    info->cache_line_size = USUAL_CACHE_LINE_SIZE;
+    info->native_vector_bytes = vector_bytes();
+    read_processor(info);
+
+    uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    info->global_memory_size = MIN(memory, SIZE_MAX / 2 + 1);
+}
+
+uint64_t machine_nanoseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
