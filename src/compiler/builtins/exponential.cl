@@ -101,13 +101,10 @@ float2 __split_for_log(float x)
 // Replaces a logarithm of x where x is zero, negative, infinite or NaN.
 float __log_special_cases(float x, float logarithm)
 {
-    if (!__option_finite_math_only) {
-        float least = __ir_trait_denormals() ? 0x1p-149f : 0x1p-126f;
-        logarithm = x < INFINITY ? logarithm : x;
-        logarithm = x < least ? -INFINITY : logarithm;
-        logarithm = x <= -least ? NAN : logarithm;
-    }
-    return logarithm;
+    float least = __ir_trait_denormals() ? 0x1p-149f : 0x1p-126f;
+    logarithm = x < INFINITY ? logarithm : x;
+    logarithm = x < least ? -INFINITY : logarithm;
+    return x <= -least ? NAN : logarithm;
 }
 
 float __log(float x)

@@ -148,15 +148,15 @@ float __tanh_polynomial(float x)
     return __ir_fmad(p, x, -0x1.555532p-2f);
 }
 
-// erf a = a + a p(a^2) for |a| <= 1, within 2^-24.
+// erf a = a p(a^2) for |a| <= 1, within 2^-24.
 float __erf_polynomial(float x)
 {
-    float p = -0x1.273ce8p-11f;
-    p = __ir_fmad(p, x, 0x1.4245bp-8f);
-    p = __ir_fmad(p, x, -0x1.b5a302p-6f);
-    p = __ir_fmad(p, x, 0x1.ce0936p-4f);
-    p = __ir_fmad(p, x, -0x1.812674p-2f);
-    return __ir_fmad(p, x, 0x1.06eba2p-3f);
+    float p = -0x1.2682bap-11f;
+    p = __ir_fmad(p, x, 0x1.4205bp-8f);
+    p = __ir_fmad(p, x, -0x1.b59302p-6f);
+    p = __ir_fmad(p, x, 0x1.ce0776p-4f);
+    p = __ir_fmad(p, x, -0x1.81266p-2f);
+    return __ir_fmad(p, x, 0x1.20dd74p0f);
 }
 
 // erf(1 + x) = 1 - e^p(x) for 0 <= x <= 3, within 2^-26.

@@ -22,7 +22,7 @@ __elementwise float erfc(float x)
 __elementwise float erf(float x)
 {
     float a = __ir_fabs(x);
-    float small = __ir_fmad(a, __erf_polynomial(a * a), a);
+    float small = a * __erf_polynomial(a * a);
     float large = 1 - __exp_scaled(__erfc_log_polynomial(min(a, 4.0f) - 1), NO_LOW_PART, 0);
     return copysign(a < 1 ? small : large, x);
 }
