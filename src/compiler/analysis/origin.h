@@ -13,6 +13,10 @@ bool same_origin(const IrInstr *a, const IrInstr *b);
 // Whether two accesses may touch the same byte.
 bool may_alias(IrInstr *const *origins, const IrInstr *a, const IrInstr *b, bool distinct_buffers);
 
+// Whether `instr` may change what a load of the same bytes as `access` would give.
+bool may_change(IrInstr *const *origins, const IrInstr *instr, const IrInstr *access,
+                bool distinct_buffers);
+
 // Splits an address into a base and a constant number of bytes.
 IrInstr *split_address(IrInstr *address, int64_t *bytes);
 

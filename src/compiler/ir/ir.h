@@ -268,6 +268,13 @@ IrFunction *ir_function_create(Arena *arena, const char *name, IrType pointer_in
 IrVariable *ir_variable_create(IrFunction *function, const char *name, IrSpace space, uint32_t size,
                                uint32_t alignment);
 
+// False for a constant of the module.
+static inline bool ir_owns_variable(const IrFunction *function, const IrVariable *variable)
+{
+    return variable->id < function->variables.count &&
+           function->variables.items[variable->id] == variable;
+}
+
 // Inserts before `before`, or at the end if that is NULL.
 void ir_insert(IrBlock *block, IrInstr *before, IrInstr *instr);
 void ir_remove(IrInstr *instr);

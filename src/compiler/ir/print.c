@@ -67,9 +67,7 @@ static void print_operand(const Printer *printer, const IrInstr *value)
 // A module's constants are numbered apart from a function's own variables.
 static char variable_sigil(const IrFunction *function, const IrVariable *variable)
 {
-    bool is_own = function && variable->id < function->variables.count &&
-                  function->variables.items[variable->id] == variable;
-    return is_own ? '@' : '$';
+    return function && ir_owns_variable(function, variable) ? '@' : '$';
 }
 
 static void print_op(const Printer *printer, const IrInstr *instr)

@@ -33,6 +33,9 @@ bool pass_unroll_loops(IrFunction *function);
 // Makes every pointer offset an i32.
 bool pass_narrow_offsets(IrFunction *function);
 
+// Turns division by a constant into multiplication.
+bool pass_reduce_divisions(IrFunction *function, const Variant *variant);
+
 typedef enum MergeLayout {
     MERGE_ADJACENT, // new item i does the work of items i * factor + k
     MERGE_STRIDED,  // of items i + k * (local size / factor)

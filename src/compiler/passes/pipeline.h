@@ -41,5 +41,8 @@ IrFunction *prepare_kernel(Arena *arena, const IrKernel *kernel, const Variant *
 // Runs the general passes until they settle. Devices call it again after their own lowering.
 void optimize_function(IrFunction *function, const Variant *variant);
 
+// The cheap part of that, for a function about to be inlined.
+void optimize_callee(IrFunction *function, const Variant *variant);
+
 // In debug builds, fails the arena if the pass of this name left the function unsound.
 void check_after_pass(const IrFunction *function, const char *pass_name);

@@ -1,0 +1,94 @@
+// The order of the passes.
+#include "compiler/passes/pipeline.h"
+
+#include "compiler/ir/clone.h"
+#include "compiler/ir/validate.h"
+#include "compiler/passes/passes.h"
+
+enum {
+    MOST_ROUNDS = 40,
+};
+
+void check_after_pass(const IrFunction *function, const char *pass_name)
+{
+#ifdef NDEBUG
+    (void)function;
+    (void)pass_name;
+#else
+    const char *fault = ir_validate(function->arena, function);
+    if (fault) {
+        arena_fail(function->arena, "internal error after %s: %s", pass_name, fault);
+    }
+#endif
+}
+
+static bool checked(const IrFunction *function, const char *pass_name, bool progress)
+{
+    if (progress) {
+        check_after_pass(function, pass_name);
+    }
+    return progress;
+}
+
+static bool clean_up(IrFunction *function, const Variant *variant)
+{
+    bool progress = checked(function, "promote_variables", pass_promote_variables(function));
+    progress |= checked(function, "simplify", pass_simplify(function, variant));
+    progress |= checked(function, "remove_dead_code", pass_remove_dead_code(function));
+    progress |= checked(function, "flatten_ifs", pass_flatten_ifs(function));
+    return progress;
+}
+
+void optimize_callee(IrFunction *function, const Variant *variant)
+{
+    bool progress = true;
+    for (int round = 0; progress && round < MOST_ROUNDS; round++) {
+        progress = clean_up(function, variant);
+    }
+}
+
+void optimize_function(IrFunction *function, const Variant *variant)
+{
+    bool progress = true;
+    for (int round = 0; progress && round < MOST_ROUNDS; round++) {
+        // Each step waits for those before it to settle, since it judges sizes and addresses.
+        progress = clean_up(function, variant) ||
+                   checked(function, "forward_loads", pass_forward_loads(function, variant)) ||
+                   checked(function, "unroll_loops", pass_unroll_loops(function)) ||
+                   checked(function, "hoist_invariants", pass_hoist_invariants(function, variant));
+    }
+    ir_renumber(function);
+}
+
+static void bind_printf_buffer(IrFunction *function, const IrKernel *kernel)
+{
+    for (IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
+        if (instr->op == IR_PRINTF_BUFFER) {
+            instr->op = IR_ARGUMENT;
+            instr->index = kernel->arguments.items[kernel->arguments.count - 1].offset;
+        }
+    }
+}
+
+IrFunction *prepare_kernel(Arena *arena, const IrKernel *kernel, const Variant *variant)
+{
+    // The passes leave many dead instructions behind; only a copy of the result is kept.
+    Arena *scratch = arena_create_scratch(arena);
+    IrFunction *function = ir_clone_function(scratch, kernel->entry);
+    checked(function, "inline", pass_inline(function, variant));
+    checked(function, "specialize", pass_specialize(function, variant));
+    bind_printf_buffer(function, kernel);
+    if (variant->narrow_offsets) {
+        checked(function, "narrow_offsets", pass_narrow_offsets(function));
+    }
+    if (!variant->unoptimized) {
+        optimize_function(function, variant);
+        if (checked(function, "reduce_divisions", pass_reduce_divisions(function, variant))) {
+            optimize_function(function, variant);
+        }
+    }
+    function = ir_clone_function(arena, function);
+    ir_renumber(function);
+    arena_destroy(scratch);
+    return function;
+}
