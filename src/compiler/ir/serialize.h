@@ -5,5 +5,6 @@
 
 void ir_serialize(const IrModule *module, Text *bytes);
 
-// NULL unless the bytes are a whole, valid module.
+// NULL unless the bytes are a whole, valid module. Its calls are not checked for recursion, so it
+// passes through ir_finish_module again before it runs.
 IrModule *ir_deserialize(Arena *arena, const void *bytes, size_t size);
