@@ -1,0 +1,12 @@
+add_executable(test_pass_cases test_pass_cases.c)
+target_link_libraries(test_pass_cases PRIVATE anycl_compiler PkgConfig::CMOCKA)
+file(GLOB cases CONFIGURE_DEPENDS cases/*.ir)
+add_test(NAME passes.cases COMMAND test_pass_cases ${cases})
+
+add_executable(test_algebra test_algebra.c)
+target_link_libraries(test_algebra PRIVATE anycl_compiler PkgConfig::CMOCKA)
+add_test(NAME passes.algebra COMMAND test_algebra)
+
+add_executable(test_validator test_validator.c)
+target_link_libraries(test_validator PRIVATE anycl_compiler PkgConfig::CMOCKA)
+add_test(NAME passes.validator COMMAND test_validator)
