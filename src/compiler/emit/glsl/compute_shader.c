@@ -1,0 +1,146 @@
+// The pipeline: deal work-items to invocations, lower to 32-bit words, and print.
+#include "compiler/emit/glsl/compute_shader.h"
+
+#include "compiler/emit/glsl/printer.h"
+#include "compiler/passes/passes.h"
+
+enum {
+    PRIVATE_ARRAY_LIMIT = 16384, // drivers fail on much more, and not always with an error
+    SAMPLE_GROUP_SIZE = 64,
+    SAMPLE_LOCAL_ARGUMENT_SIZE = 1024,
+};
+
+const ShaderTarget minimum_shader_target = {
+    .max_invocations = 128,
+    .max_group_size = {128, 128, 64},
+    .shared_size = 16384,
+    .block_count = 4,
+    .uniform_words = 512,
+};
+
+const ShaderTarget typical_shader_target = {
+    .features = SHADER_VERSION_320 | SHADER_PRECISE | SHADER_READONLY_BLOCKS,
+    .max_invocations = 1024,
+    .max_group_size = {1024, 1024, 64},
+    .shared_size = 32768,
+    .block_count = 16,
+    .uniform_words = 1024,
+};
+
+uint32_t shader_traits(const ShaderTarget *target)
+{
+    return 1U << IR_TRAIT_GPU_MATH | (target->features & SHADER_FUSED_FMA ? 1U << IR_TRAIT_FMA : 0);
+}
+
+static bool group_fits(const ShaderRequest *request)
+{
+    uint32_t invocations = 1;
+    for (unsigned d = 0; d < 3; d++) {
+        uint32_t size = request->variant->local_size[d] / request->shape.merge[d];
+        if (size > request->target->max_group_size[d]) {
+            return false;
+        }
+        invocations *= size;
+    }
+    return invocations <= request->target->max_invocations;
+}
+
+static void merge(IrFunction *function, Variant *variant, unsigned dimension, unsigned factor,
+                  MergeLayout layout)
+{
+    if (factor > 1) {
+        optimize_function(function, variant);
+        pass_merge_items(function, variant, dimension, factor, layout);
+        check_after_pass(function, "merge_items");
+    }
+}
+
+// Merging x last leaves the accesses of neighbours along x next to each other.
+static void shape_group(IrFunction *function, Variant *variant, const ShaderRequest *request)
+{
+    const GroupShape *shape = &request->shape;
+    pass_lower_launch(function, request->kernel, variant, false);
+    merge(function, variant, 2, shape->merge[2], MERGE_ADJACENT);
+    merge(function, variant, 1, shape->merge[1], MERGE_ADJACENT);
+    merge(function, variant, 0, shape->merge[0],
+          shape->is_strided ? MERGE_STRIDED : MERGE_ADJACENT);
+    if (shape->is_ragged) {
+        pass_guard_range(function, request->kernel, variant, shape->merge);
+    }
+}
+
+static void fold_large_group(IrFunction *function, Variant *variant, const ShaderRequest *request)
+{
+    const ShaderTarget *target = request->target;
+    pass_lower_launch(function, request->kernel, variant, true);
+    uint32_t size = variant->local_size[0];
+    uint32_t limit = MIN(target->max_invocations, target->max_group_size[0]);
+    uint32_t factor = (uint32_t)divide_up(size, limit);
+    pass_pad_group(function, variant, (uint32_t)align_up(size, factor));
+    merge(function, variant, 0, factor, MERGE_STRIDED);
+}
+
+static ServiceLayout lower(IrFunction *function, Variant *variant, const ShaderRequest *request)
+{
+    MemoryPlan plan = {request->kernel, request->places, request->target->shared_size,
+                       PRIVATE_ARRAY_LIMIT};
+    optimize_function(function, variant);
+    ServiceLayout service = pass_place_variables(function, variant, &plan);
+    check_after_pass(function, "place_variables");
+    pass_lower_pointers(function, &plan);
+    check_after_pass(function, "lower_pointers");
+    variant->distinct_buffers = true; // arguments that may overlap share a binding
+    pass_split_long_integers(function, variant);
+    check_after_pass(function, "split_long_integers");
+    optimize_function(function, variant);
+    pass_lower_accesses(function, variant);
+    check_after_pass(function, "lower_accesses");
+    pass_widen_small_integers(function);
+    check_after_pass(function, "widen_small_integers");
+    optimize_function(function, variant);
+    return service;
+}
+
+Shader translate_compute_shader(Arena *arena, const ShaderRequest *request)
+{
+    Variant variant = *request->variant;
+    variant.unoptimized = false; // the driver optimises anyway, and lowering needs tidy addresses
+    IrFunction *function = prepare_kernel(arena, request->kernel, &variant);
+    if (group_fits(request)) {
+        shape_group(function, &variant, request);
+    } else {
+        fold_large_group(function, &variant, request);
+    }
+    ServiceLayout service = lower(function, &variant, request);
+
+    Shader shader = print_compute_shader(function, &variant, request);
+    shader.service = service.contents;
+    shader.interface.service_size = service.size;
+    shader.interface.spill_size = service.group_size;
+    return shader;
+}
+
+const char *sample_compute_shader(Arena *arena, const IrKernel *kernel, const ShaderTarget *target)
+{
+    Variant variant = {.traits = shader_traits(target), .narrow_ids = true, .narrow_offsets = true};
+    for (unsigned d = 0; d < 3; d++) {
+        uint32_t usual = d == 0 ? SAMPLE_GROUP_SIZE : 1;
+        variant.local_size[d] = kernel->required_size[d] ? kernel->required_size[d] : usual;
+    }
+    ArgumentPlace *places = ARENA_ARRAY(arena, ArgumentPlace, kernel->arguments.count);
+    uint32_t binding = SERVICE_BINDING;
+    for (size_t i = 0; i < kernel->arguments.count; i++) {
+        IrArgumentKind kind = kernel->arguments.items[i].kind;
+        places[i].binding = NO_BINDING;
+        if (kind == IR_ARGUMENT_LOCAL) {
+            places[i].local_size = SAMPLE_LOCAL_ARGUMENT_SIZE;
+        } else if (kind != IR_ARGUMENT_VALUE && kind != IR_ARGUMENT_SAMPLER) {
+            bool is_own = binding + 1 < target->block_count;
+            binding += is_own;
+            places[i] = (ArgumentPlace){.binding = (uint16_t)binding,
+                                        .base_alignment = is_own ? 0 : RUN_SIZE_LIMIT};
+        }
+    }
+    ShaderRequest request = {kernel, &variant, target, places, {.merge = {1, 1, 1}}, false};
+    return translate_compute_shader(arena, &request).text;
+}

@@ -1,0 +1,225 @@
+// Turns each pointer into an i64: the address of its object, which is a multiple of 2^32, plus a
+// signed offset. Casts, comparisons and pointers in memory then need nothing more. An access takes
+// the low half as its offset, and its object from the origin analysis, so the high half is nearly
+// always dead. Where the origin is open, the access branches on the high half.
+#include <stdlib.h>
+
+#include "compiler/analysis/origin.h"
+#include "compiler/ir/builder.h"
+#include "compiler/passes/lowering.h"
+
+enum {
+    FIRST_VARIABLE = NO_BINDING + 1, // objects below this are bindings
+};
+
+typedef struct Lowering {
+    IrFunction *function;
+    const MemoryPlan *plan;
+    uint32_t *objects; // by id of an access, where its origin is known
+    ARRAY(uint32_t) candidates[IR_SPACE_COUNT];
+} Lowering;
+
+static const uint32_t open_object = UINT32_MAX;
+
+static ArgumentPlace place_of(const Lowering *lowering, const IrInstr *pointer)
+{
+    const IrKernel *kernel = lowering->plan->kernel;
+    if (pointer->index == launch_words_offset(kernel)) {
+        return (ArgumentPlace){.binding = SERVICE_BINDING};
+    }
+    return lowering->plan->places[ir_argument_at(kernel, pointer->index) - kernel->arguments.items];
+}
+
+static uint32_t variable_object(const IrVariable *variable)
+{
+    return FIRST_VARIABLE + variable->id;
+}
+
+static uint32_t object_of(const Lowering *lowering, const IrInstr *origin)
+{
+    if (!origin) {
+        return open_object;
+    }
+    if (origin->op == IR_ADDRESS) {
+        return variable_object(origin->variable);
+    }
+    return place_of(lowering, origin).binding;
+}
+
+static void add_candidate(Lowering *lowering, IrSpace space, uint32_t object)
+{
+    for (size_t i = 0; i < lowering->candidates[space].count; i++) {
+        if (lowering->candidates[space].items[i] == object) {
+            return;
+        }
+    }
+    ARRAY_PUSH(lowering->function->arena, &lowering->candidates[space], object);
+}
+
+// The objects that an open pointer into each space may name.
+static void find_candidates(Lowering *lowering)
+{
+    const IrKernel *kernel = lowering->plan->kernel;
+    for (size_t i = 0; i < kernel->arguments.count; i++) {
+        const IrArgument *argument = &kernel->arguments.items[i];
+        uint32_t binding = lowering->plan->places[i].binding;
+        if (binding != NO_BINDING) {
+            bool is_constant = argument->space == IR_CONSTANT_SPACE;
+            add_candidate(lowering, is_constant ? IR_CONSTANT_SPACE : IR_GLOBAL, binding);
+        }
+    }
+    add_candidate(lowering, IR_CONSTANT_SPACE, SERVICE_BINDING);
+
+    // pass_place_variables has left at most one variable in a space with open pointers.
+    const IrVariableList *variables = &lowering->function->variables;
+    add_candidate(lowering, IR_LOCAL, SERVICE_BINDING);
+    add_candidate(lowering, IR_PRIVATE, SERVICE_BINDING);
+    for (size_t i = 0; i < variables->count; i++) {
+        const IrVariable *variable = variables->items[i];
+        lowering->candidates[variable->space].items[0] = variable_object(variable);
+    }
+}
+
+static IrInstr *lower_argument(const Lowering *lowering, IrBuilder *builder, const IrInstr *pointer)
+{
+    ArgumentPlace place = place_of(lowering, pointer);
+    if (place.binding == NO_BINDING) {
+        return ir_int(builder, IR_I64, 0);
+    }
+    IrInstr *start = ir_constant(builder->function, IR_I64, object_address(place.binding));
+    if (place.base_alignment == 0) {
+        return start;
+    }
+    IrInstr *base = ir_indexed(builder, IR_ARGUMENT, IR_I32, pointer->index);
+    base = ir_binary_int(builder, IR_AND, base, -(int64_t)place.base_alignment);
+    return ir_binary(builder, IR_ADD, start, ir_resize(builder, IR_I64, base, false));
+}
+
+// A copy of the access that goes to this object. Through a null pointer nothing happens.
+static IrInstr *access_object(IrBuilder *builder, const IrInstr *access, uint32_t object)
+{
+    if (object == NO_BINDING) {
+        return access->type == IR_VOID ? NULL : ir_constant(builder->function, access->type, 0);
+    }
+    IrSpace space = access->space == IR_CONSTANT_SPACE ? IR_CONSTANT_SPACE : IR_GLOBAL;
+    IrInstr *start = NULL;
+    if (object < FIRST_VARIABLE) {
+        start = ir_indexed(builder, IR_ARGUMENT, IR_POINTER, object);
+    } else {
+        IrVariable *variable = builder->function->variables.items[object - FIRST_VARIABLE];
+        start = ir_address(builder, variable);
+        space = variable->space;
+    }
+    IrInstr *offset = ir_resize(builder, IR_I32, access->operands[0], false);
+    IrInstr *address = ir_binary(builder, IR_OFFSET, start, offset);
+    IrInstr *copy =
+        ir_build(builder, access->op, access->type, access->operand_count, access->operands);
+    copy->operands[0] = address;
+    copy->space = space;
+    copy->is_volatile = access->is_volatile;
+    copy->alignment = access->alignment;
+    copy->index = access->index;
+    return copy;
+}
+
+// Picks among objects in increasing order by bisection.
+static IrInstr *access_one_of(IrBuilder *builder, const IrInstr *access, const uint32_t *objects,
+                              size_t count)
+{
+    if (count <= 1) {
+        return access_object(builder, access, count == 1 ? objects[0] : NO_BINDING);
+    }
+    size_t half = count / 2;
+    // A valid access has an offset that is not negative, so the high half is the object's.
+    IrInstr *high = ir_binary_int(builder, IR_LSHR, access->operands[0], 32);
+    IrInstr *is_below = ir_binary_int(builder, IR_ULT, ir_resize(builder, IR_I32, high, false),
+                                      (int64_t)(object_address(objects[half]) >> 32));
+    IrInstr *choice = ir_if(builder, is_below);
+    IrBuilder below = ir_builder_in(builder, choice, IR_THEN);
+    IrBuilder above = ir_builder_in(builder, choice, IR_ELSE);
+    IrInstr *values[2];
+    values[0] = access_one_of(&below, access, objects, half);
+    values[1] = access_one_of(&above, access, objects + half, count - half);
+    if (access->type == IR_VOID) {
+        return NULL;
+    }
+    return ir_result(builder->function, choice, access->type, 2, values);
+}
+
+static void lower_access(const Lowering *lowering, IrBuilder *builder, IrInstr *access)
+{
+    uint32_t object = lowering->objects[access->id];
+    IrInstr *value = NULL;
+    if (object == open_object) {
+        value = access_one_of(builder, access, lowering->candidates[access->space].items,
+                              lowering->candidates[access->space].count);
+    } else {
+        value = access_object(builder, access, object);
+    }
+    if (access->type == IR_VOID) {
+        ir_remove(access);
+    } else {
+        ir_replace(access, value);
+    }
+}
+
+static void lower_instr(const Lowering *lowering, IrInstr *instr)
+{
+    IrFunction *function = lowering->function;
+    IrBuilder builder = ir_builder_before(function, instr);
+    ir_resolve_operands(instr);
+    for (uint32_t i = 0; i < instr->operand_count; i++) {
+        const IrInstr *operand = instr->operands[i];
+        if (ir_is_constant(operand) && operand->type == IR_POINTER) {
+            instr->operands[i] = ir_constant(function, IR_I64, operand->bits);
+        }
+    }
+    bool is_pointer = instr->type == IR_POINTER;
+    if (is_pointer) {
+        instr->type = IR_I64;
+    }
+    if (instr->op == IR_ARGUMENT && is_pointer) {
+        ir_replace(instr, lower_argument(lowering, &builder, instr));
+    } else if (instr->op == IR_ADDRESS) {
+        uint64_t address = object_address(variable_object(instr->variable));
+        ir_replace(instr, ir_constant(function, IR_I64, address));
+    } else if (instr->op == IR_OFFSET) {
+        instr->op = IR_ADD;
+        instr->operands[1] = ir_resize(&builder, IR_I64, instr->operands[1], true);
+    } else if (instr->op == IR_POINTER_TO_INT || instr->op == IR_INT_TO_POINTER) {
+        ir_replace(instr, instr->operands[0]);
+    } else if (ir_is_access(instr)) {
+        lower_access(lowering, &builder, instr);
+    }
+}
+
+static int compare_objects(const void *a, const void *b)
+{
+    uint32_t first = *(const uint32_t *)a;
+    uint32_t second = *(const uint32_t *)b;
+    return (first > second) - (first < second);
+}
+
+void pass_lower_pointers(IrFunction *function, const MemoryPlan *plan)
+{
+    Lowering lowering = {.function = function, .plan = plan};
+    IrInstr **origins = analyze_origins(function->arena, function);
+    lowering.objects = ARENA_ARRAY(function->arena, uint32_t, function->id_count);
+    for (IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
+        if (ir_is_access(instr)) {
+            lowering.objects[instr->id] = object_of(&lowering, origins[instr->operands[0]->id]);
+        }
+    }
+    find_candidates(&lowering);
+    for (IrSpace space = 0; space < IR_SPACE_COUNT; space++) {
+        if (lowering.candidates[space].count > 1) {
+            qsort(lowering.candidates[space].items, lowering.candidates[space].count,
+                  sizeof(uint32_t), compare_objects);
+        }
+    }
+    for (IrInstr *instr = function->body.first, *next; instr; instr = next) {
+        next = ir_walk(instr);
+        lower_instr(&lowering, instr);
+    }
+    ir_resolve_all(function);
+}

@@ -1,0 +1,88 @@
+// The passes that reduce a kernel to what a shading language has: 32-bit values, and arrays of
+// words instead of pointers. They are listed in the order in which they run.
+#pragma once
+
+#include "compiler/passes/pipeline.h"
+
+// What a lowered kernel reads of its launch, as `argument`s after the argument block.
+typedef struct LaunchWords {
+    uint64_t global_offset[3];
+    uint64_t global_size[3];
+    uint64_t group_count[3];
+    uint64_t first_group[3]; // of this dispatch, where a launch takes several
+    uint64_t dimensions;
+    uint64_t zero; // one that the driver's optimiser cannot see
+} LaunchWords;
+
+static inline uint32_t launch_words_offset(const IrKernel *kernel)
+{
+    return (uint32_t)align_up(kernel->argument_block_size, sizeof(uint64_t));
+}
+
+// Leaves only the i32 `local_id` and `group_id` of one dispatch. The variant must know the local
+// size. If `flatten` is set, the group becomes one row, and the variant is updated to say so.
+void pass_lower_launch(IrFunction *function, const IrKernel *kernel, Variant *variant,
+                       bool flatten);
+
+// Lengthens a one-row group to `size` with items that do nothing. They reach no barrier either, so
+// merge the result with MERGE_STRIDED, which gives every new item a real one.
+void pass_pad_group(IrFunction *function, Variant *variant, uint32_t size);
+
+// Lets the last groups reach past the global size, in a kernel without barriers. Each item stands
+// for `merged[d]` adjacent ones, a number that divides the global size.
+void pass_guard_range(IrFunction *function, const IrKernel *kernel, const Variant *variant,
+                      const uint32_t merged[3]);
+
+enum {
+    SERVICE_BINDING = 0, // holds a status word, the constants, and spilled variables
+    NO_BINDING = 0xffff, // a null pointer
+};
+
+// Where the memory behind an argument is. It has no padding, so it can be hashed as bytes.
+typedef struct ArgumentPlace {
+    uint32_t local_size; // of a local argument
+    uint16_t binding;    // of any other pointer
+    // 0 if the memory starts where its binding does. Otherwise the pointer's slot holds the
+    // distance, which is a multiple of this.
+    uint16_t base_alignment;
+} ArgumentPlace;
+
+typedef struct MemoryPlan {
+    const IrKernel *kernel;
+    const ArgumentPlace *places; // by argument index
+    uint32_t local_limit;        // bytes; what is beyond these is spilled
+    uint32_t private_limit;
+} MemoryPlan;
+
+// The service binding: `contents`, then `group_size` bytes for each group of a dispatch.
+typedef struct ServiceLayout {
+    const uint8_t *contents;
+    uint32_t size;
+    uint32_t group_size;
+} ServiceLayout;
+
+// Makes variables of local arguments, and moves constants and spills to the service binding, whose
+// pointer is the `argument` at launch_words_offset. Where pointers into a space are open, its
+// variables become one.
+ServiceLayout pass_place_variables(IrFunction *function, const Variant *variant,
+                                   const MemoryPlan *plan);
+
+// The integer that a pointer to the start of a binding, or of a later object, becomes.
+static inline uint64_t object_address(uint32_t object)
+{
+    return (uint64_t)(object + 1) << 32;
+}
+
+// Turns pointers into integers. Afterwards every access goes to an i32 offset from a variable's
+// `address`, or from a pointer `argument` whose index is a binding.
+void pass_lower_pointers(IrFunction *function, const MemoryPlan *plan);
+
+// Turns each i64 into two i32.
+void pass_split_long_integers(IrFunction *function, const Variant *variant);
+
+// Makes every access one of an aligned i32. No object keeps both signed and unsigned atomic
+// minima or maxima.
+void pass_lower_accesses(IrFunction *function, const Variant *variant);
+
+// Turns each i8 and i16 into an i32.
+void pass_widen_small_integers(IrFunction *function);
