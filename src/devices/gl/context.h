@@ -1,0 +1,43 @@
+// A GLES context without a display, through an EGL that is opened at run time. It is current on the
+// thread that creates it, which must be one of the driver's own: the application's contexts are
+// then never touched.
+#pragma once
+
+#define GL_GLEXT_PROTOTYPES // only for their types
+#define EGL_NO_X11
+#include <EGL/egl.h>
+#include <GLES3/gl31.h>
+
+#include <GLES2/gl2ext.h>
+
+#include "runtime/device.h"
+
+// Which driver a context belongs to.
+typedef struct GlIdentity {
+    char vendor[64];
+    char renderer[112];
+    char version_text[112];
+    uint32_t version; // of GLES, times ten
+    uint32_t is_software;
+} GlIdentity;
+
+typedef struct Gl {
+#define GL_FUNCTION(name, version) __typeof__(gl##name) *name;
+#include "devices/gl/functions.def"
+#undef GL_FUNCTION
+    GlIdentity identity;
+    struct Egl *egl;
+} Gl;
+
+// Finds a driver with at least this version, preferring hardware.
+bool gl_open(Gl *gl, unsigned version, DeviceError *error);
+void gl_close(Gl *gl);
+
+bool gl_has_extension(const Gl *gl, const char *name);
+GLint gl_integer(const Gl *gl, GLenum name);
+
+// Turns GL's pending errors, which arose while `doing` something, into OpenCL's.
+cl_int gl_check(const Gl *gl, const char *doing, DeviceError *error);
+
+// Writes the reason, and returns `code`.
+cl_int gl_fail(DeviceError *error, cl_int code, const char *format, ...) PRINTF_LIKE(3, 4);

@@ -1,0 +1,97 @@
+// The cache key is a fingerprint of all that chooses a driver and can be read without starting one.
+#include "devices/gl/discovery.h"
+
+#include <pthread.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "runtime/cache.h"
+#include "runtime/settings.h"
+#include "support/heap.h"
+#include "support/util.h"
+
+enum {
+    STACK_SIZE = 8 << 20, // shader compilers recurse deeply, and some C libraries give 128 KiB
+};
+
+extern char **environ;
+
+static const char *const variable_prefixes[] = {
+    "EGL_",
+    "__EGL_",
+    "__NV_",
+    "LIBGL_",
+    "MESA_",
+    "DRI_",
+    "LP_",
+    "GALLIUM_",
+    "LD_LIBRARY_PATH=",
+    "LD_PRELOAD=",
+    "CUDA_VISIBLE_DEVICES=",
+};
+
+static const char *const telling_files[] = {
+    "/dev/dri",
+    "/dev/nvidiactl",
+    "/dev/kgsl-3d0",
+    "/dev/mali0",
+    "/etc/ld.so.cache",
+    "/etc/glvnd/egl_vendor.d",
+    "/usr/share/glvnd/egl_vendor.d",
+    "/vendor/build.prop",
+};
+
+static Hash128 add_variables(Hash128 key)
+{
+    uint64_t sum = 0; // whatever their order
+    for (char **variable = environ; variable && *variable; variable++) {
+        for (size_t i = 0; i < COUNT_OF(variable_prefixes); i++) {
+            if (strncmp(*variable, variable_prefixes[i], strlen(variable_prefixes[i])) == 0) {
+                sum += hash_bytes(*variable, strlen(*variable));
+            }
+        }
+    }
+    return hash_extend(key, &sum, sizeof sum);
+}
+
+static Hash128 fingerprint(const char *kind)
+{
+    Hash128 key = add_variables(hash_bytes_128(kind, strlen(kind)));
+    for (size_t i = 0; i < COUNT_OF(telling_files); i++) {
+        struct stat status;
+        int64_t changed = stat(telling_files[i], &status) == 0 ? status.st_ctime : -1;
+        key = hash_extend(key, &changed, sizeof changed);
+    }
+    return hash_extend(key, &settings()->minimum_gles_limits, sizeof(bool));
+}
+
+bool gl_recall_facts(const char *kind, void *facts, size_t size)
+{
+    size_t found_size = 0;
+    void *found = cache_load(fingerprint(kind), &found_size);
+    bool is_found = found && found_size == size;
+    if (is_found) {
+        memcpy(facts, found, size);
+    }
+    heap_free(found);
+    return is_found;
+}
+
+void gl_remember_facts(const char *kind, const void *facts, size_t size)
+{
+    cache_store(fingerprint(kind), facts, size);
+}
+
+bool gl_run_on_new_thread(void *(*work)(void *context), void *context)
+{
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    pthread_t thread;
+    bool started = pthread_create(&thread, &attributes, work, context) == 0;
+    pthread_attr_destroy(&attributes);
+    if (started) {
+        pthread_join(thread, NULL);
+    }
+    return started;
+}

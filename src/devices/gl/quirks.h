@@ -1,0 +1,21 @@
+// What is known of drivers by name, because no self-test can find it out safely.
+#pragma once
+
+#include "devices/gl/context.h"
+
+typedef enum GlQuirk {
+    GL_QUIRK_SOFTWARE = 1 << 0,
+    GL_QUIRK_FLUSH_AFTER_BARRIER = 1 << 1, // glMemoryBarrier alone does not order dispatches
+    GL_QUIRK_NO_READONLY = 1 << 2,         // `readonly` blocks may be read stale
+    GL_QUIRK_BARRIER_ORDERS_SHARED = 1 << 3,
+    GL_QUIRK_SHORT_JOBS = 1 << 4, // the kernel driver resets a job that takes half a second
+} GlQuirk;
+
+typedef struct GlQuirks {
+    uint32_t flags;
+    uint32_t vendor_id;     // PCI's, or 0
+    uint32_t simd_width;    // invocations that run in step
+    uint32_t compute_units; // typical of the family: GLES has no query
+} GlQuirks;
+
+GlQuirks gl_find_quirks(const GlIdentity *identity);

@@ -1,0 +1,91 @@
+// What the driver says of itself, cut down to the specification's minimum where that is asked for.
+#include <unistd.h>
+
+#include "devices/gles3/gpu.h"
+#include "runtime/settings.h"
+
+enum {
+    MINIMUM_GROUP_COUNT = 65535,
+    MINIMUM_BINDING_SIZE = 1 << 27,
+    COARSEST_BINDING_ALIGNMENT = 256,
+    GPU_MEMORY_KIB_NVX = 0x9047, // of GL_NVX_gpu_memory_info, which the GLES headers lack
+};
+
+static uint32_t limit(const Gl *gl, GLenum name)
+{
+    return (uint32_t)gl_integer(gl, name);
+}
+
+static uint32_t axis_limit(const Gl *gl, GLenum name, unsigned axis)
+{
+    GLint value = 0;
+    gl->GetIntegeri_v(name, axis, &value);
+    return (uint32_t)value;
+}
+
+static uint32_t claimed_features(const Gl *gl)
+{
+    uint32_t quirks = gl_find_quirks(&gl->identity).flags;
+    uint32_t features = SHADER_FULL_RANGE_DIVISION | SHADER_SATURATING_CONVERSIONS |
+                        SHADER_MIN_DROPS_NAN | SHADER_EXACT_SIGNS;
+    if (gl->identity.version >= 32) {
+        features |= SHADER_VERSION_320;
+    }
+    if (gl->identity.version >= 32 || gl_has_extension(gl, "GL_EXT_gpu_shader5")) {
+        features |= SHADER_PRECISE | SHADER_FUSED_FMA;
+    }
+    if (!(quirks & GL_QUIRK_NO_READONLY)) {
+        features |= SHADER_READONLY_BLOCKS;
+    }
+    if (quirks & GL_QUIRK_BARRIER_ORDERS_SHARED) {
+        features |= SHADER_BARRIER_ORDERS_SHARED;
+    }
+    return features;
+}
+
+static void read_limits(const Gl *gl, GpuFacts *facts)
+{
+    uint32_t blocks = limit(gl, GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS);
+    uint32_t bindings = limit(gl, GL_MAX_SHADER_STORAGE_BUFFER_BINDINGS);
+    facts->target = (ShaderTarget){
+        .features = claimed_features(gl),
+        .max_invocations = limit(gl, GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS),
+        .shared_size = limit(gl, GL_MAX_COMPUTE_SHARED_MEMORY_SIZE),
+        .block_count = MIN(MIN(blocks, bindings), SHADER_BINDING_LIMIT),
+        .uniform_words = limit(gl, GL_MAX_COMPUTE_UNIFORM_COMPONENTS),
+    };
+    for (unsigned axis = 0; axis < 3; axis++) {
+        facts->target.max_group_size[axis] = axis_limit(gl, GL_MAX_COMPUTE_WORK_GROUP_SIZE, axis);
+        facts->max_group_count[axis] = axis_limit(gl, GL_MAX_COMPUTE_WORK_GROUP_COUNT, axis);
+    }
+    GLint64 binding_size = 0;
+    gl->GetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &binding_size);
+    facts->max_binding_size = MIN((uint64_t)binding_size, VARIANT_NARROW_OBJECT_SIZE);
+    facts->max_binding_size -= facts->max_binding_size % COARSEST_BINDING_ALIGNMENT;
+    facts->has_buffer_storage = gl_has_extension(gl, "GL_EXT_buffer_storage");
+}
+
+// Where the driver does not say, the GPU is taken to share the host's memory, and to get a quarter.
+static uint64_t memory_size(const Gl *gl)
+{
+    if (gl_has_extension(gl, "GL_NVX_gpu_memory_info")) {
+        return (uint64_t)limit(gl, GPU_MEMORY_KIB_NVX) << 10;
+    }
+    return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE) / 4;
+}
+
+void read_driver_claims(const Gl *gl, GpuFacts *facts)
+{
+    *facts = (GpuFacts){
+        .identity = gl->identity,
+        .target = minimum_shader_target,
+        .max_group_count = {MINIMUM_GROUP_COUNT, MINIMUM_GROUP_COUNT, MINIMUM_GROUP_COUNT},
+        .binding_alignment =
+            MAX(limit(gl, GL_SHADER_STORAGE_BUFFER_OFFSET_ALIGNMENT), COARSEST_BINDING_ALIGNMENT),
+        .max_binding_size = MINIMUM_BINDING_SIZE,
+        .memory_size = memory_size(gl),
+    };
+    if (!settings()->minimum_gles_limits) {
+        read_limits(gl, facts);
+    }
+}

@@ -1,0 +1,17 @@
+// Runs a program over a launch's range.
+#pragma once
+
+#include "devices/gles3/bindings.h"
+#include "devices/gles3/program.h"
+
+typedef struct Dispatch {
+    const Launch *launch;
+    Program *program;
+    const size_t *local_size;
+    const Bindings *bindings;
+    const ArgumentPlace *places;
+    uint8_t *block; // room for the argument block and the LaunchWords
+} Dispatch;
+
+// If the driver cut a loop short, this fails, and says whether the memory is as it was.
+cl_int dispatch(Gpu *gpu, const Dispatch *work, DeviceError *error);

@@ -1,0 +1,21 @@
+// How a launch's work-items are arranged in the driver's groups.
+#pragma once
+
+#include "devices/gles3/gpu.h"
+#include "devices/gles3/survey.h"
+
+// A way to run a kernel. Each gives the same results, at its own speed.
+typedef struct Tactic {
+    uint8_t merge[2];     // items an invocation, along x and y
+    bool is_strided;      // see GroupShape
+    uint16_t invocations; // in a group, where the program leaves that open
+} Tactic;
+
+typedef struct Geometry {
+    size_t local_size[3];
+    GroupShape shape;
+} Geometry;
+
+// False if the launch's sizes do not allow the tactic. One that merges nothing always does.
+bool plan_geometry(const Survey *survey, const ShaderTarget *target, const Launch *launch,
+                   Tactic tactic, Geometry *geometry);

@@ -1,0 +1,215 @@
+// Discovery, what the device reports, and its table of operations.
+#include "devices/gles3/gles3.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "devices/gl/discovery.h"
+#include "devices/gles3/kernel.h"
+#include "devices/gles3/storage.h"
+#include "support/heap.h"
+
+enum {
+    NEEDED_VERSION = 31,
+    SMALLEST_GROUP_LIMIT = 256, // programs assume it, so larger groups than the driver's are merged
+    LARGEST_GROUP_LIMIT = 1024,
+    LOCAL_MEMORY_SIZE = 32768,
+};
+
+static const char facts_name[] = "gles3";
+
+const CompileTarget gles3_compile_target = {
+    .pointer_bits = 64,
+    .extensions = "cl_khr_byte_addressable_store cl_khr_global_int32_base_atomics "
+                  "cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics "
+                  "cl_khr_local_int32_extended_atomics cl_khr_3d_image_writes",
+    .features = "__opencl_c_int64 __opencl_c_images __opencl_c_3d_image_writes",
+    .has_images = true,
+};
+
+static void close_gpu(Gpu *gpu)
+{
+    storage_release_all(gpu);
+    gl_close(&gpu->gl);
+    heap_free(gpu);
+}
+
+// Takes the facts from the cache if they are this driver's, and else finds and caches them.
+static Gpu *open_gpu(bool tests_software, DeviceError *error)
+{
+    Gpu *gpu = heap_alloc(sizeof *gpu);
+    if (!gpu) {
+        gl_fail(error, 0, "out of host memory");
+        return NULL;
+    }
+    if (!gl_open(&gpu->gl, NEEDED_VERSION, error)) {
+        heap_free(gpu);
+        return NULL;
+    }
+    const GlIdentity *identity = &gpu->gl.identity;
+    gpu->quirks = gl_find_quirks(identity);
+    if (gl_recall_facts(facts_name, &gpu->facts, sizeof gpu->facts) && gpu->facts.is_tested &&
+        memcmp(&gpu->facts.identity, identity, sizeof *identity) == 0) {
+        return gpu;
+    }
+    read_driver_claims(&gpu->gl, &gpu->facts);
+    if ((tests_software || !identity->is_software) && !run_self_test(gpu, error)) {
+        close_gpu(gpu);
+        return NULL;
+    }
+    gl_remember_facts(facts_name, &gpu->facts, sizeof gpu->facts);
+    return gpu;
+}
+
+static cl_int start(Device *device, DeviceError *error)
+{
+    Gpu *gpu = device->state = open_gpu(true, error);
+    if (!gpu) {
+        return CL_DEVICE_NOT_AVAILABLE;
+    }
+    if (!gpu->facts.identity.is_software) {
+        warm_up(gpu);
+    }
+    return CL_SUCCESS;
+}
+
+static void stop(Device *device)
+{
+    close_gpu(device->state);
+    device->state = NULL;
+}
+
+static cl_int launch(Device *device, const Launch *request, DeviceError *error)
+{
+    return kernel_launch(device->state, request, error);
+}
+
+static cl_int finish(Device *device, DeviceError *error)
+{
+    const Gpu *gpu = device->state;
+    gpu->gl.Finish();
+    return gl_check(&gpu->gl, "running kernels", error);
+}
+
+static void forget_kernel(Device *device, DeviceKernel *kernel)
+{
+    kernel_forget(device->state, kernel);
+}
+
+static cl_int allocate(Device *device, size_t size, DeviceStorage **storage, DeviceError *error)
+{
+    return storage_allocate(device->state, size, storage, error);
+}
+
+static void release(Device *device, DeviceStorage *storage)
+{
+    storage_release(device->state, storage);
+}
+
+static cl_int upload(Device *device, DeviceStorage *to, size_t offset, const void *from,
+                     size_t size, DeviceError *error)
+{
+    return storage_upload(device->state, to, offset, from, size, error);
+}
+
+static cl_int download(Device *device, void *to, DeviceStorage *from, size_t offset, size_t size,
+                       DeviceError *error)
+{
+    return storage_download(device->state, to, from, offset, size, error);
+}
+
+static cl_int copy(Device *device, DeviceStorage *to, size_t to_offset, DeviceStorage *from,
+                   size_t from_offset, size_t size, DeviceError *error)
+{
+    return storage_copy(device->state, to, to_offset, from, from_offset, size, error);
+}
+
+static const DeviceOps ops = {
+    .start = start,
+    .stop = stop,
+    .launch = launch,
+    .finish = finish,
+    .forget_kernel = forget_kernel,
+    .allocate = allocate,
+    .release = release,
+    .upload = upload,
+    .download = download,
+    .copy = copy,
+};
+
+static cl_device_fp_config float_config(const GpuFacts *facts)
+{
+    return (facts->rounds_to_nearest ? CL_FP_ROUND_TO_NEAREST : CL_FP_ROUND_TO_ZERO) |
+           (facts->has_infinity_and_nan ? CL_FP_INF_NAN : 0) |
+           (facts->target.features & SHADER_FUSED_FMA ? CL_FP_FMA : 0);
+}
+
+static DeviceInfo describe(const GpuFacts *facts)
+{
+    GlQuirks quirks = gl_find_quirks(&facts->identity);
+    size_t group_limit =
+        MIN(MAX(facts->target.max_invocations, SMALLEST_GROUP_LIMIT), LARGEST_GROUP_LIMIT);
+    DeviceInfo info = {
+        .type = CL_DEVICE_TYPE_GPU,
+        .vendor_id = quirks.vendor_id,
+        .compute_units = quirks.compute_units,
+        .clock_mhz = 0, // GLES has no query
+        .preferred_group_multiple = quirks.simd_width,
+        .native_vector_bytes = sizeof(float),
+        .max_group_size = group_limit,
+        .max_item_sizes = {group_limit, group_limit, group_limit},
+        // OpenCL wants a buffer to be able to take a quarter of the memory.
+        .global_memory_size = MIN(facts->memory_size, facts->max_binding_size * 4),
+        .max_allocation_size = MIN(facts->memory_size, facts->max_binding_size),
+        .local_memory_size = LOCAL_MEMORY_SIZE,
+        .has_dedicated_local_memory = !facts->identity.is_software,
+        .max_constant_size = MIN(facts->max_binding_size, 1 << 24),
+        .single_fp_config = float_config(facts),
+        .target = gles3_compile_target,
+    };
+    info.target.has_fast_fma = (facts->target.features & SHADER_FUSED_FMA) != 0;
+    info.target.is_embedded_profile = !facts->rounds_to_nearest || !facts->has_infinity_and_nan;
+    snprintf(info.name, sizeof info.name, "gles3 %s", facts->identity.renderer);
+    snprintf(info.vendor, sizeof info.vendor, "%s", facts->identity.vendor);
+    return info;
+}
+
+typedef struct Discovery {
+    bool allow_software;
+    bool is_found;
+    GpuFacts facts;
+    DeviceError *why_not;
+} Discovery;
+
+static void *discover(void *context)
+{
+    Discovery *discovery = context;
+    Gpu *gpu = open_gpu(discovery->allow_software, discovery->why_not);
+    discovery->is_found = gpu != NULL;
+    if (gpu) {
+        discovery->facts = gpu->facts;
+        close_gpu(gpu);
+    }
+    return NULL;
+}
+
+bool gles3_describe(Device *device, bool allow_software, DeviceError *why_not)
+{
+    Discovery discovery = {.allow_software = allow_software, .why_not = why_not};
+    const GpuFacts *facts = &discovery.facts;
+    discovery.is_found = gl_recall_facts(facts_name, &discovery.facts, sizeof *facts) &&
+                         (facts->is_tested || !allow_software);
+    if (!discovery.is_found && !gl_run_on_new_thread(discover, &discovery)) {
+        gl_fail(why_not, 0, "no thread can be started to look for a GL driver");
+    }
+    if (!discovery.is_found) {
+        return false;
+    }
+    if (facts->identity.is_software && !allow_software) {
+        gl_fail(why_not, 0, "%s is a software renderer; name gles3 in ANYCL_DEVICES to use it",
+                facts->identity.renderer);
+        return false;
+    }
+    *device = (Device){.ops = &ops, .info = describe(facts), .needs_own_thread = true};
+    return true;
+}

@@ -1,0 +1,208 @@
+// A cache entry is a Header, the word offsets, the service bytes, and the driver's binary.
+#include "devices/gles3/program.h"
+
+#include <string.h>
+
+#include "runtime/cache.h"
+#include "runtime/settings.h"
+#include "support/heap.h"
+#include "support/log.h"
+
+enum {
+    SPILL_ROOM = 32 << 20,
+    SPILL_GROUP_LIMIT = 512,
+    DRIVER_LOG_SIZE = 200,
+};
+
+typedef struct Header {
+    ShaderInterface interface;
+    GLenum binary_format;
+} Header;
+
+typedef struct Translation {
+    const ShaderRequest *request;
+    Shader shader;
+} Translation;
+
+cl_int run_in_arena(Arena **arena, void (*work)(Arena *arena, void *context), void *context,
+                    DeviceError *error)
+{
+    *arena = arena_create();
+    ArenaStatus status = *arena ? arena_guard(*arena, work, context) : ARENA_OUT_OF_MEMORY;
+    if (status == ARENA_LIMIT) {
+        return gl_fail(error, CL_OUT_OF_RESOURCES, "%s", arena_failure_reason(*arena));
+    }
+    if (status == ARENA_OUT_OF_MEMORY) {
+        return gl_fail(error, CL_OUT_OF_HOST_MEMORY, "out of host memory while making a shader");
+    }
+    return CL_SUCCESS;
+}
+
+static void translate(Arena *arena, void *context)
+{
+    Translation *translation = context;
+    translation->shader = translate_compute_shader(arena, translation->request);
+}
+
+static bool is_linked(const Gl *gl, GLuint program)
+{
+    GLint linked = GL_FALSE;
+    gl->GetProgramiv(program, GL_LINK_STATUS, &linked);
+    return linked;
+}
+
+static cl_int compile(const Gl *gl, GLuint program, const char *text, DeviceError *error)
+{
+    GLuint shader = gl->CreateShader(GL_COMPUTE_SHADER);
+    gl->ShaderSource(shader, 1, &text, NULL);
+    gl->CompileShader(shader);
+    gl->AttachShader(program, shader);
+    gl->ProgramParameteri(program, GL_PROGRAM_BINARY_RETRIEVABLE_HINT, GL_TRUE);
+    gl->LinkProgram(program);
+    cl_int status = gl_check(gl, "compiling a shader", error);
+    if (status == CL_SUCCESS && !is_linked(gl, program)) {
+        char log[DRIVER_LOG_SIZE] = "";
+        GLint compiled = GL_FALSE;
+        gl->GetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
+        if (compiled) {
+            gl->GetProgramInfoLog(program, sizeof log, NULL, log);
+        } else {
+            gl->GetShaderInfoLog(shader, sizeof log, NULL, log);
+        }
+        status = gl_fail(error, CL_OUT_OF_RESOURCES, "the GL driver refused the shader: %s", log);
+    }
+    gl->DeleteShader(shader);
+    return status;
+}
+
+static cl_int adopt(Gpu *gpu, Program *program, const Shader *shader, DeviceError *error)
+{
+    const ShaderInterface *interface = &shader->interface;
+    program->interface = *interface;
+    size_t room = align_up(interface->word_count + 1, 4) * sizeof(uint32_t);
+    program->word_offsets = heap_alloc(room);
+    program->words = heap_alloc(room);
+    if (!program->word_offsets || !program->words) {
+        return gl_fail(error, CL_OUT_OF_HOST_MEMORY, "out of host memory");
+    }
+    for (uint32_t i = 0; i < interface->word_count; i++) {
+        program->word_offsets[i] = shader->word_offsets[i];
+    }
+    program->spill_groups = SIZE_MAX;
+    if (!(interface->used_bindings & 1U << SERVICE_BINDING)) {
+        return CL_SUCCESS;
+    }
+    size_t size = interface->service_size;
+    if (interface->spill_size > 0) {
+        program->spill_groups = MIN(MAX(SPILL_ROOM / interface->spill_size, 1), SPILL_GROUP_LIMIT);
+        size += program->spill_groups * interface->spill_size;
+    }
+    cl_int status = storage_allocate(gpu, size, &program->service, error);
+    if (status != CL_SUCCESS) {
+        return status;
+    }
+    return storage_upload(gpu, program->service, 0, shader->service, interface->service_size,
+                          error);
+}
+
+static size_t binary_offset(const ShaderInterface *interface)
+{
+    return sizeof(Header) + interface->word_count * sizeof(uint32_t) + interface->service_size;
+}
+
+static void store_in_cache(const Gl *gl, const Program *program, const Shader *shader, Hash128 key)
+{
+    GLint length = 0;
+    if (settings()->cache_folder) {
+        gl->GetProgramiv(program->name, GL_PROGRAM_BINARY_LENGTH, &length);
+    }
+    size_t start = binary_offset(&shader->interface);
+    uint8_t *entry = length > 0 ? heap_alloc(start + (size_t)length) : NULL;
+    if (!entry) {
+        return;
+    }
+    Header header = {.interface = shader->interface};
+    gl->GetProgramBinary(program->name, length, &length, &header.binary_format, entry + start);
+    size_t service_size = header.interface.service_size;
+    memcpy(entry, &header, sizeof header);
+    memcpy(entry + sizeof header, program->word_offsets, start - service_size - sizeof header);
+    memcpy(entry + start - service_size, shader->service, service_size);
+    if (gl->GetError() == GL_NO_ERROR) {
+        cache_store(key, entry, start + (size_t)length);
+    }
+    heap_free(entry);
+}
+
+// Points `shader` into the entry, if the driver takes its binary.
+static bool load_entry(const Gl *gl, GLuint program, const uint8_t *entry, size_t size,
+                       Shader *shader)
+{
+    const Header *header = (const Header *)entry;
+    if (!entry || size < sizeof *header || size <= binary_offset(&header->interface)) {
+        return false;
+    }
+    size_t start = binary_offset(&header->interface);
+    gl->ProgramBinary(program, header->binary_format, entry + start, (GLsizei)(size - start));
+    *shader = (Shader){.interface = header->interface,
+                       .word_offsets = (const uint32_t *)(header + 1),
+                       .service = entry + start - header->interface.service_size};
+    return gl->GetError() == GL_NO_ERROR && is_linked(gl, program);
+}
+
+static cl_int build(Gpu *gpu, Program *program, const ShaderRequest *request, Hash128 key,
+                    DeviceError *error)
+{
+    Arena *arena = NULL;
+    Translation translation = {.request = request};
+    cl_int status = run_in_arena(&arena, translate, &translation, error);
+    if (status == CL_SUCCESS) {
+        status = compile(&gpu->gl, program->name, translation.shader.text, error);
+    }
+    if (status == CL_SUCCESS) {
+        status = adopt(gpu, program, &translation.shader, error);
+    }
+    if (status == CL_SUCCESS) {
+        store_in_cache(&gpu->gl, program, &translation.shader, key);
+    }
+    arena_destroy(arena);
+    return status;
+}
+
+cl_int program_create(Gpu *gpu, const ShaderRequest *request, Hash128 key, Program **program,
+                      DeviceError *error)
+{
+    Program *made = heap_alloc(sizeof *made);
+    if (!made) {
+        return gl_fail(error, CL_OUT_OF_HOST_MEMORY, "out of host memory");
+    }
+    made->name = gpu->gl.CreateProgram();
+    key = hash_extend(key, &gpu->facts.identity, sizeof gpu->facts.identity);
+    size_t size = 0;
+    uint8_t *entry = cache_load(key, &size);
+    Shader shader;
+    bool is_cached = load_entry(&gpu->gl, made->name, entry, size, &shader);
+    cl_int status =
+        is_cached ? adopt(gpu, made, &shader, error) : build(gpu, made, request, key, error);
+    heap_free(entry);
+    if (status != CL_SUCCESS) {
+        program_destroy(gpu, made);
+        return status;
+    }
+    log_message(LOG_DEBUG, "gles3: %s a shader for '%s'", is_cached ? "loaded" : "compiled",
+                request->kernel->name);
+    *program = made;
+    return CL_SUCCESS;
+}
+
+void program_destroy(Gpu *gpu, Program *program)
+{
+    if (gpu->current_program == program) {
+        gpu->current_program = NULL;
+        gpu->gl.UseProgram(0);
+    }
+    gpu->gl.DeleteProgram(program->name);
+    storage_release(gpu, program->service);
+    heap_free(program->word_offsets);
+    heap_free(program->words);
+    heap_free(program);
+}

@@ -1,0 +1,23 @@
+// A linked shader, from the disk cache or from the compiler.
+#pragma once
+
+#include "devices/gles3/storage.h"
+
+typedef struct Program {
+    GLuint name;
+    ShaderInterface interface;
+    uint32_t *word_offsets;
+    uint32_t *words; // the uniform's value
+    bool has_words;  // GL has that value
+    DeviceStorage *service;
+    size_t spill_groups; // the most that one dispatch may have
+} Program;
+
+// `key` covers all that the request says.
+cl_int program_create(Gpu *gpu, const ShaderRequest *request, Hash128 key, Program **program,
+                      DeviceError *error);
+void program_destroy(Gpu *gpu, Program *program);
+
+// Runs a compiler's work in an arena of its own, and turns its failure into an error.
+cl_int run_in_arena(Arena **arena, void (*work)(Arena *arena, void *context), void *context,
+                    DeviceError *error);
