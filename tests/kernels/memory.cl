@@ -1,0 +1,161 @@
+// Addresses: patterns across work-items, casts, aliasing, and each address space.
+
+// test patterns: global 100
+//   in  int {i * 7}*400
+//   out int {7 * (i + 3) + 7000 * (399 - i)}*100
+//   out int {7 * (i * 4) + 7000 * (i / 16)}*100
+//   out int {7 * (i * 37 % 400) + 7000 * (i < 10 ? 10 : i > 80 ? 80 : i)}*100
+kernel void patterns(global const int *in, global int *in_order, global int *spaced,
+                     global int *computed)
+{
+    int i = get_global_id(0);
+    in_order[i] = in[i + 3] + 1000 * in[399 - i];
+    spaced[i] = in[4 * i] + 1000 * in[i / 16];
+    computed[i] = in[i * 37 % 400] + 1000 * in[clamp(i, 10, 80)];
+}
+
+// Neighbouring bytes of one word come from different work-items.
+// test scattered_bytes: global 101
+//   in  int {i * 11 % 101}*101
+//   out char {i * 46 % 101 - 50}*101 _*3
+//   out short ({i % 2 ? 0xa5a5 : i / 2 * 300}*202)
+kernel void scattered_bytes(global const int *place, global char *bytes, global short *shorts)
+{
+    int i = get_global_id(0);
+    bytes[place[i]] = i - 50;
+    shorts[2 * i] = i * 300;
+}
+
+// test packed_triples: global 45
+//   in  short {i * 5 - 200}*135
+//   out uchar {i < 40 ? 0 : i * 5 - 200 > 255 ? 255 : i * 5 - 200}*135 _
+kernel void packed_triples(global const short *in, global uchar *out)
+{
+    size_t i = get_global_id(0);
+    vstore3(convert_uchar3_sat(vload3(i, in)), i, out);
+}
+
+constant int squares[] = {0, 1, 4, 9, 16};
+
+// test chosen_object: global 50
+//   in  int 100..104
+//   out int {i & 1 ? i % 5 * (i % 5) : 100 + i % 5}*50
+//   out int {i % 3 ? 0xa5a5a5a5 : i}*50
+//   out int {i % 3 ? i : 0xa5a5a5a5}*50
+kernel void chosen_object(constant int *given, global int *read, global int *left,
+                          global int *right)
+{
+    int i = get_global_id(0);
+    constant int *table = i & 1 ? squares : given;
+    read[i] = table[i % 5];
+    (i % 3 ? right : left)[i] = i;
+}
+
+typedef struct {
+    char tag;
+    short count;
+    int pair[2];
+    long total;
+} Record;
+
+// test punned_record: global 33
+//   in  uint {i}*198
+//   out long {(i * 6 + 5 << 32) + i * 6 + 4 + (i * 6 + 1 + (i & 1))}*33
+//   out uchar {i * 6 + i % 6}*33
+kernel void punned_record(global const Record *records, global long *fields, global uchar *bytes)
+{
+    int i = get_global_id(0);
+    Record copy = records[i];
+    fields[i] = copy.total + copy.pair[i & 1];
+    bytes[i] = ((global const uchar *)&records[i])[4 * (i % 6)];
+}
+
+// test by_value: global 2
+//   value uchar 7 0 3 1  5 0 0 0  6 0 0 0  0*4  9 0 0 0 1 0 0 0
+//   value char -2
+//   value float 1 2 3 4
+//   out long {0x100000009 + 7 + 259 + 5 + i - 2 + 4}*2
+kernel void by_value(Record record, char small, float4 vector, global long *out)
+{
+    int i = get_global_id(0);
+    out[i] = record.total + record.tag + record.count + record.pair[i] + small + (int)vector.w;
+}
+
+// test union_bytes: global 4
+//   out uint 0x3f8000ff 0x3f80ff00 0x3fff0000 0xff800000
+kernel void union_bytes(global uint *out)
+{
+    union {
+        float number;
+        uint word;
+        uchar bytes[4];
+    } view = {1.0f};
+    view.bytes[get_global_id(0)] = 255;
+    out[get_global_id(0)] = view.word;
+}
+
+// test private_sort: global 70
+//   out int {i % 8 * 3 + i}*70
+kernel void private_sort(global int *out)
+{
+    int i = get_global_id(0), keys[8];
+    for (int k = 0; k < 8; k++) {
+        int key = (k * 5 + i) % 8 * 3 + i, at = k;
+        for (; at > 0 && keys[at - 1] > key; at--) {
+            keys[at] = keys[at - 1];
+        }
+        keys[at] = key;
+    }
+    out[i] = keys[i % 8];
+}
+
+// test pointers_in_memory: global 40
+//   in  int 0..39
+//   in  int 100..139
+//   out int {i + (i & 2 ? 100 : 0)}*40
+kernel void pointers_in_memory(global const int *a, global const int *b, global int *out)
+{
+    int i = get_global_id(0);
+    global const int *sources[2] = {a + 1, b + 1};
+    out[i] = sources[i >> 1 & 1][i - 1];
+}
+
+// test aliased: global 70
+//   out int {i + 10}*70
+//   same 0
+// test aliased: global 70
+//   out int 13*70
+//   out int 0..69
+kernel void aliased(global int *a, global int *b)
+{
+    int i = get_global_id(0);
+    a[i] = 3;
+    b[i] = i;
+    a[i] += 10;
+}
+
+// test optional: global 3
+//   null
+//   out int -1*3
+// test optional: global 3
+//   in  int 4..6
+//   out int 4..6
+kernel void optional(global const int *in, global int *out)
+{
+    out[get_global_id(0)] = in ? in[get_global_id(0)] : -1;
+}
+
+// More buffers than a shader has bindings.
+// test many_buffers: global 2
+//   in int 1 2  in int 2 4  in int 3 6  in int 4 8  in int 5 10  in int 6 12
+//   in int 7 14  in int 8 16  in int 9 18  in int 10 20  in int 11 22  in int 12 24
+//   in int 13 26  in int 14 28  in int 15 30  in int 16 32  in int 17 34  in int 18 36
+//   out int 171 342
+#define SIX(p) global int *p##0, global int *p##1, global int *p##2, global int *p##3, \
+               global int *p##4, global int *p##5
+#define SUM(p) p##0[i] + p##1[i] + p##2[i] + p##3[i] + p##4[i] + p##5[i]
+kernel void many_buffers(SIX(a), SIX(b), SIX(c), global int *out)
+{
+    int i = get_global_id(0);
+    out[i] = SUM(a) + SUM(b) + SUM(c);
+}
