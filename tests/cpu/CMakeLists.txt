@@ -1,0 +1,6 @@
+foreach(part steps pool group_size)
+  add_executable(test_cpu_${part} test_${part}.c)
+  target_link_libraries(test_cpu_${part} PRIVATE anycl_devices PkgConfig::CMOCKA)
+  add_test(NAME cpu.${part} COMMAND test_cpu_${part})
+endforeach()
+set_tests_properties(cpu.pool PROPERTIES LABELS threads)
