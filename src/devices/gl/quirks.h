@@ -16,6 +16,7 @@ typedef struct GlQuirks {
     uint32_t vendor_id;     // PCI's, or 0
     uint32_t simd_width;    // invocations that run in step
     uint32_t compute_units; // typical of the family: GLES has no query
+    uint32_t merge_limit;   // work-items an invocation that its registers usually allow
 } GlQuirks;
 
 GlQuirks gl_find_quirks(const GlIdentity *identity);

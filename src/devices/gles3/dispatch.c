@@ -55,7 +55,7 @@ static void bind_all(Gpu *gpu, const Dispatch *work)
         unsigned binding = (unsigned)__builtin_ctz(left);
         bind_range(gpu, binding,
                    binding == SERVICE_BINDING ? range_of_storage(program->service)
-                                              : work->bindings->ranges[binding]);
+                                              : work->bindings.ranges[binding]);
     }
 }
 
@@ -68,7 +68,7 @@ static LaunchWords *fill_block(const Dispatch *work)
     }
     for (size_t i = 0; i < kernel->arguments.count; i++) {
         if (work->places[i].base_alignment != 0) {
-            uint32_t base = (uint32_t)base_in_binding(work->bindings, &launch->memory[i]);
+            uint32_t base = (uint32_t)base_in_binding(&work->bindings, &launch->memory[i]);
             memcpy(work->block + kernel->arguments.items[i].offset, &base, sizeof base);
         }
     }

@@ -8,7 +8,7 @@ typedef struct Dispatch {
     const Launch *launch;
     Program *program;
     const size_t *local_size;
-    const Bindings *bindings;
+    Bindings bindings;
     const ArgumentPlace *places;
     uint8_t *block; // room for the argument block and the LaunchWords
 } Dispatch;

@@ -2,6 +2,8 @@
 // whatever the program asked for, and they need not divide the range.
 #include "devices/gles3/geometry.h"
 
+#include <string.h>
+
 enum {
     ROW_INVOCATIONS = 32, // enough to fetch whole cache lines; the rest go to further rows
 };
@@ -70,4 +72,10 @@ bool plan_geometry(const Survey *survey, const ShaderTarget *target, const Launc
     }
     choose_local_size(target, launch, invocations, geometry);
     return true;
+}
+
+bool same_geometry(const Geometry *a, const Geometry *b)
+{
+    return memcmp(a->local_size, b->local_size, sizeof a->local_size) == 0 &&
+           memcmp(&a->shape, &b->shape, sizeof a->shape) == 0;
 }

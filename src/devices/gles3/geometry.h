@@ -19,3 +19,5 @@ typedef struct Geometry {
 // False if the launch's sizes do not allow the tactic. One that merges nothing always does.
 bool plan_geometry(const Survey *survey, const ShaderTarget *target, const Launch *launch,
                    Tactic tactic, Geometry *geometry);
+
+bool same_geometry(const Geometry *a, const Geometry *b);

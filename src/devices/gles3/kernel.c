@@ -2,13 +2,18 @@
 #include "devices/gles3/kernel.h"
 
 #include <string.h>
+#include <time.h>
 
 #include "devices/gles3/dispatch.h"
+#include "devices/gles3/tuner.h"
+#include "runtime/cache.h"
 #include "runtime/variant.h"
 #include "support/heap.h"
+#include "support/log.h"
 
 enum {
     PROGRAMS_A_VARIANT = 16,
+    SIZE_CLASS_LIMIT = 8,
 };
 
 // Listed from the most recently used. A refusal is kept too, since finding it took a compilation.
@@ -25,8 +30,16 @@ typedef struct Family {
     Entry *entries;
 } Family;
 
+typedef struct Tuning {
+    uint64_t size_class;
+    uint64_t uses;
+    bool is_saved;
+    Tuner tuner;
+} Tuning;
+
 typedef struct KernelState {
     Survey survey;
+    Tuning tunings[SIZE_CLASS_LIMIT];
     VariantTable tables[2]; // without and with the arguments' low zeros, which only merging needs
 
     // Room for the launch at hand.
@@ -114,6 +127,7 @@ static cl_int meet_kernel(Gpu *gpu, DeviceKernel *kernel, DeviceError *error)
     arena_destroy(arena);
     if (status != CL_SUCCESS) {
         kernel_forget(gpu, kernel);
+        error->cpu_may_run_it = true;
     }
     return status;
 }
@@ -213,28 +227,34 @@ static cl_int find_program(Gpu *gpu, const Launch *launch, const Geometry *geome
     return status;
 }
 
+// Binds and compiles, and so changes nothing that the program can see.
+static cl_int prepare(Gpu *gpu, const Geometry *geometry, Dispatch *work, DeviceError *error)
+{
+    KernelState *state = work->launch->kernel->state;
+    work->local_size = geometry->local_size;
+    work->places = state->places;
+    work->block = state->block;
+    cl_int status =
+        assign_bindings(gpu, work->launch, &work->bindings, state->places, state->pieces, error);
+    if (status == CL_SUCCESS) {
+        status = find_program(gpu, work->launch, geometry, &work->program, error);
+    }
+    error->cpu_may_run_it = status != CL_SUCCESS;
+    return status;
+}
+
 static cl_int launch_in(Gpu *gpu, const Launch *launch, const Geometry *geometry,
                         DeviceError *error)
 {
-    KernelState *state = launch->kernel->state;
-    Bindings bindings;
-    Dispatch work = {launch, NULL, geometry->local_size, &bindings, state->places, state->block};
-    cl_int status = assign_bindings(gpu, launch, &bindings, state->places, state->pieces, error);
-    if (status == CL_SUCCESS) {
-        status = find_program(gpu, launch, geometry, &work.program, error);
-    }
-    if (status != CL_SUCCESS) {
-        error->cpu_may_run_it = true;
-        return status;
-    }
-    return dispatch(gpu, &work, error);
+    Dispatch work = {.launch = launch};
+    cl_int status = prepare(gpu, geometry, &work, error);
+    return status == CL_SUCCESS ? dispatch(gpu, &work, error) : status;
 }
 
 cl_int kernel_launch_with(Gpu *gpu, const Launch *launch, Tactic tactic, DeviceError *error)
 {
     cl_int status = launch->kernel->state ? CL_SUCCESS : meet_kernel(gpu, launch->kernel, error);
     if (status != CL_SUCCESS) {
-        error->cpu_may_run_it = true;
         return status;
     }
     const KernelState *state = launch->kernel->state;
@@ -245,7 +265,106 @@ cl_int kernel_launch_with(Gpu *gpu, const Launch *launch, Tactic tactic, DeviceE
     return launch_in(gpu, launch, &geometry, error);
 }
 
+static Hash128 tactic_cache_key(const Gpu *gpu, const DeviceKernel *kernel, uint64_t size_class)
+{
+    Hash128 key = variant_cache_key(kernel, &(Variant){0});
+    key = hash_extend(key, &gpu->facts, sizeof gpu->facts);
+    return hash_extend(key, &size_class, sizeof size_class);
+}
+
+// Launches are alike if they have one local size, and global sizes within a factor of two.
+static uint64_t size_class_of(const Launch *launch)
+{
+    uint64_t size_class = 1;
+    for (unsigned d = 0; d < 3; d++) {
+        size_class =
+            size_class << 18 | launch->local_size[d] << 6 | floor_log2(launch->global_size[d]);
+    }
+    return size_class;
+}
+
+static Tuning *find_tuning(Gpu *gpu, const TuningCase *tuning)
+{
+    DeviceKernel *kernel = tuning->launch->kernel;
+    KernelState *state = kernel->state;
+    uint64_t size_class = size_class_of(tuning->launch);
+    Tuning *least_used = state->tunings;
+    for (Tuning *known = state->tunings; known < state->tunings + SIZE_CLASS_LIMIT; known++) {
+        if (known->size_class == size_class) {
+            known->uses++;
+            return known;
+        }
+        least_used = known->uses < least_used->uses ? known : least_used;
+    }
+    *least_used = (Tuning){.size_class = size_class, .uses = 1};
+    Tuner *tuner = &least_used->tuner;
+    tuner_start(tuner, tuning);
+    size_t size = 0;
+    Tactic *saved =
+        tuner->is_settled ? NULL : cache_load(tactic_cache_key(gpu, kernel, size_class), &size);
+    if (saved && size == sizeof *saved) {
+        tuner->best = *saved;
+        tuner->is_settled = true;
+    }
+    least_used->is_saved = tuner->is_settled;
+    heap_free(saved);
+    return least_used;
+}
+
+static double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+// False if the trial's shader cannot be made; nothing has run then.
+static bool launch_trial(Gpu *gpu, Tuner *tuner, const TuningCase *tuning, const Geometry *geometry,
+                         cl_int *status, DeviceError *error)
+{
+    double start = seconds_now();
+    Dispatch work = {.launch = tuning->launch};
+    if (prepare(gpu, geometry, &work, error) != CL_SUCCESS) {
+        tuner_record_refusal(tuner);
+        return false;
+    }
+    double compile_time = seconds_now() - start;
+    gpu->gl.Finish();
+    start = seconds_now();
+    *status = dispatch(gpu, &work, error);
+    gpu->gl.Finish();
+    tuner_record(tuner, tuning, compile_time, seconds_now() - start);
+    return true;
+}
+
+static void save_tactic(Gpu *gpu, const DeviceKernel *kernel, Tuning *tuning)
+{
+    const Tactic *best = &tuning->tuner.best;
+    log_message(LOG_INFO,
+                "gles3: '%s' runs best with %ux%u %s items an invocation, in groups of %u",
+                kernel->kernel->name, best->merge[0], best->merge[1],
+                best->is_strided ? "strided" : "adjacent", best->invocations);
+    cache_store(tactic_cache_key(gpu, kernel, tuning->size_class), best, sizeof *best);
+    tuning->is_saved = true;
+}
+
 cl_int kernel_launch(Gpu *gpu, const Launch *launch, DeviceError *error)
 {
-    return kernel_launch_with(gpu, launch, (Tactic){{1, 1}, false, 256}, error);
+    cl_int status = launch->kernel->state ? CL_SUCCESS : meet_kernel(gpu, launch->kernel, error);
+    if (status != CL_SUCCESS) {
+        return status;
+    }
+    const KernelState *state = launch->kernel->state;
+    TuningCase tuning_case = {&state->survey, &gpu->facts.target, &gpu->quirks, launch};
+    Tuning *tuning = find_tuning(gpu, &tuning_case);
+    Geometry geometry;
+    while (tuner_plan(&tuning->tuner, &tuning_case, &geometry)) {
+        if (launch_trial(gpu, &tuning->tuner, &tuning_case, &geometry, &status, error)) {
+            return status;
+        }
+    }
+    if (tuning->tuner.is_settled && !tuning->is_saved) {
+        save_tactic(gpu, launch->kernel, tuning);
+    }
+    return launch_in(gpu, launch, &geometry, error);
 }
