@@ -309,7 +309,9 @@ static void merge_control(Merger *merger, IrBuilder *builder, const IrInstr *con
         !is_uniform(merger, control) && (ir_contains(&control->blocks[0], IR_BARRIER) ||
                                          ir_contains(&control->blocks[1], IR_BARRIER));
     // All the items of a group go round a loop with a barrier equally often.
-    if (is_uniform(merger, control) || (has_barrier && control->op == IR_LOOP)) {
+    bool is_joint =
+        control->op == IR_LOOP && (has_barrier || control->index == LOOP_MAY_STOP_EARLY);
+    if (is_uniform(merger, control) || is_joint) {
         merge_shared_control(merger, builder, control, predicates);
         return;
     }

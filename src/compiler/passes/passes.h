@@ -36,6 +36,17 @@ bool pass_narrow_offsets(IrFunction *function);
 // Turns division by a constant into multiplication.
 bool pass_reduce_divisions(IrFunction *function, const Variant *variant);
 
+// Takes so many rounds of each small counted loop at once, while that many are left.
+bool pass_unroll_partly(IrFunction *function, unsigned rounds);
+
+enum {
+    LOOP_MAY_STOP_EARLY = INT32_MAX, // as a loop's index: the next loop does what it leaves undone
+};
+
+// Prepares loops that items leave at different rounds, so that pass_merge_items along these
+// ShapeDimensions runs the items side by side until the first of them is done.
+bool pass_join_loops(IrFunction *function, unsigned dimensions);
+
 typedef enum MergeLayout {
     MERGE_ADJACENT, // new item i does the work of items i * factor + k
     MERGE_STRIDED,  // of items i + k * (local size / factor)

@@ -52,6 +52,7 @@ bool plan_geometry(const Survey *survey, const ShaderTarget *target, const Launc
                    Tactic tactic, Geometry *geometry)
 {
     *geometry = (Geometry){.shape = {.merge = {tactic.merge[0], tactic.merge[1], 1},
+                                     .unroll = tactic.unroll,
                                      .is_strided = tactic.is_strided,
                                      .is_ragged = !survey->sees_groups && !tactic.is_strided}};
     bool is_open = launch->local_size[0] == 0 || !survey->sees_groups;

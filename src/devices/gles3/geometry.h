@@ -6,7 +6,8 @@
 
 // A way to run a kernel. Each gives the same results, at its own speed.
 typedef struct Tactic {
-    uint8_t merge[2];     // items an invocation, along x and y
+    uint8_t merge[2]; // items an invocation, along x and y
+    uint8_t unroll;
     bool is_strided;      // see GroupShape
     uint16_t invocations; // in a group, where the program leaves that open
 } Tactic;

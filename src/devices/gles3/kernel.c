@@ -136,7 +136,8 @@ static Family *find_family(Gpu *gpu, const Launch *launch, const Geometry *geome
 {
     KernelState *state = launch->kernel->state;
     VariantPolicy policy = {.traits = shader_traits(&gpu->facts.target),
-                            .low_zero_bits = geometry->shape.merge[0] > 1,
+                            .low_zero_bits =
+                                geometry->shape.merge[0] > 1 || geometry->shape.unroll > 1,
                             .needs_local_size = true};
     VariantTable *table = &state->tables[policy.low_zero_bits];
     Variant variant;

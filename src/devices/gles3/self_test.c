@@ -142,7 +142,8 @@ static bool run_kernel(Tester *tester, const char *name, uint32_t *word)
                      .may_write = &(bool){true}};
     cl_int status = storage_upload(gpu, tester->storage, 0, word, sizeof *word, tester->error);
     if (status == CL_SUCCESS) {
-        status = kernel_launch_with(gpu, &launch, (Tactic){{1, 1}, false, 1}, tester->error);
+        status = kernel_launch_with(gpu, &launch, (Tactic){.merge = {1, 1}, .invocations = 1},
+                                    tester->error);
     }
     if (status == CL_SUCCESS) {
         status = storage_download(gpu, word, tester->storage, 0, sizeof *word, tester->error);

@@ -13,17 +13,13 @@ static void note_instr(Survey *survey, const IrInstr *instr)
 {
     survey->size++;
     survey->sees_groups |= sees_groups(instr);
-    survey->has_barrier |= instr->op == IR_BARRIER;
     if (instr->op == IR_ATOMIC) {
         survey->may_wait |=
             instr->index == IR_ATOMIC_EXCHANGE || instr->index == IR_ATOMIC_COMPARE_EXCHANGE;
     } else if (ir_is_access(instr)) {
         survey->may_wait |= instr->is_volatile;
-        survey->has_small_stores |= instr->op == IR_STORE && instr->space != IR_PRIVATE &&
-                                    ir_type_bits(ir_access_type(instr)) < 32;
     } else if (instr->op == IR_LOOP) {
-        uint32_t count = (uint32_t)ir_count_instrs(&instr->blocks[IR_CARRIED_VALUES]);
-        survey->carried_count = MAX(survey->carried_count, count);
+        survey->has_plain_loop |= !ir_contains(&instr->blocks[IR_BODY], IR_BARRIER);
     }
 }
 
@@ -33,7 +29,6 @@ static void count_loop_loads(Survey *survey, const IrBlock *block, const Shape *
     for (const IrInstr *instr = block->first; instr; instr = instr->next) {
         bool is_uniform = shapes[instr->id].kind == SHAPE_UNIFORM;
         if (instr->op == IR_LOAD && instr->space != IR_PRIVATE && is_in_loop) {
-            survey->loop_loads[axis]++;
             survey->shared_loop_loads[axis] += is_uniform;
         } else if (instr->op == IR_LOOP && is_uniform) {
             count_loop_loads(survey, &instr->blocks[IR_BODY], shapes, axis, true);

@@ -4,15 +4,12 @@
 #include "compiler/passes/pipeline.h"
 
 typedef struct Survey {
-    bool sees_groups; // it uses local ids, group sizes, local memory or barriers
-    bool has_barrier;
-    bool may_wait;          // for another item: it has volatile accesses or swaps
-    bool has_small_stores;  // of bytes or shorts, outside private memory
-    uint32_t size;          // instructions
-    uint32_t private_size;  // bytes that are not in registers
-    uint32_t carried_count; // the most that one loop has
-    // In loops that the items along x, or y, go round together: loads, and those that they share.
-    uint32_t loop_loads[2];
+    bool sees_groups;      // it uses local ids, group sizes, local memory or barriers
+    bool has_plain_loop;   // one without a barrier
+    bool may_wait;         // for another item: it has volatile accesses or swaps
+    uint32_t size;         // instructions
+    uint32_t private_size; // bytes that are not in registers
+    // Loads that neighbours along x, or y, share in loops that they go round together.
     uint32_t shared_loop_loads[2];
 } Survey;
 

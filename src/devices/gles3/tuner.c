@@ -15,6 +15,7 @@ enum {
 
 typedef enum Move {
     MOVE_VECTOR, // as many items along x as make one wide access
+    MOVE_UNROLL,
     MOVE_MORE_Y,
     MOVE_MORE_X,
     MOVE_STRIDED,
@@ -29,7 +30,7 @@ static const double credit_for_a_trial = 0.005; // seconds
 static const double enough_sampling = 0.002;
 static const double smallest_gain = 0.02;
 
-static const Tactic plain = {{1, 1}, false, USUAL_INVOCATIONS};
+static const Tactic plain = {.merge = {1, 1}, .unroll = 1, .invocations = USUAL_INVOCATIONS};
 
 static double item_count(const Launch *launch)
 {
@@ -41,7 +42,8 @@ static bool is_worth_compiling(const TuningCase *tuning, Tactic tactic)
 {
     const Survey *survey = tuning->survey;
     uint64_t merged = (uint64_t)tactic.merge[0] * tactic.merge[1];
-    if (merged == 0 || MAX(tactic.merge[0], tactic.merge[1]) > LARGEST_MERGE ||
+    if (merged == 0 || (tactic.unroll > 1 && !survey->has_plain_loop) ||
+        MAX(tactic.merge[0], tactic.merge[1]) > LARGEST_MERGE ||
         tactic.invocations < FEWEST_INVOCATIONS ||
         tactic.invocations > tuning->target->max_invocations) {
         return false;
@@ -87,6 +89,9 @@ static Tactic make_move(Tactic tactic, Move move)
     switch (move) {
     case MOVE_VECTOR:
         tactic.merge[0] = MAX(tactic.merge[0], VECTOR_WORDS);
+        break;
+    case MOVE_UNROLL:
+        tactic.unroll = VECTOR_WORDS;
         break;
     case MOVE_MORE_X:
     case MOVE_MORE_Y:

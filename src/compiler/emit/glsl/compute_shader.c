@@ -1,6 +1,7 @@
 // The pipeline: deal work-items to invocations, lower to 32-bit words, and print.
 #include "compiler/emit/glsl/compute_shader.h"
 
+#include "compiler/analysis/shape.h"
 #include "compiler/emit/glsl/printer.h"
 #include "compiler/passes/passes.h"
 
@@ -60,10 +61,19 @@ static void shape_group(IrFunction *function, Variant *variant, const ShaderRequ
 {
     const GroupShape *shape = &request->shape;
     pass_lower_launch(function, request->kernel, variant, false);
-    merge(function, variant, 2, shape->merge[2], MERGE_ADJACENT);
+    unsigned merged = (shape->merge[0] > 1 ? SHAPE_X : 0) | (shape->merge[1] > 1 ? SHAPE_Y : 0);
+    if (merged) {
+        pass_join_loops(function, merged);
+        check_after_pass(function, "join_loops");
+    }
     merge(function, variant, 1, shape->merge[1], MERGE_ADJACENT);
     merge(function, variant, 0, shape->merge[0],
           shape->is_strided ? MERGE_STRIDED : MERGE_ADJACENT);
+    if (shape->unroll > 1) {
+        optimize_function(function, variant);
+        pass_unroll_partly(function, shape->unroll);
+        check_after_pass(function, "unroll_partly");
+    }
     if (shape->is_ragged) {
         pass_guard_range(function, request->kernel, variant, shape->merge);
     }
