@@ -1,0 +1,5 @@
+foreach(name structurize modules)
+  add_executable(test_${name} test_${name}.c)
+  target_link_libraries(test_${name} PRIVATE anycl_compiler PkgConfig::CMOCKA)
+  add_test(NAME ${name} COMMAND test_${name})
+endforeach()

@@ -1,0 +1,5 @@
+foreach(name options literals preprocessor)
+  add_executable(test_${name} test_${name}.c)
+  target_link_libraries(test_${name} PRIVATE anycl_compiler PkgConfig::CMOCKA)
+  add_test(NAME ${name} COMMAND test_${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+endforeach()

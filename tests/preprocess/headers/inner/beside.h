@@ -1,0 +1,2 @@
+#include "../outer.h"
+beside __LINE__

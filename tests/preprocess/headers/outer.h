@@ -1,0 +1,3 @@
+#pragma once
+#include "inner/beside.h"
+outer
