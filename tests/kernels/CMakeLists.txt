@@ -1,18 +1,34 @@
-add_executable(run_kernels runner/main.c runner/scanner.c runner/spec.c)
-target_link_libraries(run_kernels PRIVATE anycl_support OpenCL)
+add_library(kernel_runner OBJECT runner/main.c runner/scanner.c runner/spec.c)
+target_link_libraries(kernel_runner PUBLIC anycl_support OpenCL)
+
+add_executable(run_kernels)
+target_link_libraries(run_kernels PRIVATE kernel_runner)
+
+add_executable(run_kernels_bare runner/bare.c)
+target_link_libraries(run_kernels_bare PRIVATE kernel_runner)
+set_target_properties(run_kernels_bare PROPERTIES ENABLE_EXPORTS ON)
 
 file(GLOB kernel_files CONFIGURE_DEPENDS *.cl)
 
-# Runs every file on one engine. The arguments after the build options are its environment.
-function(add_kernel_tests engine options)
-  add_test(NAME kernels.${engine} COMMAND run_kernels --options ${options} ${kernel_files})
+# Runs every file on one engine. The arguments after the command are its environment.
+function(add_kernel_tests engine command)
+  add_test(NAME kernels.${engine} COMMAND ${command} ${kernel_files})
   set(environment OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/anycl.icd ANYCL_CACHE=off ${ARGN})
   set_tests_properties(kernels.${engine} PROPERTIES ENVIRONMENT "${environment}")
 endfunction()
 
-add_kernel_tests(unoptimized -cl-opt-disable ANYCL_DEVICES=cpu ANYCL_JIT=off)
-add_kernel_tests(interpreter -w ANYCL_DEVICES=cpu ANYCL_JIT=off)
-add_kernel_tests(native -w ANYCL_DEVICES=cpu ANYCL_JIT=sync)
-add_kernel_tests(gles3 -w ANYCL_DEVICES=gles3 ANYCL_FALLBACK=off)
-add_kernel_tests(gles3_minimum -w ANYCL_DEVICES=gles3 ANYCL_FALLBACK=off ANYCL_GLES_LIMITS=minimum)
+add_kernel_tests(unoptimized "run_kernels;--options;-cl-opt-disable" ANYCL_DEVICES=cpu ANYCL_JIT=off)
+add_kernel_tests(interpreter run_kernels ANYCL_DEVICES=cpu ANYCL_JIT=off ANYCL_THREADS=3)
+add_kernel_tests(native run_kernels ANYCL_DEVICES=cpu ANYCL_JIT=sync)
+add_kernel_tests(gles3 run_kernels ANYCL_DEVICES=gles3 ANYCL_FALLBACK=off)
+add_kernel_tests(gles3_minimum run_kernels ANYCL_DEVICES=gles3 ANYCL_FALLBACK=off
+                 ANYCL_GLES_LIMITS=minimum)
 set_tests_properties(kernels.gles3 kernels.gles3_minimum PROPERTIES SKIP_RETURN_CODE 77)
+
+# With no libEGL and no libLLVM, the driver asks for both and then runs everything all the same.
+add_kernel_tests(bare run_kernels_bare ANYCL_DEVICES=gles3,cpu ANYCL_JIT=sync)
+set_tests_properties(kernels.bare PROPERTIES PASS_REGULAR_EXPRESSION
+                     "withheld libEGL.*withheld libLLVM.*cpu: [^\n]* passed, 0 failed, 0 skipped")
+
+set_tests_properties(kernels.interpreter PROPERTIES LABELS threads)
+add_dependencies(thread_tests run_kernels)

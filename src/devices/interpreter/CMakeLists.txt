@@ -1,7 +1,10 @@
 # The steps rely on the C compiler's vectoriser, and view one register as several types.
 set(step_sources ${CMAKE_CURRENT_SOURCE_DIR}/steps/arithmetic.c
                  ${CMAKE_CURRENT_SOURCE_DIR}/steps/memory.c)
-set(step_options -O3 -fno-math-errno -fno-trapping-math -fno-strict-aliasing)
+set(step_options -fno-math-errno -fno-trapping-math -fno-strict-aliasing)
+if(NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
+  list(APPEND step_options -O3)
+endif()
 set_source_files_properties(${step_sources} TARGET_DIRECTORY anycl_devices
                             PROPERTIES COMPILE_OPTIONS "${step_options}")
 

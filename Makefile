@@ -1,0 +1,39 @@
+# make        builds the driver and the command, in build/
+# make run    runs the examples on every device that it can get
+# make test   runs the tests; PRESET=debug, asan or tsan picks another build
+# make lint   checks the code with clang-format and clang-tidy
+#
+# Each first installs the packages that it needs and that are missing; see scripts/packages.
+
+PRESET ?= release
+WERROR ?= OFF
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+
+CONFIGURE = cmake --log-level=WARNING -DANYCL_WERROR=$(WERROR) --preset
+
+.PHONY: all run test lint clean
+.NOTPARALLEL:
+
+all:
+	@scripts/packages build
+	$(CONFIGURE) release -DANYCL_BUILD_TESTS=OFF
+	cmake --build --preset release
+
+run: all
+	@scripts/packages run
+	examples/run-all build
+
+test:
+	@scripts/packages build run test
+	$(CONFIGURE) $(PRESET) -DANYCL_BUILD_TESTS=ON
+	cmake --build --preset $(PRESET)
+	ctest --preset $(PRESET) --parallel $(JOBS)
+
+lint:
+	@scripts/packages build test lint
+	$(CONFIGURE) release -DANYCL_BUILD_TESTS=ON
+	cmake --build --preset release
+	scripts/lint build $(JOBS)
+
+clean:
+	rm -rf build build-*
