@@ -92,6 +92,12 @@ static Shape shape_of(const ShapeAnalysis *analysis, const IrInstr *instr)
             return uniform;
         }
         return is_power_of_two(analysis->dimensions) ? strided(instr->type, 1) : varying;
+    case IR_GROUP_ID:
+    case IR_LOAD:
+        if (analysis->dimensions == SHAPE_LAUNCH) {
+            return varying;
+        }
+        break;
     case IR_ADDRESS:
         return instr->variable->space == IR_PRIVATE ? varying : uniform;
     case IR_ATOMIC:

@@ -21,6 +21,7 @@ typedef enum ShapeDimension {
     SHAPE_Y = 2,
     SHAPE_Z = 4,
     SHAPE_GROUP = 7,
+    SHAPE_LAUNCH = 15, // items of different groups too, which need not see the same memory
 } ShapeDimension;
 
 // Shapes by id, among items that differ only in these dimensions. Strides are found along a single

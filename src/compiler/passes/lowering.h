@@ -61,9 +61,15 @@ typedef struct ServiceLayout {
     uint32_t group_size;
 } ServiceLayout;
 
-// Makes variables of local arguments, and moves constants and spills to the service binding, whose
-// pointer is the `argument` at launch_words_offset. Where pointers into a space are open, its
-// variables become one.
+// Makes a variable of each local argument.
+void pass_fix_local_arguments(IrFunction *function, const MemoryPlan *plan);
+
+// Makes one group of `count` neighbours along x. The local size along z must be 1, and all groups
+// must take the same way to every barrier. LaunchWords go on counting the original groups.
+void pass_fuse_groups(IrFunction *function, Variant *variant, uint32_t count);
+
+// Moves constants and spills to the service binding, whose pointer is the `argument` at
+// launch_words_offset. Where pointers into a space are open, its variables become one.
 ServiceLayout pass_place_variables(IrFunction *function, const Variant *variant,
                                    const MemoryPlan *plan);
 

@@ -23,7 +23,7 @@ typedef struct Placement {
     ServiceLayout service;
 } Placement;
 
-static void make_local_arguments_variables(IrFunction *function, const MemoryPlan *plan)
+void pass_fix_local_arguments(IrFunction *function, const MemoryPlan *plan)
 {
     const IrKernel *kernel = plan->kernel;
     IrVariable **variables = ARENA_ARRAY(function->arena, IrVariable *, kernel->arguments.count);
@@ -189,7 +189,6 @@ static void move_to_service(Placement *placement)
 ServiceLayout pass_place_variables(IrFunction *function, const Variant *variant,
                                    const MemoryPlan *plan)
 {
-    make_local_arguments_variables(function, plan);
     if (has_open_access(function, IR_LOCAL)) {
         pool_variables(function, IR_LOCAL);
     }

@@ -9,6 +9,7 @@
 
 enum {
     SHORT_JOB_GROUPS = 256,
+    LARGEST_BOX = 1 << 20,
 };
 
 static bool has_binding(uint32_t mask, const ArgumentPlace *place)
@@ -77,7 +78,7 @@ static LaunchWords *fill_block(const Dispatch *work)
     for (unsigned d = 0; d < 3; d++) {
         words->global_offset[d] = launch->global_offset[d];
         words->global_size[d] = launch->global_size[d];
-        words->group_count[d] = divide_up(launch->global_size[d], work->local_size[d]);
+        words->group_count[d] = divide_up(launch->global_size[d], work->geometry->local_size[d]);
     }
     return words;
 }
@@ -111,18 +112,28 @@ static bool advance(LaunchWords *words, const uint64_t box[3])
     return false;
 }
 
+// How many work-groups one dispatch takes along each axis. Its own ids must fit 31 bits.
+static void choose_box(const Gpu *gpu, const Dispatch *work, const LaunchWords *words,
+                       uint64_t box[3])
+{
+    bool has_short_jobs = gpu->quirks.flags & GL_QUIRK_SHORT_JOBS;
+    uint64_t room = MIN(work->program->spill_groups, has_short_jobs ? SHORT_JOB_GROUPS : SIZE_MAX);
+    for (unsigned d = 0; d < 3; d++) {
+        uint32_t fused = d == 0 ? work->geometry->shape.fused : 1;
+        uint64_t limit = MIN(MIN(gpu->facts.max_group_count[d], LARGEST_BOX / fused), room);
+        uint64_t count = MIN(words->group_count[d] / fused, limit);
+        box[d] = count * fused;
+        room /= count;
+    }
+}
+
 static void run(Gpu *gpu, const Dispatch *work)
 {
     order_after_conflicts(gpu, work);
     bind_all(gpu, work);
     LaunchWords *words = fill_block(work);
-    bool has_short_jobs = gpu->quirks.flags & GL_QUIRK_SHORT_JOBS;
-    uint64_t room = MIN(work->program->spill_groups, has_short_jobs ? SHORT_JOB_GROUPS : SIZE_MAX);
     uint64_t box[3];
-    for (unsigned d = 0; d < 3; d++) {
-        box[d] = MIN(MIN(words->group_count[d], gpu->facts.max_group_count[d]), room);
-        room /= box[d];
-    }
+    choose_box(gpu, work, words, box);
     for (bool is_first = true; is_first || advance(words, box); is_first = false) {
         if (!is_first && work->program->interface.spill_size > 0) {
             order_dispatches(gpu);
@@ -132,7 +143,7 @@ static void run(Gpu *gpu, const Dispatch *work)
             size[d] = (GLuint)MIN(box[d], words->group_count[d] - words->first_group[d]);
         }
         send_words(&gpu->gl, work->program, work->block);
-        gpu->gl.DispatchCompute(size[0], size[1], size[2]);
+        gpu->gl.DispatchCompute(size[0] / work->geometry->shape.fused, size[1], size[2]);
     }
     if (work->program->interface.spill_size > 0) {
         order_dispatches(gpu); // the barriers above have outdated this launch's epochs

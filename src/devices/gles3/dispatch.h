@@ -2,12 +2,13 @@
 #pragma once
 
 #include "devices/gles3/bindings.h"
+#include "devices/gles3/geometry.h"
 #include "devices/gles3/program.h"
 
 typedef struct Dispatch {
     const Launch *launch;
     Program *program;
-    const size_t *local_size;
+    const Geometry *geometry;
     Bindings bindings;
     const ArgumentPlace *places;
     uint8_t *block; // room for the argument block and the LaunchWords

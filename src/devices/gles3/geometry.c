@@ -48,11 +48,35 @@ static void choose_local_size(const ShaderTarget *target, const Launch *launch, 
     }
 }
 
+static size_t local_memory_size(const Launch *launch)
+{
+    const IrKernel *kernel = launch->kernel->kernel;
+    size_t size = kernel->local_size;
+    for (size_t i = 0; i < kernel->arguments.count; i++) {
+        size += kernel->arguments.items[i].kind == IR_ARGUMENT_LOCAL ? launch->memory[i].size : 0;
+    }
+    return size;
+}
+
+static uint32_t count_fused_groups(const ShaderTarget *target, const Launch *launch, Tactic tactic)
+{
+    const size_t *size = launch->local_size;
+    size_t invocations = size[0] * size[1] / (tactic.merge[0] * tactic.merge[1]);
+    size_t limit = MIN(tactic.invocations, target->max_invocations) / invocations;
+    limit = MIN(limit, target->shared_size / MAX(2 * local_memory_size(launch), 1));
+    limit = MIN(limit, target->max_group_size[2]);
+    if (limit == 0 || size[2] > 1) {
+        return 1;
+    }
+    return (uint32_t)largest_divisor(launch->global_size[0] / size[0], limit);
+}
+
 bool plan_geometry(const Survey *survey, const ShaderTarget *target, const Launch *launch,
                    Tactic tactic, Geometry *geometry)
 {
     *geometry = (Geometry){.shape = {.merge = {tactic.merge[0], tactic.merge[1], 1},
                                      .unroll = tactic.unroll,
+                                     .fused = 1,
                                      .is_strided = tactic.is_strided,
                                      .is_ragged = !survey->sees_groups && !tactic.is_strided}};
     bool is_open = launch->local_size[0] == 0 || !survey->sees_groups;
@@ -63,6 +87,9 @@ bool plan_geometry(const Survey *survey, const ShaderTarget *target, const Launc
     if (!is_open) {
         for (unsigned d = 0; d < 3; d++) {
             geometry->local_size[d] = launch->local_size[d];
+        }
+        if (tactic.fuses_groups && survey->groups_run_alike) {
+            geometry->shape.fused = count_fused_groups(target, launch, tactic);
         }
         return true;
     }

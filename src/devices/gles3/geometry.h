@@ -9,6 +9,7 @@ typedef struct Tactic {
     uint8_t merge[2]; // items an invocation, along x and y
     uint8_t unroll;
     bool is_strided;      // see GroupShape
+    bool fuses_groups;    // to reach `invocations`, where the program's own are smaller
     uint16_t invocations; // in a group, where the program leaves that open
 } Tactic;
 

@@ -232,7 +232,7 @@ static cl_int find_program(Gpu *gpu, const Launch *launch, const Geometry *geome
 static cl_int prepare(Gpu *gpu, const Geometry *geometry, Dispatch *work, DeviceError *error)
 {
     KernelState *state = work->launch->kernel->state;
-    work->local_size = geometry->local_size;
+    work->geometry = geometry;
     work->places = state->places;
     work->block = state->block;
     cl_int status =

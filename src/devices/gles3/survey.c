@@ -39,6 +39,19 @@ static void count_loop_loads(Survey *survey, const IrBlock *block, const Shape *
     }
 }
 
+static bool barriers_are_uniform(const IrFunction *function, const Shape *shapes)
+{
+    for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
+        const IrInstr *control = instr->op == IR_BARRIER ? instr->parent->owner : NULL;
+        for (; control; control = control->parent->owner) {
+            if (shapes[control->id].kind != SHAPE_UNIFORM) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
 Survey survey_kernel(Arena *arena, const IrKernel *kernel, const Variant *variant)
 {
     const IrFunction *function = prepare_kernel(arena, kernel, variant);
@@ -54,5 +67,7 @@ Survey survey_kernel(Arena *arena, const IrKernel *kernel, const Variant *varian
         const Shape *shapes = analyze_shapes(arena, function, 1U << axis);
         count_loop_loads(&survey, &function->body, shapes, axis, false);
     }
+    survey.groups_run_alike =
+        barriers_are_uniform(function, analyze_shapes(arena, function, SHAPE_LAUNCH));
     return survey;
 }

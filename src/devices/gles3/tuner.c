@@ -14,12 +14,14 @@ enum {
 };
 
 typedef enum Move {
+    MOVE_FUSE,
     MOVE_VECTOR, // as many items along x as make one wide access
     MOVE_UNROLL,
     MOVE_MORE_Y,
     MOVE_MORE_X,
     MOVE_STRIDED,
     MOVE_LESS_X,
+    MOVE_FUSE_AGAIN, // merging has made the groups smaller
     MOVE_SMALLER_GROUP,
     MOVE_LESS_Y,
     MOVE_LARGER_GROUP,
@@ -89,6 +91,10 @@ static Tactic make_move(Tactic tactic, Move move)
     switch (move) {
     case MOVE_VECTOR:
         tactic.merge[0] = MAX(tactic.merge[0], VECTOR_WORDS);
+        break;
+    case MOVE_FUSE:
+    case MOVE_FUSE_AGAIN:
+        tactic.fuses_groups = true;
         break;
     case MOVE_UNROLL:
         tactic.unroll = VECTOR_WORDS;

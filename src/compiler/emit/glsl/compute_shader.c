@@ -94,6 +94,10 @@ static ServiceLayout lower(IrFunction *function, Variant *variant, const ShaderR
 {
     MemoryPlan plan = {request->kernel, request->places, request->target->shared_size,
                        PRIVATE_ARRAY_LIMIT};
+    pass_fix_local_arguments(function, &plan);
+    if (request->shape.fused > 1) {
+        pass_fuse_groups(function, variant, request->shape.fused);
+    }
     optimize_function(function, variant);
     ServiceLayout service = pass_place_variables(function, variant, &plan);
     check_after_pass(function, "place_variables");
