@@ -159,3 +159,28 @@ kernel void many_buffers(SIX(a), SIX(b), SIX(c), global int *out)
     int i = get_global_id(0);
     out[i] = SUM(a) + SUM(b) + SUM(c);
 }
+
+// Arrays in private memory: indexed alike by all, walked by a pointer, and read as other bytes.
+// test private_arrays: global 100
+//   value int 5
+//   out int {(i * 5 + 10) * 1000 + 4 * i + 6 + (i + i % 5 & 255) * 1000000}*100
+kernel void private_arrays(int n, global int *out)
+{
+    int i = get_global_id(0), sum = 0, small_sum = 0;
+    long wide[5];
+    short small[5];
+    int punned[5];
+    for (int k = 0; k < n; k++) {
+        wide[k] = i + k;
+        small[k] = i + k;
+        punned[k] = i + k;
+    }
+    for (int k = n; k-- > 0;) {
+        sum += wide[k];
+    }
+    short *p = small;
+    for (int k = 1; k < n; k++) {
+        small_sum += *p++;
+    }
+    out[i] = sum * 1000 + small_sum + ((uchar *)punned)[i % n * 4] * 1000000;
+}

@@ -36,6 +36,12 @@ kernel void linear(global int *out)
 // test grouping: global 75, local 3
 //   out int (0..2)*25
 //   out int {i / 3}*75
+// test grouping: global 300 2, local 3 2
+//   out int {i % 3 + i / 300 * 10}*600
+//   out int {i % 300 / 3}*600
+// test grouping: global 256, local 4
+//   out int (0..3)*64
+//   out int {i / 4}*256
 kernel void grouping(global int *locals, global int *groups)
 {
     int i = (get_global_id(2) * get_global_size(1) + get_global_id(1)) * get_global_size(0) +

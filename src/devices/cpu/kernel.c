@@ -157,6 +157,7 @@ static void translate(Arena *arena, void *context)
     KernelCode *code = request->code;
     if (!code->function) {
         code->function = prepare_kernel(arena, code->kernel->kernel, &code->variant);
+        interpreter_dissolve_groups(code->function, code->variant.local_size, request->launch);
         code->group_use = interpreter_group_use(code->function);
     }
     InterpreterOptions options = {

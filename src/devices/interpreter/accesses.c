@@ -86,8 +86,7 @@ Value translate_argument(Translator *translator, const IrInstr *instr)
 {
     Code *code = &translator->code;
     IrType type = translator->function->pointer_int;
-    Register *block =
-        code_header_field(code, CLASS_SCALAR, offsetof(FrameHeader, launch.arguments), true);
+    Register *block = code_launch_field(code, offsetof(FrameHeader, launch.arguments));
     Register *slot =
         code_binary(code, IR_ADD, type, block, code_constant(code, type, instr->index));
     return emit_load(translator, instr->type, (Value){.whole = slot}, true);
@@ -104,7 +103,7 @@ static void translate_store(Translator *translator, const IrInstr *instr)
     }
     Value value = value_of(translator, stored);
     Operation store = {.has_effect = true};
-    AddressMode mode = set_address(translator, &store, value_of(translator, instr->operands[0]),
+    AddressMode mode = set_address(translator, &store, address_of_access(translator, instr),
                                    ir_type_size(translator->function, type));
     store.handler = steps_for(translator, type)->store[mode];
     // Where several work-items store to one address, any of them may win.
@@ -145,7 +144,7 @@ Value translate_access(Translator *translator, const IrInstr *instr)
 {
     switch (instr->op) {
     case IR_LOAD:
-        return emit_load(translator, instr->type, value_of(translator, instr->operands[0]), false);
+        return emit_load(translator, instr->type, address_of_access(translator, instr), false);
     case IR_STORE:
         translate_store(translator, instr);
         return (Value){0};

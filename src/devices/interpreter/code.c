@@ -30,12 +30,18 @@ Register *code_constant(Code *code, IrType type, uint64_t bits)
     return reg;
 }
 
-Register *code_header_field(Code *code, RegisterClass kind, size_t offset, bool is_invariant)
+Register *code_batch_field(Code *code, RegisterClass kind, size_t offset)
 {
     Register *reg = code_register(code, kind);
     reg->is_fixed = true;
-    reg->is_invariant = is_invariant;
     reg->offset = (uint32_t)offset;
+    return reg;
+}
+
+Register *code_launch_field(Code *code, size_t offset)
+{
+    Register *reg = code_batch_field(code, CLASS_SCALAR, offset);
+    reg->is_invariant = true;
     return reg;
 }
 

@@ -92,7 +92,10 @@ static inline bool is_constant(const Register *reg, uint64_t bits)
 RegisterClass vector_class(IrType type);
 Register *code_register(Code *code, RegisterClass kind);
 Register *code_constant(Code *code, IrType type, uint64_t bits);
-Register *code_header_field(Code *code, RegisterClass kind, size_t offset, bool is_invariant);
+
+// Fields of the FrameHeader: one that changes with the batch, and a scalar that does not.
+Register *code_batch_field(Code *code, RegisterClass kind, size_t offset);
+Register *code_launch_field(Code *code, size_t offset);
 
 // These return a lasting copy. An operation whose result is invariant goes to the prologue.
 Operation *code_emit(Code *code, Operation operation);

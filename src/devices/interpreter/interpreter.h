@@ -25,6 +25,10 @@ typedef enum GroupUse {
     GROUPS_SYNCHRONIZED, // through barriers
 } GroupUse;
 
+// Rewrites a kernel not to see its groups, where that is possible and pays for launches like this.
+void interpreter_dissolve_groups(IrFunction *function, const uint32_t local_size[3],
+                                 const GroupContext *launch);
+
 GroupUse interpreter_group_use(const IrFunction *function);
 
 // Whether a batch of this launch must or should hold several rows of work-items. A program for

@@ -65,6 +65,7 @@ void interpreter_begin(const InterpreterProgram *program, const GroupContext *co
     header->launch = *context;
     header->local_memory = memory + (-(uintptr_t)memory & (program->memory_alignment - 1));
     header->private_memory = header->local_memory + program->local_size;
+    header->lane_count = program->lane_count;
     header->batch_lanes = 0;
     choose_batch_size(program, context->local_size, header->batch_size);
     memcpy(header + 1, program->constants, program->constant_count * sizeof(uint64_t));

@@ -27,6 +27,7 @@ typedef struct FrameHeader {
     GroupContext launch;
     uint8_t *local_memory;
     uint8_t *private_memory;
+    uint64_t lane_count;
     uint64_t batch_size[3]; // a batch is a box of work-items, or the start of one
     uint64_t group_id[3];
     uint64_t first_local_id[3];

@@ -4,10 +4,9 @@
 #include "devices/interpreter/translator.h"
 
 enum {
-    // What the vector registers may take of a first-level cache of 32 KiB.
-    REGISTER_BUDGET = 20 << 10,
+    // What registers and private memory may take of a first-level cache of 32 KiB.
+    WORKING_SET_BUDGET = 20 << 10,
     SMALLEST_BATCH = 2 * BLOCK_LANES,
-    PRIVATE_MEMORY_BUDGET = 256 << 10,
     PRIVATE_SIZE_LIMIT = 1 << 30, // for a batch
     MEMORY_ALIGNMENT = 128,
 };
@@ -299,12 +298,12 @@ static Register *emit_lane_vector(Code *code, Handler *handler, unsigned dimensi
 }
 
 // Returns the dimensions in which the lanes of a batch differ.
-static unsigned describe_lanes(Translator *translator, GroupUse use)
+static unsigned describe_lanes(Translator *translator)
 {
     const InterpreterOptions *options = translator->options;
     unsigned dimensions = 0;
     for (unsigned d = 0; d < (options->spans_rows ? 3U : 1U); d++) {
-        bool joins_groups = use == GROUPS_UNSEEN && !options->spans_rows;
+        bool joins_groups = translator->group_use == GROUPS_UNSEEN && !options->spans_rows;
         dimensions |= (unsigned)(options->local_size[d] != 1 || joins_groups) << d;
     }
     if (dimensions == 0) {
@@ -332,30 +331,28 @@ static bool retries_exchanges(const IrFunction *function)
     return false;
 }
 
-static uint32_t choose_lane_count(const Translator *translator, const Allocation *allocation,
-                                  GroupUse use)
+static uint32_t choose_lane_count(const Translator *translator, const Allocation *allocation)
 {
     const uint32_t *size = translator->options->local_size;
     uint32_t group = size[0] ? size[0] * size[1] * size[2] : INTERPRETER_MAX_GROUP_SIZE;
     if (!translator->lane_numbers) {
         return 1;
     }
-    if (use == GROUPS_SYNCHRONIZED) {
+    if (translator->group_use == GROUPS_SYNCHRONIZED) {
         return group;
     }
     // Of the lanes that compete for one address, only one succeeds in a round.
     if (retries_exchanges(translator->function)) {
         return BLOCK_LANES / 4;
     }
-    uint64_t register_bytes = allocation->slot_count[CLASS_VECTOR_32] * sizeof(uint32_t) +
-                              allocation->slot_count[CLASS_VECTOR_64] * sizeof(uint64_t);
-    uint64_t private_bytes = translator->layout.size[IR_PRIVATE];
+    uint64_t lane_bytes = allocation->slot_count[CLASS_VECTOR_32] * sizeof(uint32_t) +
+                          allocation->slot_count[CLASS_VECTOR_64] * sizeof(uint64_t) +
+                          translator->private_size;
     uint32_t lanes = INTERPRETER_MAX_GROUP_SIZE;
-    while (lanes > SMALLEST_BATCH && (lanes * register_bytes > REGISTER_BUDGET ||
-                                      lanes * private_bytes > PRIVATE_MEMORY_BUDGET)) {
+    while (lanes > SMALLEST_BATCH && lanes * lane_bytes > WORKING_SET_BUDGET) {
         lanes /= 2;
     }
-    return use == GROUPS_UNSEEN ? lanes : MIN(lanes, group);
+    return translator->group_use == GROUPS_UNSEEN ? lanes : MIN(lanes, group);
 }
 
 static const uint8_t *write_constant_memory(Arena *arena, const Translator *translator)
@@ -367,10 +364,11 @@ static const uint8_t *write_constant_memory(Arena *arena, const Translator *tran
     return memory;
 }
 
-static void lay_out_frame(Arena *arena, InterpreterProgram *program, const IrLayout *layout,
+static void lay_out_frame(Arena *arena, InterpreterProgram *program, const Translator *translator,
                           uint32_t registers_size)
 {
-    uint64_t private_size = (uint64_t)layout->size[IR_PRIVATE] * program->lane_count;
+    const IrLayout *layout = &translator->layout;
+    uint64_t private_size = translator->private_size * program->lane_count;
     if (private_size > PRIVATE_SIZE_LIMIT) {
         arena_fail(arena, "%u work-items with %u bytes of private memory each need too much",
                    program->lane_count, layout->size[IR_PRIVATE]);
@@ -406,25 +404,25 @@ const InterpreterProgram *interpreter_translate(Arena *arena, IrFunction *functi
         .code = {.arena = scratch},
         .function = function,
         .options = options,
+        .group_use = interpreter_group_use(function),
         .values = ARENA_ARRAY(scratch, Value, function->id_count),
         .layout = ir_lay_out_variables(function),
     };
     Code *code = &translator.code;
     choose_steps(code, options->baseline_only);
-    code->mask = code_header_field(code, CLASS_LANE_SET, offsetof(FrameHeader, batch), false);
+    code->mask = code_batch_field(code, CLASS_LANE_SET, offsetof(FrameHeader, batch));
 
     InterpreterProgram *program = ARENA_NEW(arena, InterpreterProgram);
-    program->group_use = interpreter_group_use(function);
+    program->group_use = translator.group_use;
     program->spans_rows = options->spans_rows;
     translator.constant_memory = write_constant_memory(arena, &translator);
-    translator.shapes =
-        analyze_shapes(scratch, function, describe_lanes(&translator, program->group_use));
+    translator.shapes = analyze_shapes(scratch, function, describe_lanes(&translator));
+    place_private_variables(&translator);
     translate_block(&translator, &function->body, NULL);
 
     Allocation allocation = code_allocate(code);
-    program->lane_count = choose_lane_count(&translator, &allocation, program->group_use);
-    lay_out_frame(arena, program, &translator.layout,
-                  code_assemble(code, &allocation, arena, program));
+    program->lane_count = choose_lane_count(&translator, &allocation);
+    lay_out_frame(arena, program, &translator, code_assemble(code, &allocation, arena, program));
     arena_destroy(scratch);
     return program;
 }

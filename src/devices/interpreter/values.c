@@ -84,8 +84,7 @@ static Register *add_offset(Translator *translator, Register *pointer, IrType ty
     return code_binary(code, IR_ADD, wide, pointer, offset);
 }
 
-// `offset` is a varying i32.
-static Value pointer_sum(Translator *translator, Register *base, Value offset)
+Value pointer_sum(Translator *translator, Register *base, Value offset)
 {
     Value sum = {
         .whole = add_offset(translator, base, IR_I32, offset.whole),
@@ -100,6 +99,18 @@ static Value pointer_sum(Translator *translator, Register *base, Value offset)
         sum.bias = constant_i32(translator, 0);
     }
     return sum;
+}
+
+Register *offset_within(Translator *translator, Value pointer)
+{
+    Code *code = &translator->code;
+    IrType wide = translator->function->pointer_int;
+    if (!pointer.index) {
+        return code_convert(code, IR_TRUNC, IR_I32, wide, pointer.whole);
+    }
+    Register *base = code_convert(code, IR_TRUNC, IR_I32, wide, pointer.base);
+    base = code_binary(code, IR_ADD, IR_I32, base, pointer.bias);
+    return multiply_add(code, IR_I32, pointer.index, pointer.scale, base);
 }
 
 bool can_keep_strided(const Translator *translator, IrType type, int64_t stride)
@@ -219,45 +230,45 @@ static Value translate_as_sum(Translator *translator, const IrInstr *instr)
 
 // Values from outside
 
-static Register *header_field(Translator *translator, size_t offset, unsigned index,
-                              bool is_invariant)
+static Register *batch_id(Translator *translator, const IrInstr *instr, size_t array_offset)
 {
-    return code_header_field(&translator->code, CLASS_SCALAR, offset + index * sizeof(uint64_t),
-                             is_invariant);
+    size_t offset = array_offset + instr->index * sizeof(uint64_t);
+    return code_batch_field(&translator->code, CLASS_SCALAR, offset);
 }
 
 static Value translate_id(Translator *translator, const IrInstr *instr, size_t first_offset)
 {
-    Register *first = header_field(translator, first_offset, instr->index, false);
+    Register *first = batch_id(translator, instr, first_offset);
     Register *coordinates = translator->coordinates[instr->index];
     if (!coordinates) {
         return (Value){.whole = first};
+    }
+    if (instr->op == IR_LOCAL_ID && translator->group_use == GROUPS_SYNCHRONIZED) {
+        first = constant_i32(translator, 0);
     }
     return integer_sum(translator, instr->type, first, coordinates, 1);
 }
 
 static Value translate_launch_size(Translator *translator, const IrInstr *instr, size_t offset)
 {
-    offset += offsetof(FrameHeader, launch);
-    return (Value){.whole = header_field(translator, offset, instr->index, true)};
+    offset += offsetof(FrameHeader, launch) + instr->index * sizeof(uint64_t);
+    return (Value){.whole = code_launch_field(&translator->code, offset)};
 }
 
 static Value translate_address(Translator *translator, const IrVariable *variable)
 {
     Code *code = &translator->code;
     IrType type = translator->function->pointer_int;
-    if (variable->space != IR_LOCAL && variable->space != IR_PRIVATE) {
+    if (variable->space == IR_PRIVATE) {
+        return translate_private_address(translator, variable);
+    }
+    if (variable->space != IR_LOCAL) {
         uintptr_t address = (uintptr_t)(translator->constant_memory + variable->offset);
         return (Value){.whole = code_constant(code, type, address)};
     }
-    size_t field = variable->space == IR_LOCAL ? offsetof(FrameHeader, local_memory)
-                                               : offsetof(FrameHeader, private_memory);
-    Register *base = code_binary(code, IR_ADD, type, header_field(translator, field, 0, true),
-                                 code_constant(code, type, variable->offset));
-    if (variable->space == IR_LOCAL || !translator->lane_numbers) {
-        return (Value){.whole = base};
-    }
-    return strided_value(translator, IR_POINTER, base, translator->layout.size[IR_PRIVATE]);
+    Register *memory = code_launch_field(code, offsetof(FrameHeader, local_memory));
+    Register *offset = code_constant(code, type, variable->offset);
+    return (Value){.whole = code_binary(code, IR_ADD, type, memory, offset)};
 }
 
 // Narrow integers
@@ -416,9 +427,7 @@ static Value translate_source(Translator *translator, const IrInstr *instr)
     case IR_LOCAL_ID:
         return translate_id(translator, instr, offsetof(FrameHeader, first_local_id));
     case IR_GROUP_ID:
-        return (Value){
-            .whole = header_field(translator, offsetof(FrameHeader, group_id), instr->index, false),
-        };
+        return (Value){.whole = batch_id(translator, instr, offsetof(FrameHeader, group_id))};
     case IR_GLOBAL_SIZE:
         return translate_launch_size(translator, instr, offsetof(GroupContext, global_size));
     case IR_LOCAL_SIZE:
