@@ -313,7 +313,7 @@ static void substitute(Preprocessor *preprocessor, Invocation *invocation, Token
 {
     const Macro *macro = invocation->macro;
     size_t chain_start = 0; // in the result, of the operands that ## joins
-    const Token *chain_head = NULL;
+    size_t chain_head = 0;  // the first of them, in the body
     for (size_t i = 0; i < macro->body.count; i++) {
         const BodyToken *item = &macro->body.items[i];
         if (item->token.kind == TOKEN_PASTE) {
@@ -322,7 +322,7 @@ static void substitute(Preprocessor *preprocessor, Invocation *invocation, Token
         bool has_optional_comma = follows_optional_comma(macro, i);
         if (i == 0 || item[-1].token.kind != TOKEN_PASTE || has_optional_comma) {
             chain_start = result->count;
-            chain_head = &item->token;
+            chain_head = i;
         }
         Token single;
         TokenSpan operand = read_operand(preprocessor, invocation, &i, &single);
@@ -339,7 +339,7 @@ static void substitute(Preprocessor *preprocessor, Invocation *invocation, Token
         for (size_t k = 0; k < operand.count; k++) {
             append_token(preprocessor, result, operand.items[k]);
         }
-        set_space(&result->items[chain_start], chain_head);
+        set_space(&result->items[chain_start], &macro->body.items[chain_head].token);
     }
 }
 

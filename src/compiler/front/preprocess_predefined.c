@@ -19,9 +19,8 @@ static const char *const language_macros[] = {
     "__ENDIAN_LITTLE__ 1",
     "__ROUNDING_MODE__ rte",
     "NULL ((void *)0)",
-    "__kernel_exec(X, typen) __kernel __attribute__((work_group_size_hint(X, 1, 1))) "
-    "__attribute__((vec_type_hint(typen)))",
-    "kernel_exec(X, typen) __kernel_exec(X, typen)",
+    "__kernel_exec(X, T) __kernel __attribute__((work_group_size_hint(X, 1, 1), vec_type_hint(T)))",
+    "kernel_exec(X, T) __kernel_exec(X, T)",
     "CLK_LOCAL_MEM_FENCE 1",
     "CLK_GLOBAL_MEM_FENCE 2",
     "CLK_IMAGE_MEM_FENCE 4",

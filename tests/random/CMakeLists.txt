@@ -1,0 +1,14 @@
+add_executable(random_kernels engine.c generator.c grammar.c launch.c main.c rules.c)
+target_link_libraries(random_kernels PRIVATE anycl_support OpenCL)
+
+# Each engine gets seeds of its own. `random_kernels` without arguments tells how to run more.
+function(add_random_test engine first_seed count)
+  add_test(NAME random.${engine} COMMAND random_kernels --engine ${engine} ${first_seed} ${count})
+  set_tests_properties(random.${engine} PROPERTIES SKIP_RETURN_CODE 77
+                       ENVIRONMENT OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/anycl.icd)
+endfunction()
+
+add_random_test(interpreter 0 200)
+add_random_test(native 1000 50)
+add_random_test(gles3 2000 25)
+add_random_test(gles3-minimum 3000 15)
