@@ -26,3 +26,18 @@ add_custom_command(
   VERBATIM)
 target_sources(anycl_compiler PRIVATE library_text.inc)
 target_include_directories(anycl_compiler PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+anycl_layer(api SHARED)
+target_link_libraries(anycl_api PRIVATE anycl_devices)
+target_include_directories(anycl_api PUBLIC ${PROJECT_SOURCE_DIR}/include)
+foreach(version 1_0 1_1 1_2 2_0 2_1 2_2)
+  target_compile_definitions(anycl_api PUBLIC CL_USE_DEPRECATED_OPENCL_${version}_APIS)
+endforeach()
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
+set_target_properties(anycl_api PROPERTIES
+  OUTPUT_NAME anycl C_VISIBILITY_PRESET default LINK_DEPENDS ${exports})
+# -Bsymbolic: the ICD loader defines the same names, and the driver must reach its own.
+# nodelete: the driver's threads outlive a dlclose.
+target_link_options(anycl_api PRIVATE
+  LINKER:--version-script=${exports},-Bsymbolic,-z,nodelete,--as-needed,--gc-sections)
+file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/anycl.icd CONTENT "$<TARGET_FILE:anycl_api>\n")

@@ -45,6 +45,7 @@ typedef struct IrImageHeader {
 enum {
     IR_POINTER_SLOT_SIZE = 8, // in the argument block, whatever a pointer's width
     IR_IMAGE_HEADER_OFFSET = IR_POINTER_SLOT_SIZE,
+    PRINTF_BUFFER_SIZE = 1 << 20, // behind an IR_ARGUMENT_PRINTF
 };
 
 // The CLK_ macros of a sampler, which are Clang's.

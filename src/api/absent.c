@@ -1,0 +1,275 @@
+// The entry points of optional features that no device has. Each checks its handle and refuses, as
+// the specification asks of a driver without the feature.
+#include <CL/cl_egl.h>
+#include <CL/cl_ext.h>
+#include <CL/cl_gl.h>
+
+#include "api/check.h"
+
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+// NOLINTBEGIN(misc-unused-parameters): the signatures are OpenCL's
+
+static cl_int refuse_feature(const void *handle, ObjectKind kind, const char *feature)
+{
+    return object_is(handle, kind) ? REFUSE(CL_INVALID_OPERATION, "no device has %s", feature)
+                                   : refuse_handle(kind);
+}
+
+cl_int clCreateSubDevices(cl_device_id in_device, const cl_device_partition_property *properties,
+                          cl_uint num_devices, cl_device_id *out_devices, cl_uint *num_devices_ret)
+{
+    return object_is(in_device, OBJECT_DEVICE)
+               ? REFUSE(CL_INVALID_VALUE, "the device cannot be partitioned")
+               : refuse_handle(OBJECT_DEVICE);
+}
+
+cl_int clCreateSubDevicesEXT(cl_device_id in_device,
+                             const cl_device_partition_property_ext *properties,
+                             cl_uint num_entries, cl_device_id *out_devices, cl_uint *num_devices)
+{
+    return object_is(in_device, OBJECT_DEVICE)
+               ? REFUSE(CL_INVALID_VALUE, "the device cannot be partitioned")
+               : refuse_handle(OBJECT_DEVICE);
+}
+
+cl_int clRetainDeviceEXT(cl_device_id device)
+{
+    return refuse_feature(device, OBJECT_DEVICE, "sub-devices");
+}
+
+cl_int clReleaseDeviceEXT(cl_device_id device)
+{
+    return refuse_feature(device, OBJECT_DEVICE, "sub-devices");
+}
+
+cl_int clEnqueueNativeKernel(cl_command_queue command_queue, void (*user_func)(void *), void *args,
+                             size_t cb_args, cl_uint num_mem_objects, const cl_mem *mem_list,
+                             const void **args_mem_loc, cl_uint num_events_in_wait_list,
+                             const cl_event *event_wait_list, cl_event *event)
+{
+    return refuse_feature(command_queue, OBJECT_QUEUE, "native kernels");
+}
+
+cl_int clSetDefaultDeviceCommandQueue(cl_context context, cl_device_id device,
+                                      cl_command_queue command_queue)
+{
+    return refuse_feature(context, OBJECT_CONTEXT, "device-side queues");
+}
+
+cl_mem clCreatePipe(cl_context context, cl_mem_flags flags, cl_uint pipe_packet_size,
+                    cl_uint pipe_max_packets, const cl_pipe_properties *properties,
+                    cl_int *errcode_ret)
+{
+    return conclude(NULL, refuse_feature(context, OBJECT_CONTEXT, "pipes"), errcode_ret);
+}
+
+cl_int clGetPipeInfo(cl_mem pipe, cl_pipe_info param_name, size_t param_value_size,
+                     void *param_value, size_t *param_value_size_ret)
+{
+    return REFUSE(CL_INVALID_MEM_OBJECT, "the handle is not a pipe: no device has pipes");
+}
+
+void *clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint alignment)
+{
+    return conclude(NULL, refuse_feature(context, OBJECT_CONTEXT, "shared virtual memory"), NULL);
+}
+
+void clSVMFree(cl_context context, void *svm_pointer)
+{
+    refuse_feature(context, OBJECT_CONTEXT, "shared virtual memory");
+}
+
+cl_int clEnqueueSVMFree(cl_command_queue command_queue, cl_uint num_svm_pointers,
+                        void *svm_pointers[],
+                        void (*pfn_free_func)(cl_command_queue queue, cl_uint num_svm_pointers,
+                                              void *svm_pointers[], void *user_data),
+                        void *user_data, cl_uint num_events_in_wait_list,
+                        const cl_event *event_wait_list, cl_event *event)
+{
+    return refuse_feature(command_queue, OBJECT_QUEUE, "shared virtual memory");
+}
+
+cl_int clEnqueueSVMMemcpy(cl_command_queue command_queue, cl_bool blocking_copy, void *dst_ptr,
+                          const void *src_ptr, size_t size, cl_uint num_events_in_wait_list,
+                          const cl_event *event_wait_list, cl_event *event)
+{
+    return refuse_feature(command_queue, OBJECT_QUEUE, "shared virtual memory");
+}
+
+cl_int clEnqueueSVMMemFill(cl_command_queue command_queue, void *svm_ptr, const void *pattern,
+                           size_t pattern_size, size_t size, cl_uint num_events_in_wait_list,
+                           const cl_event *event_wait_list, cl_event *event)
+{
+    return refuse_feature(command_queue, OBJECT_QUEUE, "shared virtual memory");
+}
+
+cl_int clEnqueueSVMMap(cl_command_queue command_queue, cl_bool blocking_map, cl_map_flags flags,
+                       void *svm_ptr, size_t size, cl_uint num_events_in_wait_list,
+                       const cl_event *event_wait_list, cl_event *event)
+{
+    return refuse_feature(command_queue, OBJECT_QUEUE, "shared virtual memory");
+}
+
+cl_int clEnqueueSVMUnmap(cl_command_queue command_queue, void *svm_ptr,
+                         cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
+                         cl_event *event)
+{
+    return refuse_feature(command_queue, OBJECT_QUEUE, "shared virtual memory");
+}
+
+cl_int clEnqueueSVMMigrateMem(cl_command_queue command_queue, cl_uint num_svm_pointers,
+                              const void **svm_pointers, const size_t *sizes,
+                              cl_mem_migration_flags flags, cl_uint num_events_in_wait_list,
+                              const cl_event *event_wait_list, cl_event *event)
+{
+    return refuse_feature(command_queue, OBJECT_QUEUE, "shared virtual memory");
+}
+
+cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint arg_index, const void *arg_value)
+{
+    return refuse_feature(kernel, OBJECT_KERNEL, "shared virtual memory");
+}
+
+cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info param_name,
+                           size_t param_value_size, const void *param_value)
+{
+    return refuse_feature(kernel, OBJECT_KERNEL, "shared virtual memory");
+}
+
+cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device,
+                               cl_kernel_sub_group_info param_name, size_t input_value_size,
+                               const void *input_value, size_t param_value_size, void *param_value,
+                               size_t *param_value_size_ret)
+{
+    return refuse_feature(kernel, OBJECT_KERNEL, "sub-groups");
+}
+
+cl_int clGetKernelSubGroupInfoKHR(cl_kernel in_kernel, cl_device_id in_device,
+                                  cl_kernel_sub_group_info param_name, size_t input_value_size,
+                                  const void *input_value, size_t param_value_size,
+                                  void *param_value, size_t *param_value_size_ret)
+{
+    return refuse_feature(in_kernel, OBJECT_KERNEL, "sub-groups");
+}
+
+cl_program clCreateProgramWithIL(cl_context context, const void *il, size_t length,
+                                 cl_int *errcode_ret)
+{
+    return conclude(NULL, refuse_feature(context, OBJECT_CONTEXT, "an intermediate language"),
+                    errcode_ret);
+}
+
+cl_int clSetProgramSpecializationConstant(cl_program program, cl_uint spec_id, size_t spec_size,
+                                          const void *spec_value)
+{
+    return refuse_feature(program, OBJECT_PROGRAM, "an intermediate language");
+}
+
+cl_int clSetProgramReleaseCallback(cl_program program,
+                                   void (*pfn_notify)(cl_program program, void *user_data),
+                                   void *user_data)
+{
+    return refuse_feature(program, OBJECT_PROGRAM, "program-scope destructors");
+}
+
+static cl_int refuse_sharing(const char *api)
+{
+    return REFUSE(CL_INVALID_OPERATION, "AnyCL shares no objects with %s", api);
+}
+
+cl_mem clCreateFromGLBuffer(cl_context context, cl_mem_flags flags, cl_GLuint bufobj,
+                            cl_int *errcode_ret)
+{
+    return conclude(NULL, refuse_sharing("OpenGL"), errcode_ret);
+}
+
+cl_mem clCreateFromGLTexture2D(cl_context context, cl_mem_flags flags, cl_GLenum target,
+                               cl_GLint miplevel, cl_GLuint texture, cl_int *errcode_ret)
+{
+    return conclude(NULL, refuse_sharing("OpenGL"), errcode_ret);
+}
+
+cl_mem clCreateFromGLTexture3D(cl_context context, cl_mem_flags flags, cl_GLenum target,
+                               cl_GLint miplevel, cl_GLuint texture, cl_int *errcode_ret)
+{
+    return conclude(NULL, refuse_sharing("OpenGL"), errcode_ret);
+}
+
+cl_mem clCreateFromGLRenderbuffer(cl_context context, cl_mem_flags flags, cl_GLuint renderbuffer,
+                                  cl_int *errcode_ret)
+{
+    return conclude(NULL, refuse_sharing("OpenGL"), errcode_ret);
+}
+
+cl_int clGetGLObjectInfo(cl_mem memobj, cl_gl_object_type *gl_object_type,
+                         cl_GLuint *gl_object_name)
+{
+    return refuse_sharing("OpenGL");
+}
+
+cl_int clGetGLTextureInfo(cl_mem memobj, cl_gl_texture_info param_name, size_t param_value_size,
+                          void *param_value, size_t *param_value_size_ret)
+{
+    return refuse_sharing("OpenGL");
+}
+
+cl_int clEnqueueAcquireGLObjects(cl_command_queue command_queue, cl_uint num_objects,
+                                 const cl_mem *mem_objects, cl_uint num_events_in_wait_list,
+                                 const cl_event *event_wait_list, cl_event *event)
+{
+    return refuse_sharing("OpenGL");
+}
+
+cl_int clEnqueueReleaseGLObjects(cl_command_queue command_queue, cl_uint num_objects,
+                                 const cl_mem *mem_objects, cl_uint num_events_in_wait_list,
+                                 const cl_event *event_wait_list, cl_event *event)
+{
+    return refuse_sharing("OpenGL");
+}
+
+cl_int clGetGLContextInfoKHR(const cl_context_properties *properties, cl_gl_context_info param_name,
+                             size_t param_value_size, void *param_value,
+                             size_t *param_value_size_ret)
+{
+    return refuse_sharing("OpenGL");
+}
+
+cl_event clCreateEventFromGLsyncKHR(cl_context context, cl_GLsync sync, cl_int *errcode_ret)
+{
+    return conclude(NULL, refuse_sharing("OpenGL"), errcode_ret);
+}
+
+cl_mem clCreateFromGLTexture(cl_context context, cl_mem_flags flags, cl_GLenum target,
+                             cl_GLint miplevel, cl_GLuint texture, cl_int *errcode_ret)
+{
+    return conclude(NULL, refuse_sharing("OpenGL"), errcode_ret);
+}
+
+cl_mem clCreateFromEGLImageKHR(cl_context context, CLeglDisplayKHR egldisplay,
+                               CLeglImageKHR eglimage, cl_mem_flags flags,
+                               const cl_egl_image_properties_khr *properties, cl_int *errcode_ret)
+{
+    return conclude(NULL, refuse_sharing("EGL"), errcode_ret);
+}
+
+cl_int clEnqueueAcquireEGLObjectsKHR(cl_command_queue command_queue, cl_uint num_objects,
+                                     const cl_mem *mem_objects, cl_uint num_events_in_wait_list,
+                                     const cl_event *event_wait_list, cl_event *event)
+{
+    return refuse_sharing("EGL");
+}
+
+cl_int clEnqueueReleaseEGLObjectsKHR(cl_command_queue command_queue, cl_uint num_objects,
+                                     const cl_mem *mem_objects, cl_uint num_events_in_wait_list,
+                                     const cl_event *event_wait_list, cl_event *event)
+{
+    return refuse_sharing("EGL");
+}
+
+cl_event clCreateEventFromEGLSyncKHR(cl_context context, CLeglSyncKHR sync, CLeglDisplayKHR display,
+                                     cl_int *errcode_ret)
+{
+    return conclude(NULL, refuse_sharing("EGL"), errcode_ret);
+}
+
+// NOLINTEND(misc-unused-parameters)

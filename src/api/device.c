@@ -1,0 +1,275 @@
+// What a device says of itself.
+#include "api/check.h"
+#include "api/device_limits.h"
+#include "api/platform.h"
+#include "api/query.h"
+#include "runtime/printf.h"
+
+typedef enum ValueType {
+    UINT_VALUE,
+    ULONG_VALUE,
+    SIZE_VALUE,
+} ValueType;
+
+typedef struct FixedAnswer {
+    cl_device_info name;
+    ValueType type;
+    cl_uint value;
+} FixedAnswer;
+
+static const FixedAnswer fixed_answers[] = {
+    {CL_DEVICE_NUMERIC_VERSION, UINT_VALUE, API_VERSION},
+    {CL_DEVICE_AVAILABLE, UINT_VALUE, CL_TRUE},
+    {CL_DEVICE_COMPILER_AVAILABLE, UINT_VALUE, CL_TRUE},
+    {CL_DEVICE_LINKER_AVAILABLE, UINT_VALUE, CL_TRUE},
+    {CL_DEVICE_ENDIAN_LITTLE, UINT_VALUE, CL_TRUE},
+    {CL_DEVICE_ERROR_CORRECTION_SUPPORT, UINT_VALUE, CL_FALSE},
+    {CL_DEVICE_REFERENCE_COUNT, UINT_VALUE, 1},
+    {CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS, UINT_VALUE, 3},
+    {CL_DEVICE_MAX_PARAMETER_SIZE, SIZE_VALUE, PARAMETER_SIZE_LIMIT},
+    {CL_DEVICE_MAX_CONSTANT_ARGS, UINT_VALUE, CONSTANT_ARGUMENT_LIMIT},
+    {CL_DEVICE_MEM_BASE_ADDR_ALIGN, UINT_VALUE, MEMORY_ALIGNMENT * 8},
+    {CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE, UINT_VALUE, MEMORY_ALIGNMENT},
+    {CL_DEVICE_PROFILING_TIMER_RESOLUTION, SIZE_VALUE, 1},
+    {CL_DEVICE_EXECUTION_CAPABILITIES, ULONG_VALUE, CL_EXEC_KERNEL},
+    {CL_DEVICE_QUEUE_ON_HOST_PROPERTIES, ULONG_VALUE, QUEUE_PROPERTIES},
+    {CL_DEVICE_PRINTF_BUFFER_SIZE, SIZE_VALUE, PRINTF_BUFFER_SIZE},
+    {CL_DEVICE_PREFERRED_INTEROP_USER_SYNC, UINT_VALUE, CL_TRUE},
+    {CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT, UINT_VALUE, 0},
+    {CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT, UINT_VALUE, 0},
+    {CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT, UINT_VALUE, 0},
+    {CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES, ULONG_VALUE,
+     CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP},
+    {CL_DEVICE_ATOMIC_FENCE_CAPABILITIES, ULONG_VALUE,
+     CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL |
+         CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP},
+    // The compiler merges work-items, so a kernel gains nothing from vectors.
+    {CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR, UINT_VALUE, 1},
+    {CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT, UINT_VALUE, 1},
+    {CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT, UINT_VALUE, 1},
+    {CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG, UINT_VALUE, 1},
+    {CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT, UINT_VALUE, 1},
+
+    // Absent features.
+    {CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF, UINT_VALUE, 0},
+    {CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF, UINT_VALUE, 0},
+    {CL_DEVICE_PARTITION_MAX_SUB_DEVICES, UINT_VALUE, 0},
+    {CL_DEVICE_PARTITION_AFFINITY_DOMAIN, ULONG_VALUE, 0},
+    {CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS, UINT_VALUE, 0},
+    {CL_DEVICE_IMAGE_PITCH_ALIGNMENT, UINT_VALUE, 0},
+    {CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT, UINT_VALUE, 0},
+    {CL_DEVICE_SVM_CAPABILITIES, ULONG_VALUE, 0},
+    {CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, SIZE_VALUE, 0},
+    {CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE, SIZE_VALUE, 0},
+    {CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES, ULONG_VALUE, 0},
+    {CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES, ULONG_VALUE, 0},
+    {CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE, UINT_VALUE, 0},
+    {CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE, UINT_VALUE, 0},
+    {CL_DEVICE_MAX_ON_DEVICE_QUEUES, UINT_VALUE, 0},
+    {CL_DEVICE_MAX_ON_DEVICE_EVENTS, UINT_VALUE, 0},
+    {CL_DEVICE_PIPE_SUPPORT, UINT_VALUE, CL_FALSE},
+    {CL_DEVICE_MAX_PIPE_ARGS, UINT_VALUE, 0},
+    {CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS, UINT_VALUE, 0},
+    {CL_DEVICE_PIPE_MAX_PACKET_SIZE, UINT_VALUE, 0},
+    {CL_DEVICE_MAX_NUM_SUB_GROUPS, UINT_VALUE, 0},
+    {CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, UINT_VALUE, CL_FALSE},
+    {CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, UINT_VALUE, CL_FALSE},
+    {CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT, UINT_VALUE, CL_FALSE},
+    {CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, UINT_VALUE, CL_FALSE},
+};
+
+// All are zero on a device without images.
+static const FixedAnswer image_answers[] = {
+    {CL_DEVICE_IMAGE_SUPPORT, UINT_VALUE, CL_TRUE},
+    {CL_DEVICE_MAX_READ_IMAGE_ARGS, UINT_VALUE, READ_IMAGE_ARGUMENT_LIMIT},
+    {CL_DEVICE_MAX_WRITE_IMAGE_ARGS, UINT_VALUE, WRITE_IMAGE_ARGUMENT_LIMIT},
+    {CL_DEVICE_MAX_SAMPLERS, UINT_VALUE, SAMPLER_LIMIT},
+    {CL_DEVICE_IMAGE2D_MAX_WIDTH, SIZE_VALUE, IMAGE_2D_SIZE_LIMIT},
+    {CL_DEVICE_IMAGE2D_MAX_HEIGHT, SIZE_VALUE, IMAGE_2D_SIZE_LIMIT},
+    {CL_DEVICE_IMAGE3D_MAX_WIDTH, SIZE_VALUE, IMAGE_3D_SIZE_LIMIT},
+    {CL_DEVICE_IMAGE3D_MAX_HEIGHT, SIZE_VALUE, IMAGE_3D_SIZE_LIMIT},
+    {CL_DEVICE_IMAGE3D_MAX_DEPTH, SIZE_VALUE, IMAGE_3D_SIZE_LIMIT},
+    {CL_DEVICE_IMAGE_MAX_ARRAY_SIZE, SIZE_VALUE, IMAGE_LAYER_LIMIT},
+};
+
+static const FixedAnswer *find_answer(const FixedAnswer *answers, size_t count, cl_device_info name)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (answers[i].name == name) {
+            return &answers[i];
+        }
+    }
+    return NULL;
+}
+
+static cl_int answer_from_tables(const Query *query, bool has_images)
+{
+    const FixedAnswer *of_images = find_answer(image_answers, COUNT_OF(image_answers), query->name);
+    const FixedAnswer *answer =
+        of_images ? of_images : find_answer(fixed_answers, COUNT_OF(fixed_answers), query->name);
+    if (!answer) {
+        return answer_unknown(query);
+    }
+    cl_uint value = of_images && !has_images ? 0 : answer->value;
+    if (answer->type == UINT_VALUE) {
+        return answer_uint(query, value);
+    }
+    return answer->type == ULONG_VALUE ? answer_ulong(query, value) : answer_size(query, value);
+}
+
+static cl_int answer_vector_width(const Query *query, const DeviceInfo *info, size_t element_size)
+{
+    return answer_uint(query, (cl_uint)MIN(MAX(info->native_vector_bytes / element_size, 1), 16));
+}
+
+static cl_int answer_about_hardware(const Query *query, const Executor *device)
+{
+    const DeviceInfo *info = &device->device.info;
+    bool has_double = info->double_fp_config != 0;
+    switch (query->name) {
+    case CL_DEVICE_MAX_COMPUTE_UNITS:
+        return answer_uint(query, info->compute_units);
+    case CL_DEVICE_MAX_CLOCK_FREQUENCY:
+        return answer_uint(query, info->clock_mhz);
+    case CL_DEVICE_ADDRESS_BITS:
+        return answer_uint(query, info->target.pointer_bits);
+    case CL_DEVICE_MAX_WORK_GROUP_SIZE:
+        return answer_size(query, info->max_group_size);
+    case CL_DEVICE_MAX_WORK_ITEM_SIZES:
+        return answer_bytes(query, info->max_item_sizes, sizeof info->max_item_sizes);
+    case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
+        return answer_size(query, info->preferred_group_multiple);
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR:
+        return answer_vector_width(query, info, sizeof(cl_char));
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT:
+        return answer_vector_width(query, info, sizeof(cl_short));
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_INT:
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT:
+        return answer_vector_width(query, info, sizeof(cl_int));
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG:
+        return answer_vector_width(query, info, sizeof(cl_long));
+    case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE:
+        return has_double ? answer_vector_width(query, info, sizeof(cl_double))
+                          : answer_uint(query, 0);
+    case CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE:
+        return answer_uint(query, has_double);
+    case CL_DEVICE_SINGLE_FP_CONFIG:
+        return answer_ulong(query, info->single_fp_config);
+    case CL_DEVICE_DOUBLE_FP_CONFIG:
+        return answer_ulong(query, info->double_fp_config);
+    case CL_DEVICE_GLOBAL_MEM_SIZE:
+        return answer_ulong(query, info->global_memory_size);
+    case CL_DEVICE_MAX_MEM_ALLOC_SIZE:
+        return answer_ulong(query, info->max_allocation_size);
+    case CL_DEVICE_HOST_UNIFIED_MEMORY:
+        return answer_uint(query, !executor_has_storage(device));
+    case CL_DEVICE_GLOBAL_MEM_CACHE_TYPE:
+        return answer_uint(query, info->cache_size ? CL_READ_WRITE_CACHE : CL_NONE);
+    case CL_DEVICE_GLOBAL_MEM_CACHE_SIZE:
+        return answer_ulong(query, info->cache_size);
+    case CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE:
+        return answer_uint(query, info->cache_line_size);
+    case CL_DEVICE_LOCAL_MEM_TYPE:
+        return answer_uint(query, info->has_dedicated_local_memory ? CL_LOCAL : CL_GLOBAL);
+    case CL_DEVICE_LOCAL_MEM_SIZE:
+        return answer_ulong(query, info->local_memory_size);
+    case CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE:
+        return answer_ulong(query, info->max_constant_size);
+    case CL_DEVICE_IMAGE_MAX_BUFFER_SIZE:
+        return answer_size(query, info->target.has_images ? image_buffer_size_limit(device) : 0);
+    default:
+        return answer_from_tables(query, info->target.has_images);
+    }
+}
+
+cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t param_value_size,
+                       void *param_value, size_t *param_value_size_ret)
+{
+    static const cl_name_version language_versions[] = {
+        {CL_MAKE_VERSION(1, 0, 0), "OpenCL C"},
+        {CL_MAKE_VERSION(1, 1, 0), "OpenCL C"},
+        {CL_MAKE_VERSION(1, 2, 0), "OpenCL C"},
+        {CL_MAKE_VERSION(3, 0, 0), "OpenCL C"},
+    };
+    static const cl_device_partition_property no_partition = 0;
+    const Query query = {param_name, param_value_size, param_value, param_value_size_ret};
+    cl_int status = CL_SUCCESS;
+    if (!check_handle(&status, device, OBJECT_DEVICE)) {
+        return status;
+    }
+    const DeviceInfo *info = &device->device.info;
+    switch (param_name) {
+    case CL_DEVICE_PLATFORM:
+        return answer_pointer(&query, the_platform());
+    case CL_DEVICE_TYPE:
+        return answer_ulong(&query, info->type);
+    case CL_DEVICE_NAME:
+        return answer_string(&query, info->name);
+    case CL_DEVICE_VENDOR:
+        return answer_string(&query, info->vendor);
+    case CL_DEVICE_VENDOR_ID:
+        return answer_uint(&query, info->vendor_id);
+    case CL_DRIVER_VERSION:
+        return answer_string(&query, ANYCL_VERSION);
+    case CL_DEVICE_VERSION:
+        return answer_string(&query, API_VERSION_TEXT);
+    case CL_DEVICE_PROFILE:
+        return answer_string(&query, info->target.is_embedded_profile ? "EMBEDDED_PROFILE"
+                                                                      : "FULL_PROFILE");
+    case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED:
+        return answer_string(&query, "v0000-01-01-00"); // none: AnyCL is not certified
+    case CL_DEVICE_OPENCL_C_VERSION:
+        return answer_string(&query, "OpenCL C 1.2 AnyCL");
+    case CL_DEVICE_OPENCL_C_ALL_VERSIONS:
+        return answer_bytes(&query, language_versions, sizeof language_versions);
+    case CL_DEVICE_OPENCL_C_FEATURES:
+        return answer_versioned_names(&query, info->target.features, CL_MAKE_VERSION(3, 0, 0));
+    case CL_DEVICE_EXTENSIONS:
+        return answer_string(&query, info->target.extensions);
+    case CL_DEVICE_EXTENSIONS_WITH_VERSION:
+        return answer_versioned_names(&query, info->target.extensions, CL_MAKE_VERSION(1, 0, 0));
+    case CL_DEVICE_BUILT_IN_KERNELS:
+    case CL_DEVICE_IL_VERSION:
+        return answer_string(&query, "");
+    case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION:
+    case CL_DEVICE_ILS_WITH_VERSION:
+    case CL_DEVICE_PARTITION_TYPE:
+        return answer_bytes(&query, NULL, 0);
+    case CL_DEVICE_PARTITION_PROPERTIES:
+        return answer_bytes(&query, &no_partition, sizeof no_partition);
+    case CL_DEVICE_PARENT_DEVICE:
+        return answer_pointer(&query, NULL);
+    default:
+        return answer_about_hardware(&query, device);
+    }
+}
+
+// A root device is not counted.
+cl_int clRetainDevice(cl_device_id device)
+{
+    return object_is(device, OBJECT_DEVICE) ? CL_SUCCESS : refuse_handle(OBJECT_DEVICE);
+}
+
+cl_int clReleaseDevice(cl_device_id device)
+{
+    return clRetainDevice(device);
+}
+
+// Profiling reads the host's clock for every device.
+cl_int clGetDeviceAndHostTimer(cl_device_id device, cl_ulong *device_timestamp,
+                               cl_ulong *host_timestamp)
+{
+    cl_int status = CL_SUCCESS;
+    if (check_handle(&status, device, OBJECT_DEVICE) &&
+        REQUIRE(&status, device_timestamp && host_timestamp, CL_INVALID_VALUE,
+                "there is nowhere to put the time")) {
+        *device_timestamp = *host_timestamp = monotonic_nanoseconds();
+    }
+    return status;
+}
+
+cl_int clGetHostTimer(cl_device_id device, cl_ulong *host_timestamp)
+{
+    cl_ulong device_timestamp;
+    return clGetDeviceAndHostTimer(device, &device_timestamp, host_timestamp);
+}

@@ -1,0 +1,280 @@
+// The entry points that make and describe images.
+#include "api/image.h"
+
+#include "api/device_limits.h"
+#include "api/query.h"
+
+const ImageType *find_image_type(cl_mem_object_type name)
+{
+    static const ImageType types[] = {
+        {CL_MEM_OBJECT_IMAGE1D, .kind = IR_IMAGE_1D},
+        {CL_MEM_OBJECT_IMAGE1D_BUFFER, .kind = IR_IMAGE_1D_BUFFER},
+        {CL_MEM_OBJECT_IMAGE1D_ARRAY, IR_IMAGE_1D_ARRAY, .has_layers = true},
+        {CL_MEM_OBJECT_IMAGE2D, IR_IMAGE_2D, .has_height = true},
+        {CL_MEM_OBJECT_IMAGE2D_ARRAY, IR_IMAGE_2D_ARRAY, .has_height = true, .has_layers = true},
+        {CL_MEM_OBJECT_IMAGE3D, IR_IMAGE_3D, .has_height = true, .has_depth = true},
+    };
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        if (types[i].name == name) {
+            return &types[i];
+        }
+    }
+    return NULL;
+}
+
+// The widest buffer image of any device; 0 if none has images.
+static size_t buffer_image_limit(const Context *context)
+{
+    const DeviceList *devices = &context->made_with.devices;
+    size_t limit = 0;
+    for (unsigned i = 0; i < devices->count; i++) {
+        if (devices->items[i]->device.info.target.has_images) {
+            limit = MAX(limit, image_buffer_size_limit(devices->items[i]));
+        }
+    }
+    return limit;
+}
+
+bool check_context_has_images(cl_int *status, const Context *context)
+{
+    return REQUIRE(status, buffer_image_limit(context) > 0, CL_INVALID_OPERATION,
+                   "no device of the context has images");
+}
+
+static bool read_format(cl_int *status, const cl_image_format *format, ImageLayout *layout)
+{
+    if (!REQUIRE(status, format && image_format_is_valid(*format),
+                 CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "there is no such image format")) {
+        return false;
+    }
+    layout->format = *format;
+    layout->pixel_size = image_format_pixel_size(*format);
+    return REQUIRE(status, layout->pixel_size > 0, CL_IMAGE_FORMAT_NOT_SUPPORTED,
+                   "AnyCL has no images of order 0x%x and type 0x%x", format->image_channel_order,
+                   format->image_channel_data_type);
+}
+
+static bool check_description(cl_int *status, const cl_image_desc *description)
+{
+    if (!REQUIRE(status, description && find_image_type(description->image_type),
+                 CL_INVALID_IMAGE_DESCRIPTOR, "the descriptor names no type of image")) {
+        return false;
+    }
+    const Memory *buffer = description->buffer;
+    bool needs_buffer = description->image_type == CL_MEM_OBJECT_IMAGE1D_BUFFER;
+    bool is_buffer = object_is(buffer, OBJECT_MEMORY) && !memory_is_image(buffer);
+    return REQUIRE(status, description->num_mip_levels == 0 && description->num_samples == 0,
+                   CL_INVALID_IMAGE_DESCRIPTOR, "AnyCL has no mipmaps and no multisampling") &&
+           REQUIRE(status, !is_buffer || description->image_type != CL_MEM_OBJECT_IMAGE2D,
+                   CL_INVALID_OPERATION, "AnyCL cannot make a 2D image from a buffer") &&
+           REQUIRE(status, needs_buffer ? is_buffer : !buffer, CL_INVALID_IMAGE_DESCRIPTOR,
+                   "a buffer image, and no other, is made from a buffer");
+}
+
+static bool read_extent(cl_int *status, const Context *context, const cl_image_desc *description,
+                        size_t extent[3])
+{
+    const ImageType *type = find_image_type(description->image_type);
+    size_t limit = type->has_depth ? IMAGE_3D_SIZE_LIMIT : IMAGE_2D_SIZE_LIMIT;
+    if (description->buffer) {
+        limit = buffer_image_limit(context);
+    }
+    extent[0] = description->image_width;
+    extent[1] = type->has_height ? description->image_height : 1;
+    extent[2] = type->has_depth ? description->image_depth : 1;
+    if (type->has_layers) {
+        extent[2] = description->image_array_size;
+    }
+    return REQUIRE(status, extent[0] && extent[1] && extent[2], CL_INVALID_IMAGE_DESCRIPTOR,
+                   "the image is empty") &&
+           REQUIRE(status,
+                   extent[0] <= limit && extent[1] <= limit &&
+                       extent[2] <= (type->has_layers ? IMAGE_LAYER_LIMIT : limit),
+                   CL_INVALID_IMAGE_SIZE,
+                   "an image of %zu x %zu x %zu is beyond the device's limits", extent[0],
+                   extent[1], extent[2]);
+}
+
+static bool read_pitches(cl_int *status, const Context *context, const cl_image_desc *description,
+                         const void *host_pointer, ImageLayout *layout)
+{
+    const ImageType *type = find_image_type(description->image_type);
+    size_t given_row = description->buffer ? 0 : description->image_row_pitch;
+    size_t given_slice = image_type_has_slices(type) ? description->image_slice_pitch : 0;
+    uint64_t row_size = (uint64_t)layout->extent[0] * layout->pixel_size;
+    uint64_t row_pitch = given_row ? given_row : row_size;
+    uint64_t slice_size = MIN(row_pitch, UINT32_MAX) * layout->extent[1];
+    uint64_t slice_pitch = given_slice ? given_slice : slice_size;
+    layout->row_pitch = (size_t)row_pitch;
+    layout->slice_pitch = (size_t)slice_pitch;
+    return REQUIRE(status, host_pointer || (!given_row && !given_slice),
+                   CL_INVALID_IMAGE_DESCRIPTOR, "there are pitches, but no host pointer") &&
+           REQUIRE(status, row_pitch >= row_size && row_pitch % layout->pixel_size == 0,
+                   CL_INVALID_IMAGE_DESCRIPTOR,
+                   "the row pitch is less than a row, or no multiple of a pixel") &&
+           REQUIRE(status, slice_pitch >= slice_size && slice_pitch % row_pitch == 0,
+                   CL_INVALID_IMAGE_DESCRIPTOR,
+                   "the slice pitch is less than a slice, or no multiple of the row pitch") &&
+           REQUIRE(status,
+                   slice_pitch <= UINT32_MAX &&
+                       slice_pitch * layout->extent[2] <= MIN(SIZE_MAX, UINT32_MAX) &&
+                       row_size * layout->extent[1] * layout->extent[2] <=
+                           allocation_limit(context),
+                   CL_MEM_OBJECT_ALLOCATION_FAILURE, "the image is too large to allocate");
+}
+
+static cl_int create_buffer_image(cl_context context, cl_mem_flags flags, Memory *buffer,
+                                  const ImageLayout *layout, Memory **image)
+{
+    cl_int status = CL_SUCCESS;
+    if (!REQUIRE(&status, buffer->context == context, CL_INVALID_IMAGE_DESCRIPTOR,
+                 "the buffer belongs to another context") ||
+        !inherit_memory_flags(&status, &flags, buffer) ||
+        !REQUIRE(&status, layout->row_pitch <= buffer->size, CL_INVALID_IMAGE_SIZE,
+                 "the image is larger than its buffer")) {
+        return status;
+    }
+    *image = memory_create_view(buffer, flags, 0, layout->row_pitch);
+    if (check_allocated(&status, *image)) {
+        (*image)->type = CL_MEM_OBJECT_IMAGE1D_BUFFER;
+        (*image)->image = *layout;
+    }
+    return status;
+}
+
+cl_mem clCreateImageWithProperties(cl_context context, const cl_mem_properties *properties,
+                                   cl_mem_flags flags, const cl_image_format *image_format,
+                                   const cl_image_desc *image_desc, void *host_ptr,
+                                   cl_int *errcode_ret)
+{
+    ImageLayout layout;
+    Memory *image = NULL;
+    cl_int status = CL_SUCCESS;
+    if (check_handle(&status, context, OBJECT_CONTEXT) &&
+        check_context_has_images(&status, context) &&
+        check_memory_properties(&status, properties) && check_memory_flags(&status, flags) &&
+        read_format(&status, image_format, &layout) && check_description(&status, image_desc) &&
+        (image_desc->buffer || check_host_pointer(&status, flags, host_ptr)) &&
+        read_extent(&status, context, image_desc, layout.extent) &&
+        read_pitches(&status, context, image_desc, host_ptr, &layout)) {
+        status = image_desc->buffer
+                     ? create_buffer_image(context, flags, image_desc->buffer, &layout, &image)
+                     : image_create(context, flags ? flags : CL_MEM_READ_WRITE,
+                                    image_desc->image_type, &layout, host_ptr, &image);
+    }
+    if (image) {
+        image->has_property_list = properties != NULL;
+    }
+    return conclude(image, status, errcode_ret);
+}
+
+cl_mem clCreateImage(cl_context context, cl_mem_flags flags, const cl_image_format *image_format,
+                     const cl_image_desc *image_desc, void *host_ptr, cl_int *errcode_ret)
+{
+    return clCreateImageWithProperties(context, NULL, flags, image_format, image_desc, host_ptr,
+                                       errcode_ret);
+}
+
+// The calls of OpenCL 1.0 have no descriptor to blame.
+static cl_mem create_image_by_sizes(cl_context context, cl_mem_flags flags,
+                                    const cl_image_format *format, const cl_image_desc *description,
+                                    void *host_pointer, cl_int *errcode_ret)
+{
+    cl_int status = CL_SUCCESS;
+    cl_mem image = clCreateImage(context, flags, format, description, host_pointer, &status);
+    return conclude(image, status == CL_INVALID_IMAGE_DESCRIPTOR ? CL_INVALID_IMAGE_SIZE : status,
+                    errcode_ret);
+}
+
+cl_mem clCreateImage2D(cl_context context, cl_mem_flags flags, const cl_image_format *image_format,
+                       size_t image_width, size_t image_height, size_t image_row_pitch,
+                       void *host_ptr, cl_int *errcode_ret)
+{
+    cl_image_desc description = {
+        .image_type = CL_MEM_OBJECT_IMAGE2D,
+        .image_width = image_width,
+        .image_height = image_height,
+        .image_row_pitch = image_row_pitch,
+    };
+    return create_image_by_sizes(context, flags, image_format, &description, host_ptr, errcode_ret);
+}
+
+cl_mem clCreateImage3D(cl_context context, cl_mem_flags flags, const cl_image_format *image_format,
+                       size_t image_width, size_t image_height, size_t image_depth,
+                       size_t image_row_pitch, size_t image_slice_pitch, void *host_ptr,
+                       cl_int *errcode_ret)
+{
+    cl_image_desc description = {
+        .image_type = CL_MEM_OBJECT_IMAGE3D,
+        .image_width = image_width,
+        .image_height = image_height,
+        .image_depth = image_depth > 1 ? image_depth : 0, // this call wants two slices at least
+        .image_row_pitch = image_row_pitch,
+        .image_slice_pitch = image_slice_pitch,
+    };
+    return create_image_by_sizes(context, flags, image_format, &description, host_ptr, errcode_ret);
+}
+
+cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flags,
+                                  cl_mem_object_type image_type, cl_uint num_entries,
+                                  cl_image_format *image_formats, cl_uint *num_image_formats)
+{
+    cl_int status = CL_SUCCESS;
+    if (!check_handle(&status, context, OBJECT_CONTEXT) ||
+        !check_memory_flags(&status, flags & ~(cl_mem_flags)CL_MEM_KERNEL_READ_AND_WRITE) ||
+        !REQUIRE(&status, find_image_type(image_type), CL_INVALID_VALUE,
+                 "0x%x is not a type of image", image_type) ||
+        !REQUIRE(&status, !image_formats || num_entries > 0, CL_INVALID_VALUE,
+                 "the list to fill has no room")) {
+        return status;
+    }
+    // No kernel both reads and writes one image, and none writes a 3D image.
+    bool is_written = (flags & (CL_MEM_WRITE_ONLY | CL_MEM_READ_WRITE)) != 0;
+    bool is_offered = buffer_image_limit(context) > 0 && !(flags & CL_MEM_KERNEL_READ_AND_WRITE) &&
+                      !(is_written && image_type == CL_MEM_OBJECT_IMAGE3D);
+    cl_uint count =
+        is_offered ? image_format_list(image_formats, image_formats ? num_entries : 0) : 0;
+    if (num_image_formats) {
+        *num_image_formats = count;
+    }
+    return CL_SUCCESS;
+}
+
+cl_int clGetImageInfo(cl_mem image, cl_image_info param_name, size_t param_value_size,
+                      void *param_value, size_t *param_value_size_ret)
+{
+    const Query query = {param_name, param_value_size, param_value, param_value_size_ret};
+    cl_int status = CL_SUCCESS;
+    if (!check_handle(&status, image, OBJECT_MEMORY) ||
+        !REQUIRE(&status, memory_is_image(image), CL_INVALID_MEM_OBJECT,
+                 "the call takes an image, not a buffer")) {
+        return status;
+    }
+    const ImageLayout *layout = &image->image;
+    const ImageType *type = find_image_type(image->type);
+    switch (param_name) {
+    case CL_IMAGE_FORMAT:
+        return answer_bytes(&query, &layout->format, sizeof layout->format);
+    case CL_IMAGE_ELEMENT_SIZE:
+        return answer_size(&query, layout->pixel_size);
+    case CL_IMAGE_ROW_PITCH:
+        return answer_size(&query, layout->row_pitch);
+    case CL_IMAGE_SLICE_PITCH:
+        return answer_size(&query, image_type_has_slices(type) ? layout->slice_pitch : 0);
+    case CL_IMAGE_WIDTH:
+        return answer_size(&query, layout->extent[0]);
+    case CL_IMAGE_HEIGHT:
+        return answer_size(&query, type->has_height ? layout->extent[1] : 0);
+    case CL_IMAGE_DEPTH:
+        return answer_size(&query, type->has_depth ? layout->extent[2] : 0);
+    case CL_IMAGE_ARRAY_SIZE:
+        return answer_size(&query, type->has_layers ? layout->extent[2] : 0);
+    case CL_IMAGE_BUFFER:
+        return answer_pointer(&query, image->parent);
+    case CL_IMAGE_NUM_MIP_LEVELS:
+    case CL_IMAGE_NUM_SAMPLES:
+        return answer_uint(&query, 0);
+    default:
+        return answer_unknown(&query);
+    }
+}

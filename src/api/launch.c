@@ -1,0 +1,135 @@
+// The entry points that run a kernel.
+#include "runtime/launch.h"
+
+#include "api/check.h"
+
+static bool check_kernel(cl_int *status, cl_kernel kernel, const Queue *queue)
+{
+    return check_handle(status, kernel, OBJECT_KERNEL) &&
+           REQUIRE(status, kernel->program->context == queue->context, CL_INVALID_CONTEXT,
+                   "the kernel and the queue belong to different contexts") &&
+           REQUIRE(status, kernel->built[queue->executor->index], CL_INVALID_PROGRAM_EXECUTABLE,
+                   "the program has not been built for the queue's device");
+}
+
+static bool check_arguments(cl_int *status, const Kernel *kernel, const Executor *device)
+{
+    const char *name = kernel->signature->name;
+    for (unsigned i = 0; i < kernel->argument_count; i++) {
+        const KernelArgument *argument = &kernel->arguments[i];
+        if (!REQUIRE(status, argument->is_set, CL_INVALID_KERNEL_ARGS,
+                     "argument %u of kernel '%s' has not been set", i, name)) {
+            return false;
+        }
+    }
+    cl_ulong needed = kernel_local_memory_size(kernel, kernel->built[device->index]);
+    cl_ulong limit = device->device.info.local_memory_size;
+    return REQUIRE(status, needed <= limit, CL_OUT_OF_RESOURCES,
+                   "kernel '%s' needs %llu bytes of local memory, and the device has %llu", name,
+                   (unsigned long long)needed, (unsigned long long)limit);
+}
+
+static bool read_range(cl_int *status, Launch *range, const size_t *offset, const size_t *size)
+{
+    if (!REQUIRE(status, range->dimensions >= 1 && range->dimensions <= 3,
+                 CL_INVALID_WORK_DIMENSION, "a range has 1 to 3 dimensions, not %u",
+                 range->dimensions)) {
+        return false;
+    }
+    for (unsigned axis = 0; axis < 3; axis++) {
+        bool is_used = axis < range->dimensions;
+        range->global_offset[axis] = is_used && offset ? offset[axis] : 0;
+        range->global_size[axis] = 1;
+        if (is_used) {
+            range->global_size[axis] = size ? size[axis] : 0;
+        }
+        if (!REQUIRE(status, range->global_size[axis] <= SIZE_MAX - range->global_offset[axis],
+                     CL_INVALID_GLOBAL_OFFSET, "the ids of dimension %u overflow size_t", axis)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool read_group_size(cl_int *status, Launch *range, const size_t *given,
+                            const IrKernel *kernel, const DeviceInfo *device)
+{
+    const uint32_t *required = kernel->required_size;
+    if (!given && !required[0]) {
+        return true;
+    }
+    size_t *size = range->local_size;
+    uint64_t items = 1;
+    for (unsigned axis = 0; axis < 3; axis++) {
+        size[axis] = required[axis];
+        if (given) {
+            size[axis] = axis < range->dimensions ? given[axis] : 1;
+        }
+        if (!REQUIRE(status, size[axis] <= device->max_item_sizes[axis], CL_INVALID_WORK_ITEM_SIZE,
+                     "a group is at most %zu items long in dimension %u, not %zu",
+                     device->max_item_sizes[axis], axis, size[axis])) {
+            return false;
+        }
+        items *= size[axis];
+    }
+    for (unsigned axis = 0; axis < 3; axis++) {
+        if (!REQUIRE(status, !required[0] || size[axis] == required[axis],
+                     CL_INVALID_WORK_GROUP_SIZE, "kernel '%s' requires groups of %u x %u x %u",
+                     kernel->name, required[0], required[1], required[2]) ||
+            !REQUIRE(status, size[axis] > 0 && range->global_size[axis] % size[axis] == 0,
+                     CL_INVALID_WORK_GROUP_SIZE,
+                     "in dimension %u, the group size %zu does not divide the global size %zu",
+                     axis, size[axis], range->global_size[axis])) {
+            return false;
+        }
+    }
+    return REQUIRE(status, items <= device->max_group_size, CL_INVALID_WORK_GROUP_SIZE,
+                   "a group has at most %zu items, not %llu", device->max_group_size,
+                   (unsigned long long)items);
+}
+
+static cl_int enqueue_kernel(const Submission *submission, cl_kernel kernel, cl_uint dimensions,
+                             const size_t *offset, const size_t *global_size,
+                             const size_t *local_size)
+{
+    Launch range = {.dimensions = dimensions};
+    cl_int status = CL_SUCCESS;
+    if (!check_submission(&status, submission) ||
+        !check_kernel(&status, kernel, submission->queue)) {
+        return status;
+    }
+    const Executor *device = submission->queue->executor;
+    if (!read_range(&status, &range, offset, global_size) ||
+        !check_arguments(&status, kernel, device)) {
+        return status;
+    }
+    if (!range.global_size[0] || !range.global_size[1] || !range.global_size[2]) {
+        return queue_submit_marker(submission);
+    }
+    if (read_group_size(&status, &range, local_size, kernel->built[device->index]->ir,
+                        &device->device.info)) {
+        status = launch_submit(submission, kernel, &range);
+    }
+    return status;
+}
+
+cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, cl_uint work_dim,
+                              const size_t *global_work_offset, const size_t *global_work_size,
+                              const size_t *local_work_size, cl_uint num_events_in_wait_list,
+                              const cl_event *event_wait_list, cl_event *event)
+{
+    WaitList after = {num_events_in_wait_list, event_wait_list};
+    Submission submission = {command_queue, CL_COMMAND_NDRANGE_KERNEL, after, false, event};
+    return enqueue_kernel(&submission, kernel, work_dim, global_work_offset, global_work_size,
+                          local_work_size);
+}
+
+cl_int clEnqueueTask(cl_command_queue command_queue, cl_kernel kernel,
+                     cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
+                     cl_event *event)
+{
+    const size_t one = 1;
+    WaitList after = {num_events_in_wait_list, event_wait_list};
+    Submission submission = {command_queue, CL_COMMAND_TASK, after, false, event};
+    return enqueue_kernel(&submission, kernel, 1, NULL, &one, &one);
+}

@@ -1,0 +1,166 @@
+// The platform's entry points, and those by which an ICD loader finds them.
+#include "api/platform.h"
+
+#include <CL/cl_ext.h>
+#include <string.h>
+
+#include "api/check.h"
+#include "api/discovery.h"
+#include "api/dispatch.h"
+#include "api/query.h"
+
+#define PLATFORM_EXTENSIONS "cl_khr_icd cl_anycl_absent_devices"
+
+struct _cl_platform_id {
+    Object object;
+};
+
+static struct _cl_platform_id anycl = {{.dispatch = &dispatch_table, .kind = OBJECT_PLATFORM}};
+
+cl_platform_id the_platform(void)
+{
+    return &anycl;
+}
+
+bool check_platform(cl_int *status, cl_platform_id platform)
+{
+    return REQUIRE(status, !platform || platform == &anycl, CL_INVALID_PLATFORM,
+                   "the handle is not AnyCL's platform");
+}
+
+cl_int clGetPlatformIDs(cl_uint num_entries, cl_platform_id *platforms, cl_uint *num_platforms)
+{
+    cl_int status = CL_SUCCESS;
+    if (!check_output_list(&status, num_entries, platforms, num_platforms)) {
+        return status;
+    }
+    if (platforms) {
+        platforms[0] = &anycl;
+    }
+    if (num_platforms) {
+        *num_platforms = 1;
+    }
+    return CL_SUCCESS;
+}
+
+cl_int clIcdGetPlatformIDsKHR(cl_uint num_entries, cl_platform_id *platforms,
+                              cl_uint *num_platforms)
+{
+    return clGetPlatformIDs(num_entries, platforms, num_platforms);
+}
+
+cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info param_name,
+                         size_t param_value_size, void *param_value, size_t *param_value_size_ret)
+{
+    const Query query = {param_name, param_value_size, param_value, param_value_size_ret};
+    cl_int status = CL_SUCCESS;
+    if (!check_platform(&status, platform)) {
+        return status;
+    }
+    switch (param_name) {
+    case CL_PLATFORM_PROFILE:
+        return answer_string(&query, "FULL_PROFILE");
+    case CL_PLATFORM_VERSION:
+        return answer_string(&query, API_VERSION_TEXT);
+    case CL_PLATFORM_NUMERIC_VERSION:
+        return answer_uint(&query, API_VERSION);
+    case CL_PLATFORM_NAME:
+    case CL_PLATFORM_VENDOR:
+        return answer_string(&query, "AnyCL");
+    case CL_PLATFORM_EXTENSIONS:
+        return answer_string(&query, PLATFORM_EXTENSIONS);
+    case CL_PLATFORM_EXTENSIONS_WITH_VERSION:
+        return answer_versioned_names(&query, PLATFORM_EXTENSIONS, CL_MAKE_VERSION(1, 0, 0));
+    case CL_PLATFORM_HOST_TIMER_RESOLUTION:
+        return answer_ulong(&query, 1);
+    case CL_PLATFORM_ICD_SUFFIX_KHR:
+        return answer_string(&query, "ANYCL");
+    default:
+        return answer_unknown(&query);
+    }
+}
+
+bool find_devices(cl_int *status, cl_device_type type, DeviceList *found)
+{
+    const cl_device_type known = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU |
+                                 CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
+    if (!REQUIRE(status, type == CL_DEVICE_TYPE_ALL || (type != 0 && !(type & ~known)),
+                 CL_INVALID_DEVICE_TYPE, "0x%llx is not a device type", (unsigned long long)type)) {
+        return false;
+    }
+    const DeviceList *offered = &discover_devices()->offered;
+    found->count = 0;
+    for (unsigned i = 0; i < offered->count; i++) {
+        cl_device_type own = offered->items[i]->device.info.type;
+        if (type & (own | (i == 0 ? CL_DEVICE_TYPE_DEFAULT : 0))) {
+            found->items[found->count++] = offered->items[i];
+        }
+    }
+    return REQUIRE(status, found->count > 0, CL_DEVICE_NOT_FOUND,
+                   "no device of this type is offered; `anycl devices` says why");
+}
+
+cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type device_type, cl_uint num_entries,
+                      cl_device_id *devices, cl_uint *num_devices)
+{
+    cl_int status = CL_SUCCESS;
+    DeviceList found = {0};
+    if (check_platform(&status, platform) &&
+        check_output_list(&status, num_entries, devices, num_devices) &&
+        find_devices(&status, device_type, &found) && devices) {
+        memcpy(devices, found.items, MIN(found.count, num_entries) * sizeof *devices);
+    }
+    if (num_devices && (status == CL_SUCCESS || status == CL_DEVICE_NOT_FOUND)) {
+        *num_devices = found.count;
+    }
+    return status;
+}
+
+static cl_int get_absent_device(cl_platform_id platform, cl_uint index, const char **name,
+                                const char **reason)
+{
+    const Discovery *discovery = discover_devices();
+    cl_int status = CL_SUCCESS;
+    if (!check_platform(&status, platform)) {
+        return status;
+    }
+    if (index >= discovery->absent_count || !name || !reason) {
+        return CL_INVALID_VALUE;
+    }
+    *name = discovery->absent[index].name;
+    *reason = discovery->absent[index].why.reason;
+    return CL_SUCCESS;
+}
+
+void *clGetExtensionFunctionAddress(const char *func_name)
+{
+    static const struct {
+        const char *name;
+        void *address;
+    } functions[] = {
+        {"clIcdGetPlatformIDsKHR", (void *)clIcdGetPlatformIDsKHR},
+        {"clGetPlatformInfo", (void *)clGetPlatformInfo}, // some loaders ask for it this way
+        {"clGetAbsentDeviceANYCL", (void *)get_absent_device},
+    };
+    for (size_t i = 0; func_name && i < COUNT_OF(functions); i++) {
+        if (strcmp(func_name, functions[i].name) == 0) {
+            return functions[i].address;
+        }
+    }
+    return NULL;
+}
+
+void *clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char *func_name)
+{
+    return platform == &anycl ? clGetExtensionFunctionAddress(func_name) : NULL;
+}
+
+cl_int clUnloadPlatformCompiler(cl_platform_id platform)
+{
+    return platform == &anycl ? CL_SUCCESS : refuse_handle(OBJECT_PLATFORM);
+}
+
+cl_int clUnloadCompiler(void)
+{
+    return CL_SUCCESS;
+}

@@ -1,0 +1,15 @@
+// The one platform, and the devices that it offers.
+#pragma once
+
+#include "runtime/context.h"
+
+#define API_VERSION_TEXT "OpenCL 3.0 AnyCL " ANYCL_VERSION
+#define API_VERSION CL_MAKE_VERSION(3, 0, 0)
+
+cl_platform_id the_platform(void);
+
+// NULL stands for the platform, too.
+bool check_platform(cl_int *status, cl_platform_id platform);
+
+// The errors are those of clGetDeviceIDs.
+bool find_devices(cl_int *status, cl_device_type type, DeviceList *found);

@@ -1,0 +1,93 @@
+#include "api/query.h"
+
+#include <string.h>
+
+#include "api/check.h"
+
+cl_int answer_reserve(const Query *query, size_t size)
+{
+    if (query->value && query->capacity < size) {
+        return REFUSE(CL_INVALID_VALUE, "the answer to query 0x%x takes %zu bytes, not %zu",
+                      query->name, size, query->capacity);
+    }
+    if (query->size) {
+        *query->size = size;
+    }
+    return CL_SUCCESS;
+}
+
+cl_int answer_bytes(const Query *query, const void *bytes, size_t size)
+{
+    cl_int status = answer_reserve(query, size);
+    if (status == CL_SUCCESS && query->value && size > 0) {
+        memcpy(query->value, bytes, size);
+    }
+    return status;
+}
+
+cl_int answer_int(const Query *query, cl_int value)
+{
+    return answer_bytes(query, &value, sizeof value);
+}
+
+cl_int answer_uint(const Query *query, cl_uint value)
+{
+    return answer_bytes(query, &value, sizeof value);
+}
+
+cl_int answer_ulong(const Query *query, cl_ulong value)
+{
+    return answer_bytes(query, &value, sizeof value);
+}
+
+cl_int answer_size(const Query *query, size_t value)
+{
+    return answer_bytes(query, &value, sizeof value);
+}
+
+cl_int answer_pointer(const Query *query, const void *value)
+{
+    return answer_bytes(query, &value, sizeof value);
+}
+
+cl_int answer_string(const Query *query, const char *value)
+{
+    return answer_bytes(query, value, strlen(value) + 1);
+}
+
+cl_int answer_references(const Query *query, Object *object)
+{
+    return answer_uint(query, atomic_load(&object->references));
+}
+
+// Returns how many there are. `list` may be NULL.
+static size_t split_names(const char *names, cl_version version, cl_name_version *list)
+{
+    size_t count = 0;
+    for (names += strspn(names, " "); *names; names += strspn(names, " ")) {
+        size_t length = strcspn(names, " ");
+        if (list) {
+            cl_name_version entry = {.version = version};
+            memcpy(entry.name, names, MIN(length, sizeof entry.name - 1));
+            memcpy(&list[count], &entry, sizeof entry);
+        }
+        count++;
+        names += length;
+    }
+    return count;
+}
+
+cl_int answer_versioned_names(const Query *query, const char *names, cl_version version)
+{
+    size_t count = split_names(names, version, NULL);
+    cl_int status = answer_reserve(query, count * sizeof(cl_name_version));
+    if (status == CL_SUCCESS) {
+        split_names(names, version, query->value);
+    }
+    return status;
+}
+
+cl_int answer_unknown(const Query *query)
+{
+    return REFUSE(CL_INVALID_VALUE, "0x%x is not a query for this kind of object", query->name);
+}

@@ -1,0 +1,149 @@
+// `current_places` has a bit for host memory and one for each device. Bytes pass from one device to
+// another through the host.
+#include "runtime/coherence.h"
+
+#include "runtime/graph.h"
+#include "runtime/mapping.h"
+#include "runtime/scheduler.h"
+
+enum {
+    HOST_BIT = 1U << DEVICE_LIMIT,
+};
+
+static unsigned place_bit(const Executor *place)
+{
+    return place && executor_has_storage(place) ? 1U << place->index : HOST_BIT;
+}
+
+static unsigned current_places(const Memory *memory)
+{
+    return atomic_load_explicit(&memory->root->current_places, memory_order_acquire);
+}
+
+bool memory_is_current(const Memory *memory, const Executor *place)
+{
+    return (current_places(memory) & place_bit(place)) != 0;
+}
+
+bool memory_is_blank(const Memory *memory)
+{
+    return current_places(memory) == 0;
+}
+
+void memory_mark_written(Memory *memory, const Executor *place)
+{
+    atomic_store_explicit(&memory->root->current_places, place_bit(place), memory_order_release);
+}
+
+cl_int memory_make_room(Memory *memory, Executor *place, LaunchMemory *found, DeviceError *error)
+{
+    Memory *root = memory->root;
+    if (place_bit(place) == HOST_BIT) {
+        uint8_t *bytes = memory_host_bytes(root);
+        if (!bytes) {
+            return device_fail(error, CL_OUT_OF_HOST_MEMORY,
+                               "there is no host memory for a buffer of %zu bytes", root->size);
+        }
+        *found = (LaunchMemory){.host = bytes + memory->offset, .size = memory->size};
+        return CL_SUCCESS;
+    }
+    DeviceCopy *copy = &root->copies[place->index];
+    cl_int status = CL_SUCCESS;
+    if (!copy->storage) {
+        copy->executor = place;
+        status = executor_allocate(place, root->size, &copy->storage, error);
+    }
+    *found =
+        (LaunchMemory){.storage = copy->storage, .offset = memory->offset, .size = memory->size};
+    return status;
+}
+
+typedef struct Download {
+    Memory *root;
+    cl_int status;
+    DeviceError *error;
+} Download;
+
+// What the program is writing through a mapping is newer than the device's copy.
+static void download_unmapped_parts(Executor *executor, void *context)
+{
+    Download *download = context;
+    Memory *root = download->root;
+    DeviceStorage *storage = root->copies[executor->index].storage;
+    for (size_t at = 0; at < root->size && download->status == CL_SUCCESS;) {
+        ByteRange mapped = mapping_next_being_written(root, at);
+        if (mapped.start > at) {
+            download->status =
+                executor->device.ops->download(&executor->device, root->host + at, storage, at,
+                                               mapped.start - at, download->error);
+        }
+        at = mapped.end;
+    }
+}
+
+static cl_int bring_contents(Memory *root, Executor *place, DeviceError *error)
+{
+    if (place_bit(place) == HOST_BIT) {
+        Executor *source = root->copies[__builtin_ctz(current_places(root))].executor;
+        Download download = {root, CL_SUCCESS, error};
+        scheduler_call(source, download_unmapped_parts, &download);
+        return download.status;
+    }
+    LaunchMemory on_host;
+    cl_int status = memory_fetch(root, HOST, &on_host, error);
+    if (status != CL_SUCCESS) {
+        return status;
+    }
+    return place->device.ops->upload(&place->device, root->copies[place->index].storage, 0,
+                                     root->host, root->size, error);
+}
+
+cl_int memory_fetch(Memory *memory, Executor *place, LaunchMemory *found, DeviceError *error)
+{
+    cl_int status = memory_make_room(memory, place, found, error);
+    if (status != CL_SUCCESS || memory_is_current(memory, place)) {
+        return status;
+    }
+    if (!memory_is_blank(memory)) {
+        status = bring_contents(memory->root, place, error);
+    }
+    if (status == CL_SUCCESS) {
+        atomic_fetch_or(&memory->root->current_places, place_bit(place));
+    }
+    return status;
+}
+
+static unsigned *claims_like(const MemoryUse *use)
+{
+    Memory *root = use->memory->root;
+    return use->is_exclusive ? &root->exclusive_claims : &root->shared_claims;
+}
+
+bool memory_try_claim(Event *command)
+{
+    for (unsigned i = 0; i < command->use_count; i++) {
+        MemoryUse *use = &command->uses[i];
+        if (use->memory) {
+            const Memory *root = use->memory->root;
+            use->is_exclusive = use->writes || !memory_is_current(root, event_executor(command));
+            if (root->exclusive_claims > 0 || (use->is_exclusive && root->shared_claims > 0)) {
+                return false;
+            }
+        }
+    }
+    for (unsigned i = 0; i < command->use_count; i++) {
+        if (command->uses[i].memory) {
+            ++*claims_like(&command->uses[i]);
+        }
+    }
+    return true;
+}
+
+void memory_end_claim(Event *command)
+{
+    for (unsigned i = 0; i < command->use_count; i++) {
+        if (command->uses[i].memory) {
+            --*claims_like(&command->uses[i]);
+        }
+    }
+}

@@ -1,0 +1,62 @@
+#include "runtime/context.h"
+
+#include "runtime/scheduler.h"
+#include "support/heap.h"
+#include "support/log.h"
+
+cl_int context_create(const ContextRequest *request, Context **created)
+{
+    Context *context = heap_alloc(sizeof *context);
+    if (!context) {
+        return CL_OUT_OF_HOST_MEMORY;
+    }
+    object_init(&context->object, OBJECT_CONTEXT, &request->devices.items[0]->object);
+    context->made_with = *request;
+    for (unsigned i = 0; i < request->devices.count; i++) {
+        Executor *device = request->devices.items[i];
+        DeviceError error = {0};
+        cl_int status = scheduler_start(device, &error);
+        if (status != CL_SUCCESS) {
+            context_report(context, error.reason);
+            heap_free(context);
+            return status == CL_OUT_OF_HOST_MEMORY ? status : CL_DEVICE_NOT_AVAILABLE;
+        }
+        if (!executor_has_storage(device)) {
+            context->needs_host_memory = true;
+        } else if (request->devices.count > 1) {
+            context->moves_memory = true;
+        }
+    }
+    *created = context;
+    return CL_SUCCESS;
+}
+
+void context_release(Context *context)
+{
+    if (!object_drop(&context->object)) {
+        return;
+    }
+    Destructor destructor;
+    while (destructor_pop(&context->destructors, &destructor)) {
+        destructor.of_context(context, destructor.user_data);
+    }
+    heap_free(context);
+}
+
+bool device_list_has(const DeviceList *list, const Executor *device)
+{
+    for (unsigned i = 0; i < list->count; i++) {
+        if (list->items[i] == device) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void context_report(const Context *context, const char *message)
+{
+    log_message(LOG_ERROR, "%s", message);
+    if (context->made_with.listener) {
+        context->made_with.listener(message, NULL, 0, context->made_with.listener_data);
+    }
+}

@@ -1,0 +1,42 @@
+// A context: some devices, and the program's wish to hear of errors on them.
+#pragma once
+
+#include "runtime/device.h"
+#include "runtime/object.h"
+
+typedef void(CL_CALLBACK *ErrorListener)(const char *message, const void *details, size_t size,
+                                         void *user_data);
+
+enum {
+    CONTEXT_PROPERTY_LIMIT = 5, // two pairs and the final zero
+};
+
+typedef struct DeviceList {
+    Executor *items[DEVICE_LIMIT];
+    unsigned count;
+} DeviceList;
+
+bool device_list_has(const DeviceList *list, const Executor *device);
+
+typedef struct ContextRequest {
+    DeviceList devices;
+    cl_context_properties properties[CONTEXT_PROPERTY_LIMIT];
+    size_t property_count;
+    ErrorListener listener;
+    void *listener_data;
+} ContextRequest;
+
+struct _cl_context {
+    Object object;
+    ContextRequest made_with;
+    bool moves_memory;      // it has several devices, and one has storage of its own
+    bool needs_host_memory; // one of its devices works there
+    DestructorStack destructors;
+};
+
+// Starts the devices.
+cl_int context_create(const ContextRequest *request, Context **created);
+void context_release(Context *context);
+
+// Logs an error that no call can return, and tells the program's listener.
+void context_report(const Context *context, const char *message);

@@ -1,0 +1,88 @@
+// A device as the runtime drives it. One thread at a time owns an executor, and only that thread
+// calls the device; scheduler.h decides which.
+#pragma once
+
+#include "runtime/device.h"
+#include "runtime/monitor.h"
+#include "runtime/object.h"
+
+// Work for an executor's owner that is not a command. It goes ahead of them.
+typedef struct Chore {
+    void (*run)(Executor *executor, void *context);
+    void *context;
+    bool is_awaited;
+    bool is_done;
+    struct Chore *next;
+} Chore;
+
+typedef struct CommandList {
+    Event *first;
+    Event *last;
+    size_t count;
+} CommandList;
+
+// The scheduler's, under its lock.
+typedef struct Schedule {
+    Chore *chores;
+    size_t unissued_count;
+    CommandList ready;
+    CommandList issued; // the device has them, and may still be working on them
+
+    unsigned owner_depth; // 0 while no thread owns the executor
+    pthread_t owner;
+
+    bool has_worker;
+    Signal work_for_worker;
+    bool is_nudged;         // the worker is to take over, unless a thread soon waits
+    bool is_flushed;        // the worker issues whatever is ready
+    bool completes_at_end;  // once nothing is ready, the issued commands are to be completed
+    bool completes_at_once; // a thread waits for one of them
+
+    bool is_listed;
+    Executor *next_listed;
+} Schedule;
+
+// A kernel for which a device may hold state.
+typedef struct ResidentKernel {
+    DeviceKernel kernel;
+    struct ResidentKernel *next;
+    struct ResidentKernel **link; // NULL unless the device knows the kernel
+} ResidentKernel;
+
+struct _cl_device_id {
+    Object object;
+    Device device;
+    unsigned index;
+    Executor *fallback; // runs the launches that this device refuses; may be NULL
+    Schedule schedule;
+
+    // The owner's.
+    bool is_started;
+    ResidentKernel *kernels;
+    size_t storage_count;
+};
+
+// The executor must be zeroed, but for its device.
+void executor_init(Executor *executor, const Object *platform, unsigned index, Executor *fallback);
+
+static inline bool executor_has_storage(const Executor *executor)
+{
+    return executor->device.ops->allocate != NULL;
+}
+
+// Returns `status`.
+cl_int device_fail(DeviceError *error, cl_int status, const char *format, ...) PRINTF_LIKE(3, 4);
+
+// The rest are for the owner.
+
+cl_int executor_start(Executor *executor, DeviceError *error); // unless it is started
+// Does nothing while a buffer lives on the device. It can be started again.
+void executor_stop(Executor *executor);
+
+cl_int executor_launch(Executor *executor, ResidentKernel *kernel, Launch *launch,
+                       DeviceError *error);
+void executor_forget_kernel(Executor *executor, ResidentKernel *kernel);
+
+cl_int executor_allocate(Executor *executor, size_t size, DeviceStorage **storage,
+                         DeviceError *error);
+void executor_free(Executor *executor, DeviceStorage *storage);

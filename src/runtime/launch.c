@@ -1,0 +1,208 @@
+// A launch fetches its buffers to the device, runs, and marks what it may have written. If a GPU
+// refuses it, the same steps are taken again on the CPU.
+#include "runtime/launch.h"
+
+#include <string.h>
+
+#include "runtime/coherence.h"
+#include "runtime/printf.h"
+#include "runtime/scheduler.h"
+#include "runtime/settings.h"
+#include "runtime/transfer.h"
+#include "support/log.h"
+
+enum {
+    LONG_LAUNCH_ITEMS = 1 << 16,
+    PRINTF_HEADER_BYTES = 16,
+};
+
+// The argument block follows `memory`. The command's uses are by argument, too.
+typedef struct LaunchCommand {
+    BuiltKernel *kernel;
+    Launch launch;
+    LaunchMemory memory[];
+} LaunchCommand;
+
+// A device's launches run one after another, so one buffer serves all of a build's.
+static cl_int prepare_printing(Event *command, Executor *executor, DeviceError *error)
+{
+    LaunchCommand *work = command->payload;
+    Build *build = work->kernel->build;
+    if (!build->printf_buffer &&
+        buffer_create(command->context, CL_MEM_READ_WRITE, PRINTF_BUFFER_SIZE, NULL,
+                      &build->printf_buffer) != CL_SUCCESS) {
+        return device_fail(error, CL_OUT_OF_HOST_MEMORY, "there is no memory for printf's buffer");
+    }
+    LaunchMemory *slot = &work->memory[work->kernel->ir->arguments.count - 1];
+    cl_int status = memory_make_room(build->printf_buffer, executor, slot, error);
+    if (status != CL_SUCCESS) {
+        return status;
+    }
+    memory_mark_written(build->printf_buffer, executor);
+    uint8_t zeros[PRINTF_HEADER_BYTES] = {0};
+    Transfer reset = {{.memory = build->printf_buffer}, {.pointer = zeros}, {sizeof zeros, 1, 1}};
+    return transfer_now(executor, &reset, error);
+}
+
+static cl_int print_output(Memory *buffer, DeviceError *error)
+{
+    LaunchMemory output;
+    cl_int status = memory_fetch(buffer, HOST, &output, error);
+    if (status == CL_SUCCESS) {
+        printf_flush(output.host, output.size);
+    }
+    return status;
+}
+
+static cl_int fetch_arguments(Event *command, Executor *executor, DeviceError *error)
+{
+    LaunchCommand *work = command->payload;
+    cl_int status = CL_SUCCESS;
+    for (unsigned i = 0; i < command->use_count && status == CL_SUCCESS; i++) {
+        if (command->uses[i].memory) {
+            status = memory_fetch(command->uses[i].memory, executor, &work->memory[i], error);
+        }
+    }
+    if (status == CL_SUCCESS && work->kernel->prints) {
+        status = prepare_printing(command, executor, error);
+    }
+    return status;
+}
+
+static void mark_results(Event *command, const Executor *executor)
+{
+    const LaunchCommand *work = command->payload;
+    for (unsigned i = 0; i < command->use_count; i++) {
+        if (command->uses[i].memory && work->launch.may_write[i]) {
+            memory_mark_written(command->uses[i].memory, executor);
+        }
+    }
+}
+
+typedef struct FallbackRun {
+    Event *command;
+    DeviceError *error;
+    cl_int status;
+} FallbackRun;
+
+static void launch_on_fallback(Executor *cpu, void *context)
+{
+    FallbackRun *run = context;
+    LaunchCommand *work = run->command->payload;
+    if (!work->kernel->on_fallback.link) {
+        log_message(LOG_WARN, "kernel '%s' runs on the CPU instead of %s: %s",
+                    work->kernel->ir->name, work->kernel->build->device->device.info.name,
+                    run->error->reason);
+    }
+    run->status = executor_launch(cpu, &work->kernel->on_fallback, &work->launch, run->error);
+}
+
+static cl_int fall_back(Event *command, Executor *cpu, DeviceError *error)
+{
+    LaunchCommand *work = command->payload;
+    // Inputs then stay current on the GPU, for the launches that it can run.
+    work->launch.may_write = built_kernel_analyze_writes(work->kernel);
+    FallbackRun run = {command, error, fetch_arguments(command, cpu, error)};
+    if (run.status == CL_SUCCESS) {
+        scheduler_call(cpu, launch_on_fallback, &run);
+    }
+    if (run.status == CL_SUCCESS) {
+        mark_results(command, cpu);
+    }
+    return run.status;
+}
+
+static cl_int run_launch(Event *command, DeviceError *error)
+{
+    LaunchCommand *work = command->payload;
+    Executor *executor = command->queue->executor;
+    cl_int status = fetch_arguments(command, executor, error);
+    if (status == CL_SUCCESS) {
+        status = executor_launch(executor, &work->kernel->on_device, &work->launch, error);
+    }
+    bool was_refused = status != CL_SUCCESS && error->cpu_may_run_it && executor->fallback;
+    if (status == CL_SUCCESS) {
+        mark_results(command, executor);
+    } else if (was_refused && settings()->fallback) {
+        status = fall_back(command, executor->fallback, error);
+        was_refused = false;
+    }
+    if (status != CL_SUCCESS) {
+        return device_fail(error, status, "kernel '%s' failed%s: %s", work->kernel->ir->name,
+                           was_refused ? " (ANYCL_FALLBACK=off)" : "", error->reason);
+    }
+    return work->kernel->prints ? print_output(work->kernel->build->printf_buffer, error)
+                                : CL_SUCCESS;
+}
+
+static void discard_launch(Event *command)
+{
+    const LaunchCommand *work = command->payload;
+    build_release(work->kernel->build);
+}
+
+static bool passes_an_object_twice(const Kernel *kernel)
+{
+    for (unsigned i = 1; i < kernel->argument_count; i++) {
+        const Memory *memory = kernel->arguments[i].memory;
+        for (unsigned j = 0; memory && j < i; j++) {
+            const Memory *other = kernel->arguments[j].memory;
+            if (other && other->root == memory->root) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+// The analysis takes about as long as compiling the kernel, so it is made only where it pays.
+static const bool *written_arguments(const Kernel *kernel, BuiltKernel *built)
+{
+    const bool *known = atomic_load_explicit(&built->does_write, memory_order_acquire);
+    if (known) {
+        return known;
+    }
+    bool matters = kernel->program->context->moves_memory || passes_an_object_twice(kernel);
+    return matters ? built_kernel_analyze_writes(built) : built->may_write;
+}
+
+static bool is_long(const Launch *range)
+{
+    uint64_t items = 1;
+    for (unsigned axis = 0; axis < 3; axis++) {
+        items *= MIN(range->global_size[axis], LONG_LAUNCH_ITEMS);
+    }
+    return items >= LONG_LAUNCH_ITEMS;
+}
+
+cl_int launch_submit(const Submission *submission, const Kernel *kernel, const Launch *range)
+{
+    static const CommandOps ops = {.run = run_launch, .discard = discard_launch};
+    BuiltKernel *built = kernel->built[submission->queue->executor->index];
+    size_t block_at =
+        align_up(sizeof(LaunchCommand) + built->ir->arguments.count * sizeof(LaunchMemory),
+                 sizeof(cl_ulong));
+    CommandShape shape = {submission->type, &ops, kernel->argument_count,
+                          block_at + kernel->block_size};
+    Event *command = command_create(submission->queue, &shape, submission->after.count);
+    if (!command) {
+        return CL_OUT_OF_HOST_MEMORY;
+    }
+    LaunchCommand *work = command->payload;
+    work->kernel = built;
+    object_retain(built->build);
+    work->launch = *range;
+    work->launch.argument_block =
+        memcpy((char *)work + block_at, kernel->block, kernel->block_size);
+    work->launch.memory = work->memory;
+    work->launch.may_write = written_arguments(kernel, built);
+    for (unsigned i = 0; i < kernel->argument_count; i++) {
+        const KernelArgument *argument = &kernel->arguments[i];
+        work->memory[i] = (LaunchMemory){.size = argument->local_size};
+        if (argument->memory) {
+            command_use(command, i, argument->memory, work->launch.may_write[i]);
+        }
+    }
+    command->is_long = is_long(range);
+    return queue_submit(submission, command);
+}

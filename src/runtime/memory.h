@@ -1,0 +1,82 @@
+// Buffers and images. Each is a range of a root object's bytes; coherence.h knows where those are.
+#pragma once
+
+#include "runtime/executor.h"
+
+enum {
+    MEMORY_ALIGNMENT = 128,
+};
+
+// Of linear memory. A layer of an array is a slice; unused sizes are 1.
+typedef struct ImageLayout {
+    cl_image_format format;
+    size_t pixel_size;
+    size_t extent[3];
+    size_t row_pitch;
+    size_t slice_pitch;
+} ImageLayout;
+
+typedef struct Mapping Mapping;
+
+typedef struct DeviceCopy {
+    Executor *executor;
+    DeviceStorage *storage;
+} DeviceCopy;
+
+struct _cl_mem {
+    Object object;
+    Context *context;
+    cl_mem_object_type type;
+    cl_mem_flags flags;
+    bool has_property_list; // it was made with an empty one
+    size_t size;
+    Memory *parent; // of a sub-buffer or a buffer's image
+    Memory *root;
+    size_t offset;         // in the root
+    uint8_t *user_pointer; // under CL_MEM_USE_HOST_PTR
+    ImageLayout image;
+    DestructorStack destructors;
+
+    // In the root alone.
+    _Atomic(uint8_t *) host; // NULL until needed
+    void *host_allocation;
+    DeviceCopy copies[DEVICE_LIMIT];
+    atomic_uint current_places; // see coherence.c
+    unsigned shared_claims;
+    unsigned exclusive_claims;
+    Mapping *mappings;
+    Chore removal;
+};
+
+struct _cl_sampler {
+    Object object;
+    Context *context;
+    cl_bool normalized;
+    cl_addressing_mode addressing;
+    cl_filter_mode filter;
+    cl_sampler_properties property_list[7]; // as the program gave it: three pairs and a zero
+    size_t property_count;
+};
+
+// `host_pointer` is used or copied, as the flags say.
+cl_int buffer_create(Context *context, cl_mem_flags flags, size_t size, void *host_pointer,
+                     Memory **created);
+// The layout's pitches are those of `host_pointer`.
+cl_int image_create(Context *context, cl_mem_flags flags, cl_mem_object_type type,
+                    const ImageLayout *layout, void *host_pointer, Memory **created);
+// A buffer over part of another. NULL if memory runs out.
+Memory *memory_create_view(Memory *parent, cl_mem_flags flags, size_t offset, size_t size);
+void memory_release(Memory *memory);
+
+// The root's bytes in host memory, whether or not they are current. NULL if memory runs out.
+uint8_t *memory_host_bytes(Memory *root);
+
+static inline bool memory_is_image(const Memory *memory)
+{
+    return memory->type != CL_MEM_OBJECT_BUFFER;
+}
+
+// NULL if memory runs out.
+Sampler *sampler_create(Context *context, cl_bool normalized, cl_addressing_mode addressing,
+                        cl_filter_mode filter);
+void sampler_release(Sampler *sampler);

@@ -1,0 +1,79 @@
+#include "runtime/queue.h"
+
+#include "runtime/context.h"
+#include "runtime/scheduler.h"
+#include "support/heap.h"
+
+Queue *queue_create(Context *context, Executor *executor, cl_command_queue_properties properties)
+{
+    Queue *queue = heap_alloc(sizeof *queue);
+    if (queue) {
+        object_init(&queue->object, OBJECT_QUEUE, &context->object);
+        queue->context = object_retain(context);
+        queue->executor = executor;
+        queue->properties = properties;
+    }
+    return queue;
+}
+
+void queue_release(Queue *queue)
+{
+    if (object_drop(&queue->object)) {
+        context_release(queue->context);
+        heap_free(queue);
+    }
+}
+
+cl_int queue_submit(const Submission *submission, Event *command)
+{
+    Queue *queue = submission->queue;
+    if (!(queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)) {
+        command->waits_for_turn = true;
+        command->is_barrier = false;
+    }
+    // Nobody can ask for the times of a command without an event.
+    if (submission->event && (queue->properties & CL_QUEUE_PROFILING_ENABLE)) {
+        command->is_profiled = true;
+        command->times[TIME_QUEUED] = monotonic_nanoseconds();
+    }
+    if (submission->blocks) {
+        command->is_long = false;
+    }
+    bool is_kept = submission->blocks || submission->event;
+    if (is_kept) {
+        object_retain(command);
+    }
+    scheduler_submit(command, submission->after);
+
+    cl_int status = CL_SUCCESS;
+    if (submission->blocks) {
+        cl_int outcome = scheduler_wait(command);
+        cl_int earlier = atomic_exchange(&queue->unreported_failure, CL_SUCCESS);
+        status = outcome != CL_SUCCESS ? outcome : earlier;
+    }
+    if (status == CL_SUCCESS && submission->event) {
+        *submission->event = command;
+    } else if (is_kept) {
+        event_release(command);
+    }
+    return status;
+}
+
+cl_int queue_submit_marker(const Submission *submission)
+{
+    static const CommandOps no_work = {0};
+    CommandShape shape = {.type = submission->type, .ops = &no_work};
+    Event *command = command_create(submission->queue, &shape, submission->after.count);
+    if (!command) {
+        return CL_OUT_OF_HOST_MEMORY;
+    }
+    command->waits_for_turn = submission->after.count == 0;
+    command->is_barrier = submission->type == CL_COMMAND_BARRIER;
+    return queue_submit(submission, command);
+}
+
+cl_int queue_finish(Queue *queue)
+{
+    Submission submission = {.queue = queue, .type = CL_COMMAND_MARKER, .blocks = true};
+    return queue_submit_marker(&submission);
+}

@@ -1,0 +1,44 @@
+// Command queues. In order, each command waits for its turn; out of order, only markers and
+// barriers do.
+#pragma once
+
+#include "runtime/event.h"
+
+enum {
+    QUEUE_PROPERTY_LIMIT = 3, // one pair and the final zero
+};
+
+struct _cl_command_queue {
+    Object object;
+    Context *context;
+    Executor *executor;
+    cl_command_queue_properties properties;
+    cl_queue_properties property_list[QUEUE_PROPERTY_LIMIT]; // as the program gave it
+    size_t property_count;
+    atomic_int unreported_failure;
+
+    // The scheduler's, under its lock. These commands are not issued yet.
+    Event *oldest;
+    Event *newest;
+    Event *barrier;
+};
+
+// What every call that enqueues a command has in common.
+typedef struct Submission {
+    Queue *queue;
+    cl_command_type type;
+    WaitList after;
+    bool blocks;
+    Event **event; // may be NULL
+} Submission;
+
+Queue *queue_create(Context *context, Executor *executor, cl_command_queue_properties properties);
+void queue_release(Queue *queue);
+
+// Takes over a command made for this submission. If it blocks, the result is that of the command,
+// or else of an earlier one that the device failed to run.
+cl_int queue_submit(const Submission *submission, Event *command);
+
+// A marker or a barrier, by the submission's type.
+cl_int queue_submit_marker(const Submission *submission);
+cl_int queue_finish(Queue *queue);
