@@ -102,6 +102,7 @@ static void read_settings(void)
         [JIT_BACKGROUND] = "on", [JIT_OFF] = "off", [JIT_SYNC] = "sync"};
     static const char *const switches[] = {"on", "off"};
     static const char *const limits[] = {"driver", "minimum"};
+    static const char *const tunings[] = {"timed", "random"};
 
     const char *devices = variable("ANYCL_DEVICES");
     if (devices) {
@@ -111,6 +112,7 @@ static void read_settings(void)
     current.jit = (JitMode)read_choice("ANYCL_JIT", jit_modes, COUNT_OF(jit_modes));
     current.fallback = read_choice("ANYCL_FALLBACK", switches, COUNT_OF(switches)) == 0;
     current.minimum_gles_limits = read_choice("ANYCL_GLES_LIMITS", limits, COUNT_OF(limits)) == 1;
+    current.random_gles_tactics = read_choice("ANYCL_GLES_TUNING", tunings, COUNT_OF(tunings)) == 1;
     current.threads = read_threads();
     current.cache_folder = read_cache_folder();
 }

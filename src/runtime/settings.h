@@ -16,6 +16,7 @@ typedef struct Settings {
     unsigned threads;         // at least 1
     const char *cache_folder; // NULL if the cache is off
     bool minimum_gles_limits;
+    bool random_gles_tactics; // to test the ways of running a kernel that timing seldom picks
 } Settings;
 
 const Settings *settings(void);

@@ -10,5 +10,6 @@ endfunction()
 
 add_random_test(interpreter 0 200)
 add_random_test(native 1000 50)
-add_random_test(gles3 2000 25)
+add_random_test(gles3 2000 15)
+add_random_test(gles3-tactics 2500 15)
 add_random_test(gles3-minimum 3000 15)

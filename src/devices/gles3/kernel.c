@@ -7,6 +7,7 @@
 #include "devices/gles3/dispatch.h"
 #include "devices/gles3/tuner.h"
 #include "runtime/cache.h"
+#include "runtime/settings.h"
 #include "runtime/variant.h"
 #include "support/heap.h"
 #include "support/log.h"
@@ -300,6 +301,9 @@ static Tuning *find_tuning(Gpu *gpu, const TuningCase *tuning)
     *least_used = (Tuning){.size_class = size_class, .uses = 1};
     Tuner *tuner = &least_used->tuner;
     tuner_start(tuner, tuning);
+    if (settings()->random_gles_tactics) {
+        tuner_settle_at_random(tuner, tuning);
+    }
     size_t size = 0;
     Tactic *saved =
         tuner->is_settled ? NULL : cache_load(tactic_cache_key(gpu, kernel, size_class), &size);

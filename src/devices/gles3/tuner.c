@@ -122,6 +122,21 @@ static Tactic make_move(Tactic tactic, Move move)
     return tactic;
 }
 
+void tuner_settle_at_random(Tuner *tuner, const TuningCase *tuning)
+{
+    const Launch *launch = tuning->launch;
+    uint64_t moves = hash_bytes(launch->global_size, sizeof launch->global_size) ^
+                     hash_bytes(launch->local_size, sizeof launch->local_size) >> 1;
+    for (unsigned step = 0; step < TUNER_TRIAL_LIMIT / 2; step++, moves /= MOVE_COUNT) {
+        Tactic tactic = make_move(tuner->best, (Move)(moves % MOVE_COUNT));
+        Geometry geometry;
+        if (is_worth_compiling(tuning, tactic) && plan(tuning, tactic, &geometry)) {
+            tuner->best = tactic;
+        }
+    }
+    tuner->is_settled = true;
+}
+
 static bool is_new(const Tuner *tuner, const TuningCase *tuning, const Geometry *geometry)
 {
     for (unsigned i = 0; i < tuner->tried_count; i++) {

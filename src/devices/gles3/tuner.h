@@ -34,6 +34,9 @@ typedef struct TuningCase {
 
 void tuner_start(Tuner *tuner, const TuningCase *tuning);
 
+// Settles on a tactic that tuning could reach, chosen by a hash of the launch's sizes.
+void tuner_settle_at_random(Tuner *tuner, const TuningCase *tuning);
+
 // Arranges this launch. If it returns true, the tuner wants to be told how the launch went.
 bool tuner_plan(Tuner *tuner, const TuningCase *tuning, Geometry *geometry);
 void tuner_record(Tuner *tuner, const TuningCase *tuning, double compile_time, double run_time);
