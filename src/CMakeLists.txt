@@ -27,17 +27,19 @@ add_custom_command(
 target_sources(anycl_compiler PRIVATE library_text.inc)
 target_include_directories(anycl_compiler PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
-anycl_layer(api SHARED)
-target_link_libraries(anycl_api PRIVATE anycl_devices)
+anycl_layer(api OBJECT anycl_devices)
+set_target_properties(anycl_api PROPERTIES C_VISIBILITY_PRESET default)
 target_include_directories(anycl_api PUBLIC ${PROJECT_SOURCE_DIR}/include)
 foreach(version 1_0 1_1 1_2 2_0 2_1 2_2)
   target_compile_definitions(anycl_api PUBLIC CL_USE_DEPRECATED_OPENCL_${version}_APIS)
 endforeach()
+
+add_library(anycl_driver SHARED)
+target_link_libraries(anycl_driver PRIVATE anycl_api)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
-set_target_properties(anycl_api PROPERTIES
-  OUTPUT_NAME anycl C_VISIBILITY_PRESET default LINK_DEPENDS ${exports})
+set_target_properties(anycl_driver PROPERTIES OUTPUT_NAME anycl LINK_DEPENDS ${exports})
 # -Bsymbolic: the ICD loader defines the same names, and the driver must reach its own.
 # nodelete: the driver's threads outlive a dlclose.
-target_link_options(anycl_api PRIVATE
+target_link_options(anycl_driver PRIVATE
   LINKER:--version-script=${exports},-Bsymbolic,-z,nodelete,--as-needed,--gc-sections)
-file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/anycl.icd CONTENT "$<TARGET_FILE:anycl_api>\n")
+file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/anycl.icd CONTENT "$<TARGET_FILE:anycl_driver>\n")

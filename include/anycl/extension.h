@@ -3,8 +3,6 @@
 
 #include <CL/cl.h>
 
-#define cl_anycl_absent_devices 1
-
 // Names a device that the platform does not offer here, and says why in a sentence. Count `index`
 // from 0 until the result is CL_INVALID_VALUE. The strings last as long as the platform.
 typedef cl_int(CL_API_CALL *clGetAbsentDeviceANYCL_fn)(cl_platform_id platform, cl_uint index,

@@ -1,6 +1,8 @@
 // The entry points that make and describe images.
 #include "api/image.h"
 
+#include <string.h>
+
 #include "api/device_limits.h"
 #include "api/query.h"
 
@@ -215,6 +217,16 @@ cl_mem clCreateImage3D(cl_context context, cl_mem_flags flags, const cl_image_fo
     return create_image_by_sizes(context, flags, image_format, &description, host_ptr, errcode_ret);
 }
 
+static bool has_feature(const Context *context, const char *name)
+{
+    const DeviceList *devices = &context->made_with.devices;
+    bool found = false;
+    for (unsigned i = 0; i < devices->count; i++) {
+        found |= strstr(devices->items[i]->device.info.target.features, name) != NULL;
+    }
+    return found;
+}
+
 cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flags,
                                   cl_mem_object_type image_type, cl_uint num_entries,
                                   cl_image_format *image_formats, cl_uint *num_image_formats)
@@ -228,10 +240,12 @@ cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flags,
                  "the list to fill has no room")) {
         return status;
     }
-    // No kernel both reads and writes one image, and none writes a 3D image.
     bool is_written = (flags & (CL_MEM_WRITE_ONLY | CL_MEM_READ_WRITE)) != 0;
-    bool is_offered = buffer_image_limit(context) > 0 && !(flags & CL_MEM_KERNEL_READ_AND_WRITE) &&
-                      !(is_written && image_type == CL_MEM_OBJECT_IMAGE3D);
+    bool is_offered = has_feature(context, "__opencl_c_images") &&
+                      (!(flags & CL_MEM_KERNEL_READ_AND_WRITE) ||
+                       has_feature(context, "__opencl_c_read_write_images")) &&
+                      (!is_written || image_type != CL_MEM_OBJECT_IMAGE3D ||
+                       has_feature(context, "__opencl_c_3d_image_writes"));
     cl_uint count =
         is_offered ? image_format_list(image_formats, image_formats ? num_entries : 0) : 0;
     if (num_image_formats) {

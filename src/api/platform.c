@@ -9,7 +9,7 @@
 #include "api/dispatch.h"
 #include "api/query.h"
 
-#define PLATFORM_EXTENSIONS "cl_khr_icd cl_anycl_absent_devices"
+#define PLATFORM_EXTENSIONS "cl_khr_icd"
 
 struct _cl_platform_id {
     Object object;

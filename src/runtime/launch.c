@@ -112,6 +112,13 @@ static cl_int fall_back(Event *command, Executor *cpu, DeviceError *error)
     return run.status;
 }
 
+// It runs the GPU's own module, which fixes the width of a pointer.
+static bool has_fallback(const Executor *executor)
+{
+    return executor->fallback && executor->fallback->device.info.target.pointer_bits ==
+                                     executor->device.info.target.pointer_bits;
+}
+
 static cl_int run_launch(Event *command, DeviceError *error)
 {
     LaunchCommand *work = command->payload;
@@ -120,7 +127,7 @@ static cl_int run_launch(Event *command, DeviceError *error)
     if (status == CL_SUCCESS) {
         status = executor_launch(executor, &work->kernel->on_device, &work->launch, error);
     }
-    bool was_refused = status != CL_SUCCESS && error->cpu_may_run_it && executor->fallback;
+    bool was_refused = status != CL_SUCCESS && error->cpu_may_run_it && has_fallback(executor);
     if (status == CL_SUCCESS) {
         mark_results(command, executor);
     } else if (was_refused && settings()->fallback) {
