@@ -240,7 +240,7 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
     if (!device && devices->count == 1) {
         device = devices->items[0];
     }
-    if (!check_device_of(&status, devices, device) ||
+    if (!check_handle(&status, device, OBJECT_DEVICE) ||
         !REQUIRE(&status, kernel->built[device->index], CL_INVALID_DEVICE,
                  "the kernel has not been built for this device")) {
         return status;

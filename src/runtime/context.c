@@ -1,6 +1,6 @@
 #include "runtime/context.h"
 
-#include "runtime/scheduler.h"
+#include "runtime/startup.h"
 #include "support/heap.h"
 #include "support/log.h"
 
@@ -15,7 +15,7 @@ cl_int context_create(const ContextRequest *request, Context **created)
     for (unsigned i = 0; i < request->devices.count; i++) {
         Executor *device = request->devices.items[i];
         DeviceError error = {0};
-        cl_int status = scheduler_start(device, &error);
+        cl_int status = start_device(device, &error);
         if (status != CL_SUCCESS) {
             context_report(context, error.reason);
             heap_free(context);

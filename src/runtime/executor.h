@@ -56,8 +56,8 @@ struct _cl_device_id {
     Executor *fallback; // runs the launches that this device refuses; may be NULL
     Schedule schedule;
 
-    // The owner's.
-    bool is_started;
+    // Only the owner changes these.
+    atomic_bool is_started;
     ResidentKernel *kernels;
     size_t storage_count;
 };

@@ -3,32 +3,27 @@
 // may do both.
 #include "runtime/scheduler.h"
 
-#include <signal.h>
-#include <stdlib.h>
-#include <unistd.h>
-
 #include "runtime/coherence.h"
 #include "runtime/context.h"
 #include "runtime/float_mode.h"
 #include "runtime/graph.h"
 #include "runtime/queue.h"
 #include "support/heap.h"
+#include "support/thread.h"
 
 enum {
     LONG_BACKLOG = 2048, // commands
-    WORKER_STACK_SIZE = 8 << 20,
 
     // In nanoseconds. Threads spin only for a device that they cannot run themselves.
     NUDGE_DELAY = 1000 * 1000,
     WORKER_SPIN = 500 * 1000,
     WAITER_SPIN = 2000 * 1000,
-    EXIT_PATIENCE = 2000 * 1000 * 1000,
+    HALT_PATIENCE = 2000 * 1000 * 1000,
 };
 
 // Raised when something happens that a thread other than an idle worker may be waiting for.
 static Signal progress = {.condition = PTHREAD_COND_INITIALIZER};
 static Executor *listed_executors;
-static _Atomic pid_t starting_process;
 
 static bool is_owned_by_caller(const Executor *executor)
 {
@@ -316,23 +311,11 @@ static _Noreturn void *run_worker(void *context)
 
 static bool start_worker(Executor *executor)
 {
-    pthread_attr_t attributes;
-    if (executor->schedule.has_worker || pthread_attr_init(&attributes) != 0) {
-        return executor->schedule.has_worker;
-    }
-    pthread_attr_setstacksize(&attributes, WORKER_STACK_SIZE);
-    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    // The program's signals must go to its own threads.
-    sigset_t all;
-    sigset_t callers;
-    sigfillset(&all);
-    sigdelset(&all, SIGSEGV);
-    sigdelset(&all, SIGBUS);
-    pthread_sigmask(SIG_SETMASK, &all, &callers);
     pthread_t thread;
-    executor->schedule.has_worker = pthread_create(&thread, &attributes, run_worker, executor) == 0;
-    pthread_sigmask(SIG_SETMASK, &callers, NULL);
-    pthread_attr_destroy(&attributes);
+    if (!executor->schedule.has_worker && thread_start(&thread, run_worker, executor)) {
+        pthread_detach(thread);
+        executor->schedule.has_worker = true;
+    }
     return executor->schedule.has_worker;
 }
 
@@ -520,17 +503,11 @@ void scheduler_call(Executor *executor, void (*run)(Executor *executor, void *co
     monitor_unlock();
 }
 
-static void stop_device(Executor *executor, void *context)
-{
-    (void)context;
-    executor_stop(executor);
-}
-
 // Whether no other thread is inside the device any more.
 static bool bring_to_rest(Executor *executor)
 {
     Schedule *schedule = &executor->schedule;
-    uint64_t deadline = monotonic_nanoseconds() + EXIT_PATIENCE;
+    uint64_t deadline = monotonic_nanoseconds() + HALT_PATIENCE;
     do {
         schedule->is_nudged = schedule->is_flushed = schedule->completes_at_end = false;
         if (schedule->owner_depth == 0) {
@@ -541,42 +518,18 @@ static bool bring_to_rest(Executor *executor)
     return false;
 }
 
-// Libraries that the devices use are about to be torn down, and the program's memory with them, so
-// unattended work stops. The program's own exit handlers may still use the driver afterwards.
-static void stop_at_exit(void)
+void scheduler_halt(void (*run)(Executor *executor, void *context))
 {
-    if (getpid() != starting_process) {
-        return;
-    }
     monitor_lock();
     for (Executor *executor = listed_executors; executor;
          executor = executor->schedule.next_listed) {
         if (bring_to_rest(executor)) {
             monitor_unlock();
-            scheduler_call(executor, stop_device, NULL);
+            scheduler_call(executor, run, NULL);
             monitor_lock();
         }
     }
     monitor_unlock();
-}
-
-typedef struct Start {
-    cl_int status;
-    DeviceError *error;
-} Start;
-
-static void start_device(Executor *executor, void *context)
-{
-    Start *start = context;
-    if (executor->is_started) {
-        return;
-    }
-    start->status = executor_start(executor, start->error);
-    if (start->status == CL_SUCCESS) {
-        // Registered now, it runs before the handlers of the libraries that the device has opened.
-        starting_process = getpid();
-        atexit(stop_at_exit);
-    }
 }
 
 static void list_executor(Executor *executor)
@@ -588,7 +541,7 @@ static void list_executor(Executor *executor)
     }
 }
 
-cl_int scheduler_start(Executor *executor, DeviceError *error)
+bool scheduler_add(Executor *executor)
 {
     monitor_lock();
     if (executor->fallback) {
@@ -596,15 +549,6 @@ cl_int scheduler_start(Executor *executor, DeviceError *error)
     }
     list_executor(executor);
     bool has_thread = !executor->device.needs_own_thread || start_worker(executor);
-    bool is_running = executor->schedule.unissued_count > 0;
     monitor_unlock();
-    if (!has_thread) {
-        return device_fail(error, CL_OUT_OF_HOST_MEMORY, "cannot start a thread for %s",
-                           executor->device.info.name);
-    }
-    Start start = {CL_SUCCESS, error};
-    if (!is_running) {
-        scheduler_call(executor, start_device, &start);
-    }
-    return start.status;
+    return has_thread;
 }

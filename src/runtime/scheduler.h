@@ -8,7 +8,11 @@
 #include "runtime/event.h"
 #include "runtime/executor.h"
 
-cl_int scheduler_start(Executor *executor, DeviceError *error);
+// Before any other use of the executor. False if it needs a thread and cannot have one.
+bool scheduler_add(Executor *executor);
+// Issues no more commands until a thread waits or flushes, and calls `run` as the owner of each
+// executor that comes to rest within two seconds.
+void scheduler_halt(void (*run)(Executor *executor, void *context));
 
 // Takes over one reference to the command.
 void scheduler_submit(Event *command, WaitList after);

@@ -2,6 +2,7 @@
 // a device goes straight between that device and the program's pointer.
 #include "runtime/transfer.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "runtime/coherence.h"
@@ -95,6 +96,7 @@ static void join_rows(const Side *a, const Side *b, size_t extent[3])
 static cl_int copy_bytes(const Side *to, size_t to_offset, const Side *from, size_t from_offset,
                          size_t size, DeviceError *error)
 {
+    assert((to->place || !to->storage) && (from->place || !from->storage));
     if (to->storage) {
         Device *device = &to->place->device;
         return from->storage ? device->ops->copy(device, to->storage, to_offset, from->storage,

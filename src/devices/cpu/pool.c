@@ -6,7 +6,6 @@
 #include <fenv.h>
 #include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <unistd.h>
@@ -14,11 +13,11 @@
 #include "devices/cpu/machine.h"
 #include "support/heap.h"
 #include "support/log.h"
+#include "support/thread.h"
 
 enum {
     SPIN_NANOSECONDS = 200000,
     SPINS_BETWEEN_YIELDS = 128,
-    WORKER_STACK_SIZE = 8 << 20,
 };
 
 typedef enum WorkerState {
@@ -117,24 +116,6 @@ static void *serve(void *argument)
     }
 }
 
-// The host program's signals are for its own threads. Those that a fault raises cannot be blocked.
-static int start_thread(Worker *worker)
-{
-    sigset_t blocked;
-    sigset_t previous;
-    sigfillset(&blocked);
-    sigdelset(&blocked, SIGSEGV);
-    sigdelset(&blocked, SIGBUS);
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, WORKER_STACK_SIZE);
-    pthread_sigmask(SIG_BLOCK, &blocked, &previous);
-    int status = pthread_create(&worker->thread, &attributes, serve, worker);
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
-    pthread_attr_destroy(&attributes);
-    return status;
-}
-
 static void start_workers(ThreadPool *pool, unsigned count)
 {
     while (pool->started < MIN(count, pool->capacity)) {
@@ -144,7 +125,7 @@ static void start_workers(ThreadPool *pool, unsigned count)
             .lock = PTHREAD_MUTEX_INITIALIZER,
             .changed = PTHREAD_COND_INITIALIZER,
         };
-        if (start_thread(worker) == 0) {
+        if (thread_start(&worker->thread, serve, worker)) {
             pool->started++;
         } else {
             log_message(LOG_INFO, "cpu: only %u threads could be started", pool->started + 1);

@@ -8,11 +8,8 @@
 #include "runtime/cache.h"
 #include "runtime/settings.h"
 #include "support/heap.h"
+#include "support/thread.h"
 #include "support/util.h"
-
-enum {
-    STACK_SIZE = 8 << 20, // shader compilers recurse deeply, and some C libraries give 128 KiB
-};
 
 extern char **environ;
 
@@ -84,12 +81,8 @@ void gl_remember_facts(const char *kind, const void *facts, size_t size)
 
 bool gl_run_on_new_thread(void *(*work)(void *context), void *context)
 {
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_SIZE);
     pthread_t thread;
-    bool started = pthread_create(&thread, &attributes, work, context) == 0;
-    pthread_attr_destroy(&attributes);
+    bool started = thread_start(&thread, work, context);
     if (started) {
         pthread_join(thread, NULL);
     }
