@@ -30,7 +30,7 @@ RangeAnalysis *range_analysis_create(Arena *arena, const uint32_t local_size[3])
     return analysis;
 }
 
-static Range whole(IrType type)
+Range range_of_type(IrType type)
 {
     if (type == IR_BOOL) {
         return (Range){0, 1, 0};
@@ -42,11 +42,11 @@ static Range whole(IrType type)
 // The interval if the type holds it; otherwise the value may have wrapped to anything.
 static Range unless_wrapped(IrType type, int64_t low, int64_t high, bool overflowed)
 {
-    Range all = whole(type);
+    Range all = range_of_type(type);
     return overflowed || low < all.low || high > all.high ? all : (Range){low, high, 0};
 }
 
-static Range either(Range a, Range b)
+Range range_union(Range a, Range b)
 {
     return (Range){MIN(a.low, b.low), MAX(a.high, b.high), MIN(a.low_zeros, b.low_zeros)};
 }
@@ -84,18 +84,24 @@ static Range product(IrType type, Range a, Range b)
     return unless_wrapped(type, low, high, overflowed);
 }
 
-static Range shifted(const IrInstr *shift, Range a)
+static Range shifted(const IrInstr *shift, Range a, Range b)
 {
     unsigned width = ir_type_bits(shift->type);
-    if (!ir_is_constant(shift->operands[1])) {
-        bool shrinks = shift->op != IR_SHL && a.low >= 0;
-        return shrinks ? (Range){0, a.high, 0} : whole(shift->type);
+    if (b.low != b.high && shift->op == IR_SHL) {
+        bool is_short = b.low >= 0 && b.high < width - 1;
+        return is_short
+                   ? product(shift->type, a, (Range){(int64_t)1 << b.low, (int64_t)1 << b.high, 0})
+                   : range_of_type(shift->type);
     }
-    unsigned count = (unsigned)shift->operands[1]->bits & (width - 1);
+    if (b.low != b.high) {
+        bool shrinks = shift->op == IR_ASHR || a.low >= 0;
+        return shrinks ? (Range){MIN(a.low, 0), MAX(a.high, 0), 0} : range_of_type(shift->type);
+    }
+    unsigned count = (unsigned)b.low & (width - 1);
     if (shift->op == IR_SHL) {
         int64_t factor = (int64_t)((uint64_t)1 << count);
         return count < 63 ? product(shift->type, a, (Range){factor, factor, 0})
-                          : whole(shift->type);
+                          : range_of_type(shift->type);
     }
     if (shift->op == IR_ASHR || a.low >= 0 || count == 0) {
         return (Range){a.low >> count, a.high >> count, 0};
@@ -107,7 +113,7 @@ static Range shifted(const IrInstr *shift, Range a)
 static Range below_both(IrType type, Range a, Range b)
 {
     if (a.low < 0 && b.low < 0) {
-        return whole(type);
+        return range_of_type(type);
     }
     return (Range){0, MIN(a.low < 0 ? INT64_MAX : a.high, b.low < 0 ? INT64_MAX : b.high), 0};
 }
@@ -126,14 +132,14 @@ static Range binary_interval(const IrInstr *instr, Range a, Range b)
     case IR_SHL:
     case IR_LSHR:
     case IR_ASHR:
-        return shifted(instr, a);
+        return shifted(instr, a, b);
     case IR_AND:
     case IR_UMIN:
         return below_both(type, a, b);
     case IR_OR:
     case IR_XOR:
         if (!both_natural) {
-            return whole(type);
+            return range_of_type(type);
         }
         return (Range){0, INT64_MAX >> (62 - floor_log2((uint64_t)(a.high | b.high | 1))), 0};
     case IR_UREM:
@@ -144,17 +150,17 @@ static Range binary_interval(const IrInstr *instr, Range a, Range b)
         }
         return (Range){MIN(a.low, 0), MAX(a.high, 0), 0};
     case IR_UDIV:
-        return a.low >= 0 ? (Range){0, a.high / MAX(b.low, 1), 0} : whole(type);
+        return a.low >= 0 ? (Range){0, a.high / MAX(b.low, 1), 0} : range_of_type(type);
     case IR_SDIV:
-        return both_natural ? (Range){0, a.high / MAX(b.low, 1), 0} : whole(type);
+        return both_natural ? (Range){0, a.high / MAX(b.low, 1), 0} : range_of_type(type);
     case IR_SMIN:
         return (Range){MIN(a.low, b.low), MIN(a.high, b.high), 0};
     case IR_SMAX:
         return (Range){MAX(a.low, b.low), MAX(a.high, b.high), 0};
     case IR_UMAX:
-        return either(a, b);
+        return range_union(a, b);
     default:
-        return whole(type);
+        return range_of_type(type);
     }
 }
 
@@ -193,7 +199,7 @@ static Range launch_range(const RangeAnalysis *analysis, const IrInstr *value)
 {
     uint32_t known_size = value->op == IR_DIMENSIONS ? 0 : analysis->local_size[value->index];
     int64_t local_size = known_size ? known_size : LARGEST_GROUP;
-    int64_t largest = whole(value->type).high;
+    int64_t largest = range_of_type(value->type).high;
     switch (value->op) {
     case IR_DIMENSIONS:
         return (Range){1, 3, 0};
@@ -208,7 +214,7 @@ static Range launch_range(const RangeAnalysis *analysis, const IrInstr *value)
     case IR_GROUP_ID:
         return (Range){0, largest / MAX(known_size, 1) - 1, 0};
     default: // a 64-bit offset can be anything
-        return value->type == IR_I32 ? (Range){0, largest - 1, 0} : whole(value->type);
+        return value->type == IR_I32 ? (Range){0, largest - 1, 0} : range_of_type(value->type);
     }
 }
 
@@ -228,7 +234,7 @@ static Range carried_range(RangeAnalysis *analysis, const IrInstr *value)
 {
     const IrInstr *next = value->operands[1];
     Range first = range_of(analysis, value->operands[0]);
-    Range range = whole(value->type);
+    Range range = range_of_type(value->type);
     if (!value->parent || next->operand_count != 2 || next->operands[0] != value) {
         return range;
     }
@@ -251,10 +257,9 @@ static Range carried_range(RangeAnalysis *analysis, const IrInstr *value)
     return range;
 }
 
-static Range conversion_range(RangeAnalysis *analysis, const IrInstr *value)
+static Range conversion_range(const IrInstr *value, Range a)
 {
     IrType from = value->operands[0]->type;
-    Range a = range_of(analysis, value->operands[0]);
     Range range = unless_wrapped(value->type, a.low, a.high, false);
     if (value->op == IR_ZEXT && a.low < 0) {
         range = (Range){0, (int64_t)ir_type_mask(from), 0};
@@ -268,12 +273,29 @@ static Range conversion_range(RangeAnalysis *analysis, const IrInstr *value)
 static Range any_operand_range(RangeAnalysis *analysis, const IrInstr *value, uint32_t from)
 {
     if (value->operand_count == 0) {
-        return whole(value->type);
+        return range_of_type(value->type);
     }
     Range range = range_of(analysis, value->operands[from]);
     for (uint32_t i = from + 1; i < value->operand_count; i++) {
-        range = either(range, range_of(analysis, value->operands[i]));
+        range = range_union(range, range_of(analysis, value->operands[i]));
     }
+    return range;
+}
+
+Range range_from_operands(const IrInstr *value, Range a, Range b)
+{
+    if (value->op == IR_TRUNC || value->op == IR_ZEXT || value->op == IR_SEXT) {
+        return conversion_range(value, a);
+    }
+    if (value->op == IR_CLZ || value->op == IR_POPCOUNT) {
+        return (Range){0, ir_type_bits(value->type), 0};
+    }
+    IrRule rule = ir_ops[value->op].rule;
+    if (rule != IR_RULE_INTEGER && rule != IR_RULE_BITWISE) {
+        return range_of_type(value->type);
+    }
+    Range range = binary_interval(value, a, b);
+    range.low_zeros = binary_low_zeros(value, a, b);
     return range;
 }
 
@@ -283,13 +305,6 @@ static Range compute(RangeAnalysis *analysis, const IrInstr *value)
         return launch_range(analysis, value);
     }
     switch (value->op) {
-    case IR_TRUNC:
-    case IR_ZEXT:
-    case IR_SEXT:
-        return conversion_range(analysis, value);
-    case IR_CLZ:
-    case IR_POPCOUNT:
-        return (Range){0, ir_type_bits(value->type), 0};
     case IR_SELECT:
         return any_operand_range(analysis, value, 1);
     case IR_RESULT:
@@ -299,15 +314,12 @@ static Range compute(RangeAnalysis *analysis, const IrInstr *value)
     default:
         break;
     }
-    IrRule rule = ir_ops[value->op].rule;
-    if (rule != IR_RULE_INTEGER && rule != IR_RULE_BITWISE) {
-        return whole(value->type);
+    if (value->operand_count == 0 || !ir_has(value, IR_PURE)) {
+        return range_of_type(value->type);
     }
     Range a = range_of(analysis, value->operands[0]);
-    Range b = range_of(analysis, value->operands[1]);
-    Range range = binary_interval(value, a, b);
-    range.low_zeros = binary_low_zeros(value, a, b);
-    return range;
+    Range b = range_of(analysis, value->operands[value->operand_count - 1]);
+    return range_from_operands(value, a, b);
 }
 
 static void remember(RangeAnalysis *analysis, const IrInstr *value, Range range)
@@ -330,7 +342,7 @@ Range range_of(RangeAnalysis *analysis, const IrInstr *value)
         value = value->replacement;
     }
     if (!ir_type_is_integer(value->type)) {
-        return whole(value->type == IR_BOOL ? IR_BOOL : IR_I64);
+        return range_of_type(value->type == IR_BOOL ? IR_BOOL : IR_I64);
     }
     unsigned width = ir_type_bits(value->type);
     if (ir_is_constant(value)) {
@@ -341,9 +353,9 @@ Range range_of(RangeAnalysis *analysis, const IrInstr *value)
         return analysis->answers[value->id].range;
     }
     if (analysis->depth == DEEPEST_QUESTION) {
-        return whole(value->type);
+        return range_of_type(value->type);
     }
-    remember(analysis, value, whole(value->type)); // what a cycle through a loop is told
+    remember(analysis, value, range_of_type(value->type)); // what a cycle through a loop is told
     analysis->depth++;
     Range range = compute(analysis, value);
     analysis->depth--;

@@ -15,3 +15,9 @@ typedef struct RangeAnalysis RangeAnalysis;
 // `local_size` holds zeros where it is unknown.
 RangeAnalysis *range_analysis_create(Arena *arena, const uint32_t local_size[3]);
 Range range_of(RangeAnalysis *analysis, const IrInstr *value);
+
+// The rules themselves, for analyses that know more about the operands.
+Range range_of_type(IrType type);
+Range range_union(Range a, Range b);
+// Of an integer instruction, from the ranges of its first and last operands.
+Range range_from_operands(const IrInstr *value, Range a, Range b);
