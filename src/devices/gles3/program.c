@@ -11,7 +11,6 @@
 enum {
     SPILL_ROOM = 32 << 20,
     SPILL_GROUP_LIMIT = 512,
-    DRIVER_LOG_SIZE = 200,
 };
 
 typedef struct Header {
@@ -24,55 +23,16 @@ typedef struct Translation {
     Shader shader;
 } Translation;
 
-cl_int run_in_arena(Arena **arena, void (*work)(Arena *arena, void *context), void *context,
-                    DeviceError *error)
-{
-    *arena = arena_create();
-    ArenaStatus status = *arena ? arena_guard(*arena, work, context) : ARENA_OUT_OF_MEMORY;
-    if (status == ARENA_LIMIT) {
-        return gl_fail(error, CL_OUT_OF_RESOURCES, "%s", arena_failure_reason(*arena));
-    }
-    if (status == ARENA_OUT_OF_MEMORY) {
-        return gl_fail(error, CL_OUT_OF_HOST_MEMORY, "out of host memory while making a shader");
-    }
-    return CL_SUCCESS;
-}
-
 static void translate(Arena *arena, void *context)
 {
     Translation *translation = context;
     translation->shader = translate_compute_shader(arena, translation->request);
 }
 
-static bool is_linked(const Gl *gl, GLuint program)
-{
-    GLint linked = GL_FALSE;
-    gl->GetProgramiv(program, GL_LINK_STATUS, &linked);
-    return linked;
-}
-
 static cl_int compile(const Gl *gl, GLuint program, const char *text, DeviceError *error)
 {
-    GLuint shader = gl->CreateShader(GL_COMPUTE_SHADER);
-    gl->ShaderSource(shader, 1, &text, NULL);
-    gl->CompileShader(shader);
-    gl->AttachShader(program, shader);
     gl->ProgramParameteri(program, GL_PROGRAM_BINARY_RETRIEVABLE_HINT, GL_TRUE);
-    gl->LinkProgram(program);
-    cl_int status = gl_check(gl, "compiling a shader", error);
-    if (status == CL_SUCCESS && !is_linked(gl, program)) {
-        char log[DRIVER_LOG_SIZE] = "";
-        GLint compiled = GL_FALSE;
-        gl->GetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
-        if (compiled) {
-            gl->GetProgramInfoLog(program, sizeof log, NULL, log);
-        } else {
-            gl->GetShaderInfoLog(shader, sizeof log, NULL, log);
-        }
-        status = gl_fail(error, CL_OUT_OF_RESOURCES, "the GL driver refused the shader: %s", log);
-    }
-    gl->DeleteShader(shader);
-    return status;
+    return gl_link(gl, program, GL_COMPUTE_SHADER, text, error);
 }
 
 static cl_int adopt(Gpu *gpu, Program *program, const Shader *shader, DeviceError *error)
@@ -146,7 +106,7 @@ static bool load_entry(const Gl *gl, GLuint program, const uint8_t *entry, size_
     *shader = (Shader){.interface = header->interface,
                        .word_offsets = (const uint32_t *)(header + 1),
                        .service = entry + start - header->interface.service_size};
-    return gl->GetError() == GL_NO_ERROR && is_linked(gl, program);
+    return gl->GetError() == GL_NO_ERROR && gl_is_linked(gl, program);
 }
 
 static cl_int build(Gpu *gpu, Program *program, const ShaderRequest *request, Hash128 key,

@@ -1,6 +1,7 @@
 // A linked shader, from the disk cache or from the compiler.
 #pragma once
 
+#include "devices/gl/shader.h"
 #include "devices/gles3/storage.h"
 
 typedef struct Program {
@@ -17,7 +18,3 @@ typedef struct Program {
 cl_int program_create(Gpu *gpu, const ShaderRequest *request, Hash128 key, Program **program,
                       DeviceError *error);
 void program_destroy(Gpu *gpu, Program *program);
-
-// Runs a compiler's work in an arena of its own, and turns its failure into an error.
-cl_int run_in_arena(Arena **arena, void (*work)(Arena *arena, void *context), void *context,
-                    DeviceError *error);
