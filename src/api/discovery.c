@@ -5,6 +5,7 @@
 
 #include "api/platform.h"
 #include "devices/cpu/cpu.h"
+#include "devices/gles2/gles2.h"
 #include "devices/gles3/gles3.h"
 #include "runtime/executor.h"
 #include "runtime/float_mode.h"
@@ -28,6 +29,7 @@ static bool describe_cpu(Device *device, bool was_asked_for, DeviceError *why_no
 // In the default order.
 static const DeviceKind kinds[] = {
     {"gles3", gles3_describe, true},
+    {"gles2", gles2_describe, true},
     {"cpu", describe_cpu, false},
 };
 
@@ -122,7 +124,9 @@ static void discover(void)
         offer_listed(settings()->devices);
     } else {
         for (size_t kind = 0; kind < COUNT_OF(kinds); kind++) {
-            offer(kind, false);
+            if (kinds[kind].describe != gles2_describe) {
+                offer(kind, false);
+            }
         }
     }
     float_mode_leave(&callers_mode);

@@ -249,8 +249,9 @@ static bool binary_form(Analyzer *analyzer, const IrInstr *instr, Form *form)
     Form a = form_of(analyzer, operands[0]);
     Form b = form_of(analyzer, operands[1]);
     IrOp op = instr->op;
-    bool is_disjoint = (op == IR_OR || op == IR_XOR) && (fills_low_zeros(analyzer, &a, operands[1]) ||
-                                                         fills_low_zeros(analyzer, &b, operands[0]));
+    bool is_disjoint =
+        (op == IR_OR || op == IR_XOR) &&
+        (fills_low_zeros(analyzer, &a, operands[1]) || fills_low_zeros(analyzer, &b, operands[0]));
     if (op == IR_ADD || op == IR_SUB || is_disjoint) {
         *form = a;
         return form_add(form, &b, op == IR_SUB ? -1 : 1, instr->type);
@@ -468,7 +469,8 @@ static bool is_monotonic(Analyzer *analyzer, const IrInstr *test, const FormVari
     }
     for (unsigned i = 0; i < slack.count; i++) {
         const FormVariable *variable = slack.terms[i].variable;
-        if (variable != round && variable->source && ir_is_inside(variable->source, round->source)) {
+        if (variable != round && variable->source &&
+            ir_is_inside(variable->source, round->source)) {
             return false;
         }
     }

@@ -73,8 +73,7 @@ static void narrow(Analyzer *analyzer, const IrInstr *value, int64_t low, int64_
     if (is_extension && source->type != IR_BOOL &&
         (value->op == IR_SEXT || after.high <= range_of_type(source->type).high)) {
         narrow(analyzer, source, after.low, after.high);
-    } else if (value->op == IR_ADD && ir_is_constant(value->operands[1]) &&
-               source->op != IR_ADD &&
+    } else if (value->op == IR_ADD && ir_is_constant(value->operands[1]) && source->op != IR_ADD &&
                !is_range_of_type(analyzer->defined.values[value->id], value->type)) {
         int64_t addend = now(analyzer, value->operands[1]).low;
         narrow(analyzer, source, after.low - addend, after.high - addend);

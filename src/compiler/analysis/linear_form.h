@@ -51,7 +51,8 @@ typedef struct FormSpace {
 } FormSpace;
 
 FormSpace form_space(Arena *arena, const Range ids[3]);
-FormVariable *form_variable(FormSpace *space, VariableKind kind, const IrInstr *source, Range range);
+FormVariable *form_variable(FormSpace *space, VariableKind kind, const IrInstr *source,
+                            Range range);
 FormVariable *form_digit(FormSpace *space, unsigned axis, int64_t weight, int64_t modulus);
 Range form_variable_range(const FormSpace *space, const FormVariable *variable);
 

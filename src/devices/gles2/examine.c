@@ -151,7 +151,8 @@ static bool gives_samples(Examiner *examiner, const char *code, const Surface *s
         bool is_exact = ir_float_value(IR_F32, bits) == wanted && (bits & 0x7f800000) != 0;
         if (is_exact && examiner->results[i] != bits) {
             gl_fail(examiner->error, 0, "%s does not compute exactly: it gives 0x%08x for 0x%08x",
-                    examiner->canvas->facts.identity.renderer, examiner->results[i], (unsigned)bits);
+                    examiner->canvas->facts.identity.renderer, examiner->results[i],
+                    (unsigned)bits);
             return false;
         }
     }

@@ -91,8 +91,8 @@ static int64_t power_above(int64_t number, unsigned step)
 
 static Range round_outward(Range range, unsigned step)
 {
-    int64_t low = range.low < 0 ? -power_above(-range.low - 1, step)
-                                : power_above(range.low, step) >> step;
+    int64_t low =
+        range.low < 0 ? -power_above(-range.low - 1, step) : power_above(range.low, step) >> step;
     int64_t high = power_above(MAX(range.high, 0), step) - 1;
     return (Range){MAX(low, INT32_MIN), MIN(high, INT32_MAX), 0};
 }
@@ -135,7 +135,8 @@ static cl_int adopt(Canvas *canvas, PassShader *shader, const Translation *work,
     shader->checks_loops = source->checks_loops;
     shader->longest_loop = source->longest_loop;
     log_message(LOG_DEBUG, "gles2: compiling a shader for '%s'", work->kernel->kernel->name);
-    return brush_create(canvas, &shader->brush, source->text, numbers, shader->sampler_count, error);
+    return brush_create(canvas, &shader->brush, source->text, numbers, shader->sampler_count,
+                        error);
 }
 
 static cl_int add_shader(Canvas *canvas, PreparedKernel *kernel, Translation *work,

@@ -47,7 +47,8 @@ typedef struct PreparedKernel {
     PassShader *shaders;
 } PreparedKernel;
 
-// Each finds or makes one, and puts it first in its list. A refusal sets cpu_may_run_it. `list` starts as NULL.
+// Each finds or makes one, and puts it first in its list. A refusal sets cpu_may_run_it. `list`
+// starts as NULL.
 cl_int prepare_fragment_kernel(Canvas *canvas, PreparedKernel **list,
                                const FragmentRequest *request, Hash128 key, DeviceError *error);
 // For `kernel->words`.

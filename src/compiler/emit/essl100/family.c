@@ -87,10 +87,10 @@ const char *invert_family(const Family *family, const bool *has_independent_roun
         }
         if (part->low < part->high) {
             is_open |= variable->kind == VARIABLE_OPAQUE;
-            insert_digit(inversion, (Digit){variable, llabs(part->stride),
-                                            part->high - part->low + 1, first,
-                                            part->stride < 0 ? -1 : 1,
-                                            role_of(variable, has_independent_rounds)});
+            insert_digit(inversion,
+                         (Digit){variable, llabs(part->stride), part->high - part->low + 1, first,
+                                 part->stride < 0 ? -1 : 1,
+                                 role_of(variable, has_independent_rounds)});
         }
     }
     absorb_low_digits(inversion);

@@ -154,6 +154,11 @@ float fragment_uniform_value(FragmentUniform uniform, uint32_t word, bool is_che
 void fragment_describe_location(const FragmentKernel *kernel, IrLocation location, char *text,
                                 size_t size);
 
-// The shaders for a made-up launch, each after a comment that describes it.
-const char *sample_fragment_shaders(Arena *arena, const IrModule *module, const IrKernel *kernel,
-                                    const FragmentTarget *target);
+// One of the two is NULL.
+typedef struct FragmentSample {
+    const char *text; // the shaders of a made-up launch, each after a comment that describes it
+    const char *refusal;
+} FragmentSample;
+
+FragmentSample sample_fragment_shaders(Arena *arena, const IrModule *module, const IrKernel *kernel,
+                                       const FragmentTarget *target);

@@ -325,7 +325,8 @@ static void take_multiple(Graph *graph, Division *division, Node *count, Integer
 }
 
 // A float quotient is within 2^-19 of the true one on any GPU. Up to 2^19, that tells which whole
-// numbers (a + 1/2) / b lies between. Beyond, each round takes 17 bits that are surely not too many.
+// numbers (a + 1/2) / b lies between. Beyond, each round takes 17 bits that are surely not too
+// many.
 static Division divide_unsigned(Graph *graph, Integer a, Integer b)
 {
     Division division = {integer_constant(graph, a.size, 0), a};
@@ -344,7 +345,8 @@ static Division divide_unsigned(Graph *graph, Integer a, Integer b)
         is_close = most < 0x1p17;
     }
     Node *is_short = integer_compare(graph, NODE_LESS_OR_EQUAL, b, division.remainder, false);
-    take_multiple(graph, &division, logic_select(graph, is_short, one, graph_constant(graph, 0)), b);
+    take_multiple(graph, &division, logic_select(graph, is_short, one, graph_constant(graph, 0)),
+                  b);
     return division;
 }
 

@@ -30,8 +30,8 @@ static const LibraryFunction functions[] = {
     {"to_colour(", "vec4 to_colour(vec4 bytes) {\n"
                    "    return (bytes + 0.25) * (1.0 / 255.0);\n"
                    "}\n"},
-    // For whole exponents from -126 to 103. The last place of `large` is the power wanted, so adding
-    // a little more than that to it adds exactly that. exp2 may be 15% off.
+    // For whole exponents from -126 to 103. The last place of `large` is the power wanted, so
+    // adding a little more than that to it adds exactly that. exp2 may be 15% off.
     {"power_of_two(", "float power_of_two(float exponent) {\n"
                       "    float near = exp2(exponent + 0.25);\n"
                       "    float large = near * 8388608.0;\n"

@@ -4,8 +4,8 @@
 
 #include "support/text.h"
 
-// Takes `attribute vec2 corner`, from (0, 0) to (1, 1) across the viewport, and `uniform vec4 area`,
-// the viewport's origin and size.
+// Takes `attribute vec2 corner`, from (0, 0) to (1, 1) across the viewport, and `uniform vec4
+// area`, the viewport's origin and size.
 extern const char essl_vertex_shader[];
 
 // What a program must put in `uniform vec4 opaque`, as bits: 1, 0, infinity and NaN.

@@ -49,14 +49,14 @@ static Integer constant_word(Graph *graph, uint32_t value)
 static Integer quarter_of(Translator *translator, const IrInstr *offset, unsigned depth)
 {
     Graph *graph = translator->graph;
-    Integer value = value_of(translator, offset);
+    Integer value = nodes_of(translator, offset);
     if (depth == DEEPEST_INDEX || offset->operand_count != 2) {
         return integer_shift_right(graph, value, constant_word(graph, 2), true);
     }
     const IrInstr *a = offset->operands[0];
     const IrInstr *b = offset->operands[1];
     if (offset->op == IR_SHL && ir_is_constant(b) && b->bits >= 2 && b->bits < 32) {
-        return integer_shift_left(graph, value_of(translator, a),
+        return integer_shift_left(graph, nodes_of(translator, a),
                                   constant_word(graph, (uint32_t)b->bits - 2));
     }
     bool is_product = offset->op == IR_MUL;
@@ -66,7 +66,7 @@ static Integer quarter_of(Translator *translator, const IrInstr *offset, unsigne
     }
     Integer second = quarter_of(translator, b, depth + 1);
     if (is_product) {
-        return integer_multiply(graph, value_of(translator, a), second);
+        return integer_multiply(graph, nodes_of(translator, a), second);
     }
     Integer first = quarter_of(translator, a, depth + 1);
     return offset->op == IR_ADD ? integer_add(graph, first, second)
@@ -88,7 +88,7 @@ static Place locate(Translator *translator, const IrInstr *load, uint32_t extra)
         const IrInstr *offset = step->operands[1];
         texel = integer_add(graph, texel, quarter_of(translator, offset, 0));
         if (range_of(translator->alignments, offset).low_zeros < 2) {
-            Node *low_bits = whole_low_bits(graph, value_of(translator, offset).columns[0], 2);
+            Node *low_bits = whole_low_bits(graph, nodes_of(translator, offset).columns[0], 2);
             bytes = whole_add(graph, bytes, low_bits);
         }
     }

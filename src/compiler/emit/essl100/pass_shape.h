@@ -61,7 +61,7 @@ typedef struct StoreShape {
 
 typedef struct PassShape {
     uint32_t slot_sizes[FRAGMENT_OUTPUT_LIMIT]; // all stores fill whole slots of so many bytes
-    uint32_t keeps_old; // unwritten texels are copied rather than discarded
+    uint32_t keeps_old;                         // unwritten texels are copied rather than discarded
     uint32_t family_count;
     FamilyShape families[FAMILY_LIMIT];
     ARRAY(StoreShape) stores;

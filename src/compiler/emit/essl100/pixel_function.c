@@ -158,9 +158,9 @@ static void store_if_hit(const Pixel *pixel, IrBuilder *builder, const Candidate
     // From the start of the store to that of the granule, in bytes.
     IrInstr *distance = NULL;
     if (shape->family == candidate->family && shape->offset_word != 0) {
-        distance = ir_binary(builder, IR_SUB,
-                             ir_binary_int(builder, IR_MUL, candidate->rest, granule),
-                             word(builder, shape->offset_word));
+        distance =
+            ir_binary(builder, IR_SUB, ir_binary_int(builder, IR_MUL, candidate->rest, granule),
+                      word(builder, shape->offset_word));
     } else {
         distance = ir_binary(builder, IR_SUB, texel_times(pixel, builder, 4, candidate->start),
                              offset_of(builder, store));

@@ -128,8 +128,7 @@ static bool are_alike(const Planner *planner, const Region *a, const Region *b)
                  a->first_texel == b->first_texel && a->last_texel == b->last_texel &&
                  a_shape.width == b_shape.width &&
                  a_shape.inverse_height == b_shape.inverse_height && x->granule == y->granule &&
-                 x->base == y->base && x->extent == y->extent &&
-                 x->digit_count == y->digit_count &&
+                 x->base == y->base && x->extent == y->extent && x->digit_count == y->digit_count &&
                  memcmp(x->origin, y->origin, sizeof x->origin) == 0;
     for (unsigned i = 0; alike && i < x->digit_count; i++) {
         const Digit *p = &x->digits[i];

@@ -34,8 +34,9 @@ Value real_constant(Graph *graph, uint32_t bits)
     } else if (isnan(number)) {
         node = graph_leaf(graph, NODE_HIDDEN_NAN, 0);
     } else {
-        node = signbit(number) ? graph_leaf(graph, NODE_UNIFORM, uniform_code(UNIFORM_MINUS_ZERO, 0))
-                               : graph_constant(graph, 0);
+        node = signbit(number)
+                   ? graph_leaf(graph, NODE_UNIFORM, uniform_code(UNIFORM_MINUS_ZERO, 0))
+                   : graph_constant(graph, 0);
     }
     return real_copied(graph, node, integer_constant(graph, 4, bits));
 }
@@ -61,7 +62,7 @@ Integer real_bytes(Graph *graph, Value real)
 
 static Node *number_of(Translator *translator, const IrInstr *value)
 {
-    return value_of(translator, value).columns[REAL_NUMBER];
+    return nodes_of(translator, value).columns[REAL_NUMBER];
 }
 
 static bool is_arithmetic(const Node *node)
@@ -124,7 +125,8 @@ static Node *round_to_even(Graph *graph, Node *a)
     Node *halved = graph_binary(graph, NODE_MULTIPLY, below, half);
     Node *is_odd = graph_binary(graph, NODE_LESS, graph_unary(graph, NODE_FLOOR, halved), halved);
     Node *is_tie = graph_binary(graph, NODE_EQUAL, excess, half);
-    Node *goes_up = logic_select(graph, is_tie, is_odd, graph_binary(graph, NODE_LESS, half, excess));
+    Node *goes_up =
+        logic_select(graph, is_tie, is_odd, graph_binary(graph, NODE_LESS, half, excess));
     return logic_select(graph, goes_up, graph_unary(graph, NODE_CEIL, a), below);
 }
 
@@ -197,7 +199,7 @@ Value translate_float_op(Translator *translator, const IrInstr *instr)
     }
     switch (instr->op) {
     case IR_BITCAST:
-        return real_bytes(graph, value_of(translator, instr->operands[0]));
+        return real_bytes(graph, nodes_of(translator, instr->operands[0]));
     case IR_FLOAT_TO_SINT:
     case IR_FLOAT_TO_UINT: {
         Node *whole = logic_select(graph, is_number(graph, numbers[0]),

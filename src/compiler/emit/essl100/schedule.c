@@ -5,7 +5,7 @@
 typedef struct Marker {
     Graph *graph;
     NodeList pending;
-    bool *is_marked; // by id
+    bool *is_marked;    // by id
     bool follows_loops; // it marks what decides how long loops run, among what is live
 } Marker;
 

@@ -10,7 +10,7 @@ typedef struct Walker {
     const IrInstr *longest_loop;
 } Walker;
 
-Value value_of(Translator *translator, const IrInstr *value)
+Value nodes_of(Translator *translator, const IrInstr *value)
 {
     Graph *graph = translator->graph;
     if (!ir_is_constant(value)) {
@@ -123,11 +123,11 @@ static Value translate_pure(Translator *translator, const IrInstr *instr)
 {
     Graph *graph = translator->graph;
     IrOp op = instr->op;
-    Value a = value_of(translator, instr->operands[0]);
-    Value b = value_of(translator, instr->operands[instr->operand_count - 1]);
+    Value a = nodes_of(translator, instr->operands[0]);
+    Value b = nodes_of(translator, instr->operands[instr->operand_count - 1]);
     switch (ir_ops[op].rule) {
     case IR_RULE_SELECT:
-        return integer_select(graph, a.columns[0], value_of(translator, instr->operands[1]), b);
+        return integer_select(graph, a.columns[0], nodes_of(translator, instr->operands[1]), b);
     case IR_RULE_CONVERSION:
         return translate_conversion(graph, instr, a);
     case IR_RULE_INTEGER_TEST: {
@@ -152,7 +152,7 @@ static void translate_result_store(Walker *walker, const IrInstr *store)
 {
     Graph *graph = walker->translator.graph;
     const IrInstr *address = store->operands[0];
-    Value value = value_of(&walker->translator, store->operands[1]);
+    Value value = nodes_of(&walker->translator, store->operands[1]);
     Integer bytes =
         store->operands[1]->type == IR_F32 ? real_bytes(graph, value) : integer_bytes(graph, value);
     uint32_t binding = access_binding(store);
@@ -179,9 +179,9 @@ static void translate_results(Translator *translator, const IrInstr *control, St
         Range range;
         bool is_whole = fits_one_float(translator, result, &range);
         for (size_t i = 0; i < count; i++) {
-            ways[i] = value_of(translator, result->operands[i]);
-            ways[i] = is_whole ? integer_of(graph, ways[i].size, narrow(graph, ways[i], range))
-                               : ways[i];
+            ways[i] = nodes_of(translator, result->operands[i]);
+            ways[i] =
+                is_whole ? integer_of(graph, ways[i].size, narrow(graph, ways[i], range)) : ways[i];
         }
         Value value = {.size = ways[0].size};
         for (unsigned part = 0; part < value.size; part++) {
@@ -197,7 +197,7 @@ static void translate_results(Translator *translator, const IrInstr *control, St
 static void translate_if(Walker *walker, const IrInstr *branch)
 {
     Translator *translator = &walker->translator;
-    Node *condition = value_of(translator, branch->operands[0]).columns[0];
+    Node *condition = nodes_of(translator, branch->operands[0]).columns[0];
     if (!node_is_constant(condition)) {
         Statement *statement = graph_add_if(translator->graph, condition);
         translate_block(walker, &branch->blocks[IR_THEN], statement->inner[0]);
@@ -208,7 +208,7 @@ static void translate_if(Walker *walker, const IrInstr *branch)
     int arm = node_is(condition, true) ? IR_THEN : IR_ELSE;
     translate_block(walker, &branch->blocks[arm], translator->graph->scope);
     for (const IrInstr *result = branch->blocks[IR_RESULTS].first; result; result = result->next) {
-        define(translator, result, value_of(translator, result->operands[arm]));
+        define(translator, result, nodes_of(translator, result->operands[arm]));
     }
 }
 
@@ -218,7 +218,7 @@ static Value carried_form(Walker *walker, const IrInstr *carried, unsigned opera
 {
     Translator *translator = &walker->translator;
     Graph *graph = translator->graph;
-    Value value = value_of(translator, carried->operands[operand]);
+    Value value = nodes_of(translator, carried->operands[operand]);
     Range range;
     if (fits_one_float(translator, carried, &range)) {
         return (Value){value.size, {narrow(graph, value, range)}};
@@ -288,7 +288,7 @@ static void translate_instr(Walker *walker, const IrInstr *instr)
         translate_loop(walker, instr);
         break;
     case IR_EXIT:
-        graph_add_exit(translator->graph, value_of(translator, instr->operands[0]).columns[0]);
+        graph_add_exit(translator->graph, nodes_of(translator, instr->operands[0]).columns[0]);
         break;
     case IR_STORE:
         translate_result_store(walker, instr);
@@ -331,7 +331,7 @@ static bool is_copy(Walker *walker, const IrInstr *value)
         return walker->may_be_copy[value->id];
     }
     return value->type == IR_F32 &&
-           node_is(value_of(&walker->translator, value).columns[REAL_IS_COPY], true);
+           node_is(nodes_of(&walker->translator, value).columns[REAL_IS_COPY], true);
 }
 
 static void find_copies(Walker *walker, const IrFunction *function)
@@ -424,8 +424,9 @@ FragmentShader translate_fragment_pass(Arena *arena, const FragmentKernel *kerne
     }
     if (shader.samplers.count > target->sampler_count) {
         fragment_refuse(arena, kernel, last_access(function, IR_LOAD),
-                        text_format(arena, "one output depends on %zu buffers, and a shader has "
-                                           "only %u textures",
+                        text_format(arena,
+                                    "one output depends on %zu buffers, and a shader has "
+                                    "only %u textures",
                                     shader.samplers.count, target->sampler_count));
     }
     // One vector is the opaque one.

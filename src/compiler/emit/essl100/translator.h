@@ -35,7 +35,7 @@ static inline uint32_t uniform_code(UniformForm form, uint32_t word)
     return word * UNIFORM_FORM_COUNT + form;
 }
 
-Value value_of(Translator *translator, const IrInstr *value);
+Value nodes_of(Translator *translator, const IrInstr *value);
 
 // reals.c
 Value real_constant(Graph *graph, uint32_t bits);
