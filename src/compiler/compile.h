@@ -14,6 +14,8 @@ typedef struct CompileTarget {
     bool is_embedded_profile;
 } CompileTarget;
 
+bool compile_target_has(const CompileTarget *target, const char *extension);
+
 typedef struct SourceText {
     const char *name;
     const char *text; // need not end in NUL

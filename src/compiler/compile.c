@@ -1,0 +1,73 @@
+// Runs the front end: preprocess, parse and check, lower. Only the module outlives the call.
+#include "compiler/compile.h"
+
+#include <string.h>
+
+#include "compiler/front/lower/lower.h"
+
+bool compile_target_has(const CompileTarget *target, const char *extension)
+{
+    const char *list = target->extensions ? target->extensions : "";
+    while (*list) {
+        size_t length = strcspn(list, " ");
+        if (length == strlen(extension) && memcmp(list, extension, length) == 0) {
+            return true;
+        }
+        list += length + strspn(list + length, " ");
+    }
+    return false;
+}
+
+static bool is_root(const CompileRequest *request, const Symbol *symbol)
+{
+    if (symbol->function && symbol->function->is_kernel) {
+        return true;
+    }
+    return !request->is_whole_program && symbol->is_external &&
+           !(symbol->function && symbol->function->is_inline_only);
+}
+
+IrModule *compile_source(Arena *arena, const CompileRequest *request, Text *log)
+{
+    Arena *scratch = arena_create_scratch(arena);
+    Sources *sources = sources_create(scratch, request->options, log);
+    Parser *parser = parser_create(scratch, sources, request);
+    SymbolList definitions = parse_program(parser);
+    IrModule *module = NULL;
+    if (sources_error_count(sources) == 0) {
+        module = ir_module_create(arena, ir_integer_type(request->target->pointer_bits));
+        Lowering *lowering = lowering_create(scratch, module, parser, sources);
+        for (size_t i = 0; i < definitions.count; i++) {
+            if (is_root(request, definitions.items[i])) {
+                lowering_request(lowering, definitions.items[i]);
+            }
+        }
+        module = lowering_finish(lowering) ? module : NULL;
+    }
+    arena_destroy(scratch);
+    return module;
+}
+
+IrFunction *compile_library_function(Arena *arena, const char *name, unsigned pointer_bits)
+{
+    Arena *scratch = arena_create_scratch(arena);
+    BuildOptions options = {.language_version = 120};
+    CompileTarget target = {.pointer_bits = pointer_bits, .extensions = "", .features = ""};
+    CompileRequest request = {.source = {"library", "", 0}, .options = &options, .target = &target};
+    Text log = {.arena = scratch};
+    Sources *sources = sources_create(scratch, &options, &log);
+    Parser *parser = parser_create(scratch, sources, &request);
+    Symbol *symbol = parse_library_function(parser, name);
+    if (!symbol) {
+        arena_fail(arena, "the built-in library has no function '%s'", name);
+    }
+    IrModule *module = ir_module_create(arena, ir_integer_type(pointer_bits));
+    Lowering *lowering = lowering_create(scratch, module, parser, sources);
+    lowering_request(lowering, symbol);
+    if (!lowering_finish(lowering)) {
+        arena_fail(arena, "the built-in function '%s' is faulty: %s", name, text_string(&log));
+    }
+    IrFunction *function = symbol->function->lowered;
+    arena_destroy(scratch);
+    return function;
+}
