@@ -101,7 +101,7 @@ static void translate_store(Translator *translator, const IrInstr *instr)
     if (stored->op == IR_TRUNC && stored->operands[0]->type != IR_I64) {
         stored = stored->operands[0];
     }
-    Value value = value_of(translator, stored);
+    Value value = registers_of(translator, stored);
     Operation store = {.has_effect = true};
     AddressMode mode = set_address(translator, &store, address_of_access(translator, instr),
                                    ir_type_size(translator->function, type));
@@ -117,7 +117,7 @@ static Register *vector_operand(Translator *translator, const IrInstr *instr, un
 {
     const IrInstr *operand = instr->operands[index];
     return code_vector(&translator->code, lane_type(translator, operand->type),
-                       value_of(translator, operand).whole);
+                       registers_of(translator, operand).whole);
 }
 
 static Value translate_atomic(Translator *translator, const IrInstr *instr)

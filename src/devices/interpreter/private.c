@@ -80,7 +80,7 @@ Value translate_private_address(Translator *translator, const IrVariable *variab
 
 Value address_of_access(Translator *translator, const IrInstr *access)
 {
-    Value pointer = value_of(translator, access->operands[0]);
+    Value pointer = registers_of(translator, access->operands[0]);
     const PrivatePlace *place = place_of(translator, access->operands[0]);
     if (!place || !place->is_interleaved) {
         return pointer;

@@ -73,7 +73,7 @@ static void define_phis(Translator *translator, const PhiList *phis)
 
 static Register *phi_source(Translator *translator, const Phi *phi, unsigned operand)
 {
-    Value value = value_of(translator, phi->instr->operands[operand]);
+    Value value = registers_of(translator, phi->instr->operands[operand]);
     if (is_scalar(phi->reg)) {
         return first_lane_of(translator, phi->instr->type, value, phi->stride);
     }
@@ -116,9 +116,9 @@ static void advance_phis(Translator *translator, const PhiList *phis)
 static Condition condition_of(Translator *translator, const IrInstr *control)
 {
     const IrInstr *tested = control->operands[0];
-    Register *whole = value_of(translator, tested).whole;
+    Register *whole = registers_of(translator, tested).whole;
     if (tested->op == IR_XOR && ir_is_constant(tested->operands[1])) {
-        Register *inner = value_of(translator, tested->operands[0]).whole;
+        Register *inner = registers_of(translator, tested->operands[0]).whole;
         if (inner->kind == whole->kind) {
             return (Condition){inner, tested->operands[1]->bits != 0};
         }

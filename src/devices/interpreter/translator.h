@@ -47,7 +47,7 @@ typedef struct Translator {
 // The type of the lanes that hold a value of this type.
 IrType lane_type(const Translator *translator, IrType type);
 
-Value value_of(Translator *translator, const IrInstr *instr);
+Value registers_of(Translator *translator, const IrInstr *instr);
 Value plain_value(Translator *translator, IrType type, Register *whole);
 
 // Whether strided_value can describe values of this type and stride.

@@ -28,7 +28,7 @@ Value plain_value(Translator *translator, IrType type, Register *whole)
     return (Value){.whole = whole};
 }
 
-Value value_of(Translator *translator, const IrInstr *instr)
+Value registers_of(Translator *translator, const IrInstr *instr)
 {
     if (ir_is_constant(instr)) {
         return (Value){.whole = code_constant(&translator->code, IR_I64, instr->bits)};
@@ -38,7 +38,8 @@ Value value_of(Translator *translator, const IrInstr *instr)
 
 static Register *whole_operand(Translator *translator, const IrInstr *instr, unsigned index)
 {
-    return index < instr->operand_count ? value_of(translator, instr->operands[index]).whole : NULL;
+    return index < instr->operand_count ? registers_of(translator, instr->operands[index]).whole
+                                        : NULL;
 }
 
 // Sums
@@ -162,8 +163,8 @@ Register *first_lane_of(Translator *translator, IrType type, Value value, int64_
 
 static Value translate_offset(Translator *translator, const IrInstr *instr)
 {
-    Value pointer = value_of(translator, instr->operands[0]);
-    Value offset = value_of(translator, instr->operands[1]);
+    Value pointer = registers_of(translator, instr->operands[0]);
+    Value offset = registers_of(translator, instr->operands[1]);
     IrType type = instr->operands[1]->type;
     if (is_scalar(pointer.whole) && type == IR_I32 && offset.index) {
         return pointer_sum(translator, pointer.whole, offset);
@@ -197,8 +198,8 @@ static Value translate_as_sum(Translator *translator, const IrInstr *instr)
 {
     Code *code = &translator->code;
     IrType type = instr->type;
-    Value a = value_of(translator, instr->operands[0]);
-    Value b = value_of(translator, instr->operands[1]);
+    Value a = registers_of(translator, instr->operands[0]);
+    Value b = registers_of(translator, instr->operands[1]);
     Register *index = a.index ? a.index : b.index;
     if (!index || (!a.index && !is_scalar(a.whole)) || (!b.index && !is_scalar(b.whole))) {
         return (Value){0};
@@ -460,7 +461,7 @@ Value translate_pure(Translator *translator, const IrInstr *instr)
             return sum;
         }
     }
-    Value a = value_of(translator, instr->operands[0]);
+    Value a = registers_of(translator, instr->operands[0]);
     if (instr->op == IR_TRUNC && instr->type == IR_I32 && a.index) {
         Register *base = code_convert(&translator->code, IR_TRUNC, IR_I32, IR_I64, a.base);
         return integer_sum(translator, IR_I32, base, a.index, (uint64_t)a.scale);
