@@ -4,20 +4,22 @@
 #include "compiler/passes/pipeline.h"
 
 #define LLVM_ENTRY_NAME "run_groups"
+#define LLVM_LIBM_HELPER_NAME "anycl_call_libm" // ir_call_libm, as the code calls it
 
 // What the vectoriser needs to know of a processor.
 typedef struct LlvmTarget {
     unsigned vector_bytes; // of one register: 16, 32 or 64
     unsigned register_count;
     bool has_mask_registers; // masked accesses are cheap, whatever the element's size
-    bool has_masked_access;  // of 32- and 64-bit elements
-    bool has_fast_gather;
+    bool has_masked_access;  // and gathers, of 32- and 64-bit elements
     bool has_streaming_stores;
 } LlvmTarget;
 
 typedef struct LlvmProgram {
     Text text;
-    uint64_t scratch_size; // that GroupContext.scratch must have
+    const char *passes;        // the pipeline that suits it, as `opt -passes` takes it
+    uint64_t scratch_size;     // GroupContext.scratch must have so many bytes,
+    uint64_t scratch_per_item; // and so many more for each item of a group
 } LlvmProgram;
 
 // Prepares the kernel and writes the module. Call it under arena_guard.

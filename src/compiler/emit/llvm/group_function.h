@@ -17,8 +17,6 @@ typedef struct GroupContext {
     uint64_t group_count[3];
     uint64_t dimensions;
     const uint8_t *arguments; // the argument block, with this thread's pointers in their slots
-    const uint8_t *constants; // as ir_write_constants fills it
-    uint8_t *local_memory;    // the local variables, as ir_lay_out_variables places them
     uint8_t *scratch;         // the engine's own, of the size that it asked for
 } GroupContext;
 

@@ -8,8 +8,8 @@
 typedef struct NativeCode NativeCode;
 
 // The code holds its own constants and keeps local variables in its scratch memory, so running it
-// takes no prepared kernel: it reads neither `constants` nor `local_memory` of its GroupContext.
-// It runs in the caller's floating-point mode, and is fastest when given many groups at a time.
+// takes no prepared kernel. It runs in the caller's floating-point mode, and is fastest when given
+// many groups at a time.
 typedef struct NativeEntry {
     GroupFunction *function;
     size_t scratch_size;     // it needs so many bytes,
@@ -39,13 +39,8 @@ NativeStatus native_wait(NativeCode *code, NativeEntry *entry);
 // No thread may be running the code. Does not wait for LLVM. Accepts NULL.
 void native_release(NativeCode *code);
 
-// Drops what is queued, and ends the background thread. A later request starts it again.
+// Drops what is queued, and waits for the background thread to end. A later request restarts it.
 void native_stop(void);
-
-// The group shape that suits native code, for a launch that leaves it open. Each size divides the
-// global one, and their product is at most `limit`.
-void native_advise_group_size(const IrKernel *kernel, const size_t global_size[3], size_t limit,
-                              size_t local_size[3]);
 
 // Appends the LLVM IR that this machine would compile. Call it under the text's arena_guard.
 void native_write_llvm(const IrKernel *kernel, const Variant *variant, Text *out);

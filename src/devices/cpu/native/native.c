@@ -1,0 +1,398 @@
+// Requests wait in a queue for one background thread, which writes the IR, has LLVM compile it,
+// loads the object and stores it in the cache. The thread ends when the queue is empty.
+#include "devices/cpu/native/native.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "devices/cpu/native/host.h"
+#include "devices/cpu/native/libllvm.h"
+#include "devices/cpu/native/loader.h"
+#include "runtime/cache.h"
+#include "runtime/variant.h"
+#include "support/heap.h"
+#include "support/log.h"
+#include "support/thread.h"
+
+// In the cache, this precedes the object.
+typedef struct BlobHeader {
+    uint64_t scratch_size;
+    uint64_t scratch_per_item;
+} BlobHeader;
+
+struct NativeCode {
+    _Atomic NativeStatus status;
+    NativeEntry entry;
+    LoadedObject object;
+
+    const IrKernel *kernel;
+    Variant variant;
+    Hash128 key;
+
+    // Under the compiler's lock.
+    NativeCode *next;
+    bool is_reading_kernel;
+    bool is_released; // the compiler's thread frees it when it has finished
+};
+
+static struct {
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    NativeCode *queue;
+    NativeCode *current;
+    bool is_running;
+    bool is_unavailable; // for good
+    unsigned exit_handler_count;
+} compiler = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+
+static void lock_compiler(void)
+{
+    pthread_mutex_lock(&compiler.lock);
+}
+
+static void unlock_compiler(void)
+{
+    pthread_mutex_unlock(&compiler.lock);
+}
+
+static NativeCode *create_code(const DeviceKernel *kernel, const Variant *variant)
+{
+    NativeCode *code = loader_is_supported() ? heap_alloc(sizeof *code) : NULL;
+    if (code) {
+        code->kernel = kernel->kernel;
+        code->variant = *variant;
+        code->key = host_extend_key(variant_cache_key(kernel, variant));
+    }
+    return code;
+}
+
+static void destroy_code(NativeCode *code)
+{
+    loader_unload(&code->object);
+    heap_free(code);
+}
+
+static const char *load_blob(NativeCode *code, const BlobHeader *blob, size_t size)
+{
+    const char *failure =
+        loader_load(blob + 1, size - sizeof *blob, LLVM_ENTRY_NAME, &code->object);
+    code->entry = (NativeEntry){(GroupFunction *)code->object.entry, (size_t)blob->scratch_size,
+                                (size_t)blob->scratch_per_item};
+    return failure;
+}
+
+NativeCode *native_find_cached(const DeviceKernel *kernel, const Variant *variant)
+{
+    NativeCode *code = create_code(kernel, variant);
+    if (!code) {
+        return NULL;
+    }
+    size_t size = 0;
+    void *blob = cache_load(code->key, &size);
+    bool is_loaded = blob && size > sizeof(BlobHeader) && !load_blob(code, blob, size);
+    heap_free(blob);
+    if (!is_loaded) {
+        destroy_code(code);
+        return NULL;
+    }
+    code->status = NATIVE_READY;
+    return code;
+}
+
+// Compiling, on the background thread
+
+typedef struct Translation {
+    const NativeCode *code;
+    const char *kernel_name;
+    LlvmProgram program;
+} Translation;
+
+static void translate(Arena *arena, void *context)
+{
+    Translation *translation = context;
+    const NativeCode *code = translation->code;
+    LlvmTarget target = host_target();
+    translation->kernel_name = arena_copy_string(arena, code->kernel->name);
+    translation->program = emit_llvm(arena, code->kernel, &code->variant, &target);
+}
+
+static void stop_reading_kernel(NativeCode *code)
+{
+    lock_compiler();
+    code->is_reading_kernel = false;
+    pthread_cond_broadcast(&compiler.changed);
+    unlock_compiler();
+}
+
+// Needs the lock, as do the next two.
+static void finish_current(NativeStatus status)
+{
+    NativeCode *code = compiler.current;
+    compiler.current = NULL;
+    code->is_reading_kernel = false;
+    code->status = status;
+    if (code->is_released) {
+        destroy_code(code);
+    }
+    pthread_cond_broadcast(&compiler.changed);
+}
+
+static void drop_queue(void)
+{
+    while (compiler.queue) {
+        NativeCode *code = compiler.queue;
+        compiler.queue = code->next;
+        code->status = NATIVE_FAILED;
+    }
+    pthread_cond_broadcast(&compiler.changed);
+}
+
+static void become_unavailable(void)
+{
+    compiler.is_unavailable = true;
+    drop_queue();
+}
+
+// LLVM's frames cannot be unwound and its state is unknown, so the thread stays here for good.
+static void give_up(const char *reason)
+{
+    log_message(LOG_WARN, "kernels stay on the interpreter: LLVM failed: %s", reason);
+    lock_compiler();
+    become_unavailable();
+    finish_current(NATIVE_FAILED);
+    compiler.is_running = false;
+    unlock_compiler();
+    for (;;) {
+        pause();
+    }
+}
+
+static const char *load_and_store(NativeCode *code, const LlvmProgram *program,
+                                  const LlvmResult *result)
+{
+    size_t size = sizeof(BlobHeader) + result->size;
+    BlobHeader *blob = heap_alloc(size);
+    if (!blob) {
+        return "out of memory";
+    }
+    *blob = (BlobHeader){program->scratch_size, program->scratch_per_item};
+    memcpy(blob + 1, result->object, result->size);
+    const char *failure = load_blob(code, blob, size);
+    if (!failure) {
+        cache_store(code->key, blob, size);
+    }
+    heap_free(blob);
+    return failure;
+}
+
+static bool compile(Arena *arena, NativeCode *code)
+{
+    Translation translation = {.code = code, .kernel_name = "?"};
+    ArenaStatus status = arena_guard(arena, translate, &translation);
+    stop_reading_kernel(code);
+
+    const LlvmProgram *program = &translation.program;
+    LlvmResult result = {0};
+    const char *failure = arena_failure_reason(arena);
+    if (status == ARENA_OK) {
+        result = libllvm_compile(text_string(&program->text), program->text.length, program->passes,
+                                 give_up);
+        failure = result.object ? load_and_store(code, program, &result) : result.failure;
+    }
+    if (failure) {
+        log_message(LOG_WARN, "kernel '%s' stays on the interpreter: %s", translation.kernel_name,
+                    failure);
+    } else {
+        log_message(LOG_DEBUG, "kernel '%s' has %zu bytes of native code", translation.kernel_name,
+                    code->object.size);
+    }
+    heap_free(result.object);
+    return !failure;
+}
+
+static void stop_for_good(void)
+{
+    lock_compiler();
+    become_unavailable();
+    unlock_compiler();
+    native_stop();
+}
+
+// Exit handlers run newest first, so ours must follow each stage that gives LLVM destructors:
+// opening it, and its first compilation.
+static void stop_before_llvm_is_destroyed(unsigned stage)
+{
+    if (compiler.exit_handler_count < stage) {
+        compiler.exit_handler_count = stage;
+        atexit(stop_for_good);
+    }
+}
+
+static void *run_compiler(void *unused)
+{
+    bool has_llvm = libllvm_open();
+    stop_before_llvm_is_destroyed(1);
+    lock_compiler();
+    if (!has_llvm) {
+        log_message(LOG_INFO, "kernels stay on the interpreter: found no libLLVM 15 or later");
+        become_unavailable();
+    }
+    while (compiler.queue) {
+        NativeCode *code = compiler.queue;
+        compiler.queue = code->next;
+        compiler.current = code;
+        code->is_reading_kernel = true;
+        unlock_compiler();
+
+        Arena *arena = arena_create();
+        bool is_ready = arena && compile(arena, code);
+        arena_destroy(arena);
+        stop_before_llvm_is_destroyed(2);
+
+        lock_compiler();
+        finish_current(is_ready ? NATIVE_READY : NATIVE_FAILED);
+    }
+    compiler.is_running = false;
+    pthread_cond_broadcast(&compiler.changed);
+    unlock_compiler();
+    return unused;
+}
+
+// Living in someone else's process
+
+// The thread is not in the child, and may have left LLVM's locks held.
+static void forget_thread_after_fork(void)
+{
+    compiler.changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    if (compiler.is_running) {
+        compiler.is_running = false;
+        become_unavailable();
+    }
+    if (compiler.current) {
+        finish_current(NATIVE_FAILED);
+    }
+    unlock_compiler();
+}
+
+#ifdef __GLIBC__
+extern void *__dso_handle;
+int __cxa_thread_atexit_impl(void (*destructor)(void *), void *object, void *library);
+
+static void stop_with_main_thread(void *unused)
+{
+    (void)unused;
+    native_stop();
+}
+#endif
+
+__attribute__((constructor)) static void watch_process(void)
+{
+    pthread_atfork(lock_compiler, unlock_compiler, forget_thread_after_fork);
+#ifdef __GLIBC__
+    // A thread's destructors precede every exit handler, even those that LLVM adds as it runs.
+    if (syscall(SYS_gettid) == getpid()) {
+        __cxa_thread_atexit_impl(stop_with_main_thread, NULL, &__dso_handle);
+    }
+#endif
+}
+
+static bool start_thread(void)
+{
+    pthread_t thread;
+    return thread_start(&thread, run_compiler, NULL) && pthread_detach(thread) == 0;
+}
+
+// Requests
+
+// The link that points to the code, or the queue's last link.
+static NativeCode **find_in_queue(const NativeCode *code)
+{
+    NativeCode **link = &compiler.queue;
+    while (*link && *link != code) {
+        link = &(*link)->next;
+    }
+    return link;
+}
+
+NativeCode *native_request(const DeviceKernel *kernel, const Variant *variant)
+{
+    NativeCode *code = create_code(kernel, variant);
+    if (!code) {
+        return NULL;
+    }
+    lock_compiler();
+    if (!compiler.is_unavailable && !compiler.is_running) {
+        compiler.is_running = start_thread();
+    }
+    bool is_accepted = compiler.is_running && !compiler.is_unavailable;
+    if (is_accepted) {
+        *find_in_queue(code) = code;
+    }
+    unlock_compiler();
+    if (!is_accepted) {
+        destroy_code(code);
+        return NULL;
+    }
+    return code;
+}
+
+NativeStatus native_poll(NativeCode *code, NativeEntry *entry)
+{
+    NativeStatus status = code->status;
+    if (status == NATIVE_READY) {
+        *entry = code->entry;
+    }
+    return status;
+}
+
+NativeStatus native_wait(NativeCode *code, NativeEntry *entry)
+{
+    lock_compiler();
+    while (code->status == NATIVE_PENDING) {
+        pthread_cond_wait(&compiler.changed, &compiler.lock);
+    }
+    unlock_compiler();
+    return native_poll(code, entry);
+}
+
+void native_release(NativeCode *code)
+{
+    if (!code) {
+        return;
+    }
+    lock_compiler();
+    while (code->is_reading_kernel) {
+        pthread_cond_wait(&compiler.changed, &compiler.lock);
+    }
+    NativeCode **link = find_in_queue(code);
+    if (*link) {
+        *link = code->next;
+    }
+    if (code == compiler.current) {
+        code->is_released = true;
+    } else {
+        destroy_code(code);
+    }
+    unlock_compiler();
+}
+
+void native_stop(void)
+{
+    lock_compiler();
+    drop_queue();
+    while (compiler.is_running) {
+        pthread_cond_wait(&compiler.changed, &compiler.lock);
+    }
+    unlock_compiler();
+}
+
+void native_write_llvm(const IrKernel *kernel, const Variant *variant, Text *out)
+{
+    LlvmTarget target = host_target();
+    LlvmProgram program = emit_llvm(out->arena, kernel, variant, &target);
+    text_append_bytes(out, program.text.data, program.text.length);
+}

@@ -1,0 +1,137 @@
+// Relocations of position-independent code in the small model, for x86-64 and AArch64. Helpers are
+// reached through stubs beside the code, so every distance is short and no offset table is needed.
+#include "devices/cpu/native/relocate.h"
+
+#include <elf.h>
+#include <string.h>
+
+#if defined(__x86_64__) || defined(__aarch64__)
+
+static bool fits(int64_t value, unsigned bits)
+{
+    int64_t limit = (int64_t)1 << (bits - 1);
+    return value >= -limit && value < limit;
+}
+
+static bool write_bytes(uint8_t *place, uint64_t room, uint64_t value, size_t size)
+{
+    if (room < size) {
+        return false;
+    }
+    memcpy(place, &value, size);
+    return true;
+}
+
+#endif
+
+#if defined(__x86_64__)
+
+unsigned relocate_machine(void)
+{
+    return EM_X86_64;
+}
+
+void relocate_write_stub(uint8_t *stub, uint64_t target)
+{
+    static const uint8_t jump[] = {0xFF, 0x25, 2, 0, 0, 0, 0x0F, 0x0B}; // jmp *2(%rip); ud2
+    memcpy(stub, jump, sizeof jump);
+    memcpy(stub + sizeof jump, &target, sizeof target);
+}
+
+bool relocate(uint32_t type, uint8_t *place, uint64_t room, uint64_t value)
+{
+    uint64_t distance = value - (uintptr_t)place;
+    switch (type) {
+    case R_X86_64_64:
+        return write_bytes(place, room, value, 8);
+    case R_X86_64_PC32:
+    case R_X86_64_PLT32:
+        return fits((int64_t)distance, 32) && write_bytes(place, room, distance, 4);
+    default:
+        return false;
+    }
+}
+
+#elif defined(__aarch64__)
+
+unsigned relocate_machine(void)
+{
+    return EM_AARCH64;
+}
+
+void relocate_write_stub(uint8_t *stub, uint64_t target)
+{
+    static const uint32_t jump[] = {0x58000050, 0xD61F0200}; // ldr x16, .+8; br x16
+    memcpy(stub, jump, sizeof jump);
+    memcpy(stub + sizeof jump, &target, sizeof target);
+}
+
+// Sets `count` bits of the instruction, from bit `first` on.
+static bool write_field(uint8_t *place, uint64_t room, unsigned first, unsigned count,
+                        uint64_t value)
+{
+    uint32_t word = 0;
+    if (room < sizeof word) {
+        return false;
+    }
+    memcpy(&word, place, sizeof word);
+    uint32_t mask = ((1U << count) - 1) << first;
+    return write_bytes(place, room, (word & ~mask) | ((value << first) & mask), sizeof word);
+}
+
+bool relocate(uint32_t type, uint8_t *place, uint64_t room, uint64_t value)
+{
+    uint64_t distance = value - (uintptr_t)place;
+    uint64_t pages = (value >> 12) - ((uintptr_t)place >> 12);
+    uint64_t in_page = value & 0xFFF;
+    switch (type) {
+    case R_AARCH64_ABS64:
+        return write_bytes(place, room, value, 8);
+    case R_AARCH64_PREL32:
+        return fits((int64_t)distance, 32) && write_bytes(place, room, distance, 4);
+    case R_AARCH64_CALL26:
+    case R_AARCH64_JUMP26:
+        return fits((int64_t)distance, 28) && write_field(place, room, 0, 26, distance >> 2);
+    case R_AARCH64_ADR_PREL_PG_HI21:
+        return fits((int64_t)pages, 21) && write_field(place, room, 29, 2, pages) &&
+               write_field(place, room, 5, 19, pages >> 2);
+    case R_AARCH64_ADD_ABS_LO12_NC:
+    case R_AARCH64_LDST8_ABS_LO12_NC:
+        return write_field(place, room, 10, 12, in_page);
+    case R_AARCH64_LDST16_ABS_LO12_NC:
+        return write_field(place, room, 10, 12, in_page >> 1);
+    case R_AARCH64_LDST32_ABS_LO12_NC:
+        return write_field(place, room, 10, 12, in_page >> 2);
+    case R_AARCH64_LDST64_ABS_LO12_NC:
+        return write_field(place, room, 10, 12, in_page >> 3);
+    case R_AARCH64_LDST128_ABS_LO12_NC:
+        return write_field(place, room, 10, 12, in_page >> 4);
+    default:
+        return false;
+    }
+}
+
+#else
+
+unsigned relocate_machine(void)
+{
+    return EM_NONE;
+}
+
+// No object passes the loader's check of the machine, so nothing reaches these.
+void relocate_write_stub(uint8_t *stub, uint64_t target)
+{
+    (void)stub;
+    (void)target;
+}
+
+bool relocate(uint32_t type, uint8_t *place, uint64_t room, uint64_t value)
+{
+    (void)type;
+    (void)place;
+    (void)room;
+    (void)value;
+    return false;
+}
+
+#endif
