@@ -1,0 +1,90 @@
+// The tuner, against made-up GPUs whose times are formulas.
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "devices/gles3/tuner.h"
+
+static const double compile_time = 0.01;
+
+static const GlQuirks quirks = {.simd_width = 32, .merge_limit = 16};
+static const Launch square = {.dimensions = 2, .global_size = {4096, 4096, 1}};
+
+typedef struct Outcome {
+    Tuner tuner;
+    unsigned most_merged;
+} Outcome;
+
+// Quickest with 8 by 2 items an invocation.
+static double time_of(const GroupShape *shape, double scale)
+{
+    double x = floor_log2(shape->merge[0]) - 3.0;
+    double y = floor_log2(shape->merge[1]) - 1.0;
+    return scale * (1 + 0.2 * (x * x + y * y) + shape->is_strided);
+}
+
+static Outcome tune(const Survey *survey, const Launch *launch, unsigned launches, double scale)
+{
+    TuningCase tuning = {survey, &typical_shader_target, &quirks, launch};
+    Outcome outcome = {0};
+    Tuner *tuner = &outcome.tuner;
+    tuner_start(tuner, &tuning);
+    for (unsigned i = 0; i < launches; i++) {
+        Geometry geometry;
+        if (tuner_plan(tuner, &tuning, &geometry)) {
+            tuner_record(tuner, &tuning, tuner->sample_count == 0 ? compile_time : 0,
+                         time_of(&geometry.shape, scale));
+        }
+        const uint32_t *merge = geometry.shape.merge;
+        assert_int_equal(launch->global_size[0] % merge[0], 0);
+        assert_int_equal(launch->global_size[1] % merge[1], 0);
+        outcome.most_merged = MAX(outcome.most_merged, merge[0] * merge[1]);
+    }
+    return outcome;
+}
+
+static void a_busy_kernel_settles_on_the_quickest_tactic(void **state)
+{
+    (void)state;
+    Tuner tuner = tune(&(Survey){.size = 20}, &square, 1000, 1e-3).tuner;
+    assert_true(tuner.is_settled);
+    assert_int_equal(tuner.best.merge[0], 8);
+    assert_int_equal(tuner.best.merge[1], 2);
+    assert_false(tuner.best.is_strided);
+}
+
+static void a_kernel_that_has_hardly_run_gets_no_more_shaders(void **state)
+{
+    (void)state;
+    assert_int_equal(tune(&(Survey){.size = 20}, &square, 100, 1e-6).tuner.tried_count, 1);
+}
+
+static void shared_loads_are_merged_from_the_first_launch(void **state)
+{
+    (void)state;
+    Survey survey = {.size = 20, .shared_loop_loads = {1, 1}};
+    assert_int_equal(tune(&survey, &square, 1, 1e-3).most_merged, 16);
+}
+
+static void items_that_may_wait_or_do_not_divide_are_not_merged(void **state)
+{
+    (void)state;
+    Survey waits = {.size = 20, .may_wait = true, .shared_loop_loads = {1, 1}};
+    assert_int_equal(tune(&waits, &square, 1000, 1e-3).most_merged, 1);
+    Launch odd = {.dimensions = 2, .global_size = {4095, 4095, 1}};
+    assert_int_equal(tune(&(Survey){.size = 20}, &odd, 1000, 1e-3).most_merged, 1);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_busy_kernel_settles_on_the_quickest_tactic),
+        cmocka_unit_test(a_kernel_that_has_hardly_run_gets_no_more_shaders),
+        cmocka_unit_test(shared_loads_are_merged_from_the_first_launch),
+        cmocka_unit_test(items_that_may_wait_or_do_not_divide_are_not_merged),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
