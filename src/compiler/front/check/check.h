@@ -119,3 +119,16 @@ Expr *check_call(Checker *checker, Location location, Symbol *overloads, Symbol 
 Expr *check_intrinsic(Checker *checker, Location location, const char *name, const Type *type,
                       ExprList arguments);
 Expr *check_option_flag(Checker *checker, Location location, const char *name);
+
+// printf.c
+
+// The overloads of the functions in builtins/printf.cl.
+typedef struct PrintfHelpers {
+    Symbol *reserve;
+    Symbol *put;
+    Symbol *string_size;
+    Symbol *put_string;
+} PrintfHelpers;
+
+Expr *check_printf(Checker *checker, Location location, const PrintfHelpers *helpers,
+                   ExprList arguments);

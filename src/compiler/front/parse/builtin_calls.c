@@ -1,5 +1,6 @@
 // Calls, and the functions that the front end itself provides because they take a type, or have one
-// in their name: as_, convert_, Clang's __builtin_ functions and the library's primitives.
+// in their name, or are variadic: as_, convert_, printf, Clang's __builtin_ functions and the
+// library's primitives.
 #include <math.h>
 #include <string.h>
 
@@ -55,8 +56,8 @@ bool parser_provides(Parser *parser, const Name *name)
          strcmp(text, "__image_header") == 0 || strcmp(text, "__sampler_bits") == 0)) {
         return true;
     }
-    return skip_prefix(&text, "__builtin_") || reinterpretation_type(parser, text) ||
-           read_conversion(parser, text, &(Conversion){0});
+    return strcmp(text, "printf") == 0 || skip_prefix(&text, "__builtin_") ||
+           reinterpretation_type(parser, text) || read_conversion(parser, text, &(Conversion){0});
 }
 
 static Expr *only_argument(Parser *parser, const Expr *callee)
@@ -196,9 +197,23 @@ static Expr *parse_primitive(Parser *parser, const Expr *callee)
                : check_error(parser->checker, callee->location, "there is no primitive '%s'", name);
 }
 
+static Expr *parse_printf(Parser *parser, Location location)
+{
+    PrintfHelpers helpers = {
+        .reserve = parse_library_function(parser, "__printf_reserve"),
+        .put = parse_library_function(parser, "__printf_put"),
+        .string_size = parse_library_function(parser, "__printf_string_size"),
+        .put_string = parse_library_function(parser, "__printf_put_string"),
+    };
+    return check_printf(parser->checker, location, &helpers, parse_arguments(parser));
+}
+
 static Expr *parse_provided_call(Parser *parser, const Expr *callee)
 {
     const char *name = callee->callee->name->text;
+    if (strcmp(name, "printf") == 0) {
+        return parse_printf(parser, callee->location);
+    }
     const Type *type = reinterpretation_type(parser, name);
     if (type) {
         Expr *value = only_argument(parser, callee);
