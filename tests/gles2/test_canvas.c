@@ -131,7 +131,9 @@ static void wrong_samples_fail_the_self_test(void **state)
 static void transfers_move_any_run_of_bytes(void **state)
 {
     (void)state;
-    enum { SIZE = 1003 };
+    enum {
+        SIZE = 1003
+    };
     spy.sloppiness = drivers[1];
     uint8_t models[2][SIZE] = {0};
     uint8_t bytes[SIZE];
@@ -148,11 +150,11 @@ static void transfers_move_any_run_of_bytes(void **state)
             bytes[i] = source == 2 ? (uint8_t)next_random(&seed) : models[source][from + i];
         }
         memcpy(&models[target][to], bytes, size);
-        assert_int_equal(source == 2
-                             ? texture_upload(&canvas, storages[target], to, bytes, size, &error)
-                             : texture_copy(&canvas, storages[target], to, storages[source], from,
-                                            size, &error),
-                         CL_SUCCESS);
+        assert_int_equal(
+            source == 2
+                ? texture_upload(&canvas, storages[target], to, bytes, size, &error)
+                : texture_copy(&canvas, storages[target], to, storages[source], from, size, &error),
+            CL_SUCCESS);
         assert_int_equal(spy.read_count, reads);
         from %= 5;
         assert_int_equal(

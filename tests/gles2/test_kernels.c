@@ -129,7 +129,10 @@ static void launch_steps(cl_kernel step, cl_kernel walk, cl_int count, size_t si
 // The one transfer allowed is the check of a loop whose bound is in memory, on a driver with a cap.
 static void check_dependent_launches(void)
 {
-    enum { SIZE = 100, STEPS = 500 };
+    enum {
+        SIZE = 100,
+        STEPS = 500
+    };
     cl_int values[SIZE];
     for (int i = 0; i < SIZE; i++) {
         values[i] = i % 8;
@@ -180,9 +183,8 @@ int main(int argc, char **argv)
         return EXIT_NO_DEVICE;
     }
     // The first launch starts the device.
-    bool is_started =
-        build_on_sides(sides, counting_source) &&
-        !compare_launch(sides, &(TestLaunch){"long_loop", 1, {1}, .values = {1}});
+    bool is_started = build_on_sides(sides, counting_source) &&
+                      !compare_launch(sides, &(TestLaunch){"long_loop", 1, {1}, .values = {1}});
     if (!is_started) {
         puts(sides[0].report);
         return EXIT_FAILURE;
