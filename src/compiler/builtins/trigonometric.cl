@@ -150,17 +150,24 @@ $T __past_quarter($T x)
     return __ir_fmad(r, PI_$T, r * PI_LOW_$T);
 }
 
-// Adding zero turns -0 into +0.
+// sin(pi |x| + quarters * pi/2), whose zeros are all +0.
+#pragma each T in REAL
+$T __sinpi_ahead($T x, uint quarters)
+{
+    $T sine = __sin_in_quadrant(__past_quarter(x), __nearest_quarter(x) + quarters);
+    return as_$T(sine == 0 ? ($uT)0 : as_$uT(sine));
+}
+
 #pragma each T in REAL
 __elementwise $T sinpi($T x)
 {
-    return __flip_sign(__sin_in_quadrant(__past_quarter(x), __nearest_quarter(x)) + 0, as_$uT(x));
+    return __flip_sign(__sinpi_ahead(x, 0), as_$uT(x));
 }
 
 #pragma each T in REAL
 __elementwise $T cospi($T x)
 {
-    return __sin_in_quadrant(__past_quarter(x), __nearest_quarter(x) + 1) + 0;
+    return __sinpi_ahead(x, 1);
 }
 
 // At the quarter-turns the values are +0, +infinity, -0 and -infinity.

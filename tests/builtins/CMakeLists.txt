@@ -1,0 +1,3 @@
+add_executable(test_library test_library.c)
+target_link_libraries(test_library PRIVATE anycl_compiler PkgConfig::CMOCKA)
+add_test(NAME builtins COMMAND test_library)
