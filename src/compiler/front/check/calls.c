@@ -115,8 +115,21 @@ static void gather(Resolution *resolution, Symbol *overloads)
     }
 }
 
+static bool is_last_resort(const Resolution *resolution, const Symbol *candidate)
+{
+    for (size_t i = 0; i < resolution->arguments.count; i++) {
+        if (rank(resolution, candidate, i) == RANK_LOOSE) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool is_better(const Resolution *resolution, const Symbol *a, const Symbol *b)
 {
+    if (is_last_resort(resolution, a) != is_last_resort(resolution, b)) {
+        return is_last_resort(resolution, b);
+    }
     bool wins_somewhere = false;
     for (size_t i = 0; i < resolution->arguments.count; i++) {
         Rank rank_a = rank(resolution, a, i);
