@@ -20,7 +20,8 @@ enum {
     THREAD_NANOSECONDS = 4000, // the least work that pays for another thread
     CHUNK_NANOSECONDS = 50000,
     CHUNKS_A_SHARE = 4, // at least
-    GRAIN_ITEMS = 64,   // chunks are multiples of this, so that vectors stay whole
+    VECTOR_ITEMS = 64,  // fewer leave lanes idle
+    RUN_ITEMS = 1024,
     GUESSED_ITEM_NANOSECONDS = 2,
     LAUNCHES_BETWEEN_TIMINGS = 32,
     MEMORY_ALIGNMENT = 128,
@@ -47,6 +48,7 @@ typedef struct Job {
     GroupContext range; // without any thread's pointers
     uint64_t group_count;
     uint64_t group_items;
+    bool sees_groups;
     const InterpreterProgram *program; // NULL for native code
     size_t scratch_offset;             // in a thread's memory
     uint64_t memory_size;
@@ -240,12 +242,29 @@ static void work(void *argument, unsigned thread)
     }
 }
 
+// The groups that chunks are multiples of. Engines join neighbouring groups in a row if the kernel
+// cannot tell, and are fastest on long runs, so it is worth a coarser balance to keep those whole.
+static uint64_t grain_for(const Job *job, uint64_t share)
+{
+    uint64_t least = MIN(share, divide_up(VECTOR_ITEMS, job->group_items));
+    if (job->sees_groups) {
+        return least;
+    }
+    uint64_t row = job->range.group_count[0];
+    uint64_t run = divide_up(RUN_ITEMS, job->range.local_size[0]);
+    uint64_t most = MAX(share / CHUNKS_A_SHARE, least);
+    if (row < 2 * run && row <= most) {
+        return row;
+    }
+    return MAX(least, (uint64_t)1 << floor_log2(MIN(run, most)));
+}
+
 static void deal_shares(Job *job, uint64_t first_group, unsigned thread_count)
 {
     uint64_t groups = job->group_count - first_group;
     job->share_count = (unsigned)MIN(thread_count, groups);
     uint64_t share = groups / job->share_count;
-    job->grain = MIN(share, divide_up(GRAIN_ITEMS, job->group_items));
+    job->grain = grain_for(job, share);
     job->largest_chunk = divide_up(share, CHUNKS_A_SHARE);
     double group_cost = job->code->item_nanoseconds * (double)job->group_items;
     job->first_chunk = group_cost > 0 ? chunk_for(job, group_cost) : job->grain;
@@ -303,7 +322,7 @@ static cl_int run_small(Job *job, bool has_loop, DeviceError *error)
         done = job->group_count;
         if (has_loop) {
             uint64_t part = done / job->launcher->thread_count / 2;
-            done = MIN(done, align_up(MAX(part, 1), divide_up(GRAIN_ITEMS, job->group_items)));
+            done = MIN(done, align_up(MAX(part, 1), divide_up(VECTOR_ITEMS, job->group_items)));
         }
         uint64_t start = machine_nanoseconds();
         run_groups(job, &context, 0, done);
@@ -360,6 +379,7 @@ cl_int launcher_run(Launcher *launcher, const Launch *launch, DeviceError *error
     Job job = {
         .launcher = launcher,
         .launch = launch,
+        .sees_groups = kernel->sees_groups,
         .code = cpu_kernel_code(kernel, launch, local_size),
         .scratch_offset = place_arguments(launch, NULL),
     };

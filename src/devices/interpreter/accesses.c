@@ -68,16 +68,39 @@ static AddressMode set_address(Translator *translator, Operation *access, Value 
     return ADDRESS_INDEXED;
 }
 
-static Value emit_load(Translator *translator, IrType type, Value address, bool is_invariant)
+static bool is_in_loop(const IrInstr *instr)
 {
+    const IrInstr *owner = instr->parent->owner;
+    while (owner && owner->op != IR_LOOP) {
+        owner = owner->parent->owner;
+    }
+    return owner != NULL;
+}
+
+static AddressMode refine_mode(Translator *translator, const IrInstr *instr, AddressMode mode)
+{
+    if (instr->op == IR_ARGUMENT || instr->space != IR_GLOBAL) {
+        return mode;
+    }
+    if (!is_in_loop(instr)) {
+        return mode == ADDRESS_CONSECUTIVE ? ADDRESS_STREAMED : mode;
+    }
+    translator->walks_many_lines |= mode != ADDRESS_UNIFORM && mode != ADDRESS_CONSECUTIVE;
+    return mode;
+}
+
+static Value emit_load(Translator *translator, const IrInstr *instr, Value address)
+{
+    IrType type = instr->type;
     Code *code = &translator->code;
     Operation load = {0};
     unsigned size = ir_type_size(translator->function, type);
-    AddressMode mode = set_address(translator, &load, address, size);
+    AddressMode mode =
+        refine_mode(translator, instr, set_address(translator, &load, address, size));
     RegisterClass kind = vector_class(lane_type(translator, type));
     load.handler = steps_for(translator, type)->load[mode];
     load.result = code_register(code, mode == ADDRESS_UNIFORM ? CLASS_SCALAR : kind);
-    load.result->is_invariant = is_invariant;
+    load.result->is_invariant = instr->op == IR_ARGUMENT;
     load.needs_own_result = mode == ADDRESS_INDEXED || mode == ADDRESS_POINTERS;
     return plain_value(translator, type, code_emit(code, load)->result);
 }
@@ -89,7 +112,7 @@ Value translate_argument(Translator *translator, const IrInstr *instr)
     Register *block = code_launch_field(code, offsetof(FrameHeader, launch.arguments));
     Register *slot =
         code_binary(code, IR_ADD, type, block, code_constant(code, type, instr->index));
-    return emit_load(translator, instr->type, (Value){.whole = slot}, true);
+    return emit_load(translator, instr, (Value){.whole = slot});
 }
 
 static void translate_store(Translator *translator, const IrInstr *instr)
@@ -105,7 +128,7 @@ static void translate_store(Translator *translator, const IrInstr *instr)
     Operation store = {.has_effect = true};
     AddressMode mode = set_address(translator, &store, address_of_access(translator, instr),
                                    ir_type_size(translator->function, type));
-    store.handler = steps_for(translator, type)->store[mode];
+    store.handler = steps_for(translator, type)->store[refine_mode(translator, instr, mode)];
     // Where several work-items store to one address, any of them may win.
     store.operands[ACCESS_VALUE] =
         mode == ADDRESS_UNIFORM ? first_lane_of(translator, stored->type, value, 0)
@@ -144,7 +167,7 @@ Value translate_access(Translator *translator, const IrInstr *instr)
 {
     switch (instr->op) {
     case IR_LOAD:
-        return emit_load(translator, instr->type, address_of_access(translator, instr), false);
+        return emit_load(translator, instr, address_of_access(translator, instr));
     case IR_STORE:
         translate_store(translator, instr);
         return (Value){0};

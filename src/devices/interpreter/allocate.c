@@ -7,7 +7,6 @@
 
 enum {
     MENTION_COUNT = STEP_OPERAND_COUNT + 2,
-    CACHE_LINE_SIZE = 64,
     REGISTERS_SIZE_LIMIT = 1 << 30,
 };
 

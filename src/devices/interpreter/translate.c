@@ -348,6 +348,9 @@ static uint32_t choose_lane_count(const Translator *translator, const Allocation
     uint64_t lane_bytes = allocation->slot_count[CLASS_VECTOR_32] * sizeof(uint32_t) +
                           allocation->slot_count[CLASS_VECTOR_64] * sizeof(uint64_t) +
                           translator->private_size;
+    if (translator->walks_many_lines) {
+        lane_bytes += 2 * CACHE_LINE_SIZE;
+    }
     uint32_t lanes = INTERPRETER_MAX_GROUP_SIZE;
     while (lanes > SMALLEST_BATCH && lanes * lane_bytes > WORKING_SET_BUDGET) {
         lanes /= 2;

@@ -38,6 +38,7 @@ typedef struct Translator {
     IrInstr **origins;
     PrivatePlace *private_places; // by variable id
     uint64_t private_size;        // for each lane
+    bool walks_many_lines;        // in a loop, each lane may go through cache lines of its own
     IrLayout layout;
     const uint8_t *constant_memory;
     Register *coordinates[3]; // of each lane in its batch; NULL where all lanes have 0

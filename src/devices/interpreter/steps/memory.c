@@ -15,6 +15,7 @@
 #define SPECIALIZED static inline __attribute__((always_inline))
 
 enum {
+    LEAST_PREFETCH_LEAD = 256, // lanes
     CHUNK_LANES = 8,
     WHOLE_CHUNK = (1 << CHUNK_LANES) - 1,
 };
@@ -78,10 +79,20 @@ SPECIALIZED void *address_of(const Access *access, size_t lane)
     }
 }
 
+SPECIALIZED uint32_t read_word(const void *memory, size_t size)
+{
+    uint32_t bits = 0;
+    memcpy(&bits, memory, size);
+    return bits;
+}
+
 SPECIALIZED uint64_t read_bits(const void *memory, size_t size)
 {
-    uint64_t bits = 0;
-    memcpy(&bits, memory, size);
+    if (size < sizeof(uint64_t)) {
+        return read_word(memory, size);
+    }
+    uint64_t bits;
+    memcpy(&bits, memory, sizeof bits);
     return bits;
 }
 
@@ -123,7 +134,7 @@ SPECIALIZED void move_narrow_chunk(const Access *access, uint8_t *lanes, uint8_t
     } else {
         memcpy(packed, memory, CHUNK_LANES * access->size);
         for (size_t lane = 0; lane < CHUNK_LANES; lane++) {
-            wide[lane] = (uint32_t)read_bits(packed + lane * access->size, access->size);
+            wide[lane] = read_word(packed + lane * access->size, access->size);
         }
     }
 #endif
@@ -146,7 +157,7 @@ SPECIALIZED void move_consecutive_chunk(const Access *access, size_t first)
 
 SPECIALIZED uint32_t read_lane(const Access *access, size_t lane)
 {
-    return (uint32_t)read_bits(address_of(access, lane), access->size);
+    return read_word(address_of(access, lane), access->size);
 }
 
 SPECIALIZED void move_scattered_chunk(const Access *access, size_t first)
@@ -236,17 +247,30 @@ SPECIALIZED void move_part_of_block(const Access *access, size_t first, uint32_t
     }
 }
 
+// The processor's own prefetcher rests while the other steps of a batch run.
+SPECIALIZED void prefetch_block(const Access *access, size_t first)
+{
+    for (size_t lane = 0; lane < BLOCK_LANES; lane += CACHE_LINE_SIZE / access->size) {
+        __builtin_prefetch(address_of(access, first + lane), 0, 2);
+    }
+}
+
 SPECIALIZED const Step *move_lanes(const Step *step, uint8_t *frame, AddressMode mode, size_t size,
                                    bool is_store)
 {
-    const Access access = describe(step, frame, mode, size, is_store);
+    const Access access = describe(
+        step, frame, mode == ADDRESS_STREAMED ? ADDRESS_CONSECUTIVE : mode, size, is_store);
     if (mode == ADDRESS_UNIFORM) {
         move_lane(&access, 0, address_of(&access, 0));
         return step + 1;
     }
     const LaneSet *mask = mask_of(step, frame);
+    size_t lead = MAX(((const FrameHeader *)frame)->batch_lanes, LEAST_PREFETCH_LEAD);
     for (uint32_t blocks = mask->blocks; blocks; blocks &= blocks - 1) {
         size_t block = lowest_bit(blocks);
+        if (mode == ADDRESS_STREAMED) {
+            prefetch_block(&access, block * BLOCK_LANES + lead);
+        }
         if (mask->words[block] != WHOLE_BLOCK) {
             move_part_of_block(&access, block * BLOCK_LANES, mask->words[block]);
             continue;
@@ -348,12 +372,13 @@ SPECIALIZED const Step *run_atomic(const Step *step, uint8_t *frame, size_t size
 #define SIZE_HANDLERS(size)                                                                        \
     MODE_HANDLERS(UNIFORM, size)                                                                   \
     MODE_HANDLERS(CONSECUTIVE, size)                                                               \
+    MODE_HANDLERS(STREAMED, size)                                                                  \
     MODE_HANDLERS(STRIDED, size)                                                                   \
     MODE_HANDLERS(INDEXED, size)                                                                   \
     MODE_HANDLERS(POINTERS, size)
 #define MODES(verb, size)                                                                          \
-    verb##_UNIFORM_##size, verb##_CONSECUTIVE_##size, verb##_STRIDED_##size,                       \
-        verb##_INDEXED_##size, verb##_POINTERS_##size
+    verb##_UNIFORM_##size, verb##_CONSECUTIVE_##size, verb##_STREAMED_##size,                      \
+        verb##_STRIDED_##size, verb##_INDEXED_##size, verb##_POINTERS_##size
 
 SIZE_HANDLERS(1)
 SIZE_HANDLERS(2)

@@ -34,6 +34,7 @@ extern const PureSteps pure_steps_avx2[];
 typedef enum AddressMode {
     ADDRESS_UNIFORM,     // base + (bias * bias_scale); the value is a scalar
     ADDRESS_CONSECUTIVE, // base + (bias * bias_scale) + lane * the size of the access
+    ADDRESS_STREAMED,    // the same, and the next batch is likely to go on from there
     ADDRESS_STRIDED,     // base + (bias * bias_scale) + lane * index_scale
     ADDRESS_INDEXED,     // base + (bias * bias_scale + index[lane] * index_scale)
     ADDRESS_POINTERS,    // base[lane]
