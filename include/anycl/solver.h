@@ -1,0 +1,109 @@
+// Preconditioned conjugate gradients for symmetric positive definite systems, on any OpenCL device.
+//
+// The device iterates in double where it has that, and otherwise in float, with the residual
+// computed in double on the host and the answer refined. One solver serves one thread at a time.
+#ifndef ANYCL_SOLVER_H
+#define ANYCL_SOLVER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include <CL/cl.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct anycl_solver anycl_solver;
+
+typedef enum anycl_solver_status {
+    ANYCL_SOLVER_CONVERGED,
+    ANYCL_SOLVER_ITERATION_LIMIT,
+    ANYCL_SOLVER_STAGNATED, // rounding errors keep the residual above the tolerance
+    ANYCL_SOLVER_CANCELLED,
+    ANYCL_SOLVER_NOT_POSITIVE_DEFINITE,
+    ANYCL_SOLVER_BAD_INPUT,
+    ANYCL_SOLVER_DEVICE_ERROR,
+    ANYCL_SOLVER_OUT_OF_MEMORY,
+} anycl_solver_status;
+
+// How a solve ended, or why a solver could not be made.
+typedef struct anycl_solver_report {
+    anycl_solver_status status;
+    size_t iterations;
+    double relative_residual; // |b - Ax| / |b| of the x returned, computed afresh
+    char message[256];        // a sentence for people
+} anycl_solver_report;
+
+// Both triangles, by rows, counted from 0. Columns may come in any order, and repeats are summed.
+// The arrays must outlive the solver.
+typedef struct anycl_csr {
+    size_t rows;
+    const cl_int *row_starts; // rows + 1 of them
+    const cl_int *columns;
+    const double *values;
+} anycl_csr;
+
+// A matrix that the caller applies, usually with a kernel of its own.
+typedef struct anycl_operator {
+    size_t rows;
+    bool is_double; // whether `enqueue` works on doubles or on floats
+    // Enqueues y = Ax on the first `rows` elements of two buffers, and returns an OpenCL status.
+    cl_int (*enqueue)(void *user_data, cl_command_queue queue, cl_mem x, cl_mem y);
+    // Optional: y = Ax in double on the host. Without it, residuals are as exact as `enqueue`.
+    void (*apply_on_host)(void *user_data, const double *x, double *y);
+    void *user_data;
+    const double *diagonal; // optional, for the preconditioner; copied
+} anycl_operator;
+
+typedef enum anycl_preconditioner {
+    ANYCL_JACOBI,
+    ANYCL_CHEBYSHEV, // a polynomial on top of Jacobi: fewer, dearer iterations
+} anycl_preconditioner;
+
+// Zeros give the defaults, as does NULL for the whole.
+typedef struct anycl_solver_options {
+    cl_command_queue queue; // an in-order queue of the caller's
+    cl_device_id device;    // used without a queue; by default the first platform's first
+    anycl_preconditioner preconditioner;
+    bool iterate_in_float; // even where the device has double; for a matrix only
+} anycl_solver_options;
+
+typedef struct anycl_solve_options {
+    double tolerance;      // on |b - Ax| / |b|; by default 1e-8
+    size_t max_iterations; // by default 10,000 + 20 rows
+    bool warm_start;       // x holds a first guess
+    // Called now and then with an estimate of the residual. Returning false cancels the solve.
+    bool (*progress)(void *user_data, size_t iterations, double relative_residual);
+    void *user_data;
+} anycl_solve_options;
+
+// These return NULL on failure, and then fill in `why` unless it is NULL.
+anycl_solver *anycl_solver_for_matrix(const anycl_csr *matrix, const anycl_solver_options *options,
+                                      anycl_solver_report *why);
+anycl_solver *anycl_solver_for_operator(const anycl_operator *op,
+                                        const anycl_solver_options *options,
+                                        anycl_solver_report *why);
+void anycl_solver_destroy(anycl_solver *solver);
+
+// Says that an operator has changed, and gives its new diagonal or NULL.
+bool anycl_solver_update_operator(anycl_solver *solver, const double *diagonal,
+                                  anycl_solver_report *why);
+
+// Whether the device iterates in double.
+bool anycl_solver_is_double(const anycl_solver *solver);
+
+// Unless the input was bad, x receives the best answer found, converged or not.
+anycl_solver_report anycl_solve(anycl_solver *solver, const double *b, double *x,
+                                const anycl_solve_options *options);
+
+// The same for buffers of the solver's context, which hold doubles if anycl_solver_is_double and
+// floats otherwise. The report is of x before it is rounded to floats.
+anycl_solver_report anycl_solve_buffers(anycl_solver *solver, cl_mem b, cl_mem x,
+                                        const anycl_solve_options *options);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
