@@ -22,7 +22,20 @@ endif()
 
 find_package(Threads REQUIRED)
 
+# Lets a target include text files, joined, as the initialiser of a string.
+function(anycl_embed_text target output)
+  set(script ${PROJECT_SOURCE_DIR}/cmake/embed_text.cmake)
+  add_custom_command(
+    OUTPUT ${output}
+    COMMAND ${CMAKE_COMMAND} "-DINPUTS=${ARGN}" -DOUTPUT=${output} -P ${script}
+    DEPENDS ${ARGN} ${script}
+    VERBATIM)
+  target_sources(${target} PRIVATE ${output})
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
+
 add_subdirectory(src)
+add_subdirectory(examples)
 if(ANYCL_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

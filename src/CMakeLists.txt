@@ -18,14 +18,7 @@ add_subdirectory(devices/interpreter)
 
 # The built-in functions are OpenCL C, kept as text in the library.
 file(GLOB library_sources CONFIGURE_DEPENDS compiler/builtins/*.cl)
-set(embed_text ${PROJECT_SOURCE_DIR}/cmake/embed_text.cmake)
-add_custom_command(
-  OUTPUT library_text.inc
-  COMMAND ${CMAKE_COMMAND} "-DINPUTS=${library_sources}" -DOUTPUT=library_text.inc -P ${embed_text}
-  DEPENDS ${library_sources} ${embed_text}
-  VERBATIM)
-target_sources(anycl_compiler PRIVATE library_text.inc)
-target_include_directories(anycl_compiler PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+anycl_embed_text(anycl_compiler library_text.inc ${library_sources})
 
 anycl_layer(api OBJECT anycl_devices)
 set_target_properties(anycl_api PROPERTIES C_VISIBILITY_PRESET default)
@@ -43,3 +36,6 @@ set_target_properties(anycl_driver PROPERTIES OUTPUT_NAME anycl LINK_DEPENDS ${e
 target_link_options(anycl_driver PRIVATE
   LINKER:--version-script=${exports},-Bsymbolic,-z,nodelete,--as-needed,--gc-sections)
 file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/anycl.icd CONTENT "$<TARGET_FILE:anycl_driver>\n")
+
+add_subdirectory(solver)
+add_subdirectory(cli)

@@ -1,0 +1,23 @@
+# Plain OpenCL programs: they know nothing of AnyCL, and run on any driver.
+find_package(OpenCL REQUIRED)
+find_package(PNG REQUIRED)
+
+add_library(example_common STATIC common.c)
+add_library(example_picture STATIC picture.c)
+target_link_libraries(example_picture PUBLIC example_common PNG::PNG)
+target_compile_definitions(example_common PUBLIC CL_USE_DEPRECATED_OPENCL_1_2_APIS)
+target_link_libraries(example_common PUBLIC OpenCL::OpenCL m)
+
+function(anycl_example name)
+  add_executable(${name} ${name}.c)
+  target_link_libraries(${name} PRIVATE example_common ${ARGN})
+  anycl_embed_text(${name} ${name}.inc ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cl)
+endfunction()
+
+anycl_example(bitonic_sort)
+anycl_example(histogram)
+anycl_example(matrix_product)
+anycl_example(nbody)
+anycl_example(radix_sort)
+anycl_example(sobel example_picture)
+anycl_example(sparse_product)

@@ -1,0 +1,50 @@
+// The set-up that every OpenCL program needs. An error ends the program, with a message.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include <CL/cl.h>
+
+typedef struct Example {
+    const char *name;
+    cl_device_id device;
+    cl_context context;
+    cl_command_queue queue;
+    cl_program program;
+    cl_mem buffers[16];
+    cl_kernel kernels[8];
+    void *arrays[32];
+    size_t buffer_count;
+    size_t kernel_count;
+    size_t array_count;
+} Example;
+
+// Builds the source, if there is one, on the first device of the first platform.
+Example example_start(const char *name, const char *source);
+
+// Prints the outcome, frees what the example made, and returns the exit status.
+int example_finish(Example *example, bool is_right, double seconds);
+
+void check(cl_int status, const char *what);
+void *make_array(Example *example, size_t count, size_t size);           // zeroed
+cl_mem make_buffer(Example *example, size_t size, const void *contents); // these may be NULL
+cl_kernel make_kernel(Example *example, const char *name);
+
+#define SET_ARGUMENT(kernel, index, value)                                                         \
+    check(clSetKernelArg(kernel, index, sizeof(value), &(value)), "clSetKernelArg")
+
+// A `local_size` of 0 leaves the choice to the driver.
+void launch_1d(const Example *example, cl_kernel kernel, size_t size, size_t local_size);
+void launch_2d(const Example *example, cl_kernel kernel, size_t width, size_t height,
+               size_t local_side);
+void read_buffer(const Example *example, cl_mem buffer, size_t size, void *to);
+
+double seconds_now(void);
+
+// The same sequence in every run.
+uint32_t random_bits(void);
+float random_fraction(void);
+
+// Whether `sorted` is `keys` in order. It sorts `keys`.
+bool is_sorted_copy(const uint32_t *sorted, uint32_t *keys, size_t count);

@@ -1,0 +1,10 @@
+// Finds what was built or installed together with the command.
+#pragma once
+
+#include <stdbool.h>
+
+// The absolute path, for the caller to free; or NULL, after saying so.
+char *find_library(const char *name);
+
+// Makes that library the only driver of this process, and of those that it starts.
+bool offer_only(const char *library_name);
