@@ -323,6 +323,15 @@ static double seconds_now(void)
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
+static void log_tactic(LogLevel level, const DeviceKernel *kernel, const char *event,
+                       const Tactic *tactic, double seconds)
+{
+    log_message(level, "gles3: '%s' %s with %ux%u%s items, unroll %u, %u%s invocations: %.0f us",
+                kernel->kernel->name, event, tactic->merge[0], tactic->merge[1],
+                tactic->is_strided ? " strided" : "", tactic->unroll, tactic->invocations,
+                tactic->fuses_groups ? " fused" : "", seconds * 1e6);
+}
+
 // False if the trial's shader cannot be made; nothing has run then.
 static bool launch_trial(Gpu *gpu, Tuner *tuner, const TuningCase *tuning, const Geometry *geometry,
                          cl_int *status, DeviceError *error)
@@ -338,17 +347,20 @@ static bool launch_trial(Gpu *gpu, Tuner *tuner, const TuningCase *tuning, const
     start = seconds_now();
     *status = dispatch(gpu, &work, error);
     gpu->gl.Finish();
-    tuner_record(tuner, tuning, compile_time, seconds_now() - start);
+    double run_time = seconds_now() - start;
+    tuner_record(tuner, tuning, compile_time, run_time);
+    if (!tuner->is_timing) {
+        log_tactic(LOG_DEBUG, tuning->launch->kernel, "was timed",
+                   &tuner->tried[tuner->tried_count - 1], run_time);
+    }
     return true;
 }
 
-static void save_tactic(Gpu *gpu, const DeviceKernel *kernel, Tuning *tuning)
+static void save_tactic(Gpu *gpu, const Launch *launch, Tuning *tuning)
 {
+    const DeviceKernel *kernel = launch->kernel;
     const Tactic *best = &tuning->tuner.best;
-    log_message(LOG_INFO,
-                "gles3: '%s' runs best with %ux%u %s items an invocation, in groups of %u",
-                kernel->kernel->name, best->merge[0], best->merge[1],
-                best->is_strided ? "strided" : "adjacent", best->invocations);
+    log_tactic(LOG_INFO, kernel, "runs best", best, tuning->tuner.best_time * item_count(launch));
     cache_store(tactic_cache_key(gpu, kernel, tuning->size_class), best, sizeof *best);
     tuning->is_saved = true;
 }
@@ -369,7 +381,7 @@ cl_int kernel_launch(Gpu *gpu, const Launch *launch, DeviceError *error)
         }
     }
     if (tuning->tuner.is_settled && !tuning->is_saved) {
-        save_tactic(gpu, launch->kernel, tuning);
+        save_tactic(gpu, launch, tuning);
     }
     return launch_in(gpu, launch, &geometry, error);
 }

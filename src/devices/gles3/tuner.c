@@ -34,7 +34,7 @@ static const double smallest_gain = 0.02;
 
 static const Tactic plain = {.merge = {1, 1}, .unroll = 1, .invocations = USUAL_INVOCATIONS};
 
-static double item_count(const Launch *launch)
+double item_count(const Launch *launch)
 {
     const size_t *size = launch->global_size;
     return (double)size[0] * (double)size[1] * (double)size[2];

@@ -32,6 +32,8 @@ typedef struct TuningCase {
     const Launch *launch;
 } TuningCase;
 
+double item_count(const Launch *launch);
+
 void tuner_start(Tuner *tuner, const TuningCase *tuning);
 
 // Settles on a tactic that tuning could reach, chosen by a hash of the launch's sizes.
