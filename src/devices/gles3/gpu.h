@@ -30,7 +30,8 @@ typedef struct Gpu {
     GlQuirks quirks;
 
     struct Slab *slabs;
-    GLuint staging;
+    GLuint upload_staging;
+    GLuint download_staging;
     uint64_t epoch;           // counts memory barriers
     bool has_unseen_launches; // transfers need a barrier first
 

@@ -1,5 +1,5 @@
 // Slabs, and transfers. A slab is never mapped, which would make some drivers move it to the host's
-// memory for good: downloads go through a staging buffer.
+// memory for good: downloads and large uploads go through staging buffers.
 #include "devices/gles3/storage.h"
 
 #include <stdlib.h>
@@ -11,6 +11,7 @@ enum {
     SLAB_SIZE = 16 << 20,
     LARGEST_SHARING_PIECE = SLAB_SIZE / 4,
     STAGING_SIZE = 8 << 20,
+    SMALLEST_STAGED_UPLOAD = 1 << 20,
 };
 
 static void issue_barrier(Gpu *gpu, GLbitfield bits)
@@ -175,7 +176,8 @@ void storage_release_all(Gpu *gpu)
         }
         destroy_slab(gpu, gpu->slabs);
     }
-    gpu->gl.DeleteBuffers(1, &gpu->staging);
+    gpu->gl.DeleteBuffers(1, &gpu->upload_staging);
+    gpu->gl.DeleteBuffers(1, &gpu->download_staging);
 }
 
 static void copy_bytes(Gpu *gpu, GLuint to, size_t to_offset, GLuint from, size_t from_offset,
@@ -254,8 +256,8 @@ cl_int storage_gather(Gpu *gpu, DeviceStorage *const *pieces, size_t count, size
     return status == CL_SUCCESS ? gl_check(&gpu->gl, "moving buffers", error) : status;
 }
 
-cl_int storage_upload(Gpu *gpu, DeviceStorage *to, size_t offset, const void *from, size_t size,
-                      DeviceError *error)
+static cl_int upload_directly(Gpu *gpu, DeviceStorage *to, size_t offset, const void *from,
+                              size_t size, DeviceError *error)
 {
     const Gl *gl = &gpu->gl;
     prepare_transfer(gpu);
@@ -265,38 +267,67 @@ cl_int storage_upload(Gpu *gpu, DeviceStorage *to, size_t offset, const void *fr
     return gl_check(gl, "writing a buffer", error);
 }
 
-static cl_int create_staging(Gpu *gpu, DeviceError *error)
+static cl_int create_staging(Gpu *gpu, GLuint *staging, GLenum usage, DeviceError *error)
 {
+    if (*staging) {
+        return CL_SUCCESS;
+    }
     const Gl *gl = &gpu->gl;
-    gl->GenBuffers(1, &gpu->staging);
-    gl->BindBuffer(GL_COPY_WRITE_BUFFER, gpu->staging);
-    gl->BufferData(GL_COPY_WRITE_BUFFER, STAGING_SIZE, NULL, GL_STREAM_READ);
+    gl->GenBuffers(1, staging);
+    gl->BindBuffer(GL_COPY_WRITE_BUFFER, *staging);
+    gl->BufferData(GL_COPY_WRITE_BUFFER, STAGING_SIZE, NULL, usage);
     cl_int status = gl_check(gl, "making a staging buffer", error);
     if (status != CL_SUCCESS) {
-        gl->DeleteBuffers(1, &gpu->staging);
-        gpu->staging = 0;
+        gl->DeleteBuffers(1, staging);
+        *staging = 0;
     }
     return status;
+}
+
+// Copies from the staging buffer to `to`, or, if that is NULL, from `from` to the staging buffer.
+static cl_int copy_mapped(const Gl *gl, GLuint staging, void *to, const void *from, size_t size,
+                          DeviceError *error)
+{
+    GLbitfield access = to ? GL_MAP_READ_BIT : GL_MAP_WRITE_BIT | GL_MAP_INVALIDATE_RANGE_BIT;
+    gl->BindBuffer(GL_COPY_WRITE_BUFFER, staging);
+    void *bytes = gl->MapBufferRange(GL_COPY_WRITE_BUFFER, 0, (GLsizeiptr)size, access);
+    if (bytes) {
+        memcpy(to ? to : bytes, to ? bytes : from, size);
+    }
+    bool is_intact = bytes && gl->UnmapBuffer(GL_COPY_WRITE_BUFFER);
+    cl_int status = gl_check(gl, "transferring a buffer", error);
+    if (status == CL_SUCCESS && !is_intact) {
+        return gl_fail(error, CL_OUT_OF_RESOURCES, "the GL driver lost a buffer's contents");
+    }
+    return status;
+}
+
+cl_int storage_upload(Gpu *gpu, DeviceStorage *to, size_t offset, const void *from, size_t size,
+                      DeviceError *error)
+{
+    if (size < SMALLEST_STAGED_UPLOAD || gpu->facts.identity.is_software) {
+        return upload_directly(gpu, to, offset, from, size, error);
+    }
+    cl_int status = create_staging(gpu, &gpu->upload_staging, GL_STREAM_DRAW, error);
+    for (size_t done = 0; done < size && status == CL_SUCCESS; done += STAGING_SIZE) {
+        size_t part = MIN(size - done, STAGING_SIZE);
+        status = copy_mapped(&gpu->gl, gpu->upload_staging, NULL, (const uint8_t *)from + done,
+                             part, error);
+        copy_bytes(gpu, to->slab->buffer, to->offset + offset + done, gpu->upload_staging, 0, part);
+    }
+    return status == CL_SUCCESS ? gl_check(&gpu->gl, "writing a buffer", error) : status;
 }
 
 cl_int storage_download(Gpu *gpu, void *to, DeviceStorage *from, size_t offset, size_t size,
                         DeviceError *error)
 {
-    const Gl *gl = &gpu->gl;
-    cl_int status = gpu->staging ? CL_SUCCESS : create_staging(gpu, error);
+    cl_int status = create_staging(gpu, &gpu->download_staging, GL_STREAM_READ, error);
     for (size_t done = 0; done < size && status == CL_SUCCESS; done += STAGING_SIZE) {
         size_t part = MIN(size - done, STAGING_SIZE);
-        copy_bytes(gpu, gpu->staging, 0, from->slab->buffer, from->offset + offset + done, part);
-        const void *bytes =
-            gl->MapBufferRange(GL_COPY_WRITE_BUFFER, 0, (GLsizeiptr)part, GL_MAP_READ_BIT);
-        if (bytes) {
-            memcpy((uint8_t *)to + done, bytes, part);
-        }
-        bool is_intact = bytes && gl->UnmapBuffer(GL_COPY_WRITE_BUFFER);
-        status = gl_check(gl, "reading a buffer", error);
-        if (status == CL_SUCCESS && !is_intact) {
-            status = gl_fail(error, CL_OUT_OF_RESOURCES, "the GL driver lost a buffer's contents");
-        }
+        copy_bytes(gpu, gpu->download_staging, 0, from->slab->buffer, from->offset + offset + done,
+                   part);
+        status =
+            copy_mapped(&gpu->gl, gpu->download_staging, (uint8_t *)to + done, NULL, part, error);
     }
     return status;
 }

@@ -238,8 +238,8 @@ static const char *glsl_constant(Printer *printer, const IrInstr *constant)
     if (constant->type != IR_F32) {
         return text_format(printer->arena, bits < 0x10000 ? "%uu" : "0x%xu", bits);
     }
-    // Drivers drop products with 0 and mistreat what their constant folders cannot represent.
-    bool is_plain = is_ordinary_float(constant) || (bits == 0 && !hides_floats(printer));
+    // Drivers drop sums and products with 0 in spite of `precise`, and mistreat NaN constants.
+    bool is_plain = is_ordinary_float(constant) || (bits == 0 && printer->request->relaxed_math);
     if (is_plain) {
         return text_format(printer->arena, "uintBitsToFloat(0x%08xu)", bits);
     }
@@ -330,10 +330,10 @@ void print_helpers(Printer *printer, Text *out)
     text_printf(out, "#define EXACT%s\n", is_precise(printer) ? " precise" : "");
     if (hides_floats(printer)) {
         const char *zero = glsl_opaque_zero(printer);
-        text_printf(out, "#define H(x) uintBitsToFloat(floatBitsToUint(x) ^ %s)\n", zero);
-        text_printf(out, "#define T(x) (uint(x) != %s)\n", zero);
+        text_printf(out, "#define H(a) uintBitsToFloat(floatBitsToUint(a) ^ %s)\n", zero);
+        text_printf(out, "#define T(a) (uint(a) != %s)\n", zero);
     } else {
-        text_append(out, "#define H(x) (x)\n#define T(x) (x)\n");
+        text_append(out, "#define H(a) (a)\n#define T(a) (a)\n");
     }
     for (Helper helper = HELPER_NONE + 1; helper < HELPER_COUNT; helper++) {
         if (printer->helpers & 1U << helper) {
