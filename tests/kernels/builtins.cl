@@ -56,6 +56,21 @@ kernel void directions(global const float4 *in, global float4 *out)
     out[3] = normalize(p - p) + fast_normalize(p - p);
 }
 
+// test lopsided_direction: global 1
+//   inout float 0x1p70 0x1.234p-50 -> 1 0x1.234p-120
+kernel void lopsided_direction(global float2 *p)
+{
+    *p = normalize(*p);
+}
+
+// The pointer chooses the overload, and the value is converted.
+// test atomic_operand: global 1
+//   inout float 1 -> 7
+kernel void atomic_operand(global float *p)
+{
+    atomic_xchg(p, 7);
+}
+
 // A true test is 1 for a scalar and -1 for a vector's component.
 // test relations: global 1
 //   in  float 1 nan -inf -0.0  2 1 -inf 0

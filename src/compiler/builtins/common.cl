@@ -152,18 +152,30 @@ __elementwise $T __direction_of_infinity($T x)
     return copysign(isinf(x) ? ($T)1 : ($T)0, x);
 }
 
+// Shrinking comes last and growing first, so that neither takes bits from a small component.
+#pragma each T in REAL, N in SPATIAL
+$T$N __normalize_extreme($T$N p, bool is_small)
+{
+    $T last_factor = is_small ? ($T)1 : SHRINK_$T;
+    p *= is_small ? GROW_$T : ($T)1;
+    $T square = dot(p * last_factor, p * last_factor);
+    if (square > $maxT) {
+        p = __direction_of_infinity(p);
+        square = dot(p, p);
+        last_factor = 1;
+    }
+    return p * rsqrt(square == 0 ? ($T)1 : square) * last_factor;
+}
+
 #pragma each T in REAL, N in SPATIAL
 $T$N normalize($T$N p)
 {
     $T square = dot(p, p);
+    $T$N unit = p * rsqrt(square == 0 ? ($T)1 : square);
     if (__is_out_of_range(square)) {
-        p *= square < 1 ? GROW_$T : SHRINK_$T;
-        if (dot(p, p) > $maxT) {
-            p = __direction_of_infinity(p);
-        }
-        square = dot(p, p);
+        unit = __normalize_extreme(p, square < 1);
     }
-    return p * rsqrt(square == 0 ? ($T)1 : square);
+    return unit;
 }
 
 #pragma each N in "" SPATIAL
