@@ -74,7 +74,9 @@ void cpu_describe(Device *device)
         .max_constant_size = MAX_CONSTANT_SIZE,
         .single_fp_config = ieee | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT | (has_fma ? CL_FP_FMA : 0) |
                             (traits & (1U << IR_TRAIT_DENORMALS) ? CL_FP_DENORM : 0),
-        .double_fp_config = ieee | CL_FP_FMA | CL_FP_DENORM,
+        // cl_khr_fp64 requires the directed modes, which a kernel can ask of conversions only.
+        .double_fp_config =
+            ieee | CL_FP_FMA | CL_FP_DENORM | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF,
         .target =
             {
                 .pointer_bits = sizeof(void *) * 8,
