@@ -11,7 +11,7 @@ set_source_files_properties(${step_sources} TARGET_DIRECTORY anycl_devices
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND CMAKE_SIZEOF_VOID_P EQUAL 8)
   add_library(anycl_steps_avx2 OBJECT ${step_sources})
   target_compile_definitions(anycl_steps_avx2 PRIVATE STEPS_FOR_AVX2)
-  target_compile_options(anycl_steps_avx2 PRIVATE ${step_options} -mavx2 -mfma -mbmi -mbmi2)
+  target_compile_options(anycl_steps_avx2 PRIVATE ${step_options} -mavx2 -mfma -mbmi -mbmi2 -mpopcnt)
   target_include_directories(anycl_steps_avx2 PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_sources(anycl_devices PRIVATE $<TARGET_OBJECTS:anycl_steps_avx2>)
 endif()

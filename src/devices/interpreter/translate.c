@@ -349,7 +349,7 @@ static uint32_t choose_lane_count(const Translator *translator, const Allocation
                           allocation->slot_count[CLASS_VECTOR_64] * sizeof(uint64_t) +
                           translator->private_size;
     if (translator->walks_many_lines) {
-        lane_bytes += 2 * CACHE_LINE_SIZE;
+        lane_bytes += CACHE_LINE_SIZE / 2;
     }
     uint32_t lanes = INTERPRETER_MAX_GROUP_SIZE;
     while (lanes > SMALLEST_BATCH && lanes * lane_bytes > WORKING_SET_BUDGET) {

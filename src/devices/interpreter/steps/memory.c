@@ -22,6 +22,8 @@ enum {
 
 typedef uint32_t Chunk __attribute__((vector_size(CHUNK_LANES * sizeof(uint32_t))));
 
+#define CHUNK_PLACES ((Chunk){0, 1, 2, 3, 4, 5, 6, 7})
+
 typedef struct Access {
     AddressMode mode;
     size_t size;
@@ -31,6 +33,7 @@ typedef struct Access {
     uint32_t bias;
     uint32_t scale;
     const uint32_t *indices;
+    Chunk consecutive_distances; // of indices from their chunk's first
     const uintptr_t *pointers;
 } Access;
 
@@ -62,6 +65,12 @@ SPECIALIZED Access describe(const Step *step, uint8_t *frame, AddressMode mode, 
         access.bias = *bias * step->bias_scale;
         access.base += access.pointers[0];
         access.base += mode == ADDRESS_INDEXED ? 0 : sign_extend(access.bias);
+    }
+    if (mode == ADDRESS_INDEXED) {
+        // No chunk's first index is at a distance from itself.
+        bool divides = is_power_of_two(access.scale) && access.scale <= size;
+        access.consecutive_distances =
+            divides ? CHUNK_PLACES * (uint32_t)(size >> lowest_bit(access.scale)) : ~(Chunk){0};
     }
     return access;
 }
@@ -198,33 +207,91 @@ SPECIALIZED bool is_zero(const Chunk *chunk)
 #endif
 }
 
-SPECIALIZED void move_indexed_chunk(const Access *access, size_t first)
+// Lets the vector unit do the arithmetic. Dead lanes borrow a live one's address, which is cheaper
+// than a branch for each.
+SPECIALIZED void move_scattered_block(const Access *access, size_t first, uint32_t live)
 {
-    const Chunk *indices = (const Chunk *)&access->indices[first];
-    Chunk distances = (*indices - access->indices[first]) * access->scale;
-    Chunk gaps = distances ^ ((Chunk){0, 1, 2, 3, 4, 5, 6, 7} * (uint32_t)access->size);
-    if (is_zero(&gaps)) {
-        move_consecutive_chunk(access, first);
-    } else if (!access->is_store && is_zero(&distances)) {
-        load_shared_chunk(access, first);
-    } else {
-        move_scattered_chunk(access, first);
+    _Alignas(Chunk) uint32_t offsets[BLOCK_LANES];
+    uint32_t borrowed = access->indices[first + lowest_bit(live)];
+    for (size_t lane = 0; lane < BLOCK_LANES; lane += CHUNK_LANES) {
+        Chunk indices = *(const Chunk *)&access->indices[first + lane];
+        if (live != WHOLE_BLOCK) {
+            Chunk is_live = -(((Chunk){0} + (live >> lane)) >> CHUNK_PLACES & 1);
+            indices = (indices & is_live) | (borrowed & ~is_live);
+        }
+        *(Chunk *)&offsets[lane] = indices * access->scale + access->bias;
+    }
+    Access block = *access;
+    block.lanes += first * lane_size(access);
+    block.indices = offsets;
+    block.scale = 1;
+    block.bias = 0;
+#pragma GCC unroll 1
+    for (size_t lane = 0; lane < BLOCK_LANES; lane += CHUNK_LANES) {
+        move_scattered_chunk(&block, lane);
     }
 }
 
-SPECIALIZED void move_chunk(const Access *access, size_t first)
+typedef enum Pattern {
+    PATTERN_CONSECUTIVE,
+    PATTERN_SHARED,
+    PATTERN_SCATTERED,
+} Pattern;
+
+// How the lanes lie within every chunk of a block.
+SPECIALIZED Pattern find_pattern(const Access *access, size_t first)
 {
-    if (access->mode == ADDRESS_CONSECUTIVE) {
-        move_consecutive_chunk(access, first);
-    } else if (access->mode == ADDRESS_INDEXED) {
-        move_indexed_chunk(access, first);
+    Chunk spread = {0};
+    Chunk gaps = {0};
+    const uint32_t *indices = access->indices + first;
+    for (size_t lane = 0; lane < BLOCK_LANES; lane += CHUNK_LANES) {
+        Chunk distances = *(const Chunk *)&indices[lane] - indices[lane];
+        spread |= distances;
+        gaps |= distances ^ access->consecutive_distances;
+    }
+    if (is_zero(&gaps)) {
+        return PATTERN_CONSECUTIVE;
+    }
+    return !access->is_store && is_zero(&spread) ? PATTERN_SHARED : PATTERN_SCATTERED;
+}
+
+SPECIALIZED void move_chunks(const Access *access, size_t first, Pattern pattern)
+{
+    for (size_t lane = 0; lane < BLOCK_LANES; lane += CHUNK_LANES) {
+        if (pattern == PATTERN_CONSECUTIVE) {
+            move_consecutive_chunk(access, first + lane);
+        } else if (pattern == PATTERN_SHARED) {
+            load_shared_chunk(access, first + lane);
+        } else {
+            move_scattered_chunk(access, first + lane);
+        }
+    }
+}
+
+SPECIALIZED void move_whole_block(const Access *access, size_t first)
+{
+    if (access->mode != ADDRESS_INDEXED) {
+        bool is_consecutive = access->mode == ADDRESS_CONSECUTIVE;
+        move_chunks(access, first, is_consecutive ? PATTERN_CONSECUTIVE : PATTERN_SCATTERED);
+        return;
+    }
+    Pattern pattern = find_pattern(access, first);
+    if (pattern == PATTERN_CONSECUTIVE) {
+        move_chunks(access, first, PATTERN_CONSECUTIVE);
+    } else if (pattern == PATTERN_SHARED) {
+        move_chunks(access, first, PATTERN_SHARED);
     } else {
-        move_scattered_chunk(access, first);
+        move_scattered_block(access, first, WHOLE_BLOCK);
     }
 }
 
 SPECIALIZED void move_part_of_block(const Access *access, size_t first, uint32_t live)
 {
+    if (access->mode == ADDRESS_INDEXED && !access->is_store &&
+        __builtin_popcount(live) > CHUNK_LANES) {
+        move_scattered_block(access, first, live);
+        return;
+    }
     if (!access->is_store) {
         // Stale bits in dead lanes could be denormals, which are slow on some processors.
         Chunk *lanes = (Chunk *)(access->lanes + first * lane_size(access));
@@ -232,12 +299,12 @@ SPECIALIZED void move_part_of_block(const Access *access, size_t first, uint32_t
             lanes[k] = (Chunk){0};
         }
     }
-    if (access->mode == ADDRESS_CONSECUTIVE || access->mode == ADDRESS_INDEXED) {
+    if (access->mode == ADDRESS_CONSECUTIVE) {
         // A byte that is all ones carries into its top bit.
         uint32_t whole = ((live & 0x7f7f7f7f) + 0x01010101) & live & 0x80808080;
         for (; whole; whole &= whole - 1) {
             size_t lane = lowest_bit(whole) - (CHUNK_LANES - 1);
-            move_chunk(access, first + lane);
+            move_consecutive_chunk(access, first + lane);
             live &= ~((uint32_t)WHOLE_CHUNK << lane);
         }
     }
@@ -271,12 +338,10 @@ SPECIALIZED const Step *move_lanes(const Step *step, uint8_t *frame, AddressMode
         if (mode == ADDRESS_STREAMED) {
             prefetch_block(&access, block * BLOCK_LANES + lead);
         }
-        if (mask->words[block] != WHOLE_BLOCK) {
+        if (mask->words[block] == WHOLE_BLOCK) {
+            move_whole_block(&access, block * BLOCK_LANES);
+        } else {
             move_part_of_block(&access, block * BLOCK_LANES, mask->words[block]);
-            continue;
-        }
-        for (size_t lane = 0; lane < BLOCK_LANES; lane += CHUNK_LANES) {
-            move_chunk(&access, block * BLOCK_LANES + lane);
         }
     }
     return step + 1;
