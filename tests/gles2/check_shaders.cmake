@@ -5,7 +5,10 @@ file(GLOB shaders ${FOLDER}/*.frag)
 if(NOT shaders)
   message(FATAL_ERROR "${FOLDER} has no shaders")
 endif()
-execute_process(COMMAND glslangValidator --quiet ${CMAKE_CURRENT_LIST_DIR}/appendix_a.conf ${shaders}
+execute_process(COMMAND glslangValidator -c OUTPUT_VARIABLE defaults COMMAND_ERROR_IS_FATAL ANY)
+file(READ ${CMAKE_CURRENT_LIST_DIR}/appendix_a.conf limits)
+file(WRITE ${FOLDER}/limits.conf "${defaults}${limits}")
+execute_process(COMMAND glslangValidator --quiet ${FOLDER}/limits.conf ${shaders}
                 COMMAND_ERROR_IS_FATAL ANY)
 foreach(shader ${shaders})
   file(READ ${shader} text)

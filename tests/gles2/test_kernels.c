@@ -114,7 +114,12 @@ static const char counting_source[] =
     "kernel void long_loop(global uint *v, int rounds) {\n"
     "    uint x = 0;\n"
     "    for (int k = 0; k < rounds; k++) { x = x * 1664525 + k; }\n"
-    "    *v = x; }\n";
+    "    *v = x; }\n"
+    "kernel void turns(global int *v, int rounds) {\n"
+    "    int i = get_global_id(0), sum = 0;\n"
+    "    for (int turn = 0; turn < v[i] % 2 + 9; turn++) {\n"
+    "        for (int k = 0; k < (i > 50 && i % 8 == turn ? rounds : 0); k++) { sum += k & 1; } }\n"
+    "    v[i] = sum; }\n";
 
 static void launch_steps(cl_kernel step, cl_kernel walk, cl_int count, size_t size)
 {
@@ -167,7 +172,8 @@ static void check_dependent_launches(void)
 
 static void check_long_loops(const Canvas *canvas)
 {
-    for (cl_int rounds = 60000; rounds < 90000; rounds += 10000) {
+    // The first has its bound as a constant, and the others as a uniform.
+    for (cl_int rounds = 80000; rounds >= 60000; rounds -= 10000) {
         TestLaunch launch = {"long_loop", 1, {1}, .values = {rounds}};
         const char *fault = compare_launch(sides, &launch);
         uint32_t cap = canvas->facts.target.loop_cap;
@@ -175,6 +181,9 @@ static void check_long_loops(const Canvas *canvas)
         expect(is_too_long ? fault && strstr(fault, ":8: loops go round") : !fault, "long_loop",
                fault ? fault : "it was not refused");
     }
+    // No work-item goes round as often as llvmpipe allows, but neighbours together do.
+    const char *fault = compare_launch(sides, &(TestLaunch){"turns", 1, {64}, .values = {20000}});
+    expect(!fault || strstr(fault, "loops go round"), "turns", fault);
 }
 
 int main(int argc, char **argv)

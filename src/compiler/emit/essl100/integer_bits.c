@@ -74,8 +74,8 @@ static Node *combine(Graph *graph, NodeOp op, Node *a, Node *b)
         return whole_within(graph, result, 0, most);
     }
     double lowest = MIN(a->low, b->low);
-    return whole_within(graph, result, lowest < 0 ? -span_of(-lowest - 1) : 0,
-                        span_of(MAX(a->high, b->high)) - 1);
+    double span = span_of(MAX(MAX(a->high, b->high), -lowest - 1));
+    return whole_within(graph, result, lowest < 0 ? -span : 0, span - 1);
 }
 
 Integer integer_bitwise(Graph *graph, NodeOp and_or_xor, Integer a, Integer b)

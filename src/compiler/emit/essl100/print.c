@@ -15,6 +15,7 @@ typedef struct Printer {
     Text code;
     unsigned depth;
     unsigned loop_count;
+    uint32_t loop_cap;
     uint32_t *uniform_slots; // by id
     FragmentShader shader;
 } Printer;
@@ -190,28 +191,43 @@ static void open_loop(Printer *printer, uint64_t rounds)
     printer->depth++;
 }
 
+// A compiler may take it that a loop ends by its own exits, so only a count can show a cut.
 static void print_loop(Printer *printer, const Statement *loop)
 {
     bool checks = printer->shader.checks_loops;
     bool is_nested = loop->rounds > LONGEST_LOOP && !checks;
-    const char *has_left = text_format(printer->arena, "has_left%u", printer->loop_count);
-    if (checks || is_nested) {
+    unsigned number = printer->loop_count;
+    const char *has_left = is_nested ? text_format(printer->arena, "has_left%u", number) : NULL;
+    if (checks) {
+        print_line(printer, "float rounds%u = 0.0;", number);
+    } else if (is_nested) {
         print_line(printer, "bool %s = false;", has_left);
-    }
-    if (is_nested) {
         open_loop(printer, LONGEST_LOOP);
     }
     open_loop(printer, loop->rounds);
-    print_scope(printer, loop->inner[0], checks || is_nested ? has_left : NULL);
+    print_scope(printer, loop->inner[0], has_left);
     assign_carried(printer, loop);
+    if (checks) {
+        print_line(printer, "rounds%u += opaque.x;", number);
+    }
     close_brace(printer);
-    if (is_nested) {
+    if (checks) {
+        print_line(printer, "is_cut = is_cut || rounds%u >= %u.0;", number, printer->loop_cap - 1);
+    } else if (is_nested) {
         print_line(printer, "if (%s) { break; }", has_left);
         close_brace(printer);
     }
-    if (checks) {
-        print_line(printer, "is_cut = is_cut || !%s;", has_left);
-    }
+}
+
+// Where all loops and neighbouring pixels share the cap, a last loop finds whether any is left.
+static void print_last_loop(Printer *printer)
+{
+    print_line(printer, "float spare = 0.0;");
+    open_loop(printer, LONGEST_LOOP);
+    print_line(printer, "if (spare >= 2.0 || !is_checking) { break; }");
+    print_line(printer, "spare += opaque.x;");
+    close_brace(printer);
+    print_line(printer, "is_cut = is_cut || spare < 1.5;");
 }
 
 // `on_exit` names a bool that the scope's exits set, or is NULL.
@@ -303,6 +319,7 @@ static void print_outputs(Printer *printer, const Results *results)
     if (printer->shader.checks_loops) {
         const char *flag = uniform_name(printer->arena, printer->shader.uniforms.count - 1);
         print_line(printer, "bool is_checking = %s > 0.5;", flag);
+        print_last_loop(printer);
         unless_checking = " && !is_checking";
         report = "is_checking ? vec4(is_cut ? 255.0 : 0.0) : ";
     }
@@ -332,6 +349,7 @@ FragmentShader print_fragment_shader(Graph *graph, const Results *results, uint3
     Arena *arena = graph->arena;
     Printer printer = {.arena = arena,
                        .code = {.arena = arena},
+.loop_cap = loop_cap,
                        .uniform_slots = ARENA_ARRAY(arena, uint32_t, graph->nodes.count)};
     printer.shader.checks_loops = loop_cap != 0 && count_rounds(graph->body) >= loop_cap;
     declare_inputs(&printer, graph);

@@ -74,13 +74,22 @@ static bool is_arithmetic(const Node *node)
            node->op == NODE_DIVIDE;
 }
 
-static Node *hide(const Translator *translator, Node *number)
+// A driver also takes x - x and x * 0 for 0, and x + 0 for x, which infinities and -0 make wrong.
+static Node *hide(const Translator *translator, const IrInstr *user, uint32_t index, Node *number)
 {
     Graph *graph = translator->graph;
-    if (translator->kernel->relaxed_math || !is_arithmetic(number)) {
+    IrOp op = user->op;
+    bool is_test = user->type == IR_BOOL;
+    if (translator->kernel->relaxed_math) {
         return number;
     }
-    return graph_binary(graph, NODE_MULTIPLY, number, graph_leaf(graph, NODE_HIDDEN_ONE, 0));
+    if (node_is(number, 0) && !is_test) {
+        return graph_leaf(graph, NODE_HIDDEN_ZERO, 0);
+    }
+    Node *one = graph_leaf(graph, NODE_HIDDEN_ONE, 0);
+    number = is_arithmetic(number) ? graph_binary(graph, NODE_MULTIPLY, number, one) : number;
+    bool cancels = (op == IR_FSUB || op == IR_FDIV) && index == 1 && user->operands[0] == user->operands[1];
+    return cancels ? graph_binary(graph, NODE_MULTIPLY, number, one) : number;
 }
 
 static Node *is_number(Graph *graph, Node *a)
@@ -195,7 +204,7 @@ Value translate_float_op(Translator *translator, const IrInstr *instr)
     Graph *graph = translator->graph;
     Node *numbers[3] = {0};
     for (uint32_t i = 0; i < instr->operand_count; i++) {
-        numbers[i] = hide(translator, number_of(translator, instr->operands[i]));
+        numbers[i] = hide(translator, instr, i, number_of(translator, instr->operands[i]));
     }
     switch (instr->op) {
     case IR_BITCAST:
