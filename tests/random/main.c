@@ -41,6 +41,7 @@ static const Engine known_engines[] = {
      {{"ANYCL_DEVICES", "gles3"}, {"ANYCL_FALLBACK", "off"}, {"ANYCL_GLES_LIMITS", "minimum"}},
      0,
      0},
+    {"gles2", "-w", {{"ANYCL_DEVICES", "gles2"}, {"ANYCL_GLES_LIMITS", "minimum"}}, 0, 0},
 };
 
 typedef struct Campaign {

@@ -6,6 +6,7 @@
 
 enum {
     NODE_LIMIT = 400000,
+    DEEPEST_SUM = 6,
     ALL_ZEROS = 128, // the low zeros of 0
 };
 
@@ -257,13 +258,50 @@ Node *whole_within(Graph *graph, Node *a, double low, double high)
     return whole_node(graph, NODE_ALIAS, original, NULL, low, high, a->low_zeros);
 }
 
+// The least and the greatest that any of a sum's terms can add up to.
+static void bound_partial_sums(const Node *node, double sign, unsigned depth, double bounds[2])
+{
+    const Node *sum = node->op == NODE_ALIAS ? node->operands[0] : node;
+    if (sum->op != NODE_ADD && sum->op != NODE_SUBTRACT) {
+        bounds[0] += MIN(MIN(sign * node->low, sign * node->high), 0);
+        bounds[1] += MAX(MAX(sign * node->low, sign * node->high), 0);
+    } else if (depth == DEEPEST_SUM) {
+        bounds[1] = INFINITY;
+    } else {
+        bound_partial_sums(sum->operands[0], sign, depth + 1, bounds);
+        bound_partial_sums(sum->operands[1], sum->op == NODE_ADD ? sign : -sign, depth + 1, bounds);
+    }
+}
+
+static Node *seal_sum(Graph *graph, Node *a)
+{
+    NodeOp op = (a->op == NODE_ALIAS ? a->operands[0] : a)->op;
+    if (op != NODE_ADD && op != NODE_SUBTRACT) {
+        return a;
+    }
+    return whole_node(graph, NODE_MULTIPLY, a, graph_leaf(graph, NODE_HIDDEN_ONE, 0), a->low,
+                      a->high, a->low_zeros);
+}
+
+// Drivers add terms in any order, so where another order could round, the operands are sealed.
+static Node *sum_of(Graph *graph, NodeOp op, Node *a, Node *b, double low, double high)
+{
+    double bounds[2] = {0};
+    bound_partial_sums(a, 1, 0, bounds);
+    bound_partial_sums(b, op == NODE_ADD ? 1 : -1, 0, bounds);
+    if (bounds[0] < -WHOLE_LIMIT || bounds[1] > WHOLE_LIMIT) {
+        a = seal_sum(graph, a);
+        b = seal_sum(graph, b);
+    }
+    return whole_node(graph, op, a, b, low, high, MIN(a->low_zeros, b->low_zeros));
+}
+
 Node *whole_add(Graph *graph, Node *a, Node *b)
 {
     if (node_is(a, 0) || node_is(b, 0)) {
         return node_is(a, 0) ? b : a;
     }
-    return whole_node(graph, NODE_ADD, a, b, a->low + b->low, a->high + b->high,
-                      MIN(a->low_zeros, b->low_zeros));
+    return sum_of(graph, NODE_ADD, a, b, a->low + b->low, a->high + b->high);
 }
 
 Node *whole_subtract(Graph *graph, Node *a, Node *b)
@@ -271,8 +309,7 @@ Node *whole_subtract(Graph *graph, Node *a, Node *b)
     if (a == b || node_is(b, 0)) {
         return a == b ? graph_constant(graph, 0) : a;
     }
-    return whole_node(graph, NODE_SUBTRACT, a, b, a->low - b->high, a->high - b->low,
-                      MIN(a->low_zeros, b->low_zeros));
+    return sum_of(graph, NODE_SUBTRACT, a, b, a->low - b->high, a->high - b->low);
 }
 
 Node *whole_multiply(Graph *graph, Node *a, Node *b)

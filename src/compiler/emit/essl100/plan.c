@@ -8,7 +8,8 @@
 
 enum {
     PASS_LIMIT = 64,
-    // Each granule runs its work-item from the start, loops and all. Past both of these a CPU does better.
+    // Each granule runs its work-item from the start, loops and all. Past both of these a CPU does
+    // better.
     CHEAP_REPEATS = 256,
     CHEAP_TOTAL_REPEATS = 1 << 24,
 };
@@ -111,7 +112,7 @@ static void invert_region(const Planner *planner, Region *region)
         double texels = (double)(region->last_texel - region->first_texel + 1);
         double repeats = MIN(inversion->repeats, texels);
         if (repeats > CHEAP_REPEATS && repeats * texels > CHEAP_TOTAL_REPEATS &&
- ir_contains(&planner->kernel->function->body, IR_LOOP)) {
+            ir_contains(&planner->kernel->function->body, IR_LOOP)) {
             fragment_refuse(planner->arena, planner->kernel, family->joint.access,
                             "each work-item stores a long run of values, and a shader would "
                             "repeat its work for every one");

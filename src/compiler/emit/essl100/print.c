@@ -349,7 +349,7 @@ FragmentShader print_fragment_shader(Graph *graph, const Results *results, uint3
     Arena *arena = graph->arena;
     Printer printer = {.arena = arena,
                        .code = {.arena = arena},
-.loop_cap = loop_cap,
+                       .loop_cap = loop_cap,
                        .uniform_slots = ARENA_ARRAY(arena, uint32_t, graph->nodes.count)};
     printer.shader.checks_loops = loop_cap != 0 && count_rounds(graph->body) >= loop_cap;
     declare_inputs(&printer, graph);

@@ -1,5 +1,6 @@
-// Float ops. GLSL ES 1.00 has no `precise`, so a result that feeds more arithmetic is multiplied by
-// a one that the driver cannot see: nothing then cancels, regroups or fuses across it.
+// Float ops. GLSL ES 1.00 has no `precise`, so a result that feeds more arithmetic first meets a
+// number that the driver cannot see: a zero between products, and a one elsewhere. Nothing then
+// cancels, regroups or fuses across it.
 #include <math.h>
 #include <string.h>
 
@@ -65,30 +66,37 @@ static Node *number_of(Translator *translator, const IrInstr *value)
     return nodes_of(translator, value).columns[REAL_NUMBER];
 }
 
-static bool is_arithmetic(const Node *node)
+static NodeOp op_within_signs(const Node *node)
 {
     while (node->op == NODE_NEGATE) {
         node = node->operands[0];
     }
-    return node->op == NODE_ADD || node->op == NODE_SUBTRACT || node->op == NODE_MULTIPLY ||
-           node->op == NODE_DIVIDE;
+    return node->op;
 }
 
 // A driver also takes x - x and x * 0 for 0, and x + 0 for x, which infinities and -0 make wrong.
 static Node *hide(const Translator *translator, const IrInstr *user, uint32_t index, Node *number)
 {
     Graph *graph = translator->graph;
-    IrOp op = user->op;
-    bool is_test = user->type == IR_BOOL;
+    Node *zero = graph_leaf(graph, NODE_HIDDEN_ZERO, 0);
+    Node *one = graph_leaf(graph, NODE_HIDDEN_ONE, 0);
     if (translator->kernel->relaxed_math) {
         return number;
     }
-    if (node_is(number, 0) && !is_test) {
-        return graph_leaf(graph, NODE_HIDDEN_ZERO, 0);
+    if (node_is(number, 0) && user->type != IR_BOOL) {
+        return zero;
     }
-    Node *one = graph_leaf(graph, NODE_HIDDEN_ONE, 0);
-    number = is_arithmetic(number) ? graph_binary(graph, NODE_MULTIPLY, number, one) : number;
-    bool cancels = (op == IR_FSUB || op == IR_FDIV) && index == 1 && user->operands[0] == user->operands[1];
+    IrOp op = user->op;
+    NodeOp source = op_within_signs(number);
+    bool is_factor = op == IR_FMUL || op == IR_FDIV || (op == IR_FMAD && index < 2);
+    bool is_product = source == NODE_MULTIPLY || source == NODE_DIVIDE;
+    if (is_product && is_factor) {
+        number = graph_binary(graph, NODE_SUBTRACT, number, zero);
+    } else if (is_product || source == NODE_ADD || source == NODE_SUBTRACT) {
+        number = graph_binary(graph, NODE_MULTIPLY, number, one);
+    }
+    bool cancels =
+        (op == IR_FSUB || op == IR_FDIV) && index == 1 && user->operands[0] == user->operands[1];
     return cancels ? graph_binary(graph, NODE_MULTIPLY, number, one) : number;
 }
 

@@ -361,18 +361,20 @@ static Node *find_texel(Translator *translator, const FragmentPass *pass, bool h
     uint32_t width_word = kernel->binding_word + pass->outputs[0] * sizeof(BindingWords) / 4 +
                           offsetof(BindingWords, width) / 4;
     Node *width = integer_narrow(graph, read_integer_word(translator, width_word), 1, WHOLE_LIMIT);
-    Node *texel = graph_binary(graph, NODE_MULTIPLY, graph_leaf(graph, NODE_ROW, 0), width);
-    texel = graph_binary(graph, NODE_ADD, texel, graph_leaf(graph, NODE_COLUMN, 0));
     Node *ends[2];
     for (uint32_t end = WORD_FIRST_TEXEL; end <= WORD_LAST_TEXEL; end++) {
         Integer word = read_integer_word(translator, kernel->word_count + end);
         ends[end] = integer_narrow(graph, word, 0, WHOLE_LIMIT - 1);
     }
+    double last = ends[WORD_LAST_TEXEL]->high;
+    Node *row = graph_binary(graph, NODE_MULTIPLY, graph_leaf(graph, NODE_ROW, 0), width);
+    Node *column = whole_within(graph, graph_leaf(graph, NODE_COLUMN, 0), 0, width->high - 1);
+    Node *texel = graph_binary(graph, NODE_ADD, whole_within(graph, row, 0, MAX(last, 1)), column);
     if (has_loops) {
         texel = graph_binary(graph, NODE_MAX, texel, ends[WORD_FIRST_TEXEL]);
         texel = graph_binary(graph, NODE_MIN, texel, ends[WORD_LAST_TEXEL]);
     }
-    return whole_within(graph, texel, ends[WORD_FIRST_TEXEL]->low, ends[WORD_LAST_TEXEL]->high);
+    return whole_within(graph, texel, ends[WORD_FIRST_TEXEL]->low, last);
 }
 
 static FragmentShader translate_function(const IrFunction *function, Translator translator,
