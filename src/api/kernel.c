@@ -185,7 +185,6 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size, cons
         break;
     case IR_ARGUMENT_SAMPLER:
         if (check_argument_size(&status, argument, arg_size, sizeof(cl_sampler)) &&
-            check_argument_value(&status, argument, arg_value) &&
             check_handle(&status, handle_at(arg_value), OBJECT_SAMPLER)) {
             kernel_set_sampler(kernel, arg_index, handle_at(arg_value));
         }
@@ -301,7 +300,9 @@ cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint arg_indx, cl_kernel_arg_info
     };
     const Query query = {param_name, param_value_size, param_value, param_value_size_ret};
     cl_int status = CL_SUCCESS;
-    if (!check_argument_index(&status, kernel, arg_indx)) {
+    if (!check_argument_index(&status, kernel, arg_indx) ||
+        !REQUIRE(&status, kernel->describes_arguments, CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
+                 "the program was built without -cl-kernel-arg-info")) {
         return status;
     }
     const IrArgument *argument = &kernel->signature->arguments.items[arg_indx];

@@ -40,6 +40,7 @@ static const FlagOption flag_options[] = {
     {offsetof(BuildOptions, unsafe_math), false},
     {offsetof(BuildOptions, finite_math_only), false},
     {offsetof(BuildOptions, fast_relaxed_math), false},
+    {offsetof(BuildOptions, kernel_arg_info), true},
 };
 
 BuildFlags build_flags_of(const BuildOptions *options)

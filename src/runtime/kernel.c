@@ -43,6 +43,7 @@ static cl_int find_definitions(Kernel *kernel, const char *name)
         }
         kernel->built[i] = built;
         kernel->signature = built->ir;
+        kernel->describes_arguments |= build->options.kernel_arg_info;
         kernel->argument_count = visible_argument_count(built);
         kernel->block_size = MAX(kernel->block_size, built->ir->argument_block_size);
     }

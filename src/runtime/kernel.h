@@ -15,6 +15,7 @@ struct _cl_kernel {
     BuiltKernel *built[DEVICE_LIMIT]; // NULL where the program has no executable
     const IrKernel *signature;        // any device's
     unsigned argument_count;          // without the hidden one
+    bool describes_arguments;         // it was built with -cl-kernel-arg-info
     size_t block_size;                // enough for every device
     KernelArgument *arguments;
     uint8_t *block;

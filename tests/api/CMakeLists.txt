@@ -1,0 +1,32 @@
+# These link the entry points directly, as a loader would answer some wrong calls itself.
+add_library(api_fixture OBJECT fixture.c)
+target_link_libraries(api_fixture PUBLIC anycl_api PkgConfig::CMOCKA)
+
+# Runs test_NAME.c on each of the devices.
+function(add_api_tests name)
+  add_executable(test_api_${name} test_${name}.c)
+  target_link_libraries(test_api_${name} PRIVATE api_fixture anycl_api)
+  target_compile_definitions(test_api_${name} PRIVATE TEST_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
+  foreach(device ${ARGN})
+    add_test(NAME api.${name}.${device} COMMAND test_api_${name})
+    set_tests_properties(api.${name}.${device} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 120
+      ENVIRONMENT "ANYCL_DEVICES=${device};ANYCL_JIT=off;ANYCL_CACHE=off")
+  endforeach()
+endfunction()
+
+add_api_tests(errors cpu)
+add_api_tests(events cpu gles3)
+add_api_tests(memory cpu gles3)
+add_api_tests(programs cpu)
+add_api_tests(devices cpu)
+
+add_test(NAME api.devices.no_fallback COMMAND test_api_devices)
+set_tests_properties(api.devices.no_fallback PROPERTIES TIMEOUT 120
+  ENVIRONMENT "ANYCL_DEVICES=cpu;ANYCL_JIT=off;ANYCL_CACHE=off;ANYCL_FALLBACK=off")
+
+set_tests_properties(api.events.cpu api.devices.cpu PROPERTIES LABELS threads)
+add_dependencies(thread_tests test_api_events test_api_devices)
+
+add_executable(test_runtime_parts test_runtime_parts.c)
+target_link_libraries(test_runtime_parts PRIVATE anycl_runtime PkgConfig::CMOCKA)
+add_test(NAME api.runtime_parts COMMAND test_runtime_parts)
