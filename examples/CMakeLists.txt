@@ -21,3 +21,9 @@ anycl_example(nbody)
 anycl_example(radix_sort)
 anycl_example(sobel example_picture)
 anycl_example(sparse_product)
+
+# These also use the solver, which is such a program too.
+anycl_example(optical_flow example_picture anycl_solver)
+add_executable(elastic_beam elastic_beam.c)
+target_link_libraries(elastic_beam PRIVATE example_picture anycl_solver)
+target_sources(optical_flow PRIVATE flow/planes.c flow/variational.c)

@@ -42,6 +42,12 @@ void read_buffer(const Example *example, cl_mem buffer, size_t size, void *to);
 
 double seconds_now(void);
 
+static inline int clamp(int value, int highest)
+{
+    int capped = value < highest ? value : highest;
+    return capped > 0 ? capped : 0;
+}
+
 // The same sequence in every run.
 uint32_t random_bits(void);
 float random_fraction(void);

@@ -20,11 +20,6 @@ static Picture draw_rings(Example *example)
     return picture;
 }
 
-static int clamp(int value, int highest)
-{
-    return value < 0 ? 0 : (value > highest ? highest : value);
-}
-
 static int edge_at(const Picture *picture, int x, int y)
 {
     int across = 0;
