@@ -53,9 +53,6 @@ void parser_syntax_error(Parser *parser, const char *expected)
         const Token *last = parser->reading.previous ? parser->reading.previous : token;
         check_error(parser->checker, last->location, "expected %s at the end of the %s", expected,
                     token->kind == TOKEN_END ? "source" : "pragma");
-    } else if (token->kind == TOKEN_STRAY) {
-        check_error(parser->checker, token->location, "expected %s, not a stray character",
-                    expected);
     } else {
         check_error(parser->checker, token->location, "expected %s before '%.*s'", expected,
                     (int)MIN(token->length, 64), token->text);

@@ -146,10 +146,13 @@ static Symbol *bind_variable(Parser *parser, const Specifiers *specifiers,
         type = type_qualified(parser->arena, type,
                               (Qualifiers){.has_space = true, .space = IR_CONSTANT_SPACE});
     }
+    // What another program defines need not have a complete type here.
+    bool is_opaque =
+        specifiers->storage == KEYWORD_EXTERN && type_is_record(type) && !parser_at(parser, '=');
     const char *obstacle = variable_obstacle(parser, specifiers, type);
     if (obstacle) {
         type = check_error(parser->checker, declarator->location, "%s", obstacle)->type;
-    } else if (!parser_allows_object(parser, declarator->location, type)) {
+    } else if (!is_opaque && !parser_allows_object(parser, declarator->location, type)) {
         type = type_basic(TYPE_ERROR);
     }
     Symbol *variable =

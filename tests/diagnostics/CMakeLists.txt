@@ -1,0 +1,12 @@
+file(GLOB cases CONFIGURE_DEPENDS cases/*.cl)
+foreach(name diagnostics limits)
+  add_executable(test_${name} test_${name}.c compile_text.c)
+  target_link_libraries(test_${name} PRIVATE anycl_compiler PkgConfig::CMOCKA)
+  add_test(NAME ${name} COMMAND test_${name} ${cases})
+endforeach()
+
+find_program(CLANG clang)
+if(CLANG)
+  add_test(NAME diagnostics.clang COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compare_with_clang ${CLANG} ${cases})
+  set_tests_properties(diagnostics.clang PROPERTIES LABELS unsanitized)
+endif()
