@@ -134,3 +134,17 @@ kernel void extremes(global int *out)
     int v = (int)get_global_id(0) - 32;
     out[v + 32] = min(v, 3) * 1000 + (int)min((uint)v, 9u);
 }
+
+// Mesa's compiler mistakes extended products by 1 and by -1.
+// test unit_factors: global 16
+//   in  int  -3..12
+//   out int  {i < 3 ? -1 : 0}*16 {i > 3 ? -1 : 0}*16 {i == 3 ? 0 : i - 4}*16
+//   out long {(i - 3) * 0x1ffffffff}*16
+kernel void unit_factors(global const int *in, global int *high, global long *product)
+{
+    int i = get_global_id(0);
+    high[i] = mul_hi(in[i], 1);
+    high[i + 16] = mul_hi(-1, in[i]);
+    high[i + 32] = mul_hi((uint)in[i], UINT_MAX);
+    product[i] = in[i] * 0x1ffffffffL;
+}

@@ -1,4 +1,5 @@
 // What the driver says of itself, cut down to the specification's minimum where that is asked for.
+#include <string.h>
 #include <unistd.h>
 
 #include "devices/gles3/gpu.h"
@@ -39,6 +40,11 @@ static uint32_t claimed_features(const Gl *gl)
     }
     if (quirks & GL_QUIRK_BARRIER_ORDERS_SHARED) {
         features |= SHADER_BARRIER_ORDERS_SHARED;
+    }
+    // Mesa simplifies an extended product by 1 or -1 to a value of the wrong width, and then gives
+    // garbage or crashes, so this cannot be left to the self-test.
+    if (!strstr(gl->identity.version_text, "Mesa")) {
+        features |= SHADER_CONSTANT_FACTORS;
     }
     return features;
 }

@@ -18,6 +18,7 @@ typedef enum ShaderFeature {
     SHADER_EXACT_SIGNS = 1 << 6, // negation, roots and rounding keep the sign of a zero
     SHADER_READONLY_BLOCKS = 1 << 7,
     SHADER_BARRIER_ORDERS_SHARED = 1 << 8, // barrier() needs no memoryBarrierShared()
+    SHADER_CONSTANT_FACTORS = 1 << 9,      // an extended multiplication may have a constant operand
 } ShaderFeature;
 
 // These structures have no padding, so they can be hashed and compared as bytes.

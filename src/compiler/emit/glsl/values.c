@@ -3,7 +3,7 @@
 //
 // A driver may rearrange float arithmetic and assume that there is no NaN. `precise` forbids that.
 // Without it, every float result and test is mixed with a zero that the driver cannot see: the
-// shader's macros H (hide a float) and T (hide a test) do that, or else nothing.
+// shader's macros H (hide a float) and T (hide a test) do that, or else nothing. F hides a factor.
 #include <math.h>
 #include <string.h>
 
@@ -30,13 +30,13 @@ static const char *const helper_texts[HELPER_COUNT] = {
     [HELPER_SREM] = "uint srem(int a, int b) {\n"
                     "  uint r = uint(abs(a)) % max(uint(abs(b)), 1u);\n"
                     "  return a < 0 ? 0u - r : r;\n}\n",
-    [HELPER_SMULHI] = "uint smulhi(int a, int b) {\n"
+    [HELPER_SMULHI] = "uint smulhi(uint a, uint b) {\n"
                       "  int high, low;\n"
-                      "  imulExtended(a, b, high, low);\n"
+                      "  imulExtended(int(F(a)), int(F(b)), high, low);\n"
                       "  return uint(high);\n}\n",
     [HELPER_UMULHI] = "uint umulhi(uint a, uint b) {\n"
                       "  uint high, low;\n"
-                      "  umulExtended(a, b, high, low);\n"
+                      "  umulExtended(F(a), F(b), high, low);\n"
                       "  return high;\n}\n",
     [HELPER_DIVIDE] = "float divide(float a, float b) {\n"
                       "  float scale = abs(b) > 8.0e37 ? 0.25 : 1.0;\n"
@@ -73,7 +73,7 @@ static const Form forms[IR_OP_COUNT] = {
     [IR_ADD] = {"$0 + $1", 0},
     [IR_SUB] = {"$0 - $1", 0},
     [IR_MUL] = {"$0 * $1", 0},
-    [IR_SMULHI] = {"smulhi(#0, #1)", HELPER_SMULHI},
+    [IR_SMULHI] = {"smulhi($0, $1)", HELPER_SMULHI},
     [IR_UMULHI] = {"umulhi($0, $1)", HELPER_UMULHI},
     [IR_SDIV] = {"sdiv(#0, #1)", HELPER_SDIV},
     [IR_UDIV] = {"$1 == 0u ? 0u : $0 / max($1, 1u)", 0},
@@ -334,6 +334,11 @@ void print_helpers(Printer *printer, Text *out)
         text_printf(out, "#define T(a) (uint(a) != %s)\n", zero);
     } else {
         text_append(out, "#define H(a) (a)\n#define T(a) (a)\n");
+    }
+    if (has_feature(printer, SHADER_CONSTANT_FACTORS)) {
+        text_append(out, "#define F(a) (a)\n");
+    } else if (printer->helpers & (1U << HELPER_SMULHI | 1U << HELPER_UMULHI)) {
+        text_printf(out, "#define F(a) (a ^ %s)\n", glsl_opaque_zero(printer));
     }
     for (Helper helper = HELPER_NONE + 1; helper < HELPER_COUNT; helper++) {
         if (printer->helpers & 1U << helper) {
