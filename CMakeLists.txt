@@ -35,6 +35,7 @@ function(anycl_embed_text target output)
 endfunction()
 
 add_subdirectory(src)
+add_subdirectory(bench/gles2)
 add_subdirectory(examples)
 if(ANYCL_BUILD_TESTS)
   enable_testing()

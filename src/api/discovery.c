@@ -116,6 +116,20 @@ static void offer_listed(const char *list)
     }
 }
 
+// The GPU kinds all drive the same hardware, so only the best that works is offered.
+static void offer_default(void)
+{
+    for (size_t kind = 0; kind < COUNT_OF(kinds); kind++) {
+        if (kinds[kind].falls_back && discovery.offered.count > 0) {
+            note_absence(kinds[kind].name,
+                         "a better device drives this GPU; name it in ANYCL_DEVICES to use it",
+                         LOG_DEBUG);
+        } else {
+            offer(kind, false);
+        }
+    }
+}
+
 static void discover(void)
 {
     fenv_t callers_mode;
@@ -123,11 +137,7 @@ static void discover(void)
     if (settings()->devices) {
         offer_listed(settings()->devices);
     } else {
-        for (size_t kind = 0; kind < COUNT_OF(kinds); kind++) {
-            if (kinds[kind].describe != gles2_describe) {
-                offer(kind, false);
-            }
-        }
+        offer_default();
     }
     float_mode_leave(&callers_mode);
 }

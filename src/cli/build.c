@@ -6,11 +6,13 @@
 #include <strings.h>
 
 #include "cli/command.h"
+#include "compiler/emit/essl100/fragment.h"
 #include "compiler/emit/glsl/compute_shader.h"
 #include "compiler/ir/link.h"
 #include "compiler/ir/text_form.h"
 #include "devices/cpu/cpu.h"
 #include "devices/cpu/native/native.h"
+#include "devices/gles2/gles2.h"
 #include "devices/gles3/gles3.h"
 #include "runtime/binary.h"
 
@@ -21,7 +23,8 @@ static const char help[] =
     "\n"
     "  --emit ir      also print each kernel's optimised IR,\n"
     "  --emit llvm    the vectorised LLVM IR for this processor,\n"
-    "  --emit gles3   or its compute shader\n"
+    "  --emit gles3   its compute shader,\n"
+    "  --emit gles2   or its fragment shaders, or why it would run on the CPU instead\n"
     "  --kernel NAME  only for this kernel\n"
     "  -o FILE        write that to a file; without --emit, write a program binary\n"
     "\n"
@@ -30,7 +33,7 @@ static const char help[] =
 typedef struct Format {
     const char *name;
     const CompileTarget *target; // NULL for the cpu device's
-    void (*write)(const IrKernel *kernel, Text *out);
+    void (*write)(const IrModule *module, const IrKernel *kernel, Text *out);
 } Format;
 
 typedef struct Job {
@@ -61,28 +64,43 @@ static Variant usual_variant(const IrKernel *kernel)
     return variant;
 }
 
-static void write_ir(const IrKernel *kernel, Text *out)
+static void write_ir(const IrModule *module, const IrKernel *kernel, Text *out)
 {
+    (void)module;
     Variant variant = usual_variant(kernel);
     memcpy(variant.local_size, kernel->required_size, sizeof variant.local_size);
     ir_print_function(prepare_kernel(out->arena, kernel, &variant), out);
 }
 
-static void write_llvm(const IrKernel *kernel, Text *out)
+static void write_llvm(const IrModule *module, const IrKernel *kernel, Text *out)
 {
+    (void)module;
     Variant variant = usual_variant(kernel);
     native_write_llvm(kernel, &variant, out);
 }
 
-static void write_gles3(const IrKernel *kernel, Text *out)
+static void write_gles3(const IrModule *module, const IrKernel *kernel, Text *out)
 {
+    (void)module;
     text_append(out, sample_compute_shader(out->arena, kernel, &typical_shader_target));
+}
+
+static void write_gles2(const IrModule *module, const IrKernel *kernel, Text *out)
+{
+    FragmentSample sample =
+        sample_fragment_shaders(out->arena, module, kernel, &minimum_fragment_target);
+    if (sample.refusal) {
+        text_printf(out, "// kernel %s runs on the CPU: %s\n", kernel->name, sample.refusal);
+    } else {
+        text_append(out, sample.text);
+    }
 }
 
 static const Format formats[] = {
     {"ir", NULL, write_ir},
     {"llvm", NULL, write_llvm},
     {"gles3", &gles3_compile_target, write_gles3},
+    {"gles2", &gles2_compile_target, write_gles2},
 };
 
 static const Format *find_format(const char *name)
@@ -165,7 +183,7 @@ static int write_result(const Job *job, const IrModule *module, Text result)
     for (size_t i = 0; job->format && i < module->kernels.count; i++) {
         const IrKernel *kernel = module->kernels.items[i];
         if (!job->kernel_name || strcmp(kernel->name, job->kernel_name) == 0) {
-            job->format->write(kernel, &result);
+            job->format->write(module, kernel, &result);
         }
     }
     Output output;

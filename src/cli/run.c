@@ -13,7 +13,8 @@ static const char help[] =
     "\n"
     "Runs an unmodified OpenCL program on AnyCL, and passes on its exit status.\n"
     "\n"
-    "  --device D   offer only these devices, in this order: cpu, gles3, or several with commas\n";
+    "  --device D   offer only these devices, in this order: cpu, gles3, gles2, with commas "
+    "between\n";
 
 static int run(int argc, char **argv)
 {
