@@ -31,4 +31,4 @@ set_tests_properties(kernels.bare PROPERTIES PASS_REGULAR_EXPRESSION
                      "withheld libEGL.*withheld libLLVM.*cpu: [^\n]* passed, 0 failed, 0 skipped")
 
 set_tests_properties(kernels.interpreter PROPERTIES LABELS threads)
-add_dependencies(thread_tests run_kernels)
+add_dependencies(thread_tests run_kernels anycl_driver)

@@ -1,0 +1,219 @@
+// How launches move from the interpreter to native code. The native engine is played by this file,
+// so that the code arrives at a known moment and leaves its own mark on the results.
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "compiler/ir/link.h"
+#include "devices/cpu/cpu.h"
+#include "devices/cpu/native/native.h"
+#include "runtime/settings.h"
+
+enum {
+    WIDTH = 1031,
+    HEIGHT = 257,
+    INTERPRETED = 1,
+    NATIVE = 16,
+    MANY_ROUNDS = 100, // far more than a millisecond in all
+};
+
+static const char source[] =
+    "kernel void mark(global uint *marks, int rounds) {"
+    "    size_t i = get_global_id(1) * get_global_size(0) + get_global_id(0);"
+    "    uint odd = 2 * i + 1;"
+    "    for (int k = 0; k < rounds; k++) odd = odd * odd + 2;"
+    "    marks[i] += odd & 1;"
+    "}";
+
+struct NativeCode {
+    bool is_cached;
+    NativeStatus outcome;
+    unsigned requests;
+    unsigned releases;
+};
+
+static NativeCode engine;
+
+static void mark_natively(const GroupContext *context, uint64_t x, uint64_t y, uint64_t z,
+                          uint64_t count)
+{
+    (void)z;
+    const uint64_t *size = context->local_size;
+    uint32_t *marks;
+    memcpy(&marks, context->arguments, sizeof marks);
+    for (uint64_t row = y * size[1]; row < (y + 1) * size[1]; row++) {
+        for (uint64_t column = x * size[0]; column < (x + count) * size[0]; column++) {
+            marks[row * context->global_size[0] + column] += NATIVE;
+        }
+    }
+}
+
+uint32_t native_traits(void)
+{
+    return 0;
+}
+
+NativeCode *native_find_cached(const DeviceKernel *kernel, const Variant *variant)
+{
+    (void)kernel;
+    (void)variant;
+    return engine.is_cached ? &engine : NULL;
+}
+
+NativeCode *native_request(const DeviceKernel *kernel, const Variant *variant)
+{
+    (void)kernel;
+    (void)variant;
+    engine.requests++;
+    return &engine;
+}
+
+NativeStatus native_poll(NativeCode *code, NativeEntry *entry)
+{
+    *entry = (NativeEntry){.function = mark_natively, .scratch_size = 1 << 20};
+    return code->outcome;
+}
+
+NativeStatus native_wait(NativeCode *code, NativeEntry *entry)
+{
+    return native_poll(code, entry);
+}
+
+void native_release(NativeCode *code)
+{
+    engine.releases += code != NULL;
+}
+
+void native_stop(void)
+{
+}
+
+typedef struct Fixture {
+    Arena *arena;
+    Device device;
+    BuildOptions options;
+    DeviceKernel kernel;
+    uint32_t marks[WIDTH * HEIGHT];
+} Fixture;
+
+static void compile(Arena *arena, void *context)
+{
+    Fixture *fixture = context;
+    Text log = {.arena = arena};
+    assert_true(build_options_parse(arena, NULL, STAGE_BUILD, &fixture->options, &log));
+    CompileRequest request = {
+        .source = {"mark.cl", source, strlen(source)},
+        .options = &fixture->options,
+        .target = &fixture->device.info.target,
+        .is_whole_program = true,
+    };
+    IrModule *module = compile_source(arena, &request, &log);
+    assert_true(module && ir_finish_module(module, &log));
+    fixture->kernel =
+        (DeviceKernel){module, module->kernels.items[0], .options = &fixture->options};
+}
+
+static int set_up(void **state)
+{
+    Fixture *fixture = calloc(1, sizeof *fixture);
+    DeviceError error;
+    *state = fixture;
+    engine = (NativeCode){.outcome = NATIVE_READY};
+    cpu_describe(&fixture->device);
+    fixture->arena = arena_create();
+    return arena_guard(fixture->arena, compile, fixture) != ARENA_OK ||
+           fixture->device.ops->start(&fixture->device, &error) != CL_SUCCESS;
+}
+
+static int tear_down(void **state)
+{
+    Fixture *fixture = *state;
+    fixture->device.ops->forget_kernel(&fixture->device, &fixture->kernel);
+    fixture->device.ops->stop(&fixture->device);
+    arena_destroy(fixture->arena);
+    free(fixture);
+    return engine.releases != engine.requests + engine.is_cached;
+}
+
+// Checks that each work-item ran once, and returns how many ran as native code.
+static size_t launch(Fixture *fixture, size_t width, size_t height, uint64_t rounds)
+{
+    size_t checked = MIN(COUNT_OF(fixture->marks), 2 * width * height);
+    memset(fixture->marks, 0, checked * sizeof *fixture->marks);
+    uint64_t arguments[] = {0, rounds};
+    Launch request = {
+        .kernel = &fixture->kernel,
+        .dimensions = 2,
+        .global_size = {width, height, 1},
+        .argument_block = (const uint8_t *)arguments,
+        .memory = (LaunchMemory[]){{.host = fixture->marks, .size = sizeof fixture->marks}, {0}},
+        .may_write = (bool[]){true, false},
+    };
+    DeviceError error;
+    assert_int_equal(fixture->device.ops->launch(&fixture->device, &request, &error), CL_SUCCESS);
+    size_t native_count = 0;
+    for (size_t i = 0; i < checked; i++) {
+        bool is_native = fixture->marks[i] == NATIVE;
+        assert_int_equal(fixture->marks[i], i >= width * height ? 0
+                                            : is_native         ? NATIVE
+                                                                : INTERPRETED);
+        native_count += is_native;
+    }
+    return native_count;
+}
+
+static void a_long_launch_changes_engine(void **state)
+{
+    size_t native_count = launch(*state, WIDTH, HEIGHT, MANY_ROUNDS);
+    assert_true(native_count < WIDTH * HEIGHT);
+    // The calling thread makes the change, so it may come late if others can do all the work.
+    assert_true(native_count > 0 || settings()->threads > 1);
+    for (unsigned tries = 0; tries < 100 && native_count < WIDTH * HEIGHT; tries++) {
+        native_count = launch(*state, WIDTH, HEIGHT, MANY_ROUNDS);
+    }
+    assert_int_equal(native_count, WIDTH * HEIGHT);
+    assert_int_equal(engine.requests, 1);
+}
+
+static void cached_code_runs_from_the_start(void **state)
+{
+    engine.is_cached = true;
+    assert_int_equal(launch(*state, WIDTH, HEIGHT, 1), WIDTH * HEIGHT);
+    assert_int_equal(engine.requests, 0);
+}
+
+static void failed_code_is_not_asked_for_again(void **state)
+{
+    engine.outcome = NATIVE_FAILED;
+    for (unsigned tries = 0; tries < 100 && engine.requests == 0; tries++) {
+        assert_int_equal(launch(*state, WIDTH, HEIGHT, MANY_ROUNDS), 0);
+    }
+    assert_int_equal(launch(*state, WIDTH, HEIGHT, 1), 0);
+    assert_int_equal(engine.requests, 1);
+}
+
+// More shapes than the kernel keeps variants for, and costs that the last launch does not foretell.
+static void every_shape_is_covered(void **state)
+{
+    engine.outcome = NATIVE_PENDING;
+    for (size_t i = 1; i < 60; i++) {
+        launch(*state, i * i % 97 + 1, i * 7 % 40 + 1, 0);
+        launch(*state, i * i % 97 + 1, i * 7 % 40 + 1, i % 4 ? 0 : MANY_ROUNDS);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup_teardown(a_long_launch_changes_engine, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(cached_code_runs_from_the_start, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(failed_code_is_not_asked_for_again, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(every_shape_is_covered, set_up, tear_down),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
