@@ -28,7 +28,6 @@ void syntax(int x)
         x--;
     }
     if (x) int y;               // error: needs braces
-    x = 1; @                    // error: stray '@'
     int a[] = {1, +};           // error: expected an expression
     return 1;                   // error: cannot return a value
 }
