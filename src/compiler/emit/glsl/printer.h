@@ -48,7 +48,6 @@ void print_line(Printer *printer, const char *format, ...) PRINTF_LIKE(2, 3);
 
 const char *glsl_type(IrType type);
 const char *glsl_value(Printer *printer, const IrInstr *value);
-const char *glsl_opaque_zero(Printer *printer);
 void print_pure_op(Printer *printer, const IrInstr *instr);
 void print_helpers(Printer *printer, Text *out);
 

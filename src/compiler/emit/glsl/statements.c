@@ -19,6 +19,21 @@ void print_line(Printer *printer, const char *format, ...)
     text_append(&printer->body, "\n");
 }
 
+static bool is_carried_by(const IrInstr *value, const IrInstr *loop)
+{
+    return value->op == IR_CARRIED && value->parent->owner == loop;
+}
+
+// A result that is one carried value at every exit can be read after the loop.
+static bool outlives_loop(const IrInstr *result)
+{
+    bool is_same = result->operand_count > 0;
+    for (uint32_t i = 0; i < result->operand_count; i++) {
+        is_same &= result->operands[i] == result->operands[0];
+    }
+    return is_same && is_carried_by(result->operands[0], result->parent->owner);
+}
+
 static void declare_results(Printer *printer, const IrInstr *control)
 {
     for (const IrInstr *result = control->blocks[IR_RESULTS].first; result; result = result->next) {
@@ -29,7 +44,10 @@ static void declare_results(Printer *printer, const IrInstr *control)
 static void assign_results(Printer *printer, const IrInstr *control, unsigned way)
 {
     for (const IrInstr *result = control->blocks[IR_RESULTS].first; result; result = result->next) {
-        print_line(printer, "  v%u = %s;", result->id, glsl_value(printer, result->operands[way]));
+        if (!outlives_loop(result)) {
+            print_line(printer, "  v%u = %s;", result->id,
+                       glsl_value(printer, result->operands[way]));
+        }
     }
 }
 
@@ -47,25 +65,42 @@ static void print_if(Printer *printer, const IrInstr *instr)
     print_line(printer, "}");
 }
 
-static void print_loop(Printer *printer, const IrInstr *loop)
+static void print_next_round(Printer *printer, const IrInstr *loop)
 {
     const IrInstr *first = loop->blocks[IR_CARRIED_VALUES].first;
-    declare_results(printer, loop);
     for (const IrInstr *carried = first; carried; carried = carried->next) {
-        print_line(printer, "%s next%u = %s;", glsl_type(carried->type), carried->id,
+        if (is_carried_by(carried->operands[1], loop)) {
+            print_line(printer, "  %s next%u = %s;", glsl_type(carried->type), carried->id,
+                       glsl_value(printer, carried->operands[1]));
+        }
+    }
+    for (const IrInstr *carried = first; carried; carried = carried->next) {
+        if (is_carried_by(carried->operands[1], loop)) {
+            print_line(printer, "  v%u = next%u;", carried->id, carried->id);
+        } else {
+            print_line(printer, "  v%u = %s;", carried->id,
+                       glsl_value(printer, carried->operands[1]));
+        }
+    }
+}
+
+static void print_loop(Printer *printer, const IrInstr *loop)
+{
+    declare_results(printer, loop);
+    const IrInstr *carried = loop->blocks[IR_CARRIED_VALUES].first;
+    for (; carried; carried = carried->next) {
+        print_line(printer, "%s v%u = %s;", glsl_type(carried->type), carried->id,
                    glsl_value(printer, carried->operands[0]));
     }
     print_line(printer, "for (;;) {");
-    for (const IrInstr *carried = first; carried; carried = carried->next) {
-        print_line(printer, "  %s v%u = next%u;", glsl_type(carried->type), carried->id,
-                   carried->id);
-    }
     print_block(printer, &loop->blocks[IR_BODY]);
-    for (const IrInstr *carried = first; carried; carried = carried->next) {
-        print_line(printer, "  next%u = %s;", carried->id,
-                   glsl_value(printer, carried->operands[1]));
-    }
+    print_next_round(printer, loop);
     print_line(printer, "}");
+    for (const IrInstr *result = loop->blocks[IR_RESULTS].first; result; result = result->next) {
+        if (outlives_loop(result)) {
+            print_line(printer, "v%u = %s;", result->id, glsl_value(printer, result->operands[0]));
+        }
+    }
 }
 
 static void print_exit(Printer *printer, const IrInstr *exit, unsigned number)
@@ -115,8 +150,7 @@ static void print_block(Printer *printer, const IrBlock *block)
 // needs three, is cut short too. Its steps are nothing that an optimiser could sum up.
 static void print_loop_check(Printer *printer)
 {
-    const char *zero = glsl_opaque_zero(printer);
-    print_line(printer, "  uint canary = 2u + %s, rounds = 0u;", zero);
+    print_line(printer, "  uint canary = 2u + ZERO, rounds = 0u;");
     print_line(printer, "  do { canary *= canary; rounds++; } while (canary < 256u);");
     print_line(printer, "  if (rounds != 3u) { %s[0] = 1u; }",
                use_binding(printer, SERVICE_BINDING)->name);

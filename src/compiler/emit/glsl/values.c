@@ -1,9 +1,10 @@
 // The pure ops as GLSL expressions, with the results that ops.def gives them even where GLSL leaves
 // them undefined.
 //
-// A driver may rearrange float arithmetic and assume that there is no NaN. `precise` forbids that.
-// Without it, every float result and test is mixed with a zero that the driver cannot see: the
-// shader's macros H (hide a float) and T (hide a test) do that, or else nothing. F hides a factor.
+// A driver may rearrange float arithmetic. `precise` forbids that; without it, the shader's macro H
+// mixes each result with a zero that the driver cannot see. Even under `precise`, drivers turn
+// !(a < b) into a >= b, which is wrong for NaN, so the macro T hides each float test likewise.
+// F hides a factor of an extended product.
 #include <math.h>
 #include <string.h>
 
@@ -26,10 +27,10 @@ typedef enum Helper {
 static const char *const helper_texts[HELPER_COUNT] = {
     [HELPER_SDIV] = "uint sdiv(int a, int b) {\n"
                     "  uint q = uint(abs(a)) / max(uint(abs(b)), 1u);\n"
-                    "  return b == 0 ? 0u : (a ^ b) < 0 ? 0u - q : q;\n}\n",
+                    "  return mix(mix(q, 0u - q, (a ^ b) < 0), 0u, b == 0);\n}\n",
     [HELPER_SREM] = "uint srem(int a, int b) {\n"
                     "  uint r = uint(abs(a)) % max(uint(abs(b)), 1u);\n"
-                    "  return a < 0 ? 0u - r : r;\n}\n",
+                    "  return mix(r, 0u - r, a < 0);\n}\n",
     [HELPER_SMULHI] = "uint smulhi(uint a, uint b) {\n"
                       "  int high, low;\n"
                       "  imulExtended(int(F(a)), int(F(b)), high, low);\n"
@@ -39,7 +40,7 @@ static const char *const helper_texts[HELPER_COUNT] = {
                       "  umulExtended(F(a), F(b), high, low);\n"
                       "  return high;\n}\n",
     [HELPER_DIVIDE] = "float divide(float a, float b) {\n"
-                      "  float scale = abs(b) > 8.0e37 ? 0.25 : 1.0;\n"
+                      "  float scale = mix(1.0, 0.25, abs(b) > 8.0e37);\n"
                       "  EXACT float q = H(a * scale) / H(b * scale);\n"
                       "  return q;\n}\n",
     [HELPER_TO_SINT] =
@@ -76,7 +77,7 @@ static const Form forms[IR_OP_COUNT] = {
     [IR_SMULHI] = {"smulhi($0, $1)", HELPER_SMULHI},
     [IR_UMULHI] = {"umulhi($0, $1)", HELPER_UMULHI},
     [IR_SDIV] = {"sdiv(#0, #1)", HELPER_SDIV},
-    [IR_UDIV] = {"$1 == 0u ? 0u : $0 / max($1, 1u)", 0},
+    [IR_UDIV] = {"mix($0 / max($1, 1u), 0u, $1 == 0u)", 0},
     [IR_SREM] = {"srem(#0, #1)", HELPER_SREM},
     [IR_UREM] = {"$0 % max($1, 1u)", 0},
     [IR_AND] = {"$0 & $1", 0},
@@ -106,8 +107,8 @@ static const Form forms[IR_OP_COUNT] = {
     [IR_FABS] = {"uintBitsToFloat(floatBitsToUint($0) & 0x7fffffffu)", 0},
     [IR_FMA] = {"fma($0, $1, $2)", 0},
     [IR_FMAD] = {"H($0 * $1 + $2)", 0},
-    [IR_FMIN] = {"T($1 < $0) || T($0 != H($0)) ? $1 : $0", 0},
-    [IR_FMAX] = {"T($0 < $1) || T($0 != H($0)) ? $1 : $0", 0},
+    [IR_FMIN] = {"mix($0, $1, T($1 < $0) || T($0 != H($0)))", 0},
+    [IR_FMAX] = {"mix($0, $1, T($0 < $1) || T($0 != H($0)))", 0},
     [IR_FLOOR] = {"with_sign(floor($0), $0)", HELPER_WITH_SIGN},
     [IR_CEIL] = {"with_sign(ceil($0), $0)", HELPER_WITH_SIGN},
     [IR_FTRUNC] = {"with_sign(trunc($0), $0)", HELPER_WITH_SIGN},
@@ -126,9 +127,9 @@ static const Form forms[IR_OP_COUNT] = {
     [IR_FLOAT_TO_SINT] = {"to_sint($0)", HELPER_TO_SINT},
     [IR_FLOAT_TO_UINT] = {"to_uint($0)", HELPER_TO_UINT},
     [IR_SINT_TO_FLOAT] = {"H(float(#0))", 0},
-    [IR_UINT_TO_FLOAT] = {"H(float($0))", 0},
+    [IR_UINT_TO_FLOAT] = {"H(float($0 ^ ZERO))", 0}, // or NVIDIA takes it for the signed one
     [IR_BITCAST] = {"floatBitsToUint($0)", 0},
-    [IR_SELECT] = {"$0 ? $1 : $2", 0},
+    [IR_SELECT] = {"mix($2, $1, $0)", 0},
 };
 
 // Shorter forms, for drivers that have the feature.
@@ -223,12 +224,6 @@ static const char *uniform_word(Printer *printer, uint32_t offset)
     return text_format(printer->arena, "words[%u].%c", *number / 4, "xyzw"[*number % 4]);
 }
 
-const char *glsl_opaque_zero(Printer *printer)
-{
-    uint32_t start = launch_words_offset(printer->request->kernel);
-    return uniform_word(printer, start + offsetof(LaunchWords, zero));
-}
-
 static const char *glsl_constant(Printer *printer, const IrInstr *constant)
 {
     uint32_t bits = (uint32_t)constant->bits;
@@ -243,8 +238,7 @@ static const char *glsl_constant(Printer *printer, const IrInstr *constant)
     if (is_plain) {
         return text_format(printer->arena, "uintBitsToFloat(0x%08xu)", bits);
     }
-    return text_format(printer->arena, "uintBitsToFloat(0x%08xu ^ %s)", bits,
-                       glsl_opaque_zero(printer));
+    return text_format(printer->arena, "uintBitsToFloat(0x%08xu ^ ZERO)", bits);
 }
 
 const char *glsl_value(Printer *printer, const IrInstr *value)
@@ -318,9 +312,8 @@ void print_pure_op(Printer *printer, const IrInstr *instr)
         arena_fail(printer->arena, "GLSL ES has nothing for '%s' of type %s",
                    ir_ops[instr->op].name, ir_type_name(instr->type));
     }
-    IrRule rule = ir_ops[instr->op].rule;
-    bool is_exact = is_precise(printer) && (rule == IR_RULE_FLOAT_TEST || instr->type == IR_F32) &&
-                    instr->op != IR_BITCAST && instr->op != IR_ARGUMENT;
+    bool is_exact = is_precise(printer) && instr->type == IR_F32 && instr->op != IR_BITCAST &&
+                    instr->op != IR_ARGUMENT;
     print_line(printer, "%s%s v%u = %s;", is_exact ? "precise " : "", glsl_type(instr->type),
                instr->id, value);
 }
@@ -328,18 +321,14 @@ void print_pure_op(Printer *printer, const IrInstr *instr)
 void print_helpers(Printer *printer, Text *out)
 {
     text_printf(out, "#define EXACT%s\n", is_precise(printer) ? " precise" : "");
-    if (hides_floats(printer)) {
-        const char *zero = glsl_opaque_zero(printer);
-        text_printf(out, "#define H(a) uintBitsToFloat(floatBitsToUint(a) ^ %s)\n", zero);
-        text_printf(out, "#define T(a) (uint(a) != %s)\n", zero);
-    } else {
-        text_append(out, "#define H(a) (a)\n#define T(a) (a)\n");
-    }
-    if (has_feature(printer, SHADER_CONSTANT_FACTORS)) {
-        text_append(out, "#define F(a) (a)\n");
-    } else if (printer->helpers & (1U << HELPER_SMULHI | 1U << HELPER_UMULHI)) {
-        text_printf(out, "#define F(a) (a ^ %s)\n", glsl_opaque_zero(printer));
-    }
+    uint32_t zero = launch_words_offset(printer->request->kernel) + offsetof(LaunchWords, zero);
+    text_printf(out, "#define ZERO %s\n", uniform_word(printer, zero));
+    text_printf(out, "#define H(a) %s\n",
+                hides_floats(printer) ? "uintBitsToFloat(floatBitsToUint(a) ^ ZERO)" : "(a)");
+    text_printf(out, "#define T(a) %s\n",
+                printer->request->relaxed_math ? "(a)" : "((a) != (ZERO != 0u))");
+    text_printf(out, "#define F(a) %s\n",
+                has_feature(printer, SHADER_CONSTANT_FACTORS) ? "(a)" : "(a ^ ZERO)");
     for (Helper helper = HELPER_NONE + 1; helper < HELPER_COUNT; helper++) {
         if (printer->helpers & 1U << helper) {
             text_append(out, helper_texts[helper]);
