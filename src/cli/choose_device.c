@@ -64,15 +64,15 @@ static void load_drivers(void)
     free(library);
 }
 
-// Naming one of our devices counts as asking for it, even if it is a software renderer.
-static void offer_named_device(const char *part)
+const char *device_kind_of(const char *name)
 {
-    static const char *const kinds[] = {"gles3", "gles2"};
-    for (size_t i = 0; part && i < COUNT_OF(kinds); i++) {
-        if (strncasecmp(part, kinds[i], strlen(kinds[i])) == 0) {
-            setenv("ANYCL_DEVICES", kinds[i], false);
+    static const char *const kinds[] = {"cpu", "gles3", "gles2"};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        if (strncasecmp(name, kinds[i], strlen(kinds[i])) == 0) {
+            return kinds[i];
         }
     }
+    return NULL;
 }
 
 static size_t list_devices(cl_device_id *devices)
@@ -99,7 +99,9 @@ static size_t list_devices(cl_device_id *devices)
 
 cl_device_id choose_device(const char *part, char name[DEVICE_NAME_SIZE])
 {
-    offer_named_device(part);
+    if (part && device_kind_of(part)) { // naming a software renderer counts as asking for it
+        setenv("ANYCL_DEVICES", device_kind_of(part), false);
+    }
     if (!getenv("OCL_ICD_VENDORS")) {
         load_drivers();
     }

@@ -11,3 +11,6 @@ enum {
 // part, the first of all. Prints the choices and returns NULL if there is none. Call it before any
 // other OpenCL function.
 cl_device_id choose_device(const char *part, char name[DEVICE_NAME_SIZE]);
+
+// Which of AnyCL's kinds of device a name starts with, or NULL.
+const char *device_kind_of(const char *name);

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/choose_device.h"
 #include "cli/command.h"
 #include "cli/installation.h"
 
@@ -16,6 +17,19 @@ static const char help[] =
     "  --device D   offer only these devices, in this order: cpu, gles3, gles2, with commas "
     "between\n";
 
+static bool are_device_names(const char *list)
+{
+    do {
+        list += strspn(list, ", ");
+        size_t length = strcspn(list, ", ");
+        if (!device_kind_of(list) || strlen(device_kind_of(list)) != length) {
+            return false;
+        }
+        list += length;
+    } while (*list);
+    return true;
+}
+
 static int run(int argc, char **argv)
 {
     static const struct option options[] = {
@@ -26,6 +40,10 @@ static int run(int argc, char **argv)
     for (int option = 0; (option = getopt_long(argc, argv, "+:h", options, NULL)) != -1;) {
         if (option != 'd') {
             return other_option(&run_command, option, argv);
+        }
+        if (!are_device_names(optarg)) {
+            return usage_error(&run_command, "there is no device '%s'; see 'anycl devices'",
+                               optarg);
         }
         setenv("ANYCL_DEVICES", optarg, true);
     }
