@@ -1,6 +1,7 @@
 # make        builds the driver and the command, in build/
 # make run    runs the examples on every device that it can get
 # make test   runs the tests; PRESET=debug, asan or tsan picks another build
+# make bench  times every OpenCL driver here; DRIVERS="FOLDER..." adds folders of .icd files
 # make lint   checks the code with clang-format and clang-tidy
 #
 # Each first installs the packages that it needs and that are missing; see scripts/packages.
@@ -11,7 +12,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
 CONFIGURE = cmake --log-level=WARNING -DANYCL_WERROR=$(WERROR) --preset
 
-.PHONY: all run test lint clean
+.PHONY: all run test bench lint clean
 .NOTPARALLEL:
 
 all:
@@ -29,8 +30,13 @@ test:
 	cmake --build --preset $(PRESET)
 	ctest --preset $(PRESET) --parallel $(JOBS)
 
+bench: all
+	@scripts/packages run bench
+	cmake --build --preset release --target bench_kernels bench_solver
+	bench/run build $(DRIVERS)
+
 lint:
-	@scripts/packages build test lint
+	@scripts/packages build test bench lint
 	$(CONFIGURE) release -DANYCL_BUILD_TESTS=ON
 	cmake --build --preset release
 	scripts/lint build $(JOBS)

@@ -3,10 +3,12 @@ find_package(OpenCL REQUIRED)
 find_package(PNG REQUIRED)
 
 add_library(example_common STATIC common.c)
-add_library(example_picture STATIC picture.c)
-target_link_libraries(example_picture PUBLIC example_common PNG::PNG)
+target_include_directories(example_common PUBLIC .)
 target_compile_definitions(example_common PUBLIC CL_USE_DEPRECATED_OPENCL_1_2_APIS)
 target_link_libraries(example_common PUBLIC OpenCL::OpenCL m)
+
+add_library(example_picture STATIC picture.c)
+target_link_libraries(example_picture PUBLIC example_common PNG::PNG)
 
 function(anycl_example name)
   add_executable(${name} ${name}.c)

@@ -30,11 +30,17 @@ static void build(Example *example, const char *source)
 
 Example example_start(const char *name, const char *source)
 {
-    Example example = {.name = name};
     cl_platform_id platform = NULL;
-    cl_int status = CL_SUCCESS;
+    cl_device_id device = NULL;
     check(clGetPlatformIDs(1, &platform, NULL), "clGetPlatformIDs");
-    check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &example.device, NULL), "clGetDeviceIDs");
+    check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL), "clGetDeviceIDs");
+    return example_start_on(device, name, source);
+}
+
+Example example_start_on(cl_device_id device, const char *name, const char *source)
+{
+    Example example = {.name = name, .device = device};
+    cl_int status = CL_SUCCESS;
     example.context = clCreateContext(NULL, 1, &example.device, NULL, NULL, &status);
     check(status, "clCreateContext");
     example.queue = clCreateCommandQueue(example.context, example.device, 0, &status);
