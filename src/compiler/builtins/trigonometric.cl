@@ -208,31 +208,32 @@ __elementwise float acos(float x)
     return a > 0.5f ? near_end : near_middle;
 }
 
-// The angle whose tangent, or else cotangent, is t, for t from 0 to 1.
-float __atan_folded(float t, bool is_cotangent)
+// half_turns * pi + atan t, for t from -1 to 1.
+float __atan_from(float half_turns, float t)
 {
     float angle = __ir_fmad(t * (t * t), __atan_polynomial(t * t), t);
-    float complement = HALF_PI - (angle - HALF_PI_LOW);
-    return is_cotangent ? complement : angle;
+    return __ir_fmad(half_turns, PI_float, __ir_fmad(half_turns, PI_LOW_float, angle));
 }
 
 __elementwise float atan(float x)
 {
     float a = __ir_fabs(x);
-    float reciprocal = 1 / min(a, 0x1p64f);
-    return copysign(__atan_folded(a > 1 ? reciprocal : a, a > 1), x);
+    float reciprocal = -1 / min(a, 0x1p64f);
+    return copysign(__atan_from(a > 1 ? 0.5f : 0.0f, a > 1 ? reciprocal : a), x);
 }
 
+// Measures from the nearest axis.
 __elementwise float atan2(float y, float x)
 {
     float across = __ir_fabs(x);
     float up = __ir_fabs(y);
     bool is_steep = up > across;
-    float t = __close_divide(is_steep ? across : up, is_steep ? up : across);
+    bool is_left = as_int(x) < 0;
+    float quotient = __close_divide(is_steep ? across : up, is_steep ? up : across);
     float diagonal = up == 0 ? 0.0f : 1.0f; // two zeros or two infinities have no quotient
-    float angle = __atan_folded(up == across ? diagonal : t, is_steep);
-    float mirrored = PI_float - (angle - PI_LOW_float);
-    return copysign(as_int(x) < 0 ? mirrored : angle, y);
+    float t = up == across ? diagonal : quotient;
+    float axis = is_steep ? 0.5f : is_left ? 1.0f : 0.0f;
+    return copysign(__atan_from(axis, is_steep != is_left ? -t : t), y);
 }
 
 float __to_half_turns(float angle)
