@@ -10,6 +10,7 @@ enum {
     PRIVATE_ARRAY_BUDGET = 4000,
     REQUESTED_BUDGET = 12000,
     FUNCTION_BUDGET = 200000,
+    BARRIER_SIZE = 16, // on a CPU, each is a loop over the group
     MOST_ROUNDS = 256,
     NEVER_UNROLL = 1,
 };
@@ -109,7 +110,7 @@ static bool find_trip(Unroller *unroller, const IrInstr *loop, Trip *trip)
                 return false;
             }
             unroller->known[instr->id] = evaluate(unroller, instr);
-            size += !unroller->known[instr->id].is_known;
+            size += instr->op == IR_BARRIER ? BARRIER_SIZE : !unroller->known[instr->id].is_known;
             for (int i = 0; instr->blocks && i < IR_BLOCK_COUNT; i++) {
                 size += ir_count_instrs(&instr->blocks[i]);
             }

@@ -7,7 +7,7 @@
 enum {
     VECTOR_LANES = 32,
     WIDEST_ROW = 128,
-    MOST_ROWS = 8,
+    MOST_ROWS = 16,      // so that a column of floats fills a cache line
     ITEMS_WANTED = 256,  // in a group of narrow rows
     GROUPS_A_THREAD = 4, // at least
 };
@@ -49,7 +49,9 @@ void choose_group_size(const size_t global_size[3], bool kernel_sees_groups, uns
     uint64_t items = (uint64_t)global_size[0] * global_size[1] * global_size[2];
     uint64_t share = items / ((uint64_t)thread_count * GROUPS_A_THREAD);
     size_t limit = (size_t)MIN(MAX(share, VECTOR_LANES), INTERPRETER_MAX_GROUP_SIZE);
-    local_size[0] = choose_width(global_size[0], kernel_sees_groups, limit);
+    bool is_tall = !kernel_sees_groups && global_size[1] % MOST_ROWS == 0;
+    size_t width_limit = is_tall ? MAX(limit / MOST_ROWS, VECTOR_LANES) : limit;
+    local_size[0] = choose_width(global_size[0], kernel_sees_groups, width_limit);
     if (global_size[0] >= 2 * VECTOR_LANES) {
         size_t rows = MIN(MAX(limit / local_size[0], 1), MOST_ROWS);
         local_size[1] = power_of_two_divisor(global_size[1], rows);

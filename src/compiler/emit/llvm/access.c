@@ -96,11 +96,34 @@ Access describe_access(TileWriter *tile, const IrInstr *instr, const Bundle *bun
     return access;
 }
 
+// A stride that the program passes in, like BLAS's `incx`, is usually 1. One that a uniform loop
+// walks along is a matrix's pitch.
+static bool try_unit_step(const Access *access, Access *regular, Label otherwise)
+{
+    TileWriter *tile = access->tile;
+    Writer *writer = access->writer;
+    if (tile->loop_depth > 0 && !access->mask.name) {
+        return false;
+    }
+    Value step = step_of(tile, access->index);
+    Value size = ll_like(writer, step, record_size(access));
+    ll_jump_unless(writer, ll_compare(writer, "icmp eq", step, size), otherwise);
+    Value first =
+        ll_offset(writer, access->base, first_lane(tile, access->index, access->part.row));
+    uint64_t skipped = (uint64_t)access->part.column * tile->tile.lanes * record_size(access);
+    *regular = *access;
+    make_regular(regular, ll_offset_by(writer, first, (int64_t)skipped), record_size(access));
+    return true;
+}
+
 bool try_regular(const Access *access, Access *regular, Label otherwise)
 {
     Writer *writer = access->writer;
     if (access->is_regular || !access->index) {
         return false;
+    }
+    if (form_of(access->tile->lanes, access->index).kind == FORM_SCALED) {
+        return try_unit_step(access, regular, otherwise);
     }
     Form likely = form_of(access->tile->likely, access->index);
     bool is_uniform =

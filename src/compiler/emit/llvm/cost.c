@@ -14,13 +14,14 @@
 #define SPILL_COST 1.2
 #define GUESS_COST 1.5
 #define BRANCH_COST 1.0
-#define TILE_COST 3.0
-#define CACHE_MISS_COST 6.0
+#define TILE_COST 2.0
+#define LINE_COST 2.0
+#define FAR_LINE_COST 20.0
 #define LOCKED_COST 20.0
 #define LIBM_COST 40.0
 
 #define ROUNDS 16.0
-#define CHAIN_OVERLAP 3.0 // so many chains from consecutive rounds or tiles run at once
+#define LOOKAHEAD 30.0 // cycles' worth of instructions
 
 typedef struct Timing {
     double ready;      // cycles after the start of its stretch
@@ -35,6 +36,7 @@ typedef struct Stretch {
     double nested; // spent in loops
     unsigned live; // registers
     bool is_masked;
+    bool is_divergent; // or would be, in vectors
     unsigned depth;
 } Stretch;
 
@@ -63,10 +65,10 @@ static unsigned registers_of(const Model *model, const IrInstr *value)
     return rows_of(model, form) * model->tile.columns * (is_wide ? 2 : 1);
 }
 
-static double latency_of(const IrInstr *instr)
+static double latency_of(const Model *model, const IrInstr *instr)
 {
     if (instr->op == IR_LOAD) {
-        return 6;
+        return form_of(model->lanes, instr->operands[0]).kind == FORM_VARYING ? 40 : 6;
     }
     if (ir_has(instr, IR_COSTLY)) {
         return 13;
@@ -82,7 +84,7 @@ static double pure_cost(const Model *model, const IrInstr *instr, Form form)
     double lanes = model->tile.lanes;
     if (form.kind != FORM_VARYING) {
         double cost = ir_type_is_float(instr->type) ? VECTOR_COST : SCALAR_COST;
-        cost = instr->op == IR_LIBM ? LIBM_COST : is_division ? 4 : cost;
+        cost = instr->op == IR_LIBM ? LIBM_COST : is_division ? 6 : cost;
         return (form.is_guess ? 2 * cost + GUESS_COST : cost) * rows_of(model, form);
     }
     double cost = VECTOR_COST;
@@ -101,12 +103,21 @@ static double pure_cost(const Model *model, const IrInstr *instr, Form form)
     return cost * registers_of(model, instr);
 }
 
+// In a loop over the launch, a stride from an argument is likely to be 1.
+static bool is_probably_unit_step(const Model *model, const IrInstr *access, const Stretch *stretch)
+{
+    const IrInstr *index = split_lane_address(model->vector, access).index;
+    return stretch->is_divergent && index && form_of(model->vector, index).kind == FORM_SCALED;
+}
+
 // Of one vector, whose lanes are `stride` bytes apart if the form says so.
 static double vector_access_cost(const Model *model, const IrInstr *access, Form address,
-                                 bool is_masked)
+                                 const Stretch *stretch)
 {
+    bool is_masked = stretch->is_masked;
     double lanes = model->tile.lanes;
     const Bundle *bundle = useful_bundle(model->lanes, access);
+    bool is_crossing = !is_masked && crosses_rows(model->lanes, access);
     double fields = bundle ? bundle->count : 1;
     double size = ir_type_size(model->plan->function, ir_access_type(access));
     double plain = access->op == IR_LOAD ? LOAD_COST : STORE_COST;
@@ -114,11 +125,14 @@ static double vector_access_cost(const Model *model, const IrInstr *access, Form
     if (interleaving_of(model->plan, access)) {
         elements = address.kind == FORM_UNIFORM;
     }
-    if (elements == 1) {
+    if (elements == 1 || is_probably_unit_step(model, access, stretch)) {
         return is_masked ? 2 * plain : plain;
     }
     if (elements == fields || (elements > 0 && elements <= BUNDLE_LIMIT && access->op == IR_LOAD)) {
         return (plain + 1) * elements / fields;
+    }
+    if (is_crossing) {
+        return lanes * LANE_COST / 4 + 1;
     }
     AddressParts parts = split_lane_address(model->lanes, access);
     bool is_stepped =
@@ -141,22 +155,32 @@ static double atomic_cost(const Model *model, const IrInstr *atomic, Form addres
     return (each + LANE_COST / 2) * tile_width(model->tile) * model->tile.rows;
 }
 
+// Where neighbours' elements are adjacent, a loop's next round is probably in other cache lines. In
+// a divergent loop, which usually strides over the launch, they are far away.
+static double miss_cost(const Model *model, const IrInstr *access, const Stretch *stretch)
+{
+    double size = ir_type_size(model->plan->function, ir_access_type(access));
+    double stride = (double)magnitude(form_of(model->vector, access->operands[0]).stride);
+    stride = is_probably_unit_step(model, access, stretch) ? size : stride;
+    if (stride == 0 || stride > CACHE_LINE_SIZE) {
+        return 0;
+    }
+    double lines = ceil(stride * tile_width(model->tile) / CACHE_LINE_SIZE);
+    bool is_far = stretch->is_divergent && access->op == IR_LOAD;
+    return fmin(1, size / stride) * (LINE_COST * lines + (is_far ? FAR_LINE_COST : 0));
+}
+
 static double access_cost(Model *model, const IrInstr *access, const Stretch *stretch)
 {
     Form address = form_of(model->lanes, access->operands[0]);
     if (access->op == IR_ATOMIC) {
         return atomic_cost(model, access, address);
     }
-    // Where neighbours' elements are adjacent, a loop's next round is probably in another line.
     double miss = 0;
-    Form across = form_of(model->vector, access->operands[0]);
-    double size = ir_type_size(model->plan->function, ir_access_type(access));
-    if (stretch->depth > 0 && access->space == IR_GLOBAL && across.kind == FORM_STRIDED) {
-        double bytes = (double)magnitude(across.stride) * tile_width(model->tile);
-        miss = bytes < 64 ? CACHE_MISS_COST * (1 - bytes / 64) *
-                                fmin(1, size / (double)magnitude(across.stride))
-                          : 0;
-        model->estimate.shares_loads_across_rows |= model->tile.rows > 1 && !address.by_row;
+    if (access->space == IR_GLOBAL) {
+        miss = stretch->depth > 0 ? miss_cost(model, access, stretch) : 0;
+        model->estimate.prefers_columns |= is_adjacent_across_rows(model->lanes, access) ||
+                                           (miss > 0 && model->tile.rows > 1 && !address.by_row);
     }
     unsigned rows =
         access->op == IR_LOAD ? rows_of(model, form_of(model->lanes, access)) : model->tile.rows;
@@ -165,8 +189,7 @@ static double access_cost(Model *model, const IrInstr *access, const Stretch *st
     if (is_scalar) {
         return ((access->op == IR_LOAD ? LOAD_COST : STORE_COST * 0.7) + miss) * rows;
     }
-    return (vector_access_cost(model, access, address, stretch->is_masked) * model->tile.columns +
-            miss) *
+    return (vector_access_cost(model, access, address, stretch) * model->tile.columns + miss) *
            rows;
 }
 
@@ -195,8 +218,8 @@ static void account(Model *model, Stretch *stretch, const IrInstr *instr, double
             stretch->live -= MIN(stretch->live, registers_of(model, operand));
         }
     }
-    timing.ready += latency_of(instr);
-    timing.recurrence += timing.recurrence > 0 ? latency_of(instr) : 0;
+    timing.ready += latency_of(model, instr);
+    timing.recurrence += timing.recurrence > 0 ? latency_of(model, instr) : 0;
     *timing_of(model, instr) = timing;
     stretch->chain = fmax(stretch->chain, timing.ready);
 
@@ -219,9 +242,11 @@ static void model_block(Model *model, Stretch *stretch, const IrBlock *block)
     }
 }
 
+// Chains from consecutive rounds or tiles overlap, as far as the processor can look ahead.
 static double cycles_of(const Stretch *stretch, double recurrence)
 {
-    return fmax(stretch->issue, fmax(recurrence, stretch->chain / CHAIN_OVERLAP)) + stretch->nested;
+    double overlap = 1 + LOOKAHEAD / stretch->issue;
+    return fmax(stretch->issue, fmax(recurrence, stretch->chain / overlap)) + stretch->nested;
 }
 
 static double mask_cost(const Model *model, Form condition)
@@ -265,6 +290,7 @@ static void model_loop(Model *model, Stretch *outer, const IrInstr *loop)
     bool is_divergent = !is_same_for_all(form);
     Stretch round = {.first_id = loop->id,
                      .issue = BRANCH_COST,
+                     .is_divergent = form_of(model->vector, loop).kind != FORM_UNIFORM,
                      .depth = outer->depth + 1,
                      .is_masked = outer->is_masked || is_divergent};
     const IrBlock *carried = &loop->blocks[IR_CARRIED_VALUES];

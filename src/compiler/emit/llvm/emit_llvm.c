@@ -9,13 +9,14 @@
 #include "compiler/emit/llvm/tiling.h"
 
 // The vector code is already in shape, so LLVM need only tidy it and generate instructions.
-#define TIDYING_PASSES "mem2reg,early-cse,simplifycfg,loop-mssa(licm),early-cse,adce"
+#define TIDYING_PASSES "mem2reg,early-cse,simplifycfg,loop-mssa(licm),early-cse"
+#define VECTOR_PASSES "function(" TIDYING_PASSES ",adce)"
+#define SCALAR_PASSES "function(" TIDYING_PASSES ",slp-vectorizer,adce)"
 
 typedef struct Emitter {
     Frame frame;
     TileWriter tile;
     const Tiling *tilings; // by region
-    bool has_scalar_region;
 } Emitter;
 
 // Loops over items
@@ -109,6 +110,22 @@ static void emit_versions(Emitter *emitter, const Region *region, const Ballot *
     emit_general_version(emitter, region, whole, ballot);
 }
 
+// Any end will do that is not too early. A negative bound reads as a large one.
+static Value end_of_work(const Frame *frame, const Region *region, unsigned dimension)
+{
+    Writer *writer = frame->writer;
+    Value extent = frame->extent[dimension];
+    if (dimension >= AXIS_COUNT || !region->limits[dimension].bound) {
+        return extent;
+    }
+    const Limit *limit = &region->limits[dimension];
+    Value bound = frame_shared(frame, limit->bound);
+    Value last = ll_resize(writer, ll_binary_int(writer, "sub", extent, 1), bound.type, false);
+    bound = ll_binary_int(writer, "sub", bound, !limit->is_inclusive);
+    last = ll_intrinsic(writer, "umin", 2, (Value[]){bound, last});
+    return ll_binary_int(writer, "add", ll_resize(writer, last, extent.type, false), 1);
+}
+
 static void emit_item_loops(Emitter *emitter, const Region *region, const Ballot *ballot)
 {
     Frame *frame = &emitter->frame;
@@ -120,14 +137,12 @@ static void emit_item_loops(Emitter *emitter, const Region *region, const Ballot
     steps[whole.axis] = tile_width(whole);
     steps[1 - whole.axis] = whole.rows;
     frame->tile_limit = MAX(frame->tile_limit, (uint64_t)steps[0] * steps[1]);
-    emitter->has_scalar_region |= whole.lanes == 1;
 
     Counter counters[3];
     for (unsigned i = 0; i < 3; i++) {
         unsigned dimension = order[i];
-        Value zero = frame_count(frame, 0);
-        counters[i] =
-            ll_begin_counter(frame->writer, zero, frame->extent[dimension], steps[dimension]);
+        counters[i] = ll_begin_counter(frame->writer, frame_count(frame, 0),
+                                       end_of_work(frame, region, dimension), steps[dimension]);
         counters[i].runs_once = frame->plan->variant->local_size[dimension] == steps[dimension] &&
                                 !(dimension == 0 && frame->plan->joins_groups);
         emitter->tile.position[dimension] = counters[i].index;
@@ -265,34 +280,57 @@ static void emit_steps(Emitter *emitter, const StepList *steps, Label loop_end)
     }
 }
 
-static LlvmProgram emit_llvm_function(Arena *arena, IrFunction *function, const Variant *variant,
-                                      const LlvmTarget *target)
+// The whole kernel
+
+static void prepare(Emitter *emitter, const IrKernel *kernel, const Variant *variant,
+                    const LlvmTarget *target)
 {
-    Plan *plan = plan_kernel(arena, function, variant, target);
-    Writer writer = writer_create(arena, function->pointer_int);
-    Emitter emitter = {.frame = {.writer = &writer, .plan = plan}};
-    emitter.tile = (TileWriter){
-        .frame = &emitter.frame,
-        .writer = &writer,
+    Writer *writer = emitter->frame.writer;
+    Arena *arena = writer->arena;
+    IrFunction *function = prepare_kernel(arena, kernel, variant);
+    const Plan *plan = plan_kernel(arena, function, variant, target);
+    emitter->frame.plan = plan;
+    emitter->tile = (TileWriter){
+        .frame = &emitter->frame,
+        .writer = writer,
         .plan = plan,
         .lanes = lanes_create(plan),
         .likely = lanes_create(plan),
         .held = ARENA_ARRAY(arena, Held, function->id_count),
     };
-    emitter.tilings = choose_tilings(plan, emitter.tile.lanes, emitter.tile.likely);
+    emitter->tilings = choose_tilings(plan, emitter->tile.lanes, emitter->tile.likely);
+}
 
-    LlvmProgram program = {.text = {.arena = arena}};
-    Counter groups = {0};
-    frame_begin(&emitter.frame, &groups);
-    emit_steps(&emitter, &plan->steps, 0);
-    frame_end(&emitter.frame, &groups, &program);
-    program.passes = emitter.has_scalar_region ? "function(" TIDYING_PASSES ",slp-vectorizer,adce)"
-                                               : "function(" TIDYING_PASSES ")";
-    return program;
+// Counts the regions that run one item at a time, or those that run vectors.
+static size_t count_regions(const Emitter *emitter, bool is_scalar)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < emitter->frame.plan->regions.count; i++) {
+        unsigned lanes = emitter->tilings[i].tile.lanes;
+        count += is_scalar ? lanes == 1 : lanes > 1;
+    }
+    return count;
 }
 
 LlvmProgram emit_llvm(Arena *arena, const IrKernel *kernel, const Variant *variant,
                       const LlvmTarget *target)
 {
-    return emit_llvm_function(arena, prepare_kernel(arena, kernel, variant), variant, target);
+    Writer writer = writer_create(arena, kernel->entry->pointer_int);
+    Emitter emitter = {.frame = {.writer = &writer}};
+    prepare(&emitter, kernel, variant, target);
+    // Narrow offsets pay only in vectors. Scalar code would have to widen each one again.
+    Variant wide = *variant;
+    wide.narrow_offsets = false;
+    if (variant->narrow_offsets && count_regions(&emitter, false) == 0) {
+        prepare(&emitter, kernel, &wide, target);
+    }
+    log_tilings(emitter.frame.plan, emitter.tilings);
+
+    LlvmProgram program = {.text = {.arena = arena}};
+    Counter groups = {0};
+    frame_begin(&emitter.frame, &groups);
+    emit_steps(&emitter, &emitter.frame.plan->steps, 0);
+    frame_end(&emitter.frame, &groups, &program);
+    program.passes = count_regions(&emitter, true) ? SCALAR_PASSES : VECTOR_PASSES;
+    return program;
 }

@@ -194,13 +194,16 @@ static Form pure_form(Lanes *lanes, const IrInstr *instr, Position position)
     return form;
 }
 
-// Items that take no part have not written their homes, so there the first lane tells nothing.
+// Items that take no part have not written their homes, so there the first lane tells nothing. A
+// version with guesses runs only once its conditions, which are bools, show that all take part.
 static Form home_form(const Lanes *lanes, const IrInstr *value)
 {
     Shape shape = lanes->plan->shapes[lanes->tile.axis][value->id];
     bool by_row = lanes->tile.rows > 1;
     bool may_wrap = value->type == IR_POINTER && magnitude(shape.stride) > LARGEST_NARROW_STRIDE;
-    if (shape.kind == SHAPE_VARYING || lanes->region->conditions || may_wrap) {
+    bool may_be_off =
+        lanes->region->conditions && (lanes->guessing == GUESS_NOTHING || value->type == IR_BOOL);
+    if (shape.kind == SHAPE_VARYING || may_be_off || may_wrap) {
         return varying(by_row);
     }
     by_row &= lanes->plan->shapes[1 - lanes->tile.axis][value->id].kind != SHAPE_UNIFORM;
@@ -262,6 +265,23 @@ const Bundle *useful_bundle(Lanes *lanes, const IrInstr *access)
     uint64_t size =
         (uint64_t)bundle->count * ir_type_size(lanes->plan->function, ir_access_type(access));
     return form.kind == FORM_VARYING || magnitude(form.stride) >= size ? bundle : NULL;
+}
+
+bool is_adjacent_across_rows(Lanes *lanes, const IrInstr *access)
+{
+    const IrInstr *address = access->operands[0];
+    Form form = form_of(lanes, address);
+    int64_t size = ir_type_size(lanes->plan->function, ir_access_type(access));
+    return lanes->plan->shapes[1 - lanes->tile.axis][address->id].stride == size &&
+           (form.kind == FORM_VARYING || magnitude(form.stride) >= (uint64_t)(BUNDLE_LIMIT * size));
+}
+
+bool crosses_rows(Lanes *lanes, const IrInstr *access)
+{
+    IrType type = ir_access_type(access);
+    return lanes->tile.rows % 4 == 0 && (type == IR_I32 || type == IR_F32) &&
+           is_adjacent_across_rows(lanes, access) && form_of(lanes, access->operands[0]).by_row &&
+           !useful_bundle(lanes, access);
 }
 
 static Form load_form(Lanes *lanes, const IrInstr *load, Position position)
@@ -419,6 +439,9 @@ static void find_wanted_guesses(Lanes *lanes, Lanes *likely)
     for (const Condition *condition = region->conditions; condition; condition = condition->outer) {
         want(lanes, &pending, condition->value);
     }
+    if (region->vote) {
+        want(lanes, &pending, region->vote);
+    }
     for (size_t i = 0; i < region->instrs.count; i++) {
         const IrInstr *end = ir_walk_past(region->instrs.items[i]);
         for (const IrInstr *instr = region->instrs.items[i]; instr != end; instr = ir_walk(instr)) {
@@ -455,5 +478,8 @@ void analyze_lanes(Lanes *lanes, const Region *region, Tile tile, Guessing guess
     Position position = {0};
     for (size_t i = 0; i < region->instrs.count; i++) {
         visit(lanes, region->instrs.items[i], &position);
+    }
+    if (region->vote) {
+        form_of(lanes, region->vote);
     }
 }

@@ -75,6 +75,11 @@ AddressParts split_lane_address(Lanes *lanes, const IrInstr *access);
 // The access's bundle, if moving whole records suits its address.
 const Bundle *useful_bundle(Lanes *lanes, const IrInstr *access);
 
+// Whether each row's address is just after the row before's, as in a transposition.
+bool is_adjacent_across_rows(Lanes *lanes, const IrInstr *access);
+// Whether, with all lanes on, four rows' elements can then move as one record.
+bool crosses_rows(Lanes *lanes, const IrInstr *access);
+
 // From guesses.c: the form that a pure op probably has, or a varying one.
 Form guess_form(Lanes *lanes, const IrInstr *instr, bool is_in_loop);
 

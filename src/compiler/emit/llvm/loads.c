@@ -1,8 +1,6 @@
 // Loads, from the best case down: a scalar, one vector, a short span that is shuffled apart, and
 // one load for each lane. Nothing is read beyond the lanes that are on, but in the thread's own
 // memory.
-#include <stdlib.h>
-
 #include "compiler/emit/llvm/access.h"
 
 enum {
@@ -147,13 +145,12 @@ static void load_either(const Access *first, const Access *second, Label otherwi
 
 static void gather(const Access *access, Value *fields)
 {
-    bool has_gather = has_masked_instruction(access) && ll_size(access->writer, access->type) >= 4;
-    bool is_stepped =
-        access->is_regular ||
-        (access->index && form_of(access->tile->lanes, access->index).kind != FORM_VARYING);
-    if (has_gather && (access->mask.name || (!is_stepped && getenv("T_GATHER")))) {
+    bool has_instruction = access->mask.name && has_masked_instruction(access);
+    if (has_instruction && is_contiguous(access)) {
+        fields[0] = load_with_mask(access, "load", access->base);
+    } else if (has_instruction && ll_size(access->writer, access->type) >= 4) {
         fields[0] = load_with_mask(access, "gather", all_pointers(access));
-    } else {
+    } else { // with all lanes on, this is faster than a gather instruction on many processors
         load_each_lane(access, fields);
     }
 }
@@ -171,9 +168,8 @@ static void load_part(const Access *access, Value *fields)
         gather(access, fields);
     } else if (access->mask.name && access->may_touch_others) {
         load_part(&better, fields);
-    } else if (access->mask.name && is_contiguous(access) && has_masked_instruction(access)) {
-        fields[0] = load_with_mask(access, "load", access->base);
     } else if (access->mask.name && (is_span || is_quad(access))) {
+        // On some processors a masked load that misses the cache holds up those after it.
         ll_jump_unless(writer, all_lanes(writer, access->mask), otherwise);
         load_either(&better, access, otherwise, gather, fields);
     } else if (is_span) {
@@ -208,11 +204,32 @@ static void emit_uniform_load(TileWriter *tile, const IrInstr *load, Form form)
     }
 }
 
+static void emit_crossing_load(TileWriter *tile, const IrInstr *load)
+{
+    Held *held = hold(tile, load);
+    for (unsigned i = 0; i < part_count(tile, true); i++) {
+        if (part_at(tile, i).row % 4 != 0) {
+            continue;
+        }
+        Access access = describe_access(tile, load, NULL, part_at(tile, i));
+        access.field_count = 4;
+        Value fields[BUNDLE_LIMIT];
+        load_each_lane(&access, fields);
+        for (unsigned row = 0; row < 4; row++) {
+            held->parts[i + row * tile->tile.columns] = fields[row];
+        }
+    }
+}
+
 void emit_load(TileWriter *tile, const IrInstr *load)
 {
     Form form = form_of(tile->lanes, load);
     if (form.kind == FORM_UNIFORM) {
         emit_uniform_load(tile, load, form);
+        return;
+    }
+    if (!tile->mask.parts && crosses_rows(tile->lanes, load)) {
+        emit_crossing_load(tile, load);
         return;
     }
     const Bundle *bundle = useful_bundle(tile->lanes, load);

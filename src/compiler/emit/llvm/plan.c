@@ -347,6 +347,43 @@ static void find_outputs(const Plan *plan)
     }
 }
 
+// The region's one instruction with effects, if that is an `if` that does nothing when false.
+static const IrInstr *sole_if(const Plan *plan, const Region *region)
+{
+    const IrInstr *found = NULL;
+    for (size_t i = 0; i < region->instrs.count; i++) {
+        const IrInstr *instr = region->instrs.items[i];
+        if (ir_has(instr, IR_PURE) || instr->op == IR_LOAD) {
+            continue;
+        }
+        if (found || instr->op != IR_IF || instr->blocks[IR_ELSE].first) {
+            return NULL;
+        }
+        found = instr;
+    }
+    bool has_outputs = region->moves.count > 0 || region->exports.count > 0 || region->vote;
+    return has_outputs || plan->joins_groups ? NULL : found;
+}
+
+// Finds `if (l < k)` and `if (l == k)`, as in a tree reduction.
+static void find_limit(const Plan *plan, Region *region)
+{
+    const IrInstr *branch = sole_if(plan, region);
+    const IrInstr *test = branch ? branch->operands[0] : NULL;
+    if (!test || ir_ops[test->op].rule != IR_RULE_INTEGER_TEST || test->op == IR_NE) {
+        return;
+    }
+    const IrInstr *id = test->operands[0];
+    if (id->op == IR_ZEXT) {
+        id = id->operands[0];
+    }
+    if (id->op == IR_LOCAL_ID && id->index < AXIS_COUNT &&
+        is_shared_in(plan, region, test->operands[1])) {
+        region->limits[id->index] =
+            (Limit){test->operands[1], test->op != IR_SLT && test->op != IR_ULT};
+    }
+}
+
 static bool sees_groups_of_a_row(const IrFunction *function)
 {
     for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
@@ -383,5 +420,8 @@ Plan *plan_kernel(Arena *arena, IrFunction *function, const Variant *variant,
     place_homes(plan);
     plan_bundles(plan);
     find_outputs(plan);
+    for (size_t i = 0; i < plan->regions.count; i++) {
+        find_limit(plan, plan->regions.items[i]);
+    }
     return plan;
 }

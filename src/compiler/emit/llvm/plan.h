@@ -9,6 +9,7 @@
 enum {
     AXIS_COUNT = 2, // lanes lie along x or y, and rows along the other
     BUNDLE_LIMIT = 4,
+    CACHE_LINE_SIZE = 64,
 };
 
 typedef struct Region Region;
@@ -62,8 +63,15 @@ typedef struct Condition {
     const struct Condition *outer;
 } Condition;
 
+// Only items whose local id is below the bound, or equal to it if that is included, have work.
+typedef struct Limit {
+    const IrInstr *bound; // shared; NULL if there is none
+    bool is_inclusive;
+} Limit;
+
 struct Region {
     unsigned number;
+    Limit limits[AXIS_COUNT];
     const Condition *conditions;
     IrInstrList shared;
     IrInstrList instrs; // the outermost ones

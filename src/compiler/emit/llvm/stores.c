@@ -1,11 +1,10 @@
 // Stores. Masked ones are slow on many processors, so a part whose lanes are all on takes a plain
 // one. A large output that the kernel never reads bypasses the cache.
-#include <stdlib.h>
 
 #include "compiler/emit/llvm/access.h"
 
 enum {
-    CACHE_LINE_SIZE = 64,
+
     STREAMED_SIZE = 8 << 20, // of all that one store writes in a launch, at least
 };
 
@@ -94,9 +93,7 @@ static void store_whole(const Access *access, const Value *fields)
     if (may_stream(access, size)) {
         Frame *frame = access->tile->frame;
         unsigned alignment = MIN(size, frame->plan->target->vector_bytes);
-        uint64_t threshold =
-            getenv("T_STREAM") ? (uint64_t)atoi(getenv("T_STREAM")) << 20 : STREAMED_SIZE;
-        Value least = ll_like(writer, frame->launch_items, threshold / record_size(access));
+        Value least = ll_like(writer, frame->launch_items, STREAMED_SIZE / record_size(access));
         Value is_small = ll_compare(writer, "icmp ult", frame->launch_items, least);
         Value address = ll_cast(writer, "ptrtoint", access->base, writer->pointer_int);
         Value objection =
@@ -216,6 +213,23 @@ static bool is_scalar_store(TileWriter *tile, const IrInstr *store)
            (tile->tile.lanes == 1 || !interleaving_of(tile->plan, store));
 }
 
+static void emit_crossing_store(TileWriter *tile, const IrInstr *store)
+{
+    for (unsigned i = 0; i < part_count(tile, true); i++) {
+        Part part = part_at(tile, i);
+        if (part.row % 4 != 0) {
+            continue;
+        }
+        Access access = describe_access(tile, store, NULL, part);
+        access.field_count = 4;
+        Value fields[BUNDLE_LIMIT];
+        for (unsigned row = 0; row < 4; row++) {
+            fields[row] = lanes_of(tile, store->operands[1], (Part){part.row + row, part.column});
+        }
+        scatter(&access, fields);
+    }
+}
+
 void emit_store(TileWriter *tile, const IrInstr *store)
 {
     if (is_scalar_store(tile, store)) {
@@ -225,6 +239,10 @@ void emit_store(TileWriter *tile, const IrInstr *store)
             ll_store(tile->writer, first_lane(tile, store->operands[1], row), address,
                      access.alignment);
         }
+        return;
+    }
+    if (!tile->mask.parts && crosses_rows(tile->lanes, store)) {
+        emit_crossing_store(tile, store);
         return;
     }
     const Bundle *bundle = useful_bundle(tile->lanes, store);

@@ -2,20 +2,23 @@
 // faster, since it takes longer to compile and leaves more at the edges.
 #include "compiler/emit/llvm/tiling.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-
 #include "support/log.h"
 
 enum {
     NARROWEST_VECTOR = 4,
     WIDEST_TILE = 64,
-    CODE_SIZE_LIMIT = 6000,        // of a fast version, in vector operations
+    CODE_SIZE_LIMIT = 8000,        // of all fast versions together, in vector operations
     PRIVATE_SIZE_LIMIT = 64 << 10, // of a tile of several vectors
+
+    // Guesses are taken to fail once in so many items of a row.
+    ITEMS_A_FAILURE_IN_A_LINE = 4096,
+    ITEMS_A_FAILURE_IN_A_GRID = 256,
 };
 
-#define REQUIRED_GAIN 1.04
+#define REQUIRED_GAIN 1.06
 #define REQUIRED_GAIN_ALONG_Y 1.3
+#define UNEVEN_COST 1.1  // of a tile that may not divide a row of groups
+#define GENERAL_COST 2.0 // of the general version, against a fast one of the same size
 
 static const struct {
     unsigned columns;
@@ -32,6 +35,7 @@ typedef struct Chooser {
     const Plan *plan;
     Lanes *lanes;
     Lanes *likely;
+    size_t code_size_limit; // for each region
 } Chooser;
 
 // 0 if it is unknown, or as long as a row of groups.
@@ -53,16 +57,28 @@ static unsigned choose_lanes(const Plan *plan, unsigned axis)
 static bool fits(const Plan *plan, Tile tile)
 {
     unsigned width = tile_width(tile);
-    if (tile.columns * tile.rows == 1) {
-        return true;
-    }
     unsigned length = extent_of(plan, tile.axis);
     unsigned height = extent_of(plan, 1 - tile.axis);
-    bool is_tall_enough =
-        tile.axis == 1 && plan->joins_groups ? true : height != 0 && height % tile.rows == 0;
-    return width <= WIDEST_TILE && (length == 0 || length % width == 0 || length >= 3 * width) &&
-           (tile.rows == 1 || is_tall_enough) &&
+    bool has_height = height ? height % tile.rows == 0 : tile.axis == 1 && plan->joins_groups;
+    return width <= WIDEST_TILE && (length % width == 0 || length >= 3 * width) &&
+           (tile.rows == 1 || has_height) &&
            plan->private_bytes_per_item * width * tile.rows <= PRIVATE_SIZE_LIMIT;
+}
+
+// The lanes that run for each one that has work.
+static double waste_of(const Plan *plan, const Region *region, Tile tile)
+{
+    unsigned width = tile_width(tile);
+    const Limit *limit = &region->limits[tile.axis];
+    if (limit->bound && ir_is_constant(limit->bound)) {
+        uint64_t count = MIN(limit->bound->bits, UINT16_MAX) + limit->is_inclusive;
+        return count ? (double)align_up(count, width) / (double)count : 1;
+    }
+    unsigned extent = extent_of(plan, tile.axis);
+    if (extent != 0) {
+        return (double)align_up(extent, tile.lanes) / extent;
+    }
+    return plan->variant->local_size[tile.axis] % width == 0 ? 1 : UNEVEN_COST;
 }
 
 static Estimate try_tile(const Chooser *chooser, const Region *region, Tile tile)
@@ -70,49 +86,51 @@ static Estimate try_tile(const Chooser *chooser, const Region *region, Tile tile
     analyze_lanes(chooser->likely, region, tile, GUESS_EVERYTHING, NULL);
     analyze_lanes(chooser->lanes, region, tile, GUESS_SAFELY, chooser->likely);
     Estimate estimate = estimate_tile(chooser->lanes, chooser->lanes);
-    unsigned extent = extent_of(chooser->plan, tile.axis);
-    if (extent != 0) {
-        estimate.cycles *= (double)align_up(extent, tile.lanes) / extent;
-    }
-    if (getenv("T_SHOW"))
-        fprintf(stderr, "region %u axis %u %ux%u: %.2f size %zu guesses %u\n", region->number,
-                tile.axis, tile.columns, tile.rows, estimate.cycles, estimate.code_size,
-                chooser->lanes->guess_count);
+    estimate.cycles *= waste_of(chooser->plan, region, tile);
     return estimate;
+}
+
+static double share_of_failures(const Chooser *chooser)
+{
+    bool is_line = chooser->plan->variant->dimensions == 1;
+    double items = is_line ? ITEMS_A_FAILURE_IN_A_LINE : ITEMS_A_FAILURE_IN_A_GRID;
+    return chooser->lanes->guess_count ? tile_width(chooser->lanes->tile) / items : 0;
+}
+
+static Choice choose_vectors(const Chooser *chooser, const Region *region, unsigned axis)
+{
+    const Plan *plan = chooser->plan;
+    Choice best = {0};
+    double general_cycles = 0;
+    for (size_t i = 0; i < COUNT_OF(candidates); i++) {
+        Tile tile = {axis, choose_lanes(plan, axis), candidates[i].columns, candidates[i].rows};
+        if (i > 0 && !fits(plan, tile)) {
+            continue;
+        }
+        Estimate estimate = try_tile(chooser, region, tile);
+        general_cycles = i == 0 ? GENERAL_COST * estimate.cycles : general_cycles;
+        double cycles = estimate.cycles + share_of_failures(chooser) * general_cycles;
+        bool is_small = estimate.code_size <= chooser->code_size_limit;
+        if (i == 0 || (is_small && cycles * REQUIRED_GAIN < best.cycles)) {
+            bool is_ever_whole = extent_of(plan, axis) == 0 || extent_of(plan, axis) >= tile.lanes;
+            best = (Choice){{tile, is_small && is_ever_whole, estimate.prefers_columns}, cycles};
+        }
+        if (i == 0 && !is_small) {
+            break;
+        }
+    }
+    return best;
 }
 
 static Choice choose_tile(const Chooser *chooser, const Region *region, unsigned axis)
 {
-    const Plan *plan = chooser->plan;
-    Choice best = {0};
-    for (size_t i = 0; i < COUNT_OF(candidates); i++) {
-        Tile tile = {axis, choose_lanes(plan, axis), candidates[i].columns, candidates[i].rows};
-        if (!fits(plan, tile)) {
-            continue;
-        }
-        Estimate estimate = try_tile(chooser, region, tile);
-        if (getenv("T_TILE") && (unsigned)atoi(getenv("T_TILE")) == tile.columns * 10 + tile.rows)
-            estimate.cycles = 1e-6;
-        if (i > 0 && (estimate.code_size > CODE_SIZE_LIMIT ||
-                      estimate.cycles * REQUIRED_GAIN >= best.cycles)) {
-            continue;
-        }
-        unsigned extent = extent_of(plan, axis);
-        bool is_ever_whole = extent == 0 || extent >= tile.lanes;
-        best.cycles = estimate.cycles;
-        best.tiling = (Tiling){tile, is_ever_whole && estimate.code_size <= CODE_SIZE_LIMIT,
-                               estimate.shares_loads_across_rows};
-    }
-
+    Choice vectors = choose_vectors(chooser, region, axis);
     Tile single = {axis, 1, 1, 1};
-    analyze_lanes(chooser->likely, region, best.tiling.tile, GUESS_EVERYTHING, NULL);
+    analyze_lanes(chooser->lanes, region, vectors.tiling.tile, GUESS_EVERYTHING, NULL);
+    analyze_lanes(chooser->likely, region, vectors.tiling.tile, GUESS_SAFELY, chooser->lanes);
     analyze_lanes(chooser->lanes, region, single, GUESS_NOTHING, NULL);
     double cycles = estimate_tile(chooser->lanes, chooser->likely).cycles;
-    if (getenv("T_SHOW"))
-        fprintf(stderr, "region %u scalar: %.2f\n", region->number, cycles);
-    if (getenv("T_TILE") && atoi(getenv("T_TILE")) == 0)
-        cycles = 0;
-    return cycles < best.cycles ? (Choice){{single, true, false}, cycles} : best;
+    return cycles < vectors.cycles ? (Choice){{single, true, false}, cycles} : vectors;
 }
 
 static double choose_along(const Chooser *chooser, unsigned axis, Tiling *tilings)
@@ -129,9 +147,20 @@ static double choose_along(const Chooser *chooser, unsigned axis, Tiling *tiling
     return cycles;
 }
 
+static size_t count_working_regions(const Plan *plan)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < plan->regions.count; i++) {
+        count += plan->regions.items[i]->has_work;
+    }
+    return count;
+}
+
 Tiling *choose_tilings(const Plan *plan, Lanes *lanes, Lanes *likely)
 {
-    Chooser chooser = {plan, lanes, likely};
+    // Regions differ in size, so each may take several times its share.
+    size_t shares = 1 + count_working_regions(plan) / 4;
+    Chooser chooser = {plan, lanes, likely, CODE_SIZE_LIMIT / shares};
     Tiling *tilings = ARENA_ARRAY(plan->arena, Tiling, plan->regions.count);
     double cycles = choose_along(&chooser, 0, tilings);
     // Many kernels take their row from dimension 0, which makes memory consecutive along y.
@@ -141,6 +170,11 @@ Tiling *choose_tilings(const Plan *plan, Lanes *lanes, Lanes *likely)
             tilings = along_y;
         }
     }
+    return tilings;
+}
+
+void log_tilings(const Plan *plan, const Tiling *tilings)
+{
     for (size_t i = 0; i < plan->regions.count; i++) {
         Tile tile = tilings[i].tile;
         if (tile.lanes > 0) {
@@ -148,5 +182,4 @@ Tiling *choose_tilings(const Plan *plan, Lanes *lanes, Lanes *likely)
                         plan->function->name, tile.rows, tile.columns, tile.lanes, "xy"[tile.axis]);
         }
     }
-    return tilings;
 }

@@ -6,16 +6,17 @@
 typedef struct Tiling {
     Tile tile;
     bool has_fast_version;
-    bool runs_down_columns; // because rows read the same memory, which then stays in the cache
+    bool runs_down_columns; // because rows use the same cache lines
 } Tiling;
 
 // By region number. The two analyses are only used as working space.
 Tiling *choose_tilings(const Plan *plan, Lanes *lanes, Lanes *likely);
+void log_tilings(const Plan *plan, const Tiling *tilings);
 
 typedef struct Estimate {
     double cycles; // for each item
     size_t code_size;
-    bool shares_loads_across_rows;
+    bool prefers_columns;
 } Estimate;
 
 // From cost.c: for the region and tile that `lanes` has analysed. `vector` is an analysis of the
