@@ -246,6 +246,13 @@ kernel void tables(global int *out, constant short *given, global const uchar *b
     out[i] = table[bits[i] % 7] + 100 * counts[i % 5];
 }
 
+// global 70, values 70
+kernel void chosen_plane(global uchar *out, global const int *in, int count)
+{
+    int i = get_global_id(0);
+    out[(in[i] & 3) * count + i] = i;
+}
+
 // global 80
 kernel void either_output(global int *even, global int *odd, global const int *in)
 {

@@ -100,8 +100,8 @@ static void fill_words(const Drawing *drawing, const Launch *launch, uint32_t *w
     memcpy(words + kernel->range_word, &range, sizeof range);
     for (uint32_t binding = 0; binding < drawing->binding_count; binding++) {
         if (drawing->storages[binding]) {
-            memcpy(words + kernel->binding_word + binding * sizeof(BindingWords) / 4,
-                   &drawing->storages[binding]->words, sizeof(BindingWords));
+            memcpy(words + binding_word(kernel, binding, 0), &drawing->storages[binding]->words,
+                   sizeof(BindingWords));
         }
     }
 }

@@ -17,7 +17,7 @@ enum {
     LOOP_ROUNDS = 1 << 18,
 };
 
-// Its own numbers suit a GPU with only half precision. words[0]: 0.5 and 0.75.
+// Its own numbers suit a GPU with only half precision. words[0]: 0.5, 0.75 and 2^64.
 static const char precision_code[] =
     "uniform vec4 words[1];\n"
     "void main() {\n"
@@ -29,7 +29,8 @@ static const char precision_code[] =
     "    }\n"
     "    bool rounds = max(opaque.x + 2.0 * small * words[0].y, opaque.y) > opaque.x;\n"
     "    float none = opaque.z * opaque.y;\n"
-    "    bool has_specials = opaque.z * words[0].x == opaque.z && !(abs(none) <= opaque.z);\n"
+    "    bool overflows = max(words[0].z * words[0].z, opaque.y) == opaque.z;\n"
+    "    bool has_specials = overflows && (abs(none) <= opaque.z) != (opaque.x > 0.5);\n"
     "    gl_FragColor = to_colour(vec4(bits, rounds, has_specials, 0.0));\n"
     "}\n";
 
@@ -108,7 +109,8 @@ static bool run(Examiner *examiner, const char *code, const float words[4], cons
 static bool measure_precision(Examiner *examiner)
 {
     CanvasFacts *facts = &examiner->canvas->facts;
-    if (!run(examiner, precision_code, (float[4]){0.5F, 0.75F}, &examiner->input->bytes, 1, 1)) {
+    if (!run(examiner, precision_code, (float[4]){0.5F, 0.75F, 0x1p64F}, &examiner->input->bytes, 1,
+             1)) {
         DeviceError cause = *examiner->error;
         gl_fail(examiner->error, 0, "%s cannot run highp fragment shaders: %s",
                 facts->identity.renderer, cause.reason);

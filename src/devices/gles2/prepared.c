@@ -134,7 +134,8 @@ static cl_int adopt(Canvas *canvas, PassShader *shader, const Translation *work,
     }
     shader->checks_loops = source->checks_loops;
     shader->longest_loop = source->longest_loop;
-    log_message(LOG_DEBUG, "gles2: compiling a shader for '%s'", work->kernel->kernel->name);
+    log_message(LOG_DEBUG, "gles2: compiling a shader of %u steps for '%s'", source->step_count,
+                work->kernel->kernel->name);
     return brush_create(canvas, &shader->brush, source->text, numbers, shader->sampler_count,
                         error);
 }

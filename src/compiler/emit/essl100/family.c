@@ -38,7 +38,6 @@ static void absorb_low_digits(Inversion *inversion)
          count++) {
         inversion->extent += inversion->digits[count].stride * (inversion->digits[count].count - 1);
     }
-    inversion->has_fixed_offsets = count == 0;
     inversion->digit_count -= count;
     for (unsigned i = 0; i < inversion->digit_count; i++) {
         inversion->digits[i] = inversion->digits[i + count];
@@ -76,6 +75,7 @@ const char *invert_family(const Family *family, const bool *has_independent_roun
     *inversion = (Inversion){.base = joint->constant,
                              .extent = family->end - joint->constant,
                              .shift = -joint->constant};
+    inversion->has_fixed_offsets = true;
     bool is_open = false;
     for (unsigned i = 0; i < joint->part_count; i++) {
         const AddressPart *part = &joint->parts[i];
@@ -86,11 +86,12 @@ const char *invert_family(const Family *family, const bool *has_independent_roun
             inversion->origin[variable->axis] += first * variable->weight;
         }
         if (part->low < part->high) {
+            uint32_t role = role_of(variable, has_independent_rounds);
             is_open |= variable->kind == VARIABLE_OPAQUE;
+            inversion->has_fixed_offsets &= role != ROLE_NOTHING;
             insert_digit(inversion,
                          (Digit){variable, llabs(part->stride), part->high - part->low + 1, first,
-                                 part->stride < 0 ? -1 : 1,
-                                 role_of(variable, has_independent_rounds)});
+                                 part->stride < 0 ? -1 : 1, role});
         }
     }
     absorb_low_digits(inversion);

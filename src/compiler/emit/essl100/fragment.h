@@ -72,6 +72,12 @@ typedef struct FragmentKernel {
     ServiceLayout constants;        // the bytes of SERVICE_BINDING
 } FragmentKernel;
 
+// The index of the word at this offset in a binding's BindingWords.
+static inline uint32_t binding_word(const FragmentKernel *kernel, uint32_t binding, size_t field)
+{
+    return kernel->binding_word + (uint32_t)(binding * sizeof(BindingWords) + field) / 4;
+}
+
 typedef struct FragmentRequest {
     const IrModule *module;
     const IrKernel *kernel;
@@ -135,6 +141,7 @@ typedef struct FragmentShader {
     // texel where one was cut short, and 0 in the others, which depends only on the uniforms and
     // samplers that decide loops.
     bool checks_loops;
+    uint32_t step_count;     // its length in scalar instructions, roughly
     IrLocation longest_loop; // for a message
 } FragmentShader;
 

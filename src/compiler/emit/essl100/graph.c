@@ -254,14 +254,14 @@ Node *whole_within(Graph *graph, Node *a, double low, double high)
     if (low > high || (low == a->low && high == a->high)) {
         return a; // an empty interval comes of code that never runs
     }
-    Node *original = a->op == NODE_ALIAS ? a->operands[0] : a;
+    Node *original = node_behind_alias(a);
     return whole_node(graph, NODE_ALIAS, original, NULL, low, high, a->low_zeros);
 }
 
 // The least and the greatest that any of a sum's terms can add up to.
-static void bound_partial_sums(const Node *node, double sign, unsigned depth, double bounds[2])
+static void bound_partial_sums(Node *node, double sign, unsigned depth, double bounds[2])
 {
-    const Node *sum = node->op == NODE_ALIAS ? node->operands[0] : node;
+    const Node *sum = node_behind_alias(node);
     if (sum->op != NODE_ADD && sum->op != NODE_SUBTRACT) {
         bounds[0] += MIN(MIN(sign * node->low, sign * node->high), 0);
         bounds[1] += MAX(MAX(sign * node->low, sign * node->high), 0);
@@ -275,7 +275,7 @@ static void bound_partial_sums(const Node *node, double sign, unsigned depth, do
 
 static Node *seal_sum(Graph *graph, Node *a)
 {
-    NodeOp op = (a->op == NODE_ALIAS ? a->operands[0] : a)->op;
+    NodeOp op = node_behind_alias(a)->op;
     if (op != NODE_ADD && op != NODE_SUBTRACT) {
         return a;
     }
@@ -300,6 +300,14 @@ Node *whole_add(Graph *graph, Node *a, Node *b)
 {
     if (node_is(a, 0) || node_is(b, 0)) {
         return node_is(a, 0) ? b : a;
+    }
+    // An address is often put together from the very quotient and remainder that gave the ids.
+    for (int side = 0; side < 2; side++) {
+        const Node *difference = node_behind_alias(side ? a : b);
+        if (difference->op == NODE_SUBTRACT &&
+            node_behind_alias(difference->operands[1]) == node_behind_alias(side ? b : a)) {
+            return whole_within(graph, difference->operands[0], a->low + b->low, a->high + b->high);
+        }
     }
     return sum_of(graph, NODE_ADD, a, b, a->low + b->low, a->high + b->high);
 }
@@ -334,7 +342,7 @@ static Node *scale(Graph *graph, Node *a, int exponent)
     double low = a->low * factor;
     double high = a->high * factor;
     unsigned low_zeros = (unsigned)MAX((int)a->low_zeros + exponent, 0);
-    const Node *product = a->op == NODE_ALIAS ? a->operands[0] : a;
+    const Node *product = node_behind_alias(a);
     if (product->op == NODE_MULTIPLY && node_is_constant(product->operands[1])) {
         factor *= product->operands[1]->low;
         a = product->operands[0];

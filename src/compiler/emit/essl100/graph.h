@@ -122,6 +122,11 @@ static inline bool node_is_constant(const Node *node)
     return node->op == NODE_CONSTANT;
 }
 
+static inline Node *node_behind_alias(Node *node)
+{
+    return node->op == NODE_ALIAS ? node->operands[0] : node;
+}
+
 static inline bool node_is(const Node *node, double value)
 {
     return node_is_constant(node) && node->low == value;

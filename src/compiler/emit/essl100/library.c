@@ -37,41 +37,35 @@ static const LibraryFunction functions[] = {
                       "    float large = near * 8388608.0;\n"
                       "    return max(large + near, opaque.y) - large;\n"
                       "}\n"},
-    // The top byte holds half the exponent, whose power is applied twice.
-    {"decode(",
-     "float decode(vec4 bytes) {\n"
-     "    bool is_negative = bytes.w > 127.5;\n"
-     "    bool is_odd = bytes.z > 127.5;\n"
-     "    float pairs = is_negative ? bytes.w - 128.0 : bytes.w;\n"
-     "    float leading = is_odd ? bytes.z : bytes.z + 128.0;\n"
-     "    float significand = (leading * 256.0 + bytes.y) * 256.0 + bytes.x;\n"
-     "    float root = power_of_two(pairs - 75.0);\n"
-     "    float special = significand == 8388608.0 ? opaque.z : opaque.w;\n"
-     "    float if_odd = pairs == 127.0 ? special : 2.0 * significand;\n"
-     "    float if_even = pairs == 0.0 ? opaque.y : significand;\n"
-     "    return abs((is_odd ? if_odd : if_even) * root) * (is_negative ? -root : root);\n"
-     "}\n"},
-    // log2 may be 0.02 off: it only picks a scale that leaves the number between 0.5 and 2.06.
-    {"encode(",
-     "vec4 encode(float number) {\n"
-     "    float size = abs(number);\n"
-     "    bool is_tiny = size < 1.17549435e-38;\n"
-     "    bool is_normal = !is_tiny && size < opaque.z;\n"
-     "    float normal = is_normal ? size : 1.0;\n"
-     "    float pairs = floor(log2(normal) * 0.5 + 63.49);\n"
-     "    float root = power_of_two(63.0 - pairs);\n"
-     "    float scaled = max(normal * root, opaque.y) * root;\n"
-     "    float exponent = 2.0 * pairs + (scaled < 1.0 ? 0.0 : scaled < 2.0 ? 1.0 : 2.0);\n"
-     "    float unit = scaled < 1.0 ? 16777216.0 : scaled < 2.0 ? 8388608.0 : 4194304.0;\n"
-     "    float fraction = scaled * unit - 8388608.0;\n"
-     "    exponent = is_normal ? exponent : is_tiny ? 0.0 : 255.0;\n"
-     "    fraction = size <= opaque.z ? fraction : 4194304.0;\n"
-     "    vec3 upper = floor(vec3(fraction / 256.0, fraction / 65536.0, exponent / 2.0));\n"
-     "    bool is_negative = (is_tiny ? 1.0 / number : number) < 0.0;\n"
-     "    return vec4(fraction - 256.0 * upper.x, upper.x - 256.0 * upper.y,\n"
-     "                upper.y + 128.0 * exponent - 256.0 * upper.z,\n"
-     "                is_negative ? upper.z + 128.0 : upper.z);\n"
-     "}\n"},
+    // The top byte holds the sign and half the exponent, whose power is applied twice. The others
+    // hold the fraction and the exponent's last bit, which doubles the significand. Infinity comes
+    // of the last product's overflow.
+    {"decode(", "float decode(vec4 bytes) {\n"
+                "    bool is_negative = bytes.w > 127.5;\n"
+                "    float root = power_of_two(bytes.w - (is_negative ? 203.0 : 75.0));\n"
+                "    float low = (bytes.z * 256.0 + bytes.y) * 256.0 + bytes.x;\n"
+                "    float part = max(2.0 * low, low + 8388608.0) * root;\n"
+                "    part = part < 4.44089210e-16 ? opaque.y : part; // 2^-51\n"
+                "    part = part > 7.55578637e22 ? opaque.w : part; // 2^76\n"
+                "    return part * (is_negative ? -root : root);\n"
+                "}\n"},
+    // log2 may be 0.02 off: it only picks a scale that leaves the number from 2^22 to just over
+    // 2^24.
+    {"encode(", "vec4 encode(float number) {\n"
+                "    float size = abs(number);\n"
+                "    float high = floor(log2(size) * 0.5 + 63.49);\n"
+                "    float root = power_of_two(74.0 - high);\n"
+                "    float scaled = 2.0 * root * max(size * root, opaque.y);\n"
+                "    bool is_over = scaled >= 16777216.0;\n"
+                "    float low = scaled * (is_over ? 0.5 : 2.0) - 8388608.0;\n"
+                "    vec2 bits = vec2(min(low, scaled), is_over ? high + 1.0 : high);\n"
+                "    vec2 special = vec2(size <= opaque.z ? 8388608.0 : 12582912.0, 127.0);\n"
+                "    bits = size < 1.17549435e-38 ? vec2(0.0) : size < opaque.z ? bits : special;\n"
+                "    bool is_negative = number < 0.0 || 1.0 / number < 0.0;\n"
+                "    vec2 upper = floor(bits.x / vec2(256.0, 65536.0));\n"
+                "    return vec4(bits.x - 256.0 * upper.x, upper.x - 256.0 * upper.y, upper.y,\n"
+                "                is_negative ? bits.y + 128.0 : bits.y);\n"
+                "}\n"},
     {"byte_and(", "float byte_and(float a, float b) {\n"
                   "    const vec4 low = vec4(0.5, 0.25, 0.125, 0.0625);\n"
                   "    const vec4 high = low / 16.0;\n"

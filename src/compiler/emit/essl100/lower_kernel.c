@@ -198,8 +198,7 @@ static void survey(Arena *arena, FragmentKernel *kernel)
             fragment_refuse(arena, kernel, instr, "this private variable has to be in memory");
         }
         uint32_t binding = access_binding(instr);
-        memset(uses + kernel->binding_word + binding * sizeof(BindingWords) / 4, WORD_INTEGER,
-               sizeof(BindingWords) / 4);
+        memset(uses + binding_word(kernel, binding, 0), WORD_INTEGER, sizeof(BindingWords) / 4);
         *(instr->op == IR_LOAD ? &kernel->read_bindings : &kernel->written_bindings) |= 1U
                                                                                         << binding;
         if (instr->type == IR_F32 && instr->alignment >= 4 && is_in_loop(instr)) {

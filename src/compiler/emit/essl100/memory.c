@@ -96,6 +96,53 @@ static Place locate(Translator *translator, const IrInstr *load, uint32_t extra)
     return (Place){texel, whole_low_bits(graph, bytes, 2)};
 }
 
+// In texels, from the texture's corner.
+typedef struct Position {
+    Node *column;
+    Node *row;
+} Position;
+
+// For an index at a fixed distance from the texel being drawn, in a texture as wide as that one.
+static bool find_near_position(Translator *translator, uint32_t binding, Node *index,
+                               Position *position)
+{
+    Graph *graph = translator->graph;
+    const size_t field = offsetof(BindingWords, width);
+    Range width = translator->words[binding_word(translator->kernel, binding, field)];
+    Range own = translator->words[binding_word(translator->kernel, translator->output, field)];
+    int64_t distance = 0;
+    index = node_behind_alias(index);
+    while (index->op == NODE_ADD &&
+           (node_is_constant(index->operands[0]) || node_is_constant(index->operands[1]))) {
+        bool is_second = node_is_constant(index->operands[1]);
+        distance += (int64_t)index->operands[is_second]->low;
+        index = node_behind_alias(index->operands[!is_second]);
+    }
+    if (index != node_behind_alias(translator->texel) || width.low != width.high ||
+        own.low != width.low || own.high != width.low) {
+        return false;
+    }
+    int64_t across = distance & (width.low - 1);
+    int64_t down = (distance - across) / width.low;
+    Node *column = whole_within(graph, graph_leaf(graph, NODE_COLUMN, 0), 0, (double)width.low - 1);
+    Node *wraps = whole_compare(graph, NODE_LESS_OR_EQUAL,
+                                graph_constant(graph, (double)(width.low - across)), column);
+    Node *right =
+        logic_select(graph, wraps, graph_constant(graph, (double)(across - width.low) + 0.5),
+                     graph_constant(graph, (double)across + 0.5));
+    Node *below = logic_select(graph, wraps, graph_constant(graph, (double)down + 1.5),
+                               graph_constant(graph, (double)down + 0.5));
+    *position = (Position){graph_binary(graph, NODE_ADD, column, right),
+                           graph_binary(graph, NODE_ADD, graph_leaf(graph, NODE_ROW, 0), below)};
+    return true;
+}
+
+static Node *binding_float(Translator *translator, uint32_t binding, size_t field)
+{
+    uint32_t word = binding_word(translator->kernel, binding, field);
+    return read_float_word(translator, word).columns[REAL_NUMBER];
+}
+
 // Only the low 24 bits of an index count, since no texture has more texels. Its width is a power
 // of two, so the column and the row come out exactly.
 static Node *fetch(Translator *translator, NodeOp op, uint32_t binding, Integer texel)
@@ -105,17 +152,21 @@ static Node *fetch(Translator *translator, NodeOp op, uint32_t binding, Integer 
     Node *index = integer_column(texel);
     index = index ? index : integer_whole(graph, texel, false);
 
-    uint32_t words = translator->kernel->binding_word + binding * sizeof(BindingWords) / 4;
-    uint32_t width_word = words + offsetof(BindingWords, inverse_width) / 4;
-    uint32_t height_word = words + offsetof(BindingWords, inverse_height) / 4;
-    Node *across = read_float_word(translator, width_word).columns[REAL_NUMBER];
-    Node *down = read_float_word(translator, height_word).columns[REAL_NUMBER];
-    Node *half = graph_constant(graph, 0.5);
-    Node *rows = graph_binary(graph, NODE_MULTIPLY, index, across);
-    Node *row = graph_unary(graph, NODE_FLOOR, rows);
-    Node *x = graph_binary(graph, NODE_ADD, graph_binary(graph, NODE_SUBTRACT, rows, row),
-                           graph_binary(graph, NODE_MULTIPLY, across, half));
-    Node *y = graph_binary(graph, NODE_MULTIPLY, graph_binary(graph, NODE_ADD, row, half), down);
+    Node *across = binding_float(translator, binding, offsetof(BindingWords, inverse_width));
+    Node *down = binding_float(translator, binding, offsetof(BindingWords, inverse_height));
+    Position centre;
+    Node *x = NULL;
+    if (find_near_position(translator, binding, index, &centre)) {
+        x = graph_binary(graph, NODE_MULTIPLY, centre.column, across);
+    } else {
+        Node *half = graph_constant(graph, 0.5);
+        Node *rows = graph_binary(graph, NODE_MULTIPLY, index, across);
+        Node *row = graph_unary(graph, NODE_FLOOR, rows);
+        x = graph_binary(graph, NODE_ADD, graph_binary(graph, NODE_SUBTRACT, rows, row),
+                         graph_binary(graph, NODE_MULTIPLY, across, half));
+        centre.row = graph_binary(graph, NODE_ADD, row, half);
+    }
+    Node *y = graph_binary(graph, NODE_MULTIPLY, centre.row, down);
     return graph_node(graph, op, 2 * binding + (op == NODE_FETCH_FLOAT),
                       (Node *[NODE_OPERAND_LIMIT]){x, y});
 }

@@ -38,8 +38,7 @@ typedef ARRAY(uint32_t) Words;
 static BindingWords binding_words(const Planner *planner, uint32_t binding)
 {
     BindingWords words;
-    const uint32_t *first = planner->words + planner->kernel->binding_word;
-    memcpy(&words, first + binding * (sizeof words / sizeof *first), sizeof words);
+    memcpy(&words, planner->words + binding_word(planner->kernel, binding, 0), sizeof words);
     return words;
 }
 

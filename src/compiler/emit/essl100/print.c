@@ -102,6 +102,12 @@ static void close_brace(Printer *printer)
 
 static void print_node(Printer *printer, const Node *node)
 {
+    static const uint8_t extra_steps[NODE_OP_COUNT] = {
+        [NODE_FETCH_BYTES] = 40, [NODE_FETCH_FLOAT] = 20,  [NODE_DECODE] = 30,
+        [NODE_ENCODE] = 50,      [NODE_POWER_OF_TWO] = 10, [NODE_BYTE_AND] = 55,
+        [NODE_BYTE_LENGTH] = 15,
+    };
+    printer->shader.step_count += 1 + extra_steps[node->op];
     Text *code = &printer->code;
     indent(printer);
     text_printf(code, "%s v%u = ", type_names[node->type], node->id);

@@ -135,8 +135,7 @@ static void try_guess(Arena *arena, void *context)
     for (uint32_t binding = 0; binding < sampler->request.binding_count; binding++) {
         BindingWords shape = fragment_binding_words(
             binding == SERVICE_BINDING ? kernel->constants.size : SAMPLE_BUFFER_SIZE);
-        memcpy(sampler->words + kernel->binding_word + binding * sizeof shape / 4, &shape,
-               sizeof shape);
+        memcpy(sampler->words + binding_word(kernel, binding, 0), &shape, sizeof shape);
     }
     LaunchPlan plan = plan_fragment_launch(arena, kernel, sampler->words, sampler->target);
     sampler->out = (Text){.arena = arena};

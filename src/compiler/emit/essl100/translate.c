@@ -2,9 +2,12 @@
 // fit one float; the graph's own intervals decide the rest.
 #include "compiler/emit/essl100/translator.h"
 
+enum {
+    MOST_STEPS = 40000, // drivers take minutes to compile much more, if they do not fail
+};
+
 typedef struct Walker {
     Translator translator;
-    Node *texel;
     bool *may_be_copy; // by id of a float
     Results results;
     const IrInstr *longest_loop;
@@ -297,7 +300,7 @@ static void translate_instr(Walker *walker, const IrInstr *instr)
         define(translator, instr, translate_load(translator, instr));
         break;
     case IR_GLOBAL_ID:
-        define(translator, instr, integer_of(translator->graph, 4, walker->texel));
+        define(translator, instr, integer_of(translator->graph, 4, translator->texel));
         break;
     case IR_ARGUMENT:
         define(translator, instr,
@@ -354,12 +357,11 @@ static void find_copies(Walker *walker, const IrFunction *function)
 
 // Pixels beside those that are drawn run too, in the same block. Their results are dropped, but
 // they must not loop on values that no work-item has.
-static Node *find_texel(Translator *translator, const FragmentPass *pass, bool has_loops)
+static Node *find_texel(Translator *translator, bool has_loops)
 {
     Graph *graph = translator->graph;
     const FragmentKernel *kernel = translator->kernel;
-    uint32_t width_word = kernel->binding_word + pass->outputs[0] * sizeof(BindingWords) / 4 +
-                          offsetof(BindingWords, width) / 4;
+    uint32_t width_word = binding_word(kernel, translator->output, offsetof(BindingWords, width));
     Node *width = integer_narrow(graph, read_integer_word(translator, width_word), 1, WHOLE_LIMIT);
     Node *ends[2];
     for (uint32_t end = WORD_FIRST_TEXEL; end <= WORD_LAST_TEXEL; end++) {
@@ -389,8 +391,9 @@ static FragmentShader translate_function(const IrFunction *function, Translator 
         .may_be_copy = ARENA_ARRAY(arena, bool, function->id_count),
         .results = {pass->output_count, .is_written = graph_truth(translator.graph, true)},
     };
-    walker.texel = find_texel(&walker.translator, pass, ir_contains(&function->body, IR_LOOP));
-    const Range ids[3] = {{(int64_t)walker.texel->low, (int64_t)walker.texel->high, 0}};
+    walker.translator.texel = find_texel(&walker.translator, ir_contains(&function->body, IR_LOOP));
+    const Range ids[3] = {
+        {(int64_t)walker.translator.texel->low, (int64_t)walker.translator.texel->high, 0}};
     walker.translator.ranges = analyze_launch_ranges(arena, function, translator.words, ids);
     find_copies(&walker, function);
     translate_block(&walker, &function->body, translator.graph->body);
@@ -415,7 +418,8 @@ FragmentShader translate_fragment_pass(Arena *arena, const FragmentKernel *kerne
                                        const FragmentTarget *target)
 {
     IrFunction *function = build_pixel_function(arena, kernel, pass, ranges);
-    Translator translator = {.kernel = kernel, .target = target, .words = ranges};
+    Translator translator = {
+        .kernel = kernel, .target = target, .words = ranges, .output = pass->outputs[0]};
     // A float texture of something that the launch changes would have to be made anew each time.
     translator.float_bindings =
         target->reads_floats ? kernel->looped_float_bindings & ~kernel->written_bindings : 0;
@@ -423,6 +427,13 @@ FragmentShader translate_fragment_pass(Arena *arena, const FragmentKernel *kerne
     if (shader.samplers.count > target->sampler_count && translator.float_bindings != 0) {
         translator.float_bindings = 0;
         shader = translate_function(function, translator, pass);
+    }
+    if (shader.step_count > MOST_STEPS) {
+        fragment_refuse(arena, kernel, last_access(kernel->function, IR_STORE),
+                        text_format(arena,
+                                    "one output takes about %u shader instructions, and the "
+                                    "limit is %d",
+                                    shader.step_count, MOST_STEPS));
     }
     if (shader.samplers.count > target->sampler_count) {
         fragment_refuse(arena, kernel, last_access(function, IR_LOAD),

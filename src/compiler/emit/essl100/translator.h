@@ -25,6 +25,8 @@ typedef struct Translator {
     const FragmentTarget *target;
     const Range *words;
     uint32_t float_bindings; // to read through float textures
+    uint32_t output;         // the binding, or the first of them
+    Node *texel;             // the index of the one being drawn
     LaunchRanges ranges;
     RangeAnalysis *alignments;
     Value *values; // by id
