@@ -129,7 +129,7 @@ kernel void aggregates(Packed packed, int one, global int *out)
 }
 
 typedef struct link { constant struct link *next; constant char *name; } Link;
-constant Link links[] = {{&links[2], "ab"}, {0, "cd"}, {links + 1, &"xef"[1]}};
+constant Link links[] = {{&links[2], "ab"}, {links}, {links + 1, &"xef"[1]}, [1] = {0, "cd"}};
 
 // test tables: global 3
 //   out int 97 101 99

@@ -62,6 +62,7 @@ typedef struct Field {
 
 // A struct or union, which is completed in place.
 typedef struct Record {
+    const Name *name; // its tag, or else its first typedef; may be NULL
     ARRAY(Field) fields;
     Map members; // from Name * to Field *, with the members of anonymous fields
     uint32_t size;
@@ -69,6 +70,7 @@ typedef struct Record {
     uint16_t depth;
     bool is_complete;
     bool is_being_defined;
+    bool has_const;
     bool has_pointer;         // at any depth
     const Type *private_part; // a type in it that a host cannot pass, or NULL
 } Record;

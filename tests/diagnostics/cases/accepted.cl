@@ -32,6 +32,10 @@ SAME(sizeof names / sizeof *names + sizeof grid + sizeof corners, 69);
 
 static inline int (twice)(int x) { return 2 * x; }
 inline int first_of(const int a[static 2], int (*rows)[2]) { return a[0] + rows[1][0]; }
+typedef struct { int x; } Left;
+typedef struct { int x; } Right;
+__attribute__((overloadable)) int side(Left left) { return 0; }
+__attribute__((overloadable)) int side(Right right) { return side((Left){0}); }
 void nothing() { return (void)0; }
 
 kernel __attribute__((vec_type_hint(float4))) void callee(global int *restrict out) { *out = 1; }

@@ -4,6 +4,8 @@ struct pair { int a, b; };
 void expressions(const int *fixed, float *real, struct pair p, int x)
 {
     *fixed = 1;                 // error: something that is const
+    struct { const int a; } s = {1}, t = s;
+    s = t;                      // error: a const member
     x + 1 = 2;                  // error: a temporary value
     x = p;                      // error: cannot convert 'struct pair' to 'int'
     x = p.c;                    // error: has no member 'c'

@@ -225,6 +225,9 @@ static const char *assignment_obstacle(const Expr *target)
     if (type->qualifiers.is_const) {
         return "something that is const";
     }
+    if (type_is_record(type) && type->record->has_const) {
+        return "something with a const member";
+    }
     if (type->kind == TYPE_ARRAY) {
         return "an array";
     }

@@ -17,31 +17,28 @@ static void write_constant(uint8_t *bytes, const Expr *constant)
     }
 }
 
-// A later item overrides the pointers that earlier ones put in its bytes.
-static void drop_relocations(IrVariable *variable, uint32_t offset, uint32_t size)
+static void write_item(Lowering *lowering, IrVariable *variable, uint8_t *bytes, bool *is_settled,
+                       const InitializerItem *item)
 {
-    size_t kept = 0;
-    for (size_t i = 0; i < variable->relocations.count; i++) {
-        if (variable->relocations.items[i].offset - offset >= size) {
-            variable->relocations.items[kept++] = variable->relocations.items[i];
+    uint8_t own[VECTOR_WIDTH_LIMIT * sizeof(uint64_t)] = {0};
+    ConstantAddress address;
+    if (item->value && item->value->kind == EXPR_CONSTANT) {
+        write_constant(own, item->value);
+    } else if (item->value && constant_address(item->value, &address)) {
+        if (!address.base) {
+            write_constant(own, &(Expr){.type = item->type, .bits = (uint64_t)address.offset});
+        } else if (!is_settled[item->offset]) {
+            IrRelocation relocation = {
+                item->offset, lower_constant_reference(lowering, address.base), address.offset};
+            ARRAY_PUSH(lowering->module->arena, &variable->relocations, relocation);
         }
     }
-    variable->relocations.count = kept;
-}
-
-static void write_address(Lowering *lowering, IrVariable *variable, uint8_t *bytes,
-                          const InitializerItem *item)
-{
-    ConstantAddress address;
-    constant_address(item->value, &address);
-    if (!address.base) {
-        write_constant(bytes + item->offset,
-                       &(Expr){.type = item->type, .bits = (uint64_t)address.offset});
-        return;
+    for (uint32_t i = 0; i < type_size(item->type); i++) {
+        if (item->value && !is_settled[item->offset + i]) {
+            bytes[item->offset + i] = own[i];
+        }
+        is_settled[item->offset + i] = true;
     }
-    IrRelocation relocation = {item->offset, lower_constant_reference(lowering, address.base),
-                               address.offset};
-    ARRAY_PUSH(lowering->module->arena, &variable->relocations, relocation);
 }
 
 void lower_constant_contents(Lowering *lowering, const Symbol *symbol)
@@ -53,20 +50,10 @@ void lower_constant_contents(Lowering *lowering, const Symbol *symbol)
         memcpy(bytes, symbol->bytes, variable->size);
         return;
     }
-    uint32_t written_end = 0;
-    for (size_t i = 0; i < symbol->initializer->items.count; i++) {
-        const InitializerItem *item = &symbol->initializer->items.items[i];
-        uint32_t size = type_size(item->type);
-        if (item->offset < written_end) {
-            drop_relocations(variable, item->offset, size);
-            memset(bytes + item->offset, 0, size);
-        }
-        written_end = MAX(written_end, item->offset + size);
-        if (item->value && item->value->kind == EXPR_CONSTANT) {
-            write_constant(bytes + item->offset, item->value);
-        } else if (item->value) {
-            write_address(lowering, variable, bytes, item);
-        }
+    // The last item to cover a byte decides it, so they are taken from the end.
+    bool *is_settled = ARENA_ARRAY(lowering->scratch, bool, variable->size);
+    for (size_t i = symbol->initializer->items.count; i-- > 0;) {
+        write_item(lowering, variable, bytes, is_settled, &symbol->initializer->items.items[i]);
     }
 }
 

@@ -43,6 +43,25 @@ bool lower_returns_in_memory(const Type *result)
     return result->kind == TYPE_VECTOR || type_is_record(result);
 }
 
+// Spells a type without its typedef names, which may differ from one program to the next.
+static void append_signature(Text *name, const Type *type)
+{
+    for (; type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY; type = type->element) {
+        Qualifiers target = type->element->qualifiers;
+        text_printf(name, "%s%s%s%u_", target.is_const ? "const_" : "",
+                    target.is_volatile ? "volatile_" : "", type_space_name(target.space),
+                    type->length);
+    }
+    if (type_is_record(type)) {
+        text_append(name, type->record->name ? type->record->name->text : "");
+    } else if (type->kind == TYPE_IMAGE) {
+        text_printf(name, "image%u_%u", type->image_kind, type->access);
+    } else {
+        text_append(name,
+                    type_vector(type_basic(type_lane(type)->kind), type_width(type))->spelling);
+    }
+}
+
 // Overloads that other programs can see are told apart by their parameters.
 static const char *function_name(Lowering *lowering, const Symbol *symbol)
 {
@@ -52,13 +71,7 @@ static const char *function_name(Lowering *lowering, const Symbol *symbol)
     bool is_overload = symbol->function->is_overloadable && symbol->is_external;
     for (size_t i = 0; is_overload && i < parameters->count; i++) {
         text_append(&name, ".");
-        const Type *type = parameters->items[i]->type;
-        for (; type->kind == TYPE_POINTER; type = type->element) {
-            Qualifiers target = type->element->qualifiers;
-            text_printf(&name, "%s%s%s_", target.is_const ? "const_" : "",
-                        target.is_volatile ? "volatile_" : "", type_space_name(target.space));
-        }
-        text_printf(&name, "%u_%u_%u", type_lane(type)->kind, type_width(type), type_size(type));
+        append_signature(&name, parameters->items[i]->type);
     }
     return text_string(&name);
 }

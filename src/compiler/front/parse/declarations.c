@@ -40,6 +40,9 @@ static void declare_type(Parser *parser, const Declarator *declarator)
     }
     Type *type = type_copy(parser->arena, declarator->type);
     type->spelling = declarator->name->text;
+    if (type_is_record(type) && !type->record->name) {
+        type->record->name = declarator->name;
+    }
     if (declarator->attributes.alignment) {
         type->alignment = declarator->attributes.alignment;
     }

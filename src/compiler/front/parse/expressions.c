@@ -295,6 +295,11 @@ static Expr *parse_vector_literal(Parser *parser, Location location, const Type 
 {
     parser_advance(parser);
     ExprList parts = parse_arguments(parser);
+    if (parts.count == 1 && !type_is_arithmetic(parts.items[0]->type) &&
+        !type_equal(parts.items[0]->type, type)) {
+        // As in `(float4)(p)[0]`, the suffixes can only belong to the operand.
+        return check_cast(parser->checker, location, type, parse_suffixes(parser, parts.items[0]));
+    }
     Expr *expr = parts.count == 1 ? check_cast(parser->checker, location, type, parts.items[0])
                                   : check_vector_literal(parser->checker, location, type, parts);
     return parse_suffixes(parser, expr);

@@ -116,7 +116,9 @@ static void note_contents(Record *record, const Type *field)
     const Type *type = type_without_arrays(field);
     record->depth = MAX(record->depth, type_depth(field) + 1);
     record->has_pointer |= type->kind == TYPE_POINTER;
+    record->has_const |= type->qualifiers.is_const;
     if (type_is_record(type)) {
+        record->has_const |= type->record->has_const;
         record->has_pointer |= type->record->has_pointer;
         record->private_part =
             record->private_part ? record->private_part : type->record->private_part;
@@ -191,6 +193,7 @@ const Type *parse_record(Parser *parser, Specifiers *specifiers)
         type = type_copy(parser->arena, &(Type){.kind = kind,
                                                 .spelling = tag_spelling(parser, keyword, tag),
                                                 .record = ARENA_NEW(parser->arena, Record)});
+        type->record->name = tag;
         bind_tag(parser, tag, location, type);
     }
     if (parser_at(parser, '{')) {
