@@ -133,6 +133,23 @@ static void a_binary_builds_again_and_any_damage_is_noticed(void **state)
     clReleaseProgram(original);
 }
 
+static void a_binary_of_format_version_1_still_runs(void **state)
+{
+    Fixture *f = *state;
+    if (sizeof(void *) != sizeof(cl_ulong)) {
+        skip();
+    }
+    unsigned char binary[1 << 14];
+    FILE *file = fopen(TEST_FOLDER "/version1.bin", "rb");
+    assert_non_null(file);
+    size_t size = fread(binary, 1, sizeof binary, file);
+    fclose(file);
+    cl_program program = load(f, binary, size, NULL);
+    assert_ok(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+    assert_runs_affine(f, program);
+    clReleaseProgram(program);
+}
+
 static void arguments_are_described(void **state)
 {
     Fixture *f = *state;
@@ -168,6 +185,7 @@ int main(void)
         FIXTURE_TEST(a_failed_build_has_a_log_and_can_be_repeated),
         FIXTURE_TEST(objects_and_libraries_link_through_binaries),
         FIXTURE_TEST(a_binary_builds_again_and_any_damage_is_noticed),
+        FIXTURE_TEST(a_binary_of_format_version_1_still_runs),
         FIXTURE_TEST(arguments_are_described),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
