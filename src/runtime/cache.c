@@ -34,8 +34,8 @@ enum {
 
 #define ENTRY_SUFFIX ".anycl"
 
-// The linker defines it in every library and program.
-extern const ElfW(Ehdr) __ehdr_start __attribute__((visibility("hidden")));
+// The linker puts it at the first byte of every library and program.
+extern const char __ehdr_start[] __attribute__((visibility("hidden")));
 
 static pthread_once_t build_once = PTHREAD_ONCE_INIT;
 static Hash128 build_hash;
@@ -57,10 +57,11 @@ static void find_build_id(const char *notes, size_t size, size_t alignment)
 
 static void identify_build(void)
 {
-    const char *image = (const char *)&__ehdr_start;
-    const ElfW(Phdr) *segments = (const void *)(image + __ehdr_start.e_phoff);
+    const char *image = __ehdr_start;
+    const ElfW(Ehdr) *header = (const void *)image;
+    const ElfW(Phdr) *segments = (const void *)(image + header->e_phoff);
     ElfW(Addr) image_address = 0;
-    for (size_t i = 0; i < __ehdr_start.e_phnum; i++) {
+    for (size_t i = 0; i < header->e_phnum; i++) {
         const ElfW(Phdr) *segment = &segments[i];
         if (segment->p_type == PT_LOAD && segment->p_offset == 0) {
             image_address = segment->p_vaddr;
