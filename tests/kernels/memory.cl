@@ -184,3 +184,17 @@ kernel void private_arrays(int n, global int *out)
     }
     out[i] = sum * 1000 + small_sum + ((uchar *)punned)[i % n * 4] * 1000000;
 }
+
+// A load that is moved out of its loop was the last thing in it.
+// test last_load: global 8
+//   in    int 7 9
+//   value int 3
+//   out   int 7*3 9 7*4
+kernel void last_load(global const int *in, int chosen, global int *out)
+{
+    int id = get_global_id(0), value = in[0], round = 0;
+    while (round++ < 5 && id == chosen) {
+        value = in[1];
+    }
+    out[id] = value;
+}

@@ -181,7 +181,7 @@ static void hoist_memory(Hoister *hoister, IrInstr *loop)
             hoister->progress = true;
         } else if (exits_passed == 1 && memory.head_is_pure && (!store || memory.exit_count == 1)) {
             enters = enters ? enters : build_entry_test(hoister, &memory);
-            next = next == store ? store->next : next;
+            next = store && next == store ? store->next : next;
             if (store) {
                 carry_instead(hoister, loop, load, store, enters);
             } else {
