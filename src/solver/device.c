@@ -9,7 +9,7 @@
 #include "support/util.h"
 
 enum {
-    CPU_SLICE_ROWS = 32,
+    CPU_SLICE_ROWS = 16,
     GPU_SLICE_ROWS = 128,
     CPU_GROUPS_PER_UNIT = 8,
     MOST_GPU_GROUPS = 2048,

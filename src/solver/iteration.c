@@ -83,6 +83,7 @@ static void multiply(Iteration *iteration, cl_mem x, cl_mem y, cl_mem product)
         BUFFER(matrix->values),
         BUFFER(matrix->slice_starts),
         BUFFER(matrix->distances),
+        BUFFER(matrix->places),
         BUFFER(matrix->diagonals),
     };
     device_run(device, STEP_MULTIPLY, arguments, COUNT_OF(arguments));

@@ -72,7 +72,8 @@ kernel void fold(global const real *terms, int count, global real *sums)
 kernel void multiply(int slices, global const real *x, global real *y, global real *partials,
                      global const int *row_starts, global const int *columns,
                      global const real *values, global const int *slice_starts,
-                     global const int *distances, global const real *diagonals)
+                     global const int *distances, global const int *places,
+                     global const real *diagonals)
 {
     DECLARE_SCRATCH;
     real product = 0;
@@ -81,7 +82,7 @@ kernel void multiply(int slices, global const real *x, global real *y, global re
         real sum = 0;
 #ifndef GATHER_ONLY
         for (int k = slice_starts[slice]; k < slice_starts[slice + 1]; k++) {
-            sum += diagonals[k * SLICE + get_local_id(0)] * x[row + distances[k]];
+            sum += diagonals[places[k] + get_local_id(0)] * x[row + distances[k]];
         }
         if (row_starts[slice * SLICE] < row_starts[(slice + 1) * SLICE])
 #endif

@@ -1,17 +1,23 @@
 // Splits each slice of rows into dense diagonals and the rest. Grids and meshes that are numbered
-// in order end up nearly all in diagonals; a matrix without such structure stays CSR.
+// in order end up nearly all in diagonals; a matrix without such structure stays CSR. Equal
+// diagonals, of which a regular mesh has many, are stored once and so stay in the cache.
 #include "solver/layout.h"
 
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 #include "support/util.h"
 
 enum {
     // A diagonal is kept densely from this share of a slice's rows. Its zeros then cost less than
-    // the gathers that they save, and the memory stays within three times the entries.
-    DENSE_FROM_ONE_IN = 3,
+    // the gathers that they save, and the memory stays within eight times the entries.
+    DENSE_FROM_ONE_IN = 8,
     IN_ROWS = -1,
+    REMEMBERED_DIAGONALS = 4096,
 };
 
 typedef struct Split {
@@ -25,9 +31,11 @@ typedef struct Split {
     double *values;
     cl_int *slice_starts;
     cl_int *distances;
+    cl_int *places;    // where each diagonal's values start
     double *diagonals; // NULL while the sizes are being found
     cl_int entry_count;
     cl_int diagonal_count;
+    size_t dense_count; // of values, once equal diagonals are shared
 } Split;
 
 static cl_int *tally_of(const Split *split, size_t row, cl_int entry)
@@ -100,6 +108,23 @@ static void split_slices(Split *split)
     }
 }
 
+static void share_equal_diagonals(Split *split)
+{
+    cl_int by_hash[REMEMBERED_DIAGONALS] = {0};
+    size_t rows = split->device->slice_rows;
+    size_t size = rows * sizeof *split->diagonals;
+    for (size_t i = 0; i < (size_t)split->diagonal_count; i++) {
+        const double *values = split->diagonals + i * rows;
+        cl_int *earlier = &by_hash[XXH3_64bits(values, size) % REMEMBERED_DIAGONALS];
+        if (i == 0 || memcmp(split->diagonals + *earlier, values, size) != 0) {
+            *earlier = (cl_int)split->dense_count;
+            memmove(split->diagonals + *earlier, values, size);
+            split->dense_count += rows;
+        }
+        split->places[i] = *earlier;
+    }
+}
+
 static bool split_matrix(Split *split)
 {
     const SolverDevice *device = split->device;
@@ -113,12 +138,15 @@ static bool split_matrix(Split *split)
     split->columns = calloc((size_t)split->entry_count + 1, sizeof(cl_int));
     split->values = calloc((size_t)split->entry_count + 1, sizeof(double));
     split->distances = calloc((size_t)split->diagonal_count + 1, sizeof(cl_int));
+    split->places = calloc((size_t)split->diagonal_count + 1, sizeof(cl_int));
     split->diagonals =
         calloc((size_t)split->diagonal_count * device->slice_rows + 1, sizeof(double));
-    if (!split->columns || !split->values || !split->distances || !split->diagonals) {
+    if (!split->columns || !split->values || !split->distances || !split->places ||
+        !split->diagonals) {
         return false;
     }
     split_slices(split);
+    share_equal_diagonals(split);
     return true;
 }
 
@@ -135,8 +163,8 @@ DeviceMatrix upload_matrix(SolverDevice *device, const anycl_csr *matrix, double
         uploaded.slice_starts =
             device_create_ints(device, (size_t)device->slice_count + 1, split.slice_starts);
         uploaded.distances = device_create_ints(device, diagonals, split.distances);
-        uploaded.diagonals =
-            device_create_reals(device, diagonals * device->slice_rows, split.diagonals);
+        uploaded.places = device_create_ints(device, diagonals, split.places);
+        uploaded.diagonals = device_create_reals(device, split.dense_count, split.diagonals);
     } else {
         device_note(device, "calloc", CL_OUT_OF_HOST_MEMORY);
     }
@@ -146,6 +174,7 @@ DeviceMatrix upload_matrix(SolverDevice *device, const anycl_csr *matrix, double
     free(split.values);
     free(split.slice_starts);
     free(split.distances);
+    free(split.places);
     free(split.diagonals);
     return uploaded;
 }

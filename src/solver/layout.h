@@ -9,6 +9,7 @@ typedef struct DeviceMatrix {
     cl_mem values;
     cl_mem slice_starts;
     cl_mem distances;
+    cl_mem places;
     cl_mem diagonals;
 } DeviceMatrix;
 
