@@ -1,7 +1,7 @@
 // The native_ and half_ functions. A GPU's own approximations serve where they are close enough.
 // On a CPU the full functions are already about as fast as any that keep their special values.
 
-#pragma each F in exp2 log2 sin cos
+#pragma each F in log2 sin cos
 __elementwise float native_$F(float x)
 {
     return __ir_trait_gpu_math() ? __ir_gpu_$F(x) : __$F(x);
@@ -10,7 +10,7 @@ __elementwise float native_$F(float x)
 #pragma each P in native half
 __elementwise float $P_exp(float x)
 {
-    return __ir_trait_gpu_math() ? __ir_gpu_exp2(x * LOG2_E) : __exp_scaled(x, NO_LOW_PART, 0);
+    return __ir_trait_gpu_math() ? __ir_gpu_exp2(x * LOG2_E) : exp(x);
 }
 
 #pragma each P in native half
@@ -19,14 +19,15 @@ __elementwise float $P_exp10(float x)
     return __ir_trait_gpu_math() ? __ir_gpu_exp2(x * LOG2_10) : __exp10(x);
 }
 
-__elementwise float half_exp2(float x)
+#pragma each P in native half
+__elementwise float $P_exp2(float x)
 {
-    return native_exp2(x);
+    return __ir_trait_gpu_math() ? __ir_gpu_exp2(x) : exp2(x);
 }
 
 __elementwise float native_log(float x)
 {
-    return __ir_trait_gpu_math() ? __ir_gpu_log2(x) * LN2 : __log(x);
+    return __ir_trait_gpu_math() ? __ir_gpu_log2(x) * LN2 : log(x);
 }
 
 __elementwise float native_log10(float x)
@@ -41,7 +42,7 @@ __elementwise float native_powr(float x, float y)
 
 __elementwise float half_powr(float x, float y)
 {
-    return __exp2(y * __log2(x));
+    return exp2(y * __log2(x));
 }
 
 __elementwise float native_tan(float x)
@@ -50,13 +51,13 @@ __elementwise float native_tan(float x)
 }
 
 // A GPU bounds only the absolute error of these, which near their zeros is too much.
-#pragma each F in log log2 sin cos
+#pragma each F in log2 sin cos
 __elementwise float half_$F(float x)
 {
     return __$F(x);
 }
 
-#pragma each F in log10 tan
+#pragma each F in log log10 tan
 __elementwise float half_$F(float x)
 {
     return $F(x);

@@ -47,5 +47,6 @@
 // Adding this rounds a float below 2^22 to an integer, which the sum's low bits then hold.
 #define ROUNDER 0x1.8p23f
 
-// The program allows a GPU's own approximations.
+// The program allows a GPU's own approximations. GLSL's bounds are too loose even so for exp, exp2
+// and log.
 #define RELAXED_GPU_MATH (__option_fast_relaxed_math && __ir_trait_gpu_math())

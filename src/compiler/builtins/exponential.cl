@@ -39,20 +39,15 @@ float __exp_scaled(float x, float low, int shift)
 
 __elementwise float exp(float x)
 {
-    return RELAXED_GPU_MATH ? native_exp(x) : __exp_scaled(x, NO_LOW_PART, 0);
+    return __exp_scaled(x, NO_LOW_PART, 0);
 }
 
-float __exp2(float x)
+__elementwise float exp2(float x)
 {
     x = __bound(x, -200, 200);
     float rounded = x + EXPONENT_ROUNDER;
     float r = x - (rounded - EXPONENT_ROUNDER);
     return __scale(__ir_fmad(__exp2_polynomial(r), r, 1.0f), as_uint(rounded));
-}
-
-__elementwise float exp2(float x)
-{
-    return RELAXED_GPU_MATH ? __ir_gpu_exp2(x) : __exp2(x);
 }
 
 float __exp10(float x)
@@ -107,17 +102,12 @@ float __log_special_cases(float x, float logarithm)
     return x <= -least ? NAN : logarithm;
 }
 
-float __log(float x)
+__elementwise float log(float x)
 {
     float2 split = __split_for_log(x);
     float f = split.x;
     float fraction_log = __ir_fmad(f * f, __log_polynomial(f), f);
     return __log_special_cases(x, __ir_fmad(split.y, LN2, fraction_log));
-}
-
-__elementwise float log(float x)
-{
-    return RELAXED_GPU_MATH ? native_log(x) : __log(x);
 }
 
 float __log2(float x)

@@ -87,17 +87,17 @@ __elementwise float tgamma(float x)
 __elementwise float lgamma(float x)
 {
     float a = __ir_fabs(x);
-    float log_a = __log(a);
+    float log_a = log(a);
     float result;
     if (a < STIRLING_FROM) {
         // Leaving out the factor a, where there is one, keeps the zeros at 1 and 2 exact.
-        float rest = a < 2 ? -log_a : __log(__gamma_steps(a - 1));
+        float rest = a < 2 ? -log_a : log(__gamma_steps(a - 1));
         result = log1p(__gamma_excess(a)) + (a < 1 ? rest - log1p(a) : rest);
     } else {
         result = __ir_fmad(a - 0.5f, log_a - 1, __stirling_rest(a) - 0.5f);
     }
     if (x < 0 && a > 0x1p-30f) {
-        result = __log(PI_float / __ir_fabs(a * sinpi(a))) - result;
+        result = log(PI_float / __ir_fabs(a * sinpi(a))) - result;
     }
     return (x <= 0) & (x == __ir_floor(x)) ? INFINITY : result;
 }
