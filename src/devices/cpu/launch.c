@@ -160,14 +160,9 @@ static void begin(const Job *job, unsigned thread, GroupContext *context)
 static void run_groups(const Job *job, const GroupContext *context, uint64_t first, uint64_t count)
 {
     const uint64_t *counts = context->group_count;
-    uint64_t x = first;
-    uint64_t y = 0;
-    uint64_t z = 0;
-    if (first >= counts[0]) {
-        x = first % counts[0];
-        y = first / counts[0] % counts[1];
-        z = first / counts[0] / counts[1];
-    }
+    uint64_t x = first % counts[0];
+    uint64_t y = first / counts[0] % counts[1];
+    uint64_t z = first / counts[0] / counts[1];
     while (count > 0) {
         uint64_t in_row = MIN(count, counts[0] - x);
         if (job->program) {

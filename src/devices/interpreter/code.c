@@ -103,10 +103,12 @@ static unsigned form_of(const Operation *operation)
     return form;
 }
 
-static bool first_operands_commute(unsigned op)
+// Where the first two operands commute, handlers want a vector first and a constant second.
+static bool should_swap(unsigned op, const Register *a, const Register *b)
 {
-    return op == IR_FMA || op == STEP_MULTIPLY_ADD ||
-           (op < IR_OP_COUNT && (ir_ops[op].properties & IR_COMMUTES));
+    bool commutes = op == IR_FMA || op == STEP_MULTIPLY_ADD ||
+                    (op < IR_OP_COUNT && (ir_ops[op].properties & IR_COMMUTES));
+    return b && commutes && is_scalar(a) && (a->is_constant || !is_scalar(b));
 }
 
 // Turns scalar operands into vectors until there is a handler.
@@ -114,14 +116,7 @@ static void choose_handler(Code *code, Operation *operation, IrType type, IrType
 {
     const PureSteps *steps = find_steps(code, operation->op, type, operand_type);
     Register **operands = operation->operands;
-    bool should_swap = first_operands_commute(operation->op) && is_scalar(operands[0]) &&
-                       (operands[0]->is_constant || !is_scalar(operands[1]));
-    if (should_swap) {
-        Register *first = operands[0];
-        operands[0] = operands[1];
-        operands[1] = first;
-    }
-    for (unsigned k = 0; !steps->forms[form_of(operation)]; k++) {
+    for (unsigned k = 0; operands[k] && !steps->forms[form_of(operation)]; k++) {
         bool is_condition = operation->op == IR_SELECT && k == 0;
         operands[k] = code_vector(code, is_condition ? IR_BOOL : operand_type, operands[k]);
     }
@@ -133,7 +128,8 @@ static void choose_handler(Code *code, Operation *operation, IrType type, IrType
 Register *code_pure(Code *code, unsigned op, IrType type, IrType operand_type, Register *a,
                     Register *b, Register *c)
 {
-    Operation operation = {.op = op, .operands = {a, b, c}};
+    bool swaps = should_swap(op, a, b);
+    Operation operation = {.op = op, .operands = {swaps ? b : a, swaps ? a : b, c}};
     choose_handler(code, &operation, type, operand_type);
     operation.result = code_register(code, operation.mask ? vector_class(type) : CLASS_SCALAR);
     operation.result->is_invariant =

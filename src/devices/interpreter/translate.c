@@ -247,7 +247,7 @@ static void translate_loop(Translator *translator, const IrInstr *instr)
     loop.results = create_phis(translator, &instr->blocks[IR_RESULTS], !loop.is_uniform);
     PhiList carried = create_phis(translator, &instr->blocks[IR_CARRIED_VALUES], false);
     set_phis(translator, &carried, 0, false);
-    if (!loop.is_uniform || !ir_contains(&instr->blocks[IR_BODY], IR_EXIT)) {
+    if (!loop.is_uniform) {
         // Lanes leave in different rounds, so results are live throughout.
         for (size_t i = 0; i < loop.results.count; i++) {
             Register *result = loop.results.items[i].reg;

@@ -45,6 +45,11 @@ static bool meets(const Runner *runner, const char *requirement)
            strncmp(runner->device_name, requirement, strlen(requirement)) == 0;
 }
 
+static size_t size_of(const Argument *argument)
+{
+    return argument->before.count * argument->type->size;
+}
+
 static uint8_t *pack(Arena *arena, const Argument *argument)
 {
     size_t size = argument->type->size;
@@ -58,17 +63,16 @@ static uint8_t *pack(Arena *arena, const Argument *argument)
 static cl_int set_argument(Arena *arena, const Runner *runner, cl_kernel kernel, cl_uint index,
                            const Argument *argument, cl_mem *buffers)
 {
-    size_t size = argument->type ? argument->before.count * argument->type->size : 0;
     cl_int status = CL_SUCCESS;
     switch (argument->kind) {
     case ARGUMENT_VALUE:
-        return clSetKernelArg(kernel, index, size, pack(arena, argument));
+        return clSetKernelArg(kernel, index, size_of(argument), pack(arena, argument));
     case ARGUMENT_LOCAL:
         return clSetKernelArg(kernel, index, argument->number, NULL);
     case ARGUMENT_SAME:
         return clSetKernelArg(kernel, index, sizeof(cl_mem), &buffers[argument->number]);
     case ARGUMENT_BUFFER:
-        buffers[index] = clCreateBuffer(runner->context, CL_MEM_COPY_HOST_PTR, size,
+        buffers[index] = clCreateBuffer(runner->context, CL_MEM_COPY_HOST_PTR, size_of(argument),
                                         pack(arena, argument), &status);
         break;
     case ARGUMENT_NULL:

@@ -85,7 +85,7 @@ static inline S64 signed_quotient_64(S64 a, S64 b)
 
 // Only a value in range is converted, and NaN passes no test.
 #define SATURATE(Integer, Float, a, low, high, limit)                                              \
-    ((Integer)(((a) > (Float)(low)) & ((a) < (Float)(limit)) ? (a) : 0) |                          \
+    ((Integer)((((a) > (Float)(low)) & ((a) < (Float)(limit))) ? (a) : 0) |                        \
      ((a) >= (Float)(limit) ? (high) : 0) | ((a) <= (Float)(low) ? (low) : 0))
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
