@@ -19,8 +19,8 @@ enum {
 static const char usage[] =
     "usage: random_kernels [OPTION...] FIRST_SEED [COUNT]\n"
     "  --engine NAME  compare this with the unoptimised interpreter; may be repeated:\n"
-    "                 interpreter, native, gles3 (the default three), gles3-tactics, "
-    "gles3-minimum,\n"
+    "                 interpreter, native, gles3 (the default three), native-tactics,\n"
+    "                 gles3-tactics, gles3-minimum,\n"
     "                 or the path of another driver's ICD file or folder\n"
     "  --jobs N       divide the seeds among N processes\n"
     "  --print        print each kernel, and run nothing\n"
@@ -30,7 +30,8 @@ static const Engine known_engines[] = {
     {"reference", "-w -cl-opt-disable", {{"ANYCL_DEVICES", "cpu"}, {"ANYCL_JIT", "off"}}, 0, 0},
     {"interpreter", "-w", {{"ANYCL_DEVICES", "cpu"}, {"ANYCL_JIT", "off"}}, 0, 0},
     {"native", "-w", {{"ANYCL_DEVICES", "cpu"}, {"ANYCL_JIT", "sync"}}, 0, 0},
-    {"gles3", "-w", {{"ANYCL_DEVICES", "gles3"}, {"ANYCL_FALLBACK", "off"}}, 0, 0},
+    {"native-tactics", "-w", {{"ANYCL_DEVICES", "cpu"}, {"ANYCL_JIT", "sync"}, {"ANYCL_CPU_TUNING", "random"}}, 0, 0},
+{"gles3", "-w", {{"ANYCL_DEVICES", "gles3"}, {"ANYCL_FALLBACK", "off"}}, 0, 0},
     {"gles3-tactics",
      "-w",
      {{"ANYCL_DEVICES", "gles3"}, {"ANYCL_FALLBACK", "off"}, {"ANYCL_GLES_TUNING", "random"}},

@@ -2,6 +2,7 @@
 // faster, since it takes longer to compile and leaves more at the edges.
 #include "compiler/emit/llvm/tiling.h"
 
+#include "support/hash.h"
 #include "support/log.h"
 
 enum {
@@ -97,6 +98,16 @@ static double share_of_failures(const Chooser *chooser)
     return chooser->lanes->guess_count ? tile_width(chooser->lanes->tile) / items : 0;
 }
 
+// The model's answer, or for testing, a random one.
+static double judge(const Plan *plan, const Region *region, Tile tile, double cycles)
+{
+    if (plan->target->random_seed == 0) {
+        return cycles;
+    }
+    uint64_t key[] = {plan->target->random_seed, region->number, tile.axis, tile.lanes, tile.columns, tile.rows};
+    return 1 + (double)(hash_bytes(key, sizeof key) % 1000);
+}
+
 static Choice choose_vectors(const Chooser *chooser, const Region *region, unsigned axis)
 {
     const Plan *plan = chooser->plan;
@@ -110,7 +121,8 @@ static Choice choose_vectors(const Chooser *chooser, const Region *region, unsig
         Estimate estimate = try_tile(chooser, region, tile);
         general_cycles = i == 0 ? GENERAL_COST * estimate.cycles : general_cycles;
         double cycles = estimate.cycles + share_of_failures(chooser) * general_cycles;
-        bool is_small = estimate.code_size <= chooser->code_size_limit;
+        cycles = judge(plan, region, tile, cycles);
+bool is_small = estimate.code_size <= chooser->code_size_limit;
         if (i == 0 || (is_small && cycles * REQUIRED_GAIN < best.cycles)) {
             bool is_ever_whole = extent_of(plan, axis) == 0 || extent_of(plan, axis) >= tile.lanes;
             best = (Choice){{tile, is_small && is_ever_whole, estimate.prefers_columns}, cycles};
@@ -129,7 +141,7 @@ static Choice choose_tile(const Chooser *chooser, const Region *region, unsigned
     analyze_lanes(chooser->lanes, region, vectors.tiling.tile, GUESS_EVERYTHING, NULL);
     analyze_lanes(chooser->likely, region, vectors.tiling.tile, GUESS_SAFELY, chooser->lanes);
     analyze_lanes(chooser->lanes, region, single, GUESS_NOTHING, NULL);
-    double cycles = estimate_tile(chooser->lanes, chooser->likely).cycles;
+    double cycles = judge(chooser->plan, region, single, estimate_tile(chooser->lanes, chooser->likely).cycles);
     return cycles < vectors.cycles ? (Choice){{single, true, false}, cycles} : vectors;
 }
 

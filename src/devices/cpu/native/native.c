@@ -13,6 +13,7 @@
 #include "devices/cpu/native/libllvm.h"
 #include "devices/cpu/native/loader.h"
 #include "runtime/cache.h"
+#include "runtime/settings.h"
 #include "runtime/variant.h"
 #include "support/heap.h"
 #include "support/log.h"
@@ -31,7 +32,8 @@ struct NativeCode {
 
     const IrKernel *kernel;
     Variant variant;
-    Hash128 key;
+LlvmTarget target;
+Hash128 key;
 
     // Under the compiler's lock.
     NativeCode *next;
@@ -59,13 +61,31 @@ static void unlock_compiler(void)
     pthread_mutex_unlock(&compiler.lock);
 }
 
+// LLVM can compile the code for any processor to run on this one, and a variant may know less.
+static void choose_by_chance(NativeCode *code, uint64_t bits)
+{
+    code->target.random_seed = bits | 1;
+    code->target.vector_bytes = 16U << (bits >> 8) % 3;
+    code->target.has_masked_access = bits & 2;
+    code->target.has_mask_registers = (bits & 6) == 6;
+    if ((bits & 24) == 0) {
+        code->variant = (Variant){.traits = code->variant.traits};
+    }
+}
+
 static NativeCode *create_code(const DeviceKernel *kernel, const Variant *variant)
 {
     NativeCode *code = loader_is_supported() ? heap_alloc(sizeof *code) : NULL;
     if (code) {
         code->kernel = kernel->kernel;
         code->variant = *variant;
-        code->key = host_extend_key(variant_cache_key(kernel, variant));
+        code->target = host_target();
+Hash128 key = variant_cache_key(kernel, variant);
+if (settings()->random_cpu_tactics) {
+choose_by_chance(code, key.low);
+key = hash_extend(key, &key.low, sizeof key.low);
+}
+code->key = host_extend_key(key);
     }
     return code;
 }
@@ -115,9 +135,8 @@ static void translate(Arena *arena, void *context)
 {
     Translation *translation = context;
     const NativeCode *code = translation->code;
-    LlvmTarget target = host_target();
     translation->kernel_name = arena_copy_string(arena, code->kernel->name);
-    translation->program = emit_llvm(arena, code->kernel, &code->variant, &target);
+    translation->program = emit_llvm(arena, code->kernel, &code->variant, &code->target);
 }
 
 static void stop_reading_kernel(NativeCode *code)
