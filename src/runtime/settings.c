@@ -114,7 +114,8 @@ static void read_settings(void)
     current.minimum_gles_limits = read_choice("ANYCL_GLES_LIMITS", limits, COUNT_OF(limits)) == 1;
     current.random_gles_tactics = read_choice("ANYCL_GLES_TUNING", tunings, COUNT_OF(tunings)) == 1;
     static const char *const cpu_tunings[] = {"modelled", "random"};
-    current.random_cpu_tactics = read_choice("ANYCL_CPU_TUNING", cpu_tunings, COUNT_OF(cpu_tunings)) == 1;
+    current.random_cpu_tactics =
+        read_choice("ANYCL_CPU_TUNING", cpu_tunings, COUNT_OF(cpu_tunings)) == 1;
     current.threads = read_threads();
     current.cache_folder = read_cache_folder();
 }

@@ -17,7 +17,7 @@ typedef struct Settings {
     const char *cache_folder; // NULL if the cache is off
     bool minimum_gles_limits;
     bool random_gles_tactics; // to test the ways of running a kernel that timing seldom picks
-bool random_cpu_tactics;  // likewise, for the vectoriser
+    bool random_cpu_tactics;  // likewise, for the vectoriser
 } Settings;
 
 const Settings *settings(void);

@@ -4,6 +4,10 @@
 
 #define IRREGULAR UINT32_MAX
 
+enum {
+    LARGEST_INTERLEAVED_SIZE = 1 << 17, // so that offsets into all copies fit 32 bits
+};
+
 static const IrVariable *private_variable(const Plan *plan, const IrInstr *pointer)
 {
     const IrInstr *origin = pointer->type == IR_POINTER ? plan->origins[pointer->id] : NULL;
@@ -29,6 +33,7 @@ static void note_use(const Plan *plan, const IrInstr *user, uint32_t operand)
         size = ir_type_size(plan->function, ir_access_type(user));
     }
     bool is_regular = user->alignment >= size && variable->alignment >= size &&
+                      variable->size <= LARGEST_INTERLEAVED_SIZE &&
                       (*granule == 0 || *granule == size);
     *granule = is_regular ? size : IRREGULAR;
 }

@@ -104,7 +104,8 @@ static double judge(const Plan *plan, const Region *region, Tile tile, double cy
     if (plan->target->random_seed == 0) {
         return cycles;
     }
-    uint64_t key[] = {plan->target->random_seed, region->number, tile.axis, tile.lanes, tile.columns, tile.rows};
+    uint64_t key[] = {
+        plan->target->random_seed, region->number, tile.axis, tile.lanes, tile.columns, tile.rows};
     return 1 + (double)(hash_bytes(key, sizeof key) % 1000);
 }
 
@@ -122,7 +123,7 @@ static Choice choose_vectors(const Chooser *chooser, const Region *region, unsig
         general_cycles = i == 0 ? GENERAL_COST * estimate.cycles : general_cycles;
         double cycles = estimate.cycles + share_of_failures(chooser) * general_cycles;
         cycles = judge(plan, region, tile, cycles);
-bool is_small = estimate.code_size <= chooser->code_size_limit;
+        bool is_small = estimate.code_size <= chooser->code_size_limit;
         if (i == 0 || (is_small && cycles * REQUIRED_GAIN < best.cycles)) {
             bool is_ever_whole = extent_of(plan, axis) == 0 || extent_of(plan, axis) >= tile.lanes;
             best = (Choice){{tile, is_small && is_ever_whole, estimate.prefers_columns}, cycles};
@@ -141,7 +142,8 @@ static Choice choose_tile(const Chooser *chooser, const Region *region, unsigned
     analyze_lanes(chooser->lanes, region, vectors.tiling.tile, GUESS_EVERYTHING, NULL);
     analyze_lanes(chooser->likely, region, vectors.tiling.tile, GUESS_SAFELY, chooser->lanes);
     analyze_lanes(chooser->lanes, region, single, GUESS_NOTHING, NULL);
-    double cycles = judge(chooser->plan, region, single, estimate_tile(chooser->lanes, chooser->likely).cycles);
+    double cycles =
+        judge(chooser->plan, region, single, estimate_tile(chooser->lanes, chooser->likely).cycles);
     return cycles < vectors.cycles ? (Choice){{single, true, false}, cycles} : vectors;
 }
 

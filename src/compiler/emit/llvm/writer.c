@@ -4,6 +4,10 @@
 #include <inttypes.h>
 #include <string.h>
 
+enum {
+    NAME_LIMIT = 200000, // LLVM cannot be interrupted, and needs seconds for so many
+};
+
 static const char *const type_names[IR_TYPE_COUNT] = {
     [IR_VOID] = "void", [IR_BOOL] = "i1",    [IR_I8] = "i8",
     [IR_I16] = "i16",   [IR_I32] = "i32",    [IR_I64] = "i64",
@@ -51,6 +55,9 @@ unsigned ll_size(const Writer *writer, IrType type)
 
 static Value new_value(Writer *writer, IrType type, unsigned lanes)
 {
+    if (writer->name_count >= NAME_LIMIT) {
+        arena_fail(writer->arena, "its code would have more than %d instructions", NAME_LIMIT);
+    }
     return (Value){type, lanes, text_format(writer->arena, "%%v%u", writer->name_count++)};
 }
 

@@ -32,8 +32,8 @@ struct NativeCode {
 
     const IrKernel *kernel;
     Variant variant;
-LlvmTarget target;
-Hash128 key;
+    LlvmTarget target;
+    Hash128 key;
 
     // Under the compiler's lock.
     NativeCode *next;
@@ -80,12 +80,12 @@ static NativeCode *create_code(const DeviceKernel *kernel, const Variant *varian
         code->kernel = kernel->kernel;
         code->variant = *variant;
         code->target = host_target();
-Hash128 key = variant_cache_key(kernel, variant);
-if (settings()->random_cpu_tactics) {
-choose_by_chance(code, key.low);
-key = hash_extend(key, &key.low, sizeof key.low);
-}
-code->key = host_extend_key(key);
+        Hash128 key = variant_cache_key(kernel, variant);
+        if (settings()->random_cpu_tactics) {
+            choose_by_chance(code, key.low);
+            key = hash_extend(key, &key.low, sizeof key.low);
+        }
+        code->key = host_extend_key(key);
     }
     return code;
 }

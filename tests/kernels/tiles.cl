@@ -1,0 +1,192 @@
+// The vectoriser's fast paths, each with the edges at which it must give way to general code.
+
+// Guesses that a test is alike in all lanes, and that min and max keep the stride.
+// test clamped: global 200 3
+//   in  int 0..599
+//   value int 197
+//   out int {i % 200 >= 197 ? -1 : 2 * (i / 200 * 200) + (i % 200 < 2 ? 0 : i % 200 - 2) + (i % 200 > 193 ? 196 : i % 200 + 3)}*600
+kernel void clamped(global const int *in, int n, global int *out)
+{
+    int x = get_global_id(0), row = get_global_id(1) * 200;
+    out[row + x] = x < n ? in[row + max(x - 2, 0)] + in[row + min(x + 3, n - 1)] : -1;
+}
+
+// test periods: global 300
+//   in  int 0..999
+//   value int 70
+//   value int 64
+//   out int {i / 70 * 1000000 + i % 70 * 1000 + 2 * i - (i & 63) + (i ^ 64)}*300
+// test periods: global 300
+//   in  int 0..999
+//   value int 3
+//   value int 2
+//   out int {i / 3 * 1000000 + i % 3 * 1000 + 2 * i - (i & 1) + (i ^ 2)}*300
+kernel void periods(global const int *in, int n, int gap, global int *out)
+{
+    int i = get_global_id(0);
+    out[i] = in[i / n] * 1000000 + in[i % n] * 1000 + in[2 * i - (i & (gap - 1))] + in[i ^ gap];
+}
+
+// The ends of a tile agree, but the value wraps between them.
+// test wrapping: global 192
+//   in  int 0..255
+//   value int 0x7fffffb5
+//   out int {(i < 75 ? 1000 : 0) + (i + 0xb5) % 256}*192
+kernel void wrapping(global const int *in, int start, global int *out)
+{
+    uint i = get_global_id(0) + (uint)start;
+    out[get_global_id(0)] = in[(uchar)i];
+    if (as_int(i) > 0) {
+        out[get_global_id(0)] += in[250] * 4;
+    }
+}
+
+// A guess that fails late may not repeat what the tile has already done.
+// test after_a_store: global 256
+//   in  int 0..255
+//   value int 100
+//   inout int 1*256 -> {2 + (i + 5 < 100 ? i + 5 : 100)}*256
+kernel void after_a_store(global const int *in, int n, volatile global int *out)
+{
+    int i = get_global_id(0);
+    out[i] += 1;
+    out[i] += in[min(i + in[5], n)];
+}
+
+// Rows share loads, under a bounds check that cuts through tiles in both directions.
+// test product: global 48 16, local 16 8
+//   in  int {i / 5}*80
+//   in  int {i % 45}*225
+//   value int 45
+//   value int 13
+//   value int 5
+//   out int {5 * (i / 45) * (i % 45)}*585 _
+kernel void product(global const int *a, global const int *b, int width, int height, int depth,
+                    global int *c)
+{
+    int x = get_global_id(0), y = get_global_id(1), sum = 0;
+    if (x < width && y < height) {
+        for (int k = 0; k < depth; k++) {
+            sum += a[y * depth + k] * b[k * width + x];
+        }
+        c[y * width + x] = sum;
+    }
+}
+
+// Memory is consecutive along y.
+// test columns: global 5 32, local 5 32
+//   in  int 0..159
+//   out int {i + i / 32}*160
+kernel void columns(global const int *in, global int *out)
+{
+    int i = get_global_id(0) * get_global_size(1) + get_global_id(1);
+    out[i] = in[i] + get_global_id(0);
+}
+
+// test transposed: global 44 32
+//   in  float 0..1407
+//   out float {i % 32 * 44 + i / 32}*1408
+//   out float {i % 44 * 32 + i / 44}*1408
+kernel void transposed(global const float *in, global float *written, global float *read)
+{
+    int x = get_global_id(0), y = get_global_id(1);
+    int along = y * get_global_size(0) + x, across = x * get_global_size(1) + y;
+    written[across] = in[along];
+    read[along] = in[across];
+}
+
+// test records: global 77
+//   in  int 0..307
+//   in  uchar {i % 200}*308
+//   value int 70
+//   out int {i / 4 * 4 + 3 - i % 4}*280 _*28
+//   out int {(i / 2 * 5 % 77) * 4 + i % 2 * 2}*140 _*14
+//   out uchar {(i / 3 * 4 + 2 - i % 3) % 200}*210 _*21
+//   out uchar {(i / 4 * 3 + i % 4 % 3) % 200}*280 _*28
+kernel void records(global const int4 *quads, global const uchar4 *pixels, int n,
+                    global int4 *reversed, global int2 *picked, global uchar *triples,
+                    global uchar4 *padded)
+{
+    int i = get_global_id(0);
+    if (i < n) {
+        reversed[i] = quads[i].wzyx;
+        picked[i] = quads[i * 5 % 77].xz;
+        vstore3(pixels[i].zyx, i, triples);
+        padded[i] = vload3(i, (global const uchar *)pixels).xyzx;
+    }
+}
+
+// Each buffer ends with the last element that is read.
+// test strides: global 64
+//   in  int 0..189
+//   in  short 0..63
+//   value int 1
+//   out int {3 * (63 - i) + 1000 * i + 1000000 * (63 - i)}*64
+// test strides: global 64
+//   in  int 0..189
+//   in  short 0..63
+//   value int 2
+//   out int {3 * (63 - i) + 1000 * i + 2000000 * (63 - i)}*64
+kernel void strides(global const int *in, global const short *small, int step, global int *out)
+{
+    int i = get_global_id(0);
+    out[63 - i] = in[3 * i] + 1000 * small[63 - i] + 1000000 * in[i * step];
+}
+
+// Only the first few items have work, and the bound may be anything.
+// test first_few: global 100, local 100
+//   value int 37
+//   out int {i < 37 ? 1 : i == 37 ? 2 : 0}*100
+// test first_few: global 100, local 100
+//   value int -1
+//   out int 0*100
+// test first_few: global 100, local 100
+//   value int 1000
+//   out int 1*100
+kernel void first_few(int k, global int *out)
+{
+    int l = get_local_id(0);
+    out[l] = 0;
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    if (l < k) {
+        out[l] += 1;
+    }
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    if (l == k) {
+        out[l] += 2;
+    }
+}
+
+// Values that a loop carries across barriers: one strided, two that swap, and one that is read
+// after its next value is made.
+// test carried: global 40, local 40
+//   in  int 0..199
+//   value int 3
+//   out int {3 * i + 120 + 1000 * (3 * i + 3) + 1000000 * 7}*40
+kernel void carried(global const int *in, int rounds, global int *out)
+{
+    int l = get_local_id(0), place = l, sum = 0, a = in[l], b = in[7], late = in[l], seen = 0;
+    for (int round = 0; round < rounds; round++) {
+        int next = late + in[1], swapped = a;
+        sum += in[place];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        seen += late;
+        late = next;
+        place += 40;
+        a = b;
+        b = swapped;
+    }
+    out[l] = sum + 1000 * seen + 1000000 * a;
+}
+
+// An output large enough to bypass the cache, aligned and not.
+// test streamed: global 1048576, requires cpu
+//   value int 0
+//   out long {3 * i}*1048576 _
+// test streamed: global 1048576, requires cpu
+//   value int 1
+//   out long _ {3 * i}*1048576
+kernel void streamed(int skipped, global long *out)
+{
+    out[get_global_id(0) + skipped] = 3 * get_global_id(0);
+}
