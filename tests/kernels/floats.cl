@@ -100,3 +100,10 @@ kernel void library(global const float *a, global float4 *out)
     float x = a[get_global_id(0)];
     out[get_global_id(0)] = (float4)(exp(x), log(x), sin(x), pow(x, 1.5f));
 }
+
+// test denormals_kept: global 2, requires cpu
+//   inout float 0x1p-126 0x1p-130 -> 0x1p-127 0x1p-131
+kernel void denormals_kept(global float *v)
+{
+    v[get_global_id(0)] *= 0.5f;
+}

@@ -50,7 +50,8 @@ CpuKernel *cpu_kernel_of(DeviceKernel *kernel)
     CpuKernel *facts = heap_alloc(sizeof *facts);
     Arena *arena = arena_create();
     if (facts && arena && arena_guard(arena, survey, &(Survey){facts, kernel}) == ARENA_OK) {
-        facts->policy.traits = native_traits();
+        facts->flushes_denormals = kernel->options && kernel->options->denorms_are_zero;
+        facts->policy.traits = native_traits() & ~(facts->flushes_denormals << IR_TRAIT_DENORMALS);
         kernel->state = facts;
     } else {
         heap_free(facts);

@@ -33,6 +33,7 @@ typedef struct KernelCode {
 
 typedef struct CpuKernel {
     bool has_loop;
+    bool flushes_denormals;
     bool sees_groups; // their ids, their sizes, barriers or local memory
     size_t chosen_for[3];
     size_t chosen_size[3];

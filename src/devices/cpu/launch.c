@@ -44,11 +44,11 @@ struct Launcher {
 typedef struct Job {
     Launcher *launcher;
     const Launch *launch;
+    const CpuKernel *kernel;
     KernelCode *code;
     GroupContext range; // without any thread's pointers
     uint64_t group_count;
     uint64_t group_items;
-    bool sees_groups;
     const InterpreterProgram *program; // NULL for native code
     size_t scratch_offset;             // in a thread's memory
     uint64_t memory_size;
@@ -145,6 +145,19 @@ static cl_int choose_engine(Job *job, DeviceError *error)
     return reserve_memory(job, &job->launcher->threads[0]) ? CL_SUCCESS : out_of_memory(error);
 }
 
+// Only the kernel's own code runs in the mode that its build options ask for.
+static uint64_t enter_float_mode(const Job *job)
+{
+    return job->kernel->flushes_denormals ? machine_flush_denormals() : 0;
+}
+
+static void leave_float_mode(const Job *job, uint64_t previous)
+{
+    if (job->kernel->flushes_denormals) {
+        machine_restore_float_mode(previous);
+    }
+}
+
 static void begin(const Job *job, unsigned thread, GroupContext *context)
 {
     uint8_t *memory = job->launcher->threads[thread].memory;
@@ -153,7 +166,9 @@ static void begin(const Job *job, unsigned thread, GroupContext *context)
     context->arguments = memory;
     context->scratch = memory + job->scratch_offset;
     if (job->program) {
+        uint64_t mode = enter_float_mode(job);
         interpreter_begin(job->program, context);
+        leave_float_mode(job, mode);
     }
 }
 
@@ -163,6 +178,7 @@ static void run_groups(const Job *job, const GroupContext *context, uint64_t fir
     uint64_t x = first % counts[0];
     uint64_t y = first / counts[0] % counts[1];
     uint64_t z = first / counts[0] / counts[1];
+    uint64_t mode = enter_float_mode(job);
     while (count > 0) {
         uint64_t in_row = MIN(count, counts[0] - x);
         if (job->program) {
@@ -177,6 +193,7 @@ static void run_groups(const Job *job, const GroupContext *context, uint64_t fir
             z++;
         }
     }
+    leave_float_mode(job, mode);
 }
 
 static void note_cost(const Job *job, uint64_t groups, uint64_t nanoseconds)
@@ -242,7 +259,7 @@ static void work(void *argument, unsigned thread)
 static uint64_t grain_for(const Job *job, uint64_t share)
 {
     uint64_t least = MIN(share, divide_up(VECTOR_ITEMS, job->group_items));
-    if (job->sees_groups) {
+    if (job->kernel->sees_groups) {
         return least;
     }
     uint64_t row = job->range.group_count[0];
@@ -307,8 +324,9 @@ static double expected_nanoseconds(const Job *job, double item_nanoseconds)
 }
 
 // A loop may run far longer than last time, so its launch is timed early enough to call for help.
-static cl_int run_small(Job *job, bool has_loop, DeviceError *error)
+static cl_int run_small(Job *job, DeviceError *error)
 {
+    bool has_loop = job->kernel->has_loop;
     KernelCode *code = job->code;
     GroupContext context;
     begin(job, 0, &context);
@@ -374,7 +392,7 @@ cl_int launcher_run(Launcher *launcher, const Launch *launch, DeviceError *error
     Job job = {
         .launcher = launcher,
         .launch = launch,
-        .sees_groups = kernel->sees_groups,
+        .kernel = kernel,
         .code = cpu_kernel_code(kernel, launch, local_size),
         .scratch_offset = place_arguments(launch, NULL),
     };
@@ -394,7 +412,7 @@ cl_int launcher_run(Launcher *launcher, const Launch *launch, DeviceError *error
     double expected =
         expected_nanoseconds(&job, item_cost > 0 ? item_cost : GUESSED_ITEM_NANOSECONDS);
     if (expected < 2 * THREAD_NANOSECONDS) {
-        return run_small(&job, kernel->has_loop, error);
+        return run_small(&job, error);
     }
     return run_in_chunks(&job, 0, threads_for(&job, expected), error);
 }

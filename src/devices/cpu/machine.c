@@ -17,6 +17,9 @@
 enum {
     USUAL_CACHE_LINE_SIZE = 64,
     USUAL_CACHE_SIZE = 1 << 20,
+    MXCSR_FLUSH_OPERANDS = 1 << 6,
+    MXCSR_FLUSH_RESULTS = 1 << 15,
+    FPCR_FLUSH = 1 << 24,
 };
 
 // The text after the colon, if the line has this key.
@@ -88,4 +91,28 @@ uint64_t machine_nanoseconds(void)
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+uint64_t machine_flush_denormals(void)
+{
+    uint64_t mode = 0;
+#if defined(__SSE2__)
+    mode = __builtin_ia32_stmxcsr();
+    machine_restore_float_mode(mode | MXCSR_FLUSH_RESULTS | MXCSR_FLUSH_OPERANDS);
+#elif defined(__aarch64__)
+    __asm__ volatile("mrs %0, fpcr" : "=r"(mode));
+    machine_restore_float_mode(mode | FPCR_FLUSH);
+#endif
+    return mode;
+}
+
+void machine_restore_float_mode(uint64_t mode)
+{
+#if defined(__SSE2__)
+    __builtin_ia32_ldmxcsr((unsigned)mode);
+#elif defined(__aarch64__)
+    __asm__ volatile("msr fpcr, %0" : : "r"(mode));
+#else
+    (void)mode;
+#endif
 }
