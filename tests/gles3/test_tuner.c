@@ -8,7 +8,7 @@
 
 #include "devices/gles3/tuner.h"
 
-static const double compile_time = 0.01;
+static const double compile_time = 1e-4;
 
 static const GlQuirks quirks = {.simd_width = 32, .merge_limit = 16};
 static const Launch square = {.dimensions = 2, .global_size = {4096, 4096, 1}};
@@ -26,17 +26,24 @@ static double time_of(const GroupShape *shape, double scale)
     return scale * (1 + 0.2 * (x * x + y * y) + shape->is_strided);
 }
 
+// Charges for each request, as if every one compiled.
+static ShaderState ask_for_shader(const TuningCase *tuning, const Geometry *geometry, double *spent)
+{
+    (void)tuning;
+    *spent += compile_time;
+    return geometry->shape.merge[1] > 4 ? SHADER_REFUSED : SHADER_READY;
+}
+
 static Outcome tune(const Survey *survey, const Launch *launch, unsigned launches, double scale)
 {
-    TuningCase tuning = {survey, &typical_shader_target, &quirks, launch};
+    TuningCase tuning = {survey, &typical_shader_target, &quirks, launch, ask_for_shader, NULL};
     Outcome outcome = {0};
     Tuner *tuner = &outcome.tuner;
     tuner_start(tuner, &tuning);
     for (unsigned i = 0; i < launches; i++) {
         Geometry geometry;
         if (tuner_plan(tuner, &tuning, &geometry)) {
-            tuner_record(tuner, &tuning, tuner->sample_count == 0 ? compile_time : 0,
-                         time_of(&geometry.shape, scale));
+            tuner_record(tuner, &tuning, time_of(&geometry.shape, scale));
         }
         const uint32_t *merge = geometry.shape.merge;
         assert_int_equal(launch->global_size[0] % merge[0], 0);
@@ -59,7 +66,7 @@ static void a_busy_kernel_settles_on_the_quickest_tactic(void **state)
 static void a_kernel_that_has_hardly_run_gets_no_more_shaders(void **state)
 {
     (void)state;
-    assert_int_equal(tune(&(Survey){.size = 20}, &square, 100, 1e-6).tuner.tried_count, 1);
+    assert_int_equal(tune(&(Survey){.size = 20}, &square, 100, 1e-6).tuner.trial_count, 1);
 }
 
 static void shared_loads_are_merged_from_the_first_launch(void **state)

@@ -198,3 +198,16 @@ kernel void last_load(global const int *in, int chosen, global int *out)
     }
     out[id] = value;
 }
+
+// A 32-bit product that wraps still names the element.
+// test tagged_index: global 4
+//   in  uint 0xc0000003 0x40000002 0x80000001 0
+//   out uint 0 0x80000001 0x40000002 0xc0000003
+kernel void tagged_index(global const uint *tags, global uint *out)
+{
+    local uint copy[4];
+    uint bytes = tags[get_global_id(0)] << 2;
+    *(local uint *)((local char *)copy + bytes) = tags[get_global_id(0)];
+    out[bytes / 4] = *(local uint *)((local char *)copy + bytes) +
+                     *(global const uint *)((global const char *)tags + bytes) - tags[bytes / 4];
+}

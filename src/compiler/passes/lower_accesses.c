@@ -29,8 +29,9 @@ static IrInstr *address_of(IrBuilder *builder, IrInstr *object, IrInstr *variabl
     return ir_binary(builder, IR_OFFSET, address, ir_int(builder, IR_I32, constant));
 }
 
-static Position locate(IrBuilder *builder, const Place *place, unsigned byte)
+static Position locate(Lowering *lowering, const Place *place, unsigned byte)
 {
+    IrBuilder *builder = &lowering->builder;
     uint32_t constant = (uint32_t)place->constant + byte;
     uint32_t within = constant % WORD_SIZE;
     int32_t whole = (int32_t)(constant - within);
@@ -38,8 +39,18 @@ static Position locate(IrBuilder *builder, const Place *place, unsigned byte)
         return (Position){address_of(builder, place->object, place->variable, whole),
                           ir_int(builder, IR_I32, within * 8)};
     }
-    IrInstr *offset = ir_binary_int(builder, IR_ADD, place->variable, within);
-    IrInstr *word = ir_binary_int(builder, IR_AND, offset, -WORD_SIZE);
+    // Leaving out a row's aligned start lets the accesses of several rows share the rest.
+    IrInstr *offset = place->variable;
+    IrInstr *row = ir_int(builder, IR_I32, 0);
+    for (unsigned side = 0; side < 2 && place->variable->op == IR_ADD; side++) {
+        if (range_of(lowering->ranges, place->variable->operands[side]).low_zeros >= 2) {
+            row = place->variable->operands[side];
+            offset = place->variable->operands[!side];
+        }
+    }
+    offset = ir_binary_int(builder, IR_ADD, offset, within);
+    IrInstr *word =
+        ir_binary(builder, IR_ADD, row, ir_binary_int(builder, IR_AND, offset, -WORD_SIZE));
     // Shift counts are taken modulo 32, which drops the rest of the offset.
     return (Position){address_of(builder, place->object, word, whole),
                       ir_binary_int(builder, IR_SHL, offset, 3)};
@@ -80,19 +91,21 @@ static IrInstr *as_word(IrBuilder *builder, IrInstr *value)
     return ir_resize(builder, IR_I32, value, false);
 }
 
-static IrInstr *lower_load(IrBuilder *builder, const IrInstr *load, const Place *place)
+static IrInstr *lower_load(Lowering *lowering, const IrInstr *load, const Place *place)
 {
+    IrBuilder *builder = &lowering->builder;
     unsigned size = ir_type_size(builder->function, load->type);
     unsigned alignment = known_alignment(load, place);
     IrInstr *word = NULL;
     if (alignment >= WORD_SIZE) {
         word = access_word(builder, load, load->operands[0], NULL);
     } else {
-        Position start = locate(builder, place, 0);
+        Position start = locate(lowering, place, 0);
         word = access_word(builder, load, start.word, NULL);
         word = ir_binary(builder, IR_LSHR, word, start.shift);
         if (alignment < size) {
-            IrInstr *next = access_word(builder, load, locate(builder, place, size - 1).word, NULL);
+            IrInstr *next =
+                access_word(builder, load, locate(lowering, place, size - 1).word, NULL);
             next = ir_binary_int(builder, IR_SHL, next, 1);
             next =
                 ir_binary(builder, IR_SHL, next, ir_binary_int(builder, IR_XOR, start.shift, 31));
@@ -122,8 +135,9 @@ static void store_bits(IrBuilder *builder, const IrInstr *store, IrInstr *addres
     build_atomic(builder, store, IR_ATOMIC_OR, 2, (IrInstr *[]){address, value});
 }
 
-static void lower_store(IrBuilder *builder, const IrInstr *store, const Place *place)
+static void lower_store(Lowering *lowering, const IrInstr *store, const Place *place)
 {
+    IrBuilder *builder = &lowering->builder;
     unsigned size = ir_type_size(builder->function, store->operands[1]->type);
     unsigned piece_size = MIN(size, known_alignment(store, place));
     IrInstr *value = as_word(builder, store->operands[1]);
@@ -133,7 +147,7 @@ static void lower_store(IrBuilder *builder, const IrInstr *store, const Place *p
     }
     IrInstr *mask = ir_int(builder, IR_I32, (1 << piece_size * 8) - 1);
     for (unsigned byte = 0; byte < size; byte += piece_size) {
-        Position position = locate(builder, place, byte);
+        Position position = locate(lowering, place, byte);
         IrInstr *piece = ir_binary_int(builder, IR_LSHR, value, byte * 8);
         piece = ir_binary(builder, IR_AND, piece, mask);
         piece = ir_binary(builder, IR_SHL, piece, position.shift);
@@ -198,10 +212,10 @@ static void lower_access(Lowering *lowering, IrInstr *access)
     Place place = place_of_access(lowering->ranges, access);
     const Run *run = lowering->runs[access->id];
     if (access->op == IR_LOAD) {
-        ir_replace(access, lower_load(builder, access, &place));
+        ir_replace(access, lower_load(lowering, access, &place));
     } else if (access->op == IR_STORE) {
         if (!run) {
-            lower_store(builder, access, &place);
+            lower_store(lowering, access, &place);
         } else if (run->last == access) {
             lower_store_run(builder, run);
         }

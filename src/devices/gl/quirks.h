@@ -9,6 +9,8 @@ typedef enum GlQuirk {
     GL_QUIRK_NO_READONLY = 1 << 2,         // `readonly` blocks may be read stale
     GL_QUIRK_BARRIER_ORDERS_SHARED = 1 << 3,
     GL_QUIRK_SHORT_JOBS = 1 << 4, // the kernel driver resets a job that takes half a second
+    GL_QUIRK_WRAPPING_INDICES = 1 << 5,
+    GL_QUIRK_PLAIN_TESTS = 1 << 6,
 } GlQuirk;
 
 typedef struct GlQuirks {

@@ -25,13 +25,19 @@ bool gl_is_linked(const Gl *gl, GLuint program)
     return linked;
 }
 
-cl_int gl_link(const Gl *gl, GLuint program, GLenum stage, const char *text, DeviceError *error)
+GLuint gl_begin_link(const Gl *gl, GLuint program, GLenum stage, const char *text)
 {
     GLuint shader = gl->CreateShader(stage);
     gl->ShaderSource(shader, 1, &text, NULL);
     gl->CompileShader(shader);
     gl->AttachShader(program, shader);
     gl->LinkProgram(program);
+    gl->DeleteShader(shader); // it lasts as long as the program
+    return shader;
+}
+
+cl_int gl_end_link(const Gl *gl, GLuint program, GLuint shader, DeviceError *error)
+{
     cl_int status = gl_check(gl, "compiling a shader", error);
     if (status == CL_SUCCESS && !gl_is_linked(gl, program)) {
         char log[DRIVER_LOG_SIZE] = "";
@@ -44,6 +50,10 @@ cl_int gl_link(const Gl *gl, GLuint program, GLenum stage, const char *text, Dev
         }
         status = gl_fail(error, CL_OUT_OF_RESOURCES, "the GL driver refused the shader: %s", log);
     }
-    gl->DeleteShader(shader);
     return status;
+}
+
+cl_int gl_link(const Gl *gl, GLuint program, GLenum stage, const char *text, DeviceError *error)
+{
+    return gl_end_link(gl, program, gl_begin_link(gl, program, stage, text), error);
 }

@@ -38,6 +38,12 @@ static uint32_t claimed_features(const Gl *gl)
     if (!(quirks & GL_QUIRK_NO_READONLY)) {
         features |= SHADER_READONLY_BLOCKS;
     }
+    if (quirks & GL_QUIRK_WRAPPING_INDICES) {
+        features |= SHADER_WRAPPING_INDICES;
+    }
+    if (quirks & GL_QUIRK_PLAIN_TESTS) {
+        features |= SHADER_PLAIN_TESTS;
+    }
     if (quirks & GL_QUIRK_BARRIER_ORDERS_SHARED) {
         features |= SHADER_BARRIER_ORDERS_SHARED;
     }
@@ -68,6 +74,7 @@ static void read_limits(const Gl *gl, GpuFacts *facts)
     gl->GetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &binding_size);
     facts->max_binding_size = MIN((uint64_t)binding_size, VARIANT_NARROW_OBJECT_SIZE);
     facts->max_binding_size -= facts->max_binding_size % COARSEST_BINDING_ALIGNMENT;
+    facts->compiles_in_background = gl_has_extension(gl, "GL_KHR_parallel_shader_compile");
     facts->has_buffer_storage = gl_has_extension(gl, "GL_EXT_buffer_storage");
 }
 

@@ -4,10 +4,10 @@
 #include "devices/gles3/gpu.h"
 #include "devices/gles3/survey.h"
 
-// A way to run a kernel. Each gives the same results, at its own speed.
+// A way to run a kernel. Each gives the same results, at its own speed. It has no padding.
 typedef struct Tactic {
     uint8_t merge[2]; // items an invocation, along x and y
-    uint8_t unroll;
+    uint16_t unroll;
     bool is_strided;      // see GroupShape
     bool fuses_groups;    // to reach `invocations`, where the program's own are smaller
     uint16_t invocations; // in a group, where the program leaves that open

@@ -7,6 +7,7 @@
 #include "devices/gl/discovery.h"
 #include "devices/gles3/kernel.h"
 #include "devices/gles3/storage.h"
+#include "runtime/settings.h"
 #include "support/heap.h"
 
 enum {
@@ -66,6 +67,9 @@ static cl_int start(Device *device, DeviceError *error)
     Gpu *gpu = device->state = open_gpu(true, error);
     if (!gpu) {
         return CL_DEVICE_NOT_AVAILABLE;
+    }
+    if (gpu->facts.compiles_in_background) {
+        gpu->gl.MaxShaderCompilerThreadsKHR(MAX(settings()->threads / 2, 1));
     }
     if (!gpu->facts.identity.is_software) {
         warm_up(gpu);

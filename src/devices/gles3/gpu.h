@@ -12,7 +12,8 @@ typedef struct GpuFacts {
     uint32_t binding_alignment;
     uint64_t max_binding_size;
     uint64_t memory_size;
-    uint32_t has_buffer_storage;
+    uint16_t has_buffer_storage;
+    uint16_t compiles_in_background;
     uint32_t is_tested; // the self-test has run, and has corrected `target`
     uint32_t rounds_to_nearest;
     uint32_t has_infinity_and_nan;

@@ -128,7 +128,6 @@ static cl_int meet_kernel(Gpu *gpu, DeviceKernel *kernel, DeviceError *error)
     arena_destroy(arena);
     if (status != CL_SUCCESS) {
         kernel_forget(gpu, kernel);
-        error->cpu_may_run_it = true;
     }
     return status;
 }
@@ -200,71 +199,94 @@ static cl_int create_program(Gpu *gpu, const DeviceKernel *kernel, const Variant
     return program_create(gpu, &request, key, &entry->program, error);
 }
 
-static cl_int find_program(Gpu *gpu, const Launch *launch, const Geometry *geometry,
-                           Program **program, DeviceError *error)
+// The program may not be complete yet.
+static cl_int find_entry(Gpu *gpu, const Launch *launch, const Geometry *geometry, Entry **found,
+                         DeviceError *error)
 {
     const DeviceKernel *kernel = launch->kernel;
     const KernelState *state = kernel->state;
     Family *family = find_family(gpu, launch, geometry);
     Entry *entry = family ? take_entry(gpu, family, kernel, &geometry->shape) : NULL;
-    if (family && !entry && (entry = heap_alloc(sizeof *entry + places_size(kernel)))) {
-        entry->shape = geometry->shape;
-        memcpy(entry->places, state->places, places_size(kernel));
+    if (family && !entry) {
+        entry = heap_alloc(sizeof *entry + places_size(kernel));
     }
     if (!entry) {
         return fail_on_host(error);
     }
+    entry->shape = geometry->shape;
+    memcpy(entry->places, state->places, places_size(kernel));
     entry->next = family->entries;
-    family->entries = entry;
+    family->entries = *found = entry;
     if (entry->why) {
         *error = *entry->why;
         return CL_OUT_OF_RESOURCES;
     }
-    cl_int status = CL_SUCCESS;
-    if (!entry->program) {
-        status = create_program(gpu, kernel, &family->variant, entry, error);
-        entry->why = status == CL_OUT_OF_RESOURCES ? heap_copy(error, sizeof *error) : NULL;
+    return entry->program ? CL_SUCCESS
+                          : create_program(gpu, kernel, &family->variant, entry, error);
+}
+
+// Unless it `waits`, it gives NULL while the driver is compiling.
+static cl_int find_program(Gpu *gpu, const Launch *launch, const Geometry *geometry, bool waits,
+                           Program **program, DeviceError *error)
+{
+    Entry *entry = NULL;
+    cl_int status = find_entry(gpu, launch, geometry, &entry, error);
+    if (status == CL_SUCCESS && (waits || !program_is_pending(gpu, entry->program))) {
+        status = program_complete(gpu, entry->program, error);
+        if (status != CL_SUCCESS) {
+            program_destroy(gpu, entry->program);
+            entry->program = NULL;
+        }
+        *program = entry->program;
     }
-    *program = entry->program;
+    if (status == CL_OUT_OF_RESOURCES && !entry->why) {
+        entry->why = heap_copy(error, sizeof *error);
+    }
     return status;
 }
 
-// Binds and compiles, and so changes nothing that the program can see.
-static cl_int prepare(Gpu *gpu, const Geometry *geometry, Dispatch *work, DeviceError *error)
+// A launch on its way. Until it is dispatched, nothing has changed that the program can see.
+typedef struct Job {
+    Gpu *gpu;
+    KernelState *state;
+    Dispatch work;
+} Job;
+
+static cl_int begin_job(Job *job, Gpu *gpu, const Launch *launch, DeviceError *error)
 {
-    KernelState *state = work->launch->kernel->state;
-    work->geometry = geometry;
-    work->places = state->places;
-    work->block = state->block;
-    cl_int status =
-        assign_bindings(gpu, work->launch, &work->bindings, state->places, state->pieces, error);
+    cl_int status = launch->kernel->state ? CL_SUCCESS : meet_kernel(gpu, launch->kernel, error);
+    KernelState *state = launch->kernel->state;
     if (status == CL_SUCCESS) {
-        status = find_program(gpu, work->launch, geometry, &work->program, error);
+        *job =
+            (Job){gpu, state, {.launch = launch, .places = state->places, .block = state->block}};
+        status =
+            assign_bindings(gpu, launch, &job->work.bindings, state->places, state->pieces, error);
     }
     error->cpu_may_run_it = status != CL_SUCCESS;
     return status;
 }
 
-static cl_int launch_in(Gpu *gpu, const Launch *launch, const Geometry *geometry,
-                        DeviceError *error)
+static cl_int run_job(Job *job, const Geometry *geometry, DeviceError *error)
 {
-    Dispatch work = {.launch = launch};
-    cl_int status = prepare(gpu, geometry, &work, error);
-    return status == CL_SUCCESS ? dispatch(gpu, &work, error) : status;
+    Dispatch *work = &job->work;
+    work->geometry = geometry;
+    cl_int status = find_program(job->gpu, work->launch, geometry, true, &work->program, error);
+    error->cpu_may_run_it = status != CL_SUCCESS;
+    return status == CL_SUCCESS ? dispatch(job->gpu, work, error) : status;
 }
 
 cl_int kernel_launch_with(Gpu *gpu, const Launch *launch, Tactic tactic, DeviceError *error)
 {
-    cl_int status = launch->kernel->state ? CL_SUCCESS : meet_kernel(gpu, launch->kernel, error);
+    Job job;
+    cl_int status = begin_job(&job, gpu, launch, error);
     if (status != CL_SUCCESS) {
         return status;
     }
-    const KernelState *state = launch->kernel->state;
     Geometry geometry;
-    if (!plan_geometry(&state->survey, &gpu->facts.target, launch, tactic, &geometry)) {
+    if (!plan_geometry(&job.state->survey, &gpu->facts.target, launch, tactic, &geometry)) {
         return gl_fail(error, CL_INVALID_VALUE, "the sizes do not allow this way of merging");
     }
-    return launch_in(gpu, launch, &geometry, error);
+    return run_job(&job, &geometry, error);
 }
 
 static Hash128 tactic_cache_key(const Gpu *gpu, const DeviceKernel *kernel, uint64_t size_class)
@@ -308,7 +330,7 @@ static Tuning *find_tuning(Gpu *gpu, const TuningCase *tuning)
     Tactic *saved =
         tuner->is_settled ? NULL : cache_load(tactic_cache_key(gpu, kernel, size_class), &size);
     if (saved && size == sizeof *saved) {
-        tuner->best = *saved;
+        tuner->guess = tuner->best = *saved;
         tuner->is_settled = true;
     }
     least_used->is_saved = tuner->is_settled;
@@ -323,65 +345,61 @@ static double seconds_now(void)
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
-static void log_tactic(LogLevel level, const DeviceKernel *kernel, const char *event,
-                       const Tactic *tactic, double seconds)
+static void log_trial(const DeviceKernel *kernel, const Trial *trial)
 {
-    log_message(level, "gles3: '%s' %s with %ux%u%s items, unroll %u, %u%s invocations: %.0f us",
-                kernel->kernel->name, event, tactic->merge[0], tactic->merge[1],
-                tactic->is_strided ? " strided" : "", tactic->unroll, tactic->invocations,
-                tactic->fuses_groups ? " fused" : "", seconds * 1e6);
+    const Tactic *tactic = &trial->tactic;
+    log_message(LOG_DEBUG, "gles3: '%s' takes %.0f us with %ux%u%s items, unroll %u, groups of %u",
+                kernel->kernel->name, trial->time * 1e6, tactic->merge[0], tactic->merge[1],
+                tactic->is_strided ? " strided" : "", tactic->unroll, tactic->invocations);
 }
 
-// False if the trial's shader cannot be made; nothing has run then.
-static bool launch_trial(Gpu *gpu, Tuner *tuner, const TuningCase *tuning, const Geometry *geometry,
-                         cl_int *status, DeviceError *error)
+static ShaderState ask_for_shader(const TuningCase *tuning, const Geometry *geometry, double *spent)
 {
     double start = seconds_now();
-    Dispatch work = {.launch = tuning->launch};
-    if (prepare(gpu, geometry, &work, error) != CL_SUCCESS) {
-        tuner_record_refusal(tuner);
-        return false;
+    Program *program = NULL;
+    DeviceError ignored;
+    cl_int status =
+        find_program(tuning->context, tuning->launch, geometry, false, &program, &ignored);
+    *spent += seconds_now() - start;
+    if (status != CL_SUCCESS) {
+        return SHADER_REFUSED;
     }
-    double compile_time = seconds_now() - start;
-    gpu->gl.Finish();
-    start = seconds_now();
-    *status = dispatch(gpu, &work, error);
-    gpu->gl.Finish();
-    double run_time = seconds_now() - start;
-    tuner_record(tuner, tuning, compile_time, run_time);
-    if (!tuner->is_timing) {
-        log_tactic(LOG_DEBUG, tuning->launch->kernel, "was timed",
-                   &tuner->tried[tuner->tried_count - 1], run_time);
-    }
-    return true;
+    return program ? SHADER_READY : SHADER_PENDING;
 }
 
-static void save_tactic(Gpu *gpu, const Launch *launch, Tuning *tuning)
+static cl_int run_timed_job(Job *job, const Geometry *geometry, Tuner *tuner,
+                            const TuningCase *tuning, DeviceError *error)
 {
-    const DeviceKernel *kernel = launch->kernel;
-    const Tactic *best = &tuning->tuner.best;
-    log_tactic(LOG_INFO, kernel, "runs best", best, tuning->tuner.best_time * item_count(launch));
-    cache_store(tactic_cache_key(gpu, kernel, tuning->size_class), best, sizeof *best);
-    tuning->is_saved = true;
+    job->gpu->gl.Finish();
+    double start = seconds_now();
+    cl_int status = run_job(job, geometry, error);
+    job->gpu->gl.Finish();
+    const Trial *trial = tuner_record(tuner, tuning, seconds_now() - start);
+    if (trial) {
+        log_trial(tuning->launch->kernel, trial);
+    }
+    return status;
 }
 
 cl_int kernel_launch(Gpu *gpu, const Launch *launch, DeviceError *error)
 {
-    cl_int status = launch->kernel->state ? CL_SUCCESS : meet_kernel(gpu, launch->kernel, error);
+    Job job;
+    cl_int status = begin_job(&job, gpu, launch, error);
     if (status != CL_SUCCESS) {
         return status;
     }
-    const KernelState *state = launch->kernel->state;
-    TuningCase tuning_case = {&state->survey, &gpu->facts.target, &gpu->quirks, launch};
+    TuningCase tuning_case = {
+        &job.state->survey, &gpu->facts.target, &gpu->quirks, launch, ask_for_shader, gpu};
     Tuning *tuning = find_tuning(gpu, &tuning_case);
+    Tuner *tuner = &tuning->tuner;
     Geometry geometry;
-    while (tuner_plan(&tuning->tuner, &tuning_case, &geometry)) {
-        if (launch_trial(gpu, &tuning->tuner, &tuning_case, &geometry, &status, error)) {
-            return status;
-        }
+    if (tuner_plan(tuner, &tuning_case, &geometry)) {
+        return run_timed_job(&job, &geometry, tuner, &tuning_case, error);
     }
-    if (tuning->tuner.is_settled && !tuning->is_saved) {
-        save_tactic(gpu, launch, tuning);
+    if (tuner->is_settled && !tuning->is_saved) {
+        cache_store(tactic_cache_key(gpu, launch->kernel, tuning->size_class), &tuner->best,
+                    sizeof tuner->best);
+        tuning->is_saved = true;
     }
-    return launch_in(gpu, launch, &geometry, error);
+    return run_job(&job, &geometry, error);
 }

@@ -18,21 +18,24 @@ typedef struct Header {
     GLenum binary_format;
 } Header;
 
+// It lives in its arena.
+typedef struct Build {
+    Arena *arena;
+    Shader shader;
+    GLuint shader_name;
+    Hash128 key;
+} Build;
+
 typedef struct Translation {
     const ShaderRequest *request;
-    Shader shader;
+    Build *build;
 } Translation;
 
 static void translate(Arena *arena, void *context)
 {
     Translation *translation = context;
-    translation->shader = translate_compute_shader(arena, translation->request);
-}
-
-static cl_int compile(const Gl *gl, GLuint program, const char *text, DeviceError *error)
-{
-    gl->ProgramParameteri(program, GL_PROGRAM_BINARY_RETRIEVABLE_HINT, GL_TRUE);
-    return gl_link(gl, program, GL_COMPUTE_SHADER, text, error);
+    Build build = {.arena = arena, .shader = translate_compute_shader(arena, translation->request)};
+    translation->build = arena_copy(arena, &build, sizeof build);
 }
 
 static cl_int adopt(Gpu *gpu, Program *program, const Shader *shader, DeviceError *error)
@@ -109,22 +112,55 @@ static bool load_entry(const Gl *gl, GLuint program, const uint8_t *entry, size_
     return gl->GetError() == GL_NO_ERROR && gl_is_linked(gl, program);
 }
 
-static cl_int build(Gpu *gpu, Program *program, const ShaderRequest *request, Hash128 key,
-                    DeviceError *error)
+static cl_int begin_build(Gpu *gpu, Program *program, const ShaderRequest *request, Hash128 key,
+                          DeviceError *error)
 {
+    const Gl *gl = &gpu->gl;
     Arena *arena = NULL;
     Translation translation = {.request = request};
     cl_int status = run_in_arena(&arena, translate, &translation, error);
+    if (status != CL_SUCCESS) {
+        arena_destroy(arena);
+        return status;
+    }
+    Build *build = program->build = translation.build;
+    build->key = key;
+    gl->ProgramParameteri(program->name, GL_PROGRAM_BINARY_RETRIEVABLE_HINT, GL_TRUE);
+    build->shader_name = gl_begin_link(gl, program->name, GL_COMPUTE_SHADER, build->shader.text);
+    return CL_SUCCESS;
+}
+
+static void end_build(Program *program)
+{
+    if (program->build) {
+        arena_destroy(program->build->arena);
+        program->build = NULL;
+    }
+}
+
+bool program_is_pending(const Gpu *gpu, const Program *program)
+{
+    GLint is_complete = GL_TRUE;
+    if (program->build && gpu->facts.compiles_in_background) {
+        gpu->gl.GetProgramiv(program->name, GL_COMPLETION_STATUS_KHR, &is_complete);
+    }
+    return !is_complete;
+}
+
+cl_int program_complete(Gpu *gpu, Program *program, DeviceError *error)
+{
+    const Build *build = program->build;
+    if (!build) {
+        return CL_SUCCESS;
+    }
+    cl_int status = gl_end_link(&gpu->gl, program->name, build->shader_name, error);
     if (status == CL_SUCCESS) {
-        status = compile(&gpu->gl, program->name, translation.shader.text, error);
+        status = adopt(gpu, program, &build->shader, error);
     }
     if (status == CL_SUCCESS) {
-        status = adopt(gpu, program, &translation.shader, error);
+        store_in_cache(&gpu->gl, program, &build->shader, build->key);
     }
-    if (status == CL_SUCCESS) {
-        store_in_cache(&gpu->gl, program, &translation.shader, key);
-    }
-    arena_destroy(arena);
+    end_build(program);
     return status;
 }
 
@@ -142,13 +178,13 @@ cl_int program_create(Gpu *gpu, const ShaderRequest *request, Hash128 key, Progr
     Shader shader;
     bool is_cached = load_entry(&gpu->gl, made->name, entry, size, &shader);
     cl_int status =
-        is_cached ? adopt(gpu, made, &shader, error) : build(gpu, made, request, key, error);
+        is_cached ? adopt(gpu, made, &shader, error) : begin_build(gpu, made, request, key, error);
     heap_free(entry);
     if (status != CL_SUCCESS) {
         program_destroy(gpu, made);
         return status;
     }
-    log_message(LOG_DEBUG, "gles3: %s a shader for '%s'", is_cached ? "loaded" : "compiled",
+    log_message(LOG_DEBUG, "gles3: %s a shader for '%s'", is_cached ? "loaded" : "made",
                 request->kernel->name);
     *program = made;
     return CL_SUCCESS;
@@ -160,6 +196,7 @@ void program_destroy(Gpu *gpu, Program *program)
         gpu->current_program = NULL;
         gpu->gl.UseProgram(0);
     }
+    end_build(program);
     gpu->gl.DeleteProgram(program->name);
     storage_release(gpu, program->service);
     heap_free(program->word_offsets);

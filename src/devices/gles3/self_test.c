@@ -32,6 +32,7 @@ static const struct {
     uint32_t features;
 } remedies[] = {
     {FAULT_REARRANGES, SHADER_PRECISE | SHADER_FUSED_FMA},
+    {FAULT_NAN_TESTS, SHADER_PLAIN_TESTS},
     {FAULT_FMA, SHADER_FUSED_FMA},
     {FAULT_DIVISION, SHADER_FULL_RANGE_DIVISION},
     {FAULT_CONVERSIONS, SHADER_SATURATING_CONVERSIONS},
@@ -57,6 +58,9 @@ static const char source[] =
     "  CHECK(2, !(nan < one) & !(one <= nan) & nan != nan & IS(nan < tiny ? nan : tiny, "
     "0x30800000));\n"
     "  CHECK(2, IS(tiny < nan ? tiny : nan, 0x7fc00000));\n"
+    "  uint rounds = z;\n"
+    "  while (rounds < 3 + z && nan * rounds < one) { rounds++; }\n"
+    "  CHECK(2, rounds == 0 & !(nan <= tiny & tiny < one) & !(nan < huge | huge < nan));\n"
     "  CHECK(3, IS(fma(above, above, K(0xbf800002)), 0x28800000));\n"
     "  CHECK(4, abs_diff(as_uint(K(0x7e000000) / huge), 0x3e800000u) < 3);\n"
     "  CHECK(5, convert_int_sat(huge) == INT_MAX & convert_int_sat(-inf) == INT_MIN &\n"

@@ -28,7 +28,8 @@ static void count_loop_loads(Survey *survey, const IrBlock *block, const Shape *
 {
     for (const IrInstr *instr = block->first; instr; instr = instr->next) {
         bool is_uniform = shapes[instr->id].kind == SHAPE_UNIFORM;
-        if (instr->op == IR_LOAD && instr->space != IR_PRIVATE && is_in_loop) {
+        if (instr->op == IR_LOAD && instr->space != IR_PRIVATE && instr->space != IR_LOCAL &&
+            is_in_loop) {
             survey->shared_loop_loads[axis] += is_uniform;
         } else if (instr->op == IR_LOOP && is_uniform) {
             count_loop_loads(survey, &instr->blocks[IR_BODY], shapes, axis, true);

@@ -10,7 +10,7 @@ typedef struct Survey {
     bool may_wait;         // for another item: it has volatile accesses or swaps
     uint32_t size;         // instructions
     uint32_t private_size; // bytes that are not in registers
-    // Loads that neighbours along x, or y, share in loops that they go round together.
+    // Loads from buffers that neighbours along x, or y, share in loops that they go round together.
     uint32_t shared_loop_loads[2];
 } Survey;
 

@@ -1,7 +1,9 @@
-// A hill climb: each move changes one part of the best tactic, and is repeated while it wins.
+// A hill climb in rounds. Each round tries every move from the best tactic so far; where the driver
+// compiles in the background, their shaders are all made at once.
 #include "devices/gles3/tuner.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     USUAL_INVOCATIONS = 256,
@@ -11,30 +13,37 @@ enum {
     LARGEST_MERGED_SIZE = 4000, // instructions
     LARGEST_MERGED_PRIVATE_SIZE = 512,
     FEWEST_MERGED_ITEMS = 1 << 15, // a guess leaves this many, to keep a large GPU busy
+    ROUND_LIMIT = 4,
+    LAUNCHES_A_LATE_TRIAL = 3, // after the first round, most launches go to the best tactic
+    RANDOM_MOVE_COUNT = 7,
 };
 
+// In the order of their promise.
 typedef enum Move {
-    MOVE_FUSE,
-    MOVE_VECTOR, // as many items along x as make one wide access
-    MOVE_UNROLL,
-    MOVE_MORE_Y,
-    MOVE_MORE_X,
+    MOVE_NONE, // but for what every move adds: unrolling, and fusing groups
+    MOVE_VECTOR,
     MOVE_STRIDED,
+    MOVE_MUCH_MORE_Y,
+    MOVE_MORE_X,
+    MOVE_MORE_Y,
     MOVE_LESS_X,
-    MOVE_FUSE_AGAIN, // merging has made the groups smaller
-    MOVE_SMALLER_GROUP,
     MOVE_LESS_Y,
+    MOVE_SMALLER_GROUP,
     MOVE_LARGER_GROUP,
+    MOVE_MORE_UNROLLING,
     MOVE_COUNT,
 } Move;
 
-static const double credit_for_a_trial = 0.005; // seconds
-static const double enough_sampling = 0.002;
+// In seconds.
+static const double credit_for_a_round = 0.01;
+static const double enough_sampling = 0.0015;
+static const double cost_of_waiting = 30e-6; // about what a timed launch takes if it does nothing
+
 static const double smallest_gain = 0.02;
 
 static const Tactic plain = {.merge = {1, 1}, .unroll = 1, .invocations = USUAL_INVOCATIONS};
 
-double item_count(const Launch *launch)
+static double item_count(const Launch *launch)
 {
     const size_t *size = launch->global_size;
     return (double)size[0] * (double)size[1] * (double)size[2];
@@ -44,8 +53,7 @@ static bool is_worth_compiling(const TuningCase *tuning, Tactic tactic)
 {
     const Survey *survey = tuning->survey;
     uint64_t merged = (uint64_t)tactic.merge[0] * tactic.merge[1];
-    if (merged == 0 || (tactic.unroll > 1 && !survey->has_plain_loop) ||
-        MAX(tactic.merge[0], tactic.merge[1]) > LARGEST_MERGE ||
+    if (merged == 0 || MAX(tactic.merge[0], tactic.merge[1]) > LARGEST_MERGE ||
         tactic.invocations < FEWEST_INVOCATIONS ||
         tactic.invocations > tuning->target->max_invocations) {
         return false;
@@ -72,32 +80,33 @@ static bool is_good_guess(const TuningCase *tuning, Tactic tactic)
     return size[0] * size[1] * size[2] / merged >= tuning->quirks->simd_width;
 }
 
-// Merges only where loops then share loads. Other gains are too small to risk a slower first build.
+// Merges only where loops then share loads both ways, as in a matrix product. Other gains are too
+// small to risk a slower first build.
 void tuner_start(Tuner *tuner, const TuningCase *tuning)
 {
-    *tuner = (Tuner){.best = plain, .is_settled = tuning->quirks->flags & GL_QUIRK_SOFTWARE};
-    for (unsigned step = 0; step < 4; step++) {
-        unsigned axis = step % 2;
-        Tactic bolder = tuner->best;
-        bolder.merge[axis] *= 2;
-        if (tuning->survey->shared_loop_loads[axis] > 0 && is_good_guess(tuning, bolder)) {
-            tuner->best = bolder;
-        }
+    Tactic guess = plain;
+    const uint32_t *shared = tuning->survey->shared_loop_loads;
+    for (unsigned step = 0; step < 4 && shared[0] > 0 && shared[1] > 0; step++) {
+        Tactic bolder = guess;
+        bolder.merge[step % 2] *= 2;
+        guess = is_good_guess(tuning, bolder) ? bolder : guess;
     }
+    *tuner = (Tuner){
+        .guess = guess, .best = guess, .is_settled = tuning->quirks->flags & GL_QUIRK_SOFTWARE};
 }
 
-static Tactic make_move(Tactic tactic, Move move)
+static Tactic make_move(const Survey *survey, Tactic tactic, Move move)
 {
+    tactic.fuses_groups = true;
+    tactic.unroll = survey->has_plain_loop ? MAX(tactic.unroll, VECTOR_WORDS) : 1;
     switch (move) {
     case MOVE_VECTOR:
-        tactic.merge[0] = MAX(tactic.merge[0], VECTOR_WORDS);
+    case MOVE_STRIDED:
+        tactic.merge[0] = tactic.merge[0] > 1 ? tactic.merge[0] : VECTOR_WORDS;
+        tactic.is_strided = move == MOVE_STRIDED;
         break;
-    case MOVE_FUSE:
-    case MOVE_FUSE_AGAIN:
-        tactic.fuses_groups = true;
-        break;
-    case MOVE_UNROLL:
-        tactic.unroll = VECTOR_WORDS;
+    case MOVE_MUCH_MORE_Y:
+        tactic.merge[1] = MAX(tactic.merge[1], VECTOR_WORDS);
         break;
     case MOVE_MORE_X:
     case MOVE_MORE_Y:
@@ -107,15 +116,16 @@ static Tactic make_move(Tactic tactic, Move move)
     case MOVE_LESS_Y:
         tactic.merge[move == MOVE_LESS_Y] /= 2;
         break;
-    case MOVE_STRIDED:
-        tactic.merge[0] = tactic.merge[0] > 1 ? tactic.merge[0] : VECTOR_WORDS;
-        tactic.is_strided = true;
-        break;
     case MOVE_SMALLER_GROUP:
         tactic.invocations /= 2;
         break;
-    default:
+    case MOVE_LARGER_GROUP:
         tactic.invocations *= 2;
+        break;
+    case MOVE_MORE_UNROLLING:
+        tactic.unroll = survey->has_plain_loop ? 2 * VECTOR_WORDS : 1;
+        break;
+    default:
         break;
     }
     tactic.is_strided &= tactic.merge[0] > 1;
@@ -127,62 +137,109 @@ void tuner_settle_at_random(Tuner *tuner, const TuningCase *tuning)
     const Launch *launch = tuning->launch;
     uint64_t moves = hash_bytes(launch->global_size, sizeof launch->global_size) ^
                      hash_bytes(launch->local_size, sizeof launch->local_size) >> 1;
-    for (unsigned step = 0; step < TUNER_TRIAL_LIMIT / 2; step++, moves /= MOVE_COUNT) {
-        Tactic tactic = make_move(tuner->best, (Move)(moves % MOVE_COUNT));
+    for (unsigned step = 0; step < RANDOM_MOVE_COUNT; step++, moves /= MOVE_COUNT) {
+        Tactic tactic = make_move(tuning->survey, tuner->best, (Move)(moves % MOVE_COUNT));
         Geometry geometry;
         if (is_worth_compiling(tuning, tactic) && plan(tuning, tactic, &geometry)) {
-            tuner->best = tactic;
+            tuner->guess = tuner->best = tactic;
         }
     }
     tuner->is_settled = true;
 }
 
-static bool is_new(const Tuner *tuner, const TuningCase *tuning, const Geometry *geometry)
+static bool is_new(const Tuner *tuner, const TuningCase *tuning, Tactic tactic)
 {
-    for (unsigned i = 0; i < tuner->tried_count; i++) {
+    Geometry geometry;
+    if (!is_worth_compiling(tuning, tactic) || !plan(tuning, tactic, &geometry)) {
+        return false;
+    }
+    for (unsigned i = 0; i < tuner->trial_count; i++) {
         Geometry known;
-        if (plan(tuning, tuner->tried[i], &known) && same_geometry(&known, geometry)) {
+        if (plan(tuning, tuner->trials[i].tactic, &known) && same_geometry(&known, &geometry)) {
             return false;
         }
     }
     return true;
 }
 
-static void begin_trial(Tuner *tuner, Tactic tactic)
+static void begin_round(Tuner *tuner, const TuningCase *tuning)
 {
-    tuner->tried[tuner->tried_count++] = tactic;
-    tuner->is_timing = true;
-    tuner->sample_count = 0;
+    tuner->round_count++;
+    tuner->has_improved = false;
+    for (Move move = 0; move < MOVE_COUNT && tuner->trial_count < TUNER_TRIAL_LIMIT; move++) {
+        Tactic tactic = make_move(tuning->survey, tuner->best, move);
+        if (is_new(tuner, tuning, tactic)) {
+            tuner->trials[tuner->trial_count++] = (Trial){.tactic = tactic};
+        }
+    }
 }
 
-static void begin_next_trial(Tuner *tuner, const TuningCase *tuning)
+static void move_on(Tuner *tuner, const TuningCase *tuning)
 {
-    for (; tuner->move < MOVE_COUNT && tuner->tried_count < TUNER_TRIAL_LIMIT; tuner->move++) {
-        Tactic tactic = make_move(tuner->best, (Move)tuner->move);
-        Geometry geometry;
-        if (is_worth_compiling(tuning, tactic) && plan(tuning, tactic, &geometry) &&
-            is_new(tuner, tuning, &geometry)) {
-            begin_trial(tuner, tactic);
+    for (unsigned i = 0; i < tuner->trial_count; i++) {
+        if (!tuner->trials[i].is_over) {
             return;
         }
     }
-    tuner->is_settled = true;
+    if (tuner->trial_count == 0) {
+        tuner->trials[tuner->trial_count++] = (Trial){.tactic = tuner->best};
+    } else if (!tuner->has_improved || tuner->round_count == ROUND_LIMIT) {
+        tuner->is_settled = true;
+    } else if (tuner->credit >= credit_for_a_round) {
+        begin_round(tuner, tuning);
+    }
+}
+
+static ShaderState ask_for(Tuner *tuner, const TuningCase *tuning, Tactic tactic,
+                           Geometry *geometry)
+{
+    if (!plan(tuning, tactic, geometry)) {
+        return SHADER_REFUSED;
+    }
+    double spent = 0;
+    ShaderState state = tuning->ask_for_shader(tuning, geometry, &spent);
+    tuner->credit -= spent;
+    return state;
+}
+
+// Finds a trial whose shader is ready, asking for shaders while the credit lasts.
+static bool plan_trial(Tuner *tuner, const TuningCase *tuning, Geometry *geometry)
+{
+    if (tuner->timed) {
+        return ask_for(tuner, tuning, tuner->timed->tactic, geometry) == SHADER_READY;
+    }
+    Trial *end = tuner->trials + tuner->trial_count;
+    for (Trial *trial = tuner->trials;
+         trial < end && (tuner->credit >= 0 || trial == tuner->trials); trial++) {
+        if (trial->is_over) {
+            continue;
+        }
+        ShaderState state = ask_for(tuner, tuning, trial->tactic, geometry);
+        trial->is_over = state == SHADER_REFUSED;
+        if (state == SHADER_READY) {
+            tuner->timed = trial;
+            tuner->sample_count = 0;
+            return true;
+        }
+    }
+    return false;
 }
 
 bool tuner_plan(Tuner *tuner, const TuningCase *tuning, Geometry *geometry)
 {
-    if (!tuner->is_settled && !tuner->is_timing) {
-        tuner->credit += tuner->best_time * item_count(tuning->launch);
-        if (tuner->tried_count == 0 && tuner->launch_count++ > 0) {
-            begin_trial(tuner, tuner->best);
-        } else if (tuner->credit >= credit_for_a_trial) {
-            begin_next_trial(tuner, tuning);
+    if (!tuner->is_settled && tuner->launch_count++ > 0) {
+        tuner->credit += MAX(tuner->best_time * item_count(tuning->launch) - cost_of_waiting, 0);
+        move_on(tuner, tuning);
+        bool is_due = tuner->round_count < 2 || tuner->launch_count % LAUNCHES_A_LATE_TRIAL == 0;
+        if (is_due && plan_trial(tuner, tuning, geometry)) {
+            return true;
         }
     }
-    if (tuner->is_timing && plan(tuning, tuner->tried[tuner->tried_count - 1], geometry)) {
-        return true;
+    bool has_moved = memcmp(&tuner->best, &tuner->guess, sizeof(Tactic)) != 0;
+    if (has_moved && ask_for(tuner, tuning, tuner->best, geometry) == SHADER_READY) {
+        return false;
     }
-    if (!plan(tuning, tuner->best, geometry)) {
+    if (!plan(tuning, tuner->guess, geometry)) {
         plan(tuning, plain, geometry);
     }
     return false;
@@ -195,35 +252,24 @@ static int compare_times(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-static void end_trial(Tuner *tuner, double time)
-{
-    tuner->is_timing = false;
-    if (tuner->best_time == 0 || time < tuner->best_time * (1 - smallest_gain)) {
-        tuner->best = tuner->tried[tuner->tried_count - 1];
-        tuner->best_time = time;
-    } else {
-        tuner->move++;
-    }
-}
-
-void tuner_record(Tuner *tuner, const TuningCase *tuning, double compile_time, double run_time)
+const Trial *tuner_record(Tuner *tuner, const TuningCase *tuning, double seconds)
 {
     double items = item_count(tuning->launch);
-    tuner->credit += run_time - compile_time;
-    tuner->samples[tuner->sample_count++] = run_time / items;
+    tuner->samples[tuner->sample_count++] = seconds / items;
     qsort(tuner->samples, tuner->sample_count, sizeof(double), compare_times);
     double median = tuner->samples[(tuner->sample_count - 1) / 2];
-    // A shader's first launch may include work that the driver put off.
-    bool is_enough =
-        tuner->sample_count > 1 && median * items * tuner->sample_count >= enough_sampling;
-    if (is_enough || tuner->sample_count == TUNER_SAMPLE_LIMIT) {
-        end_trial(tuner, median);
+    if (median * items * tuner->sample_count < enough_sampling &&
+        tuner->sample_count < TUNER_SAMPLE_LIMIT) {
+        return NULL;
     }
-}
-
-void tuner_record_refusal(Tuner *tuner)
-{
-    tuner->is_timing = false;
-    tuner->is_settled = tuner->best_time == 0;
-    tuner->move++;
+    Trial *trial = tuner->timed;
+    trial->is_over = true;
+    trial->time = median * items;
+    tuner->timed = NULL;
+    if (tuner->best_time == 0 || median < tuner->best_time * (1 - smallest_gain)) {
+        tuner->best = trial->tactic;
+        tuner->best_time = median;
+        tuner->has_improved = true;
+    }
+    return trial;
 }

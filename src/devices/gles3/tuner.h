@@ -6,40 +6,58 @@
 #include "devices/gles3/geometry.h"
 
 enum {
-    TUNER_TRIAL_LIMIT = 14,
-    TUNER_SAMPLE_LIMIT = 15,
+    TUNER_TRIAL_LIMIT = 28,
+    TUNER_SAMPLE_LIMIT = 21,
 };
 
+typedef struct Trial {
+    Tactic tactic;
+    bool is_over;
+    double time; // seconds a launch, once it is over
+} Trial;
+
 typedef struct Tuner {
+    Tactic guess;
     Tactic best;
     bool is_settled;
     double best_time; // seconds a work-item; 0 until measured
-    double credit;    // seconds spent running, less those spent compiling for trials
+    double credit;    // seconds spent running, less those spent on the trials' shaders
     uint64_t launch_count;
 
-    Tactic tried[TUNER_TRIAL_LIMIT];
-    unsigned tried_count;
-    unsigned move;  // the next to make from `best`
-    bool is_timing; // the last of `tried`
+    Trial trials[TUNER_TRIAL_LIMIT];
+    unsigned trial_count;
+    unsigned round_count;
+    bool has_improved; // in this round
+    Trial *timed;      // the one that the samples belong to
     double samples[TUNER_SAMPLE_LIMIT];
     unsigned sample_count;
 } Tuner;
 
-typedef struct TuningCase {
+typedef enum ShaderState {
+    SHADER_READY,
+    SHADER_PENDING, // the driver is compiling it in the background
+    SHADER_REFUSED,
+} ShaderState;
+
+typedef struct TuningCase TuningCase;
+struct TuningCase {
     const Survey *survey;
     const ShaderTarget *target;
     const GlQuirks *quirks;
     const Launch *launch;
-} TuningCase;
-
-double item_count(const Launch *launch);
+    // Starts on the shader if need be, and adds the seconds that this took to `spent`.
+    ShaderState (*ask_for_shader)(const TuningCase *tuning, const Geometry *geometry,
+                                  double *spent);
+    void *context;
+};
 
 void tuner_start(Tuner *tuner, const TuningCase *tuning);
 
 // Settles on a tactic that tuning could reach, chosen by a hash of the launch's sizes.
 void tuner_settle_at_random(Tuner *tuner, const TuningCase *tuning);
 
-// Arranges this launch. If it returns true, the tuner wants to be told how the launch went.
+// Arranges this launch. If it returns true, the tuner wants to be told how long the launch takes.
 bool tuner_plan(Tuner *tuner, const TuningCase *tuning, Geometry *geometry);
-void tuner_record(Tuner *tuner, const TuningCase *tuning, double compile_time, double run_time);
-void tuner_record_refusal(Tuner *tuner);
+
+// Returns the trial if this ends it.
+const Trial *tuner_record(Tuner *tuner, const TuningCase *tuning, double seconds);

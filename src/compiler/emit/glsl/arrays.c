@@ -2,6 +2,10 @@
 // declared a second time as an array of vectors, as far as the driver's count of blocks allows.
 #include "compiler/emit/glsl/printer.h"
 
+enum {
+    DEEPEST_QUOTIENT = 5,
+};
+
 static const char *const atomic_functions[IR_ATOMIC_COUNT] = {
     [IR_ATOMIC_ADD] = "atomicAdd",
     [IR_ATOMIC_AND] = "atomicAnd",
@@ -105,18 +109,67 @@ void find_arrays(Printer *printer)
     ration_blocks(printer);
 }
 
-// The variable part of an offset, in elements. It may be negative, if the constant makes up for it.
-static const char *scaled_variable(Printer *printer, const IrInstr *variable, unsigned shift)
+static const char *shifted(Printer *printer, const IrInstr *value, unsigned shift)
 {
+    const char *name = glsl_value(printer, value);
+    return shift ? text_format(printer->arena, "uint(int(%s) >> %u)", name, shift) : name;
+}
+
+static bool is_multiple(Printer *printer, const IrInstr *value, unsigned shift)
+{
+    return range_of(printer->ranges, value).low_zeros >= shift;
+}
+
+// A multiple of 2^shift divided by that, but for its highest `shift` bits, which is all the same to
+// a driver whose indices wrap. Drivers do not cancel a shift against their own multiplication.
+static const char *quotient(Printer *printer, const IrInstr *value, unsigned shift, unsigned depth)
+{
+    if (shift == 0 || depth == DEEPEST_QUOTIENT || value->operand_count != 2) {
+        return shifted(printer, value, shift);
+    }
+    const IrInstr *a = value->operands[0];
+    const IrInstr *b = value->operands[1];
+    if (value->op == IR_SHL && ir_is_constant(b) && b->bits > shift) {
+        return text_format(printer->arena, "(%s << %u)", glsl_value(printer, a),
+                           (unsigned)b->bits - shift);
+    }
+    if (value->op == IR_SHL && ir_is_constant(b)) {
+        return quotient(printer, a, shift - (unsigned)b->bits, depth + 1);
+    }
+    if (value->op == IR_AND && ir_is_constant(b) && b->bits == UINT32_MAX << shift) {
+        return shifted(printer, a, shift);
+    }
+    if ((value->op == IR_ADD || value->op == IR_SUB) && is_multiple(printer, a, shift)) {
+        const char *first = quotient(printer, a, shift, depth + 1);
+        return text_format(printer->arena, "(%s %c %s)", first, value->op == IR_ADD ? '+' : '-',
+                           quotient(printer, b, shift, depth + 1));
+    }
+    for (unsigned side = 0; side < 2 && value->op == IR_MUL; side++) {
+        if (is_multiple(printer, value->operands[side], shift)) {
+            const char *part = quotient(printer, value->operands[side], shift, depth + 1);
+            return text_format(printer->arena, "(%s * %s)", part,
+                               glsl_value(printer, value->operands[!side]));
+        }
+    }
+    return shifted(printer, value, shift);
+}
+
+// The variable part of an offset, in elements. It may be negative, if the constant makes up for it.
+static const char *scaled_variable(Printer *printer, const ShaderArray *array,
+                                   const IrInstr *variable, unsigned shift)
+{
+    bool is_private = array->variable && array->variable->space == IR_PRIVATE;
+    if (!is_private && has_feature(printer, SHADER_WRAPPING_INDICES)) {
+        return quotient(printer, variable, shift, 0);
+    }
     if (variable->op == IR_SHL && ir_is_constant(variable->operands[1]) &&
         variable->operands[1]->bits == shift) {
         Range range = range_of(printer->ranges, variable->operands[0]);
         if (range.low >= INT32_MIN >> shift && range.high <= INT32_MAX >> shift) {
-            return text_format(printer->arena, "int(%s)",
-                               glsl_value(printer, variable->operands[0]));
+            return glsl_value(printer, variable->operands[0]);
         }
     }
-    return text_format(printer->arena, "(int(%s) >> %u)", glsl_value(printer, variable), shift);
+    return shifted(printer, variable, shift);
 }
 
 static const char *element(Printer *printer, const ShaderArray *array, const Place *place,
@@ -132,10 +185,10 @@ static const char *element(Printer *printer, const ShaderArray *array, const Pla
                                         (uint32_t)whole >= divide_up(array->variable->size, size));
         index = text_format(printer->arena, "%d", is_outside ? 0 : whole);
     } else {
-        index = rest ? text_format(printer->arena, "(int(%s + %uu) >> %u)",
+        index = rest ? text_format(printer->arena, "uint(int(%s + %uu) >> %u)",
                                    glsl_value(printer, place->variable), rest, shift)
-                     : scaled_variable(printer, place->variable, shift);
-        index = whole ? text_format(printer->arena, "%s + %d", index, whole) : index;
+                     : scaled_variable(printer, array, place->variable, shift);
+        index = whole ? text_format(printer->arena, "%s + %uu", index, (uint32_t)whole) : index;
     }
     return text_format(printer->arena, "%s%s[%s]", array->name, size > 4 ? "_wide" : "", index);
 }

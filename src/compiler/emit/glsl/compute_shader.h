@@ -19,6 +19,8 @@ typedef enum ShaderFeature {
     SHADER_READONLY_BLOCKS = 1 << 7,
     SHADER_BARRIER_ORDERS_SHARED = 1 << 8, // barrier() needs no memoryBarrierShared()
     SHADER_CONSTANT_FACTORS = 1 << 9,      // an extended multiplication may have a constant operand
+    SHADER_WRAPPING_INDICES = 1 << 10,     // an offset is an index times a size, in 32 bits
+    SHADER_PLAIN_TESTS = 1 << 11,          // float tests are right for NaN unless negated directly
 } ShaderFeature;
 
 // These structures have no padding, so they can be hashed and compared as bytes.

@@ -30,6 +30,7 @@ typedef struct Printer {
     ShaderArray *arrays; // the bindings, then the variables
     size_t array_count;
     Run **runs[2];      // for 8 and 16 bytes
+    bool *is_negated;   // by id: some user may take the opposite of this bool
     bool orders_memory; // the kernel has a barrier, a fence or an atomic
 } Printer;
 
@@ -48,6 +49,7 @@ void print_line(Printer *printer, const char *format, ...) PRINTF_LIKE(2, 3);
 
 const char *glsl_type(IrType type);
 const char *glsl_value(Printer *printer, const IrInstr *value);
+void find_negations(Printer *printer);
 void print_pure_op(Printer *printer, const IrInstr *instr);
 void print_helpers(Printer *printer, Text *out);
 

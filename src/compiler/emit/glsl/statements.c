@@ -220,6 +220,7 @@ Shader print_compute_shader(IrFunction *function, const Variant *variant,
         service->is_written = service->has_words = true;
     }
     find_arrays(&printer);
+    find_negations(&printer);
     print_block(&printer, &function->body);
     if (checks_loops) {
         print_loop_check(&printer);

@@ -156,6 +156,15 @@ static const char *const unguarded_forms[IR_OP_COUNT] = {
     [IR_LSHR] = "$0 >> $1", [IR_ASHR] = "uint(#0 >> $1)",
 };
 
+static const char *const plain_tests[IR_OP_COUNT] = {
+    [IR_FEQ] = "$0 == $1",
+    [IR_FNE] = "$0 != $1",
+    [IR_FLT] = "$0 < $1",
+    [IR_FLE] = "$0 <= $1",
+    [IR_FMIN] = "mix($0, $1, $1 < $0 || $0 != H($0))",
+    [IR_FMAX] = "mix($0, $1, $0 < $1 || $0 != H($0))",
+};
+
 static const char *const bool_forms[IR_OP_COUNT] = {
     [IR_AND] = "$0 && $1",
     [IR_OR] = "$0 || $1",
@@ -202,6 +211,10 @@ static const char *shorter_form(Printer *printer, const IrInstr *instr)
         (printer->request->relaxed_math || is_ordinary_float(instr->operands[0]) ||
          is_ordinary_float(last))) {
         return op == IR_FMIN ? "H(min($0, $1))" : "H(max($0, $1))";
+    }
+    if (plain_tests[op] && has_feature(printer, SHADER_PLAIN_TESTS) &&
+        (instr->type == IR_F32 || !printer->is_negated[instr->id])) {
+        return plain_tests[op];
     }
     bool is_easy = op == IR_FDIV && (is_ordinary_float(last) || printer->request->relaxed_math);
     return is_easy || has_feature(printer, direct_forms[op].feature) ? direct_forms[op].text : NULL;
@@ -302,6 +315,19 @@ static const char *expression(Printer *printer, const IrInstr *instr)
         printer->helpers |= 1U << forms[instr->op].helper;
     }
     return form ? expand_form(printer, form, instr) : NULL;
+}
+
+void find_negations(Printer *printer)
+{
+    printer->is_negated = ARENA_ARRAY(printer->arena, bool, printer->function->id_count);
+    for (const IrInstr *instr = printer->function->body.first; instr; instr = ir_walk(instr)) {
+        bool is_positive = instr->op == IR_AND || instr->op == IR_OR || instr->op == IR_EXIT ||
+                           (instr->op == IR_IF && instr->blocks[IR_THEN].first) ||
+                           (instr->op == IR_SELECT && instr->type == IR_F32);
+        for (uint32_t i = 0; i < instr->operand_count && !is_positive; i++) {
+            printer->is_negated[instr->operands[i]->id] = true;
+        }
+    }
 }
 
 void print_pure_op(Printer *printer, const IrInstr *instr)
