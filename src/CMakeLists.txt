@@ -2,6 +2,7 @@
 
 function(anycl_layer name kind)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.c)
+  list(FILTER sources EXCLUDE REGEX "/${name}/emulator/")
   add_library(anycl_${name} ${kind} ${sources})
   target_include_directories(anycl_${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(anycl_${name} PUBLIC ${ARGN})
@@ -37,5 +38,6 @@ target_link_options(anycl_driver PRIVATE
   LINKER:--version-script=${exports},-Bsymbolic,-z,nodelete,--as-needed,--gc-sections)
 file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/anycl.icd CONTENT "$<TARGET_FILE:anycl_driver>\n")
 
+add_subdirectory(devices/emulator)
 add_subdirectory(solver)
 add_subdirectory(cli)

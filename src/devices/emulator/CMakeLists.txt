@@ -1,0 +1,15 @@
+# A second driver: the same entry points, with the emulated device as its only one.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+add_library(anycl_emulation STATIC ${sources})
+target_link_libraries(anycl_emulation PUBLIC anycl_devices PkgConfig::JANSSON)
+
+file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/api/emulator/*.c)
+add_library(anycl_emulator SHARED ${sources}
+            "$<FILTER:$<TARGET_OBJECTS:anycl_api>,EXCLUDE,/discovery[.]>")
+target_link_libraries(anycl_emulator PRIVATE anycl_emulation)
+target_compile_definitions(anycl_emulator PRIVATE $<TARGET_PROPERTY:anycl_api,COMPILE_DEFINITIONS>)
+set_target_properties(anycl_emulator PROPERTIES OUTPUT_NAME anycl-emulator LINK_DEPENDS ${exports})
+target_link_options(anycl_emulator PRIVATE $<TARGET_PROPERTY:anycl_driver,LINK_OPTIONS>)
