@@ -3,6 +3,12 @@
 
 #include "compiler/front/tree.h"
 
+enum {
+    IMAGE_SIZE = 64, // the language wants a power of two
+};
+
+_Static_assert(IR_IMAGE_HEADER_OFFSET + sizeof(IrImageHeader) <= IMAGE_SIZE, "an image fits");
+
 #define BASIC(type_kind, name, bytes)                                                              \
     [type_kind] = {.kind = (type_kind), .size = (bytes), .alignment = (bytes), .spelling = (name)}
 
@@ -75,7 +81,7 @@ const Type *type_image(Arena *arena, IrImageKind kind, IrImageAccess access)
     return type_copy(arena, &(Type){.kind = TYPE_IMAGE,
                                     .image_kind = kind,
                                     .access = access,
-                                    .size = IR_IMAGE_HEADER_OFFSET + sizeof(IrImageHeader),
+                                    .size = IMAGE_SIZE,
                                     .alignment = IR_POINTER_SLOT_SIZE,
                                     .spelling = names[kind]});
 }

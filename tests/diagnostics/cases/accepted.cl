@@ -42,6 +42,7 @@ kernel __attribute__((vec_type_hint(float4))) void callee(global int *restrict o
 
 kernel void caller(global int *out, read_only image2d_t in, write_only image2d_t picture, Packed p)
 {
+    SAME(sizeof(image2d_t) & (sizeof(image2d_t) - 1), 0);
     const int length = 4;
     local int shared[length];
     int uint = 1, Node = 2, min = 3, pair[2] = {1}, rows[2][2] = {0};

@@ -24,6 +24,7 @@ static IrArgument describe_argument(Arena *arena, const Symbol *parameter, uint3
     };
     if (type->kind == TYPE_IMAGE) {
         argument.kind = IR_ARGUMENT_IMAGE;
+        argument.size = IR_IMAGE_HEADER_OFFSET + sizeof(IrImageHeader);
         argument.space = IR_GLOBAL;
         argument.image_kind = type->image_kind;
         argument.access = type->access;
