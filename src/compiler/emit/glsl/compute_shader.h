@@ -50,7 +50,7 @@ typedef struct ShaderRequest {
     const ShaderTarget *target;
     const ArgumentPlace *places;
     GroupShape shape;
-    bool relaxed_math; // the program lets the driver rearrange float arithmetic
+    bool relaxed_math; // the program does without infinities, NaN and signed zeros
 } ShaderRequest;
 
 // What a device must know to launch a shader. Bindings are given as bit masks.

@@ -4,7 +4,8 @@
 // A driver may rearrange float arithmetic. `precise` forbids that; without it, the shader's macro H
 // mixes each result with a zero that the driver cannot see. Even under `precise`, drivers turn
 // !(a < b) into a >= b, which is wrong for NaN, so the macro T hides each float test likewise.
-// F hides a factor of an extended product.
+// F hides a factor of an extended product. Relaxed maths may not be rearranged either, since the
+// built-in functions round by adding and subtracting a constant.
 #include <math.h>
 #include <string.h>
 
@@ -173,12 +174,12 @@ static const char *const bool_forms[IR_OP_COUNT] = {
 
 static bool hides_floats(const Printer *printer)
 {
-    return !printer->request->relaxed_math && !has_feature(printer, SHADER_PRECISE);
+    return !has_feature(printer, SHADER_PRECISE);
 }
 
 static bool is_precise(const Printer *printer)
 {
-    return !printer->request->relaxed_math && has_feature(printer, SHADER_PRECISE);
+    return has_feature(printer, SHADER_PRECISE);
 }
 
 // A constant that is not 0, infinite, NaN, or so large that its reciprocal is denormal.
