@@ -151,11 +151,12 @@ static const char *const image_macros[] = {
 };
 
 static const char *const known_attributes =
-    "aligned always_inline const endian noinline nosvm opencl_unroll_hint overloadable packed pure "
-    "reqd_work_group_size unused vec_type_hint work_group_size_hint";
+    "aligned always_inline const endian ext_vector_type noinline nosvm opencl_unroll_hint "
+    "overloadable packed pure reqd_work_group_size unused vec_type_hint work_group_size_hint";
 static const char *const known_builtins =
     "__builtin_expect __builtin_inf __builtin_inff __builtin_nanf __builtin_offsetof";
-static const char *const known_language_extensions = "c_static_assert";
+static const char *const known_language_extensions =
+    "c_alignas c_alignof c_generic_selections c_static_assert";
 
 static bool list_has_word(const char *list, const char *word, size_t length)
 {
