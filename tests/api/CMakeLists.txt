@@ -16,7 +16,7 @@ endfunction()
 
 add_api_tests(errors cpu)
 add_api_tests(events cpu gles3)
-add_api_tests(memory cpu gles3)
+add_api_tests(memory cpu gles3 gles2)
 add_api_tests(programs cpu)
 add_api_tests(devices cpu)
 

@@ -112,9 +112,9 @@ static const char counting_source[] =
     "    for (int k = 0; k < ends[i]; k++) { sum += k & 1; }\n"
     "    v[i] = sum; }\n"
     "kernel void long_loop(global uint *v, int rounds) {\n"
-    "    uint x = 0;\n"
+    "    uint x = get_global_id(0);\n"
     "    for (int k = 0; k < rounds; k++) { x = x * 1664525 + k; }\n"
-    "    *v = x; }\n"
+    "    v[get_global_id(0)] = x; }\n"
     "kernel void turns(global int *v, int rounds) {\n"
     "    int i = get_global_id(0), sum = 0;\n"
     "    for (int turn = 0; turn < v[i] % 2 + 9; turn++) {\n"
@@ -174,7 +174,7 @@ static void check_long_loops(const Canvas *canvas)
 {
     // The first has its bound as a constant, and the others as a uniform.
     for (cl_int rounds = 80000; rounds >= 60000; rounds -= 10000) {
-        TestLaunch launch = {"long_loop", 1, {1}, .values = {rounds}};
+        TestLaunch launch = {"long_loop", 1, {256}, .values = {rounds}};
         const char *fault = compare_launch(sides, &launch);
         uint32_t cap = canvas->facts.target.loop_cap;
         bool is_too_long = cap != 0 && (uint32_t)rounds >= cap;

@@ -24,7 +24,8 @@ add_kernel_tests(native_tactics run_kernels ANYCL_DEVICES=cpu ANYCL_JIT=sync ANY
 add_kernel_tests(gles3 run_kernels ANYCL_DEVICES=gles3 ANYCL_FALLBACK=off)
 add_kernel_tests(gles3_minimum run_kernels ANYCL_DEVICES=gles3 ANYCL_FALLBACK=off
                  ANYCL_GLES_LIMITS=minimum)
-set_tests_properties(kernels.gles3 kernels.gles3_minimum PROPERTIES SKIP_RETURN_CODE 77)
+add_kernel_tests(gles2 run_kernels ANYCL_DEVICES=gles2 ANYCL_JIT=off ANYCL_LOG=error)
+set_tests_properties(kernels.gles3 kernels.gles3_minimum kernels.gles2 PROPERTIES SKIP_RETURN_CODE 77)
 
 # With no libEGL and no libLLVM, the driver asks for both and then runs everything all the same.
 add_kernel_tests(bare run_kernels_bare ANYCL_DEVICES=gles3,cpu ANYCL_JIT=sync)

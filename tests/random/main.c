@@ -20,7 +20,7 @@ static const char usage[] =
     "usage: random_kernels [OPTION...] FIRST_SEED [COUNT]\n"
     "  --engine NAME  compare this with the unoptimised interpreter; may be repeated:\n"
     "                 interpreter, native, gles3 (the default three), native-tactics,\n"
-    "                 gles3-tactics, gles3-minimum,\n"
+    "                 gles3-tactics, gles3-minimum, gles2,\n"
     "                 or the path of another driver's ICD file or folder\n"
     "  --jobs N       divide the seeds among N processes\n"
     "  --print        print each kernel, and run nothing\n"

@@ -15,6 +15,7 @@ enum {
     FLOAT_BITS = 24,
     SAMPLE_COUNT = 2048,
     LOOP_ROUNDS = 1 << 18,
+    LOOP_SIDE = 8, // pixels that are shaded together may share a cap
 };
 
 // Its own numbers suit a GPU with only half precision. words[0]: 0.5, 0.75 and 2^64.
@@ -87,9 +88,9 @@ void read_canvas_limits(Canvas *canvas)
     }
 }
 
-// Draws so many texels, and reads those of the last output.
+// Draws a rectangle in the corner, and reads it from the last output.
 static bool run(Examiner *examiner, const char *code, const float words[4], const Surface *source,
-                unsigned output_count, size_t count)
+                unsigned output_count, GLsizei width, GLsizei height)
 {
     Canvas *canvas = examiner->canvas;
     const Surface *outputs[] = {&examiner->output->bytes, &examiner->output->spare};
@@ -97,7 +98,7 @@ static bool run(Examiner *examiner, const char *code, const float words[4], cons
     if (brush_create_from_code(canvas, &brush, code, output_count, examiner->error) != CL_SUCCESS) {
         return false;
     }
-    Span span = span_of(outputs[0], 0, count);
+    Span span = {1, {{0, 0, width, height}}};
     canvas_use_brush(canvas, &brush, words, 1);
     canvas_bind_texture(canvas, 0, source);
     canvas_draw(canvas, &brush, outputs, output_count, span);
@@ -110,7 +111,7 @@ static bool measure_precision(Examiner *examiner)
 {
     CanvasFacts *facts = &examiner->canvas->facts;
     if (!run(examiner, precision_code, (float[4]){0.5F, 0.75F, 0x1p64F}, &examiner->input->bytes, 1,
-             1)) {
+             1, 1)) {
         DeviceError cause = *examiner->error;
         gl_fail(examiner->error, 0, "%s cannot run highp fragment shaders: %s",
                 facts->identity.renderer, cause.reason);
@@ -144,7 +145,8 @@ static bool gives_samples(Examiner *examiner, const char *code, const Surface *s
 {
     const BindingWords *shape = &examiner->input->words;
     const float words[4] = {shape->inverse_width, shape->inverse_height, factor};
-    if (!run(examiner, code, words, source, output_count, SAMPLE_COUNT)) {
+    if (!run(examiner, code, words, source, output_count, (GLsizei)shape->width,
+             SAMPLE_COUNT / (GLsizei)shape->width)) {
         return false;
     }
     for (size_t i = 0; i < SAMPLE_COUNT; i++) {
@@ -165,8 +167,12 @@ static bool gives_samples(Examiner *examiner, const char *code, const Surface *s
 static void measure_loop_cap(Examiner *examiner)
 {
     float rounds = 0;
-    if (run(examiner, loop_code, (float[4]){LOOP_ROUNDS}, &examiner->input->bytes, 1, 1)) {
-        memcpy(&rounds, examiner->results, sizeof rounds);
+    if (run(examiner, loop_code, (float[4]){LOOP_ROUNDS}, &examiner->input->bytes, 1, LOOP_SIDE,
+            LOOP_SIDE)) {
+        rounds = LOOP_ROUNDS;
+        for (size_t i = 0; i < LOOP_SIDE * LOOP_SIDE; i++) {
+            rounds = MIN(rounds, (float)ir_float_value(IR_F32, examiner->results[i]));
+        }
     }
     uint32_t cap = rounds >= 1 && rounds < LOOP_ROUNDS ? (uint32_t)rounds : 1;
     examiner->canvas->facts.target.loop_cap = rounds == LOOP_ROUNDS ? 0 : cap;
