@@ -190,3 +190,60 @@ kernel void streamed(int skipped, global long *out)
 {
     out[get_global_id(0) + skipped] = 3 * get_global_id(0);
 }
+
+// Each item walks along its own row, four rounds at a time while that many are left.
+// test row_sums: global 40
+//   in  int 0..439
+//   in  uchar {i % 11}*440
+//   value int 11
+//   out int {605 * i + 385}*40
+// test row_sums: global 40
+//   in  int 0..119
+//   in  uchar {i % 3}*120
+//   value int 3
+//   out int {9 * i + 5}*40
+kernel void row_sums(global const int *a, global const uchar *b, int n, global int *out)
+{
+    int i = get_global_id(0), sum = 0;
+    for (int k = 0; k < n; k++) {
+        sum += a[i * n + k] * b[i * n + k];
+    }
+    out[i] = sum;
+}
+
+// These run one item at a time, with vectors along the loop and within the data.
+// test slices: global 5
+//   in  int 0..504
+//   value int 101
+//   out int {101 * 101 * i + 5050}*5
+kernel void slices(global const int *in, int n, global int *out)
+{
+    int i = get_global_id(0), sum = 0;
+    for (int k = i * n; k < (i + 1) * n; k++) {
+        sum += in[k];
+    }
+    out[i] = sum;
+}
+
+// test wide_vectors: global 9
+//   inout float 0..143 -> {i * i + i}*144
+kernel void wide_vectors(global float16 *data)
+{
+    float16 value = data[get_global_id(0)];
+    data[get_global_id(0)] = value * value + value;
+}
+
+// A guess that only a private array's index needs.
+// test private_index: global 256
+//   in  int 0..7
+//   value int 100
+//   out int {3 * (i / 100) + 1}*256
+kernel void private_index(global const int *in, int n, global int *out)
+{
+    int i = get_global_id(0), table[8];
+    for (int k = 0; k < 8; k++) {
+        table[in[k]] = 3 * k;
+    }
+    out[i] = 1;
+    out[in[1] * i] += table[i / n];
+}

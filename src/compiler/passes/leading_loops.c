@@ -128,29 +128,41 @@ static void leave_near_the_end(Leader *leader, const IrInstr *test, unsigned rou
     ir_exit(body, ir_binary(body, IR_OR, leaves, is_wild));
 }
 
+static bool unroll(IrCloner *cloner, IrInstr *loop, unsigned rounds)
+{
+    const IrInstr *test = is_innermost_loop(loop) ? counter_test(loop) : NULL;
+    if (!test || ir_count_instrs(&loop->blocks[IR_BODY]) * rounds > LARGEST_UNROLLED_SIZE) {
+        return false;
+    }
+    Leader leader = begin_leader(cloner, loop);
+    leave_near_the_end(&leader, test, rounds);
+    for (unsigned round = 0; round < rounds; round++) {
+        for (const IrInstr *instr = loop->blocks[IR_BODY].first; instr; instr = instr->next) {
+            if (instr->op != IR_EXIT) {
+                ir_clone_instr(cloner, &leader.body, instr);
+            }
+        }
+        end_round(&leader, loop);
+    }
+    forget_copies(cloner, loop);
+    return true;
+}
+
 bool pass_unroll_partly(IrFunction *function, unsigned rounds)
 {
     ir_renumber(function);
+    return pass_unroll_chosen_loops(function, rounds, NULL);
+}
+
+bool pass_unroll_chosen_loops(IrFunction *function, unsigned rounds, const bool *is_chosen)
+{
     Arena *arena = arena_create_scratch(function->arena);
     IrCloner cloner = ir_cloner(arena, function, function);
     bool progress = false;
-    for (IrInstr *loop = function->body.first; loop; loop = ir_walk(loop)) {
-        const IrInstr *test = is_innermost_loop(loop) ? counter_test(loop) : NULL;
-        if (!test || ir_count_instrs(&loop->blocks[IR_BODY]) * rounds > LARGEST_UNROLLED_SIZE) {
-            continue;
+    for (IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
+        if (!is_chosen || is_chosen[instr->id]) {
+            progress |= unroll(&cloner, instr, rounds);
         }
-        Leader leader = begin_leader(&cloner, loop);
-        leave_near_the_end(&leader, test, rounds);
-        for (unsigned round = 0; round < rounds; round++) {
-            for (const IrInstr *instr = loop->blocks[IR_BODY].first; instr; instr = instr->next) {
-                if (instr->op != IR_EXIT) {
-                    ir_clone_instr(&cloner, &leader.body, instr);
-                }
-            }
-            end_round(&leader, loop);
-        }
-        forget_copies(&cloner, loop);
-        progress = true;
     }
     arena_destroy(arena);
     return progress;

@@ -38,6 +38,8 @@ bool pass_reduce_divisions(IrFunction *function, const Variant *variant);
 
 // Takes so many rounds of each small counted loop at once, while that many are left.
 bool pass_unroll_partly(IrFunction *function, unsigned rounds);
+// The same for some loops, marked by id; NULL marks all.
+bool pass_unroll_chosen_loops(IrFunction *function, unsigned rounds, const bool *is_chosen);
 
 enum {
     LOOP_MAY_STOP_EARLY = INT32_MAX, // as a loop's index: the next loop does what it leaves undone

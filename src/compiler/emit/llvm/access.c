@@ -87,6 +87,9 @@ Access describe_access(TileWriter *tile, const IrInstr *instr, const Bundle *bun
     };
     access.alignment = MAX(MIN(access.instr->alignment, ll_size(tile->writer, access.type)), 1);
     unsigned size = record_size(&access);
+    if (size == 3 && instr->op == IR_LOAD && access.instr->alignment >= 4) {
+        size = 4; // as for a padded quad
+    }
     if (bundle && (size == 2 || size == 4)) {
         access.packed_count = access.field_count;
         access.field_count = 1;

@@ -15,6 +15,7 @@
 #define GUESS_COST 1.5
 #define BRANCH_COST 1.0
 #define TILE_COST 2.0
+#define STREAM_COST 1.0
 #define LINE_COST 2.0
 #define FAR_LINE_COST 20.0
 #define LOCKED_COST 20.0
@@ -36,7 +37,7 @@ typedef struct Stretch {
     double nested; // spent in loops
     unsigned live; // registers
     bool is_masked;
-    bool is_divergent; // or would be, in vectors
+    bool strides_over_launch; // as in `i += get_global_size(0)`
     unsigned depth;
 } Stretch;
 
@@ -47,6 +48,9 @@ typedef struct Model {
     Tile tile;
     Timing *timings; // by id, from `first_id`
     uint32_t first_id;
+    bool has_narrow_access;
+    bool has_wide_store;
+    bool has_unusual_op;
     Estimate estimate;
 } Model;
 
@@ -107,7 +111,8 @@ static double pure_cost(const Model *model, const IrInstr *instr, Form form)
 static bool is_probably_unit_step(const Model *model, const IrInstr *access, const Stretch *stretch)
 {
     const IrInstr *index = split_lane_address(model->vector, access).index;
-    return stretch->is_divergent && index && form_of(model->vector, index).kind == FORM_SCALED;
+    return stretch->strides_over_launch && index &&
+           form_of(model->vector, index).kind == FORM_SCALED;
 }
 
 // Of one vector, whose lanes are `stride` bytes apart if the form says so.
@@ -137,7 +142,7 @@ static double vector_access_cost(const Model *model, const IrInstr *access, Form
     AddressParts parts = split_lane_address(model->lanes, access);
     bool is_stepped =
         form_of(model->lanes, parts.index ? parts.index : parts.base).kind != FORM_VARYING;
-    double each = is_masked ? 1.5 * LANE_COST : is_stepped ? 0.7 * LANE_COST : LANE_COST;
+    double each = is_masked ? 2 * LANE_COST : is_stepped ? 0.7 * LANE_COST : LANE_COST;
     return lanes * each / fields + (bundle ? 1 : 0);
 }
 
@@ -156,7 +161,7 @@ static double atomic_cost(const Model *model, const IrInstr *atomic, Form addres
 }
 
 // Where neighbours' elements are adjacent, a loop's next round is probably in other cache lines. In
-// a divergent loop, which usually strides over the launch, they are far away.
+// a loop that strides over the launch, they are far away.
 static double miss_cost(const Model *model, const IrInstr *access, const Stretch *stretch)
 {
     double size = ir_type_size(model->plan->function, ir_access_type(access));
@@ -166,8 +171,19 @@ static double miss_cost(const Model *model, const IrInstr *access, const Stretch
         return 0;
     }
     double lines = ceil(stride * tile_width(model->tile) / CACHE_LINE_SIZE);
-    bool is_far = stretch->is_divergent && access->op == IR_LOAD;
+    bool is_far = stretch->strides_over_launch && access->op == IR_LOAD;
     return fmin(1, size / stride) * (LINE_COST * lines + (is_far ? FAR_LINE_COST : 0));
+}
+
+// Such as a float8. Uniform accesses go with anything.
+static bool is_part_of_wide_vector(const Model *model, const IrInstr *access)
+{
+    Form across = form_of(model->vector, access->operands[0]);
+    const Bundle *bundle = model->plan->values[access->id].bundle;
+    unsigned least = model->plan->target->vector_bytes;
+    return across.kind == FORM_UNIFORM ||
+           (bundle && bundle->count == BUNDLE_LIMIT && magnitude(across.stride) >= least &&
+            bundle->members[0]->alignment >= BUNDLE_LIMIT * 4);
 }
 
 static double access_cost(Model *model, const IrInstr *access, const Stretch *stretch)
@@ -178,10 +194,14 @@ static double access_cost(Model *model, const IrInstr *access, const Stretch *st
     }
     double miss = 0;
     if (access->space == IR_GLOBAL) {
-        miss = stretch->depth > 0 ? miss_cost(model, access, stretch) : 0;
+        // Each row is one more stream for the processor to fetch ahead.
+        bool is_stream = model->tile.rows > 1 && address.by_row && address.kind == FORM_STRIDED;
+        miss = stretch->depth > 0 ? miss_cost(model, access, stretch) : is_stream * STREAM_COST;
         model->estimate.prefers_columns |= is_adjacent_across_rows(model->lanes, access) ||
                                            (miss > 0 && model->tile.rows > 1 && !address.by_row);
     }
+    model->has_wide_store |= access->op == IR_STORE && model->plan->values[access->id].bundle;
+    model->has_narrow_access |= !is_part_of_wide_vector(model, access);
     unsigned rows =
         access->op == IR_LOAD ? rows_of(model, form_of(model->lanes, access)) : model->tile.rows;
     bool is_scalar = model->tile.lanes == 1 ||
@@ -284,13 +304,24 @@ static bool is_counter(const IrInstr *carried)
     return (next->op == IR_ADD || next->op == IR_OFFSET) && next->operands[0] == carried;
 }
 
+static bool strides_over_launch(const Model *model, const IrInstr *loop)
+{
+    bool has_strided_counter = false;
+    for (const IrInstr *phi = loop->blocks[IR_CARRIED_VALUES].first; phi; phi = phi->next) {
+        has_strided_counter |= is_counter(phi) &&
+                               form_of(model->vector, phi).kind == FORM_STRIDED &&
+                               !ir_is_constant(phi->operands[1]->operands[1]);
+    }
+    return has_strided_counter && form_of(model->vector, loop).kind != FORM_UNIFORM;
+}
+
 static void model_loop(Model *model, Stretch *outer, const IrInstr *loop)
 {
     Form form = form_of(model->lanes, loop);
     bool is_divergent = !is_same_for_all(form);
     Stretch round = {.first_id = loop->id,
                      .issue = BRANCH_COST,
-                     .is_divergent = form_of(model->vector, loop).kind != FORM_UNIFORM,
+                     .strides_over_launch = strides_over_launch(model, loop),
                      .depth = outer->depth + 1,
                      .is_masked = outer->is_masked || is_divergent};
     const IrBlock *carried = &loop->blocks[IR_CARRIED_VALUES];
@@ -326,6 +357,8 @@ static void model_instr(Model *model, Stretch *stretch, const IrInstr *instr)
     if (model->plan->values[instr->id].residence == RESIDENCE_SHARED) {
         return;
     }
+    model->has_unusual_op |=
+        instr->op == IR_LOOP || ir_has(instr, IR_COSTLY) || instr->op == IR_SELECT;
     if (instr->op == IR_IF) {
         model_if(model, stretch, instr);
     } else if (instr->op == IR_LOOP) {
@@ -358,5 +391,10 @@ Estimate estimate_tile(Lanes *lanes, Lanes *vector)
         arena_destroy(scratch);
     }
     model.estimate.cycles = cycles_of(&stretch, 0) / (parts * model.tile.lanes);
+    // LLVM puts plain arithmetic on wide OpenCL vectors together again, which saves transposing.
+    if (model.tile.lanes == 1 && model.has_wide_store && !model.has_narrow_access &&
+        !model.has_unusual_op) {
+        model.estimate.cycles /= model.plan->target->vector_bytes / 4.0;
+    }
     return model.estimate;
 }

@@ -5,13 +5,17 @@
 // edges of the group, and the tiles in which a guess fails.
 #include "compiler/emit/llvm/emit_llvm.h"
 
+#include "compiler/emit/llvm/row_loops.h"
 #include "compiler/emit/llvm/tile.h"
 #include "compiler/emit/llvm/tiling.h"
 
 // The vector code is already in shape, so LLVM need only tidy it and generate instructions.
 #define TIDYING_PASSES "mem2reg,early-cse,simplifycfg,loop-mssa(licm),early-cse"
 #define VECTOR_PASSES "function(" TIDYING_PASSES ",adce)"
-#define SCALAR_PASSES "function(" TIDYING_PASSES ",slp-vectorizer,adce)"
+// Code for one item at a time may still have vectors in it, along its loops or in its data.
+#define SCALAR_PASSES                                                                              \
+    "function(" TIDYING_PASSES                                                                     \
+    ",loop(loop-rotate,indvars),loop-vectorize,slp-vectorizer,simplifycfg,adce)"
 
 typedef struct Emitter {
     Frame frame;
@@ -288,6 +292,7 @@ static void prepare(Emitter *emitter, const IrKernel *kernel, const Variant *var
     Writer *writer = emitter->frame.writer;
     Arena *arena = writer->arena;
     IrFunction *function = prepare_kernel(arena, kernel, variant);
+    unroll_row_loops(arena, function, variant);
     const Plan *plan = plan_kernel(arena, function, variant, target);
     emitter->frame.plan = plan;
     emitter->tile = (TileWriter){

@@ -180,7 +180,8 @@ static Form certain_form(Lanes *lanes, const IrInstr *instr)
 static Form pure_form(Lanes *lanes, const IrInstr *instr, Position position)
 {
     Form form = certain_form(lanes, instr);
-    bool is_safe = !position.has_effect && lanes->facts[instr->id].wanted_round == lanes->round;
+    bool is_safe = !position.has_effect && !lanes->is_complete &&
+                   lanes->facts[instr->id].wanted_round == lanes->round;
     bool may_guess =
         lanes->guessing == GUESS_EVERYTHING || (lanes->guessing == GUESS_SAFELY && is_safe);
     bool could_improve = form.kind == FORM_VARYING || (instr->type == IR_BOOL && form.by_row);
@@ -286,10 +287,10 @@ bool crosses_rows(Lanes *lanes, const IrInstr *access)
 
 static Form load_form(Lanes *lanes, const IrInstr *load, Position position)
 {
+    Form address = form_of(lanes, load->operands[0]);
     if (interleaving_of(lanes->plan, load)) {
         return varying(lanes->tile.rows > 1);
     }
-    Form address = form_of(lanes, load->operands[0]);
     if (address.kind == FORM_UNIFORM) {
         return (Form){.by_row = address.by_row};
     }
@@ -464,6 +465,7 @@ void analyze_lanes(Lanes *lanes, const Region *region, Tile tile, Guessing guess
     lanes->tile = tile;
     lanes->guessing = guessing;
     lanes->guess_count = 0;
+    lanes->is_complete = false;
     lanes->early_guesses.count = 0;
     lanes->round++;
     if (tile.lanes == 1) {
@@ -482,4 +484,5 @@ void analyze_lanes(Lanes *lanes, const Region *region, Tile tile, Guessing guess
     if (region->vote) {
         form_of(lanes, region->vote);
     }
+    lanes->is_complete = true;
 }

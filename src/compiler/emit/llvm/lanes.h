@@ -53,6 +53,7 @@ typedef struct Lanes {
 
     LaneFacts *facts;
     unsigned round;
+    bool is_complete; // what is asked for later would be tested too late to be a guess
 } Lanes;
 
 // An address, as base + index + constant.

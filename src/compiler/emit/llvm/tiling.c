@@ -95,7 +95,8 @@ static double share_of_failures(const Chooser *chooser)
 {
     bool is_line = chooser->plan->variant->dimensions == 1;
     double items = is_line ? ITEMS_A_FAILURE_IN_A_LINE : ITEMS_A_FAILURE_IN_A_GRID;
-    return chooser->lanes->guess_count ? tile_width(chooser->lanes->tile) / items : 0;
+    Tile tile = chooser->lanes->tile;
+    return chooser->lanes->guess_count ? (tile_width(tile) + tile.rows) / items : 0;
 }
 
 // The model's answer, or for testing, a random one.
