@@ -49,15 +49,16 @@ kernel void strided(global float *y, global const float *x, int step, int first,
     y[first + i * step] += factor * x[i];
 }
 
-// global 391, values 23 40
-// global 256, values 16 19
-kernel void rows_from_one_id(global int *out, int width, int pitch)
+// global 391, values 23 40 0
+// global 256, offset 9, values 16 19 -5
+kernel void rows_from_one_id(global int *out, int width, int pitch, int start)
 {
-    int i = get_global_id(0);
+    int i = start + get_global_id(0);
     out[i % width * pitch + i / width] = i;
 }
 
 // global 96, local 16
+// global 40, local 8, offset 3
 kernel void by_groups(global int *out, global int *firsts)
 {
     out[get_group_id(0) * 20 + get_local_size(0) - 1 - get_local_id(0)] = get_num_groups(0);

@@ -356,9 +356,33 @@ static bool add_part(Analyzer *analyzer, AddressForm *address, const FormVariabl
     return true;
 }
 
+// The one bias of the id's digits. The id itself goes with any.
+static bool find_bias(const Analyzer *analyzer, const Form *form, unsigned axis, int64_t *bias)
+{
+    bool is_found = false;
+    for (unsigned i = 0; i < form->count; i++) {
+        const FormVariable *digit = form->terms[i].variable;
+        if (digit->kind != VARIABLE_DIGIT || digit->axis != axis ||
+            digit == analyzer->space.axes[axis]) {
+            continue;
+        }
+        if (is_found && digit->bias != *bias) {
+            return false;
+        }
+        is_found = true;
+        *bias = digit->bias;
+    }
+    return true;
+}
+
 // Cuts the id into digits that do not overlap, joining those that are laid out as one.
 static bool add_digits(Analyzer *analyzer, AddressForm *address, const Form *form, unsigned axis)
 {
+    int64_t bias = 0;
+    if (!find_bias(analyzer, form, axis, &bias)) {
+        return false;
+    }
+    address->constant -= bias * form_factor(form, analyzer->space.axes[axis]);
     for (int64_t weight = 1, end = 1; weight != 0; weight = end) {
         int64_t stride = stride_at(form, axis, weight);
         bool is_joined = true;
@@ -371,8 +395,8 @@ static bool add_digits(Analyzer *analyzer, AddressForm *address, const Form *for
             is_joined = end != 0 && stride != 0 &&
                         stride_at(form, axis, end) == (double)stride * (double)(end / weight);
         }
-        if (!add_part(analyzer, address, form_digit(&analyzer->space, axis, weight, end / weight),
-                      stride)) {
+        if (!add_part(analyzer, address,
+                      form_digit(&analyzer->space, axis, bias, weight, end / weight), stride)) {
             return false;
         }
     }

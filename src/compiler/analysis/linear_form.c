@@ -12,16 +12,19 @@ FormVariable *form_variable(FormSpace *space, VariableKind kind, const IrInstr *
     return variable;
 }
 
-FormVariable *form_digit(FormSpace *space, unsigned axis, int64_t weight, int64_t modulus)
+FormVariable *form_digit(FormSpace *space, unsigned axis, int64_t bias, int64_t weight,
+                         int64_t modulus)
 {
     for (size_t i = 0; i < space->digits.count; i++) {
         FormVariable *digit = space->digits.items[i];
-        if (digit->axis == axis && digit->weight == weight && digit->modulus == modulus) {
+        if (digit->axis == axis && digit->bias == bias && digit->weight == weight &&
+            digit->modulus == modulus) {
             return digit;
         }
     }
-    FormVariable *digit = form_variable(space, VARIABLE_DIGIT, NULL, (Range){0, INT32_MAX, 0});
+    FormVariable *digit = form_variable(space, VARIABLE_DIGIT, NULL, (Range){0, UINT32_MAX, 0});
     digit->axis = axis;
+    digit->bias = bias;
     digit->weight = weight;
     digit->modulus = modulus;
     ARRAY_PUSH(space->arena, &space->digits, digit);
@@ -32,7 +35,7 @@ FormSpace form_space(Arena *arena, const Range ids[3])
 {
     FormSpace space = {.arena = arena};
     for (unsigned axis = 0; axis < 3; axis++) {
-        space.axes[axis] = form_digit(&space, axis, 1, 0);
+        space.axes[axis] = form_digit(&space, axis, 0, 1, 0);
         space.axes[axis]->range = ids[axis];
     }
     return space;
@@ -45,8 +48,8 @@ Range form_variable_range(const FormSpace *space, const FormVariable *variable)
     }
     Range id = space->axes[variable->axis]->range;
     int64_t modulus = variable->modulus;
-    int64_t low = id.low / variable->weight;
-    int64_t high = id.high / variable->weight;
+    int64_t low = MAX(id.low + variable->bias, 0) / variable->weight;
+    int64_t high = MAX(id.high + variable->bias, 0) / variable->weight;
     if (modulus != 0) {
         bool wraps = low / modulus != high / modulus;
         low = wraps ? 0 : low % modulus;
@@ -153,15 +156,23 @@ static bool divide_term(FormSpace *space, Term term, int64_t divisor, Form *quot
         form_variable_range(space, variable).high < radix) {
         return add_term(remainder, variable, term.factor);
     }
-    FormVariable *upper =
-        form_digit(space, variable->axis, variable->weight * radix, variable->modulus / radix);
-    FormVariable *lower = form_digit(space, variable->axis, variable->weight, radix);
+    FormVariable *upper = form_digit(space, variable->axis, variable->bias,
+                                     variable->weight * radix, variable->modulus / radix);
+    FormVariable *lower =
+        form_digit(space, variable->axis, variable->bias, variable->weight, radix);
     return add_term(quotient, upper, 1) && add_term(remainder, lower, term.factor);
 }
 
 bool form_divide(FormSpace *space, const Form *form, int64_t divisor, Form *quotient,
                  Form *remainder)
 {
+    // An id that is offset by part of the divisor has digits of its own.
+    const FormVariable *first = form->count == 1 ? form->terms[0].variable : NULL;
+    if (first && first == space->axes[first->axis] && form->terms[0].factor == 1 &&
+        form->constant % divisor != 0) {
+        Form biased = form_of_variable(form_digit(space, first->axis, form->constant, 1, 0));
+        return form_divide(space, &biased, divisor, quotient, remainder);
+    }
     *quotient = (Form){0};
     *remainder = (Form){.constant = form->constant};
     for (unsigned i = 0; i < form->count; i++) {

@@ -10,7 +10,7 @@ enum {
 };
 
 typedef enum VariableKind {
-    VARIABLE_DIGIT, // id / weight % modulus
+    VARIABLE_DIGIT, // (id + bias) / weight % modulus
     VARIABLE_ROUND,
     VARIABLE_OPAQUE,
 } VariableKind;
@@ -19,6 +19,7 @@ typedef struct FormVariable {
     VariableKind kind;
     uint32_t number; // in order of creation
     unsigned axis;
+    int64_t bias;
     int64_t weight;
     int64_t modulus;       // 0 for the leading digit
     const IrInstr *source; // the loop, or the value
@@ -53,7 +54,8 @@ typedef struct FormSpace {
 FormSpace form_space(Arena *arena, const Range ids[3]);
 FormVariable *form_variable(FormSpace *space, VariableKind kind, const IrInstr *source,
                             Range range);
-FormVariable *form_digit(FormSpace *space, unsigned axis, int64_t weight, int64_t modulus);
+FormVariable *form_digit(FormSpace *space, unsigned axis, int64_t bias, int64_t weight,
+                         int64_t modulus);
 Range form_variable_range(const FormSpace *space, const FormVariable *variable);
 
 Form form_of_variable(FormVariable *variable);

@@ -79,7 +79,7 @@ void gl_remember_facts(const char *kind, const void *facts, size_t size)
     cache_store(fingerprint(kind), facts, size);
 }
 
-bool gl_run_on_new_thread(void *(*work)(void *context), void *context)
+static bool run_on_new_thread(void *(*work)(void *context), void *context)
 {
     pthread_t thread;
     bool started = thread_start(&thread, work, context);
@@ -87,4 +87,34 @@ bool gl_run_on_new_thread(void *(*work)(void *context), void *context)
         pthread_join(thread, NULL);
     }
     return started;
+}
+
+typedef struct Looking {
+    const GlSearch *search;
+    bool allow_software;
+    DeviceError *why_not;
+    bool is_found;
+} Looking;
+
+static void *look(void *context)
+{
+    Looking *work = context;
+    work->is_found = work->search->look(work->search->facts, work->allow_software, work->why_not);
+    return NULL;
+}
+
+bool gl_find_device(const GlSearch *search, bool allow_software, DeviceError *why_not)
+{
+    Looking work = {search, allow_software, why_not,
+                    gl_recall_facts(search->kind, search->facts, search->size) &&
+                        (*search->is_tested || !allow_software)};
+    if (!work.is_found && !run_on_new_thread(look, &work)) {
+        gl_fail(why_not, 0, "no thread can be started to look for a GL driver");
+    }
+    if (work.is_found && search->identity->is_software && !allow_software) {
+        gl_fail(why_not, 0, "%s is a software renderer; name %s in ANYCL_DEVICES to use it",
+                search->identity->renderer, search->kind);
+        return false;
+    }
+    return work.is_found;
 }

@@ -68,9 +68,8 @@ static cl_int find_kernel(Drawing *drawing, const Launch *launch, ArgumentPlace 
     if (!assign_bindings(drawing, launch, places)) {
         return refuse(kernel->kernel->name, "it has more buffers than shaders can bind", error);
     }
-    FragmentRequest request = {
-        kernel->module, kernel->kernel,         &variant,
-        places,         drawing->binding_count, kernel->options && kernel->options->unsafe_math};
+    FragmentRequest request = {kernel->module, kernel->kernel, &variant, places,
+                               drawing->binding_count};
     Hash128 key = hash_extend(variant_cache_key(kernel, &variant), places,
                               kernel->kernel->arguments.count * sizeof *places);
     PreparedKernel *list = kernel->state;

@@ -163,42 +163,24 @@ static DeviceInfo describe(const CanvasFacts *facts)
     return info;
 }
 
-typedef struct Search {
-    bool allow_software;
-    bool is_found;
-    CanvasFacts facts;
-    DeviceError *why_not;
-} Search;
-
-static void *search_for_driver(void *context)
+static bool look(void *facts, bool tests_software, DeviceError *error)
 {
-    Search *search = context;
-    Canvas *canvas = open_canvas(search->allow_software, search->why_not);
-    search->is_found = canvas != NULL;
-    if (canvas) {
-        search->facts = canvas->facts;
-        close_canvas(canvas);
+    Canvas *canvas = open_canvas(tests_software, error);
+    if (!canvas) {
+        return false;
     }
-    return NULL;
+    *(CanvasFacts *)facts = canvas->facts;
+    close_canvas(canvas);
+    return true;
 }
 
 bool gles2_describe(Device *device, bool allow_software, DeviceError *why_not)
 {
-    Search search = {.allow_software = allow_software, .why_not = why_not};
-    const CanvasFacts *facts = &search.facts;
-    search.is_found = gl_recall_facts(device_name, &search.facts, sizeof *facts) &&
-                      (facts->is_tested || !allow_software);
-    if (!search.is_found && !gl_run_on_new_thread(search_for_driver, &search)) {
-        gl_fail(why_not, 0, "no thread can be started to look for a GL driver");
-    }
-    if (!search.is_found) {
+    CanvasFacts facts = {0};
+    GlSearch search = {device_name, &facts, sizeof facts, &facts.identity, &facts.is_tested, look};
+    if (!gl_find_device(&search, allow_software, why_not)) {
         return false;
     }
-    if (facts->identity.is_software && !allow_software) {
-        gl_fail(why_not, 0, "%s is a software renderer; name gles2 in ANYCL_DEVICES to use it",
-                facts->identity.renderer);
-        return false;
-    }
-    *device = (Device){.ops = &ops, .info = describe(facts), .needs_own_thread = true};
+    *device = (Device){.ops = &ops, .info = describe(&facts), .needs_own_thread = true};
     return true;
 }

@@ -178,42 +178,24 @@ static DeviceInfo describe(const GpuFacts *facts)
     return info;
 }
 
-typedef struct Discovery {
-    bool allow_software;
-    bool is_found;
-    GpuFacts facts;
-    DeviceError *why_not;
-} Discovery;
-
-static void *discover(void *context)
+static bool look(void *facts, bool tests_software, DeviceError *error)
 {
-    Discovery *discovery = context;
-    Gpu *gpu = open_gpu(discovery->allow_software, discovery->why_not);
-    discovery->is_found = gpu != NULL;
-    if (gpu) {
-        discovery->facts = gpu->facts;
-        close_gpu(gpu);
+    Gpu *gpu = open_gpu(tests_software, error);
+    if (!gpu) {
+        return false;
     }
-    return NULL;
+    *(GpuFacts *)facts = gpu->facts;
+    close_gpu(gpu);
+    return true;
 }
 
 bool gles3_describe(Device *device, bool allow_software, DeviceError *why_not)
 {
-    Discovery discovery = {.allow_software = allow_software, .why_not = why_not};
-    const GpuFacts *facts = &discovery.facts;
-    discovery.is_found = gl_recall_facts(facts_name, &discovery.facts, sizeof *facts) &&
-                         (facts->is_tested || !allow_software);
-    if (!discovery.is_found && !gl_run_on_new_thread(discover, &discovery)) {
-        gl_fail(why_not, 0, "no thread can be started to look for a GL driver");
-    }
-    if (!discovery.is_found) {
+    GpuFacts facts = {0};
+    GlSearch search = {facts_name, &facts, sizeof facts, &facts.identity, &facts.is_tested, look};
+    if (!gl_find_device(&search, allow_software, why_not)) {
         return false;
     }
-    if (facts->identity.is_software && !allow_software) {
-        gl_fail(why_not, 0, "%s is a software renderer; name gles3 in ANYCL_DEVICES to use it",
-                facts->identity.renderer);
-        return false;
-    }
-    *device = (Device){.ops = &ops, .info = describe(facts), .needs_own_thread = true};
+    *device = (Device){.ops = &ops, .info = describe(&facts), .needs_own_thread = true};
     return true;
 }

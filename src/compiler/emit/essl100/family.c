@@ -84,6 +84,7 @@ const char *invert_family(const Family *family, const bool *has_independent_roun
         inversion->base += part->stride * first;
         if (variable->kind == VARIABLE_DIGIT) {
             inversion->origin[variable->axis] += first * variable->weight;
+            inversion->origin[variable->axis] -= variable->weight == 1 ? variable->bias : 0;
         }
         if (part->low < part->high) {
             uint32_t role = role_of(variable, has_independent_rounds);

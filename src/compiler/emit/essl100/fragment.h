@@ -61,7 +61,6 @@ typedef struct FragmentKernel {
     const IrModule *module;
     const IrKernel *kernel;
     const IrFunction *function;
-    bool relaxed_math;
     uint32_t range_word; // where the RangeWords start
     uint32_t binding_word;
     uint32_t word_count;
@@ -84,7 +83,6 @@ typedef struct FragmentRequest {
     const Variant *variant;      // with narrow ids and offsets, and FRAGMENT_TRAITS
     const ArgumentPlace *places; // arguments that may overlap share a binding
     uint32_t binding_count;
-    bool relaxed_math; // the program lets the driver rearrange float arithmetic
 } FragmentRequest;
 
 FragmentKernel *lower_fragment_kernel(Arena *arena, const FragmentRequest *request);

@@ -212,7 +212,6 @@ FragmentKernel *lower_fragment_kernel(Arena *arena, const FragmentRequest *reque
     FragmentKernel *kernel = ARENA_NEW(arena, FragmentKernel);
     kernel->module = request->module;
     kernel->kernel = request->kernel;
-    kernel->relaxed_math = request->relaxed_math;
     kernel->range_word = launch_words_offset(request->kernel) / 4;
     kernel->binding_word = kernel->range_word + sizeof(RangeWords) / 4;
     kernel->word_count = kernel->binding_word + request->binding_count * sizeof(BindingWords) / 4;

@@ -1,6 +1,7 @@
 // Float ops. GLSL ES 1.00 has no `precise`, so a result that feeds more arithmetic first meets a
 // number that the driver cannot see: a zero between products, and a one elsewhere. Nothing then
-// cancels, regroups or fuses across it.
+// cancels, regroups or fuses across it. That holds under relaxed maths too, as built-ins rely on
+// it.
 #include <math.h>
 #include <string.h>
 
@@ -75,14 +76,10 @@ static NodeOp op_within_signs(const Node *node)
 }
 
 // A driver also takes x - x and x * 0 for 0, and x + 0 for x, which infinities and -0 make wrong.
-static Node *hide(const Translator *translator, const IrInstr *user, uint32_t index, Node *number)
+static Node *hide(Graph *graph, const IrInstr *user, uint32_t index, Node *number)
 {
-    Graph *graph = translator->graph;
     Node *zero = graph_leaf(graph, NODE_HIDDEN_ZERO, 0);
     Node *one = graph_leaf(graph, NODE_HIDDEN_ONE, 0);
-    if (translator->kernel->relaxed_math) {
-        return number;
-    }
     if (node_is(number, 0) && user->type != IR_BOOL) {
         return zero;
     }
@@ -115,10 +112,9 @@ static Node *is_below(Graph *graph, Node *a, double limit)
 }
 
 // GPUs multiply by a reciprocal, which is flushed to zero for the largest divisors.
-static Node *divide(const Translator *translator, Node *a, Node *b)
+static Node *divide(Graph *graph, Node *a, Node *b)
 {
-    Graph *graph = translator->graph;
-    if (translator->kernel->relaxed_math || (node_is_constant(b) && fabs(b->low) < 0x1p100)) {
+    if (node_is_constant(b) && fabs(b->low) < 0x1p100) {
         return graph_binary(graph, NODE_DIVIDE, a, b);
     }
     Node *scale = logic_select(graph, is_below(graph, graph_unary(graph, NODE_ABS, b), 0x1p100),
@@ -193,7 +189,7 @@ static Node *compute(const Translator *translator, const IrInstr *instr, Node *c
     case IR_FMAD:
         return add(translator, instr, graph_binary(graph, NODE_MULTIPLY, a, b), numbers[2]);
     case IR_FDIV:
-        return divide(translator, a, b);
+        return divide(graph, a, b);
     case IR_FTRUNC:
         return truncate_number(graph, a);
     case IR_RINT:
@@ -212,7 +208,7 @@ Value translate_float_op(Translator *translator, const IrInstr *instr)
     Graph *graph = translator->graph;
     Node *numbers[3] = {0};
     for (uint32_t i = 0; i < instr->operand_count; i++) {
-        numbers[i] = hide(translator, instr, i, number_of(translator, instr->operands[i]));
+        numbers[i] = hide(graph, instr, i, number_of(translator, instr->operands[i]));
     }
     switch (instr->op) {
     case IR_BITCAST:
