@@ -11,8 +11,13 @@
 #include <immintrin.h>
 #endif
 
-// Each handler is `move_lanes` with constant arguments.
+// Each handler is `move_lanes` with constant arguments. An instrumented build does not fold those,
+// and would take minutes over the copies.
+#ifdef STEPS_ARE_INSTRUMENTED
+#define SPECIALIZED static
+#else
 #define SPECIALIZED static inline __attribute__((always_inline))
+#endif
 
 enum {
     LEAST_PREFETCH_LEAD = 256, // lanes
