@@ -17,14 +17,18 @@ static bool is_word_character(char c)
 
 char scanner_peek(Scanner *scanner)
 {
-    scanner->at += strspn(scanner->at, " \n");
+    while (*scanner->at == ' ') {
+        scanner->at++;
+    }
     return *scanner->at;
 }
 
 bool scanner_accept(Scanner *scanner, const char *text)
 {
+    if (scanner_peek(scanner) != text[0]) {
+        return false;
+    }
     size_t length = strlen(text);
-    scanner_peek(scanner);
     if (strncmp(scanner->at, text, length) != 0 ||
         (is_word_character(text[0]) && is_word_character(scanner->at[length]))) {
         return false;
