@@ -120,7 +120,7 @@ float __log2(float x)
 
 __elementwise float log2(float x)
 {
-    return RELAXED_GPU_MATH ? __ir_gpu_log2(x) : __log2(x);
+    return RELAXED_GPU_MATH ? __log_special_cases(x, __ir_gpu_log2(x)) : __log2(x);
 }
 
 __elementwise float log10(float x)

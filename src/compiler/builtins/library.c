@@ -85,7 +85,7 @@ static void scan_text(Index *index)
         } else if (*line.start == '{') {
             next.head.end = line.start;
             next.body.start = line.start;
-        } else if (*line.start == '}') {
+        } else if (*line.start == '}' && next.head.start) {
             next.body.end = line.end;
             next.name = name_in_head(next.head.start);
             assert(index->definition_count < DEFINITION_LIMIT);

@@ -83,7 +83,7 @@ __elementwise float tgamma(float x)
     return is_negative & (x == __ir_floor(x)) ? NAN : result;
 }
 
-// OpenCL sets no bound. The error is a few ULP of the larger of the result and 1.
+// OpenCL sets no bound. The error is small beside the larger of the result and 1.
 __elementwise float lgamma(float x)
 {
     float a = __ir_fabs(x);
