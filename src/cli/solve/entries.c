@@ -72,10 +72,10 @@ static bool read_line(Reader *reader)
     }
     reader->text[length] = '\0';
     int code = Z_OK;
-    const char *message = next == -1 ? gzerror(reader->input, &code) : "";
-    if (code != Z_OK) {
-        message = code == Z_ERRNO ? strerror(errno) : "the gzip data is damaged or truncated";
-        return fail(reader, message);
+    gzerror(reader->input, &code);
+    if (next == -1 && code != Z_OK) {
+        return fail(reader,
+                    code == Z_ERRNO ? strerror(errno) : "the gzip data is damaged or truncated");
     }
     return !is_at_end;
 }
