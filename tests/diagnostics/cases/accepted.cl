@@ -60,4 +60,3 @@ kernel void caller(global int *out, read_only image2d_t in, write_only image2d_t
     }
     callee(out);
 }
-_Static_assert(sizeof(image2d_t) == sizeof(void *), "an image is a handle");

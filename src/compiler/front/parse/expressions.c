@@ -253,9 +253,6 @@ static Expr *parse_measure(Parser *parser)
         return check_constant(checker, token->location, type_basic(TYPE_INT),
                               type->size / type_lane(type)->size);
     }
-    if (type->kind == TYPE_IMAGE) { // programs see a handle, not the header that travels with it
-        type = check_size_type(checker);
-    }
     return check_constant(checker, token->location, check_size_type(checker),
                           keyword == KEYWORD_SIZEOF ? type_size(type) : type_alignment(type));
 }
