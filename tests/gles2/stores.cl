@@ -9,6 +9,12 @@ kernel void line(global int *out, global const int *in, int shift)
     out[i + 9 + shift] = in[i] + shift;
 }
 
+// global 500, offset 2000000000
+kernel void far_ids(global uint *out)
+{
+    out[get_global_id(0) - get_global_offset(0)] = get_global_id(0) / 7;
+}
+
 // global 37 17, offset 3 2, values 41 5
 // global 8 30, values 11 0
 kernel void byte_window(global uchar *out, global const uchar *in, int pitch, int start)

@@ -119,7 +119,8 @@ static const char counting_source[] =
     "    int i = get_global_id(0), sum = 0;\n"
     "    for (int turn = 0; turn < v[i] % 2 + 9; turn++) {\n"
     "        for (int k = 0; k < (i > 50 && i % 8 == turn ? rounds : 0); k++) { sum += k & 1; } }\n"
-    "    v[i] = sum; }\n";
+    "    v[i] = sum; }\n"
+    "kernel void grow(global float *v) { *v = exp(*v); }\n";
 
 static void launch_steps(cl_kernel step, cl_kernel walk, cl_int count, size_t size)
 {
@@ -186,6 +187,13 @@ static void check_long_loops(const Canvas *canvas)
     expect(!fault || strstr(fault, "loops go round"), "turns", fault);
 }
 
+static void check_truncating_gpu(Canvas *canvas)
+{
+    canvas->facts.target.rounds_to_nearest = false;
+    const char *fault = compare_launch(sides, &(TestLaunch){"grow", 1, .global = {1}});
+    expect(fault && strstr(fault, "rounded to the nearest"), "grow", "it was not refused");
+}
+
 int main(int argc, char **argv)
 {
     if (!open_sides(sides)) {
@@ -212,6 +220,7 @@ int main(int argc, char **argv)
     build_on_sides(sides, counting_source);
     check_dependent_launches();
     check_long_loops(canvas);
+    check_truncating_gpu(canvas);
     close_sides(sides);
     printf("%u shaders, %u failures\n", spy.shader_count, failure_count);
     return failure_count > 0;

@@ -432,6 +432,10 @@ static void analyze_access(Analyzer *analyzer, const IrInstr *access)
         Form bytes = form_of(analyzer, step->operands[1]);
         is_linear = is_linear && form_add(&form, &bytes, 1, IR_I32);
     }
+    Range range;
+    if (form_range(&analyzer->space, &form, IR_I64, &range)) { // offsets are taken modulo 2^32
+        form.constant -= (range.low - INT32_MIN) & ~(int64_t)UINT32_MAX;
+    }
     if (!is_linear || !describe(analyzer, address, &form)) {
         int64_t alignment = MAX(access->alignment, 1);
         Form anywhere = opaque_form(analyzer, access, (Range){0, INT32_MAX / alignment, 0});
