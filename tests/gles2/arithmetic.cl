@@ -86,7 +86,8 @@ kernel void special_values(global int *out, global const float *x)
     float none = huge - huge;
     out[2 * i] = as_int(huge);
     out[2 * i + 1] = isnan(none) + 2 * isinf(huge) + 4 * (none < 1) + 8 * !(none >= 1) +
-                     16 * signbit(x[i] * 0) + 32 * (fmax(none, 1.0f) == 1);
+                     16 * signbit(x[i] * 0) + 32 * (fmax(none, 1.0f) == 1) +
+                     64 * (fabs(none) > 0) + 128 * isnan(x[i] < none ? x[i] : none);
 }
 
 typedef struct {

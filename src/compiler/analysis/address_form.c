@@ -276,13 +276,17 @@ static bool binary_form(Analyzer *analyzer, const IrInstr *instr, Form *form)
 // `form` starts as zero.
 static bool linear_form(Analyzer *analyzer, const IrInstr *instr, Form *form)
 {
-    const IrInstr *a = instr->operand_count > 0 ? instr->operands[0] : NULL;
+    if (instr->op == IR_GLOBAL_ID) {
+        *form = form_of_variable(analyzer->space.axes[instr->index]);
+        return true;
+    }
+    if (instr->operand_count == 0) {
+        return false;
+    }
+    const IrInstr *a = instr->operands[0];
     Range range;
     analyzer->steps_left = STEPS_PER_QUESTION;
     switch (instr->op) {
-    case IR_GLOBAL_ID:
-        *form = form_of_variable(analyzer->space.axes[instr->index]);
-        return true;
     case IR_TRUNC: {
         Form wide = form_of(analyzer, a);
         return form_add(form, &wide, 1, instr->type);
@@ -392,8 +396,9 @@ static bool add_digits(Analyzer *analyzer, AddressForm *address, const Form *for
             if (end % cut != 0) {
                 return false;
             }
-            is_joined = end != 0 && stride != 0 &&
-                        stride_at(form, axis, end) == (double)stride * (double)(end / weight);
+            int64_t next = stride_at(form, axis, end);
+            is_joined = end != 0 && stride != 0 && next % (end / weight) == 0 &&
+                        next / (end / weight) == stride;
         }
         if (!add_part(analyzer, address,
                       form_digit(&analyzer->space, axis, bias, weight, end / weight), stride)) {
@@ -529,7 +534,7 @@ static bool analyze_block(Analyzer *analyzer, const IrBlock *block, FormVariable
             analyze_if(analyzer, instr);
         } else if (instr->op == IR_LOOP) {
             analyze_loop(analyzer, instr);
-        } else if (instr->op == IR_EXIT) {
+        } else if (round && instr->op == IR_EXIT) {
             leaves_plainly &= analyzer->result.accesses.count == earlier_accesses &&
                               is_monotonic(analyzer, instr->operands[0], round);
             if (!enter_condition(analyzer, instr->operands[0], false)) {

@@ -68,7 +68,10 @@ static void narrow(Analyzer *analyzer, const IrInstr *value, int64_t low, int64_
     ARRAY_PUSH(analyzer->arena, &analyzer->log, ((Narrowing){value, before}));
     analyzer->current.values[value->id] = after;
 
-    const IrInstr *source = value->operand_count > 0 ? value->operands[0] : NULL;
+    if (value->operand_count == 0) {
+        return;
+    }
+    const IrInstr *source = value->operands[0];
     bool is_extension = value->op == IR_SEXT || value->op == IR_ZEXT;
     if (is_extension && source->type != IR_BOOL &&
         (value->op == IR_SEXT || after.high <= range_of_type(source->type).high)) {

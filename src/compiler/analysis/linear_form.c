@@ -167,11 +167,11 @@ bool form_divide(FormSpace *space, const Form *form, int64_t divisor, Form *quot
                  Form *remainder)
 {
     // An id that is offset by part of the divisor has digits of its own.
-    const FormVariable *first = form->count == 1 ? form->terms[0].variable : NULL;
-    if (first && first == space->axes[first->axis] && form->terms[0].factor == 1 &&
-        form->constant % divisor != 0) {
-        Form biased = form_of_variable(form_digit(space, first->axis, form->constant, 1, 0));
-        return form_divide(space, &biased, divisor, quotient, remainder);
+    for (unsigned axis = 0; axis < 3 && form->count == 1; axis++) {
+        if (form_factor(form, space->axes[axis]) == 1 && form->constant % divisor != 0) {
+            Form biased = form_of_variable(form_digit(space, axis, form->constant, 1, 0));
+            return form_divide(space, &biased, divisor, quotient, remainder);
+        }
     }
     *quotient = (Form){0};
     *remainder = (Form){.constant = form->constant};

@@ -75,13 +75,14 @@ static NodeOp op_within_signs(const Node *node)
     return node->op;
 }
 
-// A driver also takes x - x and x * 0 for 0, and x + 0 for x, which infinities and -0 make wrong.
+// A driver also takes x - x and x * 0 for 0, x + 0 for x, 0 < |x| for x != 0, and a choice by a
+// test for a minimum. Infinities, -0 and NaN make those wrong.
 static Node *hide(Graph *graph, const IrInstr *user, uint32_t index, Node *number)
 {
     Node *zero = graph_leaf(graph, NODE_HIDDEN_ZERO, 0);
     Node *one = graph_leaf(graph, NODE_HIDDEN_ONE, 0);
-    if (node_is(number, 0) && user->type != IR_BOOL) {
-        return zero;
+    if (node_is_constant(number)) {
+        return node_is(number, 0) ? zero : number;
     }
     IrOp op = user->op;
     NodeOp source = op_within_signs(number);
@@ -89,7 +90,8 @@ static Node *hide(Graph *graph, const IrInstr *user, uint32_t index, Node *numbe
     bool is_product = source == NODE_MULTIPLY || source == NODE_DIVIDE;
     if (is_product && is_factor) {
         number = graph_binary(graph, NODE_SUBTRACT, number, zero);
-    } else if (is_product || source == NODE_ADD || source == NODE_SUBTRACT) {
+    } else if (is_product || source == NODE_ADD || source == NODE_SUBTRACT || op == IR_FLT ||
+               op == IR_FLE) {
         number = graph_binary(graph, NODE_MULTIPLY, number, one);
     }
     bool cancels =
@@ -157,8 +159,11 @@ static Node *compare(Graph *graph, IrOp op, Node *a, Node *b)
     if (a == b && op != IR_FLT) {
         return op == IR_FNE ? logic_not(graph, is_number(graph, a)) : is_number(graph, a);
     }
-    static const NodeOp tests[] = {NODE_EQUAL, NODE_NOT_EQUAL, NODE_LESS, NODE_LESS_OR_EQUAL};
-    return graph_binary(graph, tests[op - IR_FEQ], a, b);
+    NodeOp test = op == IR_FEQ   ? NODE_EQUAL
+                  : op == IR_FNE ? NODE_NOT_EQUAL
+                  : op == IR_FLT ? NODE_LESS
+                                 : NODE_LESS_OR_EQUAL;
+    return graph_binary(graph, test, a, b);
 }
 
 // Adding 2^23 or a little more is how code, the built-in functions' too, rounds to the nearest.
@@ -199,16 +204,17 @@ static Node *compute(const Translator *translator, const IrInstr *instr, Node *c
             fragment_refuse(graph->arena, translator->kernel, instr,
                             "a fragment shader has no such operation");
         }
-        return graph_binary(graph, direct[instr->op], a, b);
+        return graph_binary(graph, direct[instr->op], a, instr->operand_count > 1 ? b : NULL);
     }
 }
 
 Value translate_float_op(Translator *translator, const IrInstr *instr)
 {
     Graph *graph = translator->graph;
-    Node *numbers[3] = {0};
-    for (uint32_t i = 0; i < instr->operand_count; i++) {
-        numbers[i] = hide(graph, instr, i, number_of(translator, instr->operands[i]));
+    Node *numbers[3];
+    for (uint32_t i = 0; i < COUNT_OF(numbers); i++) {
+        const IrInstr *operand = instr->operands[MIN(i, instr->operand_count - 1)];
+        numbers[i] = hide(graph, instr, i, number_of(translator, operand));
     }
     switch (instr->op) {
     case IR_BITCAST:
