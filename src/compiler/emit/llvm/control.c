@@ -3,6 +3,8 @@
 //
 // Lanes that have left a loop go on computing values that nothing reads: only the loop's results
 // are masked, not what it carries.
+#include <assert.h>
+
 #include "compiler/emit/llvm/tile.h"
 
 // The slots of one phi.
@@ -210,7 +212,7 @@ static void emit_loop(TileWriter *tile, const IrInstr *instr)
     tile->loop_depth--;
     assign_phis(tile, &carried, 1, (Mask){0});
     for (unsigned i = 0; loop.is_divergent && i < part_count(tile, slots.by_row); i++) {
-        ll_set(writer, slots.parts[i], tile->mask.parts[i]);
+        ll_set(writer, slots.parts[i], mask_part(tile, tile->mask, part_at(tile, i)));
     }
     ll_jump(writer, head, loop.end);
 
@@ -237,6 +239,7 @@ static void emit_instr(TileWriter *tile, const IrInstr *instr, OpenLoop *loop)
         emit_loop(tile, instr);
         break;
     case IR_EXIT:
+        assert(loop);
         emit_exit(tile, instr, loop);
         break;
     case IR_LOAD:

@@ -195,7 +195,7 @@ static Value compute_shared(const Frame *frame, const IrInstr *instr)
 {
     Writer *writer = frame->writer;
     IrType type = instr->type;
-    Value operands[3];
+    Value operands[3] = {0};
     for (uint32_t i = 0; i < instr->operand_count; i++) {
         operands[i] = frame_shared(frame, instr->operands[i]);
     }

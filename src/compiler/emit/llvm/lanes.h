@@ -7,10 +7,6 @@
 
 #include "compiler/emit/llvm/plan.h"
 
-enum {
-    PART_LIMIT = 16,
-};
-
 // Rows of vectors. Each vector is one part of the tile.
 typedef struct Tile {
     unsigned axis; // the dimension along which a row lies

@@ -2,6 +2,8 @@
 // value gets a home when another region first uses it.
 #include "compiler/emit/llvm/plan.h"
 
+#include <assert.h>
+
 #include "compiler/analysis/origin.h"
 #include "compiler/ir/builder.h"
 
@@ -285,6 +287,7 @@ static void plan_block(Planner *planner, StepList *steps, const IrBlock *block,
     Step *step = open_step(planner, steps, conditions);
     for (IrInstr *instr = block->first; instr; instr = instr->next) {
         if (instr->op == IR_EXIT) {
+            assert(loop);
             step->control = instr;
             plan_exit(planner, step, conditions, loop);
         } else if (instr->op == IR_IF && holds_barrier(instr)) {

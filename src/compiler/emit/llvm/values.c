@@ -177,7 +177,7 @@ static Value compute_first_lane(TileWriter *tile, const IrInstr *instr, unsigned
     if (instr->operand_count == 0) {
         return compute_source(tile, instr, row);
     }
-    Value operands[3];
+    Value operands[3] = {0};
     for (uint32_t i = 0; i < instr->operand_count; i++) {
         operands[i] = first_lane(tile, instr->operands[i], row);
     }
@@ -192,7 +192,7 @@ static Value compute_first_lane(TileWriter *tile, const IrInstr *instr, unsigned
 // The op is linear in its operands that move, so it turns their steps into its own.
 static Value compute_step(TileWriter *tile, const IrInstr *instr)
 {
-    Value operands[3];
+    Value operands[3] = {0};
     for (uint32_t i = 0; i < instr->operand_count; i++) {
         const IrInstr *operand = instr->operands[i];
         bool is_factor = (instr->op == IR_MUL || instr->op == IR_SHL) &&
@@ -234,7 +234,7 @@ static Value vector_operand(TileWriter *tile, const IrInstr *instr, uint32_t ind
 
 static Value compute_lanes(TileWriter *tile, const IrInstr *instr, Part part)
 {
-    Value operands[3];
+    Value operands[3] = {0};
     for (uint32_t i = 0; i < instr->operand_count; i++) {
         operands[i] = vector_operand(tile, instr, i, part);
     }
