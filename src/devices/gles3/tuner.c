@@ -1,5 +1,5 @@
 // A hill climb in rounds. Each round tries every move from the best tactic so far; where the driver
-// compiles in the background, their shaders are all made at once.
+// compiles in the background, several shaders are made at once.
 #include "devices/gles3/tuner.h"
 
 #include <stdlib.h>
@@ -14,6 +14,7 @@ enum {
     LARGEST_MERGED_PRIVATE_SIZE = 512,
     FEWEST_MERGED_ITEMS = 1 << 15, // a guess leaves this many, to keep a large GPU busy
     ROUND_LIMIT = 4,
+    PENDING_LIMIT = 3, // part of each compilation holds up launches, so early results come first
     LAUNCHES_A_LATE_TRIAL = 3, // after the first round, most launches go to the best tactic
     RANDOM_MOVE_COUNT = 7,
 };
@@ -86,7 +87,8 @@ void tuner_start(Tuner *tuner, const TuningCase *tuning)
 {
     Tactic guess = plain;
     const uint32_t *shared = tuning->survey->shared_loop_loads;
-    for (unsigned step = 0; step < 4 && shared[0] > 0 && shared[1] > 0; step++) {
+    bool shares = shared[0] > 0 && shared[1] > 0 && tuning->launch->global_size[1] > 1;
+    for (unsigned step = 0; step < 4 && shares; step++) {
         Tactic bolder = guess;
         bolder.merge[step % 2] *= 2;
         guess = is_good_guess(tuning, bolder) ? bolder : guess;
@@ -208,14 +210,18 @@ static bool plan_trial(Tuner *tuner, const TuningCase *tuning, Geometry *geometr
     if (tuner->timed) {
         return ask_for(tuner, tuning, tuner->timed->tactic, geometry) == SHADER_READY;
     }
-    Trial *end = tuner->trials + tuner->trial_count;
-    for (Trial *trial = tuner->trials;
-         trial < end && (tuner->credit >= 0 || trial == tuner->trials); trial++) {
+    unsigned pending = 0;
+    for (unsigned i = 0; i < tuner->trial_count && pending < PENDING_LIMIT; i++) {
+        Trial *trial = &tuner->trials[i];
+        if (i > 0 && tuner->credit < 0) {
+            break;
+        }
         if (trial->is_over) {
             continue;
         }
         ShaderState state = ask_for(tuner, tuning, trial->tactic, geometry);
         trial->is_over = state == SHADER_REFUSED;
+        pending += state == SHADER_PENDING;
         if (state == SHADER_READY) {
             tuner->timed = trial;
             tuner->sample_count = 0;
