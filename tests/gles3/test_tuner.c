@@ -8,6 +8,7 @@
 
 #include "devices/gles3/tuner.h"
 
+static const double drift = 100; // the clocks rise steadily
 static const double compile_time = 1e-4;
 
 static const GlQuirks quirks = {.simd_width = 32, .merge_limit = 16};
@@ -43,7 +44,7 @@ static Outcome tune(const Survey *survey, const Launch *launch, unsigned launche
     for (unsigned i = 0; i < launches; i++) {
         Geometry geometry;
         if (tuner_plan(tuner, &tuning, &geometry)) {
-            tuner_record(tuner, &tuning, time_of(&geometry.shape, scale));
+            tuner_record(tuner, &tuning, time_of(&geometry.shape, scale) * (1 + drift / (i + 30)));
         }
         const uint32_t *merge = geometry.shape.merge;
         assert_int_equal(launch->global_size[0] % merge[0], 0);

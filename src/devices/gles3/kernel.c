@@ -2,11 +2,11 @@
 #include "devices/gles3/kernel.h"
 
 #include <string.h>
-#include <time.h>
 
 #include "devices/gles3/dispatch.h"
 #include "devices/gles3/tuner.h"
 #include "runtime/cache.h"
+#include "runtime/monitor.h"
 #include "runtime/settings.h"
 #include "runtime/variant.h"
 #include "support/heap.h"
@@ -340,17 +340,18 @@ static Tuning *find_tuning(Gpu *gpu, const TuningCase *tuning)
 
 static double seconds_now(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+    return (double)monotonic_nanoseconds() * 1e-9;
 }
 
 static void log_trial(const DeviceKernel *kernel, const Trial *trial)
 {
     const Tactic *tactic = &trial->tactic;
-    log_message(LOG_DEBUG, "gles3: '%s' takes %.0f us with %ux%u%s items, unroll %u, groups of %u",
+    log_message(LOG_DEBUG,
+                "gles3: '%s' takes %.0f us with %ux%u%s items, unroll %u, groups of %u; the best "
+                "so far %.0f us",
                 kernel->kernel->name, trial->time * 1e6, tactic->merge[0], tactic->merge[1],
-                tactic->is_strided ? " strided" : "", tactic->unroll, tactic->invocations);
+                tactic->is_strided ? " strided" : "", tactic->unroll, tactic->invocations,
+                trial->best_time * 1e6);
 }
 
 static ShaderState ask_for_shader(const TuningCase *tuning, const Geometry *geometry, double *spent)

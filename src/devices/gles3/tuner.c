@@ -15,16 +15,15 @@ enum {
     FEWEST_MERGED_ITEMS = 1 << 15, // a guess leaves this many, to keep a large GPU busy
     ROUND_LIMIT = 4,
     PENDING_LIMIT = 3, // part of each compilation holds up launches, so early results come first
-    LAUNCHES_A_LATE_TRIAL = 3, // after the first round, most launches go to the best tactic
     RANDOM_MOVE_COUNT = 7,
 };
 
 // In the order of their promise.
 typedef enum Move {
     MOVE_NONE, // but for what every move adds: unrolling, and fusing groups
+    MOVE_MUCH_MORE_Y,
     MOVE_VECTOR,
     MOVE_STRIDED,
-    MOVE_MUCH_MORE_Y,
     MOVE_MORE_X,
     MOVE_MORE_Y,
     MOVE_LESS_X,
@@ -35,10 +34,19 @@ typedef enum Move {
     MOVE_COUNT,
 } Move;
 
+// A GPU's clocks drift, so a trial is timed in turn with the best tactic. Only one launch in three
+// can be slowed by a trial or by its compilation.
+typedef enum Turn {
+    TURN_OF_TRIAL,
+    TURN_OF_BEST,
+    TURN_UNTIMED,
+    TURN_COUNT,
+} Turn;
+
 // In seconds.
 static const double credit_for_a_round = 0.01;
 static const double enough_sampling = 0.0015;
-static const double cost_of_waiting = 30e-6; // about what a timed launch takes if it does nothing
+static const double cost_of_waiting = 40e-6; // about what a timed launch takes if it does nothing
 
 static const double smallest_gain = 0.02;
 
@@ -93,8 +101,12 @@ void tuner_start(Tuner *tuner, const TuningCase *tuning)
         bolder.merge[step % 2] *= 2;
         guess = is_good_guess(tuning, bolder) ? bolder : guess;
     }
-    *tuner = (Tuner){
-        .guess = guess, .best = guess, .is_settled = tuning->quirks->flags & GL_QUIRK_SOFTWARE};
+    *tuner = (Tuner){.guess = guess,
+                     .best = guess,
+                     .is_settled = tuning->quirks->flags & GL_QUIRK_SOFTWARE,
+                     .trials = {{.tactic = guess, .is_over = true}},
+                     .trial_count = 1,
+                     .has_improved = true};
 }
 
 static Tactic make_move(const Survey *survey, Tactic tactic, Move move)
@@ -183,9 +195,7 @@ static void move_on(Tuner *tuner, const TuningCase *tuning)
             return;
         }
     }
-    if (tuner->trial_count == 0) {
-        tuner->trials[tuner->trial_count++] = (Trial){.tactic = tuner->best};
-    } else if (!tuner->has_improved || tuner->round_count == ROUND_LIMIT) {
+    if (!tuner->has_improved || tuner->round_count == ROUND_LIMIT) {
         tuner->is_settled = true;
     } else if (tuner->credit >= credit_for_a_round) {
         begin_round(tuner, tuning);
@@ -213,7 +223,7 @@ static bool plan_trial(Tuner *tuner, const TuningCase *tuning, Geometry *geometr
     unsigned pending = 0;
     for (unsigned i = 0; i < tuner->trial_count && pending < PENDING_LIMIT; i++) {
         Trial *trial = &tuner->trials[i];
-        if (i > 0 && tuner->credit < 0) {
+        if (tuner->credit < 0) {
             break;
         }
         if (trial->is_over) {
@@ -224,31 +234,39 @@ static bool plan_trial(Tuner *tuner, const TuningCase *tuning, Geometry *geometr
         pending += state == SHADER_PENDING;
         if (state == SHADER_READY) {
             tuner->timed = trial;
-            tuner->sample_count = 0;
             return true;
         }
     }
     return false;
 }
 
-bool tuner_plan(Tuner *tuner, const TuningCase *tuning, Geometry *geometry)
+// Until the best tactic has a shader for this launch, the guess stands in.
+static void plan_best(Tuner *tuner, const TuningCase *tuning, Geometry *geometry)
 {
-    if (!tuner->is_settled && tuner->launch_count++ > 0) {
-        tuner->credit += MAX(tuner->best_time * item_count(tuning->launch) - cost_of_waiting, 0);
-        move_on(tuner, tuning);
-        bool is_due = tuner->round_count < 2 || tuner->launch_count % LAUNCHES_A_LATE_TRIAL == 0;
-        if (is_due && plan_trial(tuner, tuning, geometry)) {
-            return true;
-        }
-    }
     bool has_moved = memcmp(&tuner->best, &tuner->guess, sizeof(Tactic)) != 0;
     if (has_moved && ask_for(tuner, tuning, tuner->best, geometry) == SHADER_READY) {
-        return false;
+        return;
     }
     if (!plan(tuning, tuner->guess, geometry)) {
         plan(tuning, plain, geometry);
     }
-    return false;
+}
+
+bool tuner_plan(Tuner *tuner, const TuningCase *tuning, Geometry *geometry)
+{
+    Turn turn = tuner->is_settled ? TURN_UNTIMED : (Turn)(tuner->launch_count++ % TURN_COUNT);
+    tuner->credit += MAX(tuner->best_time * item_count(tuning->launch) - cost_of_waiting, 0);
+    tuner->is_timing_best =
+        turn == TURN_OF_BEST &&
+        (tuner->best_time == 0 || tuner->best_samples.count < tuner->trial_samples.count);
+    if (turn == TURN_OF_TRIAL && tuner->best_time > 0) {
+        move_on(tuner, tuning);
+        if (plan_trial(tuner, tuning, geometry)) {
+            return true;
+        }
+    }
+    plan_best(tuner, tuning, geometry);
+    return tuner->is_timing_best;
 }
 
 static int compare_times(const void *a, const void *b)
@@ -258,24 +276,40 @@ static int compare_times(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
+static double median(const Samples *samples)
+{
+    return samples->times[(samples->count - 1) / 2];
+}
+
+static const Trial *end_trial(Tuner *tuner, double items)
+{
+    Trial *trial = tuner->timed;
+    double time = median(&tuner->trial_samples);
+    trial->is_over = true;
+    trial->time = time * items;
+    trial->best_time = tuner->best_time * items;
+    if (time < tuner->best_time * (1 - smallest_gain)) {
+        tuner->best = trial->tactic;
+        tuner->best_time = time;
+        tuner->has_improved = true;
+    }
+    tuner->timed = NULL;
+    tuner->trial_samples.count = 0;
+    return trial;
+}
+
 const Trial *tuner_record(Tuner *tuner, const TuningCase *tuning, double seconds)
 {
     double items = item_count(tuning->launch);
-    tuner->samples[tuner->sample_count++] = seconds / items;
-    qsort(tuner->samples, tuner->sample_count, sizeof(double), compare_times);
-    double median = tuner->samples[(tuner->sample_count - 1) / 2];
-    if (median * items * tuner->sample_count < enough_sampling &&
-        tuner->sample_count < TUNER_SAMPLE_LIMIT) {
+    Samples *samples = tuner->is_timing_best ? &tuner->best_samples : &tuner->trial_samples;
+    samples->times[samples->count++] = seconds / items;
+    qsort(samples->times, samples->count, sizeof(double), compare_times);
+    bool is_enough = samples->count == TUNER_SAMPLE_LIMIT ||
+                     median(samples) * items * samples->count >= enough_sampling;
+    if (!tuner->is_timing_best || !is_enough) {
         return NULL;
     }
-    Trial *trial = tuner->timed;
-    trial->is_over = true;
-    trial->time = median * items;
-    tuner->timed = NULL;
-    if (tuner->best_time == 0 || median < tuner->best_time * (1 - smallest_gain)) {
-        tuner->best = trial->tactic;
-        tuner->best_time = median;
-        tuner->has_improved = true;
-    }
-    return trial;
+    tuner->best_time = median(samples);
+    samples->count = 0;
+    return tuner->timed ? end_trial(tuner, items) : NULL;
 }

@@ -13,8 +13,15 @@ enum {
 typedef struct Trial {
     Tactic tactic;
     bool is_over;
-    double time; // seconds a launch, once it is over
+    double time;      // seconds a launch, once it is over
+    double best_time; // those of the best tactic, measured in turn with it
 } Trial;
+
+// Seconds a work-item, in increasing order.
+typedef struct Samples {
+    double times[TUNER_SAMPLE_LIMIT];
+    unsigned count;
+} Samples;
 
 typedef struct Tuner {
     Tactic guess;
@@ -28,9 +35,10 @@ typedef struct Tuner {
     unsigned trial_count;
     unsigned round_count;
     bool has_improved; // in this round
-    Trial *timed;      // the one that the samples belong to
-    double samples[TUNER_SAMPLE_LIMIT];
-    unsigned sample_count;
+    Trial *timed;      // the one that `trial_samples` belong to
+    bool is_timing_best;
+    Samples trial_samples;
+    Samples best_samples;
 } Tuner;
 
 typedef enum ShaderState {
