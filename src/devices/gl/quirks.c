@@ -11,8 +11,9 @@ static const struct {
     {"softpipe", {GL_QUIRK_SOFTWARE, 0x10005, 4, 1, 1}},
     {"SwiftShader", {GL_QUIRK_SOFTWARE, 0x1ae0, 4, 2, 1}},
     {"NVIDIA",
-     {GL_QUIRK_BARRIER_ORDERS_SHARED | GL_QUIRK_WRAPPING_INDICES | GL_QUIRK_PLAIN_TESTS, 0x10de, 32,
-      32, 16}},
+     {GL_QUIRK_BARRIER_ORDERS_SHARED | GL_QUIRK_WRAPPING_INDICES | GL_QUIRK_PLAIN_TESTS |
+          GL_QUIRK_DOZES,
+      0x10de, 32, 32, 16}},
     {"AMD", {0, 0x1002, 64, 16, 16}},
     {"Intel", {0, 0x8086, 16, 24, 4}},
     {"Adreno (TM) 4", {GL_QUIRK_FLUSH_AFTER_BARRIER, 0x5143, 32, 2, 4}},

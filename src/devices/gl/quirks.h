@@ -11,6 +11,7 @@ typedef enum GlQuirk {
     GL_QUIRK_SHORT_JOBS = 1 << 4, // the kernel driver resets a job that takes half a second
     GL_QUIRK_WRAPPING_INDICES = 1 << 5,
     GL_QUIRK_PLAIN_TESTS = 1 << 6,
+    GL_QUIRK_DOZES = 1 << 7, // see heartbeat.h
 } GlQuirk;
 
 typedef struct GlQuirks {

@@ -30,6 +30,7 @@ const CompileTarget gles3_compile_target = {
 
 static void close_gpu(Gpu *gpu)
 {
+    heartbeat_stop(gpu->heartbeat);
     storage_release_all(gpu);
     gl_close(&gpu->gl);
     heap_free(gpu);
@@ -68,6 +69,9 @@ static cl_int start(Device *device, DeviceError *error)
     if (!gpu) {
         return CL_DEVICE_NOT_AVAILABLE;
     }
+    if (gpu->quirks.flags & GL_QUIRK_DOZES) {
+        gpu->heartbeat = heartbeat_start();
+    }
     if (gpu->facts.compiles_in_background) {
         gpu->gl.MaxShaderCompilerThreadsKHR(MAX(settings()->threads / 2, 1));
     }
@@ -85,7 +89,9 @@ static void stop(Device *device)
 
 static cl_int launch(Device *device, const Launch *request, DeviceError *error)
 {
-    return kernel_launch(device->state, request, error);
+    Gpu *gpu = device->state;
+    heartbeat_note_work(gpu->heartbeat);
+    return kernel_launch(gpu, request, error);
 }
 
 static cl_int finish(Device *device, DeviceError *error)
@@ -113,7 +119,9 @@ static void release(Device *device, DeviceStorage *storage)
 static cl_int upload(Device *device, DeviceStorage *to, size_t offset, const void *from,
                      size_t size, DeviceError *error)
 {
-    return storage_upload(device->state, to, offset, from, size, error);
+    Gpu *gpu = device->state;
+    heartbeat_note_work(gpu->heartbeat);
+    return storage_upload(gpu, to, offset, from, size, error);
 }
 
 static cl_int download(Device *device, void *to, DeviceStorage *from, size_t offset, size_t size,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/emit/glsl/compute_shader.h"
+#include "devices/gl/heartbeat.h"
 #include "devices/gl/quirks.h"
 
 // What is known of the driver, after ANYCL_GLES_LIMITS. It is cached as bytes.
@@ -29,6 +30,7 @@ typedef struct Gpu {
     Gl gl;
     GpuFacts facts;
     GlQuirks quirks;
+    Heartbeat *heartbeat;
 
     struct Slab *slabs;
     GLuint upload_staging;
