@@ -12,7 +12,7 @@ execute_process(COMMAND glslangValidator --quiet ${FOLDER}/limits.conf ${shaders
                 COMMAND_ERROR_IS_FATAL ANY)
 foreach(shader ${shaders})
   file(READ ${shader} text)
-  string(REGEX REPLACE "for \\(int i[0-9]+ = 0; i[0-9]+ < [0-9]+; i[0-9]+\\+\\+\\)|highp int;" ""
+  string(REGEX REPLACE "for \\(int i[0-9]* = 0; i[0-9]* < [0-9]+; i[0-9]*\\+\\+\\)|highp int;" ""
          text "${text}")
   if(text MATCHES "#extension|[^a-z_](int|ivec[234]|i[0-9]+)[^a-z_]")
     message(FATAL_ERROR "${shader} has '${CMAKE_MATCH_0}'")
