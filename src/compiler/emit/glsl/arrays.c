@@ -59,7 +59,8 @@ static void note_access(Printer *printer, const IrInstr *access)
 {
     ShaderArray *array = array_of(printer, access);
     array->is_read |= access->op == IR_LOAD;
-    array->is_written |= access->op != IR_LOAD;
+    array->is_written |= access->op != IR_LOAD || (access->is_volatile && !array->variable);
+    array->is_swapped |= access->op == IR_ATOMIC && access->index == IR_ATOMIC_COMPARE_EXCHANGE;
     array->is_volatile |= access->is_volatile && access->op != IR_ATOMIC;
     array->is_signed |= access->op == IR_ATOMIC &&
                         (access->index == IR_ATOMIC_SMIN || access->index == IR_ATOMIC_SMAX);
@@ -241,6 +242,9 @@ static void print_word_access(Printer *printer, const ShaderArray *array, const 
     if (access->op == IR_ATOMIC) {
         word = text_format(printer->arena, "%s(%s, %s)", atomic_functions[access->index], word,
                            text_string(&operands));
+    } else if (!array->variable && (access->is_volatile || array->is_swapped)) {
+        // NVIDIA reads a `volatile` word anew for each use of the value, which breaks retry loops.
+        word = text_format(printer->arena, "atomicOr(%s, %s)", word, array->is_signed ? "0" : "0u");
     }
     print_line(printer, "uint v%u = %s;", access->id,
                convert_if(printer, array->is_signed, "uint", word));
@@ -267,9 +271,7 @@ static void declare_binding(const Printer *printer, Text *out, unsigned binding)
     if (!array->is_written || !array->wide_size || !array->has_words) {
         text_append(&qualifiers, "restrict ");
     }
-    if (array->is_volatile) {
-        text_append(&qualifiers, "coherent volatile ");
-    } else if (array->is_written && array->is_read && printer->orders_memory) {
+    if (array->is_volatile || (array->is_written && array->is_read && printer->orders_memory)) {
         text_append(&qualifiers, "coherent ");
     } else if (!array->is_written && has_feature(printer, SHADER_READONLY_BLOCKS)) {
         text_append(&qualifiers, "readonly ");

@@ -12,6 +12,7 @@ typedef struct ShaderArray {
     bool is_read;
     bool is_written;
     bool is_volatile;
+    bool is_swapped;    // by a compare-and-exchange
     bool is_signed;     // its atomics need `int`
     bool has_words;     // some access goes to a single word
     unsigned wide_size; // bytes in its wide accesses, which use a second view; 0 without any

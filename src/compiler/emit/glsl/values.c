@@ -65,7 +65,8 @@ static const char *const helper_texts[HELPER_COUNT] = {
         "       : uintBitsToFloat(bits == 0x7f800000u ? bits : 0x7fc00000u);\n}\n",
 };
 
-// In a form, $N is operand N, and #N the same as an `int`.
+// In a form, $N is operand N, and #N the same as an `int`. Adding MINUS_ZERO flushes a denormal
+// where tests do, so that the wrong one of two is never chosen.
 typedef struct Form {
     const char *text;
     Helper helper;
@@ -108,8 +109,8 @@ static const Form forms[IR_OP_COUNT] = {
     [IR_FABS] = {"uintBitsToFloat(floatBitsToUint($0) & 0x7fffffffu)", 0},
     [IR_FMA] = {"fma($0, $1, $2)", 0},
     [IR_FMAD] = {"H($0 * $1 + $2)", 0},
-    [IR_FMIN] = {"mix($0, $1, T($1 < $0) || T($0 != H($0)))", 0},
-    [IR_FMAX] = {"mix($0, $1, T($0 < $1) || T($0 != H($0)))", 0},
+    [IR_FMIN] = {"H(mix($0, $1, T($1 < $0) || T($0 != H($0))) + MINUS_ZERO)", 0},
+    [IR_FMAX] = {"H(mix($0, $1, T($0 < $1) || T($0 != H($0))) + MINUS_ZERO)", 0},
     [IR_FLOOR] = {"with_sign(floor($0), $0)", HELPER_WITH_SIGN},
     [IR_CEIL] = {"with_sign(ceil($0), $0)", HELPER_WITH_SIGN},
     [IR_FTRUNC] = {"with_sign(trunc($0), $0)", HELPER_WITH_SIGN},
@@ -162,8 +163,8 @@ static const char *const plain_tests[IR_OP_COUNT] = {
     [IR_FNE] = "$0 != $1",
     [IR_FLT] = "$0 < $1",
     [IR_FLE] = "$0 <= $1",
-    [IR_FMIN] = "mix($0, $1, $1 < $0 || $0 != H($0))",
-    [IR_FMAX] = "mix($0, $1, $0 < $1 || $0 != H($0))",
+    [IR_FMIN] = "H(mix($0, $1, $1 < $0 || $0 != H($0)) + MINUS_ZERO)",
+    [IR_FMAX] = "H(mix($0, $1, $0 < $1 || $0 != H($0)) + MINUS_ZERO)",
 };
 
 static const char *const bool_forms[IR_OP_COUNT] = {
@@ -350,6 +351,7 @@ void print_helpers(Printer *printer, Text *out)
     text_printf(out, "#define EXACT%s\n", is_precise(printer) ? " precise" : "");
     uint32_t zero = launch_words_offset(printer->request->kernel) + offsetof(LaunchWords, zero);
     text_printf(out, "#define ZERO %s\n", uniform_word(printer, zero));
+    text_append(out, "#define MINUS_ZERO uintBitsToFloat(0x80000000u ^ ZERO)\n");
     text_printf(out, "#define H(a) %s\n",
                 hides_floats(printer) ? "uintBitsToFloat(floatBitsToUint(a) ^ ZERO)" : "(a)");
     text_printf(out, "#define T(a) %s\n",
