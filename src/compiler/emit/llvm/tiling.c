@@ -13,7 +13,7 @@ enum {
 
     // Guesses are taken to fail once in so many items of a row.
     ITEMS_A_FAILURE_IN_A_LINE = 4096,
-    ITEMS_A_FAILURE_IN_A_GRID = 256,
+    ITEMS_A_FAILURE_IN_A_GRID = 768,
 };
 
 #define REQUIRED_GAIN 1.06
