@@ -148,3 +148,11 @@ kernel void unit_factors(global const int *in, global int *high, global long *pr
     high[i + 32] = mul_hi((uint)in[i], UINT_MAX);
     product[i] = in[i] * 0x1ffffffffL;
 }
+
+// A device may cover an odd range with even groups.
+// test odd_range: global 39
+//   out uint 7*39
+kernel void odd_range(global uint *out)
+{
+    out[get_global_id(0)] = get_global_size(0) & 15;
+}

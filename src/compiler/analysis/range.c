@@ -207,8 +207,8 @@ static Range launch_range(const RangeAnalysis *analysis, const IrInstr *value)
         return (Range){0, local_size - 1, 0};
     case IR_LOCAL_SIZE:
         return (Range){1, local_size, 0};
-    case IR_GLOBAL_SIZE:
-        return (Range){1, largest, known_size ? (unsigned)__builtin_ctz(known_size) : 0};
+    case IR_GLOBAL_SIZE: // no multiple of the local size, where a device lets groups overhang
+        return (Range){1, largest, 0};
     case IR_GROUP_COUNT:
         return (Range){1, largest / MAX(known_size, 1), 0};
     case IR_GROUP_ID:
