@@ -85,3 +85,18 @@ kernel void wide(global long *v)
     atom_min(&v[1], -(long)(get_global_id(0) << 33));
 }
 #endif
+
+// An atomic sees the item's earlier store, though a later one overwrites it.
+// test between_stores: global 8, local 8
+//   out int {2 * i + 11}*8
+kernel void between_stores(global int *out)
+{
+    local int own[8];
+    int i = get_global_id(0);
+    out[i] = i;
+    own[i] = i + 10;
+    int sum = atomic_inc(&out[i]) + atomic_inc(&own[i]);
+    own[i] = 1;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[i] = sum + own[7 - i];
+}

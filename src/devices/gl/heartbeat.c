@@ -1,19 +1,18 @@
-// A thread with a context of its own runs one empty invocation whenever the device has been quiet
-// for a while. It gives the context up when it rests; making a new one raises the clocks at once.
+// A thread makes a new context every few seconds, for the boost that comes with one. Small
+// dispatches do not hold the clocks.
 #include "devices/gl/heartbeat.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
 #include <time.h>
 
-#include "devices/gl/shader.h"
+#include "devices/gl/context.h"
 #include "support/heap.h"
 
 enum {
-    BEATS_A_SECOND = 20,
-    BEATS_BEFORE_REST = 10 * BEATS_A_SECOND,
-    NANOSECONDS_A_SECOND = 1000000000,
-    NEEDED_VERSION = 31,
+    SECONDS_A_BEAT = 3,
+    BEATS_BEFORE_REST = 3,
+    ANY_VERSION = 20,
 };
 
 struct Heartbeat {
@@ -25,17 +24,12 @@ struct Heartbeat {
     bool must_stop;
 };
 
-static const char empty_shader[] =
-    "#version 310 es\nlayout(local_size_x = 1) in;\nvoid main() {}\n";
-
 // False if the heartbeat must stop.
 static bool wait_for_next_beat(Heartbeat *heartbeat)
 {
     struct timespec until;
     clock_gettime(CLOCK_MONOTONIC, &until);
-    until.tv_nsec += NANOSECONDS_A_SECOND / BEATS_A_SECOND;
-    until.tv_sec += until.tv_nsec / NANOSECONDS_A_SECOND;
-    until.tv_nsec %= NANOSECONDS_A_SECOND;
+    until.tv_sec += SECONDS_A_BEAT;
     pthread_mutex_lock(&heartbeat->lock);
     if (!heartbeat->must_stop) {
         pthread_cond_timedwait(&heartbeat->changed, &heartbeat->lock, &until);
@@ -59,32 +53,27 @@ static bool rest(Heartbeat *heartbeat)
     return goes_on;
 }
 
-static void beat_until_quiet(Heartbeat *heartbeat, const Gl *gl)
+// False if the heartbeat must stop.
+static bool beat(Heartbeat *heartbeat)
 {
-    for (unsigned beats = 0; beats < BEATS_BEFORE_REST && wait_for_next_beat(heartbeat);) {
-        if (atomic_exchange(&heartbeat->has_worked, false)) {
-            beats = 0;
-        } else {
-            beats++;
-            gl->DispatchCompute(1, 1, 1);
-            gl->Finish();
-        }
+    Gl gl;
+    DeviceError ignored;
+    if (!gl_open(&gl, ANY_VERSION, &ignored)) {
+        return false;
     }
+    gl.Finish();
+    bool goes_on = wait_for_next_beat(heartbeat);
+    gl_close(&gl);
+    return goes_on;
 }
 
 static void *run(void *context)
 {
     Heartbeat *heartbeat = context;
-    Gl gl;
-    DeviceError ignored;
-    for (bool works = true; works && rest(heartbeat) && gl_open(&gl, NEEDED_VERSION, &ignored);) {
-        GLuint program = gl.CreateProgram();
-        works = gl_link(&gl, program, GL_COMPUTE_SHADER, empty_shader, &ignored) == CL_SUCCESS;
-        if (works) {
-            gl.UseProgram(program);
-            beat_until_quiet(heartbeat, &gl);
-        }
-        gl_close(&gl);
+    bool goes_on = wait_for_next_beat(heartbeat); // the device's own context is the first beat
+    for (unsigned quiet_beats = 0; goes_on;) {
+        quiet_beats = atomic_exchange(&heartbeat->has_worked, false) ? 0 : quiet_beats + 1;
+        goes_on = quiet_beats < BEATS_BEFORE_REST ? beat(heartbeat) : rest(heartbeat);
     }
     return NULL;
 }
@@ -108,7 +97,6 @@ Heartbeat *heartbeat_start(void)
     pthread_cond_init(&heartbeat->changed, &attributes);
     pthread_condattr_destroy(&attributes);
     pthread_mutex_init(&heartbeat->lock, NULL);
-    atomic_init(&heartbeat->has_worked, true);
     if (pthread_create(&heartbeat->thread, NULL, run, heartbeat) != 0) {
         destroy(heartbeat);
         return NULL;

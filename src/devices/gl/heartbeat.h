@@ -1,6 +1,7 @@
-// Keeps a GPU's clocks up between a program's bursts of work. NVIDIA's driver lowers them when a GL
-// context has been idle for a second or two, and raises them again only under long, heavy load; for
-// a CUDA or OpenCL context it holds them. The heartbeat stops soon after the program's work does.
+// Keeps a GPU's clocks up between a program's bursts of work. NVIDIA's driver holds them for a CUDA
+// or OpenCL context, but for a GL context only in its first four seconds and under long, heavy
+// load; an H100 otherwise falls to a quarter of its speed. The heartbeat rests when the program
+// does.
 #pragma once
 
 typedef struct Heartbeat Heartbeat;

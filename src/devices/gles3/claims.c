@@ -48,9 +48,10 @@ static uint32_t claimed_features(const Gl *gl)
         features |= SHADER_BARRIER_ORDERS_SHARED;
     }
     // Mesa simplifies an extended product by 1 or -1 to a value of the wrong width, and then gives
-    // garbage or crashes, so this cannot be left to the self-test.
+    // garbage or crashes, so this cannot be left to the self-test. It also drops a store that only
+    // an atomic reads before the next.
     if (!strstr(gl->identity.version_text, "Mesa")) {
-        features |= SHADER_CONSTANT_FACTORS;
+        features |= SHADER_CONSTANT_FACTORS | SHADER_ATOMICS_READ;
     }
     return features;
 }

@@ -225,6 +225,12 @@ static const char *convert_if(Printer *printer, bool is_needed, const char *type
     return is_needed ? text_format(printer->arena, "%s(%s)", type, value) : value;
 }
 
+// NVIDIA reads a `volatile` word anew for each use of the value, which breaks retry loops.
+static bool is_atomic_load(const ShaderArray *array, const IrInstr *access)
+{
+    return access->op == IR_LOAD && !array->variable && (access->is_volatile || array->is_swapped);
+}
+
 static void print_word_access(Printer *printer, const ShaderArray *array, const IrInstr *access)
 {
     Place place = place_of_access(printer->ranges, access);
@@ -242,8 +248,7 @@ static void print_word_access(Printer *printer, const ShaderArray *array, const 
     if (access->op == IR_ATOMIC) {
         word = text_format(printer->arena, "%s(%s, %s)", atomic_functions[access->index], word,
                            text_string(&operands));
-    } else if (!array->variable && (access->is_volatile || array->is_swapped)) {
-        // NVIDIA reads a `volatile` word anew for each use of the value, which breaks retry loops.
+    } else if (is_atomic_load(array, access)) {
         word = text_format(printer->arena, "atomicOr(%s, %s)", word, array->is_signed ? "0" : "0u");
     }
     print_line(printer, "uint v%u = %s;", access->id,
@@ -252,7 +257,13 @@ static void print_word_access(Printer *printer, const ShaderArray *array, const 
 
 void print_access(Printer *printer, const IrInstr *access)
 {
-    const ShaderArray *array = array_of(printer, access);
+    ShaderArray *array = array_of(printer, access);
+    if (access->op == IR_STORE) {
+        array->has_stored = true;
+    } else if (array->has_stored && !has_feature(printer, SHADER_ATOMICS_READ) &&
+               (access->op == IR_ATOMIC || is_atomic_load(array, access))) {
+        print_line(printer, "memoryBarrier%s();", array->variable ? "Shared" : "Buffer");
+    }
     const Run *run = wide_run(printer, access, array->wide_size);
     if (run) {
         print_wide_access(printer, array, run, access);

@@ -21,6 +21,7 @@ typedef enum ShaderFeature {
     SHADER_CONSTANT_FACTORS = 1 << 9,      // an extended multiplication may have a constant operand
     SHADER_WRAPPING_INDICES = 1 << 10,     // an offset is an index times a size, in 32 bits
     SHADER_PLAIN_TESTS = 1 << 11,          // float tests are right for NaN unless negated directly
+    SHADER_ATOMICS_READ = 1 << 12, // the optimiser knows that an atomic reads an earlier store
 } ShaderFeature;
 
 // These structures have no padding, so they can be hashed and compared as bytes.

@@ -11,6 +11,7 @@ typedef struct ShaderArray {
     const IrVariable *variable;
     bool is_read;
     bool is_written;
+    bool has_stored; // in the text so far, and with no barrier since
     bool is_volatile;
     bool is_swapped;    // by a compare-and-exchange
     bool is_signed;     // its atomics need `int`

@@ -119,6 +119,9 @@ static void print_barrier(Printer *printer, const IrInstr *barrier)
         print_line(printer, "memoryBarrierShared();");
     }
     print_line(printer, "barrier();");
+    for (size_t i = 0; i < printer->array_count && !barrier->parent->owner; i++) {
+        printer->arrays[i].has_stored = false;
+    }
 }
 
 static void print_block(Printer *printer, const IrBlock *block)
