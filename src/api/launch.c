@@ -99,16 +99,18 @@ static cl_int enqueue_kernel(const Submission *submission, cl_kernel kernel, cl_
         return status;
     }
     const Executor *device = submission->queue->executor;
-    if (!read_range(&status, &range, offset, global_size) ||
-        !check_arguments(&status, kernel, device)) {
-        return status;
+    const IrKernel *ir = kernel->built[device->index]->ir;
+    if (read_range(&status, &range, offset, global_size) &&
+        check_arguments(&status, kernel, device)) {
+        if (!range.global_size[0] || !range.global_size[1] || !range.global_size[2]) {
+            return queue_submit_marker(submission);
+        }
+        if (read_group_size(&status, &range, local_size, ir, &device->device.info)) {
+            return launch_submit(submission, kernel, &range);
+        }
     }
-    if (!range.global_size[0] || !range.global_size[1] || !range.global_size[2]) {
-        return queue_submit_marker(submission);
-    }
-    if (read_group_size(&status, &range, local_size, kernel->built[device->index]->ir,
-                        &device->device.info)) {
-        status = launch_submit(submission, kernel, &range);
+    if (executor_checks_kernels(device)) {
+        device->device.ops->note_refusal(&device->device, ir, status, local_size, dimensions);
     }
     return status;
 }

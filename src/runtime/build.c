@@ -105,6 +105,7 @@ static void list_kernels(Arena *arena, Build *build, const IrModule *module)
             .kernel = ir,
             .module_hash = binary_checksum(build->binary, build->binary_size),
             .options = &build->options,
+            .source = build->source,
         };
         kernels[i].build = build;
         kernels[i].ir = ir;
@@ -129,6 +130,19 @@ static cl_program_binary_type binary_type_of(BuildStage stage, const BuildOption
                                    : CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
 }
 
+// Of several linked sources none is kept, since a line does not tell which of them it is in.
+static const SourceText *keep_source(Arena *arena, const BuildRequest *request)
+{
+    const SourceText *source =
+        request->input_count == 1 ? request->inputs[0]->source : request->source;
+    if (!source) {
+        return NULL;
+    }
+    SourceText copy = {arena_copy_string(arena, source->name),
+                       arena_copy_text(arena, source->text, source->length), source->length};
+    return arena_copy(arena, &copy, sizeof copy);
+}
+
 static void run_build(Arena *arena, void *context)
 {
     Job *job = context;
@@ -143,6 +157,9 @@ static void run_build(Arena *arena, void *context)
     BinaryContents contents = job->request->source ? compile(arena, job) : read_inputs(arena, job);
     if (!contents.module) {
         return;
+    }
+    if (executor_checks_kernels(build->device)) {
+        build->source = keep_source(arena, job->request);
     }
     build_flags_apply(contents.flags, &build->options);
     contents.flags = build_flags_of(&build->options);

@@ -25,6 +25,7 @@ struct Build {
     cl_program_binary_type binary_type;
     const char *option_text;
     const char *log;
+    const SourceText *source; // see DeviceKernel
     const uint8_t *binary;
     size_t binary_size;
 

@@ -19,7 +19,8 @@ typedef struct DeviceKernel {
     const IrKernel *kernel;
     Hash128 module_hash; // of the serialised module, for cache keys
     const BuildOptions *options;
-    void *state; // the device's, NULL until its first launch; see forget_kernel
+    const SourceText *source; // NULL unless the device checks kernels, and for a binary
+    void *state;              // the device's, NULL until its first launch; see forget_kernel
 } DeviceKernel;
 
 // The memory behind a pointer argument.
@@ -30,6 +31,12 @@ typedef struct LaunchMemory {
     size_t size;            // bytes from there on; for a local argument, all that is set
 } LaunchMemory;
 
+// What the program has said that a kernel may do with a buffer, as of the launch being enqueued.
+typedef struct MemoryTerms {
+    cl_mem_flags flags;
+    cl_map_flags mapped_for;
+} MemoryTerms;
+
 typedef struct Launch {
     DeviceKernel *kernel;
     unsigned dimensions;
@@ -39,6 +46,7 @@ typedef struct Launch {
     const uint8_t *argument_block; // complete, but for its pointer slots
     const LaunchMemory *memory;    // by argument index
     const bool *may_write;         // by argument index: false if the kernel cannot change it
+    const MemoryTerms *terms;      // by argument index; only for a device that checks kernels
 } Launch;
 
 // Why something failed, in a sentence for the user.
@@ -57,6 +65,11 @@ typedef struct DeviceOps {
     // Waits for all earlier work. NULL if every function completes its work before it returns.
     cl_int (*finish)(Device *device, DeviceError *error);
     void (*forget_kernel)(Device *device, DeviceKernel *kernel);
+
+    // Set on a device that checks kernels. Any thread may call it at any time, to tell of a launch
+    // that the API turned down.
+    void (*note_refusal)(const Device *device, const IrKernel *kernel, cl_int status,
+                         const size_t *local_size, unsigned dimensions);
 
     // All NULL on a device that works in host memory. Offsets and sizes are any number of bytes.
     cl_int (*allocate)(Device *device, size_t size, DeviceStorage **storage, DeviceError *error);

@@ -70,6 +70,11 @@ static inline bool executor_has_storage(const Executor *executor)
     return executor->device.ops->allocate != NULL;
 }
 
+static inline bool executor_checks_kernels(const Executor *executor)
+{
+    return executor->device.ops->note_refusal != NULL;
+}
+
 // Returns `status`.
 cl_int device_fail(DeviceError *error, cl_int status, const char *format, ...) PRINTF_LIKE(3, 4);
 

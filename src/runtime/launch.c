@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "runtime/coherence.h"
+#include "runtime/mapping.h"
 #include "runtime/printf.h"
 #include "runtime/scheduler.h"
 #include "runtime/settings.h"
@@ -182,6 +183,16 @@ static bool is_long(const Launch *range)
     return items >= LONG_LAUNCH_ITEMS;
 }
 
+static const MemoryTerms *write_terms(MemoryTerms *terms, const Kernel *kernel, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const Memory *memory = i < kernel->argument_count ? kernel->arguments[i].memory : NULL;
+        terms[i] =
+            memory ? (MemoryTerms){memory->flags, mapping_open_flags(memory)} : (MemoryTerms){0};
+    }
+    return terms;
+}
+
 cl_int launch_submit(const Submission *submission, const Kernel *kernel, const Launch *range)
 {
     static const CommandOps ops = {.run = run_launch, .discard = discard_launch};
@@ -189,8 +200,11 @@ cl_int launch_submit(const Submission *submission, const Kernel *kernel, const L
     size_t block_at =
         align_up(sizeof(LaunchCommand) + built->ir->arguments.count * sizeof(LaunchMemory),
                  sizeof(cl_ulong));
+    size_t terms_at = align_up(block_at + kernel->block_size, sizeof(cl_ulong));
+    size_t term_count =
+        executor_checks_kernels(submission->queue->executor) ? built->ir->arguments.count : 0;
     CommandShape shape = {submission->type, &ops, kernel->argument_count,
-                          block_at + kernel->block_size};
+                          terms_at + term_count * sizeof(MemoryTerms)};
     Event *command = command_create(submission->queue, &shape, submission->after.count);
     if (!command) {
         return CL_OUT_OF_HOST_MEMORY;
@@ -202,6 +216,7 @@ cl_int launch_submit(const Submission *submission, const Kernel *kernel, const L
     work->launch.argument_block =
         memcpy((char *)work + block_at, kernel->block, kernel->block_size);
     work->launch.memory = work->memory;
+    work->launch.terms = write_terms((MemoryTerms *)((char *)work + terms_at), kernel, term_count);
     work->launch.may_write = written_arguments(kernel, built);
     for (unsigned i = 0; i < kernel->argument_count; i++) {
         const KernelArgument *argument = &kernel->arguments[i];

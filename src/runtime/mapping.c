@@ -157,6 +157,22 @@ cl_uint mapping_count(const Memory *memory)
     return count;
 }
 
+cl_map_flags mapping_open_flags(const Memory *memory)
+{
+    cl_map_flags flags = 0;
+    pthread_mutex_lock(&lock);
+    for (const Mapping *each = memory->root->mappings; each; each = each->next) {
+        size_t start = mapped_object(each)->offset + each->inward.from.offset;
+        bool overlaps = start < memory->offset + memory->size &&
+                        memory->offset < start + each->inward.extent[0];
+        if (overlaps && !each->is_closing) {
+            flags |= is_for_writing(each->flags) ? CL_MAP_WRITE : CL_MAP_READ;
+        }
+    }
+    pthread_mutex_unlock(&lock);
+    return flags;
+}
+
 void mapping_forget_all(const Memory *memory)
 {
     pthread_mutex_lock(&lock);

@@ -10,6 +10,8 @@ cl_int map_submit(const Submission *submission, const Area *area, const size_t e
 cl_int unmap_submit(const Submission *submission, Memory *memory, const void *pointer);
 
 cl_uint mapping_count(const Memory *memory);
+// The flags of the mappings that overlap the object, but for those whose unmap is enqueued.
+cl_map_flags mapping_open_flags(const Memory *memory);
 void mapping_forget_all(const Memory *memory);
 
 typedef struct ByteRange {

@@ -103,6 +103,9 @@ float3 __position(uint8 header, uint sampler, int axes, float3 at)
 #pragma each T in float int uint
 $T4 __sample_$T(global uchar *pixels, uint8 header, uint sampler, int axes, int3 at)
 {
+    if (__ir_trait_checked() && (sampler & ADDRESS_MASK) == 0) {
+        __expect_inside(pixels, header, (int3)(at.xy, axes > 2 ? at.z : 0));
+    }
     return __colour_$T(header, __fetch(pixels, header, sampler, axes, at));
 }
 
@@ -159,6 +162,7 @@ COLOUR_$F read_image$F(read_only image$I_t image, sampler_t sampler, COORDINATES
 #pragma each F in f i ui, I in ANY_IMAGE, C in int
 COLOUR_$F read_image$F(read_only image$I_t image, COORDINATES_$I at)
 {
+    __expect_inside(__image_pixels(image), __header(image), XYZ_$I);
     return SAMPLE_$F(__image_pixels(image), __header(image), ADDRESS_CLAMP, AXES_$I, XYZ_$I);
 }
 

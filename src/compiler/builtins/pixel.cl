@@ -48,6 +48,14 @@ bool __is_inside(uint8 header, int3 at)
     return ((uint)at.x < size.x) & ((uint)at.y < size.y) & ((uint)at.z < size.z);
 }
 
+// On a device that checks accesses, shows it coordinates that give an undefined result.
+void __expect_inside(global uchar *pixels, uint8 header, int3 at)
+{
+    if (__ir_trait_checked() && !__is_inside(header, at)) {
+        (void)((volatile global uchar *)pixels)[-1];
+    }
+}
+
 global uchar *__pixel_address(global uchar *pixels, uint8 header, int3 at)
 {
     size_t row = (size_t)at.z * header.SLICE_PITCH + (size_t)at.y * header.ROW_PITCH;
@@ -202,6 +210,7 @@ $T4 __colour_$T(uint8 header, uint4 channels)
 #pragma each T in float int uint
 void __write_pixel(global uchar *pixels, uint8 header, int3 at, $T4 colour)
 {
+    __expect_inside(pixels, header, at);
     if (__is_inside(header, at)) {
         uint4 channels = __from_colour(__encode(colour, header.TYPE), header.ORDER);
         __store_channels(pixels, header, at, channels);

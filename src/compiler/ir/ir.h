@@ -75,6 +75,7 @@ typedef enum IrTrait {
     IR_TRAIT_GPU_MATH,  // the gpu_ ops exist, and `fmad` is left to the driver
     IR_TRAIT_DENORMALS, // f32 arithmetic keeps denormals
     IR_TRAIT_FP64,      // f64 and i64 are about as fast as f32 and i32
+    IR_TRAIT_CHECKED,   // accesses are checked, so a built-in function shows a fault by making one
     IR_TRAIT_COUNT,
 } IrTrait;
 

@@ -12,6 +12,15 @@ bool pass_specialize(IrFunction *function, const Variant *variant);
 // Turns private variables that are accessed only at constant offsets into values.
 bool pass_promote_variables(IrFunction *function);
 
+// The same, where a variable holds what `make` gives until it is stored, instead of zero. That
+// value must be in scope throughout the function.
+typedef struct UnsetValues {
+    IrInstr *(*make)(void *context, const IrVariable *variable, IrType type);
+    void *context;
+} UnsetValues;
+
+bool pass_promote_unset_variables(IrFunction *function, const UnsetValues *unset);
+
 // Folds constants and branches, applies algebra, and reuses equal values.
 bool pass_simplify(IrFunction *function, const Variant *variant);
 

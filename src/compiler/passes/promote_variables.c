@@ -12,6 +12,7 @@ enum {
 };
 
 typedef struct Slot {
+    const IrVariable *variable;
     uint32_t size;
     IrType type;
     struct Slot *following;
@@ -44,6 +45,7 @@ typedef ARRAY(Change) Changes;
 typedef struct Promoter {
     Arena *arena;
     IrFunction *function;
+    const UnsetValues *unset;
     Candidate *candidates; // by variable id
     Pointer *pointers;     // by id, for the ids that the function had at the start
     uint32_t pointer_count;
@@ -144,6 +146,7 @@ static Slot *create_slot(Promoter *promoter, Candidate *candidate, uint32_t offs
         room++;
     }
     Slot *slot = ARENA_NEW(promoter->arena, Slot);
+    slot->variable = promoter->pointers[access->operands[0]->id].variable;
     slot->size = 1U << floor_log2(room);
     bool fits = slot->size == access_size(promoter, access);
     slot->type = fits ? ir_access_type(access) : ir_integer_type(8 * slot->size);
@@ -188,6 +191,9 @@ static Slot *first_slot(const Promoter *promoter, const IrInstr *instr)
 
 static IrInstr *value_of(const Promoter *promoter, const Slot *slot)
 {
+    if (!slot->value && promoter->unset) {
+        return promoter->unset->make(promoter->unset->context, slot->variable, slot->type);
+    }
     return slot->value ? slot->value : ir_constant(promoter->function, slot->type, 0);
 }
 
@@ -364,11 +370,17 @@ static void promote_block(Promoter *promoter, IrBlock *block, const Changes *res
 
 bool pass_promote_variables(IrFunction *function)
 {
+    return pass_promote_unset_variables(function, NULL);
+}
+
+bool pass_promote_unset_variables(IrFunction *function, const UnsetValues *unset)
+{
     if (function->variables.count == 0) {
         return false;
     }
     ir_renumber(function);
     Promoter promoter = {.arena = arena_create_scratch(function->arena), .function = function};
+    promoter.unset = unset;
     promoter.candidates = ARENA_ARRAY(promoter.arena, Candidate, function->variables.count);
     promoter.pointers = ARENA_ARRAY(promoter.arena, Pointer, function->id_count);
     promoter.pointer_count = function->id_count;

@@ -1,6 +1,6 @@
 # A second driver: the same entry points, with the emulated device as its only one.
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(anycl_emulation STATIC ${sources})

@@ -108,7 +108,7 @@ static Value emit_load(Translator *translator, const IrInstr *instr, Value addre
 Value translate_argument(Translator *translator, const IrInstr *instr)
 {
     Code *code = &translator->code;
-    IrType type = translator->function->pointer_int;
+    IrType type = ir_integer_type(8 * sizeof(void *)); // an emulated kernel's pointers may differ
     Register *block = code_launch_field(code, offsetof(FrameHeader, launch.arguments));
     Register *slot =
         code_binary(code, IR_ADD, type, block, code_constant(code, type, instr->index));
@@ -161,6 +161,27 @@ static Value translate_atomic(Translator *translator, const IrInstr *instr)
         atomic.operands[ACCESS_EXPECTED] = vector_operand(translator, instr, 1);
     }
     return plain_value(translator, instr->type, code_emit(code, atomic)->result);
+}
+
+Value translate_call(Translator *translator, const IrInstr *instr)
+{
+    Code *code = &translator->code;
+    Operation call = {
+        .handler = translator->options->callees[instr->callee->id],
+        .mask = code->mask,
+        .immediate = (int32_t)instr->callee->id,
+        .has_effect = true,
+        .needs_own_result = true,
+    };
+    for (unsigned k = 0; k < instr->operand_count; k++) {
+        call.operands[k] = vector_operand(translator, instr, k);
+    }
+    if (instr->type == IR_VOID) {
+        code_emit(code, call);
+        return (Value){0};
+    }
+    call.result = code_register(code, vector_class(lane_type(translator, instr->type)));
+    return plain_value(translator, instr->type, code_emit(code, call)->result);
 }
 
 Value translate_access(Translator *translator, const IrInstr *instr)

@@ -26,6 +26,7 @@ typedef struct LaneSet {
 // The registers at the start of a frame, which run.c fills in.
 typedef struct FrameHeader {
     GroupContext launch;
+    void *host; // for InterpreterOptions.callees; whoever gave those sets it
     uint8_t *local_memory;
     uint8_t *private_memory;
     uint64_t lane_count;
@@ -36,11 +37,6 @@ typedef struct FrameHeader {
     uint32_t batch_lanes;
     LaneSet batch;
 } FrameHeader;
-
-typedef struct Step Step;
-
-// Returns the next step, or NULL after the last.
-typedef const Step *Handler(const Step *step, uint8_t *frame);
 
 struct Step {
     Handler *handler;

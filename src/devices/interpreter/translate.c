@@ -278,6 +278,8 @@ static void translate_block(Translator *translator, const IrBlock *block, Loop *
             translate_loop(translator, instr);
         } else if (instr->op == IR_EXIT && loop) {
             translate_exit(translator, instr, loop);
+        } else if (instr->op == IR_CALL) {
+            define(translator, instr, translate_call(translator, instr));
         } else if (ir_is_access(instr)) {
             define(translator, instr, translate_access(translator, instr));
         } else if (instr->op == IR_FENCE && (instr->index & IR_FENCE_GLOBAL)) {
@@ -407,7 +409,7 @@ const InterpreterProgram *interpreter_translate(Arena *arena, IrFunction *functi
         .code = {.arena = scratch},
         .function = function,
         .options = options,
-        .group_use = interpreter_group_use(function),
+        .group_use = options->whole_groups ? GROUPS_SYNCHRONIZED : interpreter_group_use(function),
         .values = ARENA_ARRAY(scratch, Value, function->id_count),
         .layout = ir_lay_out_variables(function),
     };

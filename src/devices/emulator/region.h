@@ -1,0 +1,28 @@
+// Memory of the emulated device, with what the checks know of each byte.
+#pragma once
+
+#include "runtime/device.h"
+
+// A byte's mark is one of these, or the site that its uninitialised value came from.
+enum {
+    MARK_UNWRITTEN = 0,
+    MARK_SET = UINT16_MAX,
+};
+
+typedef struct RaceCell RaceCell;
+
+typedef struct DeviceStorage {
+    size_t size;
+    uint8_t *bytes;
+    uint16_t *marks; // NULL if every byte is set
+
+    // During a launch that may write it.
+    RaceCell *cells;
+    unsigned cell_shift; // a cell covers 1 << cell_shift bytes
+} Region;
+
+Region *region_create(size_t size); // unwritten; NULL when memory runs out
+void region_destroy(Region *region);
+void region_write(Region *region, size_t offset, const void *bytes, size_t size);
+// False when memory runs out.
+bool region_copy(Region *to, size_t to_offset, const Region *from, size_t from_offset, size_t size);

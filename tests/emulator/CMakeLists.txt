@@ -1,0 +1,13 @@
+file(GLOB fault_files CONFIGURE_DEPENDS faults/*.cl)
+file(GLOB kernel_files CONFIGURE_DEPENDS ../kernels/*.cl)
+set(check_faults ${CMAKE_CURRENT_SOURCE_DIR}/check_faults $<TARGET_FILE:run_kernels>)
+add_test(NAME emulator.faults COMMAND ${check_faults} ${fault_files})
+add_test(NAME emulator.kernels COMMAND ${check_faults} ${kernel_files})
+set_tests_properties(emulator.faults emulator.kernels PROPERTIES
+                     ENVIRONMENT OCL_ICD_VENDORS=$<TARGET_FILE:anycl_emulator>)
+
+add_executable(test_emulator_host test_host.c ../api/fixture.c)
+target_include_directories(test_emulator_host PRIVATE ..)
+target_compile_definitions(test_emulator_host PRIVATE $<TARGET_PROPERTY:anycl_api,COMPILE_DEFINITIONS>)
+target_link_libraries(test_emulator_host PRIVATE anycl_emulator anycl_emulation PkgConfig::CMOCKA)
+add_test(NAME emulator.host COMMAND test_emulator_host)
