@@ -22,7 +22,7 @@ typedef struct GlIdentity {
 } GlIdentity;
 
 typedef struct Gl {
-#define GL_FUNCTION(name, version) __typeof__(gl##name) *name;
+#define GL_FUNCTION(name, version) __typeof__(gl##name) *(name);
 #include "devices/gl/functions.def"
 #undef GL_FUNCTION
     GlIdentity identity;
