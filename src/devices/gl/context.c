@@ -38,7 +38,7 @@ enum {
 };
 
 typedef struct Egl {
-#define DECLARE(name) __typeof__(egl##name) *name;
+#define DECLARE(name) __typeof__(egl##name) *(name);
     EGL_FUNCTIONS(DECLARE)
 #undef DECLARE
     EGLDisplay display;
