@@ -38,6 +38,7 @@ target_link_options(anycl_driver PRIVATE
   LINKER:--version-script=${exports},-Bsymbolic,-z,nodelete,--as-needed,--gc-sections)
 file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/anycl.icd CONTENT "$<TARGET_FILE:anycl_driver>\n")
 
+add_subdirectory(profile)
 add_subdirectory(devices/emulator)
 add_subdirectory(solver)
 add_subdirectory(cli)

@@ -20,6 +20,7 @@ typedef struct Command {
 
 extern const Command build_command;
 extern const Command devices_command;
+extern const Command profiles_command;
 extern const Command run_command;
 extern const Command solve_command;
 

@@ -29,6 +29,16 @@ char *find_library(const char *name)
     return path;
 }
 
+char *find_data(const char *name)
+{
+    char *path = find_beside_command(".", name);
+    path = path ? path : find_beside_command("../share/anycl", name);
+    if (!path) {
+        failure("cannot find %s beside the command, or in its ../share/anycl", name);
+    }
+    return path;
+}
+
 bool offer_only(const char *library_name)
 {
     char *path = find_library(library_name);

@@ -6,6 +6,7 @@
 static const Command *const commands[] = {
     &devices_command,
     &run_command,
+    &profiles_command,
     &build_command,
     &solve_command,
 };

@@ -1,8 +1,9 @@
 // A description of a real device, for the emulator to stand in for it.
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include <CL/cl.h>
+
+#include "support/arena.h"
 
 // Holds the path of the profile's file. Without it, the emulator is a device of its own.
 #define PROFILE_VARIABLE "ANYCL_PROFILE"
@@ -24,7 +25,42 @@ typedef struct ProfileBehaviour {
     double launch_microseconds;
 } ProfileBehaviour;
 
+// The bytes that OpenCL gives for a query.
+typedef struct ProfileAnswer {
+    const void *bytes; // NULL if the profile has no answer
+    size_t size;
+} ProfileAnswer;
+
 typedef struct Profile {
     const char *name;
+    const char *description;
     ProfileBehaviour behaviour;
+    unsigned opencl_version;              // 120 for 1.2
+    const char *macros;                   // the compiler's own, separated by spaces
+    const cl_image_format *image_formats; // NULL if they are not known
+    size_t image_format_count;
+    ProfileAnswer *answers; // in the order of profile_queries
+    Arena *arena;           // holds all of this
 } Profile;
+
+typedef struct ProfileError {
+    char reason[256]; // names the line or the field at fault
+} ProfileError;
+
+enum {
+    PROFILE_FORMAT_VERSION = 1,
+    PROFILE_FILE_LIMIT = 4 << 20, // in bytes, for clinfo's output too
+};
+
+// The text, which ends in NUL, for heap_free; or NULL.
+char *profile_read_file(const char *path, size_t *length, ProfileError *error);
+
+// NULL if the profile is not valid.
+Profile *profile_load(const char *path, ProfileError *error);
+Profile *profile_parse(const char *text, size_t length, ProfileError *error);
+void profile_destroy(Profile *profile);
+
+const ProfileAnswer *profile_answer(const Profile *profile, cl_uint query); // or NULL
+// For a query whose answer is one number. Both give `otherwise` if there is no answer.
+uint64_t profile_number(const Profile *profile, cl_uint query, uint64_t otherwise);
+const char *profile_string(const Profile *profile, cl_uint query, const char *otherwise);

@@ -4,7 +4,7 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(anycl_emulation STATIC ${sources})
-target_link_libraries(anycl_emulation PUBLIC anycl_devices PkgConfig::JANSSON)
+target_link_libraries(anycl_emulation PUBLIC anycl_devices anycl_profile PkgConfig::JANSSON)
 
 file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/api/emulator/*.c)
 add_library(anycl_emulator SHARED ${sources}
