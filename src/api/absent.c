@@ -5,19 +5,36 @@
 #include <CL/cl_gl.h>
 
 #include "api/check.h"
+#include "api/emulation.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 // NOLINTBEGIN(misc-unused-parameters): the signatures are OpenCL's
 
-static cl_int refuse_feature(const void *handle, ObjectKind kind, const char *feature)
+typedef struct Feature {
+    const char *name;
+    cl_device_info query; // whose answer shows that an emulated device has it, or 0
+} Feature;
+
+static const Feature sub_devices = {"sub-devices", CL_DEVICE_PARTITION_PROPERTIES};
+static const Feature native_kernels = {"native kernels", 0};
+static const Feature device_queues = {"device-side queues", CL_DEVICE_MAX_ON_DEVICE_QUEUES};
+static const Feature pipes = {"pipes", CL_DEVICE_MAX_PIPE_ARGS};
+static const Feature shared_memory = {"shared virtual memory", CL_DEVICE_SVM_CAPABILITIES};
+static const Feature sub_groups = {"sub-groups", CL_DEVICE_MAX_NUM_SUB_GROUPS};
+static const Feature intermediate_language = {"an intermediate language", CL_DEVICE_IL_VERSION};
+static const Feature destructors = {"program-scope destructors", 0};
+
+static cl_int refuse_feature(const void *handle, ObjectKind kind, const Feature *feature)
 {
-    return object_is(handle, kind) ? REFUSE(CL_INVALID_OPERATION, "no device has %s", feature)
+    emulation_lacks(feature->query, feature->name);
+    return object_is(handle, kind) ? REFUSE(CL_INVALID_OPERATION, "no device has %s", feature->name)
                                    : refuse_handle(kind);
 }
 
 cl_int clCreateSubDevices(cl_device_id in_device, const cl_device_partition_property *properties,
                           cl_uint num_devices, cl_device_id *out_devices, cl_uint *num_devices_ret)
 {
+    emulation_lacks(sub_devices.query, sub_devices.name);
     return object_is(in_device, OBJECT_DEVICE)
                ? REFUSE(CL_INVALID_VALUE, "the device cannot be partitioned")
                : refuse_handle(OBJECT_DEVICE);
@@ -34,12 +51,12 @@ cl_int clCreateSubDevicesEXT(cl_device_id in_device,
 
 cl_int clRetainDeviceEXT(cl_device_id device)
 {
-    return refuse_feature(device, OBJECT_DEVICE, "sub-devices");
+    return refuse_feature(device, OBJECT_DEVICE, &sub_devices);
 }
 
 cl_int clReleaseDeviceEXT(cl_device_id device)
 {
-    return refuse_feature(device, OBJECT_DEVICE, "sub-devices");
+    return refuse_feature(device, OBJECT_DEVICE, &sub_devices);
 }
 
 cl_int clEnqueueNativeKernel(cl_command_queue command_queue, void (*user_func)(void *), void *args,
@@ -47,20 +64,20 @@ cl_int clEnqueueNativeKernel(cl_command_queue command_queue, void (*user_func)(v
                              const void **args_mem_loc, cl_uint num_events_in_wait_list,
                              const cl_event *event_wait_list, cl_event *event)
 {
-    return refuse_feature(command_queue, OBJECT_QUEUE, "native kernels");
+    return refuse_feature(command_queue, OBJECT_QUEUE, &native_kernels);
 }
 
 cl_int clSetDefaultDeviceCommandQueue(cl_context context, cl_device_id device,
                                       cl_command_queue command_queue)
 {
-    return refuse_feature(context, OBJECT_CONTEXT, "device-side queues");
+    return refuse_feature(context, OBJECT_CONTEXT, &device_queues);
 }
 
 cl_mem clCreatePipe(cl_context context, cl_mem_flags flags, cl_uint pipe_packet_size,
                     cl_uint pipe_max_packets, const cl_pipe_properties *properties,
                     cl_int *errcode_ret)
 {
-    return conclude(NULL, refuse_feature(context, OBJECT_CONTEXT, "pipes"), errcode_ret);
+    return conclude(NULL, refuse_feature(context, OBJECT_CONTEXT, &pipes), errcode_ret);
 }
 
 cl_int clGetPipeInfo(cl_mem pipe, cl_pipe_info param_name, size_t param_value_size,
@@ -71,12 +88,12 @@ cl_int clGetPipeInfo(cl_mem pipe, cl_pipe_info param_name, size_t param_value_si
 
 void *clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint alignment)
 {
-    return conclude(NULL, refuse_feature(context, OBJECT_CONTEXT, "shared virtual memory"), NULL);
+    return conclude(NULL, refuse_feature(context, OBJECT_CONTEXT, &shared_memory), NULL);
 }
 
 void clSVMFree(cl_context context, void *svm_pointer)
 {
-    refuse_feature(context, OBJECT_CONTEXT, "shared virtual memory");
+    refuse_feature(context, OBJECT_CONTEXT, &shared_memory);
 }
 
 cl_int clEnqueueSVMFree(cl_command_queue command_queue, cl_uint num_svm_pointers,
@@ -86,35 +103,35 @@ cl_int clEnqueueSVMFree(cl_command_queue command_queue, cl_uint num_svm_pointers
                         void *user_data, cl_uint num_events_in_wait_list,
                         const cl_event *event_wait_list, cl_event *event)
 {
-    return refuse_feature(command_queue, OBJECT_QUEUE, "shared virtual memory");
+    return refuse_feature(command_queue, OBJECT_QUEUE, &shared_memory);
 }
 
 cl_int clEnqueueSVMMemcpy(cl_command_queue command_queue, cl_bool blocking_copy, void *dst_ptr,
                           const void *src_ptr, size_t size, cl_uint num_events_in_wait_list,
                           const cl_event *event_wait_list, cl_event *event)
 {
-    return refuse_feature(command_queue, OBJECT_QUEUE, "shared virtual memory");
+    return refuse_feature(command_queue, OBJECT_QUEUE, &shared_memory);
 }
 
 cl_int clEnqueueSVMMemFill(cl_command_queue command_queue, void *svm_ptr, const void *pattern,
                            size_t pattern_size, size_t size, cl_uint num_events_in_wait_list,
                            const cl_event *event_wait_list, cl_event *event)
 {
-    return refuse_feature(command_queue, OBJECT_QUEUE, "shared virtual memory");
+    return refuse_feature(command_queue, OBJECT_QUEUE, &shared_memory);
 }
 
 cl_int clEnqueueSVMMap(cl_command_queue command_queue, cl_bool blocking_map, cl_map_flags flags,
                        void *svm_ptr, size_t size, cl_uint num_events_in_wait_list,
                        const cl_event *event_wait_list, cl_event *event)
 {
-    return refuse_feature(command_queue, OBJECT_QUEUE, "shared virtual memory");
+    return refuse_feature(command_queue, OBJECT_QUEUE, &shared_memory);
 }
 
 cl_int clEnqueueSVMUnmap(cl_command_queue command_queue, void *svm_ptr,
                          cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
                          cl_event *event)
 {
-    return refuse_feature(command_queue, OBJECT_QUEUE, "shared virtual memory");
+    return refuse_feature(command_queue, OBJECT_QUEUE, &shared_memory);
 }
 
 cl_int clEnqueueSVMMigrateMem(cl_command_queue command_queue, cl_uint num_svm_pointers,
@@ -122,18 +139,18 @@ cl_int clEnqueueSVMMigrateMem(cl_command_queue command_queue, cl_uint num_svm_po
                               cl_mem_migration_flags flags, cl_uint num_events_in_wait_list,
                               const cl_event *event_wait_list, cl_event *event)
 {
-    return refuse_feature(command_queue, OBJECT_QUEUE, "shared virtual memory");
+    return refuse_feature(command_queue, OBJECT_QUEUE, &shared_memory);
 }
 
 cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint arg_index, const void *arg_value)
 {
-    return refuse_feature(kernel, OBJECT_KERNEL, "shared virtual memory");
+    return refuse_feature(kernel, OBJECT_KERNEL, &shared_memory);
 }
 
 cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info param_name,
                            size_t param_value_size, const void *param_value)
 {
-    return refuse_feature(kernel, OBJECT_KERNEL, "shared virtual memory");
+    return refuse_feature(kernel, OBJECT_KERNEL, &shared_memory);
 }
 
 cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device,
@@ -141,7 +158,7 @@ cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device,
                                const void *input_value, size_t param_value_size, void *param_value,
                                size_t *param_value_size_ret)
 {
-    return refuse_feature(kernel, OBJECT_KERNEL, "sub-groups");
+    return refuse_feature(kernel, OBJECT_KERNEL, &sub_groups);
 }
 
 cl_int clGetKernelSubGroupInfoKHR(cl_kernel in_kernel, cl_device_id in_device,
@@ -149,31 +166,32 @@ cl_int clGetKernelSubGroupInfoKHR(cl_kernel in_kernel, cl_device_id in_device,
                                   const void *input_value, size_t param_value_size,
                                   void *param_value, size_t *param_value_size_ret)
 {
-    return refuse_feature(in_kernel, OBJECT_KERNEL, "sub-groups");
+    return refuse_feature(in_kernel, OBJECT_KERNEL, &sub_groups);
 }
 
 cl_program clCreateProgramWithIL(cl_context context, const void *il, size_t length,
                                  cl_int *errcode_ret)
 {
-    return conclude(NULL, refuse_feature(context, OBJECT_CONTEXT, "an intermediate language"),
+    return conclude(NULL, refuse_feature(context, OBJECT_CONTEXT, &intermediate_language),
                     errcode_ret);
 }
 
 cl_int clSetProgramSpecializationConstant(cl_program program, cl_uint spec_id, size_t spec_size,
                                           const void *spec_value)
 {
-    return refuse_feature(program, OBJECT_PROGRAM, "an intermediate language");
+    return refuse_feature(program, OBJECT_PROGRAM, &intermediate_language);
 }
 
 cl_int clSetProgramReleaseCallback(cl_program program,
                                    void (*pfn_notify)(cl_program program, void *user_data),
                                    void *user_data)
 {
-    return refuse_feature(program, OBJECT_PROGRAM, "program-scope destructors");
+    return refuse_feature(program, OBJECT_PROGRAM, &destructors);
 }
 
 static cl_int refuse_sharing(const char *api)
 {
+    emulation_lacks_extension("gl_", "sharing with OpenGL and EGL");
     return REFUSE(CL_INVALID_OPERATION, "AnyCL shares no objects with %s", api);
 }
 

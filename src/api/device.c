@@ -1,6 +1,7 @@
 // What a device says of itself.
 #include "api/check.h"
 #include "api/device_limits.h"
+#include "api/emulation.h"
 #include "api/platform.h"
 #include "api/query.h"
 #include "runtime/printf.h"
@@ -195,6 +196,9 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
     const Query query = {param_name, param_value_size, param_value, param_value_size_ret};
     cl_int status = CL_SUCCESS;
     if (!check_handle(&status, device, OBJECT_DEVICE)) {
+        return status;
+    }
+    if (emulation_answers(&query, OBJECT_DEVICE, &status)) {
         return status;
     }
     const DeviceInfo *info = &device->device.info;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "api/device_limits.h"
+#include "api/emulation.h"
 #include "api/query.h"
 
 const ImageType *find_image_type(cl_mem_object_type name)
@@ -31,7 +32,8 @@ static size_t buffer_image_limit(const Context *context)
     size_t limit = 0;
     for (unsigned i = 0; i < devices->count; i++) {
         if (devices->items[i]->device.info.target.has_images) {
-            limit = MAX(limit, image_buffer_size_limit(devices->items[i]));
+            size_t usual = image_buffer_size_limit(devices->items[i]);
+            limit = MAX(limit, (size_t)emulation_number(CL_DEVICE_IMAGE_MAX_BUFFER_SIZE, usual));
         }
     }
     return limit;
@@ -43,6 +45,31 @@ bool check_context_has_images(cl_int *status, const Context *context)
                    "no device of the context has images");
 }
 
+static bool device_has_format(cl_image_format format)
+{
+    size_t count = 0;
+    const cl_image_format *formats = emulation_image_formats(&count);
+    for (size_t i = 0; formats && i < count; i++) {
+        if (memcmp(&formats[i], &format, sizeof format) == 0) {
+            if (image_format_pixel_size(format) == 0) {
+                emulation_lacks(CL_DEVICE_IMAGE_SUPPORT, "this image format");
+            }
+            return true;
+        }
+    }
+    return !formats;
+}
+
+static cl_uint list_formats(cl_image_format *list, cl_uint capacity)
+{
+    size_t count = 0;
+    const cl_image_format *formats = emulation_image_formats(&count);
+    for (size_t i = 0; formats && i < MIN(count, capacity); i++) {
+        list[i] = formats[i];
+    }
+    return formats ? (cl_uint)count : image_format_list(list, capacity);
+}
+
 static bool read_format(cl_int *status, const cl_image_format *format, ImageLayout *layout)
 {
     if (!REQUIRE(status, format && image_format_is_valid(*format),
@@ -51,9 +78,10 @@ static bool read_format(cl_int *status, const cl_image_format *format, ImageLayo
     }
     layout->format = *format;
     layout->pixel_size = image_format_pixel_size(*format);
-    return REQUIRE(status, layout->pixel_size > 0, CL_IMAGE_FORMAT_NOT_SUPPORTED,
-                   "AnyCL has no images of order 0x%x and type 0x%x", format->image_channel_order,
-                   format->image_channel_data_type);
+    return REQUIRE(status, device_has_format(*format) && layout->pixel_size > 0,
+                   CL_IMAGE_FORMAT_NOT_SUPPORTED,
+                   "the device has no images of order 0x%x and type 0x%x",
+                   format->image_channel_order, format->image_channel_data_type);
 }
 
 static bool check_description(cl_int *status, const cl_image_desc *description)
@@ -65,6 +93,11 @@ static bool check_description(cl_int *status, const cl_image_desc *description)
     const Memory *buffer = description->buffer;
     bool needs_buffer = description->image_type == CL_MEM_OBJECT_IMAGE1D_BUFFER;
     bool is_buffer = object_is(buffer, OBJECT_MEMORY) && !memory_is_image(buffer);
+    if (description->num_mip_levels > 0) {
+        emulation_lacks_extension("cl_khr_mipmap_image", "mipmaps");
+    } else if (is_buffer && description->image_type == CL_MEM_OBJECT_IMAGE2D) {
+        emulation_lacks_extension("cl_khr_image2d_from_buffer", "2D images made from buffers");
+    }
     return REQUIRE(status, description->num_mip_levels == 0 && description->num_samples == 0,
                    CL_INVALID_IMAGE_DESCRIPTOR, "AnyCL has no mipmaps and no multisampling") &&
            REQUIRE(status, !is_buffer || description->image_type != CL_MEM_OBJECT_IMAGE2D,
@@ -77,9 +110,15 @@ static bool read_extent(cl_int *status, const Context *context, const cl_image_d
                         size_t extent[3])
 {
     const ImageType *type = find_image_type(description->image_type);
-    size_t limit = type->has_depth ? IMAGE_3D_SIZE_LIMIT : IMAGE_2D_SIZE_LIMIT;
-    if (description->buffer) {
-        limit = buffer_image_limit(context);
+    uint64_t limit[3] = {emulation_number(CL_DEVICE_IMAGE2D_MAX_WIDTH, IMAGE_2D_SIZE_LIMIT),
+                         emulation_number(CL_DEVICE_IMAGE2D_MAX_HEIGHT, IMAGE_2D_SIZE_LIMIT),
+                         emulation_number(CL_DEVICE_IMAGE_MAX_ARRAY_SIZE, IMAGE_LAYER_LIMIT)};
+    if (type->has_depth) {
+        limit[0] = emulation_number(CL_DEVICE_IMAGE3D_MAX_WIDTH, IMAGE_3D_SIZE_LIMIT);
+        limit[1] = emulation_number(CL_DEVICE_IMAGE3D_MAX_HEIGHT, IMAGE_3D_SIZE_LIMIT);
+        limit[2] = emulation_number(CL_DEVICE_IMAGE3D_MAX_DEPTH, IMAGE_3D_SIZE_LIMIT);
+    } else if (description->buffer) {
+        limit[0] = buffer_image_limit(context);
     }
     extent[0] = description->image_width;
     extent[1] = type->has_height ? description->image_height : 1;
@@ -89,9 +128,7 @@ static bool read_extent(cl_int *status, const Context *context, const cl_image_d
     }
     return REQUIRE(status, extent[0] && extent[1] && extent[2], CL_INVALID_IMAGE_DESCRIPTOR,
                    "the image is empty") &&
-           REQUIRE(status,
-                   extent[0] <= limit && extent[1] <= limit &&
-                       extent[2] <= (type->has_layers ? IMAGE_LAYER_LIMIT : limit),
+           REQUIRE(status, extent[0] <= limit[0] && extent[1] <= limit[1] && extent[2] <= limit[2],
                    CL_INVALID_IMAGE_SIZE,
                    "an image of %zu x %zu x %zu is beyond the device's limits", extent[0],
                    extent[1], extent[2]);
@@ -246,8 +283,7 @@ cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flags,
                        has_feature(context, "__opencl_c_read_write_images")) &&
                       (!is_written || image_type != CL_MEM_OBJECT_IMAGE3D ||
                        has_feature(context, "__opencl_c_3d_image_writes"));
-    cl_uint count =
-        is_offered ? image_format_list(image_formats, image_formats ? num_entries : 0) : 0;
+    cl_uint count = is_offered ? list_formats(image_formats, image_formats ? num_entries : 0) : 0;
     if (num_image_formats) {
         *num_image_formats = count;
     }

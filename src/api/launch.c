@@ -2,6 +2,7 @@
 #include "runtime/launch.h"
 
 #include "api/check.h"
+#include "api/emulation.h"
 
 static bool check_kernel(cl_int *status, cl_kernel kernel, const Queue *queue)
 {
@@ -105,7 +106,8 @@ static cl_int enqueue_kernel(const Submission *submission, cl_kernel kernel, cl_
         if (!range.global_size[0] || !range.global_size[1] || !range.global_size[2]) {
             return queue_submit_marker(submission);
         }
-        if (read_group_size(&status, &range, local_size, ir, &device->device.info)) {
+        if (read_group_size(&status, &range, local_size, ir, &device->device.info) &&
+            emulation_check_launch(&status, kernel, &range)) {
             return launch_submit(submission, kernel, &range);
         }
     }

@@ -1,6 +1,7 @@
 // The entry points for buffers, and those for any memory object.
 #include "api/memory.h"
 
+#include "api/emulation.h"
 #include "api/query.h"
 #include "runtime/mapping.h"
 #include "runtime/scheduler.h"
@@ -98,6 +99,12 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void 
     return clCreateBufferWithProperties(context, NULL, flags, size, host_ptr, errcode_ret);
 }
 
+static size_t sub_buffer_alignment(void)
+{
+    size_t bytes = (size_t)emulation_number(CL_DEVICE_MEM_BASE_ADDR_ALIGN, 0) / 8;
+    return bytes ? bytes : MEMORY_ALIGNMENT;
+}
+
 cl_mem clCreateSubBuffer(cl_mem buffer, cl_mem_flags flags,
                          cl_buffer_create_type buffer_create_type, const void *buffer_create_info,
                          cl_int *errcode_ret)
@@ -113,9 +120,10 @@ cl_mem clCreateSubBuffer(cl_mem buffer, cl_mem_flags flags,
                 CL_INVALID_VALUE, "a sub-buffer needs a region") &&
         REQUIRE(&status, region->size > 0, CL_INVALID_BUFFER_SIZE, "the region is empty") &&
         check_range(&status, buffer, region->origin, region->size) &&
-        REQUIRE(&status, region->origin % MEMORY_ALIGNMENT == 0, CL_MISALIGNED_SUB_BUFFER_OFFSET,
-                "a sub-buffer starts at a multiple of %d bytes, not at %zu", MEMORY_ALIGNMENT,
-                region->origin)) {
+        REQUIRE(&status, region->origin % sub_buffer_alignment() == 0,
+                CL_MISALIGNED_SUB_BUFFER_OFFSET,
+                "a sub-buffer starts at a multiple of %zu bytes, not at %zu",
+                sub_buffer_alignment(), region->origin)) {
         part = memory_create_view(buffer, flags, region->origin, region->size);
         check_allocated(&status, part);
     }

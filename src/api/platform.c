@@ -7,6 +7,7 @@
 #include "api/check.h"
 #include "api/discovery.h"
 #include "api/dispatch.h"
+#include "api/emulation.h"
 #include "api/query.h"
 
 #define PLATFORM_EXTENSIONS "cl_khr_icd"
@@ -49,8 +50,11 @@ cl_int clIcdGetPlatformIDsKHR(cl_uint num_entries, cl_platform_id *platforms,
     return clGetPlatformIDs(num_entries, platforms, num_platforms);
 }
 
-cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info param_name,
-                         size_t param_value_size, void *param_value, size_t *param_value_size_ret)
+// An ICD loader that asks for this by name gets AnyCL's own answers. It would reject an emulated
+// platform that lacks cl_khr_icd.
+static cl_int get_own_platform_info(cl_platform_id platform, cl_platform_info param_name,
+                                    size_t param_value_size, void *param_value,
+                                    size_t *param_value_size_ret)
 {
     const Query query = {param_name, param_value_size, param_value, param_value_size_ret};
     cl_int status = CL_SUCCESS;
@@ -78,6 +82,18 @@ cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info param_name,
     default:
         return answer_unknown(&query);
     }
+}
+
+cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info param_name,
+                         size_t param_value_size, void *param_value, size_t *param_value_size_ret)
+{
+    const Query query = {param_name, param_value_size, param_value, param_value_size_ret};
+    cl_int status = CL_SUCCESS;
+    if (!check_platform(&status, platform) || emulation_answers(&query, OBJECT_PLATFORM, &status)) {
+        return status;
+    }
+    return get_own_platform_info(platform, param_name, param_value_size, param_value,
+                                 param_value_size_ret);
 }
 
 bool find_devices(cl_int *status, cl_device_type type, DeviceList *found)
@@ -139,7 +155,7 @@ void *clGetExtensionFunctionAddress(const char *func_name)
         void *address;
     } functions[] = {
         {"clIcdGetPlatformIDsKHR", (void *)clIcdGetPlatformIDsKHR},
-        {"clGetPlatformInfo", (void *)clGetPlatformInfo}, // some loaders ask for it this way
+        {"clGetPlatformInfo", (void *)get_own_platform_info},
         {"clGetAbsentDeviceANYCL", (void *)get_absent_device},
     };
     for (size_t i = 0; func_name && i < COUNT_OF(functions); i++) {

@@ -2,6 +2,7 @@
 #include "runtime/program.h"
 
 #include "api/check.h"
+#include "api/emulation.h"
 #include "support/heap.h"
 
 typedef void(CL_CALLBACK *BuildListener)(cl_program program, void *user_data);
@@ -82,6 +83,7 @@ cl_program clCreateProgramWithBuiltInKernels(cl_context context, cl_uint num_dev
     cl_int status = CL_SUCCESS;
     if (check_handle(&status, context, OBJECT_CONTEXT) &&
         choose_devices(&status, &context->made_with.devices, num_devices, device_list, &devices)) {
+        emulation_lacks(CL_DEVICE_BUILT_IN_KERNELS, "built-in kernels");
         status = REFUSE(CL_INVALID_VALUE, "no device has the built-in kernels '%s'",
                         kernel_names ? kernel_names : "");
     }

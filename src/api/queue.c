@@ -3,6 +3,7 @@
 
 #include "api/check.h"
 #include "api/device_limits.h"
+#include "api/emulation.h"
 #include "api/query.h"
 #include "runtime/scheduler.h"
 
@@ -11,13 +12,20 @@ static bool check_queue_properties(cl_int *status, cl_command_queue_properties p
     const cl_command_queue_properties on_device = CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT;
     const cl_command_queue_properties needed =
         CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+    const cl_command_queue_properties offered =
+        emulation_number(CL_DEVICE_QUEUE_ON_HOST_PROPERTIES, QUEUE_PROPERTIES);
+    if (properties & on_device) {
+        emulation_lacks(CL_DEVICE_MAX_ON_DEVICE_QUEUES, "device-side queues");
+    }
     return REQUIRE(status, !(properties & ~(QUEUE_PROPERTIES | on_device)), CL_INVALID_VALUE,
                    "the queue's properties have an unknown bit") &&
            REQUIRE(status, !(properties & on_device) || (properties & needed) == needed,
                    CL_INVALID_VALUE,
                    "a device-side queue must be on the device and out of order") &&
            REQUIRE(status, !(properties & on_device), CL_INVALID_QUEUE_PROPERTIES,
-                   "the device has no device-side queues");
+                   "the device has no device-side queues") &&
+           REQUIRE(status, !(properties & ~offered), CL_INVALID_QUEUE_PROPERTIES,
+                   "the device has no queues with these properties");
 }
 
 static bool check_queue_device(cl_int *status, cl_context context, cl_device_id device)

@@ -27,8 +27,34 @@ static bool is_root(const CompileRequest *request, const Symbol *symbol)
            !(symbol->function && symbol->function->is_inline_only);
 }
 
+static void note_missing_features(const MissingFeature *feature, Text *log)
+{
+    const char *errors = arena_copy_string(log->arena, text_string(log));
+    for (; feature && feature->word; feature++) {
+        if (strstr(errors, feature->word)) {
+            text_printf(log, "note: not emulated, though the device has it: %s\n",
+                        feature->description);
+        }
+    }
+}
+
+static bool has_language(const CompileRequest *request, Text *log)
+{
+    unsigned device = request->target->opencl_version;
+    unsigned language = request->options->language_version;
+    if (device == 0 || language <= MAX(device, 120)) {
+        return true;
+    }
+    text_printf(log, "error: -cl-std=CL%u.0 is beyond this OpenCL %u.%u device\n", language / 100,
+                device / 100, device / 10 % 10);
+    return false;
+}
+
 IrModule *compile_source(Arena *arena, const CompileRequest *request, Text *log)
 {
+    if (!has_language(request, log)) {
+        return NULL;
+    }
     Arena *scratch = arena_create_scratch(arena);
     Sources *sources = sources_create(scratch, request->options, log);
     Parser *parser = parser_create(scratch, sources, request);
@@ -45,6 +71,9 @@ IrModule *compile_source(Arena *arena, const CompileRequest *request, Text *log)
         module = lowering_finish(lowering) ? module : NULL;
     }
     arena_destroy(scratch);
+    if (!module) {
+        note_missing_features(request->target->missing, log);
+    }
     return module;
 }
 

@@ -4,6 +4,13 @@
 #include "compiler/front/options.h"
 #include "compiler/ir/module.h"
 
+// What an emulated device has and the compiler lacks. Errors that quote the word are put down to
+// it.
+typedef struct MissingFeature {
+    const char *word; // NULL ends a list
+    const char *description;
+} MissingFeature;
+
 // What a program may see of its device.
 typedef struct CompileTarget {
     unsigned pointer_bits;
@@ -12,6 +19,11 @@ typedef struct CompileTarget {
     bool has_images;
     bool has_fast_fma;
     bool is_embedded_profile;
+
+    // Of an emulated device, and otherwise zero.
+    unsigned opencl_version; // 120 for 1.2
+    const char *macros;      // more names to define
+    const MissingFeature *missing;
 } CompileTarget;
 
 bool compile_target_has(const CompileTarget *target, const char *extension);

@@ -333,7 +333,7 @@ static void import(Arena *arena, void *context)
     const char *separator = "";
     for (const ProfileQuery *query = profile_queries; query < profile_queries + profile_query_count;
          query++) {
-        Lines block = strncmp(query->name, "CL_PLATFORM_", 12) == 0 ? platform : device;
+        Lines block = is_platform_query(query) ? platform : device;
         const Line *line = find_line(block, query);
         if (!line) {
             continue;

@@ -385,6 +385,11 @@ const QuerySymbol *find_symbol(const QuerySymbol *symbols, const char *name)
     return NULL;
 }
 
+bool is_platform_query(const ProfileQuery *query)
+{
+    return strstr(query->name, "CL_PLATFORM_") == query->name;
+}
+
 unsigned query_first_version(cl_uint id)
 {
     static const struct {

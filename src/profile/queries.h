@@ -3,6 +3,7 @@
 #pragma once
 
 #include <CL/cl.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef enum QueryType {
@@ -46,6 +47,8 @@ extern const size_t profile_query_count;
 const ProfileQuery *find_query_by_name(const char *name);
 const ProfileQuery *find_query_by_id(cl_uint id);
 const QuerySymbol *find_symbol(const QuerySymbol *symbols, const char *name);
+
+bool is_platform_query(const ProfileQuery *query);
 
 // The version of OpenCL that introduced a query, as 120 for 1.2. 100 for those of extensions.
 unsigned query_first_version(cl_uint id);

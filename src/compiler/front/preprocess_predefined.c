@@ -10,7 +10,6 @@ static const char *const language_macros[] = {
     "__STDC__ 1",
     "__STDC_VERSION__ 199901L",
     "__ANYCL__ 1",
-    "__OPENCL_VERSION__ 300",
     "CL_VERSION_1_0 100",
     "CL_VERSION_1_1 110",
     "CL_VERSION_1_2 120",
@@ -321,6 +320,11 @@ static void predefine_target(Preprocessor *preprocessor, const CompileTarget *ta
     bool has_double = list_has_word(target->extensions, "cl_khr_fp64", strlen("cl_khr_fp64"));
     predefine_table(preprocessor, double_macros, COUNT_OF(double_macros), has_double);
     predefine_words(preprocessor, target->extensions, true);
+    predefine_words(preprocessor, target->macros, true);
+    predefine(preprocessor,
+              text_format(preprocessor->arena, "__OPENCL_VERSION__ %u",
+                          target->opencl_version ? target->opencl_version : 300),
+              true);
     predefine_words(preprocessor, target->features, language_version >= 300);
     predefine_if(preprocessor, target->has_images, "__IMAGE_SUPPORT__ 1");
     predefine_if(preprocessor, target->is_embedded_profile, "__EMBEDDED_PROFILE__ 1");

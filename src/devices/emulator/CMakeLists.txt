@@ -8,7 +8,7 @@ target_link_libraries(anycl_emulation PUBLIC anycl_devices anycl_profile PkgConf
 
 file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/api/emulator/*.c)
 add_library(anycl_emulator SHARED ${sources}
-            "$<FILTER:$<TARGET_OBJECTS:anycl_api>,EXCLUDE,/discovery[.]>")
+            "$<FILTER:$<TARGET_OBJECTS:anycl_api>,EXCLUDE,/(discovery|emulation)[.]>")
 target_link_libraries(anycl_emulator PRIVATE anycl_emulation)
 target_compile_definitions(anycl_emulator PRIVATE $<TARGET_PROPERTY:anycl_api,COMPILE_DEFINITIONS>)
 set_target_properties(anycl_emulator PROPERTIES OUTPUT_NAME anycl-emulator LINK_DEPENDS ${exports})
