@@ -8,8 +8,6 @@
 #include "compile_file.h"
 #include "compiler/emit/glsl/compute_shader.h"
 
-extern char **environ;
-
 typedef struct Work {
     char **files;
     char folder[32];
