@@ -264,6 +264,18 @@ const char *glsl_value(Printer *printer, const IrInstr *value)
     return text_format(printer->arena, "v%u", value->id);
 }
 
+// The device claims no denormals. Drivers that keep some should at least agree on constants.
+static const char *glsl_operand(Printer *printer, const IrInstr *instr, const IrInstr *operand)
+{
+    bool is_arithmetic = ir_ops[instr->op].rule == IR_RULE_FLOAT && instr->operand_count > 1;
+    if (is_arithmetic && ir_is_constant(operand) && (operand->bits & 0x7f800000) == 0) {
+        IrInstr zero = *operand;
+        zero.bits &= 0x80000000;
+        return glsl_constant(printer, &zero);
+    }
+    return glsl_value(printer, operand);
+}
+
 static const char *expand_form(Printer *printer, const char *form, const IrInstr *instr)
 {
     Text text = {.arena = printer->arena};
@@ -281,9 +293,9 @@ static const char *expand_form(Printer *printer, const char *form, const IrInstr
                            instr->op != IR_FMUL && instr->op != IR_FMAD;
         const char *wrapper = *form == '#' ? "int" : is_repeated ? "H" : NULL;
         if (wrapper) {
-            text_printf(&text, "%s(%s)", wrapper, glsl_value(printer, operand));
+            text_printf(&text, "%s(%s)", wrapper, glsl_operand(printer, instr, operand));
         } else {
-            text_append(&text, glsl_value(printer, operand));
+            text_append(&text, glsl_operand(printer, instr, operand));
         }
         form += 2;
     }
