@@ -118,7 +118,6 @@ Expr *check_call(Checker *checker, Location location, Symbol *overloads, Symbol 
 // A call of one of the library's primitives, or NULL if the name is none. `type` may be NULL.
 Expr *check_intrinsic(Checker *checker, Location location, const char *name, const Type *type,
                       ExprList arguments);
-Expr *check_option_flag(Checker *checker, Location location, const char *name);
 
 // printf.c
 

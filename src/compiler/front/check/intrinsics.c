@@ -1,5 +1,4 @@
 // The primitives in which the built-in library is written; builtins/library.h describes them.
-#include <stddef.h>
 #include <string.h>
 
 #include "compiler/front/check/check.h"
@@ -199,37 +198,6 @@ Expr *check_intrinsic(Checker *checker, Location location, const char *name, con
     }
     if (strcmp(name, "__sampler_bits") == 0 && arguments.count == 1) {
         return check_convert(checker, arguments.items[0], type_basic(TYPE_UINT));
-    }
-    return NULL;
-}
-
-#define FLAG(name)                                                                                 \
-    {                                                                                              \
-        "__option_" #name, offsetof(BuildOptions, name)                                            \
-    }
-
-Expr *check_option_flag(Checker *checker, Location location, const char *name)
-{
-    static const struct {
-        const char *name;
-        size_t offset;
-    } flags[] = {
-        FLAG(single_precision_constant),
-        FLAG(denorms_are_zero),
-        FLAG(correctly_rounded_divide_sqrt),
-        FLAG(opt_disable),
-        FLAG(mad_enable),
-        FLAG(no_signed_zeros),
-        FLAG(unsafe_math),
-        FLAG(finite_math_only),
-        FLAG(fast_relaxed_math),
-        FLAG(uniform_work_group_size),
-    };
-    for (size_t i = 0; i < COUNT_OF(flags); i++) {
-        if (strcmp(flags[i].name, name) == 0) {
-            const bool *flag = (const bool *)((const char *)checker->options + flags[i].offset);
-            return check_constant(checker, location, type_basic(TYPE_INT), *flag);
-        }
     }
     return NULL;
 }

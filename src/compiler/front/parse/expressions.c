@@ -39,10 +39,6 @@ static Expr *undeclared(Parser *parser, const Token *token)
 {
     Checker *checker = parser->checker;
     const char *text = token->name->text;
-    Expr *flag = checker->in_library ? check_option_flag(checker, token->location, text) : NULL;
-    if (flag) {
-        return flag;
-    }
     // One report serves for the rest of the scope.
     Symbol *stand_in = symbol_create(parser, SYMBOL_VARIABLE, token->name, token->location,
                                      type_basic(TYPE_ERROR));
