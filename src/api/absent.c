@@ -20,7 +20,6 @@ static const Feature native_kernels = {"native kernels", 0};
 static const Feature device_queues = {"device-side queues", CL_DEVICE_MAX_ON_DEVICE_QUEUES};
 static const Feature pipes = {"pipes", CL_DEVICE_MAX_PIPE_ARGS};
 static const Feature shared_memory = {"shared virtual memory", CL_DEVICE_SVM_CAPABILITIES};
-static const Feature sub_groups = {"sub-groups", CL_DEVICE_MAX_NUM_SUB_GROUPS};
 static const Feature intermediate_language = {"an intermediate language", CL_DEVICE_IL_VERSION};
 static const Feature destructors = {"program-scope destructors", 0};
 
@@ -151,22 +150,6 @@ cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info param_name,
                            size_t param_value_size, const void *param_value)
 {
     return refuse_feature(kernel, OBJECT_KERNEL, &shared_memory);
-}
-
-cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device,
-                               cl_kernel_sub_group_info param_name, size_t input_value_size,
-                               const void *input_value, size_t param_value_size, void *param_value,
-                               size_t *param_value_size_ret)
-{
-    return refuse_feature(kernel, OBJECT_KERNEL, &sub_groups);
-}
-
-cl_int clGetKernelSubGroupInfoKHR(cl_kernel in_kernel, cl_device_id in_device,
-                                  cl_kernel_sub_group_info param_name, size_t input_value_size,
-                                  const void *input_value, size_t param_value_size,
-                                  void *param_value, size_t *param_value_size_ret)
-{
-    return refuse_feature(in_kernel, OBJECT_KERNEL, &sub_groups);
 }
 
 cl_program clCreateProgramWithIL(cl_context context, const void *il, size_t length,

@@ -24,9 +24,13 @@ typedef struct CompileTarget {
     unsigned opencl_version; // 120 for 1.2
     const char *macros;      // more names to define
     const MissingFeature *missing;
+    unsigned sub_group_size; // 0 without sub-groups
 } CompileTarget;
 
 bool compile_target_has(const CompileTarget *target, const char *extension);
+
+// The size that the kernel asks for, or else the target's.
+unsigned compile_target_sub_group_size(const CompileTarget *target, const IrKernel *kernel);
 
 typedef struct SourceText {
     const char *name;

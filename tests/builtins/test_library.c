@@ -159,9 +159,10 @@ static void check_overload(Arena *arena, void *context)
     const CompileTarget target = {
         .pointer_bits = 64,
         .extensions = "cl_khr_fp64 cl_khr_int64_base_atomics cl_khr_int64_extended_atomics "
-                      "cl_khr_3d_image_writes",
+                      "cl_khr_3d_image_writes cl_intel_subgroups",
         .features = "",
         .has_images = true,
+        .sub_group_size = 16,
     };
     Text log = {.arena = arena};
     BuildOptions options;

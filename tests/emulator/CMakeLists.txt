@@ -11,3 +11,6 @@ target_include_directories(test_emulator_host PRIVATE ..)
 target_compile_definitions(test_emulator_host PRIVATE $<TARGET_PROPERTY:anycl_api,COMPILE_DEFINITIONS>)
 target_link_libraries(test_emulator_host PRIVATE anycl_emulator anycl_emulation PkgConfig::CMOCKA)
 add_test(NAME emulator.host COMMAND test_emulator_host)
+
+add_test(NAME emulator.command COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test_run_as
+                                       $<TARGET_FILE:anycl_command> $<TARGET_FILE:run_kernels>)

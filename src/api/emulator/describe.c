@@ -17,8 +17,8 @@ static const struct {
     MissingFeature feature;
 } missing_features[] = {
     {"cl_khr_fp16", {"half", "arithmetic in half precision"}},
-    {"cl_khr_subgroups", {"sub_group", "sub-groups"}},
-    {"cl_intel_subgroups", {"intel_sub_group", "Intel's sub-group functions"}},
+    {"cl_khr_subgroups", {"sub_group", "this sub-group function"}},
+    {"cl_intel_subgroups", {"intel_sub_group", "this sub-group function of Intel's"}},
     {"cl_intel_device_side_avc_motion_estimation", {"_avc_", "motion estimation"}},
     {"cl_qcom_ext_host_ptr", {"qcom_", "Qualcomm's functions"}},
     {"cl_arm_printf", {"arm_", "Arm's functions"}},

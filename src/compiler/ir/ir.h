@@ -67,6 +67,7 @@ typedef enum IrAtomic {
 typedef enum IrFence {
     IR_FENCE_LOCAL = 1,
     IR_FENCE_GLOBAL = 2,
+    IR_FENCE_SUB_GROUP = 4, // alone, on a barrier that only a sub-group meets at
 } IrFence;
 
 // What built-in functions may ask of the target. Asking in the IR keeps a module portable.

@@ -114,6 +114,8 @@ static bool special_op_is_typed(const IrFunction *function, const IrInstr *instr
                instr->type == function->parameters.items[instr->index];
     case IR_ARGUMENT:
         return instr->type > IR_BOOL;
+    case IR_SUB_GROUP_SIZE:
+        return is_word(instr->type);
     case IR_TRAIT:
         return instr->type == IR_BOOL && instr->index < IR_TRAIT_COUNT;
     default:

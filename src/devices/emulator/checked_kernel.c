@@ -204,6 +204,11 @@ static void add_checks(Instrumenter *instrumenter)
         } else if (instr->op == IR_BARRIER) {
             site.kind = SITE_BARRIER;
             call_site(instrumenter, &builder, site, IR_VOID, 0, NULL);
+        } else if (instr->op == IR_SUB_GROUP_SIZE) {
+            ir_replace(instr, ir_int(&builder, instr->type, instrumenter->checked->sub_group_size));
+        } else if (instr->op == IR_SHUFFLE) {
+            site.kind = SITE_SHUFFLE;
+            ir_replace(instr, call_site(instrumenter, &builder, site, IR_I64, 2, instr->operands));
         } else if (is_division(instr)) {
             site.kind = SITE_ZERO_DIVISOR;
             call_site_if(instrumenter, &builder,
@@ -279,6 +284,8 @@ void checked_kernel_build(CheckedKernel *checked, const DeviceKernel *kernel,
         variant.traits &= ~(1U << IR_TRAIT_DENORMALS);
     }
     memcpy(variant.local_size, checked->local_size, sizeof variant.local_size);
+    checked->sub_group_size =
+        MAX(compile_target_sub_group_size(options->target, kernel->kernel), 1);
     Arena *scratch = arena_create_scratch(checked->arena);
     IrFunction *function = prepare_kernel(scratch, kernel->kernel, &variant);
     Instrumenter instrumenter = {checked, kernel->kernel, function};

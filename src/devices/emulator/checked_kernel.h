@@ -21,7 +21,8 @@ typedef enum SiteKind {
     SITE_STORE,       // (address, value, shadow)
     SITE_ATOMIC,      // (address, operand, last operand) gives the old value
     SITE_BARRIER,
-    SITE_USE, // (shadow) of an uninitialised value that matters
+    SITE_SHUFFLE, // (value, item) gives that item's value
+    SITE_USE,     // (shadow) of an uninitialised value that matters
     SITE_ZERO_DIVISOR,
     SITE_COUNT, // of the work-items that run a stretch of code
     SITE_KIND_COUNT,
@@ -61,12 +62,14 @@ typedef struct Site {
 typedef struct CheckedKernel {
     Arena *arena;
     uint32_t local_size[3];
+    uint32_t sub_group_size;
     ARRAY(Site) sites;        // number 0 is none
     IrVariableList variables; // each `offset` is an address
     const InterpreterProgram *program;
 } CheckedKernel;
 
 typedef struct CheckOptions {
+    const CompileTarget *target;
     unsigned ignored_kinds;
     bool keeps_float_denormals;
     bool counts_work;

@@ -328,7 +328,13 @@ static const DeviceOps ops = {
 
 void emulator_attach(Device *device, const Profile *profile)
 {
+    CompileTarget *target = &device->info.target;
+    if (compile_target_has(target, "cl_khr_subgroups") ||
+        compile_target_has(target, "cl_intel_subgroups")) {
+        target->sub_group_size = MAX(profile->behaviour.simd_width, 1);
+    }
     emulator.profile = profile;
+    emulator.options.target = target;
     emulator.options.keeps_float_denormals = profile->behaviour.keeps_float_denormals;
     emulator.options.counts_work = getenv(STATISTICS_VARIABLE) != NULL;
     const char *ignored = getenv(IGNORE_VARIABLE);

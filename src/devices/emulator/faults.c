@@ -37,7 +37,8 @@ static void find_global_id(const Run *run, uint32_t lane, json_int_t id[3])
     const GroupContext *context = &run->context;
     for (unsigned d = 0; d < 3; d++) {
         uint64_t size = context->local_size[d];
-        id[d] = (json_int_t)(context->global_offset[d] + run->group[d] * size + lane % size);
+        uint64_t place = context->global_offset[d] + run->group[d] * size + lane % size;
+        id[d] = (json_int_t)place;
         lane /= (uint32_t)size;
     }
 }
@@ -126,10 +127,20 @@ static void name_rival(Culprit culprit, RaceClock clock, uint32_t stamp, char *n
              id[2], is_in_step ? " (the two may run in lock-step here, but need not)" : "");
 }
 
+// Stamps do not show on which side of a sub-group's barrier an access was.
+static bool may_be_ordered(Culprit culprit, IrSpace space, uint32_t stamp)
+{
+    const Run *run = culprit.run;
+    uint32_t size = run->checked->sub_group_size;
+    return run->sub_groups_have_met[space] && !race_is_other_group(run->clocks[space], stamp) &&
+           (stamp - run->clocks[space].stretch_start) / size == culprit.lane / size;
+}
+
 void report_race(Culprit culprit, const Target *target, uint64_t address, const RaceCell *cell,
                  TraceKind kind)
 {
-    if (!is_first(culprit, FINDING_RACE)) {
+    if (may_be_ordered(culprit, target->space, cell->stamps[kind]) ||
+        !is_first(culprit, FINDING_RACE)) {
         return;
     }
     const Run *run = culprit.run;

@@ -28,6 +28,7 @@ void run_pass_barrier(Run *run, IrSpace space)
         forget_accesses(run, space);
     }
     run->clocks[space].stretch_start += run->lane_count;
+    run->sub_groups_have_met[space] = false;
 }
 
 // A group has local and private memory of its own, so earlier groups' accesses there do not count.

@@ -48,6 +48,7 @@ typedef struct Run {
     Target *targets; // numbered as CheckedKernel says
     size_t target_count;
     RaceClock clocks[IR_SPACE_COUNT];
+    bool sub_groups_have_met[IR_SPACE_COUNT]; // since the group did
 
     uint32_t load_shadows[INTERPRETER_MAX_GROUP_SIZE];
     bool has_load_shadows;     // else they are all 0
@@ -56,6 +57,12 @@ typedef struct Run {
     SiteFinding (*findings)[FINDING_KIND_COUNT]; // by site
     SiteCounts *counts;                          // by site; NULL unless work is counted
 } Run;
+
+static inline bool is_live(const LaneSet *lanes, uint32_t lane)
+{
+    uint32_t block = lane / BLOCK_LANES;
+    return (lanes->blocks >> block) & (lanes->words[block] >> (lane % BLOCK_LANES)) & 1;
+}
 
 // run.c
 cl_int run_launch(Run *run, DeviceError *error); // fill in its first four fields

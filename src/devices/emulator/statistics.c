@@ -32,12 +32,6 @@ static unsigned line_size(const Run *run)
     return MAX(or_usual(run->behaviour->cache_line_size, USUAL_LINE_SIZE), BANK_BYTES);
 }
 
-static bool is_live(const LaneSet *lanes, uint32_t lane)
-{
-    uint32_t block = lane / BLOCK_LANES;
-    return (lanes->blocks >> block) & (lanes->words[block] >> (lane % BLOCK_LANES)) & 1;
-}
-
 void count_stretch(Run *run, uint32_t site, const LaneSet *lanes)
 {
     SiteCounts *counts = &run->counts[site];

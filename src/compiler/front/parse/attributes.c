@@ -163,6 +163,10 @@ static void parse_attribute(Parser *parser, Attributes *attributes)
         parse_group_size(parser, attributes, "reqd_work_group_size", attributes->required_size);
     } else if (is_named(name, "work_group_size_hint")) {
         parse_group_size(parser, attributes, "work_group_size_hint", (uint32_t[3]){0});
+    } else if (is_named(name, "intel_reqd_sub_group_size") && parser->target->sub_group_size) {
+        uint32_t size = parse_one_count(parser, "a sub-group size");
+        add_kernel_attribute(parser, attributes,
+                             text_format(parser->arena, "intel_reqd_sub_group_size(%u)", size));
     } else if (is_named(name, "vec_type_hint")) {
         parse_type_hint(parser, attributes);
     } else {

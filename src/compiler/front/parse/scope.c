@@ -1,6 +1,8 @@
 // What names mean. Each Name points at its innermost binding, and closing a scope unwinds them.
 // A name with no binding is looked up once in the built-in library, whose text is then parsed in
 // scopes of its own that see none of the program's.
+#include <string.h>
+
 #include "compiler/front/parse/parser.h"
 
 typedef struct LibraryName {
@@ -137,9 +139,17 @@ static Symbol *library_symbol(Parser *parser, Name *name)
     return known->symbol;
 }
 
+static bool target_lacks(const CompileTarget *target, const char *name)
+{
+    return strstr(name, "sub_group") &&
+           (!target->sub_group_size ||
+            (strstr(name, "intel_") && !compile_target_has(target, "cl_intel_subgroups")));
+}
+
 Symbol *scope_find_in_library(Parser *parser, Name *name)
 {
-    bool is_hidden = name->text[0] == '_' && name->text[1] == '_';
+    bool is_hidden =
+        (name->text[0] == '_' && name->text[1] == '_') || target_lacks(parser->target, name->text);
     return is_hidden && !parser->checker->in_library ? NULL : library_symbol(parser, name);
 }
 
