@@ -19,6 +19,11 @@ const cl_image_format *emulation_image_formats(size_t *count)
     return NULL;
 }
 
+size_t emulation_group_limit(BuiltKernel *kernel, size_t usual)
+{
+    return usual;
+}
+
 bool emulation_check_launch(cl_int *status, const Kernel *kernel, const Launch *range)
 {
     return true;

@@ -14,6 +14,9 @@ uint64_t emulation_number(cl_uint query, uint64_t usual);
 // The device's image formats, or NULL if they are AnyCL's own.
 const cl_image_format *emulation_image_formats(size_t *count);
 
+// The largest group of this kernel.
+size_t emulation_group_limit(BuiltKernel *kernel, size_t usual);
+
 // The limits of a real device that AnyCL's own do not have.
 bool emulation_check_launch(cl_int *status, const Kernel *kernel, const Launch *range);
 

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "api/emulation.h"
 #include "api/image.h"
 #include "api/query.h"
 
@@ -249,7 +250,8 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
     const size_t required_size[3] = {required[0], required[1], required[2]};
     switch (param_name) {
     case CL_KERNEL_WORK_GROUP_SIZE:
-        return answer_size(&query, device->device.info.max_group_size);
+        return answer_size(&query, emulation_group_limit(kernel->built[device->index],
+                                                         device->device.info.max_group_size));
     case CL_KERNEL_COMPILE_WORK_GROUP_SIZE:
         return answer_bytes(&query, required_size, sizeof required_size);
     case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:

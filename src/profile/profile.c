@@ -35,6 +35,8 @@ static const Fact facts[] = {
     {MEMBER(compute_units), COUNT_FACT},
     {MEMBER(true_max_group_size), COUNT_FACT},
     {MEMBER(true_local_memory_size), BYTES_FACT},
+    {MEMBER(registers_per_group), COUNT_FACT},
+    {MEMBER(max_registers_per_item), COUNT_FACT},
     {MEMBER(local_memory_banks), COUNT_FACT},
     {MEMBER(cache_line_size), COUNT_FACT},
     {MEMBER(float_gflops), RATE_FACT},
@@ -47,7 +49,7 @@ static const Fact facts[] = {
 };
 
 enum {
-    COUNT_LIMIT = 65536,
+    COUNT_LIMIT = 1 << 20,
 };
 
 static bool is_among(const char *word, const char *const *words)

@@ -16,9 +16,11 @@ typedef struct ProfileBehaviour {
     unsigned compute_units;
     unsigned true_max_group_size; // larger groups are accepted, but do not work
     uint64_t true_local_memory_size;
-    unsigned local_memory_banks; // of 4 bytes each
-    unsigned cache_line_size;    // what one request to global memory fetches
-    double float_gflops;         // a multiply-add counts as two
+    unsigned registers_per_group;    // of 32 bits, shared by a group's items
+    unsigned max_registers_per_item; // a kernel that needs more spills the rest
+    unsigned local_memory_banks;     // of 4 bytes each
+    unsigned cache_line_size;        // what one request to global memory fetches
+    double float_gflops;             // a multiply-add counts as two
     double double_gflops;
     double integer_gops;
     double gigabytes_per_second;

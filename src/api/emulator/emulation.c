@@ -6,6 +6,7 @@
 
 #include "api/check.h"
 #include "api/emulator/describe.h"
+#include "api/emulator/registers.h"
 #include "profile/queries.h"
 #include "support/log.h"
 
@@ -41,36 +42,70 @@ const cl_image_format *emulation_image_formats(size_t *count)
     return active_profile()->image_formats;
 }
 
-static bool check_constant_memory(cl_int *status, const Kernel *kernel)
-{
-    const IrKernel *ir = kernel->signature;
-    unsigned long long size_limit =
-        emulation_number(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, UINT64_MAX);
-    unsigned count_limit = (unsigned)emulation_number(CL_DEVICE_MAX_CONSTANT_ARGS, CL_UINT_MAX);
-    unsigned count = 0;
-    for (unsigned i = 0; i < kernel->argument_count; i++) {
-        const IrArgument *argument = &ir->arguments.items[i];
-        if (argument->kind != IR_ARGUMENT_BUFFER || argument->space != IR_CONSTANT_SPACE) {
-            continue;
-        }
-        count++;
-        const Memory *memory = kernel->arguments[i].memory;
-        if (!REQUIRE(
-                status, !memory || memory->size <= size_limit, CL_OUT_OF_RESOURCES,
-                "constant argument %u of kernel '%s' has %zu bytes, and the device allows %llu", i,
-                ir->name, memory->size, size_limit)) {
-            return false;
-        }
-    }
-    return REQUIRE(status, count <= count_limit, CL_OUT_OF_RESOURCES,
-                   "kernel '%s' has %u constant arguments, and the device allows %u", ir->name,
-                   count, count_limit);
-}
-
-bool emulation_check_launch(cl_int *status, const Kernel *kernel, const Launch *range)
+size_t emulation_group_limit(BuiltKernel *kernel, size_t usual)
 {
     const ProfileBehaviour *behaviour = &active_profile()->behaviour;
-    for (unsigned axis = 0; behaviour->address_bits == 32 && axis < 3; axis++) {
+    if (!behaviour->registers_per_group) {
+        return usual;
+    }
+    unsigned registers = estimate_registers(kernel);
+    if (behaviour->max_registers_per_item) {
+        registers = MIN(registers, behaviour->max_registers_per_item);
+    }
+    size_t waves = behaviour->registers_per_group / registers / behaviour->simd_width;
+    return MIN(usual, MAX(waves, 1) * behaviour->simd_width);
+}
+
+static bool is_constant_buffer(const IrArgument *argument)
+{
+    return argument->kind == IR_ARGUMENT_BUFFER && argument->space == IR_CONSTANT_SPACE;
+}
+
+// The query that limits how many such arguments a kernel has, or 0.
+static cl_device_info count_query_of(const IrArgument *argument)
+{
+    static const cl_device_info of_images[] = {
+        [IR_ACCESS_READ_ONLY] = CL_DEVICE_MAX_READ_IMAGE_ARGS,
+        [IR_ACCESS_WRITE_ONLY] = CL_DEVICE_MAX_WRITE_IMAGE_ARGS,
+        [IR_ACCESS_READ_WRITE] = CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS,
+    };
+    if (argument->kind == IR_ARGUMENT_IMAGE) {
+        return of_images[argument->access];
+    }
+    if (argument->kind == IR_ARGUMENT_SAMPLER) {
+        return CL_DEVICE_MAX_SAMPLERS;
+    }
+    return is_constant_buffer(argument) ? CL_DEVICE_MAX_CONSTANT_ARGS : 0;
+}
+
+static bool check_argument(cl_int *status, const Kernel *kernel, unsigned index)
+{
+    const IrKernel *ir = kernel->signature;
+    cl_device_info query = count_query_of(&ir->arguments.items[index]);
+    if (!query) {
+        return true;
+    }
+    unsigned earlier = 0;
+    for (unsigned i = 0; i < index; i++) {
+        earlier += count_query_of(&ir->arguments.items[i]) == query;
+    }
+    const Memory *memory = kernel->arguments[index].memory;
+    size_t constant_size =
+        memory && is_constant_buffer(&ir->arguments.items[index]) ? memory->size : 0;
+    return REQUIRE(status, earlier < emulation_number(query, UINT64_MAX), CL_OUT_OF_RESOURCES,
+                   "argument %u of kernel '%s' is beyond %s", index, ir->name,
+                   find_query_by_id(query)->name) &&
+           REQUIRE(status,
+                   constant_size <=
+                       emulation_number(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, UINT64_MAX),
+                   CL_OUT_OF_RESOURCES,
+                   "argument %u of kernel '%s' has %zu bytes, too many for constant memory", index,
+                   ir->name, constant_size);
+}
+
+static bool check_ids_fit_32_bits(cl_int *status, const Launch *range)
+{
+    for (unsigned axis = 0; axis < 3; axis++) {
         uint64_t size = range->global_size[axis];
         if (!REQUIRE(status, size <= UINT32_MAX, CL_INVALID_GLOBAL_WORK_SIZE,
                      "the size of dimension %u overflows the device's size_t", axis) ||
@@ -80,7 +115,23 @@ bool emulation_check_launch(cl_int *status, const Kernel *kernel, const Launch *
             return false;
         }
     }
-    return check_constant_memory(status, kernel);
+    return true;
+}
+
+bool emulation_check_launch(cl_int *status, const Kernel *kernel, const Launch *range)
+{
+    for (unsigned i = 0; i < kernel->argument_count; i++) {
+        if (!check_argument(status, kernel, i)) {
+            return false;
+        }
+    }
+    size_t items = range->local_size[0] * range->local_size[1] * range->local_size[2];
+    size_t limit = emulation_group_limit(kernel->built[0], SIZE_MAX);
+    return (active_profile()->behaviour.address_bits > 32 ||
+            check_ids_fit_32_bits(status, range)) &&
+           REQUIRE(status, items <= limit, CL_INVALID_WORK_GROUP_SIZE,
+                   "kernel '%s' has registers for groups of %zu items, not %zu",
+                   kernel->signature->name, limit, items);
 }
 
 // An error code alone would pass for the device's own.
