@@ -150,7 +150,10 @@ static const Line *find_line(Lines block, const ProfileQuery *query)
     for (const Line *line = block.first; line < block.end; line++) {
         is_under_heading |= has_label(line, query->heading);
         if (has_label(line, query->name) || (is_under_heading && is_line_of(line, query))) {
-            return line->value[0] == '<' ? NULL : line; // the query failed
+            bool has_failed = line->value[0] == '<';
+            bool is_unasked =
+                strstr(query->name, "_FP_CONFIG") && strcmp(line->value, "(n/a)") == 0;
+            return has_failed || is_unasked ? NULL : line;
         }
     }
     return NULL;

@@ -9,7 +9,7 @@ static cl_int launch(const Fixture *fixture, cl_kernel kernel, size_t items)
     cl_int status =
         clEnqueueNDRangeKernel(fixture->queue, kernel, 1, NULL, &items, &items, 0, NULL, &event);
     if (status == CL_SUCCESS) {
-        clWaitForEvents(1, &event);
+        clFinish(fixture->queue); // reports a failed launch too
         status = event_status(event);
         assert_ok(clReleaseEvent(event));
     }
