@@ -229,32 +229,36 @@ static json_t *read_versioned_names(const Line *first, Lines block)
     return list;
 }
 
-// Whether a list with commas or bars between its items has this one.
-static bool lists(const char *text, const char *item)
+static bool spells(const char *text, size_t length, const char *word)
 {
-    size_t length = strlen(item);
-    while (*text) {
-        text += strspn(text, " ,|");
-        if (strncmp(text, item, length) == 0 && strchr(" ,|", text[length])) {
-            return true;
-        }
-        text += strcspn(text, strncmp(text, "CL_", 3) == 0 ? " ,|" : ",|");
-    }
-    return false;
+    return strlen(word) == length && strncmp(text, word, length) == 0;
 }
 
-// The plain form may give each flag an indented line, with Yes or No.
-static json_t *read_symbols(const Line *first, Lines block, const QuerySymbol *symbol)
+// clinfo prints in hexadecimal the flags that it has no name for.
+static void append_symbol(json_t *list, const char *text, size_t length, const QuerySymbol *symbol)
+{
+    if (strncmp(text, "0x", 2) == 0) {
+        json_array_append_new(list, read_number(text, 0));
+    }
+    for (; symbol->name; symbol++) {
+        if (spells(text, length, symbol->name) || spells(text, length, symbol->phrase)) {
+            json_array_append_new(list, json_string(symbol->name));
+        }
+    }
+}
+
+// A list with commas or bars; or, in the plain form, an indented line with Yes or No for each flag.
+static json_t *read_symbols(const Line *first, Lines block, const QuerySymbol *symbols)
 {
     json_t *list = json_array();
-    for (; symbol->name; symbol++) {
-        bool is_set = lists(first->value, symbol->name) || lists(first->value, symbol->phrase);
-        for (const Line *line = first + 1; line < block.end && line->indent > first->indent;
-             line++) {
-            is_set |= has_label(line, symbol->phrase) && strcmp(line->value, "Yes") == 0;
-        }
-        if (is_set) {
-            json_array_append_new(list, json_string(symbol->name));
+    for (const char *text = first->value; *text; text += strspn(text, " ,|")) {
+        size_t length = strcspn(text, strncmp(text, "CL_", 3) == 0 ? " ,|" : ",|");
+        append_symbol(list, text, length, symbols);
+        text += length;
+    }
+    for (const Line *line = first + 1; line < block.end && line->indent > first->indent; line++) {
+        if (strcmp(line->value, "Yes") == 0) {
+            append_symbol(list, line->label, strlen(line->label), symbols);
         }
     }
     return list;

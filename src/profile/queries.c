@@ -107,6 +107,24 @@ static const QuerySymbol semaphore_handles[] = {
     {0},
 };
 
+static const QuerySymbol unified_memory_flags[] = {
+    {NAMED(CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL), "USM access"},
+    {NAMED(CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL), "USM atomic access"},
+    {NAMED(CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL), "USM concurrent access"},
+    {NAMED(CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL),
+     "USM concurrent atomic access"},
+    {0},
+};
+
+// A provisional extension, whose names come and go in Khronos's headers.
+static const QuerySymbol command_buffer_flags[] = {
+    {"CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR", 1, "kernel printf"},
+    {"CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR", 2, "device side enqueue"},
+    {"CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR", 4, "simultaneous use"},
+    {"CL_COMMAND_BUFFER_CAPABILITY_OUT_OF_ORDER_KHR", 8, "out of order"},
+    {0},
+};
+
 const QuerySymbol channel_orders[] = {
     {NAMED(CL_R), NULL},         {NAMED(CL_A), NULL},
     {NAMED(CL_RG), NULL},        {NAMED(CL_RA), NULL},
@@ -344,7 +362,28 @@ const ProfileQuery profile_queries[] = {
      .label = "External memory padding (QCOM)"},
     {NAMED(CL_DEVICE_COMPUTE_UNITS_BITFIELD_ARM), QUERY_BIT_NUMBERS, .label = "Available core IDs",
      .alias = "Available core IDs (ARM)"},
-    // Khronos's headers lack these.
+    {NAMED(CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL), QUERY_FLAGS,
+     .label = "Host USM capabilities (Intel)", .symbols = unified_memory_flags},
+    {NAMED(CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL), QUERY_FLAGS,
+     .label = "Device USM capabilities (Intel)", .symbols = unified_memory_flags},
+    {NAMED(CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL), QUERY_FLAGS,
+     .label = "Single-Device USM caps (Intel)", .symbols = unified_memory_flags},
+    {NAMED(CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL), QUERY_FLAGS,
+     .label = "Cross-Device USM caps (Intel)", .symbols = unified_memory_flags},
+    {NAMED(CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL), QUERY_FLAGS,
+     .label = "Shared System USM caps (Intel)", .symbols = unified_memory_flags},
+    {NAMED(CL_DEVICE_ID_INTEL), QUERY_UINT, .label = "Device ID (Intel)"},
+    {NAMED(CL_DEVICE_NUM_SLICES_INTEL), QUERY_UINT, .label = "Slices (Intel)"},
+    {NAMED(CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL), QUERY_UINT,
+     .label = "Sub-slices per slice (Intel)"},
+    {NAMED(CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL), QUERY_UINT,
+     .label = "EUs per sub-slice (Intel)"},
+    {NAMED(CL_DEVICE_NUM_THREADS_PER_EU_INTEL), QUERY_UINT, .label = "Threads per EU (Intel)"},
+    // Some versions of Khronos's headers lack these.
+    {"CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR", 0x12A9, QUERY_FLAGS,
+     .label = "Command buffer capabilities", .symbols = command_buffer_flags},
+    {"CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR", 0x12AA, QUERY_FLAGS,
+     .label = "Required queue properties for command buffer", .symbols = queue_flags},
     {"CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV", 0x4007, QUERY_UINT,
      .label = "Number of async copy engines"},
     {"CL_DEVICE_PCI_BUS_ID_NV", 0x4008, QUERY_UINT, .label = NULL},

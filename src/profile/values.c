@@ -58,6 +58,9 @@ size_t field_length(Field array)
 
 cl_ulong field_symbol(Field field, const QuerySymbol *symbols)
 {
+    if (json_is_integer(field.json)) {
+        return field_integer(field, INT64_MAX);
+    }
     const QuerySymbol *symbol = find_symbol(symbols, field_string(field));
     if (symbol) {
         return symbol->value;
