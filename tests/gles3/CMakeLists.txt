@@ -9,4 +9,4 @@ add_test(NAME gles3.shaders COMMAND test_gles3_shaders ${kernel_files} ${tactics
 add_test(NAME gles3.tuner COMMAND test_gles3_tuner)
 add_test(NAME gles3.device COMMAND test_gles3_device ${tactics})
 set_tests_properties(gles3.device PROPERTIES SKIP_RETURN_CODE 77
-                     ENVIRONMENT "ANYCL_CACHE=off;ANYCL_JIT=off")
+                     ENVIRONMENT "ANYCL_CACHE=off;ANYCL_JIT=off;ANYCL_FALLBACK=on")
