@@ -159,7 +159,7 @@ static void check_overload(Arena *arena, void *context)
     const CompileTarget target = {
         .pointer_bits = 64,
         .extensions = "cl_khr_fp64 cl_khr_int64_base_atomics cl_khr_int64_extended_atomics "
-                      "cl_khr_3d_image_writes cl_intel_subgroups",
+                      "cl_khr_3d_image_writes cl_intel_subgroups cl_khr_fp16",
         .features = "",
         .has_images = true,
         .sub_group_size = 16,

@@ -11,8 +11,14 @@ typedef struct Job {
     bool is_accepted;
 } Job;
 
-static const CompileTarget full_target = {64, "cl_khr_fp64", "", true, true, false};
-static const CompileTarget small_target = {32, "", "", false, false, false};
+static const CompileTarget full_target = {
+    .pointer_bits = 64,
+    .extensions = "cl_khr_fp64",
+    .features = "",
+    .has_images = true,
+    .has_fast_fma = true,
+};
+static const CompileTarget small_target = {.pointer_bits = 32, .extensions = "", .features = ""};
 
 static void run_job(Arena *arena, void *context)
 {

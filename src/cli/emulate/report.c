@@ -23,10 +23,11 @@ static const char head[] =
     "h2{border-bottom:1px solid #ccd;margin-top:1.8em}\n"
     "table{border-collapse:collapse;font-size:13px}\n"
     "th,td{padding:1px 9px;text-align:right;vertical-align:top;white-space:nowrap}\n"
-    "th{background:#eef1f6}tr:hover{background:#f5f7fb}\n"
+    "th{background:#eef1f6;white-space:normal}tr:hover{background:#f5f7fb}\n"
     ".text{text-align:left;white-space:pre-wrap}code,td.code{font-family:monospace}\n"
     ".poor{background:#ffe2b0}.fault{background:#ffd9d9}.note{color:#566}\n"
-    ".top{display:flex;flex-wrap:wrap;gap:0 3em;align-items:center}.wide{overflow-x:auto}\n"
+    "td.text{min-width:36em}.top{display:flex;flex-wrap:wrap;gap:0 "
+    "2em;align-items:center}.wide{overflow-x:auto}\n"
     "svg text{font-size:11px;fill:#345}\n"
     "</style></head><body>\n<h1>AnyCL report</h1>\n";
 
@@ -151,8 +152,8 @@ static void write_roofline(FILE *page, const json_t *kernel, const json_t *total
     }
     fprintf(
         page,
-        "</svg>\n<p class=\"note\">The roofline: %.4g GFLOP/s and %.4g GB/s.<br>The kernel does "
-        "%.3g operations a byte,<br>so %s bounds it.</p>\n",
+        "</svg>\n<p class=\"note\">The roofline: %.0f GFLOP/s and %.1f GB/s.<br>The kernel does "
+        "%.3g operations a byte,<br>under the roof that %s sets.</p>\n",
         peak, bandwidth, intensity, intensity * bandwidth < peak ? "memory" : "arithmetic");
 }
 

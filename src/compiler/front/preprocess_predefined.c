@@ -75,6 +75,32 @@ static const char *const float_macros[] = {
     "M_SQRT1_2_F 0.707106781186547524401f",
 };
 
+static const char *const half_macros[] = {
+    "HALF_DIG 3",
+    "HALF_MANT_DIG 11",
+    "HALF_MAX_10_EXP +4",
+    "HALF_MAX_EXP +16",
+    "HALF_MIN_10_EXP -4",
+    "HALF_MIN_EXP -13",
+    "HALF_RADIX 2",
+    "HALF_MAX 0x1.ffcp15h",
+    "HALF_MIN 0x1.0p-14h",
+    "HALF_EPSILON 0x1.0p-10h",
+    "M_E_H 2.71828h",
+    "M_LOG2E_H 1.44270h",
+    "M_LOG10E_H 0.434294h",
+    "M_LN2_H 0.693147h",
+    "M_LN10_H 2.30259h",
+    "M_PI_H 3.14159h",
+    "M_PI_2_H 1.57080h",
+    "M_PI_4_H 0.785398h",
+    "M_1_PI_H 0.318310h",
+    "M_2_PI_H 0.636620h",
+    "M_2_SQRTPI_H 1.12838h",
+    "M_SQRT2_H 1.41421h",
+    "M_SQRT1_2_H 0.707107h",
+};
+
 static const char *const double_macros[] = {
     "DBL_DIG 15",
     "DBL_MANT_DIG 53",
@@ -318,6 +344,8 @@ static void predefine_target(Preprocessor *preprocessor, const CompileTarget *ta
                              unsigned language_version)
 {
     bool has_double = list_has_word(target->extensions, "cl_khr_fp64", strlen("cl_khr_fp64"));
+    predefine_table(preprocessor, half_macros, COUNT_OF(half_macros),
+                    compile_target_has(target, "cl_khr_fp16"));
     predefine_table(preprocessor, double_macros, COUNT_OF(double_macros), has_double);
     predefine_words(preprocessor, target->extensions, true);
     predefine_words(preprocessor, target->macros, true);

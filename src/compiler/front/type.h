@@ -130,6 +130,11 @@ static inline bool type_is_integer(const Type *type)
     return type->kind >= TYPE_BOOL && type->kind <= TYPE_ULONG;
 }
 
+static inline bool type_has_half_lanes(const Type *type)
+{
+    return (type->kind == TYPE_VECTOR ? type->element : type)->kind == TYPE_HALF;
+}
+
 static inline bool type_is_float(const Type *type)
 {
     return type->kind >= TYPE_HALF && type->kind <= TYPE_DOUBLE;

@@ -1,5 +1,7 @@
 // Checks calls, and chooses among overloads as Clang does: the winner converts no argument worse
 // than any other candidate, and at least one better.
+#include <string.h>
+
 #include "compiler/front/check/check.h"
 
 typedef enum Rank {
@@ -16,6 +18,7 @@ typedef struct Resolution {
     Checker *checker;
     ExprList arguments;
     unsigned width; // above 1: apply an elementwise function to vectors of this width
+    bool sees_halves;
     ARRAY(Symbol *) viable;
 } Resolution;
 
@@ -89,6 +92,15 @@ static bool uses_double(const Type *type)
     return type_lane(type->kind == TYPE_POINTER ? type->element : type)->kind == TYPE_DOUBLE;
 }
 
+static bool has_half_value(const Type *function)
+{
+    bool has_half = type_has_half_lanes(function->element);
+    for (size_t i = 0; i < function->parameters->count; i++) {
+        has_half |= type_has_half_lanes(function->parameters->items[i]->type);
+    }
+    return has_half;
+}
+
 static bool is_viable(const Resolution *resolution, const Symbol *candidate)
 {
     const SymbolList *parameters = candidate->type->parameters;
@@ -102,6 +114,10 @@ static bool is_viable(const Resolution *resolution, const Symbol *candidate)
             (hides_double && uses_double(parameters->items[i]->type))) {
             return false;
         }
+    }
+    // The library's halves must not make a call with other types ambiguous.
+    if (candidate->function->entry && has_half_value(candidate->type) && !resolution->sees_halves) {
+        return false;
     }
     return !hides_double || !uses_double(candidate->type->element);
 }
@@ -197,6 +213,58 @@ static Expr *build_call(Checker *checker, Location location, Symbol *function, E
     return check_list_node(checker, EXPR_CALL, result, location, call);
 }
 
+static bool has_lanes(ExprList arguments, TypeKind kind)
+{
+    for (size_t i = 0; i < arguments.count; i++) {
+        if (type_lane(arguments.items[i]->type)->kind == kind) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool points_to_half(ExprList arguments)
+{
+    for (size_t i = 0; i < arguments.count; i++) {
+        const Type *type = arguments.items[i]->type;
+        if (type->kind == TYPE_POINTER && type_has_half_lanes(type->element)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool has_half_overload(const Symbol *symbol)
+{
+    while (symbol && !has_half_value(symbol->type)) {
+        symbol = symbol->function->next_overload;
+    }
+    return symbol != NULL;
+}
+
+// Calls a built-in function of floats for halves, and narrows its result to suit them.
+static Expr *call_as_float(Checker *checker, Location location, Symbol *library, ExprList arguments)
+{
+    const char *name = library->name->text;
+    if (points_to_half(arguments) && strncmp(name, "vstore", strlen("vstore")) != 0) {
+        return check_error(checker, location, "'%s' cannot take a pointer to 'half'", name);
+    }
+    bool stays_wide = has_lanes(arguments, TYPE_FLOAT);
+    for (size_t i = 0; i < arguments.count; i++) {
+        arguments.items[i] = check_widen_half(checker, arguments.items[i]);
+    }
+    Expr *call = check_call(checker, location, NULL, library, arguments);
+    unsigned width = type_width(call->type);
+    bool is_test = strncmp(name, "is", 2) == 0 || strcmp(name, "signbit") == 0;
+    if (is_test && width > 1) {
+        return check_convert(checker, call, type_vector(type_basic(TYPE_SHORT), width));
+    }
+    if (type_lane(call->type)->kind == TYPE_FLOAT && !stays_wide) {
+        return check_convert(checker, call, type_vector(type_basic(TYPE_HALF), width));
+    }
+    return call;
+}
+
 Expr *check_call(Checker *checker, Location location, Symbol *overloads, Symbol *library,
                  ExprList arguments)
 {
@@ -211,7 +279,13 @@ Expr *check_call(Checker *checker, Location location, Symbol *overloads, Symbol 
     if (overloads && !overloads->function->is_overloadable) {
         return build_call(checker, location, overloads, arguments, 1);
     }
+    bool has_halves = has_lanes(arguments, TYPE_HALF);
+    if (has_halves && !overloads && !has_half_overload(library)) {
+        return call_as_float(checker, location, library, arguments);
+    }
     Resolution resolution = {.checker = checker, .arguments = arguments, .width = 1};
+    resolution.sees_halves = has_halves || (checker->has_fp16 && points_to_half(arguments)) ||
+                             (library && library->name->text[0] == '_');
     gather(&resolution, overloads);
     gather(&resolution, library);
     if (resolution.viable.count == 0 && widest > 1) {

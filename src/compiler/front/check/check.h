@@ -16,11 +16,21 @@ typedef struct Checker {
     const BuildOptions *options;
     unsigned pointer_size;
     bool has_fp64;
+    bool has_fp16;
     bool in_library;
     bool may_contract;
     bool is_muted;    // while the parser unwinds from a syntax error
     unsigned deepest; // of the expressions in the current statement expression
 } Checker;
+
+// Whether a value of the type would need cl_khr_fp16, which the target lacks.
+static inline bool check_lacks_half(const Checker *checker, const Type *type)
+{
+    return type_has_half_lanes(type) && !checker->has_fp16 && !checker->in_library;
+}
+
+// A half, or a vector of them, as float. Any other value is left as it is.
+Expr *check_widen_half(Checker *checker, Expr *value);
 
 static inline bool expr_failed(const Expr *expr)
 {

@@ -2,6 +2,7 @@
 // EXPR_CONSTANT and nothing walks a tree to evaluate it. The IR's evaluator does the arithmetic.
 #include "compiler/front/arithmetic.h"
 #include "compiler/front/check/check.h"
+#include "compiler/front/half.h"
 #include "compiler/ir/evaluate.h"
 
 typedef uint64_t Lanes[VECTOR_WIDTH_LIMIT];
@@ -117,6 +118,16 @@ static uint64_t evaluate(IrOp op, IrType type, IrType operand_type, uint64_t a, 
 
 static uint64_t convert_lane(uint64_t bits, const Type *from, const Type *to)
 {
+    if (from->kind == to->kind) {
+        return bits;
+    }
+    const Type *wide = type_basic(TYPE_DOUBLE);
+    if (from->kind == TYPE_HALF) {
+        return convert_lane(ir_float_bits(IR_F64, half_value(bits)), wide, to);
+    }
+    if (to->kind == TYPE_HALF) {
+        return half_bits(ir_float_value(IR_F64, convert_lane(bits, from, wide)));
+    }
     IrType source = from->kind == TYPE_BOOL ? IR_I8 : type_part(from, 0);
     IrType target = type_part(to, 0);
     if (to->kind == TYPE_BOOL) {
@@ -160,8 +171,8 @@ static bool fold_negate(const Expr *expr, Lanes lanes)
     IrType type = type_part(expr->type, 0);
     for (unsigned i = 0; i < type_width(expr->type); i++) {
         uint64_t bits = expr_lane(expr->left, i);
-        lanes[i] = ir_type_is_float(type) ? evaluate(IR_FNEG, type, type, bits, 0)
-                                          : evaluate(IR_SUB, type, type, 0, bits);
+        lanes[i] = type_is_float(type_lane(expr->type)) ? bits ^ (lane_mask(expr->type) / 2 + 1)
+                                                        : evaluate(IR_SUB, type, type, 0, bits);
     }
     return true;
 }
@@ -169,7 +180,8 @@ static bool fold_negate(const Expr *expr, Lanes lanes)
 static bool fold_binary(const Expr *expr, Lanes lanes)
 {
     const Type *lane = type_lane(expr->left->type);
-    IrType type = type_part(lane, 0);
+    const Type *working = lane->kind == TYPE_HALF ? type_basic(TYPE_FLOAT) : lane;
+    IrType type = type_part(working, 0);
     Operation operation = arithmetic_operation(expr->op, lane);
     bool is_test = arithmetic_is_comparison(expr->op);
     bool divides = type_is_integer(lane) && (expr->op == '/' || expr->op == '%');
@@ -179,9 +191,12 @@ static bool fold_binary(const Expr *expr, Lanes lanes)
         if (divides && b == 0) {
             return false;
         }
-        lanes[i] = evaluate(operation.op, is_test ? IR_BOOL : type, type, a, b);
-        if (is_test && lanes[i]) {
-            lanes[i] = lane_mask(expr->type);
+        uint64_t result = evaluate(operation.op, is_test ? IR_BOOL : type, type,
+                                   convert_lane(a, lane, working), convert_lane(b, lane, working));
+        if (is_test) {
+            lanes[i] = result ? lane_mask(expr->type) : 0;
+        } else {
+            lanes[i] = convert_lane(result, working, lane);
         }
     }
     return true;

@@ -36,7 +36,7 @@ Expr *check_value(Checker *checker, Expr *expr)
     if (expr->type->kind == TYPE_ARRAY) {
         return decay(checker, expr);
     }
-    if (type_lane(expr->type)->kind == TYPE_HALF) {
+    if (check_lacks_half(checker, expr->type)) {
         return check_error(checker, expr->location,
                            "reading a 'half' needs cl_khr_fp16; use vload_half");
     }
@@ -91,6 +91,15 @@ Expr *check_promote(Checker *checker, Expr *value)
         return check_convert(checker, value, type_basic(TYPE_INT));
     }
     return value;
+}
+
+Expr *check_widen_half(Checker *checker, Expr *value)
+{
+    if (!type_has_half_lanes(value->type)) {
+        return value;
+    }
+    return check_convert(checker, value,
+                         type_vector(type_basic(TYPE_FLOAT), type_width(value->type)));
 }
 
 const Type *check_common_type(const Type *a, const Type *b)
@@ -198,7 +207,7 @@ Expr *check_assignable(Checker *checker, Expr *expr, const Type *type, const cha
     if (expr_failed(value) || type->kind == TYPE_ERROR) {
         return check_failure(checker, expr->location);
     }
-    if (type_lane(type)->kind == TYPE_HALF) {
+    if (check_lacks_half(checker, type)) {
         return check_error(checker, value->location,
                            "making a 'half' needs cl_khr_fp16; use vstore_half");
     }
@@ -244,7 +253,7 @@ Expr *check_cast(Checker *checker, Location location, const Type *type, Expr *ex
         return check_failure(checker, location);
     }
     const Type *from = value->type;
-    if (type_lane(type)->kind == TYPE_HALF) {
+    if (check_lacks_half(checker, type)) {
         return check_error(checker, location, "casting to 'half' needs cl_khr_fp16");
     }
     if (type->kind != TYPE_VOID && !can_cast(value, type)) {
@@ -269,7 +278,7 @@ Expr *check_cast(Checker *checker, Location location, const Type *type, Expr *ex
 static bool has_plain_bits(const Type *type)
 {
     const Type *lane = type_lane(type);
-    return type_is_scalar(lane) && lane->kind != TYPE_BOOL && lane->kind != TYPE_HALF;
+    return type_is_scalar(lane) && lane->kind != TYPE_BOOL;
 }
 
 Expr *check_reinterpret(Checker *checker, Location location, const Type *type, Expr *expr)
@@ -278,7 +287,8 @@ Expr *check_reinterpret(Checker *checker, Location location, const Type *type, E
     if (expr_failed(value) || type->kind == TYPE_ERROR) {
         return check_failure(checker, location);
     }
-    if (!has_plain_bits(value->type) || !has_plain_bits(type) || value->type->size != type->size) {
+    if (check_lacks_half(checker, type) || !has_plain_bits(value->type) || !has_plain_bits(type) ||
+        value->type->size != type->size) {
         return check_error(
             checker, location,
             "cannot reinterpret '%s' as '%s': that takes scalars or vectors of one size",

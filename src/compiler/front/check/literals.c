@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "compiler/front/check/check.h"
+#include "compiler/front/half.h"
 #include "compiler/front/literal.h"
 
 static TypeKind integer_kind(const NumberLiteral *number)
@@ -23,7 +24,10 @@ static TypeKind integer_kind(const NumberLiteral *number)
 static Expr *float_literal(Checker *checker, Location location, const NumberLiteral *number)
 {
     if (number->float_suffix == 'h') {
-        return check_error(checker, location, "a half constant needs cl_khr_fp16");
+        const Type *half = type_basic(TYPE_HALF);
+        return check_lacks_half(checker, half)
+                   ? check_error(checker, location, "a half constant needs cl_khr_fp16")
+                   : check_constant(checker, location, half, half_bits(number->real));
     }
     bool wants_single = checker->options->single_precision_constant || !checker->has_fp64;
     if (number->float_suffix == 'f' || (wants_single && !checker->in_library)) {

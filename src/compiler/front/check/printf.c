@@ -181,7 +181,8 @@ static void put_argument(Printing *printing, const char **format, Expr *value)
 static Expr *check_arguments(Checker *checker, Location location, ExprList arguments)
 {
     for (size_t i = 0; i < arguments.count; i++) {
-        Expr *value = arguments.items[i] = check_value(checker, arguments.items[i]);
+        Expr *value = check_widen_half(checker, check_value(checker, arguments.items[i]));
+        arguments.items[i] = value;
         if (expr_failed(value)) {
             return value;
         }

@@ -229,7 +229,7 @@ static Value continue_chain(Lowering *lowering, const Expr *expr, Value left)
     case EXPR_REINTERPRET:
         return lower_reinterpret(lowering, left, expr->left->type, expr->type);
     case EXPR_NEGATE:
-        return lower_negate(lowering, left);
+        return lower_negate(lowering, left, expr->type);
     case EXPR_LOGICAL:
         return lower_logical(lowering, expr, left);
     case EXPR_COMMA:

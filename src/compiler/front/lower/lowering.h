@@ -95,7 +95,7 @@ void lower_into(Lowering *lowering, Site target, const Expr *expr);
 Value lower_constant(Lowering *lowering, const Expr *constant);
 Value lower_convert(Lowering *lowering, Value value, const Type *from, const Type *to);
 Value lower_reinterpret(Lowering *lowering, Value value, const Type *from, const Type *to);
-Value lower_negate(Lowering *lowering, Value value);
+Value lower_negate(Lowering *lowering, Value value, const Type *type);
 Value lower_binary(Lowering *lowering, const Expr *expr, Value left, Value right);
 
 // calls.c

@@ -38,6 +38,29 @@ static IrInstr *convert_part(IrBuilder *builder, IrInstr *part, const Type *from
                : ir_convert(builder, arithmetic_conversion(from, to), target, part);
 }
 
+static IrInstr *call_library(Lowering *lowering, const char *name, IrInstr *operand)
+{
+    Symbol *function = parse_library_function(lowering->parser, name);
+    return ir_call(&lowering->builder, lower_function_reference(lowering, function), &operand);
+}
+
+// A half is kept as its bits, and passes through float on its way to or from any other type.
+static IrInstr *convert_lane(Lowering *lowering, IrInstr *part, const Type *from, const Type *to)
+{
+    IrBuilder *builder = &lowering->builder;
+    const Type *single = type_basic(TYPE_FLOAT);
+    if ((from->kind == TYPE_HALF) == (to->kind == TYPE_HALF)) {
+        return convert_part(builder, part, from, to);
+    }
+    if (from->kind == TYPE_HALF) {
+        return convert_part(builder, call_library(lowering, "__widen_half", part), single, to);
+    }
+    if (from->kind == TYPE_DOUBLE) {
+        return call_library(lowering, "__half_from_double", part);
+    }
+    return call_library(lowering, "__half_from_float", convert_part(builder, part, from, single));
+}
+
 Value lower_convert(Lowering *lowering, Value value, const Type *from, const Type *to)
 {
     if (to->kind == TYPE_VOID) {
@@ -48,9 +71,9 @@ Value lower_convert(Lowering *lowering, Value value, const Type *from, const Typ
     }
     Value result = value_create(lowering, type_width(to));
     for (unsigned i = 0; i < result.count; i++) {
-        result.parts[i] = i < value.count ? convert_part(&lowering->builder, value.parts[i],
-                                                         type_lane(from), type_lane(to))
-                                          : result.parts[0];
+        result.parts[i] =
+            i < value.count ? convert_lane(lowering, value.parts[i], type_lane(from), type_lane(to))
+                            : result.parts[0];
     }
     return result;
 }
@@ -96,15 +119,19 @@ Value lower_reinterpret(Lowering *lowering, Value value, const Type *from, const
     return result;
 }
 
-Value lower_negate(Lowering *lowering, Value value)
+Value lower_negate(Lowering *lowering, Value value, const Type *type)
 {
     IrBuilder *builder = &lowering->builder;
     Value result = value_create(lowering, value.count);
     for (unsigned i = 0; i < value.count; i++) {
         IrInstr *part = value.parts[i];
-        result.parts[i] = ir_type_is_float(part->type)
-                              ? ir_unary(builder, IR_FNEG, part)
-                              : ir_binary(builder, IR_SUB, ir_int(builder, part->type, 0), part);
+        if (type_has_half_lanes(type)) {
+            result.parts[i] = ir_binary_int(builder, IR_XOR, part, INT16_MIN);
+        } else if (ir_type_is_float(part->type)) {
+            result.parts[i] = ir_unary(builder, IR_FNEG, part);
+        } else {
+            result.parts[i] = ir_binary(builder, IR_SUB, ir_int(builder, part->type, 0), part);
+        }
     }
     return result;
 }
@@ -130,6 +157,15 @@ static IrInstr *contract(IrBuilder *builder, const Expr *expr, IrInstr *left, Ir
     return ir_ternary(builder, IR_FMAD, factor, product->operands[1], addend);
 }
 
+// A float has more than twice a half's digits, so rounding twice gives the right result.
+static IrInstr *half_operation(Lowering *lowering, IrOp op, IrInstr *a, IrInstr *b)
+{
+    a = call_library(lowering, "__widen_half", a);
+    b = call_library(lowering, "__widen_half", b);
+    IrInstr *result = ir_binary(&lowering->builder, op, a, b);
+    return result->type == IR_BOOL ? result : call_library(lowering, "__half_from_float", result);
+}
+
 Value lower_binary(Lowering *lowering, const Expr *expr, Value left, Value right)
 {
     IrBuilder *builder = &lowering->builder;
@@ -143,8 +179,13 @@ Value lower_binary(Lowering *lowering, const Expr *expr, Value left, Value right
     for (unsigned i = 0; i < result.count; i++) {
         IrInstr *a = (operation.swaps_operands ? right : left).parts[i];
         IrInstr *b = (operation.swaps_operands ? left : right).parts[i];
-        IrInstr *part =
-            contracts ? contract(builder, expr, a, b) : ir_binary(builder, operation.op, a, b);
+        IrInstr *part = NULL;
+        if (type_has_half_lanes(expr->left->type)) {
+            part = half_operation(lowering, operation.op, a, b);
+        } else {
+            part =
+                contracts ? contract(builder, expr, a, b) : ir_binary(builder, operation.op, a, b);
+        }
         if (part->type == IR_BOOL && expr->type->kind == TYPE_VECTOR) {
             part = ir_convert(builder, IR_SEXT, type_part(expr->type, i), part);
         }

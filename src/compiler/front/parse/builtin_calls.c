@@ -89,7 +89,7 @@ static Expr *parse_conversion(Parser *parser, const Expr *callee, Conversion con
         return check_failure(checker, location);
     }
     if (!type_is_arithmetic(type_lane(value->type)) ||
-        type_width(value->type) != type_width(type) || type_lane(type)->kind == TYPE_HALF) {
+        type_width(value->type) != type_width(type) || check_lacks_half(checker, type)) {
         return check_error(checker, location, "'%s' cannot take '%s'", callee->callee->name->text,
                            check_spell(checker, type_unqualified(parser->arena, value->type)));
     }
@@ -99,6 +99,7 @@ static Expr *parse_conversion(Parser *parser, const Expr *callee, Conversion con
                    : check_cast(checker, location, type, value);
     }
     const Type *flag = type_basic(TYPE_INT);
+    value = check_widen_half(checker, value);
     Expr *operands[] = {value, check_constant(checker, location, flag, conversion.saturates),
                         check_constant(checker, location, flag, conversion.rounding)};
     ExprList arguments = {arena_copy(parser->arena, operands, sizeof operands), COUNT_OF(operands),

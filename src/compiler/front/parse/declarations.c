@@ -54,7 +54,7 @@ static void declare_type(Parser *parser, const Declarator *declarator)
 bool parser_allows_object(Parser *parser, Location location, const Type *type)
 {
     Checker *checker = parser->checker;
-    if (type_lane(type_without_arrays(type))->kind == TYPE_HALF) {
+    if (check_lacks_half(checker, type_without_arrays(type))) {
         check_error(checker, location, "a 'half' variable needs cl_khr_fp16");
     } else if (type->kind == TYPE_IMAGE) {
         check_error(checker, location, "an image can only be a function's parameter");

@@ -36,7 +36,7 @@ static const Type *adjust_parameter(Parser *parser, Location location, const Typ
         check_error(checker, location, "a parameter cannot be in the %s address space",
                     type_space_name(type->qualifiers.space));
     }
-    if (type_lane(type)->kind == TYPE_HALF) {
+    if (check_lacks_half(checker, type)) {
         return check_error(checker, location, "a 'half' parameter needs cl_khr_fp16")->type;
     }
     if (type->kind == TYPE_IMAGE && type->access == IR_ACCESS_NONE && !checker->in_library) {
@@ -168,7 +168,8 @@ static const char *array_obstacle(const Type *element, int64_t length)
     return NULL;
 }
 
-static const char *derivation_obstacle(const Derivation *derivation, const Type *type)
+static const char *derivation_obstacle(const Checker *checker, const Derivation *derivation,
+                                       const Type *type)
 {
     bool is_opaque = type->kind == TYPE_IMAGE || type->kind == TYPE_SAMPLER;
     if (type_depth(type) >= TYPE_DEPTH_LIMIT) {
@@ -189,13 +190,13 @@ static const char *derivation_obstacle(const Derivation *derivation, const Type 
     if (type->qualifiers.space != IR_PRIVATE) {
         return "a function's result cannot have an address space";
     }
-    return type_lane(type)->kind == TYPE_HALF ? "returning a 'half' needs cl_khr_fp16" : NULL;
+    return check_lacks_half(checker, type) ? "returning a 'half' needs cl_khr_fp16" : NULL;
 }
 
 static const Type *derive(Parser *parser, const Derivation *derivation, const Type *type)
 {
     Arena *arena = parser->arena;
-    const char *obstacle = derivation_obstacle(derivation, type);
+    const char *obstacle = derivation_obstacle(parser->checker, derivation, type);
     if (obstacle) {
         type = check_error(parser->checker, derivation->location, "%s", obstacle)->type;
     }

@@ -29,6 +29,7 @@ Parser *parser_create(Arena *arena, Sources *sources, const CompileRequest *requ
         .sources = sources,
         .options = request->options,
         .pointer_size = request->target->pointer_bits / 8,
+        .has_fp16 = compile_target_has(request->target, "cl_khr_fp16"),
         .has_fp64 = compile_target_has(request->target, "cl_khr_fp64"),
         .may_contract = true,
     };
