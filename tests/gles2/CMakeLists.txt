@@ -24,3 +24,7 @@ set_tests_properties(gles2.canvas gles2.minimum PROPERTIES SKIP_RETURN_CODE 77
 set_tests_properties(gles2.minimum PROPERTIES FIXTURES_SETUP gles2_shaders)
 set_tests_properties(gles2.appendix_a PROPERTIES FIXTURES_REQUIRED gles2_shaders
                      SKIP_REGULAR_EXPRESSION "has no shaders")
+
+add_test(NAME gles2.overhang COMMAND run_kernels ${CMAKE_CURRENT_SOURCE_DIR}/overhang.cl)
+set_tests_properties(gles2.overhang PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT
+                     "${environment};ANYCL_DEVICES=gles2;OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/anycl.icd")

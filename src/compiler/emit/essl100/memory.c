@@ -118,8 +118,8 @@ static bool find_near_position(Translator *translator, uint32_t binding, Node *i
         distance += (int64_t)index->operands[is_second]->low;
         index = node_behind_alias(index->operands[!is_second]);
     }
-    if (index != node_behind_alias(translator->texel) || width.low != width.high ||
-        own.low != width.low || own.high != width.low) {
+    if (translator->is_clamped || index != node_behind_alias(translator->texel) ||
+        width.low != width.high || own.low != width.low || own.high != width.low) {
         return false;
     }
     int64_t across = distance & (width.low - 1);

@@ -357,7 +357,7 @@ static void find_copies(Walker *walker, const IrFunction *function)
 
 // Pixels beside those that are drawn run too, in the same block. Their results are dropped, but
 // they must not loop on values that no work-item has.
-static Node *find_texel(Translator *translator, bool has_loops)
+static Node *find_texel(Translator *translator)
 {
     Graph *graph = translator->graph;
     const FragmentKernel *kernel = translator->kernel;
@@ -370,11 +370,15 @@ static Node *find_texel(Translator *translator, bool has_loops)
     }
     double last = ends[WORD_LAST_TEXEL]->high;
     Node *row = graph_binary(graph, NODE_MULTIPLY, graph_leaf(graph, NODE_ROW, 0), width);
-    Node *column = whole_within(graph, graph_leaf(graph, NODE_COLUMN, 0), 0, width->high - 1);
-    Node *texel = graph_binary(graph, NODE_ADD, whole_within(graph, row, 0, MAX(last, 1)), column);
-    if (has_loops) {
+    Node *column = graph_leaf(graph, NODE_COLUMN, 0);
+    Node *texel = NULL;
+    if (translator->is_clamped) { // no range may be claimed before the clamp, or it would fold away
+        texel = graph_binary(graph, NODE_ADD, row, column);
         texel = graph_binary(graph, NODE_MAX, texel, ends[WORD_FIRST_TEXEL]);
         texel = graph_binary(graph, NODE_MIN, texel, ends[WORD_LAST_TEXEL]);
+    } else {
+        texel = graph_binary(graph, NODE_ADD, whole_within(graph, row, 0, MAX(last, 1)),
+                             whole_within(graph, column, 0, width->high - 1));
     }
     return whole_within(graph, texel, ends[WORD_FIRST_TEXEL]->low, last);
 }
@@ -391,7 +395,8 @@ static FragmentShader translate_function(const IrFunction *function, Translator 
         .may_be_copy = ARENA_ARRAY(arena, bool, function->id_count),
         .results = {pass->output_count, .is_written = graph_truth(translator.graph, true)},
     };
-    walker.translator.texel = find_texel(&walker.translator, ir_contains(&function->body, IR_LOOP));
+    walker.translator.is_clamped = ir_contains(&function->body, IR_LOOP);
+    walker.translator.texel = find_texel(&walker.translator);
     const Range ids[3] = {
         {(int64_t)walker.translator.texel->low, (int64_t)walker.translator.texel->high, 0}};
     walker.translator.ranges = analyze_launch_ranges(arena, function, translator.words, ids);

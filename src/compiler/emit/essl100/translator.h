@@ -27,6 +27,7 @@ typedef struct Translator {
     uint32_t float_bindings; // to read through float textures
     uint32_t output;         // the binding, or the first of them
     Node *texel;             // the index of the one being drawn
+    bool is_clamped;         // so it may not be this pixel's
     LaunchRanges ranges;
     RangeAnalysis *alignments;
     Value *values; // by id
