@@ -38,7 +38,7 @@ bench: all
 lint:
 	@scripts/packages build test bench lint
 	$(CONFIGURE) release -DANYCL_BUILD_TESTS=ON
-	cmake --build --preset release
+	cmake --build --preset release --target all bench_kernels
 	scripts/lint build $(JOBS)
 
 clean:

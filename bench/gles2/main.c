@@ -174,7 +174,7 @@ int main(void)
 {
     Bench bench;
     cl_platform_id platform;
-    cl_device_id device;
+    cl_device_id device = NULL;
     char name[128] = "";
     DeviceError error;
     require(clGetPlatformIDs(1, &platform, NULL) == CL_SUCCESS &&
