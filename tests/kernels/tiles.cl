@@ -247,3 +247,23 @@ kernel void private_index(global const int *in, int n, global int *out)
     out[i] = 1;
     out[in[1] * i] += table[i / n];
 }
+
+// Only the last round's load is used, and its word is overwritten right after the loop.
+// test last_round: global 128, local 64
+//   value int 40
+//   out int 102*128
+kernel void last_round(int rounds, global int *out)
+{
+    local int words[64];
+    int me = get_local_id(0);
+    int seen = 0;
+    for (int round = 0; round < rounds; round++) {
+        words[me] = round + 63 - me;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        seen = words[0];
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    words[me] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[get_global_id(0)] = seen + words[63 - me];
+}

@@ -92,3 +92,7 @@ void pass_lower_accesses(IrFunction *function, const Variant *variant);
 
 // Turns each i8 and i16 into an i32.
 void pass_widen_small_integers(IrFunction *function);
+
+// Makes an atomic of each load from local memory that stands in a loop with a barrier, but whose
+// value is wanted only after the loop.
+void pass_pin_shared_loads(IrFunction *function);

@@ -112,6 +112,8 @@ static ServiceLayout lower(IrFunction *function, Variant *variant, const ShaderR
     pass_widen_small_integers(function);
     check_after_pass(function, "widen_small_integers");
     optimize_function(function, variant);
+    pass_pin_shared_loads(function);
+    check_after_pass(function, "pin_shared_loads");
     return service;
 }
 
