@@ -115,9 +115,18 @@ static cl_int mock_download(Device *device, void *to, DeviceStorage *from, size_
 
 static void create_mocks(void)
 {
-    static const DeviceOps ops = {mock_start,         mock_stop,     mock_launch,  mock_finish,
-                                  mock_forget_kernel, mock_allocate, mock_release, mock_upload,
-                                  mock_download,      mock_copy};
+    static const DeviceOps ops = {
+        .start = mock_start,
+        .stop = mock_stop,
+        .launch = mock_launch,
+        .finish = mock_finish,
+        .forget_kernel = mock_forget_kernel,
+        .allocate = mock_allocate,
+        .release = mock_release,
+        .upload = mock_upload,
+        .download = mock_download,
+        .copy = mock_copy,
+    };
     const Object *platform = (const Object *)the_platform();
     cpu_describe(&fallback.device);
     executor_init(&fallback, platform, 0, NULL);

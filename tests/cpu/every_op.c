@@ -174,7 +174,7 @@ static bool exists(IrOp op, IrType type, IrType operand_type)
     bool is_same = type == operand_type;
     switch (ir_ops[op].rule) {
     case IR_RULE_INTEGER:
-        return is_same && ir_type_is_integer(type);
+        return is_same && ir_type_is_integer(type) && (ir_ops[op].properties & IR_PURE);
     case IR_RULE_BITWISE:
         return is_same && !ir_type_is_float(type);
     case IR_RULE_FLOAT:
