@@ -171,17 +171,23 @@ IrFunction *ir_function_create(Arena *arena, const char *name, IrType pointer_in
     return function;
 }
 
-IrVariable *ir_variable_create(IrFunction *function, const char *name, IrSpace space, uint32_t size,
-                               uint32_t alignment)
+IrVariable *ir_variable_append(Arena *arena, IrVariableList *list, const char *name, IrSpace space,
+                               uint32_t size, uint32_t alignment)
 {
-    IrVariable *variable = ARENA_NEW(function->arena, IrVariable);
-    variable->name = arena_copy_string(function->arena, name ? name : "");
+    IrVariable *variable = ARENA_NEW(arena, IrVariable);
+    variable->name = arena_copy_string(arena, name ? name : "");
     variable->space = space;
     variable->size = size;
     variable->alignment = MAX(alignment, 1);
-    variable->id = (uint32_t)function->variables.count;
-    ARRAY_PUSH(function->arena, &function->variables, variable);
+    variable->id = (uint32_t)list->count;
+    ARRAY_PUSH(arena, list, variable);
     return variable;
+}
+
+IrVariable *ir_variable_create(IrFunction *function, const char *name, IrSpace space, uint32_t size,
+                               uint32_t alignment)
+{
+    return ir_variable_append(function->arena, &function->variables, name, space, size, alignment);
 }
 
 void ir_insert(IrBlock *block, IrInstr *before, IrInstr *instr)

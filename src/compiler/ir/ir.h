@@ -267,6 +267,8 @@ IrInstr *ir_walk_end(const IrBlock *block);
 // Editing; builder.h makes instructions.
 
 IrFunction *ir_function_create(Arena *arena, const char *name, IrType pointer_int);
+IrVariable *ir_variable_append(Arena *arena, IrVariableList *list, const char *name, IrSpace space,
+                               uint32_t size, uint32_t alignment);
 IrVariable *ir_variable_create(IrFunction *function, const char *name, IrSpace space, uint32_t size,
                                uint32_t alignment);
 

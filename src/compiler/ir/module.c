@@ -21,14 +21,8 @@ IrFunction *ir_module_add_function(IrModule *module, const char *name)
 IrVariable *ir_module_add_constant(IrModule *module, const char *name, uint32_t size,
                                    uint32_t alignment)
 {
-    IrVariable *variable = ARENA_NEW(module->arena, IrVariable);
-    variable->name = arena_copy_string(module->arena, name ? name : "");
-    variable->space = IR_CONSTANT_SPACE;
-    variable->size = size;
-    variable->alignment = MAX(alignment, 1);
-    variable->id = (uint32_t)module->constants.count;
-    ARRAY_PUSH(module->arena, &module->constants, variable);
-    return variable;
+    return ir_variable_append(module->arena, &module->constants, name, IR_CONSTANT_SPACE, size,
+                              alignment);
 }
 
 const IrKernel *ir_module_find_kernel(const IrModule *module, const char *name)
