@@ -110,11 +110,6 @@ void arena_set_limit(Arena *arena, size_t bytes)
     arena->limit = bytes;
 }
 
-size_t arena_size(const Arena *arena)
-{
-    return arena->size;
-}
-
 ArenaStatus arena_guard(Arena *arena, void (*work)(Arena *arena, void *context), void *context)
 {
     Arena *volatile root = root_of(arena);

@@ -15,7 +15,6 @@ typedef enum ArenaStatus {
 Arena *arena_create(void); // NULL when memory runs out
 void arena_destroy(Arena *arena);
 void arena_set_limit(Arena *arena, size_t bytes);
-size_t arena_size(const Arena *arena);
 
 // Runs `work`, which may hold no lock and no other resource while it allocates. Guards nest.
 ArenaStatus arena_guard(Arena *arena, void (*work)(Arena *arena, void *context), void *context);

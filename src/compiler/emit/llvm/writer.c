@@ -191,16 +191,6 @@ Value ll_resize(Writer *writer, Value a, IrType type, bool is_signed)
                    type);
 }
 
-Value ll_bitcast(Writer *writer, Value a, IrType type)
-{
-    if (a.type == type) {
-        return a;
-    }
-    unsigned lanes = a.lanes * ll_size(writer, a.type) / ll_size(writer, type);
-    return ll_value(writer, type, lanes, "bitcast %s to %s", ll_typed(writer, a),
-                    ll_type(writer, type, lanes));
-}
-
 static void declare(Writer *writer, const char *result, const char *name, size_t count,
                     const Value *arguments)
 {

@@ -53,7 +53,6 @@ Value ll_compare(Writer *writer, const char *op, Value a, Value b); // "icmp eq"
 Value ll_select(Writer *writer, Value condition, Value a, Value b);
 Value ll_cast(Writer *writer, const char *op, Value a, IrType type);
 Value ll_resize(Writer *writer, Value a, IrType type, bool is_signed);
-Value ll_bitcast(Writer *writer, Value a, IrType type); // the lanes follow from the sizes
 
 // Declares the function at its first call. The type may be IR_VOID.
 Value ll_call(Writer *writer, IrType type, unsigned lanes, const char *name, size_t count,
