@@ -28,17 +28,11 @@ foreach(version 1_0 1_1 1_2 2_0 2_1 2_2)
   target_compile_definitions(anycl_api PUBLIC CL_USE_DEPRECATED_OPENCL_${version}_APIS)
 endforeach()
 
-add_library(anycl_driver SHARED)
-target_link_libraries(anycl_driver PRIVATE anycl_api)
-set(exports ${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
-set_target_properties(anycl_driver PROPERTIES OUTPUT_NAME anycl LINK_DEPENDS ${exports})
-# -Bsymbolic: the ICD loader defines the same names, and the driver must reach its own.
-# nodelete: the driver's threads outlive a dlclose.
-target_link_options(anycl_driver PRIVATE
-  LINKER:--version-script=${exports},-Bsymbolic,-z,nodelete,--as-needed,--gc-sections)
-file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/anycl.icd CONTENT "$<TARGET_FILE:anycl_driver>\n")
+include(api/libraries.cmake)
 
-add_subdirectory(profile)
-add_subdirectory(devices/emulator)
-add_subdirectory(solver)
-add_subdirectory(cli)
+if(NOT ANYCL_DRIVER_ONLY)
+  add_subdirectory(profile)
+  add_subdirectory(devices/emulator)
+  add_subdirectory(solver)
+  add_subdirectory(cli)
+endif()

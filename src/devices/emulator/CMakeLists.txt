@@ -11,5 +11,4 @@ add_library(anycl_emulator SHARED ${sources}
             "$<FILTER:$<TARGET_OBJECTS:anycl_api>,EXCLUDE,/(discovery|emulation)[.]>")
 target_link_libraries(anycl_emulator PRIVATE anycl_emulation)
 target_compile_definitions(anycl_emulator PRIVATE $<TARGET_PROPERTY:anycl_api,COMPILE_DEFINITIONS>)
-set_target_properties(anycl_emulator PROPERTIES OUTPUT_NAME anycl-emulator LINK_DEPENDS ${exports})
-target_link_options(anycl_emulator PRIVATE $<TARGET_PROPERTY:anycl_driver,LINK_OPTIONS>)
+anycl_shared_driver(anycl_emulator anycl-emulator exports.map)

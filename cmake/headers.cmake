@@ -1,0 +1,18 @@
+# Finds the headers that the driver needs beside the C library's: Khronos' and xxHash.
+#
+# They are the same for every target, so a cross build may borrow the build machine's. Their folder
+# also holds that machine's C library, so the compiler is shown only links to them.
+
+set(borrowed ${PROJECT_BINARY_DIR}/borrowed-headers)
+foreach(header CL/cl.h EGL/egl.h GLES2/gl2ext.h GLES3/gl31.h KHR/khrplatform.h xxhash.h)
+  string(REGEX MATCH "^[^/]+" entry ${header})
+  string(REGEX MATCH "^[^.]+" name ${entry})
+  string(TOUPPER ANYCL_${name}_INCLUDE_DIR folder)
+  find_path(${folder} ${header} PATHS /usr/include /usr/local/include CMAKE_FIND_ROOT_PATH_BOTH
+            DOC "The folder that holds ${header}" REQUIRED)
+  if(NOT ${folder} IN_LIST CMAKE_C_IMPLICIT_INCLUDE_DIRECTORIES)
+    file(MAKE_DIRECTORY ${borrowed})
+    file(CREATE_LINK ${${folder}}/${entry} ${borrowed}/${entry} SYMBOLIC)
+    include_directories(SYSTEM ${borrowed})
+  endif()
+endforeach()
