@@ -56,7 +56,6 @@ static const FixedAnswer fixed_answers[] = {
     {CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF, UINT_VALUE, 0},
     {CL_DEVICE_PARTITION_MAX_SUB_DEVICES, UINT_VALUE, 0},
     {CL_DEVICE_PARTITION_AFFINITY_DOMAIN, ULONG_VALUE, 0},
-    {CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS, UINT_VALUE, 0},
     {CL_DEVICE_IMAGE_PITCH_ALIGNMENT, UINT_VALUE, 0},
     {CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT, UINT_VALUE, 0},
     {CL_DEVICE_SVM_CAPABILITIES, ULONG_VALUE, 0},
@@ -75,47 +74,53 @@ static const FixedAnswer fixed_answers[] = {
     {CL_DEVICE_MAX_NUM_SUB_GROUPS, UINT_VALUE, 0},
     {CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, UINT_VALUE, CL_FALSE},
     {CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, UINT_VALUE, CL_FALSE},
-    {CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT, UINT_VALUE, CL_FALSE},
-    {CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, UINT_VALUE, CL_FALSE},
 };
 
-// All are zero on a device without images.
-static const FixedAnswer image_answers[] = {
-    {CL_DEVICE_IMAGE_SUPPORT, UINT_VALUE, CL_TRUE},
-    {CL_DEVICE_MAX_READ_IMAGE_ARGS, UINT_VALUE, READ_IMAGE_ARGUMENT_LIMIT},
-    {CL_DEVICE_MAX_WRITE_IMAGE_ARGS, UINT_VALUE, WRITE_IMAGE_ARGUMENT_LIMIT},
-    {CL_DEVICE_MAX_SAMPLERS, UINT_VALUE, SAMPLER_LIMIT},
-    {CL_DEVICE_IMAGE2D_MAX_WIDTH, SIZE_VALUE, IMAGE_2D_SIZE_LIMIT},
-    {CL_DEVICE_IMAGE2D_MAX_HEIGHT, SIZE_VALUE, IMAGE_2D_SIZE_LIMIT},
-    {CL_DEVICE_IMAGE3D_MAX_WIDTH, SIZE_VALUE, IMAGE_3D_SIZE_LIMIT},
-    {CL_DEVICE_IMAGE3D_MAX_HEIGHT, SIZE_VALUE, IMAGE_3D_SIZE_LIMIT},
-    {CL_DEVICE_IMAGE3D_MAX_DEPTH, SIZE_VALUE, IMAGE_3D_SIZE_LIMIT},
-    {CL_DEVICE_IMAGE_MAX_ARRAY_SIZE, SIZE_VALUE, IMAGE_LAYER_LIMIT},
+// Each is zero on a device that does not list the feature or the extension.
+static const struct {
+    const char *feature;
+    FixedAnswer answer;
+} feature_answers[] = {
+    {FEATURE_IMAGES, {CL_DEVICE_IMAGE_SUPPORT, UINT_VALUE, CL_TRUE}},
+    {FEATURE_IMAGES, {CL_DEVICE_MAX_READ_IMAGE_ARGS, UINT_VALUE, READ_IMAGE_ARGUMENT_LIMIT}},
+    {FEATURE_IMAGES, {CL_DEVICE_MAX_WRITE_IMAGE_ARGS, UINT_VALUE, WRITE_IMAGE_ARGUMENT_LIMIT}},
+    {FEATURE_IMAGES, {CL_DEVICE_MAX_SAMPLERS, UINT_VALUE, SAMPLER_LIMIT}},
+    {FEATURE_IMAGES, {CL_DEVICE_IMAGE2D_MAX_WIDTH, SIZE_VALUE, IMAGE_2D_SIZE_LIMIT}},
+    {FEATURE_IMAGES, {CL_DEVICE_IMAGE2D_MAX_HEIGHT, SIZE_VALUE, IMAGE_2D_SIZE_LIMIT}},
+    {FEATURE_IMAGES, {CL_DEVICE_IMAGE3D_MAX_WIDTH, SIZE_VALUE, IMAGE_3D_SIZE_LIMIT}},
+    {FEATURE_IMAGES, {CL_DEVICE_IMAGE3D_MAX_HEIGHT, SIZE_VALUE, IMAGE_3D_SIZE_LIMIT}},
+    {FEATURE_IMAGES, {CL_DEVICE_IMAGE3D_MAX_DEPTH, SIZE_VALUE, IMAGE_3D_SIZE_LIMIT}},
+    {FEATURE_IMAGES, {CL_DEVICE_IMAGE_MAX_ARRAY_SIZE, SIZE_VALUE, IMAGE_LAYER_LIMIT}},
+    {FEATURE_READ_WRITE_IMAGES,
+     {CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS, UINT_VALUE, WRITE_IMAGE_ARGUMENT_LIMIT}},
+    {FEATURE_GENERIC_SPACE, {CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, UINT_VALUE, CL_TRUE}},
+    {"__opencl_c_work_group_collective_functions",
+     {CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT, UINT_VALUE, CL_TRUE}},
 };
 
-static const FixedAnswer *find_answer(const FixedAnswer *answers, size_t count, cl_device_info name)
+static cl_int answer_fixed(const Query *query, ValueType type, cl_uint value)
 {
-    for (size_t i = 0; i < count; i++) {
-        if (answers[i].name == name) {
-            return &answers[i];
-        }
-    }
-    return NULL;
-}
-
-static cl_int answer_from_tables(const Query *query, bool has_images)
-{
-    const FixedAnswer *of_images = find_answer(image_answers, COUNT_OF(image_answers), query->name);
-    const FixedAnswer *answer =
-        of_images ? of_images : find_answer(fixed_answers, COUNT_OF(fixed_answers), query->name);
-    if (!answer) {
-        return answer_unknown(query);
-    }
-    cl_uint value = of_images && !has_images ? 0 : answer->value;
-    if (answer->type == UINT_VALUE) {
+    if (type == UINT_VALUE) {
         return answer_uint(query, value);
     }
-    return answer->type == ULONG_VALUE ? answer_ulong(query, value) : answer_size(query, value);
+    return type == ULONG_VALUE ? answer_ulong(query, value) : answer_size(query, value);
+}
+
+static cl_int answer_from_tables(const Query *query, const CompileTarget *target)
+{
+    for (size_t i = 0; i < COUNT_OF(feature_answers); i++) {
+        const FixedAnswer *answer = &feature_answers[i].answer;
+        if (answer->name == query->name) {
+            bool is_listed = compile_target_has(target, feature_answers[i].feature);
+            return answer_fixed(query, answer->type, is_listed ? answer->value : 0);
+        }
+    }
+    for (size_t i = 0; i < COUNT_OF(fixed_answers); i++) {
+        if (fixed_answers[i].name == query->name) {
+            return answer_fixed(query, fixed_answers[i].type, fixed_answers[i].value);
+        }
+    }
+    return answer_unknown(query);
 }
 
 static cl_int answer_vector_width(const Query *query, const DeviceInfo *info, size_t element_size)
@@ -179,7 +184,7 @@ static cl_int answer_about_hardware(const Query *query, const Executor *device)
     case CL_DEVICE_IMAGE_MAX_BUFFER_SIZE:
         return answer_size(query, info->target.has_images ? image_buffer_size_limit(device) : 0);
     default:
-        return answer_from_tables(query, info->target.has_images);
+        return answer_from_tables(query, &info->target);
     }
 }
 

@@ -259,7 +259,7 @@ static bool has_feature(const Context *context, const char *name)
     const DeviceList *devices = &context->made_with.devices;
     bool found = false;
     for (unsigned i = 0; i < devices->count; i++) {
-        found |= strstr(devices->items[i]->device.info.target.features, name) != NULL;
+        found |= compile_target_has(&devices->items[i]->device.info.target, name);
     }
     return found;
 }
@@ -278,11 +278,11 @@ cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flags,
         return status;
     }
     bool is_written = (flags & (CL_MEM_WRITE_ONLY | CL_MEM_READ_WRITE)) != 0;
-    bool is_offered = has_feature(context, "__opencl_c_images") &&
+    bool is_offered = has_feature(context, FEATURE_IMAGES) &&
                       (!(flags & CL_MEM_KERNEL_READ_AND_WRITE) ||
-                       has_feature(context, "__opencl_c_read_write_images")) &&
+                       has_feature(context, FEATURE_READ_WRITE_IMAGES)) &&
                       (!is_written || image_type != CL_MEM_OBJECT_IMAGE3D ||
-                       has_feature(context, "__opencl_c_3d_image_writes"));
+                       has_feature(context, FEATURE_3D_IMAGE_WRITES));
     cl_uint count = is_offered ? list_formats(image_formats, image_formats ? num_entries : 0) : 0;
     if (num_image_formats) {
         *num_image_formats = count;

@@ -14,17 +14,10 @@ unsigned compile_target_sub_group_size(const CompileTarget *target, const IrKern
     return required ? required : target->sub_group_size;
 }
 
-bool compile_target_has(const CompileTarget *target, const char *extension)
+bool compile_target_has(const CompileTarget *target, const char *name)
 {
-    const char *list = target->extensions ? target->extensions : "";
-    while (*list) {
-        size_t length = strcspn(list, " ");
-        if (length == strlen(extension) && memcmp(list, extension, length) == 0) {
-            return true;
-        }
-        list += length + strspn(list + length, " ");
-    }
-    return false;
+    return text_has_word(target->extensions, name, strlen(name)) ||
+           text_has_word(target->features, name, strlen(name));
 }
 
 static bool is_root(const CompileRequest *request, const Symbol *symbol)

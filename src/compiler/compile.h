@@ -15,7 +15,7 @@ typedef struct MissingFeature {
 typedef struct CompileTarget {
     unsigned pointer_bits;
     const char *extensions; // names separated by spaces; each becomes a macro
-    const char *features;   // __opencl_c_ names, likewise; macros under -cl-std=CL3.0
+    const char *features;   // __opencl_c_ names, likewise; macros from -cl-std=CL2.0 on
     bool has_images;
     bool has_fast_fma;
     bool is_embedded_profile;
@@ -27,7 +27,17 @@ typedef struct CompileTarget {
     unsigned sub_group_size; // 0 without sub-groups
 } CompileTarget;
 
-bool compile_target_has(const CompileTarget *target, const char *extension);
+// The features that several files ask about. front/check/features.c has the language's rules for
+// each, and api/device.c the queries that follow from it.
+#define FEATURE_GENERIC_SPACE "__opencl_c_generic_address_space"
+#define FEATURE_GLOBAL_VARIABLES "__opencl_c_program_scope_global_variables"
+#define FEATURE_IMAGES "__opencl_c_images"
+#define FEATURE_READ_WRITE_IMAGES "__opencl_c_read_write_images"
+#define FEATURE_3D_IMAGE_WRITES "__opencl_c_3d_image_writes"
+#define FEATURE_DEVICE_ENQUEUE "__opencl_c_device_enqueue"
+
+// Whether it lists the extension or the feature.
+bool compile_target_has(const CompileTarget *target, const char *name);
 
 // The size that the kernel asks for, or else the target's.
 unsigned compile_target_sub_group_size(const CompileTarget *target, const IrKernel *kernel);

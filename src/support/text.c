@@ -70,3 +70,15 @@ char *text_format(Arena *arena, const char *format, ...)
     va_end(arguments);
     return text.data;
 }
+
+bool text_has_word(const char *list, const char *word, size_t length)
+{
+    while (list && *list != '\0') {
+        size_t word_length = strcspn(list, " ");
+        if (word_length == length && memcmp(list, word, length) == 0) {
+            return true;
+        }
+        list += word_length + strspn(list + word_length, " ");
+    }
+    return false;
+}

@@ -21,3 +21,6 @@ void text_vprintf(Text *text, const char *format, va_list arguments) PRINTF_LIKE
 
 const char *text_string(const Text *text); // ends in NUL, and is never NULL
 char *text_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
+
+// Whether the word is among those that spaces separate in `list`, which may be NULL.
+bool text_has_word(const char *list, const char *word, size_t length);

@@ -76,7 +76,7 @@ static const MissingFeature *missing_features_of(Arena *arena, const CompileTarg
     size_t count = 0;
     for (size_t i = 0; i < COUNT_OF(missing_features); i++) {
         const char *name = missing_features[i].name;
-        if (compile_target_has(target, name) || strstr(target->features, name)) {
+        if (compile_target_has(target, name)) {
             list[count++] = missing_features[i].feature;
         }
     }

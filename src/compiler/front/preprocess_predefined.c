@@ -183,18 +183,6 @@ static const char *const known_builtins =
 static const char *const known_language_extensions =
     "c_alignas c_alignof c_generic_selections c_static_assert";
 
-static bool list_has_word(const char *list, const char *word, size_t length)
-{
-    while (list && *list != '\0') {
-        size_t word_length = strcspn(list, " ");
-        if (word_length == length && memcmp(list, word, length) == 0) {
-            return true;
-        }
-        list += word_length + strspn(list + word_length, " ");
-    }
-    return false;
-}
-
 // Macros whose replacement is computed
 
 static void append_number(Preprocessor *preprocessor, const Token *use, unsigned value,
@@ -273,7 +261,7 @@ static void expand_has_name(Preprocessor *preprocessor, const Token *use, TokenS
     } else if (token_spells(use, "__has_builtin")) {
         list = known_builtins;
     }
-    append_number(preprocessor, use, list_has_word(list, word, length), result);
+    append_number(preprocessor, use, text_has_word(list, word, length), result);
 }
 
 static const struct {
@@ -343,7 +331,7 @@ static void predefine_words(Preprocessor *preprocessor, const char *list, bool i
 static void predefine_target(Preprocessor *preprocessor, const CompileTarget *target,
                              unsigned language_version)
 {
-    bool has_double = list_has_word(target->extensions, "cl_khr_fp64", strlen("cl_khr_fp64"));
+    bool has_double = compile_target_has(target, "cl_khr_fp64");
     predefine_table(preprocessor, half_macros, COUNT_OF(half_macros),
                     compile_target_has(target, "cl_khr_fp16"));
     predefine_table(preprocessor, double_macros, COUNT_OF(double_macros), has_double);
@@ -353,7 +341,7 @@ static void predefine_target(Preprocessor *preprocessor, const CompileTarget *ta
               text_format(preprocessor->arena, "__OPENCL_VERSION__ %u",
                           target->opencl_version ? target->opencl_version : 300),
               true);
-    predefine_words(preprocessor, target->features, language_version >= 300);
+    predefine_words(preprocessor, target->features, language_version >= 200);
     predefine_if(preprocessor, target->has_images, "__IMAGE_SUPPORT__ 1");
     predefine_if(preprocessor, target->is_embedded_profile, "__EMBEDDED_PROFILE__ 1");
     predefine_if(preprocessor, target->has_fast_fma, "FP_FAST_FMAF 1");

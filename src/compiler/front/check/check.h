@@ -14,6 +14,7 @@ typedef struct Checker {
     Arena *arena;
     Sources *sources;
     const BuildOptions *options;
+    const CompileTarget *target;
     unsigned pointer_size;
     bool has_fp64;
     bool has_fp16;
@@ -55,6 +56,17 @@ void check_depth(Checker *checker, Expr *expr, const Expr *operand);
 const Type *check_size_type(const Checker *checker);
 const Type *check_difference_type(const Checker *checker);
 const Type *check_pointer_to(Checker *checker, const Type *target);
+
+// features.c
+
+// NULL if the program may use the feature with this macro, or the built-in name. Otherwise words
+// that finish "this needs ...".
+const char *check_lacks_feature(const Checker *checker, const char *macro);
+const char *check_lacks_name(const Checker *checker, const char *name);
+// Reports that `what` needs the feature, unless it may be used.
+bool check_feature(Checker *checker, Location location, const char *what, const char *macro);
+// Reports the feature that the name belongs to, or else the complaint.
+Expr *check_unknown_name(Checker *checker, const Token *token, const char *complaint);
 
 // literals.c
 

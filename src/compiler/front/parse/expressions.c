@@ -38,15 +38,15 @@ static Expr *function_name(Parser *parser, const Token *token, Symbol *overloads
 static Expr *undeclared(Parser *parser, const Token *token)
 {
     Checker *checker = parser->checker;
-    const char *text = token->name->text;
     // One report serves for the rest of the scope.
     Symbol *stand_in = symbol_create(parser, SYMBOL_VARIABLE, token->name, token->location,
                                      type_basic(TYPE_ERROR));
     if (parser->reading.function) {
         scope_bind(parser, token->name, stand_in, false);
     }
-    return check_error(checker, token->location, "use of the undeclared %s '%s'",
-                       parser_at(parser, '(') ? "function" : "identifier", text);
+    return check_unknown_name(checker, token,
+                              parser_at(parser, '(') ? "use of the undeclared function"
+                                                     : "use of the undeclared identifier");
 }
 
 static Expr *parse_name(Parser *parser)

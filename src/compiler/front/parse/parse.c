@@ -28,6 +28,7 @@ Parser *parser_create(Arena *arena, Sources *sources, const CompileRequest *requ
         .arena = arena,
         .sources = sources,
         .options = request->options,
+        .target = request->target,
         .pointer_size = request->target->pointer_bits / 8,
         .has_fp16 = compile_target_has(request->target, "cl_khr_fp16"),
         .has_fp64 = compile_target_has(request->target, "cl_khr_fp64"),

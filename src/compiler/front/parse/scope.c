@@ -7,6 +7,8 @@
 
 typedef struct LibraryName {
     Symbol *symbol;
+    bool is_loaded;
+    bool is_hidden; // from the program
 } LibraryName;
 
 // The reading that a piece of the library interrupts.
@@ -128,34 +130,33 @@ static Symbol *load_library_name(Parser *parser, Name *name)
     return first;
 }
 
-static Symbol *library_symbol(Parser *parser, Name *name)
+static Symbol *library_symbol(Parser *parser, Name *name, bool is_for_program)
 {
     LibraryName *known = map_get(&parser->library, &name, sizeof name);
     if (!known) {
         known = ARENA_NEW(parser->arena, LibraryName);
         map_put(parser->arena, &parser->library, &name, sizeof name, known);
+        known->is_hidden =
+            strncmp(name->text, "__", 2) == 0 || check_lacks_name(parser->checker, name->text);
+    }
+    if (is_for_program && known->is_hidden) {
+        return NULL;
+    }
+    if (!known->is_loaded) {
+        known->is_loaded = true;
         known->symbol = load_library_name(parser, name);
     }
     return known->symbol;
 }
 
-static bool target_lacks(const CompileTarget *target, const char *name)
-{
-    return strstr(name, "sub_group") &&
-           (!target->sub_group_size ||
-            (strstr(name, "intel_") && !compile_target_has(target, "cl_intel_subgroups")));
-}
-
 Symbol *scope_find_in_library(Parser *parser, Name *name)
 {
-    bool is_hidden =
-        (name->text[0] == '_' && name->text[1] == '_') || target_lacks(parser->target, name->text);
-    return is_hidden && !parser->checker->in_library ? NULL : library_symbol(parser, name);
+    return library_symbol(parser, name, !parser->checker->in_library);
 }
 
 Symbol *parse_library_function(Parser *parser, const char *name)
 {
-    Symbol *symbol = library_symbol(parser, preprocessor_name(parser->preprocessor, name));
+    Symbol *symbol = library_symbol(parser, preprocessor_name(parser->preprocessor, name), false);
     return symbol && symbol->function ? symbol : NULL;
 }
 

@@ -284,9 +284,7 @@ static const Type *missing_type(Parser *parser, const Token *start)
     const Token *next = parser_peek_next(parser);
     if (token_is_name(token) && (next->kind == TOKEN_IDENTIFIER || next->kind == '*')) {
         parser_advance(parser);
-        return check_error(parser->checker, token->location, "unknown type name '%s'",
-                           token->name->text)
-            ->type;
+        return check_unknown_name(parser->checker, token, "unknown type name")->type;
     }
     if (token == start) {
         parser_syntax_error(parser, "a type");
