@@ -1,6 +1,7 @@
 // Groups are numbered row by row. Each thread owns an equal share of them, the same in every launch
 // so that its data stays in its cache, and claims it in chunks that it sizes by the clock. A thread
-// that runs out takes chunks from the others' shares.
+// that runs out takes chunks from the others' shares. Chunks shrink towards a share's end, so that
+// the threads finish together.
 //
 // A launch starts on the interpreter unless it has native code. If that arrives meanwhile, the
 // threads stop after their chunks, and start again with what is left.
@@ -20,7 +21,8 @@ enum {
     THREAD_NANOSECONDS = 4000, // the least work that pays for another thread
     CHUNK_NANOSECONDS = 50000,
     CHUNKS_A_SHARE = 4, // at least
-    VECTOR_ITEMS = 64,  // fewer leave lanes idle
+    CHUNKS_A_LONG_SHARE = 16,
+    VECTOR_ITEMS = 64, // fewer leave lanes idle
     RUN_ITEMS = 1024,
     GUESSED_ITEM_NANOSECONDS = 2,
     LAUNCHES_BETWEEN_TIMINGS = 32,
@@ -48,6 +50,7 @@ typedef struct Job {
     KernelCode *code;
     GroupContext range; // without any thread's pointers
     uint64_t group_count;
+    uint64_t row_length; // in group numbers; those past the row's end stand for no group
     uint64_t group_items;
     const InterpreterProgram *program; // NULL for native code
     size_t scratch_offset;             // in a thread's memory
@@ -56,6 +59,7 @@ typedef struct Job {
     unsigned share_count;
     uint64_t grain; // in groups, as are the chunks
     uint64_t first_chunk;
+    uint64_t smallest_chunk;
     uint64_t largest_chunk;
     atomic_bool should_switch;
 } Job;
@@ -175,18 +179,20 @@ static void begin(const Job *job, unsigned thread, GroupContext *context)
 static void run_groups(const Job *job, const GroupContext *context, uint64_t first, uint64_t count)
 {
     const uint64_t *counts = context->group_count;
-    uint64_t x = first % counts[0];
-    uint64_t y = first / counts[0] % counts[1];
-    uint64_t z = first / counts[0] / counts[1];
+    uint64_t x = first % job->row_length;
+    uint64_t y = first / job->row_length % counts[1];
+    uint64_t z = first / job->row_length / counts[1];
     uint64_t mode = enter_float_mode(job);
     while (count > 0) {
-        uint64_t in_row = MIN(count, counts[0] - x);
-        if (job->program) {
-            interpreter_run(job->program, context, x, y, z, in_row);
-        } else {
-            job->code->native_entry.function(context, x, y, z, in_row);
+        if (x < counts[0]) {
+            uint64_t in_row = MIN(count, counts[0] - x);
+            if (job->program) {
+                interpreter_run(job->program, context, x, y, z, in_row);
+            } else {
+                job->code->native_entry.function(context, x, y, z, in_row);
+            }
         }
-        count -= in_row;
+        count -= MIN(count, job->row_length - x);
         x = 0;
         if (++y == counts[1]) {
             y = 0;
@@ -208,11 +214,14 @@ static uint64_t chunk_for(const Job *job, double group_nanoseconds)
 }
 
 // Returns how many groups it got, from `*first` on.
-static uint64_t claim(ThreadState *share, uint64_t count, uint64_t *first)
+static uint64_t claim(const Job *job, ThreadState *share, uint64_t count, uint64_t *first)
 {
-    if (atomic_load_explicit(&share->next_group, memory_order_relaxed) >= share->end_group) {
+    uint64_t next = atomic_load_explicit(&share->next_group, memory_order_relaxed);
+    if (next >= share->end_group) {
         return 0;
     }
+    uint64_t part_of_rest = MAX((share->end_group - next) / CHUNKS_A_SHARE, job->smallest_chunk);
+    count = MIN(count, align_up(part_of_rest, job->grain));
     *first = atomic_fetch_add_explicit(&share->next_group, count, memory_order_relaxed);
     return *first < share->end_group ? MIN(count, share->end_group - *first) : 0;
 }
@@ -234,7 +243,8 @@ static void work(void *argument, unsigned thread)
     while (shares_done < job->share_count &&
            !atomic_load_explicit(&job->should_switch, memory_order_relaxed)) {
         uint64_t first = 0;
-        uint64_t count = claim(&threads[(thread + shares_done) % job->share_count], chunk, &first);
+        ThreadState *share = &threads[(thread + shares_done) % job->share_count];
+        uint64_t count = claim(job, share, chunk, &first);
         if (count == 0) {
             shares_done++;
             continue;
@@ -255,7 +265,7 @@ static void work(void *argument, unsigned thread)
 }
 
 // The groups that chunks are multiples of. Engines join neighbouring groups in a row if the kernel
-// cannot tell, and are fastest on long runs, so it is worth a coarser balance to keep those whole.
+// cannot tell, and cheap ones are fastest in long runs, so those are kept whole.
 static uint64_t grain_for(const Job *job, uint64_t share)
 {
     uint64_t least = MIN(share, divide_up(VECTOR_ITEMS, job->group_items));
@@ -264,11 +274,26 @@ static uint64_t grain_for(const Job *job, uint64_t share)
     }
     uint64_t row = job->range.group_count[0];
     uint64_t run = divide_up(RUN_ITEMS, job->range.local_size[0]);
-    uint64_t most = MAX(share / CHUNKS_A_SHARE, least);
+    uint64_t tile = MIN(divide_up(VECTOR_ITEMS, job->range.local_size[0]), row);
+    least = MAX(least, MIN(share, tile));
+    uint64_t most = MAX(MIN(share / CHUNKS_A_SHARE, 2 * job->smallest_chunk), least);
     if (row < 2 * run && row <= most) {
         return row;
     }
     return MAX(least, (uint64_t)1 << floor_log2(MIN(run, most)));
+}
+
+// Pads the rows to whole grains, so that no chunk begins in the middle of a tile. Returns the new
+// number of `group`.
+static uint64_t pad_rows(Job *job, uint64_t group)
+{
+    uint64_t row = job->row_length;
+    if (job->kernel->sees_groups || job->grain >= row) {
+        return group;
+    }
+    job->row_length = align_up(row, job->grain);
+    job->group_count = job->group_count / row * job->row_length;
+    return group / row * job->row_length + group % row;
 }
 
 static void deal_shares(Job *job, uint64_t first_group, unsigned thread_count)
@@ -276,12 +301,17 @@ static void deal_shares(Job *job, uint64_t first_group, unsigned thread_count)
     uint64_t groups = job->group_count - first_group;
     job->share_count = (unsigned)MIN(thread_count, groups);
     uint64_t share = groups / job->share_count;
-    job->grain = grain_for(job, share);
-    job->largest_chunk = divide_up(share, CHUNKS_A_SHARE);
     double group_cost = job->code->item_nanoseconds * (double)job->group_items;
+    job->smallest_chunk = divide_up(share, CHUNKS_A_SHARE);
+    if (group_cost * (double)job->smallest_chunk > THREAD_NANOSECONDS) {
+        job->smallest_chunk = 1 + (uint64_t)(THREAD_NANOSECONDS / group_cost);
+    }
+    job->largest_chunk = MAX(divide_up(share, CHUNKS_A_LONG_SHARE), job->smallest_chunk);
+    job->grain = grain_for(job, share);
     job->first_chunk = group_cost > 0 ? chunk_for(job, group_cost) : job->grain;
 
-    uint64_t grains = divide_up(groups, job->grain);
+    first_group = pad_rows(job, first_group);
+    uint64_t grains = divide_up(job->group_count - first_group, job->grain);
     uint64_t grains_each = grains / job->share_count;
     uint64_t grains_over = grains % job->share_count;
     for (unsigned i = 0; i < job->share_count; i++) {
@@ -380,6 +410,7 @@ static void describe_range(Job *job, const size_t *local_size)
         job->group_count *= job->range.group_count[d];
         job->group_items *= local_size[d];
     }
+    job->row_length = job->range.group_count[0];
 }
 
 cl_int launcher_run(Launcher *launcher, const Launch *launch, DeviceError *error)
