@@ -39,5 +39,6 @@ add_custom_command(
 add_library(anycl_static STATIC ${whole})
 set_target_properties(anycl_static PROPERTIES
   OUTPUT_NAME anycl LINKER_LANGUAGE C ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_include_directories(anycl_static INTERFACE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(anycl_static INTERFACE Threads::Threads m ${CMAKE_DL_LIBS})
 target_link_options(anycl_static INTERFACE $<TARGET_PROPERTY:anycl_runtime,INTERFACE_LINK_OPTIONS>)

@@ -2,6 +2,7 @@
 #include "api/platform.h"
 
 #include <CL/cl_ext.h>
+#include <anycl/embed.h>
 #include <string.h>
 
 #include "api/check.h"
@@ -157,6 +158,9 @@ void *clGetExtensionFunctionAddress(const char *func_name)
         {"clIcdGetPlatformIDsKHR", (void *)clIcdGetPlatformIDsKHR},
         {"clGetPlatformInfo", (void *)get_own_platform_info},
         {"clGetAbsentDeviceANYCL", (void *)get_absent_device},
+        {"clSetCacheFolderANYCL", (void *)clSetCacheFolderANYCL},
+        {"clSetGLSourceANYCL", (void *)clSetGLSourceANYCL},
+        {"clSetLogCallbackANYCL", (void *)clSetLogCallbackANYCL},
     };
     for (size_t i = 0; func_name && i < COUNT_OF(functions); i++) {
         if (strcmp(func_name, functions[i].name) == 0) {

@@ -19,6 +19,11 @@ static Settings current;
 static char device_list[256];
 static char cache_folder[PATH_MAX];
 
+// The application may choose until the settings are read.
+static pthread_mutex_t choice_lock = PTHREAD_MUTEX_INITIALIZER;
+static bool is_too_late;
+static bool cache_is_chosen;
+
 // An empty variable counts as unset, and so does any in a set-user-ID program.
 static const char *variable(const char *name)
 {
@@ -104,6 +109,10 @@ static void read_settings(void)
     static const char *const limits[] = {"driver", "minimum"};
     static const char *const tunings[] = {"timed", "random"};
 
+    pthread_mutex_lock(&choice_lock);
+    is_too_late = true;
+    pthread_mutex_unlock(&choice_lock);
+
     const char *devices = variable("ANYCL_DEVICES");
     if (devices) {
         snprintf(device_list, sizeof device_list, "%s", devices);
@@ -117,11 +126,36 @@ static void read_settings(void)
     current.random_cpu_tactics =
         read_choice("ANYCL_CPU_TUNING", cpu_tunings, COUNT_OF(cpu_tunings)) == 1;
     current.threads = read_threads();
-    current.cache_folder = read_cache_folder();
+    if (!cache_is_chosen) {
+        current.cache_folder = read_cache_folder();
+    }
 }
 
 const Settings *settings(void)
 {
     pthread_once(&read_once, read_settings);
     return &current;
+}
+
+bool settings_choose_cache_folder(const char *folder)
+{
+    pthread_mutex_lock(&choice_lock);
+    bool is_in_time = !is_too_late;
+    if (is_in_time) {
+        current.cache_folder = folder ? keep_cache_folder(folder, "") : NULL;
+        cache_is_chosen = true;
+    }
+    pthread_mutex_unlock(&choice_lock);
+    return is_in_time;
+}
+
+bool settings_choose_gl_source(const GlSource *source)
+{
+    pthread_mutex_lock(&choice_lock);
+    bool is_in_time = !is_too_late;
+    if (is_in_time) {
+        current.gl_source = *source;
+    }
+    pthread_mutex_unlock(&choice_lock);
+    return is_in_time;
 }

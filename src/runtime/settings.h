@@ -1,4 +1,4 @@
-// The ANYCL_ variables of the environment, read once.
+// The ANYCL_ variables of the environment, read once, and what the application chose before that.
 #pragma once
 
 #include <stdbool.h>
@@ -9,15 +9,28 @@ typedef enum JitMode {
     JIT_SYNC,
 } JitMode;
 
+// As cl_gl_source_anycl in anycl/embed.h. All NULL if the application gave none.
+typedef struct GlSource {
+    void *(*acquire)(unsigned version, void *user_data);
+    void (*release)(void *context, void *user_data);
+    void *(*get_proc_address)(const char *name, void *user_data);
+    void *user_data;
+} GlSource;
+
 typedef struct Settings {
     const char *devices; // NULL for the default
     JitMode jit;
     bool fallback;
     unsigned threads;         // at least 1
     const char *cache_folder; // NULL if the cache is off
+    GlSource gl_source;
     bool minimum_gles_limits;
     bool random_gles_tactics; // to test the ways of running a kernel that timing seldom picks
     bool random_cpu_tactics;  // likewise, for the vectoriser
 } Settings;
 
 const Settings *settings(void);
+
+// False once the settings have been read. A folder is shorter than PATH_MAX, or NULL for no cache.
+bool settings_choose_cache_folder(const char *folder);
+bool settings_choose_gl_source(const GlSource *source);

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "devices/gl/quirks.h"
+#include "runtime/settings.h"
 #include "support/heap.h"
 #include "support/log.h"
 
@@ -146,20 +147,28 @@ static bool make_context(Egl *egl, EGLDisplay display, unsigned version)
     return egl->context && egl->MakeCurrent(display, egl->surface, egl->surface, egl->context);
 }
 
-static bool load_functions(Gl *gl, unsigned version)
+static void *find_function(const Gl *gl, const char *name)
 {
-    bool is_whole = true;
+    const GlSource *source = &settings()->gl_source;
+    return gl->egl ? (void *)gl->egl->GetProcAddress(name)
+                   : source->get_proc_address(name, source->user_data);
+}
+
+// Returns the name of a function that this version must have and the driver lacks, or NULL.
+static const char *load_functions(Gl *gl, unsigned version)
+{
+    const char *missing = NULL;
 #define GL_FUNCTION(name, since)                                                                   \
-    gl->name = (__typeof__(gl->name))gl->egl->GetProcAddress("gl" #name);                          \
-    is_whole &= gl->name || (since) == 0 || (since) > (int)version;
+    gl->name = (__typeof__(gl->name))find_function(gl, "gl" #name);                                \
+    missing = gl->name || (since) == 0 || (since) > (int)version ? missing : "gl" #name;
 #include "devices/gl/functions.def"
 #undef GL_FUNCTION
-    return is_whole;
+    return missing;
 }
 
 static void copy_string(const Gl *gl, GLenum name, char *to, size_t size)
 {
-    const char *string = (const char *)gl->GetString(name);
+    const char *string = gl->GetString ? (const char *)gl->GetString(name) : NULL;
     snprintf(to, size, "%s", string ? string : "");
 }
 
@@ -171,23 +180,33 @@ static void identify(Gl *gl)
     copy_string(gl, GL_RENDERER, identity->renderer, sizeof identity->renderer);
     copy_string(gl, GL_VERSION, identity->version_text, sizeof identity->version_text);
     const char *number = strpbrk(identity->version_text, "23456789");
-    if (number && number[1] == '.') {
+    if (has_word(identity->version_text, "ES") && number && number[1] == '.') {
         identity->version = (uint32_t)((number[0] - '0') * 10 + (number[2] - '0'));
     }
     identity->is_software = (gl_find_quirks(identity).flags & GL_QUIRK_SOFTWARE) != 0;
 }
 
+static bool adopt_current_context(Gl *gl, unsigned version, DeviceError *error)
+{
+    const char *missing = load_functions(gl, version);
+    identify(gl);
+    const GlIdentity *identity = &gl->identity;
+    log_message(LOG_DEBUG, "the context is %s, %s", identity->renderer, identity->version_text);
+    if (gl->GetString && !*identity->version_text) {
+        gl_fail(error, 0, "the GL context is not current");
+    } else if (gl->GetString && identity->version < version) {
+        gl_fail(error, 0, "%s has %s, but OpenGL ES %u.%u is needed", identity->renderer,
+                identity->version_text, version / 10, version % 10);
+    } else if (missing) {
+        gl_fail(error, 0, "the GL function %s cannot be found", missing);
+    }
+    return !missing && identity->version >= version;
+}
+
 static bool try_display(Gl *gl, EGLDisplay display, unsigned version, DeviceError *error)
 {
-    if (make_context(gl->egl, display, version) && load_functions(gl, version)) {
-        identify(gl);
-        log_message(LOG_DEBUG, "EGL offers %s, %s", gl->identity.renderer,
-                    gl->identity.version_text);
-        if (gl->identity.version >= version) {
-            return true;
-        }
-        gl_fail(error, 0, "%s has %s, but %u.%u is needed", gl->identity.renderer,
-                gl->identity.version_text, version / 10, version % 10);
+    if (make_context(gl->egl, display, version) && adopt_current_context(gl, version, error)) {
+        return true;
     }
     drop_context(gl->egl);
     return false;
@@ -212,8 +231,32 @@ static bool choose_display(Gl *gl, unsigned version, DeviceError *error)
     return try_display(gl, software, version, error);
 }
 
+bool gl_contexts_are_lent(void)
+{
+    return settings()->gl_source.acquire != NULL;
+}
+
+static bool borrow_context(Gl *gl, unsigned version, DeviceError *error)
+{
+    const GlSource *source = &settings()->gl_source;
+    *gl = (Gl){.lent_context = source->acquire(version, source->user_data)};
+    if (!gl->lent_context) {
+        gl_fail(error, 0, "the application gives no OpenGL ES %u.%u context", version / 10,
+                version % 10);
+        return false;
+    }
+    if (adopt_current_context(gl, version, error)) {
+        return true;
+    }
+    gl_close(gl);
+    return false;
+}
+
 bool gl_open(Gl *gl, unsigned version, DeviceError *error)
 {
+    if (gl_contexts_are_lent()) {
+        return borrow_context(gl, version, error);
+    }
     *gl = (Gl){.egl = heap_alloc(sizeof(Egl))};
     if (!gl->egl) {
         gl_fail(error, 0, "out of host memory");
@@ -228,6 +271,11 @@ bool gl_open(Gl *gl, unsigned version, DeviceError *error)
 
 void gl_close(Gl *gl)
 {
+    if (gl->lent_context) {
+        const GlSource *source = &settings()->gl_source;
+        source->release(gl->lent_context, source->user_data);
+        gl->lent_context = NULL;
+    }
     if (gl->egl && gl->egl->ReleaseThread) {
         drop_context(gl->egl);
         gl->egl->ReleaseThread();

@@ -1,6 +1,6 @@
-// A GLES context without a display, through an EGL that is opened at run time. It is current on the
-// thread that creates it, which must be one of the driver's own: the application's contexts are
-// then never touched.
+// A GLES context without a display: from the application's GL source if it gave one, and else from
+// an EGL that is opened at run time. It is current on the thread that opens it, which must be one
+// of the driver's own: the application's other contexts are then never touched.
 #pragma once
 
 #define GL_GLEXT_PROTOTYPES // only for their types
@@ -26,8 +26,11 @@ typedef struct Gl {
 #include "devices/gl/functions.def"
 #undef GL_FUNCTION
     GlIdentity identity;
-    struct Egl *egl;
+    struct Egl *egl;    // NULL for a lent context
+    void *lent_context; // the handle that the application's GL source gave
 } Gl;
+
+bool gl_contexts_are_lent(void);
 
 // Finds a driver with at least this version, preferring hardware.
 bool gl_open(Gl *gl, unsigned version, DeviceError *error);

@@ -59,7 +59,8 @@ static Hash128 fingerprint(const char *kind)
         int64_t changed = stat(telling_files[i], &status) == 0 ? status.st_ctime : -1;
         key = hash_extend(key, &changed, sizeof changed);
     }
-    return hash_extend(key, &settings()->minimum_gles_limits, sizeof(bool));
+    const bool choices[] = {settings()->minimum_gles_limits, gl_contexts_are_lent()};
+    return hash_extend(key, choices, sizeof choices);
 }
 
 bool gl_recall_facts(const char *kind, void *facts, size_t size)
@@ -105,8 +106,10 @@ static void *look(void *context)
 
 bool gl_find_device(const GlSearch *search, bool allow_software, DeviceError *why_not)
 {
+    // Which driver an application will lend is known only by asking it.
     Looking work = {search, allow_software, why_not,
-                    gl_recall_facts(search->kind, search->facts, search->size) &&
+                    !gl_contexts_are_lent() &&
+                        gl_recall_facts(search->kind, search->facts, search->size) &&
                         (*search->is_tested || !allow_software)};
     if (!work.is_found && !run_on_new_thread(look, &work)) {
         gl_fail(why_not, 0, "no thread can be started to look for a GL driver");

@@ -68,7 +68,7 @@ static cl_int start(Device *device, DeviceError *error)
     if (!gpu) {
         return CL_DEVICE_NOT_AVAILABLE;
     }
-    if (gpu->quirks.flags & GL_QUIRK_DOZES) {
+    if ((gpu->quirks.flags & GL_QUIRK_DOZES) && !gl_contexts_are_lent()) {
         gpu->heartbeat = heartbeat_start();
     }
     if (!gpu->facts.identity.is_software) {
