@@ -73,7 +73,6 @@ static const FixedAnswer fixed_answers[] = {
     {CL_DEVICE_PIPE_MAX_PACKET_SIZE, UINT_VALUE, 0},
     {CL_DEVICE_MAX_NUM_SUB_GROUPS, UINT_VALUE, 0},
     {CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, UINT_VALUE, CL_FALSE},
-    {CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, UINT_VALUE, CL_FALSE},
 };
 
 // Each is zero on a device that does not list the feature or the extension.
@@ -143,6 +142,8 @@ static cl_int answer_about_hardware(const Query *query, const Executor *device)
         return answer_size(query, info->max_group_size);
     case CL_DEVICE_MAX_WORK_ITEM_SIZES:
         return answer_bytes(query, info->max_item_sizes, sizeof info->max_item_sizes);
+    case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT:
+        return answer_uint(query, info->has_non_uniform_groups);
     case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
         return answer_size(query, info->preferred_group_multiple);
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR:

@@ -52,9 +52,24 @@ static bool read_range(cl_int *status, Launch *range, const size_t *offset, cons
     return true;
 }
 
-static bool read_group_size(cl_int *status, Launch *range, const size_t *given,
-                            const IrKernel *kernel, const DeviceInfo *device)
+// Why a launch's groups must all have one size, or NULL.
+static const char *why_uniform(const BuiltKernel *built)
 {
+    if (!built->build->device->device.info.has_non_uniform_groups) {
+        return "the device has no non-uniform work-groups";
+    }
+    if (!built->on_device.kernel.module->allows_non_uniform_groups ||
+        built->build->options.uniform_work_group_size) {
+        return "that takes -cl-std=CL2.0 or CL3.0, without -cl-uniform-work-group-size";
+    }
+    return NULL;
+}
+
+static bool read_group_size(cl_int *status, Launch *range, const size_t *given,
+                            const BuiltKernel *built)
+{
+    const IrKernel *kernel = built->ir;
+    const DeviceInfo *device = &built->build->device->device.info;
     const uint32_t *required = kernel->required_size;
     if (!given && !required[0]) {
         return true;
@@ -77,10 +92,12 @@ static bool read_group_size(cl_int *status, Launch *range, const size_t *given,
         if (!REQUIRE(status, !required[0] || size[axis] == required[axis],
                      CL_INVALID_WORK_GROUP_SIZE, "kernel '%s' requires groups of %u x %u x %u",
                      kernel->name, required[0], required[1], required[2]) ||
-            !REQUIRE(status, size[axis] > 0 && range->global_size[axis] % size[axis] == 0,
+            !REQUIRE(status, size[axis] > 0, CL_INVALID_WORK_GROUP_SIZE,
+                     "the group size is 0 in dimension %u", axis) ||
+            !REQUIRE(status, range->global_size[axis] % size[axis] == 0 || !why_uniform(built),
                      CL_INVALID_WORK_GROUP_SIZE,
-                     "in dimension %u, the group size %zu does not divide the global size %zu",
-                     axis, size[axis], range->global_size[axis])) {
+                     "in dimension %u, the group size %zu does not divide the global size %zu: %s",
+                     axis, size[axis], range->global_size[axis], why_uniform(built))) {
             return false;
         }
     }
@@ -100,19 +117,20 @@ static cl_int enqueue_kernel(const Submission *submission, cl_kernel kernel, cl_
         return status;
     }
     const Executor *device = submission->queue->executor;
-    const IrKernel *ir = kernel->built[device->index]->ir;
+    const BuiltKernel *built = kernel->built[device->index];
     if (read_range(&status, &range, offset, global_size) &&
         check_arguments(&status, kernel, device)) {
         if (!range.global_size[0] || !range.global_size[1] || !range.global_size[2]) {
             return queue_submit_marker(submission);
         }
-        if (read_group_size(&status, &range, local_size, ir, &device->device.info) &&
+        if (read_group_size(&status, &range, local_size, built) &&
             emulation_check_launch(&status, kernel, &range)) {
             return launch_submit(submission, kernel, &range);
         }
     }
     if (executor_checks_kernels(device)) {
-        device->device.ops->note_refusal(&device->device, ir, status, local_size, dimensions);
+        device->device.ops->note_refusal(&device->device, built->ir, status, local_size,
+                                         dimensions);
     }
     return status;
 }

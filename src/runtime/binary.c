@@ -7,7 +7,6 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "headers are copied as they are");
 
 enum {
-    FORMAT_VERSION = 1,
     SECTION_FLAGS = 1,
     SECTION_MODULE = 2,
 };
@@ -72,7 +71,7 @@ BuildFlags build_flags_merge(BuildFlags a, BuildFlags b)
 
 void binary_write(const BinaryContents *contents, Text *bytes)
 {
-    BinaryHeader header = {.version = FORMAT_VERSION, .type = contents->type};
+    BinaryHeader header = {.version = IR_FORMAT_VERSION, .type = contents->type};
     memcpy(header.magic, magic, sizeof magic);
     text_append_bytes(bytes, &header, sizeof header);
 
@@ -98,7 +97,8 @@ Hash128 binary_checksum(const uint8_t *bytes, size_t size)
     return checksum;
 }
 
-static bool read_sections(Arena *arena, const uint8_t *bytes, size_t size, BinaryContents *contents)
+static bool read_sections(Arena *arena, const uint8_t *bytes, size_t size, unsigned version,
+                          BinaryContents *contents)
 {
     SectionHeader section;
     while (size >= sizeof section) {
@@ -111,7 +111,7 @@ static bool read_sections(Arena *arena, const uint8_t *bytes, size_t size, Binar
         if (section.tag == SECTION_FLAGS && section.size == sizeof contents->flags) {
             memcpy(&contents->flags, bytes, sizeof contents->flags);
         } else if (section.tag == SECTION_MODULE && !contents->module) {
-            contents->module = ir_deserialize(arena, bytes, section.size);
+            contents->module = ir_deserialize(arena, bytes, section.size, version);
         }
         bytes += section.size;
         size -= section.size;
@@ -126,9 +126,9 @@ const char *binary_read(Arena *arena, const uint8_t *bytes, size_t size, BinaryC
         return "it is not an AnyCL program binary";
     }
     memcpy(&header, bytes, sizeof header);
-    if (header.version != FORMAT_VERSION) {
-        return text_format(arena, "its format has version %u, and this driver reads version %d",
-                           header.version, FORMAT_VERSION);
+    if (header.version < 1 || header.version > IR_FORMAT_VERSION) {
+        return text_format(arena, "its format has version %u, and this driver reads 1 to %d",
+                           header.version, IR_FORMAT_VERSION);
     }
     Hash128 stored = binary_checksum(bytes, size);
     Hash128 computed = hash_bytes_128(bytes, size - sizeof stored);
@@ -139,8 +139,9 @@ const char *binary_read(Arena *arena, const uint8_t *bytes, size_t size, BinaryC
     bool has_known_type = header.type == CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT ||
                           header.type == CL_PROGRAM_BINARY_TYPE_LIBRARY ||
                           header.type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
-    if (!has_known_type || !read_sections(arena, bytes + sizeof header,
-                                          size - sizeof header - sizeof stored, contents)) {
+    if (!has_known_type ||
+        !read_sections(arena, bytes + sizeof header, size - sizeof header - sizeof stored,
+                       header.version, contents)) {
         return "its contents are malformed";
     }
     return NULL;

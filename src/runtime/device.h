@@ -42,7 +42,8 @@ typedef struct Launch {
     unsigned dimensions;
     size_t global_offset[3];       // unused dimensions have offset 0 and sizes 1
     size_t global_size[3];         // never 0
-    size_t local_size[3];          // all 0 if the device is to choose
+    size_t local_size[3];          // all 0 if the device is to choose; else it divides the range
+    const IrRangeRest *rest;       // NULL unless this is part of a non-uniform range
     const uint8_t *argument_block; // complete, but for its pointer slots
     const LaunchMemory *memory;    // by argument index
     const bool *may_write;         // by argument index: false if the kernel cannot change it
@@ -94,6 +95,7 @@ typedef struct DeviceInfo {
     cl_uint native_vector_bytes;
     size_t max_group_size;
     size_t max_item_sizes[3];
+    bool has_non_uniform_groups;
     cl_ulong global_memory_size;
     cl_ulong max_allocation_size;
     cl_ulong cache_size;

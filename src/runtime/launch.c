@@ -7,6 +7,7 @@
 #include "runtime/coherence.h"
 #include "runtime/mapping.h"
 #include "runtime/printf.h"
+#include "runtime/range.h"
 #include "runtime/scheduler.h"
 #include "runtime/settings.h"
 #include "runtime/transfer.h"
@@ -21,6 +22,7 @@ enum {
 typedef struct LaunchCommand {
     BuiltKernel *kernel;
     Launch launch;
+    uint8_t *argument_block; // the launch's
     LaunchMemory memory[];
 } LaunchCommand;
 
@@ -143,6 +145,27 @@ static cl_int run_launch(Event *command, DeviceError *error)
                                 : CL_SUCCESS;
 }
 
+static cl_int run_in_parts(Event *command, DeviceError *error)
+{
+    LaunchCommand *work = command->payload;
+    const IrKernel *kernel = work->kernel->ir;
+    const Launch whole = work->launch;
+    cl_int status = CL_SUCCESS;
+    for (unsigned number = 0; number < RANGE_PART_LIMIT && status == CL_SUCCESS; number++) {
+        IrRangeRest rest;
+        if (!range_find_part(&whole, number, &work->launch, &rest)) {
+            continue;
+        }
+        if (kernel->reads_range_rest) {
+            memcpy(work->argument_block + kernel->range_rest_offset, &rest, sizeof rest);
+        }
+        error->cpu_may_run_it = false;
+        status = run_launch(command, error);
+    }
+    work->launch = whole;
+    return status;
+}
+
 static void discard_launch(Event *command)
 {
     const LaunchCommand *work = command->payload;
@@ -195,7 +218,8 @@ static const MemoryTerms *write_terms(MemoryTerms *terms, const Kernel *kernel, 
 
 cl_int launch_submit(const Submission *submission, const Kernel *kernel, const Launch *range)
 {
-    static const CommandOps ops = {.run = run_launch, .discard = discard_launch};
+    static const CommandOps at_once = {.run = run_launch, .discard = discard_launch};
+    static const CommandOps in_parts = {.run = run_in_parts, .discard = discard_launch};
     BuiltKernel *built = kernel->built[submission->queue->executor->index];
     size_t block_at =
         align_up(sizeof(LaunchCommand) + built->ir->arguments.count * sizeof(LaunchMemory),
@@ -203,8 +227,8 @@ cl_int launch_submit(const Submission *submission, const Kernel *kernel, const L
     size_t terms_at = align_up(block_at + kernel->block_size, sizeof(cl_ulong));
     size_t term_count =
         executor_checks_kernels(submission->queue->executor) ? built->ir->arguments.count : 0;
-    CommandShape shape = {submission->type, &ops, kernel->argument_count,
-                          terms_at + term_count * sizeof(MemoryTerms)};
+    CommandShape shape = {submission->type, range_is_uniform(range) ? &at_once : &in_parts,
+                          kernel->argument_count, terms_at + term_count * sizeof(MemoryTerms)};
     Event *command = command_create(submission->queue, &shape, submission->after.count);
     if (!command) {
         return CL_OUT_OF_HOST_MEMORY;
@@ -213,8 +237,8 @@ cl_int launch_submit(const Submission *submission, const Kernel *kernel, const L
     work->kernel = built;
     object_retain(built->build);
     work->launch = *range;
-    work->launch.argument_block =
-        memcpy((char *)work + block_at, kernel->block, kernel->block_size);
+    work->argument_block = memcpy((char *)work + block_at, kernel->block, kernel->block_size);
+    work->launch.argument_block = work->argument_block;
     work->launch.memory = work->memory;
     work->launch.terms = write_terms((MemoryTerms *)((char *)work + terms_at), kernel, term_count);
     work->launch.may_write = written_arguments(kernel, built);

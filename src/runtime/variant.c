@@ -117,6 +117,14 @@ static void describe_memory(Variant *variant, const Launch *launch)
     }
 }
 
+// Past the last global id, of the whole range.
+static uint64_t range_end(const Launch *launch, unsigned axis)
+{
+    const IrRangeRest *rest = launch->rest;
+    uint64_t end = (uint64_t)launch->global_offset[axis] + launch->global_size[axis];
+    return rest ? end + (rest->other_items[axis] - rest->items_before[axis]) : end;
+}
+
 void variant_for_launch(Variant *variant, const Launch *launch, const size_t local_size[3],
                         const VariantPolicy *policy)
 {
@@ -124,6 +132,7 @@ void variant_for_launch(Variant *variant, const Launch *launch, const size_t loc
         .traits = policy->traits,
         .dimensions = (uint8_t)launch->dimensions,
         .zero_offset = true,
+        .whole_range = !launch->rest || !launch->kernel->kernel->reads_range_rest,
         .narrow_ids = true,
         .unoptimized = launch->kernel->options && launch->kernel->options->opt_disable,
     };
@@ -133,7 +142,7 @@ void variant_for_launch(Variant *variant, const Launch *launch, const size_t loc
         if (offset != 0) {
             variant->zero_offset = false;
         }
-        if (offset > INT32_MAX || launch->global_size[axis] > INT32_MAX - offset) {
+        if (range_end(launch, axis) > INT32_MAX) {
             variant->narrow_ids = false;
         }
     }
@@ -185,6 +194,7 @@ static void keep_common_facts(Variant *common, const Variant *variant)
         common->dimensions = 0;
     }
     common->zero_offset &= variant->zero_offset;
+    common->whole_range &= variant->whole_range;
     common->narrow_ids &= variant->narrow_ids;
     common->narrow_offsets &= variant->narrow_offsets;
     common->distinct_buffers &= variant->distinct_buffers;

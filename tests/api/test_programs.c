@@ -133,6 +133,48 @@ static void a_binary_builds_again_and_any_damage_is_noticed(void **state)
     clReleaseProgram(original);
 }
 
+static cl_int launch_unevenly(const Fixture *fixture, cl_program program)
+{
+    const size_t items = 5;
+    const size_t group = 2;
+    cl_kernel kernel = clCreateKernel(program, "k", NULL);
+    assert_non_null(kernel);
+    cl_int status =
+        clEnqueueNDRangeKernel(fixture->queue, kernel, 1, NULL, &items, &group, 0, NULL, NULL);
+    assert_ok(clReleaseKernel(kernel));
+    assert_ok(clReleaseProgram(program));
+    return status;
+}
+
+static void non_uniform_groups_need_the_consent_of_every_part(void **state)
+{
+    static const struct {
+        const char *options;
+        cl_int status;
+    } cases[] = {
+        {"", CL_INVALID_WORK_GROUP_SIZE},
+        {"-cl-std=CL2.0", CL_SUCCESS},
+        {"-cl-std=CL3.0", CL_SUCCESS},
+        {"-cl-std=CL3.0 -cl-uniform-work-group-size", CL_INVALID_WORK_GROUP_SIZE},
+    };
+    const Fixture *fixture = *state;
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        cl_program whole = make_program(fixture->context, "kernel void k(void) {}");
+        assert_ok(clBuildProgram(whole, 0, NULL, cases[i].options, NULL, NULL));
+        assert_int_equal(launch_unevenly(fixture, whole), cases[i].status);
+
+        cl_program parts[] = {make_program(fixture->context, "kernel void k(void) {}"),
+                              make_program(fixture->context, "void f(void) {}")};
+        assert_ok(clCompileProgram(parts[0], 0, NULL, "-cl-std=CL3.0", 0, NULL, NULL, NULL, NULL));
+        assert_ok(clCompileProgram(parts[1], 0, NULL, cases[i].options, 0, NULL, NULL, NULL, NULL));
+        cl_program linked =
+            clLinkProgram(fixture->context, 0, NULL, "", 2, parts, NULL, NULL, NULL);
+        assert_int_equal(launch_unevenly(fixture, linked), cases[i].status);
+        assert_ok(clReleaseProgram(parts[0]));
+        assert_ok(clReleaseProgram(parts[1]));
+    }
+}
+
 static void a_binary_of_format_version_1_still_runs(void **state)
 {
     Fixture *f = *state;
@@ -185,6 +227,7 @@ int main(void)
         FIXTURE_TEST(a_failed_build_has_a_log_and_can_be_repeated),
         FIXTURE_TEST(objects_and_libraries_link_through_binaries),
         FIXTURE_TEST(a_binary_builds_again_and_any_damage_is_noticed),
+        FIXTURE_TEST(non_uniform_groups_need_the_consent_of_every_part),
         FIXTURE_TEST(a_binary_of_format_version_1_still_runs),
         FIXTURE_TEST(arguments_are_described),
     };

@@ -163,7 +163,7 @@ static void a_module_survives_the_round_trip(void **state)
     const IrModule *modules[] = {make_program(arena), make_user(arena, IR_I32)};
     for (size_t i = 0; i < COUNT_OF(modules); i++) {
         Text bytes = bytes_of(arena, modules[i]);
-        const IrModule *copy = ir_deserialize(arena, bytes.data, bytes.length);
+        const IrModule *copy = ir_deserialize(arena, bytes.data, bytes.length, IR_FORMAT_VERSION);
         assert_non_null(copy);
         assert_string_equal(text_of(arena, copy), text_of(arena, modules[i]));
         Text again = bytes_of(arena, copy);
@@ -176,11 +176,11 @@ static void a_module_survives_the_round_trip(void **state)
 static bool is_accepted(const char *bytes, size_t size)
 {
     Arena *arena = arena_create();
-    const IrModule *module = ir_deserialize(arena, bytes, size);
+    const IrModule *module = ir_deserialize(arena, bytes, size, IR_FORMAT_VERSION);
     if (module) {
         link_and_finish(arena, module, NULL, &(Text){.arena = arena});
         Text again = bytes_of(arena, module);
-        assert_non_null(ir_deserialize(arena, again.data, again.length));
+        assert_non_null(ir_deserialize(arena, again.data, again.length, IR_FORMAT_VERSION));
     }
     arena_destroy(arena);
     return module != NULL;

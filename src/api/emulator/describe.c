@@ -136,6 +136,8 @@ static void describe(Arena *arena, void *context)
         info->max_item_sizes[axis] =
             sizes ? ((const size_t *)sizes->bytes)[axis] : info->max_group_size;
     }
+    info->has_non_uniform_groups = profile_number(profile, CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT,
+                                                  profile->opencl_version / 100 == 2);
     describe_memory(info, profile);
     describe_target(&info->target, profile);
     info->single_fp_config =

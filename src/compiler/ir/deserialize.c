@@ -20,6 +20,7 @@ typedef struct Reader {
     Arena *scratch;
     const uint8_t *at;
     size_t left;
+    unsigned version;
     bool has_failed;
     IrModule *module;
     IrInstrList instrs; // of the function at hand, in text order
@@ -293,6 +294,7 @@ static void read_module(Reader *reader)
 {
     IrModule *module = ir_module_create(reader->arena, read_bool(reader) ? IR_I64 : IR_I32);
     reader->module = module;
+    module->allows_non_uniform_groups = reader->version >= 2 && read_bool(reader);
     for (size_t count = read_count(reader); count > 0 && !reader->has_failed; count--) {
         ARRAY_PUSH(reader->arena, &module->files, read_string(reader));
     }
@@ -316,13 +318,16 @@ static void read_module(Reader *reader)
     }
 }
 
-IrModule *ir_deserialize(Arena *arena, const void *bytes, size_t size)
+IrModule *ir_deserialize(Arena *arena, const void *bytes, size_t size, unsigned version)
 {
     if (size == 0) {
         return NULL;
     }
-    Reader reader = {
-        .arena = arena, .scratch = arena_create_scratch(arena), .at = bytes, .left = size};
+    Reader reader = {.arena = arena,
+                     .scratch = arena_create_scratch(arena),
+                     .at = bytes,
+                     .left = size,
+                     .version = version};
     read_module(&reader);
     arena_destroy(reader.scratch);
     return require(&reader, reader.left == 0) ? reader.module : NULL;

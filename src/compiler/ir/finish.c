@@ -8,6 +8,7 @@ typedef struct FunctionSummary {
     uint64_t variable_size[IR_SPACE_COUNT];
     bool has_barrier;
     bool has_printf;
+    bool has_range_rest;
     const IrKernel *visitor; // the last kernel to reach it
     bool is_on_stack;
 } FunctionSummary;
@@ -67,6 +68,7 @@ static void summarize(Finisher *finisher, const IrFunction *function, FunctionSu
     for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
         summary->has_barrier |= instr->op == IR_BARRIER;
         summary->has_printf |= instr->op == IR_PRINTF_BUFFER;
+        summary->has_range_rest |= instr->op == IR_RANGE_REST;
         if (instr->op == IR_CALL) {
             ARRAY_PUSH(finisher->scratch, &summary->callees, instr->callee);
         } else if (instr->op == IR_ADDRESS && instr->variable->space == IR_CONSTANT_SPACE) {
@@ -93,6 +95,7 @@ static void visit(Finisher *finisher, const IrKernel *kernel, const IrFunction *
 
     finisher->total.has_barrier |= summary->has_barrier;
     finisher->total.has_printf |= summary->has_printf;
+    finisher->total.has_range_rest |= summary->has_range_rest;
     for (int space = 0; space < IR_SPACE_COUNT; space++) {
         finisher->total.variable_size[space] += summary->variable_size[space];
     }
@@ -114,6 +117,13 @@ static void add_printf_argument(Arena *arena, IrKernel *kernel)
     };
     ARRAY_PUSH(arena, &kernel->arguments, argument);
     kernel->argument_block_size = argument.offset + argument.size;
+}
+
+static void add_range_rest(IrKernel *kernel)
+{
+    kernel->reads_range_rest = true;
+    kernel->range_rest_offset = (uint32_t)align_up(kernel->argument_block_size, sizeof(uint64_t));
+    kernel->argument_block_size = kernel->range_rest_offset + sizeof(IrRangeRest);
 }
 
 static void finish_kernel(Finisher *finisher, IrModule *module, IrKernel *kernel)
@@ -139,6 +149,9 @@ static void finish_kernel(Finisher *finisher, IrModule *module, IrKernel *kernel
     kernel->has_barrier = finisher->total.has_barrier;
     if (finisher->total.has_printf) {
         add_printf_argument(module->arena, kernel);
+    }
+    if (finisher->total.has_range_rest && module->allows_non_uniform_groups) {
+        add_range_rest(kernel);
     }
 }
 

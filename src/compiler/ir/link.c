@@ -200,7 +200,9 @@ IrModule *ir_link(Arena *arena, const IrModule *const *modules, size_t count, Te
         .linked = ir_module_create(arena, count ? modules[0]->pointer_int : IR_I64),
         .log = log,
     };
+    linker.linked->allows_non_uniform_groups = true;
     for (size_t i = 0; i < count && !linker.has_failed; i++) {
+        linker.linked->allows_non_uniform_groups &= modules[i]->allows_non_uniform_groups;
         declare_module(&linker, modules[i]);
         if (!linker.has_failed) {
             define_module(&linker, modules[i]);

@@ -73,6 +73,16 @@ typedef struct IrArgument {
     bool is_volatile;
 } IrArgument;
 
+// A range whose last groups are smaller runs as several launches, each with groups of one size.
+// This is what such a part lacks of the whole, by dimension; for any other launch it is all zero.
+typedef struct IrRangeRest {
+    uint64_t items_before[3];
+    uint64_t groups_before[3];
+    uint64_t other_items[3];
+    uint64_t other_groups[3];
+    uint64_t group_shortfall[3]; // from the enqueued size
+} IrRangeRest;
+
 typedef struct IrKernel {
     const char *name;
     IrFunction *entry; // has no parameters: it reads `argument`s, and calls the kernel's function
@@ -85,11 +95,14 @@ typedef struct IrKernel {
     uint32_t local_size;   // bytes of local variables
     uint32_t private_size; // bytes of private variables, before any are kept in registers
     bool has_barrier;
+    bool reads_range_rest;
+    uint32_t range_rest_offset; // of an IrRangeRest in the argument block, if it does
 } IrKernel;
 
 typedef struct IrModule {
     Arena *arena;
     IrType pointer_int;
+    bool allows_non_uniform_groups;
     ARRAY(IrFunction *) functions;
     IrVariableList constants;
     ARRAY(IrKernel *) kernels;

@@ -30,6 +30,7 @@ bool ir_op_has_index(IrOp op)
     case IR_BARRIER:
     case IR_LABEL:
     case IR_GOTO:
+    case IR_RANGE_REST:
         return true;
     default:
         return op >= IR_GLOBAL_ID && op < IR_DIMENSIONS;

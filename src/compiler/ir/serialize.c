@@ -171,6 +171,7 @@ void ir_serialize(const IrModule *module, Text *bytes)
 {
     Writer writer = {.bytes = bytes};
     write_number(&writer, module->pointer_int == IR_I64);
+    write_number(&writer, module->allows_non_uniform_groups);
     write_number(&writer, module->files.count);
     for (size_t i = 0; i < module->files.count; i++) {
         write_string(&writer, module->files.items[i]);

@@ -2,6 +2,8 @@
 // it also guards against damaged program binaries.
 #include "compiler/ir/validate.h"
 
+#include "compiler/ir/module.h"
+
 #include "compiler/ir/evaluate.h"
 #include "support/text.h"
 
@@ -116,6 +118,8 @@ static bool special_op_is_typed(const IrFunction *function, const IrInstr *instr
         return instr->type > IR_BOOL;
     case IR_SUB_GROUP_SIZE:
         return is_word(instr->type);
+    case IR_RANGE_REST:
+        return is_word(instr->type) && instr->index < sizeof(IrRangeRest) / sizeof(uint64_t);
     case IR_TRAIT:
         return instr->type == IR_BOOL && instr->index < IR_TRAIT_COUNT;
     default:

@@ -60,12 +60,15 @@ void optimize_function(IrFunction *function, const Variant *variant)
     ir_renumber(function);
 }
 
-static void bind_printf_buffer(IrFunction *function, const IrKernel *kernel)
+static void bind_hidden_arguments(IrFunction *function, const IrKernel *kernel)
 {
     for (IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
         if (instr->op == IR_PRINTF_BUFFER) {
             instr->op = IR_ARGUMENT;
             instr->index = kernel->arguments.items[kernel->arguments.count - 1].offset;
+        } else if (instr->op == IR_RANGE_REST) {
+            instr->op = IR_ARGUMENT;
+            instr->index = kernel->range_rest_offset + instr->index * sizeof(uint64_t);
         }
     }
 }
@@ -75,9 +78,11 @@ IrFunction *prepare_kernel(Arena *arena, const IrKernel *kernel, const Variant *
     // The passes leave many dead instructions behind; only a copy of the result is kept.
     Arena *scratch = arena_create_scratch(arena);
     IrFunction *function = ir_clone_function(scratch, kernel->entry);
-    checked(function, "inline", pass_inline(function, variant));
-    checked(function, "specialize", pass_specialize(function, variant));
-    bind_printf_buffer(function, kernel);
+    Variant known = *variant;
+    known.whole_range |= !kernel->reads_range_rest;
+    checked(function, "inline", pass_inline(function, &known));
+    checked(function, "specialize", pass_specialize(function, &known));
+    bind_hidden_arguments(function, kernel);
     if (variant->narrow_offsets) {
         checked(function, "narrow_offsets", pass_narrow_offsets(function));
     }

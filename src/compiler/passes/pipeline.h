@@ -25,17 +25,19 @@ typedef struct Variant {
     uint32_t local_size[3]; // 0 where unknown
     uint8_t dimensions;     // 0 if unknown
     bool zero_offset;       // the global offset is 0
+    bool whole_range;       // the launch is not part of a non-uniform range; see IrRangeRest
     bool narrow_ids;        // ids and sizes are below 2^31, and so become i32
     bool narrow_offsets;    // every `offset` takes an i32, computed modulo 2^32
     bool distinct_buffers;  // no buffer that is written overlaps another argument
     bool unoptimized;       // only inline, and resolve traits
-    uint16_t known_word_count;
+    uint8_t known_word_count;
     KnownWord known_words[VARIANT_KNOWN_WORD_LIMIT];
 } Variant;
 
-// The result shares nothing with the module. It has no call, parameter, trait or printf_buffer,
-// and `fmad` only under IR_TRAIT_GPU_MATH. Its variable list has all that it uses, constants too.
-// With `narrow_offsets`, an address has the form offset(offset(base, variable part), constant).
+// The result shares nothing with the module. It has no call, parameter, trait, range_rest or
+// printf_buffer, and `fmad` only under IR_TRAIT_GPU_MATH. Its variable list has all that it uses,
+// constants too. With `narrow_offsets`, an address has the form offset(offset(base, variable part),
+// constant).
 IrFunction *prepare_kernel(Arena *arena, const IrKernel *kernel, const Variant *variant);
 
 // Runs the general passes until they settle. Devices call it again after their own lowering.

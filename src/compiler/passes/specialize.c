@@ -40,6 +40,17 @@ static IrInstr *specialize_launch_value(IrBuilder *builder, const Variant *varia
     return NULL;
 }
 
+static IrInstr *specialize_range_rest(IrBuilder *builder, const Variant *variant, IrInstr *instr)
+{
+    if (variant->whole_range) {
+        return ir_int(builder, instr->type, 0);
+    }
+    if (variant->narrow_ids && instr->type != IR_I32) {
+        return ask_launch(builder, variant, IR_RANGE_REST, instr->type, instr->index);
+    }
+    return NULL;
+}
+
 static IrInstr *specialize_argument(IrBuilder *builder, const Variant *variant, IrInstr *instr)
 {
     if (instr->type != IR_I32 && instr->type != IR_F32) {
@@ -77,6 +88,8 @@ static IrInstr *specialize(IrBuilder *builder, const Variant *variant, IrInstr *
         return ir_bool(builder, has_trait(variant, (IrTrait)instr->index));
     case IR_ARGUMENT:
         return specialize_argument(builder, variant, instr);
+    case IR_RANGE_REST:
+        return specialize_range_rest(builder, variant, instr);
     case IR_FMAD:
         return specialize_fmad(builder, variant, instr);
     default:

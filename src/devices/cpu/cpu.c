@@ -70,6 +70,7 @@ void cpu_describe(Device *device)
         .max_group_size = INTERPRETER_MAX_GROUP_SIZE,
         .max_item_sizes = {INTERPRETER_MAX_GROUP_SIZE, INTERPRETER_MAX_GROUP_SIZE,
                            INTERPRETER_MAX_GROUP_SIZE},
+        .has_non_uniform_groups = true,
         .local_memory_size = LOCAL_MEMORY_SIZE,
         .max_constant_size = MAX_CONSTANT_SIZE,
         .single_fp_config = ieee | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT | (has_fma ? CL_FP_FMA : 0) |

@@ -283,7 +283,10 @@ void checked_kernel_build(CheckedKernel *checked, const DeviceKernel *kernel,
     if (flushes) {
         variant.traits &= ~(1U << IR_TRAIT_DENORMALS);
     }
-    memcpy(variant.local_size, checked->local_size, sizeof variant.local_size);
+    // The parts of a non-uniform range share race cells, so their sites must be numbered alike.
+    if (!kernel->module->allows_non_uniform_groups) {
+        memcpy(variant.local_size, checked->local_size, sizeof variant.local_size);
+    }
     checked->sub_group_size =
         MAX(compile_target_sub_group_size(options->target, kernel->kernel), 1);
     Arena *scratch = arena_create_scratch(checked->arena);

@@ -9,6 +9,7 @@
 #include "devices/emulator/journal.h"
 #include "devices/emulator/run.h"
 #include "runtime/executor.h"
+#include "runtime/range.h"
 #include "support/heap.h"
 #include "support/log.h"
 
@@ -21,6 +22,7 @@ enum {
 typedef struct Emulator {
     const Profile *profile;
     CheckOptions options;
+    RaceClock global_clock; // as the last run left it
 } Emulator;
 
 static Emulator emulator;
@@ -214,7 +216,7 @@ static void write_results(const Run *run)
     }
 }
 
-static cl_int launch(Device *device, const Launch *request, DeviceError *error)
+static cl_int run_part(Device *device, const Launch *request, DeviceError *error)
 {
     uint32_t local_size[3];
     choose_local_size(device, request, local_size);
@@ -236,6 +238,7 @@ static cl_int launch(Device *device, const Launch *request, DeviceError *error)
         .checked = find_version(request->kernel, local_size, error),
         .behaviour = &emulator.profile->behaviour,
         .options = &emulator.options,
+        .clocks[IR_GLOBAL] = emulator.global_clock,
     };
     if (!run.checked) {
         return CL_OUT_OF_RESOURCES;
@@ -244,7 +247,17 @@ static cl_int launch(Device *device, const Launch *request, DeviceError *error)
     if (status == CL_SUCCESS) {
         write_results(&run);
     }
+    emulator.global_clock = run.clocks[IR_GLOBAL];
     run_release(&run);
+    return status;
+}
+
+static cl_int launch(Device *device, const Launch *request, DeviceError *error)
+{
+    cl_int status = run_part(device, request, error);
+    if (status != CL_SUCCESS || range_is_last_part(request)) {
+        forget_races(request);
+    }
     return status;
 }
 

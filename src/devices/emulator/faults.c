@@ -59,9 +59,11 @@ static json_t *describe(Culprit culprit, FindingKind kind, const Target *target,
     json_int_t id[3];
     find_global_id(run, culprit.lane, id);
     json_object_set_new(finding, "work_item", json_pack("[III]", id[0], id[1], id[2]));
-    json_object_set_new(finding, "group",
-                        json_pack("[III]", (json_int_t)run->group[0], (json_int_t)run->group[1],
-                                  (json_int_t)run->group[2]));
+    const IrRangeRest *rest = run->launch->rest;
+    for (unsigned d = 0; d < 3; d++) {
+        id[d] = (json_int_t)(run->group[d] + (rest ? rest->groups_before[d] : 0));
+    }
+    json_object_set_new(finding, "group", json_pack("[III]", id[0], id[1], id[2]));
     if (target) {
         json_object_set_new(finding, "buffer", json_from_text(target->name, strlen(target->name)));
     }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "runtime/executor.h"
+#include "runtime/range.h"
 #include "support/heap.h"
 
 enum {
@@ -24,7 +25,7 @@ static void forget_accesses(Run *run, IrSpace space)
 
 void run_pass_barrier(Run *run, IrSpace space)
 {
-    if (run->clocks[space].stretch_start > UINT32_MAX - 2 * run->lane_count) {
+    if (run->clocks[space].stretch_start > UINT32_MAX - 2 * INTERPRETER_MAX_GROUP_SIZE) {
         forget_accesses(run, space);
     }
     run->clocks[space].stretch_start += run->lane_count;
@@ -51,7 +52,9 @@ static void run_groups(Run *run)
     const uint64_t *count = run->context.group_count;
     uint64_t *at = run->group;
     run->clocks[IR_LOCAL] = first_tick;
-    run->clocks[IR_GLOBAL] = first_tick;
+    if (range_is_first_part(run->launch)) {
+        run->clocks[IR_GLOBAL] = first_tick;
+    }
     interpreter_begin(program, &run->context);
     ((FrameHeader *)run->context.scratch)->host = run;
     for (at[2] = 0; at[2] < count[2]; at[2]++) {
@@ -99,6 +102,7 @@ cl_int run_launch(Run *run, DeviceError *error)
         memcpy(arguments, run->launch->argument_block, block_size);
         write_target_addresses(run, arguments);
         run_groups(run);
+        run_pass_barrier(run, IR_GLOBAL); // the next part's groups may be smaller
     }
     return status;
 }

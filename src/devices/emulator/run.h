@@ -65,7 +65,7 @@ static inline bool is_live(const LaneSet *lanes, uint32_t lane)
 }
 
 // run.c
-cl_int run_launch(Run *run, DeviceError *error); // fill in its first four fields
+cl_int run_launch(Run *run, DeviceError *error); // fill in its first four fields, and the clock
 void run_release(Run *run);
 void run_pass_barrier(Run *run, IrSpace space);
 
@@ -74,6 +74,8 @@ cl_int create_targets(Run *run, DeviceError *error);
 void write_target_addresses(const Run *run, uint8_t *argument_block);
 Target *nearest_target(const Run *run, uint64_t address);
 void destroy_targets(Run *run);
+// The cells of its buffers outlive a run, since the parts of a range may race with each other.
+void forget_races(const Launch *launch);
 
 // calls.c
 extern Handler *const site_handlers[SITE_KIND_COUNT];

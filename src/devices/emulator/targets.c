@@ -190,15 +190,23 @@ Target *nearest_target(const Run *run, uint64_t address)
     return nearest;
 }
 
+void forget_races(const Launch *launch)
+{
+    for (size_t i = 0; i < launch->kernel->kernel->arguments.count; i++) {
+        Region *region = launch->memory[i].storage;
+        if (region) {
+            heap_free(region->cells);
+            region->cells = NULL;
+        }
+    }
+}
+
 void destroy_targets(Run *run)
 {
     for (size_t i = 0; i < run->target_count; i++) {
         Target *target = &run->targets[i];
         if (target->owns_region) {
             region_destroy(target->region);
-        } else if (target->region) {
-            heap_free(target->region->cells);
-            target->region->cells = NULL;
         }
     }
     heap_free(run->targets);

@@ -147,6 +147,7 @@ static DeviceInfo describe(const CanvasFacts *facts)
         .preferred_group_multiple = 1,
         .native_vector_bytes = sizeof(float),
         .max_group_size = GROUP_LIMIT,
+        .has_non_uniform_groups = true,
         .max_item_sizes = {GROUP_LIMIT, GROUP_LIMIT, GROUP_LIMIT},
         // GLES has no query, and OpenCL wants a buffer to be able to take a quarter of the memory.
         .global_memory_size = 4 * texture_size,

@@ -165,6 +165,7 @@ static DeviceInfo describe(const GpuFacts *facts)
         .preferred_group_multiple = quirks.simd_width,
         .native_vector_bytes = sizeof(float),
         .max_group_size = group_limit,
+        .has_non_uniform_groups = true,
         .max_item_sizes = {group_limit, group_limit, group_limit},
         // OpenCL wants a buffer to be able to take a quarter of the memory.
         .global_memory_size = MIN(facts->memory_size, facts->max_binding_size * 4),
