@@ -18,6 +18,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_compile_definitions(_GNU_SOURCE CL_TARGET_OPENCL_VERSION=300 ANYCL_VERSION="${PROJECT_VERSION}")
+if(APPLE)
+  add_compile_definitions(_REENTRANT) # for lgamma_r
+endif()
 # Both CPU engines and the constant folder must round alike, so the C compiler may not fuse.
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wstrict-prototypes
                     -Wmissing-prototypes -Wvla -Wformat=2 -Wundef -Wpointer-arith -Wwrite-strings)

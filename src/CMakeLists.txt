@@ -11,8 +11,10 @@ endfunction()
 anycl_layer(support STATIC Threads::Threads m ${CMAKE_DL_LIBS})
 anycl_layer(compiler STATIC anycl_support)
 anycl_layer(runtime STATIC anycl_compiler)
-# The cache tells one build of the driver from another by this id.
-target_link_options(anycl_runtime INTERFACE LINKER:--build-id)
+# The cache tells one build of the driver from another by this id. Apple's linker always adds one.
+if(NOT APPLE)
+  target_link_options(anycl_runtime INTERFACE LINKER:--build-id)
+endif()
 
 anycl_layer(devices STATIC anycl_runtime)
 add_subdirectory(devices/interpreter)

@@ -7,10 +7,16 @@
 function(anycl_shared_driver target name map)
   set(exports ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${map})
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} LINK_DEPENDS ${exports})
-  # -Bsymbolic: the ICD loader defines the same names, and the driver must reach its own.
-  # nodelete: the driver's threads outlive a dlclose.
-  target_link_options(${target} PRIVATE
-    LINKER:--version-script=${exports},-Bsymbolic,-z,nodelete,--as-needed,--gc-sections)
+  if(APPLE)
+    target_link_options(${target} PRIVATE LINKER:-exported_symbol,_cl[A-Z]*,-dead_strip)
+  else()
+    # -Bsymbolic: the ICD loader defines the same names, and the driver must reach its own.
+    # nodelete: the driver's threads outlive a dlclose.
+    # max-page-size: some Android phones have pages of 16 KiB.
+    target_link_options(${target} PRIVATE
+      LINKER:--version-script=${exports},-Bsymbolic,-z,nodelete,--as-needed,--gc-sections
+      $<$<PLATFORM_ID:Android>:LINKER:-z,max-page-size=16384>)
+  endif()
 endfunction()
 
 add_library(anycl_driver SHARED)
@@ -24,6 +30,10 @@ target_link_libraries(anycl_standalone PRIVATE anycl_api)
 anycl_shared_driver(anycl_standalone OpenCL standalone.map)
 set_target_properties(anycl_standalone PROPERTIES
   SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/standalone)
+
+if(APPLE)
+  return() # the archive is made with ELF's tools
+endif()
 
 # The archive holds one object, in which only the entry points are still global. So no name of the
 # driver's can clash with one of the application's.

@@ -8,7 +8,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
-#include <link.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -19,6 +18,7 @@
 
 #include "runtime/settings.h"
 #include "support/array.h"
+#include "support/build_id.h"
 #include "support/heap.h"
 #include "support/log.h"
 
@@ -34,43 +34,18 @@ enum {
 
 #define ENTRY_SUFFIX ".anycl"
 
-// The linker puts it at the first byte of every library and program.
-extern const char __ehdr_start[] __attribute__((visibility("hidden")));
-
 static pthread_once_t build_once = PTHREAD_ONCE_INIT;
 static Hash128 build_hash;
 static bool build_is_known;
 
-static void find_build_id(const char *notes, size_t size, size_t alignment)
-{
-    for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= size;) {
-        ElfW(Nhdr) note;
-        memcpy(&note, notes + at, sizeof note);
-        size_t description = align_up(at + sizeof note + note.n_namesz, alignment);
-        if (note.n_type == NT_GNU_BUILD_ID) {
-            build_hash = hash_bytes_128(notes + description, note.n_descsz);
-            build_is_known = true;
-        }
-        at = align_up(description + note.n_descsz, alignment);
-    }
-}
-
 static void identify_build(void)
 {
-    const char *image = __ehdr_start;
-    const ElfW(Ehdr) *header = (const void *)image;
-    const ElfW(Phdr) *segments = (const void *)(image + header->e_phoff);
-    ElfW(Addr) image_address = 0;
-    for (size_t i = 0; i < header->e_phnum; i++) {
-        const ElfW(Phdr) *segment = &segments[i];
-        if (segment->p_type == PT_LOAD && segment->p_offset == 0) {
-            image_address = segment->p_vaddr;
-        } else if (segment->p_type == PT_NOTE) {
-            find_build_id(image + (segment->p_vaddr - image_address), segment->p_memsz,
-                          MAX(segment->p_align, 4));
-        }
-    }
-    if (!build_is_known) {
+    size_t size = 0;
+    const void *id = find_build_id(&size);
+    if (id) {
+        build_hash = hash_bytes_128(id, size);
+        build_is_known = true;
+    } else {
         log_message(LOG_INFO, "the cache is off, because the driver has no build id");
     }
 }

@@ -39,9 +39,11 @@ static uint8_t *allocate_host_bytes(size_t size, void **allocation)
     if (!*allocation) {
         return NULL;
     }
+#ifdef __linux__
     if (is_huge) {
         madvise(*allocation, total - total % HUGE_PAGE_SIZE, MADV_HUGEPAGE);
     }
+#endif
     return (uint8_t *)*allocation + stagger;
 }
 

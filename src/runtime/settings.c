@@ -54,10 +54,12 @@ static size_t read_choice(const char *name, const char *const *choices, size_t c
 
 static unsigned usable_processors(void)
 {
+#ifdef __linux__
     cpu_set_t allowed;
     if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
         return (unsigned)CPU_COUNT(&allowed);
     }
+#endif
     long online = sysconf(_SC_NPROCESSORS_ONLN);
     return (unsigned)MIN(MAX(online, 1), THREAD_LIMIT);
 }

@@ -67,8 +67,9 @@ static const char *simplify_path(Arena *arena, const char *path)
         size_t step = strcspn(path, "/");
         bool goes_up = step == 2 && memcmp(path, "..", 2) == 0;
         if (goes_up && removable_steps > 0) {
-            const char *slash = memrchr(simple, '/', length - 1);
-            length = slash ? (size_t)(slash + 1 - simple) : 0;
+            do {
+                length--;
+            } while (length > 0 && simple[length - 1] != '/');
             removable_steps--;
         } else if (step > 1 || (step == 1 && *path != '.')) {
             memcpy(simple + length, path, step);

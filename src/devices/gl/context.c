@@ -98,7 +98,7 @@ static size_t list_displays(const Egl *egl, EGLDisplay displays[DISPLAY_LIMIT])
         }
     }
     if (has_word(extensions, "EGL_MESA_platform_surfaceless")) {
-        displays[count++] = get_display(EGL_PLATFORM_SURFACELESS_MESA, EGL_DEFAULT_DISPLAY, NULL);
+        displays[count++] = get_display(EGL_PLATFORM_SURFACELESS_MESA, NULL, NULL);
     }
     // The default display may be a window system's, which is worth waking only as a last resort.
     if (count == 0) {

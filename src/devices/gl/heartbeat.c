@@ -28,7 +28,7 @@ struct Heartbeat {
 static bool wait_for_next_beat(Heartbeat *heartbeat)
 {
     struct timespec until;
-    clock_gettime(CLOCK_MONOTONIC, &until);
+    clock_gettime(CLOCK_REALTIME, &until);
     until.tv_sec += SECONDS_A_BEAT;
     pthread_mutex_lock(&heartbeat->lock);
     if (!heartbeat->must_stop) {
@@ -91,11 +91,7 @@ Heartbeat *heartbeat_start(void)
     if (!heartbeat) {
         return NULL;
     }
-    pthread_condattr_t attributes;
-    pthread_condattr_init(&attributes);
-    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
-    pthread_cond_init(&heartbeat->changed, &attributes);
-    pthread_condattr_destroy(&attributes);
+    pthread_cond_init(&heartbeat->changed, NULL);
     pthread_mutex_init(&heartbeat->lock, NULL);
     if (pthread_create(&heartbeat->thread, NULL, run, heartbeat) != 0) {
         destroy(heartbeat);
