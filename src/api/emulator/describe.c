@@ -16,7 +16,6 @@ static const struct {
     const char *name;
     MissingFeature feature;
 } missing_features[] = {
-    {"cl_khr_fp16", {"half", "this use of half precision"}},
     {"cl_khr_subgroups", {"sub_group", "this sub-group function"}},
     {"cl_intel_subgroups", {"intel_sub_group", "this sub-group function of Intel's"}},
     {"cl_intel_device_side_avc_motion_estimation", {"_avc_", "motion estimation"}},

@@ -6,6 +6,7 @@
 #define INTEGER SIGNED UNSIGNED
 #define REAL float double
 #define NUMBER INTEGER REAL
+#define ELEMENT NUMBER half
 
 #define VECTOR 2 3 4 8 16
 #define ANY_WIDTH "" VECTOR

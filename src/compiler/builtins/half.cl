@@ -1,5 +1,6 @@
 // cl_khr_fp16. A half is its 16 bits, and the front end computes with it as a float. It does the
-// same for a call, so only the functions that look at a half's bits or size need overloads here.
+// same for a call, so only functions that look at a half's bits or size, or point to one, have
+// overloads for it.
 
 float __widen_half(ushort bits)
 {
@@ -25,38 +26,20 @@ __elementwise half __convert_half($T x, int saturate, int mode)
     return as_half(__to_half((float)x, mode));
 }
 
-#pragma each N in VECTOR, S in ANY_SPACE
-half$N vload$N(size_t offset, const $S half *p)
+// The product is exact in a float. An inexact sum is made odd, so that it cannot pass for a tie.
+__elementwise half fma(half a, half b, half c)
 {
-    return as_half$N(vload$N(offset, (const $S ushort *)p));
+    float product = (float)a * (float)b;
+    float sum = product + (float)c;
+    float added = sum - product;
+    float error = (product - (sum - added)) + ((float)c - added);
+    int truncated = as_int(sum) - ((error < 0) != (sum < 0));
+    return (half)(fabs(error) > 0 ? as_float(truncated | 1) : sum);
 }
 
-#pragma each N in VECTOR, S in WRITABLE_SPACE
-void vstore$N(half$N data, size_t offset, $S half *p)
+__elementwise half __above_floor(half x)
 {
-    vstore$N(as_ushort$N(data), offset, ($S ushort *)p);
-}
-
-#pragma each N in ANY_WIDTH, T in short ushort
-half$N select(half$N a, half$N b, $T$N condition)
-{
-    return as_short$N(condition) ? b : a;
-}
-
-__elementwise half bitselect(half a, half b, half mask)
-{
-    return as_half(bitselect(as_ushort(a), as_ushort(b), as_ushort(mask)));
-}
-
-int isnormal(half x)
-{
-    return fabs(x) >= 0x1p-14h && isfinite(x);
-}
-
-#pragma each N in VECTOR
-short$N isnormal(half$N x)
-{
-    return (fabs(x) >= 0x1p-14h) & isfinite(x);
+    return (half)min(__above_floor((float)x), 0x1.ffcp-1f);
 }
 
 __elementwise half nextafter(half x, half y)

@@ -43,6 +43,7 @@
 #define XYZ_3d at.xyz
 
 #define COLOUR_f float4
+#define COLOUR_h half4
 #define COLOUR_i int4
 #define COLOUR_ui uint4
 
@@ -147,11 +148,18 @@ float4 __sample_float(global uchar *pixels, uint8 header, uint sampler, int axes
     return colour;
 }
 
+#pragma each C in int float
+half4 __sample_half(global uchar *pixels, uint8 header, uint sampler, int axes, $C3 at)
+{
+    return convert_half4(__sample_float(pixels, header, sampler, axes, at));
+}
+
 #define SAMPLE_f __sample_float
+#define SAMPLE_h __sample_half
 #define SAMPLE_i __sample_int
 #define SAMPLE_ui __sample_uint
 
-#pragma each F in f i ui, I in SAMPLED_IMAGE, C in int float
+#pragma each F in f h i ui, I in SAMPLED_IMAGE, C in int float
 COLOUR_$F read_image$F(read_only image$I_t image, sampler_t sampler, COORDINATES_$I at)
 {
     return SAMPLE_$F(__image_pixels(image), __header(image), __sampler_bits(sampler), AXES_$I,
@@ -159,14 +167,14 @@ COLOUR_$F read_image$F(read_only image$I_t image, sampler_t sampler, COORDINATES
 }
 
 // Testing the coordinates, unlike clamping them, leaves neighbouring items' addresses consecutive.
-#pragma each F in f i ui, I in ANY_IMAGE, C in int
+#pragma each F in f h i ui, I in ANY_IMAGE, C in int
 COLOUR_$F read_image$F(read_only image$I_t image, COORDINATES_$I at)
 {
     __expect_inside(__image_pixels(image), __header(image), XYZ_$I);
     return SAMPLE_$F(__image_pixels(image), __header(image), ADDRESS_CLAMP, AXES_$I, XYZ_$I);
 }
 
-#pragma each F in f i ui, I in ANY_IMAGE, C in int
+#pragma each F in f h i ui, I in ANY_IMAGE, C in int
 void write_image$F(write_only image$I_t image, COORDINATES_$I at, COLOUR_$F colour)
 {
     uint8 header = __header(image);

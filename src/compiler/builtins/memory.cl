@@ -1,6 +1,6 @@
 // Vector loads and stores, and atomic functions.
 
-#pragma each N in VECTOR, T in NUMBER, S in ANY_SPACE
+#pragma each N in VECTOR, T in ELEMENT, S in ANY_SPACE
 $T$N vload$N(size_t offset, const $S $T *p)
 {
     const $S $T *first = p + offset * $N;
@@ -9,7 +9,7 @@ $T$N vload$N(size_t offset, const $S $T *p)
     return result;
 }
 
-#pragma each N in VECTOR, T in NUMBER, S in WRITABLE_SPACE
+#pragma each N in VECTOR, T in ELEMENT, S in WRITABLE_SPACE
 void vstore$N($T$N data, size_t offset, $S $T *p)
 {
     $S $T *first = p + offset * $N;

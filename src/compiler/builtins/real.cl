@@ -80,10 +80,10 @@ __elementwise $T minmag($T x, $T y)
     return fabs(x) < fabs(y) ? x : fabs(y) < fabs(x) ? y : tie;
 }
 
-#pragma each T in REAL
+#pragma each T in REAL half
 __elementwise $T nan($uT code)
 {
-    return as_$T(code | as_$uT(($T)NAN));
+    return as_$T(($uT)(code | as_$uT(($T)NAN)));
 }
 
 // In integers, so that it steps through the denormals on every device.
@@ -187,7 +187,7 @@ __elementwise $T __above_floor($T x)
     return (x == 0) | isinf(x) ? zero : fraction;
 }
 
-#pragma each T in REAL, N in ANY_WIDTH, S in WRITABLE_SPACE
+#pragma each T in REAL half, N in ANY_WIDTH, S in WRITABLE_SPACE
 $T$N fract($T$N x, $S $T$N *whole)
 {
     *whole = floor(x);
@@ -201,7 +201,7 @@ __elementwise $T __beyond_trunc($T x)
     return copysign(isinf(x) ? ($T)0 : fraction, x);
 }
 
-#pragma each T in REAL, N in ANY_WIDTH, S in WRITABLE_SPACE
+#pragma each T in REAL half, N in ANY_WIDTH, S in WRITABLE_SPACE
 $T$N modf($T$N x, $S $T$N *whole)
 {
     *whole = trunc(x);

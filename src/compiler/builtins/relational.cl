@@ -37,7 +37,7 @@ $testT$N isnan($T$N x)
     return x != x;
 }
 
-#pragma each T in REAL, N in ANY_WIDTH
+#pragma each T in REAL half, N in ANY_WIDTH
 $testT$N isnormal($T$N x)
 {
     return (fabs(x) >= $minT) & (fabs(x) <= $maxT);
@@ -71,7 +71,7 @@ int all($T$N x)
     return bits < 0;
 }
 
-#pragma each T in NUMBER
+#pragma each T in ELEMENT
 __elementwise $T bitselect($T a, $T b, $T mask)
 {
     $uT bits = as_$uT(a) ^ ((as_$uT(a) ^ as_$uT(b)) & as_$uT(mask));
@@ -79,33 +79,33 @@ __elementwise $T bitselect($T a, $T b, $T mask)
 }
 
 // `?:` tests a scalar against zero and a vector's components by their top bits, as select must.
-#pragma each T in NUMBER, N in ANY_WIDTH
+#pragma each T in ELEMENT, N in ANY_WIDTH
 $T$N select($T$N a, $T$N b, $iT$N condition)
 {
     return condition ? b : a;
 }
 
-#pragma each T in NUMBER, N in ANY_WIDTH
+#pragma each T in ELEMENT, N in ANY_WIDTH
 $T$N select($T$N a, $T$N b, $uT$N condition)
 {
     return as_$iT$N(condition) ? b : a;
 }
 
 // Choosing by halves keeps the components in registers, and folds away for a constant index.
-#pragma each T in NUMBER
+#pragma each T in ELEMENT
 $T __component($T2 x, uint index)
 {
     return __ir_select((bool)(index & 1), x.hi, x.lo);
 }
 
-#pragma each T in NUMBER, N in 4 8 16
+#pragma each T in ELEMENT, N in 4 8 16
 $T __component($T$N x, uint index)
 {
     bool is_high = index & ($N / 2);
     return __ir_select(is_high, __component(x.hi, index), __component(x.lo, index));
 }
 
-#pragma each T in NUMBER, M in 2 4 8 16, N in 2 4 8 16
+#pragma each T in ELEMENT, M in 2 4 8 16, N in 2 4 8 16
 $T$N shuffle($T$M x, $uT$N mask)
 {
     $T$N result;
@@ -113,7 +113,7 @@ $T$N shuffle($T$M x, $uT$N mask)
     return result;
 }
 
-#pragma each T in NUMBER, M in 2 4 8 16, N in 2 4 8 16
+#pragma each T in ELEMENT, M in 2 4 8 16, N in 2 4 8 16
 $T$N shuffle2($T$M x, $T$M y, $uT$N mask)
 {
     return select(shuffle(x, mask), shuffle(y, mask), (mask & ($uT)$M) != ($uT)0);

@@ -22,6 +22,7 @@ static const char *const type_traits[][7] = {
     {"uint", "uint", "int", "ulong", "32", "0u", "0xffffffffu"},
     {"long", "ulong", "long", NULL, "64", "(-0x7fffffffffffffffL - 1)", "0x7fffffffffffffffL"},
     {"ulong", "ulong", "long", NULL, "64", "0UL", "0xffffffffffffffffUL"},
+    {"half", "ushort", "short", "float", "16", "0x1p-14h", "0x1.ffcp15h"},
     {"float", "uint", "int", "double", "32", "0x1p-126f", "0x1.fffffep127f"},
     {"double", "ulong", "long", NULL, "64", "0x1p-1022", "0x1.fffffffffffffp1023"},
 };

@@ -120,7 +120,7 @@ __elementwise float tan(float x)
     return __flip_sign(__tan_in_quadrant(reduced.x, as_uint(reduced.y)), as_uint(x));
 }
 
-#pragma each T in REAL, N in ANY_WIDTH, S in WRITABLE_SPACE
+#pragma each T in REAL half, N in ANY_WIDTH, S in WRITABLE_SPACE
 $T$N sincos($T$N x, $S $T$N *cosine)
 {
     *cosine = cos(x);

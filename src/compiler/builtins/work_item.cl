@@ -105,7 +105,7 @@ void $F(uint flags)
 #define ROOM_OF8 $T8
 #define ROOM_OF16 $T16
 
-#pragma each T in NUMBER, N in ANY_WIDTH, S in local global
+#pragma each T in ELEMENT, N in ANY_WIDTH, S in local global
 event_t async_work_group_strided_copy($S $T$N *to, const OTHER_SPACE_$S $T$N *from, size_t count,
                                       size_t stride, event_t event)
 {
@@ -120,7 +120,7 @@ event_t async_work_group_strided_copy($S $T$N *to, const OTHER_SPACE_$S $T$N *fr
     return event;
 }
 
-#pragma each T in NUMBER, N in ANY_WIDTH, S in local global
+#pragma each T in ELEMENT, N in ANY_WIDTH, S in local global
 event_t async_work_group_copy($S $T$N *to, const OTHER_SPACE_$S $T$N *from, size_t count,
                               event_t event)
 {

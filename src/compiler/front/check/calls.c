@@ -18,7 +18,7 @@ typedef struct Resolution {
     Checker *checker;
     ExprList arguments;
     unsigned width; // above 1: apply an elementwise function to vectors of this width
-    bool sees_halves;
+    bool has_halves;
     ARRAY(Symbol *) viable;
 } Resolution;
 
@@ -92,9 +92,9 @@ static bool uses_double(const Type *type)
     return type_lane(type->kind == TYPE_POINTER ? type->element : type)->kind == TYPE_DOUBLE;
 }
 
-static bool has_half_value(const Type *function)
+static bool takes_half(const Type *function)
 {
-    bool has_half = type_has_half_lanes(function->element);
+    bool has_half = false;
     for (size_t i = 0; i < function->parameters->count; i++) {
         has_half |= type_has_half_lanes(function->parameters->items[i]->type);
     }
@@ -116,7 +116,9 @@ static bool is_viable(const Resolution *resolution, const Symbol *candidate)
         }
     }
     // The library's halves must not make a call with other types ambiguous.
-    if (candidate->function->entry && has_half_value(candidate->type) && !resolution->sees_halves) {
+    if (candidate->function->entry &&
+        ((takes_half(candidate->type) && !resolution->has_halves) ||
+         check_lacks_half(resolution->checker, candidate->type->element))) {
         return false;
     }
     return !hides_double || !uses_double(candidate->type->element);
@@ -223,20 +225,9 @@ static bool has_lanes(ExprList arguments, TypeKind kind)
     return false;
 }
 
-static bool points_to_half(ExprList arguments)
-{
-    for (size_t i = 0; i < arguments.count; i++) {
-        const Type *type = arguments.items[i]->type;
-        if (type->kind == TYPE_POINTER && type_has_half_lanes(type->element)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool has_half_overload(const Symbol *symbol)
 {
-    while (symbol && !has_half_value(symbol->type)) {
+    while (symbol && !takes_half(symbol->type)) {
         symbol = symbol->function->next_overload;
     }
     return symbol != NULL;
@@ -246,9 +237,6 @@ static bool has_half_overload(const Symbol *symbol)
 static Expr *call_as_float(Checker *checker, Location location, Symbol *library, ExprList arguments)
 {
     const char *name = library->name->text;
-    if (points_to_half(arguments) && strncmp(name, "vstore", strlen("vstore")) != 0) {
-        return check_error(checker, location, "'%s' cannot take a pointer to 'half'", name);
-    }
     bool stays_wide = has_lanes(arguments, TYPE_FLOAT);
     for (size_t i = 0; i < arguments.count; i++) {
         arguments.items[i] = check_widen_half(checker, arguments.items[i]);
@@ -283,9 +271,8 @@ Expr *check_call(Checker *checker, Location location, Symbol *overloads, Symbol 
     if (has_halves && !overloads && !has_half_overload(library)) {
         return call_as_float(checker, location, library, arguments);
     }
-    Resolution resolution = {.checker = checker, .arguments = arguments, .width = 1};
-    resolution.sees_halves = has_halves || (checker->has_fp16 && points_to_half(arguments)) ||
-                             (library && library->name->text[0] == '_');
+    Resolution resolution = {
+        .checker = checker, .arguments = arguments, .width = 1, .has_halves = has_halves};
     gather(&resolution, overloads);
     gather(&resolution, library);
     if (resolution.viable.count == 0 && widest > 1) {
