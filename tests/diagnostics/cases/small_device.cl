@@ -7,3 +7,11 @@ double twice(void);             // error: 'double' needs cl_khr_fp64
 void wide(double2 *p);          // error: 'double2' needs cl_khr_fp64
 float narrow(void) { return convert_double(1); } // error: needs cl_khr_fp64
 void picture(image2d_t image);  // error: needs image support
+float unused(void)
+{
+    double2 idle;               // warning: cannot be used without cl_khr_fp64 (not Clang)
+    double used;                // warning: cannot be used without cl_khr_fp64 (not Clang)
+    double set = 1;             // error: 'double' needs cl_khr_fp64
+    double *pointer;            // error: 'double' needs cl_khr_fp64
+    return used;                // error: needs cl_khr_fp64 (not Clang)
+}

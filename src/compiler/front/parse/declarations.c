@@ -230,13 +230,33 @@ static void define_function(Parser *parser, const Specifiers *specifiers,
     parse_function_body(parser, symbol);
 }
 
+// Without fp64, a function's double variable is an error only once it is given or asked for a
+// value.
+static void check_deferred_double(Parser *parser, const Specifiers *specifiers,
+                                  Declarator *declarator)
+{
+    if (!parser_lacks_double(parser, specifiers->type)) {
+        return;
+    }
+    if (parser_lacks_double(parser, declarator->type) && specifiers->storage == KEYWORD_NONE &&
+        !parser_at(parser, '=')) {
+        check_warning(parser->checker, declarator->location,
+                      "this variable cannot be used without cl_khr_fp64");
+    } else if (!parser_allows_type(parser, specifiers->location, specifiers->type)) {
+        declarator->type = type_basic(TYPE_ERROR);
+    }
+}
+
 void parse_declaration(Parser *parser, const Attributes *leading, StmtList *initializations)
 {
     if (parser_keyword(parser) == KEYWORD_STATIC_ASSERT) {
         parse_static_assertion(parser);
         return;
     }
-    Specifiers specifiers = parse_specifiers(parser);
+    bool is_emulated = parser->target->opencl_version != 0;
+    Specifiers specifiers = parser->reading.function && !is_emulated
+                                ? parse_specifiers_deferring_double(parser)
+                                : parse_specifiers(parser);
     if (leading) {
         specifiers.attributes.alignment = MAX(specifiers.attributes.alignment, leading->alignment);
         specifiers.attributes.is_overloadable |= leading->is_overloadable;
@@ -247,6 +267,7 @@ void parse_declaration(Parser *parser, const Attributes *leading, StmtList *init
     bool may_define = !parser->reading.function;
     do {
         Declarator declarator = parse_declarator(parser, &specifiers);
+        check_deferred_double(parser, &specifiers, &declarator);
         if (!declarator.name) {
             parser_syntax_error(parser, "a name");
         } else if (specifiers.storage == KEYWORD_TYPEDEF) {

@@ -67,6 +67,9 @@ static Expr *parse_name(Parser *parser)
     if (symbol->kind == SYMBOL_FUNCTION) {
         return function_name(parser, token, symbol);
     }
+    if (!parser_allows_type(parser, token->location, symbol->type)) {
+        return check_failure(parser->checker, token->location);
+    }
     return check_symbol(parser->checker, token->location, symbol);
 }
 

@@ -180,6 +180,9 @@ bool parser_starts_type(Parser *parser, const Token *token);
 const Type *parser_named_type(Parser *parser, const char *name, size_t length);
 bool parse_qualifier(Parser *parser, Qualifiers *qualifiers);
 Specifiers parse_specifiers(Parser *parser);
+// Leaves it to the caller to report a double that the device lacks.
+Specifiers parse_specifiers_deferring_double(Parser *parser);
+bool parser_lacks_double(const Parser *parser, const Type *type);
 const Type *parse_type_name(Parser *parser);
 bool parser_allows_type(Parser *parser, Location location, const Type *type);
 

@@ -12,6 +12,7 @@ typedef struct TypeWords {
     Keyword sign;
     Qualifiers qualifiers;
     IrImageAccess access;
+    bool defers_double;
 } TypeWords;
 
 static bool is_word(const char *text, size_t length, const char *word)
@@ -67,13 +68,19 @@ bool parser_starts_type(Parser *parser, const Token *token)
                                    : keyword <= KEYWORD_ATTRIBUTE;
 }
 
+bool parser_lacks_double(const Parser *parser, const Type *type)
+{
+    const Checker *checker = parser->checker;
+    return type_lane(type)->kind == TYPE_DOUBLE && !checker->has_fp64 && !checker->in_library;
+}
+
 bool parser_allows_type(Parser *parser, Location location, const Type *type)
 {
     Checker *checker = parser->checker;
     if (checker->in_library) {
         return true;
     }
-    if (type_lane(type)->kind == TYPE_DOUBLE && !checker->has_fp64) {
+    if (parser_lacks_double(parser, type)) {
         check_error(checker, location, "'%s' needs cl_khr_fp64, which this device lacks",
                     type->spelling);
         return false;
@@ -164,7 +171,9 @@ static void set_type(Parser *parser, Location location, TypeWords *words, const 
         check_error(parser->checker, location, "a declaration cannot name two types");
         type = type_basic(TYPE_ERROR);
     }
-    words->type = parser_allows_type(parser, location, type) ? type : type_basic(TYPE_ERROR);
+    bool is_deferred = words->defers_double && parser_lacks_double(parser, type);
+    words->type =
+        is_deferred || parser_allows_type(parser, location, type) ? type : type_basic(TYPE_ERROR);
 }
 
 static bool parse_type_word(Parser *parser, TypeWords *words, Specifiers *specifiers)
@@ -308,11 +317,10 @@ static const Type *apply_qualifiers(Parser *parser, Location location, const Typ
     return type_qualified(parser->arena, type, qualifiers);
 }
 
-Specifiers parse_specifiers(Parser *parser)
+static Specifiers parse_words(Parser *parser, TypeWords words)
 {
     const Token *start = parser->reading.token;
     Specifiers specifiers = {.location = start->location};
-    TypeWords words = {0};
     parser_enter(parser);
     for (;;) {
         if (parse_type_word(parser, &words, &specifiers) ||
@@ -332,6 +340,16 @@ Specifiers parse_specifiers(Parser *parser)
     }
     specifiers.type = apply_qualifiers(parser, start->location, type, words.qualifiers);
     return specifiers;
+}
+
+Specifiers parse_specifiers(Parser *parser)
+{
+    return parse_words(parser, (TypeWords){0});
+}
+
+Specifiers parse_specifiers_deferring_double(Parser *parser)
+{
+    return parse_words(parser, (TypeWords){.defers_double = true});
 }
 
 const Type *parse_type_name(Parser *parser)
