@@ -3,10 +3,13 @@ project(AnyCL VERSION 0.1.0 DESCRIPTION "OpenCL for machines that have none" LAN
 
 option(ANYCL_WERROR "Treat compiler warnings as errors" OFF)
 option(ANYCL_DRIVER_ONLY "Build only the driver's libraries, which need no other library" OFF)
-if(ANYCL_DRIVER_ONLY)
-  option(ANYCL_BUILD_TESTS "Build the tests" OFF)
-else()
+if(PROJECT_IS_TOP_LEVEL AND NOT ANYCL_DRIVER_ONLY)
   option(ANYCL_BUILD_TESTS "Build the tests" ON)
+else()
+  option(ANYCL_BUILD_TESTS "Build the tests" OFF)
+endif()
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, Debug, RelWithDebInfo or MinSizeRel" FORCE)
 endif()
 
 set(CMAKE_C_STANDARD 11)
@@ -29,7 +32,9 @@ if(ANYCL_WERROR)
 endif()
 
 find_package(Threads REQUIRED)
+include(GNUInstallDirs)
 include(cmake/headers.cmake)
+include(cmake/sealed_archive.cmake)
 
 # Lets a target include text files, joined, as the initialiser of a string.
 function(anycl_embed_text target output)
@@ -52,4 +57,9 @@ endif()
 if(ANYCL_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+
+include(cmake/install/install.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/install/packages.cmake)
 endif()

@@ -3,16 +3,19 @@
 # make test   runs the tests; PRESET=debug, asan or tsan picks another build
 # make bench  times every OpenCL driver here; DRIVERS="FOLDER..." adds folders of .icd files
 # make lint   checks the code with clang-format and clang-tidy
+# make install  installs under PREFIX, which is /usr/local
+# make package  leaves a .deb and a tarball in build/
 #
 # Each first installs the packages that it needs and that are missing; see scripts/packages.
 
+PREFIX ?= /usr/local
 PRESET ?= release
 WERROR ?= OFF
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
 CONFIGURE = cmake --log-level=WARNING -DANYCL_WERROR=$(WERROR) --preset
 
-.PHONY: all run test bench lint clean
+.PHONY: all run test bench lint install package clean
 .NOTPARALLEL:
 
 all:
@@ -40,6 +43,13 @@ lint:
 	$(CONFIGURE) release -DANYCL_BUILD_TESTS=ON
 	cmake --build --preset release --target all bench_kernels
 	scripts/lint build $(JOBS)
+
+install: all
+	cmake --install build --strip --prefix "$(PREFIX)"
+
+package: all
+	@scripts/packages package
+	cd build && cpack
 
 clean:
 	rm -rf build build-*

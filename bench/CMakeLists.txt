@@ -6,4 +6,4 @@ target_link_libraries(bench_kernels PRIVATE example_common clblast)
 add_executable(bench_solver EXCLUDE_FROM_ALL solver.c ${PROJECT_SOURCE_DIR}/src/cli/solve/entries.c
                                              ${PROJECT_SOURCE_DIR}/src/cli/solve/system.c)
 target_include_directories(bench_solver PRIVATE ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(bench_solver PRIVATE example_common anycl_solver z)
+target_link_libraries(bench_solver PRIVATE example_common anycl_solver_objects z)

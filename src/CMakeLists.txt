@@ -1,5 +1,7 @@
 # One library a layer. Each links only the layer below it, as the includes do.
 
+set(public_headers $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+
 function(anycl_layer name kind)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.c)
   list(FILTER sources EXCLUDE REGEX "/${name}/emulator/")

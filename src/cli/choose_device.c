@@ -15,6 +15,7 @@ enum {
     MOST_DEVICES = 128,
 };
 
+// An installed AnyCL is left out, since the command offers its own.
 static void link_system_vendors(const char *folder)
 {
     glob_t found = {0};
@@ -22,7 +23,8 @@ static void link_system_vendors(const char *folder)
     for (size_t i = 0; i < found.gl_pathc; i++) {
         char path[PATH_MAX];
         snprintf(path, sizeof path, "%s/system%zu.icd", folder, i);
-        if (symlink(found.gl_pathv[i], path) != 0) {
+        bool is_ours = strcmp(strrchr(found.gl_pathv[i], '/'), "/anycl.icd") == 0;
+        if (!is_ours && symlink(found.gl_pathv[i], path) != 0) {
             failure("cannot offer %s", found.gl_pathv[i]);
         }
     }

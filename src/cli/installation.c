@@ -19,24 +19,24 @@ static char *find_beside_command(const char *folder, const char *name)
     return found;
 }
 
-char *find_library(const char *name)
+static char *find(const char *name, const char *installed_folder)
 {
     char *path = find_beside_command(".", name);
-    path = path ? path : find_beside_command("../lib", name);
+    path = path ? path : find_beside_command(installed_folder, name);
     if (!path) {
-        failure("cannot find %s beside the command, or in its ../lib", name);
+        failure("cannot find %s beside the command, or in its %s", name, installed_folder);
     }
     return path;
 }
 
+char *find_library(const char *name)
+{
+    return find(name, INSTALLED_LIBRARIES);
+}
+
 char *find_data(const char *name)
 {
-    char *path = find_beside_command(".", name);
-    path = path ? path : find_beside_command("../share/anycl", name);
-    if (!path) {
-        failure("cannot find %s beside the command, or in its ../share/anycl", name);
-    }
-    return path;
+    return find(name, INSTALLED_DATA);
 }
 
 bool offer_only(const char *library_name)

@@ -2,11 +2,12 @@
 find_package(OpenCL REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_library(anycl_solver STATIC ${sources})
-set_target_properties(anycl_solver PROPERTIES OUTPUT_NAME anycl-solver
-                                              ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_include_directories(anycl_solver PUBLIC ${PROJECT_SOURCE_DIR}/include
-                                        PRIVATE ${PROJECT_SOURCE_DIR}/src)
-target_compile_definitions(anycl_solver PRIVATE CL_USE_DEPRECATED_OPENCL_1_2_APIS)
-target_link_libraries(anycl_solver PUBLIC OpenCL::OpenCL m)
-anycl_embed_text(anycl_solver solver_kernels.inc ${CMAKE_CURRENT_SOURCE_DIR}/kernels.cl)
+add_library(anycl_solver_objects OBJECT ${sources})
+target_include_directories(anycl_solver_objects PUBLIC ${public_headers} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_compile_definitions(anycl_solver_objects PRIVATE CL_USE_DEPRECATED_OPENCL_1_2_APIS)
+target_link_libraries(anycl_solver_objects PUBLIC OpenCL::OpenCL m)
+anycl_embed_text(anycl_solver_objects solver_kernels.inc ${CMAKE_CURRENT_SOURCE_DIR}/kernels.cl)
+
+anycl_sealed_archive(anycl_solver anycl-solver anycl_* anycl_solver_objects)
+target_include_directories(anycl_solver INTERFACE ${public_headers})
+target_link_libraries(anycl_solver INTERFACE OpenCL::OpenCL m)
