@@ -216,6 +216,18 @@ static const MemoryTerms *write_terms(MemoryTerms *terms, const Kernel *kernel, 
     return terms;
 }
 
+static uint8_t *write_block(uint8_t *block, const Kernel *kernel, const IrKernel *ir)
+{
+    memcpy(block, kernel->block, kernel->block_size);
+    for (unsigned i = 0; ir->has_generic_pointers && i < kernel->argument_count; i++) {
+        if (ir->arguments.items[i].kind == IR_ARGUMENT_LOCAL) {
+            uint32_t size = (uint32_t)kernel->arguments[i].local_size;
+            memcpy(block + ir->arguments.items[i].size_offset, &size, sizeof size);
+        }
+    }
+    return block;
+}
+
 cl_int launch_submit(const Submission *submission, const Kernel *kernel, const Launch *range)
 {
     static const CommandOps at_once = {.run = run_launch, .discard = discard_launch};
@@ -237,7 +249,7 @@ cl_int launch_submit(const Submission *submission, const Kernel *kernel, const L
     work->kernel = built;
     object_retain(built->build);
     work->launch = *range;
-    work->argument_block = memcpy((char *)work + block_at, kernel->block, kernel->block_size);
+    work->argument_block = write_block((uint8_t *)work + block_at, kernel, built->ir);
     work->launch.argument_block = work->argument_block;
     work->launch.memory = work->memory;
     work->launch.terms = write_terms((MemoryTerms *)((char *)work + terms_at), kernel, term_count);

@@ -160,13 +160,15 @@ static void check_overload(Arena *arena, void *context)
         .pointer_bits = 64,
         .extensions = "cl_khr_fp64 cl_khr_int64_base_atomics cl_khr_int64_extended_atomics "
                       "cl_khr_3d_image_writes cl_intel_subgroups cl_khr_fp16",
-        .features = "",
+        .features = FEATURE_GENERIC_SPACE " " FEATURE_READ_WRITE_IMAGES,
         .has_images = true,
         .sub_group_size = 16,
     };
     Text log = {.arena = arena};
     BuildOptions options;
-    assert_true(build_options_parse(arena, "", STAGE_BUILD, &options, &log));
+    bool is_new = strstr(entry->head, "__generic") || strstr(entry->head, "read_write");
+    assert_true(
+        build_options_parse(arena, is_new ? "-cl-std=CL3.0" : "", STAGE_BUILD, &options, &log));
     const CompileRequest request = {
         .source = {"test.cl", source, strlen(source)},
         .options = &options,

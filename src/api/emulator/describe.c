@@ -25,7 +25,6 @@ static const struct {
     {"__opencl_c_pipes", {"pipe", "pipes"}},
     {"__opencl_c_device_enqueue", {"queue", "enqueuing from a kernel"}},
     {"__opencl_c_work_group_collective_functions", {"work_group_", "work-group functions"}},
-    {"__opencl_c_generic_address_space", {"generic", "the generic address space"}},
     {"__opencl_c_atomic_scope_device", {"atomic_", "the atomics of OpenCL C 2.0"}},
 };
 

@@ -79,9 +79,15 @@ static bool is_buffer_space(IrSpace space)
     return space == IR_GLOBAL || space == IR_CONSTANT_SPACE;
 }
 
+static bool spaces_overlap(IrSpace a, IrSpace b)
+{
+    return a == b || a == IR_GENERIC || b == IR_GENERIC ||
+           (is_buffer_space(a) && is_buffer_space(b));
+}
+
 bool may_alias(IrInstr *const *origins, const IrInstr *a, const IrInstr *b, bool distinct_buffers)
 {
-    if (a->space != b->space && !(is_buffer_space(a->space) && is_buffer_space(b->space))) {
+    if (!spaces_overlap(a->space, b->space)) {
         return false;
     }
     int64_t a_start = 0;
@@ -99,7 +105,7 @@ bool may_alias(IrInstr *const *origins, const IrInstr *a, const IrInstr *b, bool
         return true;
     }
     bool are_buffers =
-        a_origin->op == IR_ARGUMENT && b_origin->op == IR_ARGUMENT && is_buffer_space(a->space);
+        a_origin->op == IR_ARGUMENT && b_origin->op == IR_ARGUMENT && a->space != IR_LOCAL;
     return are_buffers && !distinct_buffers;
 }
 
@@ -110,7 +116,7 @@ bool may_change(IrInstr *const *origins, const IrInstr *instr, const IrInstr *ac
         return may_alias(origins, instr, access, distinct_buffers);
     }
     // An atomic may take a lock, after which other work-items' stores count, as after a barrier.
-    bool is_shared = access->space == IR_GLOBAL || access->space == IR_LOCAL;
+    bool is_shared = access->space != IR_PRIVATE && access->space != IR_CONSTANT_SPACE;
     return instr->op == IR_CALL || (is_shared && ir_has(instr, IR_WRITES));
 }
 

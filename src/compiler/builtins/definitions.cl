@@ -11,7 +11,7 @@
 #define VECTOR 2 3 4 8 16
 #define ANY_WIDTH "" VECTOR
 
-#define WRITABLE_SPACE global local private
+#define WRITABLE_SPACE global local private __generic
 #define ANY_SPACE WRITABLE_SPACE constant
 
 // Rounding modes, numbered as the front end passes them, and named after their suffixes.

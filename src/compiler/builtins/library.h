@@ -14,6 +14,8 @@
 // - `__image_pixels(image)` is a global uchar pointer, `__image_header(image, word)` a uint of its
 //   IrImageHeader, and `__sampler_bits(sampler)` a uint.
 // - `__option_NAME` is 1 or 0 for each flag of BuildOptions, such as `__option_fast_relaxed_math`.
+// - A pointer without an address space is private. A function with `__generic` in its head exists
+//   only for programs that have that space.
 // - Vectors take subscripts, `v[i]`, as they do in programs.
 // - Multiplies and adds are never contracted: write `__ir_fmad`.
 //

@@ -1,4 +1,22 @@
-// Vector loads and stores, and atomic functions.
+// Questions about generic pointers, vector loads and stores, and atomic functions.
+
+// As IrSpace numbers them.
+#define SPACE_private 0
+#define SPACE_global 1
+#define SPACE_local 3
+
+#pragma each S in global local private
+$S void *__to_$S(const volatile __generic void *p)
+{
+    return __ir_space_of(p) == SPACE_$S ? ($S void *)p : 0;
+}
+
+uint get_fence(const volatile __generic void *p)
+{
+    uint space = __ir_space_of(p);
+    return space == SPACE_global ? CLK_GLOBAL_MEM_FENCE
+                                 : (space == SPACE_local ? CLK_LOCAL_MEM_FENCE : 0);
+}
 
 #pragma each N in VECTOR, T in ELEMENT, S in ANY_SPACE
 $T$N vload$N(size_t offset, const $S $T *p)

@@ -127,7 +127,8 @@ event_t async_work_group_copy($S $T$N *to, const OTHER_SPACE_$S $T$N *from, size
     return async_work_group_strided_copy(to, from, count, (size_t)1, event);
 }
 
-void wait_group_events(int count, event_t *events)
+#pragma each S in private __generic
+void wait_group_events(int count, $S event_t *events)
 {
     __ir_barrier(ALL_FENCES);
 }

@@ -241,7 +241,7 @@ const Field *type_member(const Type *record, const Name *name)
 
 const char *type_space_name(IrSpace space)
 {
-    static const char *const names[] = {"private", "global", "constant", "local"};
+    static const char *const names[] = {"private", "global", "constant", "local", "generic"};
     return names[space];
 }
 
@@ -250,7 +250,7 @@ static void spell_qualifiers(Text *text, const Type *type)
     static const char *const accesses[] = {"", "read_only ", "write_only ", "read_write "};
     text_append(text, type->qualifiers.is_const ? "const " : "");
     text_append(text, type->qualifiers.is_volatile ? "volatile " : "");
-    if (type->qualifiers.space != IR_PRIVATE) {
+    if (type->qualifiers.has_space) {
         text_printf(text, "%s ", type_space_name(type->qualifiers.space));
     }
     text_append(text, accesses[type->access]);

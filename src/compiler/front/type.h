@@ -120,6 +120,17 @@ const Field *type_member(const Type *record, const Name *name);
 const char *type_name(Arena *arena, const Type *type);
 const char *type_space_name(IrSpace space);
 
+// Whether every pointer to the space `inner` is also one to `outer`.
+static inline bool type_space_includes(IrSpace outer, IrSpace inner)
+{
+    return outer == inner || (outer == IR_GENERIC && inner != IR_CONSTANT_SPACE);
+}
+
+static inline bool type_spaces_overlap(IrSpace a, IrSpace b)
+{
+    return type_space_includes(a, b) || type_space_includes(b, a);
+}
+
 // A value that is no aggregate is a few IR scalars, its parts.
 unsigned type_part_count(const Type *type);
 IrType type_part(const Type *type, unsigned index);

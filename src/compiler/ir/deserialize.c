@@ -239,7 +239,7 @@ static IrArgument read_argument(Reader *reader, uint32_t block_size)
     IrArgument argument = {.kind = (IrArgumentKind)read_number(reader, IR_ARGUMENT_PRINTF)};
     argument.offset = (uint32_t)read_number(reader, block_size);
     argument.size = (uint32_t)read_number(reader, block_size - argument.offset);
-    argument.space = (IrSpace)read_number(reader, IR_SPACE_COUNT - 1);
+    argument.space = (IrSpace)read_number(reader, IR_LOCAL);
     argument.image_kind = (IrImageKind)read_number(reader, IR_IMAGE_3D);
     argument.access = (IrImageAccess)read_number(reader, IR_ACCESS_READ_WRITE);
     argument.name = read_string(reader);

@@ -9,6 +9,7 @@ typedef struct FunctionSummary {
     bool has_barrier;
     bool has_printf;
     bool has_range_rest;
+    bool has_generic_pointers;
     const IrKernel *visitor; // the last kernel to reach it
     bool is_on_stack;
 } FunctionSummary;
@@ -69,6 +70,7 @@ static void summarize(Finisher *finisher, const IrFunction *function, FunctionSu
         summary->has_barrier |= instr->op == IR_BARRIER;
         summary->has_printf |= instr->op == IR_PRINTF_BUFFER;
         summary->has_range_rest |= instr->op == IR_RANGE_REST;
+        summary->has_generic_pointers |= instr->op == IR_SPACE_OF || instr->space == IR_GENERIC;
         if (instr->op == IR_CALL) {
             ARRAY_PUSH(finisher->scratch, &summary->callees, instr->callee);
         } else if (instr->op == IR_ADDRESS && instr->variable->space == IR_CONSTANT_SPACE) {
@@ -96,6 +98,7 @@ static void visit(Finisher *finisher, const IrKernel *kernel, const IrFunction *
     finisher->total.has_barrier |= summary->has_barrier;
     finisher->total.has_printf |= summary->has_printf;
     finisher->total.has_range_rest |= summary->has_range_rest;
+    finisher->total.has_generic_pointers |= summary->has_generic_pointers;
     for (int space = 0; space < IR_SPACE_COUNT; space++) {
         finisher->total.variable_size[space] += summary->variable_size[space];
     }
@@ -126,6 +129,18 @@ static void add_range_rest(IrKernel *kernel)
     kernel->argument_block_size = kernel->range_rest_offset + sizeof(IrRangeRest);
 }
 
+static void add_local_sizes(IrKernel *kernel)
+{
+    for (size_t i = 0; i < kernel->arguments.count; i++) {
+        IrArgument *argument = &kernel->arguments.items[i];
+        if (argument->kind == IR_ARGUMENT_LOCAL) {
+            argument->size_offset =
+                (uint32_t)align_up(kernel->argument_block_size, sizeof(uint32_t));
+            kernel->argument_block_size = argument->size_offset + sizeof(uint32_t);
+        }
+    }
+}
+
 static void finish_kernel(Finisher *finisher, IrModule *module, IrKernel *kernel)
 {
     finisher->total = (FunctionSummary){0};
@@ -147,6 +162,10 @@ static void finish_kernel(Finisher *finisher, IrModule *module, IrKernel *kernel
     kernel->local_size = (uint32_t)sizes[IR_LOCAL];
     kernel->private_size = (uint32_t)sizes[IR_PRIVATE];
     kernel->has_barrier = finisher->total.has_barrier;
+    kernel->has_generic_pointers = finisher->total.has_generic_pointers;
+    if (kernel->has_generic_pointers) {
+        add_local_sizes(kernel);
+    }
     if (finisher->total.has_printf) {
         add_printf_argument(module->arena, kernel);
     }

@@ -32,6 +32,7 @@ typedef enum IrSpace {
     IR_GLOBAL,
     IR_CONSTANT_SPACE,
     IR_LOCAL,
+    IR_GENERIC, // of an access: private, global or local; prepare_kernel finds out which
     IR_SPACE_COUNT,
 } IrSpace;
 

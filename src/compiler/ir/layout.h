@@ -11,5 +11,9 @@ typedef struct IrLayout {
 // Sets each variable's `offset` within its space.
 IrLayout ir_lay_out_variables(IrFunction *function);
 
+// Makes one variable of those in a space, or of the ones chosen by id, and returns it; NULL if
+// there are none. They stay in the list, unused.
+IrVariable *ir_pool_variables(IrFunction *function, IrSpace space, const bool *is_chosen);
+
 // Fills the constant space, for a device that keeps it at address `base`.
 void ir_write_constants(const IrFunction *function, uint8_t *memory, uint64_t base);

@@ -71,6 +71,9 @@ typedef struct IrArgument {
     bool is_const;
     bool is_restrict;
     bool is_volatile;
+    // Of a local argument, where ir_finish_module finds generic pointers: the place in the argument
+    // block of 32 bits that hold its size. Otherwise 0.
+    uint32_t size_offset;
 } IrArgument;
 
 // A range whose last groups are smaller runs as several launches, each with groups of one size.
@@ -97,6 +100,7 @@ typedef struct IrKernel {
     bool has_barrier;
     bool reads_range_rest;
     uint32_t range_rest_offset; // of an IrRangeRest in the argument block, if it does
+    bool has_generic_pointers;
 } IrKernel;
 
 typedef struct IrModule {

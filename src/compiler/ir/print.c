@@ -15,7 +15,8 @@
 #include "compiler/ir/evaluate.h"
 #include "compiler/ir/text_names.h"
 
-const char *const ir_space_names[IR_SPACE_COUNT] = {"private", "global", "constant", "local"};
+const char *const ir_space_names[IR_SPACE_COUNT] = {"private", "global", "constant", "local",
+                                                    "generic"};
 const char *const ir_atomic_names[IR_ATOMIC_COUNT] = {
     "add", "and", "or", "xor", "smin", "smax", "umin", "umax", "exchange", "compare_exchange",
 };

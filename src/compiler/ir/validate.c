@@ -120,6 +120,8 @@ static bool special_op_is_typed(const IrFunction *function, const IrInstr *instr
         return is_word(instr->type);
     case IR_RANGE_REST:
         return is_word(instr->type) && instr->index < sizeof(IrRangeRest) / sizeof(uint64_t);
+    case IR_SPACE_OF:
+        return instr->type == IR_I32 && instr->operands[0]->type == IR_POINTER;
     case IR_TRAIT:
         return instr->type == IR_BOOL && instr->index < IR_TRAIT_COUNT;
     default:

@@ -39,6 +39,12 @@ bool pass_hoist_invariants(IrFunction *function, const Variant *variant);
 // Unrolls loops whose number of rounds is constant and small.
 bool pass_unroll_loops(IrFunction *function);
 
+// Gives a generic access, or a `space_of`, the space that its pointer is seen to be in.
+bool pass_infer_spaces(IrFunction *function, const IrKernel *kernel);
+
+// Makes those that are left branch on where the pointer lies.
+bool pass_split_spaces(IrFunction *function, const IrKernel *kernel);
+
 // Makes every pointer offset an i32.
 bool pass_narrow_offsets(IrFunction *function);
 

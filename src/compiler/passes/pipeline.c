@@ -73,6 +73,18 @@ static void bind_hidden_arguments(IrFunction *function, const IrKernel *kernel)
     }
 }
 
+static void resolve_generic_pointers(IrFunction *function, const IrKernel *kernel,
+                                     const Variant *variant)
+{
+    if (!variant->unoptimized) {
+        optimize_callee(function, variant); // takes most pointers out of their variables
+        checked(function, "infer_spaces", pass_infer_spaces(function, kernel));
+        optimize_function(function, variant);
+    }
+    checked(function, "infer_spaces", pass_infer_spaces(function, kernel));
+    checked(function, "split_spaces", pass_split_spaces(function, kernel));
+}
+
 IrFunction *prepare_kernel(Arena *arena, const IrKernel *kernel, const Variant *variant)
 {
     // The passes leave many dead instructions behind; only a copy of the result is kept.
@@ -85,6 +97,9 @@ IrFunction *prepare_kernel(Arena *arena, const IrKernel *kernel, const Variant *
     bind_hidden_arguments(function, kernel);
     if (variant->narrow_offsets) {
         checked(function, "narrow_offsets", pass_narrow_offsets(function));
+    }
+    if (kernel->has_generic_pointers && !(variant->traits & 1U << IR_TRAIT_CHECKED)) {
+        resolve_generic_pointers(function, kernel, variant);
     }
     if (!variant->unoptimized) {
         optimize_function(function, variant);

@@ -72,22 +72,12 @@ static void keep_only_variables(IrFunction *function, const bool *is_gone)
 
 static void pool_variables(IrFunction *function, IrSpace space)
 {
-    IrLayout layout = ir_lay_out_variables(function);
-    bool *is_pooled = ARENA_ARRAY(function->arena, bool, function->variables.count + 1);
+    const IrVariable *pool = ir_pool_variables(function, space, NULL);
+    bool *is_pooled = ARENA_ARRAY(function->arena, bool, function->variables.count);
     for (size_t i = 0; i < function->variables.count; i++) {
-        is_pooled[i] = function->variables.items[i]->space == space;
+        const IrVariable *variable = function->variables.items[i];
+        is_pooled[i] = variable->space == space && variable != pool;
     }
-    IrVariable *pool = ir_variable_create(function, "pool", space, MAX(layout.size[space], 1),
-                                          layout.alignment[space]);
-    for (IrInstr *instr = function->body.first, *next; instr; instr = next) {
-        next = ir_walk(instr);
-        if (instr->op == IR_ADDRESS && instr->variable->space == space) {
-            IrBuilder builder = ir_builder_before(function, instr);
-            IrInstr *start = ir_address(&builder, pool);
-            ir_replace(instr, ir_offset_by(&builder, start, instr->variable->offset));
-        }
-    }
-    ir_resolve_all(function);
     keep_only_variables(function, is_pooled);
 }
 

@@ -20,7 +20,8 @@ static const char extensions[] =
     "cl_khr_fp16 cl_khr_fp64 cl_khr_3d_image_writes";
 
 static const char features[] =
-    "__opencl_c_int64 __opencl_c_fp64 __opencl_c_images __opencl_c_3d_image_writes";
+    "__opencl_c_int64 __opencl_c_fp64 __opencl_c_images __opencl_c_3d_image_writes "
+    "__opencl_c_read_write_images __opencl_c_generic_address_space";
 
 static cl_int start(Device *device, DeviceError *error)
 {

@@ -326,6 +326,17 @@ static const Step *call_shuffle(const Step *step, uint8_t *frame)
     return step + 1;
 }
 
+static const Step *call_space(const Step *step, uint8_t *frame)
+{
+    const uint64_t *addresses = register_at(frame, step->operands[0]);
+    uint32_t *result = register_at(frame, step->result);
+    for (LaneCursor at = lanes_of(step, frame); next_lane(&at);) {
+        const Target *target = nearest_target(run_of(frame), addresses[at.lane]);
+        result[at.lane] = target ? target->space : IR_GLOBAL;
+    }
+    return step + 1;
+}
+
 static const Step *call_use(const Step *step, uint8_t *frame)
 {
     Run *run = run_of(frame);
@@ -356,5 +367,5 @@ Handler *const site_handlers[SITE_KIND_COUNT] = {
     [SITE_STORE] = call_store,     [SITE_ATOMIC] = call_atomic,
     [SITE_BARRIER] = call_barrier, [SITE_SHUFFLE] = call_shuffle,
     [SITE_USE] = call_use,         [SITE_ZERO_DIVISOR] = call_zero_divisor,
-    [SITE_COUNT] = call_count,
+    [SITE_COUNT] = call_count,     [SITE_SPACE] = call_space,
 };

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "compiler/analysis/origin.h"
+#include "compiler/passes/passes.h"
 #include "devices/cpu/native/native.h"
 #include "devices/emulator/instrument.h"
 #include "devices/emulator/run.h"
@@ -157,12 +158,16 @@ static Site describe_access(Instrumenter *instrumenter, const IrInstr *access,
     return site;
 }
 
+static IrInstr *wide_address(IrBuilder *builder, IrInstr *pointer)
+{
+    IrInstr *address = ir_reinterpret(builder, builder->function->pointer_int, pointer);
+    return ir_resize(builder, IR_I64, address, false);
+}
+
 static void replace_access(Instrumenter *instrumenter, IrInstr *access, Site site)
 {
     IrBuilder builder = builder_before(instrumenter, access);
-    IrInstr *address =
-        ir_reinterpret(&builder, instrumenter->function->pointer_int, access->operands[0]);
-    IrInstr *operands[3] = {ir_resize(&builder, IR_I64, address, false)};
+    IrInstr *operands[3] = {wide_address(&builder, access->operands[0])};
     site.kind = SITE_LOAD;
     if (access->op == IR_STORE) {
         site.kind = SITE_STORE;
@@ -201,6 +206,10 @@ static void add_checks(Instrumenter *instrumenter)
                            describe_access(instrumenter, instr, origin, &vector));
         } else if (instr->op == IR_ADDRESS) {
             ir_replace(instr, ir_constant(function, IR_POINTER, instr->variable->offset));
+        } else if (instr->op == IR_SPACE_OF) {
+            site.kind = SITE_SPACE;
+            IrInstr *address = wide_address(&builder, instr->operands[0]);
+            ir_replace(instr, call_site(instrumenter, &builder, site, IR_I32, 1, &address));
         } else if (instr->op == IR_BARRIER) {
             site.kind = SITE_BARRIER;
             call_site(instrumenter, &builder, site, IR_VOID, 0, NULL);
@@ -295,6 +304,7 @@ void checked_kernel_build(CheckedKernel *checked, const DeviceKernel *kernel,
     add_site(&instrumenter, (Site){.name = ""});
 
     promote_with_unset_values(&instrumenter);
+    pass_infer_spaces(function, kernel->kernel);
     ir_renumber(function);
     add_checks(&instrumenter);
     add_shadows(&instrumenter);

@@ -71,6 +71,12 @@ static json_t *describe(Culprit culprit, FindingKind kind, const Target *target,
     return finding;
 }
 
+// A constant argument is a global target.
+static const char *space_name(const Site *site, const Target *target)
+{
+    return space_names[site->space == IR_GENERIC ? target->space : site->space];
+}
+
 void report_outside(Culprit culprit, const Target *target, uint64_t address)
 {
     const FindingKind kind = FINDING_OUT_OF_BOUNDS;
@@ -87,7 +93,7 @@ void report_outside(Culprit culprit, const Target *target, uint64_t address)
         describe(culprit, kind, target,
                  "%u-byte %s at offset %" PRId64 " of %s '%s', which has %" PRIu64 " bytes",
                  site->size, action_of(site), (int64_t)(address - target->address),
-                 space_names[site->space], target->name, target->size);
+                 space_name(site, target), target->name, target->size);
     }
 }
 
@@ -97,7 +103,7 @@ void report_misaligned(Culprit culprit, const Target *target, uint64_t address)
     if (is_first(culprit, FINDING_MISALIGNED)) {
         describe(culprit, FINDING_MISALIGNED, target,
                  "%s at offset %" PRIu64 " of %s '%s', where its type needs a multiple of %u",
-                 action_of(site), address - target->address, space_names[site->space], target->name,
+                 action_of(site), address - target->address, space_name(site, target), target->name,
                  site->alignment);
     }
 }

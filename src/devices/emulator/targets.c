@@ -100,7 +100,7 @@ static bool watch_for_races(const Run *run, Region *region, IrSpace space)
     for (size_t i = 0; i < run->checked->sites.count; i++) {
         const Site *site = &run->checked->sites.items[i];
         if (site->size &&
-            (site->object == UNKNOWN_OBJECT ? site->space == space
+            (site->object == UNKNOWN_OBJECT ? site->space == space || site->space == IR_GENERIC
                                             : run->targets[site->object].region == region)) {
             is_written |= site->kind != SITE_LOAD;
             shift = MIN(shift, floor_log2(MIN(site->size, site->alignment)));

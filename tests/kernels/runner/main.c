@@ -23,6 +23,7 @@ typedef struct Runner {
     cl_command_queue queue;
     char device_name[256];
     char extensions[8192];
+    cl_name_version features[64]; // the rest are empty
     const char *options;
     const char *path;
     unsigned passed;
@@ -41,6 +42,11 @@ static bool succeeded(const Runner *runner, const Test *test, const char *what, 
 
 static bool meets(const Runner *runner, const char *requirement)
 {
+    for (size_t i = 0; requirement && i < COUNT_OF(runner->features); i++) {
+        if (strcmp(runner->features[i].name, requirement) == 0) {
+            return true;
+        }
+    }
     return !requirement || strstr(runner->extensions, requirement) ||
            strncmp(runner->device_name, requirement, strlen(requirement)) == 0;
 }
@@ -240,6 +246,8 @@ static bool find_device(Runner *runner)
                     NULL);
     clGetDeviceInfo(runner->device, CL_DEVICE_EXTENSIONS, sizeof runner->extensions,
                     runner->extensions, NULL);
+    clGetDeviceInfo(runner->device, CL_DEVICE_OPENCL_C_FEATURES, sizeof runner->features,
+                    runner->features, NULL);
     return true;
 }
 

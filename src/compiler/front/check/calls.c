@@ -26,7 +26,7 @@ static Rank rank_pointer(const Type *from, const Type *to)
 {
     Qualifiers had = from->qualifiers;
     Qualifiers has = to->qualifiers;
-    if (had.space != has.space) {
+    if (!type_space_includes(has.space, had.space)) {
         return RANK_NONE;
     }
     if (!type_equal(from, to)) {
@@ -143,6 +143,16 @@ static bool is_last_resort(const Resolution *resolution, const Symbol *candidate
     return false;
 }
 
+// Of two conversions of one rank, that which keeps a pointer's space is better.
+static unsigned cost(const Resolution *resolution, const Symbol *candidate, size_t index)
+{
+    const Type *from = resolution->arguments.items[index]->type;
+    const Type *to = candidate->type->parameters->items[index]->type;
+    bool changes_space = from->kind == TYPE_POINTER && to->kind == TYPE_POINTER &&
+                         from->element->qualifiers.space != to->element->qualifiers.space;
+    return 2 * rank(resolution, candidate, index) + changes_space;
+}
+
 static bool is_better(const Resolution *resolution, const Symbol *a, const Symbol *b)
 {
     if (is_last_resort(resolution, a) != is_last_resort(resolution, b)) {
@@ -150,12 +160,12 @@ static bool is_better(const Resolution *resolution, const Symbol *a, const Symbo
     }
     bool wins_somewhere = false;
     for (size_t i = 0; i < resolution->arguments.count; i++) {
-        Rank rank_a = rank(resolution, a, i);
-        Rank rank_b = rank(resolution, b, i);
-        if (rank_a > rank_b) {
+        unsigned cost_a = cost(resolution, a, i);
+        unsigned cost_b = cost(resolution, b, i);
+        if (cost_a > cost_b) {
             return false;
         }
-        wins_somewhere |= rank_a < rank_b;
+        wins_somewhere |= cost_a < cost_b;
     }
     return wins_somewhere || (!a->function->entry && b->function->entry);
 }

@@ -18,6 +18,7 @@ typedef struct Checker {
     unsigned pointer_size;
     bool has_fp64;
     bool has_fp16;
+    bool has_generic_space;
     bool in_library;
     bool may_contract;
     bool is_muted;    // while the parser unwinds from a syntax error

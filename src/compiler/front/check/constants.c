@@ -46,7 +46,7 @@ bool constant_is_null_pointer(const Expr *expr)
 {
     const Type *type = expr->type;
     bool is_void_pointer = type->kind == TYPE_POINTER && type->element->kind == TYPE_VOID &&
-                           type->element->qualifiers.space == IR_PRIVATE;
+                           type_space_includes(type->element->qualifiers.space, IR_PRIVATE);
     return expr->kind == EXPR_CONSTANT && (type_is_integer(type) || is_void_pointer) &&
            expr->bits == 0;
 }

@@ -138,7 +138,7 @@ static Expr *assign_pointer(Checker *checker, Expr *value, const Type *type, con
 {
     const Type *from = value->type->element;
     const Type *to = type->element;
-    if (from->qualifiers.space != to->qualifiers.space) {
+    if (!type_space_includes(to->qualifiers.space, from->qualifiers.space)) {
         return check_error(checker, value->location, "converting %s changes the address space",
                            describe(checker, value, type, context));
     }
@@ -264,7 +264,7 @@ Expr *check_cast(Checker *checker, Location location, const Type *type, Expr *ex
                            are_vectors ? "; use a convert_ or as_ function" : "");
     }
     if (from->kind == TYPE_POINTER && type->kind == TYPE_POINTER &&
-        from->element->qualifiers.space != type->element->qualifiers.space &&
+        !type_spaces_overlap(from->element->qualifiers.space, type->element->qualifiers.space) &&
         !constant_is_null_pointer(value)) {
         return check_error(checker, location, "casting '%s' to '%s' changes the address space",
                            check_spell(checker, from), check_spell(checker, type));

@@ -131,6 +131,9 @@ static Expr *plain_op(Intrinsic *intrinsic, const Type *type)
         return misused(intrinsic);
     }
     const Type *first = arguments->items[0]->type;
+    if (intrinsic->call.op == IR_SPACE_OF) {
+        return finish(intrinsic, count, count, NULL, type_basic(TYPE_UINT));
+    }
     switch (info->rule) {
     case IR_RULE_CONVERSION:
         return finish(intrinsic, count, count, NULL, type);

@@ -192,7 +192,8 @@ static Expr *pointer_sum(Checker *checker, Location location, unsigned op, Expr 
 
 static bool share_space(const Expr *a, const Expr *b)
 {
-    return a->type->element->qualifiers.space == b->type->element->qualifiers.space;
+    return type_spaces_overlap(a->type->element->qualifiers.space,
+                               b->type->element->qualifiers.space);
 }
 
 static Expr *pointer_difference(Checker *checker, Location location, Expr *left, Expr *right)
@@ -314,7 +315,9 @@ static const Type *common_pointer(Checker *checker, Location location, const Exp
         }
         target = type_qualified(checker->arena, type_basic(TYPE_VOID), first->qualifiers);
     }
-    return check_pointer_to(checker, type_qualified(checker->arena, target, second->qualifiers));
+    Qualifiers added = second->qualifiers;
+    added.has_space = added.space == IR_GENERIC;
+    return check_pointer_to(checker, type_qualified(checker->arena, target, added));
 }
 
 static const Type *branch_type(Checker *checker, Location location, const Expr *a, const Expr *b)

@@ -1,6 +1,6 @@
 // Calls, and the functions that the front end itself provides because they take a type, or have one
-// in their name, or are variadic: as_, convert_, printf, Clang's __builtin_ functions and the
-// library's primitives.
+// in their name, or are variadic: as_, convert_, to_global and its kin, printf, Clang's __builtin_
+// functions and the library's primitives.
 #include <math.h>
 #include <string.h>
 
@@ -48,6 +48,19 @@ static bool read_conversion(Parser *parser, const char *name, Conversion *conver
     return false;
 }
 
+// The space of to_global, to_local or to_private, and IR_GENERIC for any other name.
+static IrSpace space_converted_to(const Parser *parser, const char *name)
+{
+    if (parser->checker->has_generic_space && skip_prefix(&name, "to_")) {
+        for (IrSpace space = 0; space < IR_GENERIC; space++) {
+            if (space != IR_CONSTANT_SPACE && strcmp(name, type_space_name(space)) == 0) {
+                return space;
+            }
+        }
+    }
+    return IR_GENERIC;
+}
+
 bool parser_provides(Parser *parser, const Name *name)
 {
     const char *text = name->text;
@@ -57,7 +70,8 @@ bool parser_provides(Parser *parser, const Name *name)
         return true;
     }
     return strcmp(text, "printf") == 0 || skip_prefix(&text, "__builtin_") ||
-           reinterpretation_type(parser, text) || read_conversion(parser, text, &(Conversion){0});
+           space_converted_to(parser, text) != IR_GENERIC || reinterpretation_type(parser, text) ||
+           read_conversion(parser, text, &(Conversion){0});
 }
 
 static Expr *only_argument(Parser *parser, const Expr *callee)
@@ -106,6 +120,28 @@ static Expr *parse_conversion(Parser *parser, const Expr *callee, Conversion con
                           COUNT_OF(operands)};
     const char *name = text_format(parser->arena, "__convert_%s", type_lane(type)->spelling);
     return call_library(parser, location, name, arguments);
+}
+
+static Expr *parse_space_conversion(Parser *parser, const Expr *callee, IrSpace space)
+{
+    Checker *checker = parser->checker;
+    const char *name = callee->callee->name->text;
+    Expr *pointer = only_argument(parser, callee);
+    const Type *type = pointer->type;
+    if (expr_failed(pointer)) {
+        return pointer;
+    }
+    if (type->kind != TYPE_POINTER || type->element->qualifiers.space == IR_CONSTANT_SPACE) {
+        return check_error(checker, callee->location, "'%s' cannot take '%s'", name,
+                           check_spell(checker, type));
+    }
+    ExprList arguments = {0};
+    ARRAY_PUSH(parser->arena, &arguments, pointer);
+    Expr *call =
+        call_library(parser, callee->location, text_format(parser->arena, "__%s", name), arguments);
+    const Type *target = type_qualified(parser->arena, type->element,
+                                        (Qualifiers){.has_space = true, .space = space});
+    return check_convert(checker, call, check_pointer_to(checker, target));
 }
 
 static Expr *parse_offsetof(Parser *parser, Location location)
@@ -225,6 +261,9 @@ static Expr *parse_provided_call(Parser *parser, const Expr *callee)
     Conversion conversion;
     if (read_conversion(parser, name, &conversion)) {
         return parse_conversion(parser, callee, conversion);
+    }
+    if (space_converted_to(parser, name) != IR_GENERIC) {
+        return parse_space_conversion(parser, callee, space_converted_to(parser, name));
     }
     if (skip_prefix(&name, "__builtin_")) {
         return parse_clang_builtin(parser, callee, name);

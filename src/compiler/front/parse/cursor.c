@@ -146,6 +146,15 @@ void parser_recover(Parser *parser, const Token *start)
     }
 }
 
+void parser_refuse_block(Parser *parser)
+{
+    if (parser_at(parser, '^') && !check_feature(parser->checker, parser_location(parser),
+                                                 "a block", FEATURE_DEVICE_ENQUEUE)) {
+        parser->checker->is_muted = true;
+        parser_syntax_error(parser, "anything else");
+    }
+}
+
 void parser_enter(Parser *parser)
 {
     if (++parser->nesting > NESTING_LIMIT) {

@@ -104,6 +104,9 @@ static const char *variable_obstacle(const Parser *parser, const Specifiers *spe
     if (specifiers->is_kernel || specifiers->is_inline) {
         return "only a function can be a kernel, or inline";
     }
+    if (space == IR_GENERIC) {
+        return "only what a pointer points to can be generic";
+    }
     if (kind == TYPE_EVENT && space != IR_PRIVATE) {
         return "an event must be private";
     }

@@ -20,11 +20,21 @@ static Derivation *derivation_create(Parser *parser, TypeKind kind)
     return derivation;
 }
 
+// The library names the space of every pointer but a private one.
+static const Type *declared_pointer(Checker *checker, const Type *target)
+{
+    if (checker->has_generic_space && !checker->in_library && !target->qualifiers.has_space) {
+        target = type_qualified(checker->arena, target,
+                                (Qualifiers){.has_space = true, .space = IR_GENERIC});
+    }
+    return check_pointer_to(checker, target);
+}
+
 static const Type *adjust_parameter(Parser *parser, Location location, const Type *type)
 {
     Checker *checker = parser->checker;
     if (type->kind == TYPE_ARRAY) {
-        return check_pointer_to(checker, type->element);
+        return declared_pointer(checker, type->element);
     }
     if (type->kind == TYPE_FUNCTION) {
         return check_error(checker, location, "OpenCL C has no function pointers")->type;
@@ -124,6 +134,7 @@ static Derivation *parse_derivations(Parser *parser, Declarator *declarator)
     Derivation *first = NULL;
     Derivation **tail = &first;
     parser_enter(parser);
+    parser_refuse_block(parser);
     while (parser_at(parser, '*')) {
         Derivation *pointer = derivation_create(parser, TYPE_POINTER);
         do {
@@ -209,7 +220,7 @@ static const Type *derive(Parser *parser, const Derivation *derivation, const Ty
     if (derivation->kind == TYPE_ARRAY) {
         return type_array(arena, type, (uint32_t)derivation->length, derivation->is_unsized);
     }
-    return type_qualified(arena, check_pointer_to(parser->checker, type), derivation->qualifiers);
+    return type_qualified(arena, declared_pointer(parser->checker, type), derivation->qualifiers);
 }
 
 static const Type *apply_vector_width(Parser *parser, const Declarator *declarator,

@@ -142,6 +142,7 @@ static Expr *parse_primary(Parser *parser)
         return expr;
     }
     default:
+        parser_refuse_block(parser);
         return parse_keyword_primary(parser);
     }
 }
@@ -187,8 +188,10 @@ static Expr *parse_compound_literal(Parser *parser, Location location, const Typ
                               (Qualifiers){.has_space = true, .space = IR_CONSTANT_SPACE});
     }
     IrSpace space = type->qualifiers.space;
-    if (space == IR_GLOBAL || space == IR_LOCAL) {
-        type = check_error(checker, location, "a compound literal cannot be global or local")->type;
+    if (space != IR_PRIVATE && space != IR_CONSTANT_SPACE) {
+        type = check_error(checker, location, "a compound literal cannot be %s",
+                           type_space_name(space))
+                   ->type;
     } else if (!parser_allows_object(parser, location, type)) {
         type = type_basic(TYPE_ERROR);
     }

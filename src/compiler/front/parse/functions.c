@@ -12,7 +12,7 @@ static const char *kernel_parameter_obstacle(Parser *parser, const Type *type)
 {
     bool allows_inner_pointers = parser->checker->options->language_version >= 200;
     if (type->kind == TYPE_POINTER) {
-        if (type->element->qualifiers.space == IR_PRIVATE) {
+        if (type_space_includes(type->element->qualifiers.space, IR_PRIVATE)) {
             return "it must point to the global, constant or local address space";
         }
         bool is_double_pointer = type->element->kind == TYPE_POINTER;

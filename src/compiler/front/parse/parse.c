@@ -19,6 +19,9 @@ static void define_keywords(Parser *parser)
             word += length;
         }
     }
+    if (parser->checker->has_generic_space) {
+        preprocessor_name(parser->preprocessor, "generic")->keyword = KEYWORD_GENERIC_SPACE;
+    }
 }
 
 Parser *parser_create(Arena *arena, Sources *sources, const CompileRequest *request)
@@ -34,6 +37,7 @@ Parser *parser_create(Arena *arena, Sources *sources, const CompileRequest *requ
         .has_fp64 = compile_target_has(request->target, "cl_khr_fp64"),
         .may_contract = true,
     };
+    checker->has_generic_space = !check_lacks_feature(checker, FEATURE_GENERIC_SPACE);
     Parser *parser = ARENA_NEW(arena, Parser);
     parser->arena = arena;
     parser->checker = checker;

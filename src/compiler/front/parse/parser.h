@@ -123,6 +123,8 @@ Name *parser_expect_name(Parser *parser); // NULL after an error
 void parser_skip_parentheses(Parser *parser);
 // If a syntax error is pending, skips to the end of the statement that began at `start`.
 void parser_recover(Parser *parser, const Token *start);
+// If the caret that starts a block is next, says that the device has none.
+void parser_refuse_block(Parser *parser);
 void parser_enter(Parser *parser);
 void parser_leave(Parser *parser);
 

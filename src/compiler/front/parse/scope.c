@@ -121,6 +121,9 @@ static Symbol *load_library_name(Parser *parser, Name *name)
     LibraryEntries entries = library_find(parser->arena, name->text);
     Symbol *first = NULL;
     for (size_t i = entries.count; i-- > 0;) {
+        if (!parser->checker->has_generic_space && strstr(entries.items[i].head, "__generic")) {
+            continue;
+        }
         Symbol *symbol = parse_library_entry(parser, name, &entries.items[i]);
         if (symbol && symbol->function) {
             symbol->function->next_overload = first;

@@ -106,8 +106,9 @@ static bool at_declaration(Parser *parser)
     if (token_keyword(token) == KEYWORD_STATIC_ASSERT || parser_starts_type(parser, token)) {
         return true;
     }
-    // Two names in a row can only be a declaration with a misspelt type.
-    return token_is_name(token) && token_is_name(parser_peek_next(parser)) &&
+    // A name before a name or a type can only be a declaration with a misspelt word.
+    const Token *next = parser_peek_next(parser);
+    return token_is_name(token) && (token_is_name(next) || parser_starts_type(parser, next)) &&
            !scope_find(parser, token->name);
 }
 

@@ -113,9 +113,10 @@ bool parse_qualifier(Parser *parser, Qualifiers *qualifiers)
     qualifiers->is_const |= keyword == KEYWORD_CONST;
     qualifiers->is_volatile |= keyword == KEYWORD_VOLATILE;
     qualifiers->is_restrict |= keyword == KEYWORD_RESTRICT;
-    if (keyword == KEYWORD_GENERIC_SPACE) {
-        check_error(parser->checker, location, "this device has no generic address space");
-    } else if (keyword >= KEYWORD_PRIVATE) {
+    bool is_allowed =
+        keyword != KEYWORD_GENERIC_SPACE ||
+        check_feature(parser->checker, location, "'__generic'", FEATURE_GENERIC_SPACE);
+    if (keyword >= KEYWORD_PRIVATE && is_allowed) {
         add_space(parser, location, qualifiers, keyword - KEYWORD_PRIVATE);
     }
     return true;
@@ -277,23 +278,24 @@ static const Type *apply_access(Parser *parser, Location location, const Type *t
     if (type->access != IR_ACCESS_NONE && type->access != access) {
         check_error(checker, location, "an image has one access qualifier");
     }
-    if (access == IR_ACCESS_READ_WRITE && !checker->in_library &&
-        checker->options->language_version < 200) {
-        check_error(checker, location, "read_write images need -cl-std=CL2.0 or later");
+    if (access == IR_ACCESS_READ_WRITE) {
+        check_feature(checker, location, "'read_write'", FEATURE_READ_WRITE_IMAGES);
     }
     Type *image = type_copy(parser->arena, type);
     image->access = access;
     return image;
 }
 
-// C90 made a declaration without a type an int, and Clang still allows it.
+// C90 made a declaration without a type an int, and Clang still allows it. NULL if one follows.
 static const Type *missing_type(Parser *parser, const Token *start)
 {
     const Token *token = parser->reading.token;
     const Token *next = parser_peek_next(parser);
     if (token_is_name(token) && (next->kind == TOKEN_IDENTIFIER || next->kind == '*')) {
         parser_advance(parser);
-        return check_unknown_name(parser->checker, token, "unknown type name")->type;
+        const Type *error = check_unknown_name(parser->checker, token, "unknown type name")->type;
+        // A word such as `pipe` stands before a type.
+        return parser_starts_type(parser, next) ? NULL : error;
     }
     if (token == start) {
         parser_syntax_error(parser, "a type");
