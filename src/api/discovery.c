@@ -69,7 +69,9 @@ static void offer(size_t kind, bool was_asked_for)
     Executor *executor = &executors[kind];
     DeviceError why_not = {0};
     if (!kinds[kind].describe(&executor->device, was_asked_for, &why_not)) {
-        note_absence(kinds[kind].name, why_not.reason, was_asked_for ? LOG_WARN : LOG_INFO);
+        discovery.lacked_memory |= why_not.lacked_memory;
+        note_absence(kinds[kind].name, why_not.reason,
+                     was_asked_for || why_not.lacked_memory ? LOG_WARN : LOG_INFO);
         return;
     }
     executor_init(executor, platform_object(), discovery.offered.count,

@@ -16,6 +16,7 @@ typedef struct Discovery {
     DeviceList offered;
     AbsentDevice absent[ABSENT_DEVICE_LIMIT];
     unsigned absent_count;
+    bool lacked_memory; // and so a device is absent
 } Discovery;
 
 const Discovery *discover_devices(void);

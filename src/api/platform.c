@@ -105,7 +105,8 @@ bool find_devices(cl_int *status, cl_device_type type, DeviceList *found)
                  CL_INVALID_DEVICE_TYPE, "0x%llx is not a device type", (unsigned long long)type)) {
         return false;
     }
-    const DeviceList *offered = &discover_devices()->offered;
+    const Discovery *discovery = discover_devices();
+    const DeviceList *offered = &discovery->offered;
     found->count = 0;
     for (unsigned i = 0; i < offered->count; i++) {
         cl_device_type own = offered->items[i]->device.info.type;
@@ -113,7 +114,8 @@ bool find_devices(cl_int *status, cl_device_type type, DeviceList *found)
             found->items[found->count++] = offered->items[i];
         }
     }
-    return REQUIRE(status, found->count > 0, CL_DEVICE_NOT_FOUND,
+    return REQUIRE(status, found->count > 0,
+                   discovery->lacked_memory ? CL_OUT_OF_HOST_MEMORY : CL_DEVICE_NOT_FOUND,
                    "no device of this type is offered; `anycl devices` says why");
 }
 

@@ -54,6 +54,7 @@ typedef struct Launch {
 typedef struct DeviceError {
     char reason[256];
     bool cpu_may_run_it; // a launch was refused, and its memory is as it was before
+    bool lacked_memory;  // at some step, so that a later try may end otherwise
 } DeviceError;
 
 typedef struct DeviceOps {
@@ -65,6 +66,8 @@ typedef struct DeviceOps {
     cl_int (*launch)(Device *device, const Launch *launch, DeviceError *error);
     // Waits for all earlier work. NULL if every function completes its work before it returns.
     cl_int (*finish)(Device *device, DeviceError *error);
+    // Whether it has lost its state for good, and must be stopped and started again. May be NULL.
+    bool (*is_lost)(const Device *device);
     void (*forget_kernel)(Device *device, DeviceKernel *kernel);
 
     // Set on a device that checks kernels. Any thread may call it at any time, to tell of a launch

@@ -24,12 +24,16 @@ cl_int device_fail(DeviceError *error, cl_int status, const char *format, ...)
 
 cl_int executor_start(Executor *executor, DeviceError *error)
 {
+    const DeviceOps *ops = executor->device.ops;
+    if (executor->is_started && ops->is_lost && ops->is_lost(&executor->device)) {
+        executor_stop(executor);
+    }
     if (executor->is_started) {
         return CL_SUCCESS;
     }
-    cl_int status = executor->device.ops->start(&executor->device, error);
+    cl_int status = ops->start(&executor->device, error);
     executor->is_started = status == CL_SUCCESS;
-    return status;
+    return status != CL_SUCCESS && error->lacked_memory ? CL_OUT_OF_HOST_MEMORY : status;
 }
 
 void executor_stop(Executor *executor)

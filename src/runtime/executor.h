@@ -23,7 +23,8 @@ typedef struct CommandList {
 
 // The scheduler's, under its lock.
 typedef struct Schedule {
-    Chore *chores;
+    Chore *chores; // in order, so that memory is freed before more is asked for
+    Chore *last_chore;
     size_t unissued_count;
     CommandList ready;
     CommandList issued; // the device has them, and may still be working on them
@@ -80,7 +81,8 @@ cl_int device_fail(DeviceError *error, cl_int status, const char *format, ...) P
 
 // The rest are for the owner.
 
-cl_int executor_start(Executor *executor, DeviceError *error); // unless it is started
+// Unless it is started. A lost device starts afresh, once its last buffer is gone.
+cl_int executor_start(Executor *executor, DeviceError *error);
 // Does nothing while a buffer lives on the device. It can be started again.
 void executor_stop(Executor *executor);
 

@@ -24,6 +24,7 @@ enum {
 // Raised when something happens that a thread other than an idle worker may be waiting for.
 static Signal progress = {.condition = PTHREAD_COND_INITIALIZER};
 static Executor *listed_executors;
+static atomic_bool is_out_of_patience;
 
 static bool is_owned_by_caller(const Executor *executor)
 {
@@ -195,7 +196,7 @@ static cl_int run_command(Event *command)
 {
     DeviceError error;
     error.reason[0] = '\0';
-    error.cpu_may_run_it = false;
+    error.cpu_may_run_it = error.lacked_memory = false;
     if (command->is_profiled) {
         command->times[TIME_STARTED] = monotonic_nanoseconds();
     }
@@ -474,8 +475,10 @@ bool scheduler_add_callback(Event *event, EventCallback callback)
 
 static void post(Executor *executor, Chore *chore)
 {
-    chore->next = executor->schedule.chores;
-    executor->schedule.chores = chore;
+    Schedule *schedule = &executor->schedule;
+    chore->next = NULL;
+    *(schedule->chores ? &schedule->last_chore->next : &schedule->chores) = chore;
+    schedule->last_chore = chore;
     if (caller_may_own(executor)) {
         do_chores_as_owner(executor);
     } else {
@@ -518,12 +521,23 @@ static bool bring_to_rest(Executor *executor)
     return false;
 }
 
+bool scheduler_is_out_of_patience(void)
+{
+    return is_out_of_patience;
+}
+
 void scheduler_halt(void (*run)(Executor *executor, void *context))
 {
     monitor_lock();
     for (Executor *executor = listed_executors; executor;
          executor = executor->schedule.next_listed) {
-        if (bring_to_rest(executor)) {
+        bool is_at_rest = bring_to_rest(executor);
+        if (!is_at_rest && executor->device.needs_own_thread) {
+            is_out_of_patience = true; // its library is not to be torn down under it
+            is_at_rest = bring_to_rest(executor);
+            is_out_of_patience = false;
+        }
+        if (is_at_rest) {
             monitor_unlock();
             scheduler_call(executor, run, NULL);
             monitor_lock();

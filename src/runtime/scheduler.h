@@ -11,8 +11,10 @@
 // Before any other use of the executor. False if it needs a thread and cannot have one.
 bool scheduler_add(Executor *executor);
 // Issues no more commands until a thread waits or flushes, and calls `run` as the owner of each
-// executor that comes to rest within two seconds.
+// executor that comes to rest within a few seconds.
 void scheduler_halt(void (*run)(Executor *executor, void *context));
+// Whether that is waiting in vain. A device that can cut its work short should then do so.
+bool scheduler_is_out_of_patience(void);
 
 // Takes over one reference to the command.
 void scheduler_submit(Event *command, WaitList after);

@@ -53,7 +53,13 @@ cl_int gl_fail(DeviceError *error, cl_int code, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(error->reason, sizeof error->reason, format, arguments);
     va_end(arguments);
+    error->lacked_memory |= code == CL_OUT_OF_HOST_MEMORY;
     return code;
+}
+
+cl_int gl_fail_on_host(DeviceError *error)
+{
+    return gl_fail(error, CL_OUT_OF_HOST_MEMORY, "out of host memory");
 }
 
 static bool has_word(const char *list, const char *word)
@@ -121,6 +127,17 @@ static void drop_context(Egl *egl)
     egl->surface = EGL_NO_SURFACE;
 }
 
+// Only a context that asks to be lost in a reset hears of one.
+static EGLContext create_context(const Egl *egl, EGLConfig config, unsigned version)
+{
+    EGLint attributes[] = {EGL_CONTEXT_CLIENT_VERSION, (EGLint)version / 10,
+                           EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY_EXT,
+                           EGL_LOSE_CONTEXT_ON_RESET_EXT, EGL_NONE};
+    EGLContext context = egl->CreateContext(egl->display, config, EGL_NO_CONTEXT, attributes);
+    attributes[2] = EGL_NONE;
+    return context ? context : egl->CreateContext(egl->display, config, EGL_NO_CONTEXT, attributes);
+}
+
 // A 1x1 pbuffer is used wherever there is one, since some drivers crash without a surface.
 static bool make_context(Egl *egl, EGLDisplay display, unsigned version)
 {
@@ -142,8 +159,7 @@ static bool make_context(Egl *egl, EGLDisplay display, unsigned version)
             return false;
         }
     }
-    const EGLint attributes[] = {EGL_CONTEXT_CLIENT_VERSION, (EGLint)version / 10, EGL_NONE};
-    egl->context = egl->CreateContext(display, config, EGL_NO_CONTEXT, attributes);
+    egl->context = create_context(egl, config, version);
     return egl->context && egl->MakeCurrent(display, egl->surface, egl->surface, egl->context);
 }
 
@@ -186,6 +202,21 @@ static void identify(Gl *gl)
     identity->is_software = (gl_find_quirks(identity).flags & GL_QUIRK_SOFTWARE) != 0;
 }
 
+// A driver may give an address for any name, so its version and extensions decide.
+static void find_reset_query(Gl *gl)
+{
+    const char *name = NULL;
+    if (gl->identity.version >= 32) {
+        name = "glGetGraphicsResetStatus";
+    } else if (gl_has_extension(gl, "GL_KHR_robustness")) {
+        name = "glGetGraphicsResetStatusKHR";
+    } else if (gl_has_extension(gl, "GL_EXT_robustness")) {
+        name = "glGetGraphicsResetStatusEXT";
+    }
+    gl->GetGraphicsResetStatus =
+        name ? (PFNGLGETGRAPHICSRESETSTATUSKHRPROC)find_function(gl, name) : NULL;
+}
+
 static bool adopt_current_context(Gl *gl, unsigned version, DeviceError *error)
 {
     const char *missing = load_functions(gl, version);
@@ -199,6 +230,8 @@ static bool adopt_current_context(Gl *gl, unsigned version, DeviceError *error)
                 identity->version_text, version / 10, version % 10);
     } else if (missing) {
         gl_fail(error, 0, "the GL function %s cannot be found", missing);
+    } else {
+        find_reset_query(gl);
     }
     return !missing && identity->version >= version;
 }
@@ -259,7 +292,7 @@ bool gl_open(Gl *gl, unsigned version, DeviceError *error)
     }
     *gl = (Gl){.egl = heap_alloc(sizeof(Egl))};
     if (!gl->egl) {
-        gl_fail(error, 0, "out of host memory");
+        gl_fail_on_host(error);
         return false;
     }
     if (load_egl(gl->egl, error) && choose_display(gl, version, error)) {
@@ -296,18 +329,46 @@ GLint gl_integer(const Gl *gl, GLenum name)
     return value;
 }
 
-cl_int gl_check(const Gl *gl, const char *doing, DeviceError *error)
+static void ask_about_resets(Gl *gl)
+{
+    gl->is_lost |= gl->GetGraphicsResetStatus && gl->GetGraphicsResetStatus() != GL_NO_ERROR;
+}
+
+cl_int gl_check(Gl *gl, const char *doing, DeviceError *error)
 {
     GLenum first = gl->GetError();
+    if (first != GL_NO_ERROR) {
+        ask_about_resets(gl);
+    }
+    GLenum pending = first;
+    for (unsigned i = 0; i < PENDING_ERROR_LIMIT && pending != GL_NO_ERROR; i++) {
+        gl->is_lost |= pending == GL_CONTEXT_LOST_KHR;
+        pending = gl->GetError();
+    }
+    if (gl->is_lost) {
+        return gl_fail(error, CL_OUT_OF_RESOURCES,
+                       "the GPU was reset, which lost its buffers; this was found while %s", doing);
+    }
     if (first == GL_NO_ERROR) {
         return CL_SUCCESS;
     }
-    for (unsigned i = 0; i < PENDING_ERROR_LIMIT && gl->GetError() != GL_NO_ERROR; i++) {
-    }
     if (first == GL_OUT_OF_MEMORY) {
+        error->lacked_memory = true;
         return gl_fail(error, CL_MEM_OBJECT_ALLOCATION_FAILURE,
                        "the GL driver ran out of memory while %s", doing);
     }
     return gl_fail(error, CL_OUT_OF_RESOURCES, "the GL driver reported error 0x%04x while %s",
                    first, doing);
+}
+
+cl_int gl_check_results(Gl *gl, const char *doing, DeviceError *error)
+{
+    ask_about_resets(gl);
+    return gl_check(gl, doing, error);
+}
+
+cl_int gl_finish(Gl *gl, DeviceError *error)
+{
+    gl->Finish();
+    return gl_check_results(gl, "running kernels", error);
 }

@@ -25,6 +25,8 @@ typedef struct Gl {
 #define GL_FUNCTION(name, version) __typeof__(gl##name) *(name);
 #include "devices/gl/functions.def"
 #undef GL_FUNCTION
+    PFNGLGETGRAPHICSRESETSTATUSKHRPROC GetGraphicsResetStatus; // NULL if the driver cannot tell
+    bool is_lost;                                              // with all that was in it
     GlIdentity identity;
     struct Egl *egl;    // NULL for a lent context
     void *lent_context; // the handle that the application's GL source gave
@@ -40,7 +42,12 @@ bool gl_has_extension(const Gl *gl, const char *name);
 GLint gl_integer(const Gl *gl, GLenum name);
 
 // Turns GL's pending errors, which arose while `doing` something, into OpenCL's.
-cl_int gl_check(const Gl *gl, const char *doing, DeviceError *error);
+cl_int gl_check(Gl *gl, const char *doing, DeviceError *error);
+// The same after waiting for the GPU or reading from it. It also asks whether the GPU was reset,
+// which may take a system call.
+cl_int gl_check_results(Gl *gl, const char *doing, DeviceError *error);
+cl_int gl_finish(Gl *gl, DeviceError *error);
 
 // Writes the reason, and returns `code`.
 cl_int gl_fail(DeviceError *error, cl_int code, const char *format, ...) PRINTF_LIKE(3, 4);
+cl_int gl_fail_on_host(DeviceError *error); // its memory has run out

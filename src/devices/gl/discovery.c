@@ -80,6 +80,15 @@ void gl_remember_facts(const char *kind, const void *facts, size_t size)
     cache_store(fingerprint(kind), facts, size);
 }
 
+bool gl_test_was_fair(Gl *gl, DeviceError *error)
+{
+    bool is_intact = gl_check_results(gl, "running the self-test", error) == CL_SUCCESS;
+    if (error->lacked_memory) {
+        gl_fail(error, 0, "memory ran out during the self-test");
+    }
+    return is_intact && !error->lacked_memory;
+}
+
 static bool run_on_new_thread(void *(*work)(void *context), void *context)
 {
     pthread_t thread;
@@ -112,7 +121,7 @@ bool gl_find_device(const GlSearch *search, bool allow_software, DeviceError *wh
                         gl_recall_facts(search->kind, search->facts, search->size) &&
                         (*search->is_tested || !allow_software)};
     if (!work.is_found && !run_on_new_thread(look, &work)) {
-        gl_fail(why_not, 0, "no thread can be started to look for a GL driver");
+        gl_fail(why_not, CL_OUT_OF_HOST_MEMORY, "no thread can be started to look for a GL driver");
     }
     if (work.is_found && search->identity->is_software && !allow_software) {
         gl_fail(why_not, 0, "%s is a software renderer; name %s in ANYCL_DEVICES to use it",

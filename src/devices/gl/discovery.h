@@ -9,6 +9,9 @@
 bool gl_recall_facts(const char *kind, void *facts, size_t size);
 void gl_remember_facts(const char *kind, const void *facts, size_t size);
 
+// False, with the reason, if a self-test met a shortage or a reset, which may have swayed it.
+bool gl_test_was_fair(Gl *gl, DeviceError *error);
+
 // How to learn a device's facts. The two pointers are into them.
 typedef struct GlSearch {
     const char *kind;

@@ -8,6 +8,7 @@
 
 #include "devices/gl/context.h"
 #include "support/heap.h"
+#include "support/thread.h"
 
 enum {
     SECONDS_A_BEAT = 3,
@@ -57,7 +58,7 @@ static bool rest(Heartbeat *heartbeat)
 static bool beat(Heartbeat *heartbeat)
 {
     Gl gl;
-    DeviceError ignored;
+    DeviceError ignored = {0};
     if (!gl_open(&gl, ANY_VERSION, &ignored)) {
         return false;
     }
@@ -93,7 +94,7 @@ Heartbeat *heartbeat_start(void)
     }
     pthread_cond_init(&heartbeat->changed, NULL);
     pthread_mutex_init(&heartbeat->lock, NULL);
-    if (pthread_create(&heartbeat->thread, NULL, run, heartbeat) != 0) {
+    if (!thread_start(&heartbeat->thread, run, heartbeat)) {
         destroy(heartbeat);
         return NULL;
     }

@@ -21,7 +21,7 @@ static const struct {
     {"Adreno", {0, 0x5143, 64, 2, 4}},
     {"Mali", {GL_QUIRK_NO_READONLY, 0x13b5, 16, 4, 4}},
     {"PowerVR", {0, 0x1010, 32, 2, 4}},
-    {"V3D", {GL_QUIRK_SHORT_JOBS, 0x14e4, 16, 1, 4}},
+    {"V3D", {0, 0x14e4, 16, 1, 4}},
 };
 
 GlQuirks gl_find_quirks(const GlIdentity *identity)

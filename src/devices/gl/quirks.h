@@ -8,10 +8,9 @@ typedef enum GlQuirk {
     GL_QUIRK_FLUSH_AFTER_BARRIER = 1 << 1, // glMemoryBarrier alone does not order dispatches
     GL_QUIRK_NO_READONLY = 1 << 2,         // `readonly` blocks may be read stale
     GL_QUIRK_BARRIER_ORDERS_SHARED = 1 << 3,
-    GL_QUIRK_SHORT_JOBS = 1 << 4, // the kernel driver resets a job that takes half a second
-    GL_QUIRK_WRAPPING_INDICES = 1 << 5,
-    GL_QUIRK_PLAIN_TESTS = 1 << 6,
-    GL_QUIRK_DOZES = 1 << 7, // see heartbeat.h
+    GL_QUIRK_WRAPPING_INDICES = 1 << 4,
+    GL_QUIRK_PLAIN_TESTS = 1 << 5,
+    GL_QUIRK_DOZES = 1 << 6, // see heartbeat.h
 } GlQuirk;
 
 typedef struct GlQuirks {

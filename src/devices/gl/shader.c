@@ -36,9 +36,9 @@ GLuint gl_begin_link(const Gl *gl, GLuint program, GLenum stage, const char *tex
     return shader;
 }
 
-cl_int gl_end_link(const Gl *gl, GLuint program, GLuint shader, DeviceError *error)
+cl_int gl_end_link(Gl *gl, GLuint program, GLuint shader, DeviceError *error)
 {
-    cl_int status = gl_check(gl, "compiling a shader", error);
+    cl_int status = gl_check_results(gl, "compiling a shader", error);
     if (status == CL_SUCCESS && !gl_is_linked(gl, program)) {
         char log[DRIVER_LOG_SIZE] = "";
         GLint compiled = GL_FALSE;
@@ -53,7 +53,7 @@ cl_int gl_end_link(const Gl *gl, GLuint program, GLuint shader, DeviceError *err
     return status;
 }
 
-cl_int gl_link(const Gl *gl, GLuint program, GLenum stage, const char *text, DeviceError *error)
+cl_int gl_link(Gl *gl, GLuint program, GLenum stage, const char *text, DeviceError *error)
 {
     return gl_end_link(gl, program, gl_begin_link(gl, program, stage, text), error);
 }

@@ -8,10 +8,10 @@ cl_int run_in_arena(Arena **arena, void (*work)(Arena *arena, void *context), vo
                     DeviceError *error);
 
 // Compiles the last shader of a program, and links it.
-cl_int gl_link(const Gl *gl, GLuint program, GLenum stage, const char *text, DeviceError *error);
+cl_int gl_link(Gl *gl, GLuint program, GLenum stage, const char *text, DeviceError *error);
 
 // The same in two steps, between which the driver may work in the background.
 GLuint gl_begin_link(const Gl *gl, GLuint program, GLenum stage, const char *text);
-cl_int gl_end_link(const Gl *gl, GLuint program, GLuint shader, DeviceError *error);
+cl_int gl_end_link(Gl *gl, GLuint program, GLuint shader, DeviceError *error);
 
 bool gl_is_linked(const Gl *gl, GLuint program);

@@ -14,6 +14,7 @@ enum {
 void canvas_begin(Canvas *canvas)
 {
     const Gl *gl = &canvas->gl;
+    canvas->slicer = slicer_create(&canvas->gl);
     const char *text = essl_vertex_shader;
     canvas->vertex_shader = gl->CreateShader(GL_VERTEX_SHADER);
     gl->ShaderSource(canvas->vertex_shader, 1, &text, NULL);
@@ -61,7 +62,7 @@ void canvas_bind_texture(Canvas *canvas, unsigned unit, const Surface *surface)
 static cl_int create(Canvas *canvas, Surface *surface, GLint internal_format, GLenum format,
                      GLenum type, DeviceError *error)
 {
-    const Gl *gl = &canvas->gl;
+    Gl *gl = &canvas->gl;
     gl->GenTextures(1, &surface->texture);
     canvas_bind_texture(canvas, 0, surface);
     gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
@@ -74,7 +75,7 @@ static cl_int create(Canvas *canvas, Surface *surface, GLint internal_format, GL
     bind_framebuffer(canvas, surface->framebuffer);
     gl->FramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, surface->texture,
                              0);
-    cl_int status = gl_check(gl, "making a texture", error);
+    cl_int status = gl_check_results(gl, "making a texture", error);
     if (status == CL_SUCCESS &&
         gl->CheckFramebufferStatus(GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE) {
         status = gl_fail(error, CL_MEM_OBJECT_ALLOCATION_FAILURE,
@@ -197,7 +198,7 @@ void surface_write_bytes(Canvas *canvas, const Surface *to, size_t texel, const 
 cl_int brush_create(Canvas *canvas, Brush *brush, const char *text, const uint32_t *samplers,
                     size_t sampler_count, DeviceError *error)
 {
-    const Gl *gl = &canvas->gl;
+    Gl *gl = &canvas->gl;
     *brush = (Brush){.program = gl->CreateProgram()};
     gl->AttachShader(brush->program, canvas->vertex_shader);
     gl->BindAttribLocation(brush->program, CORNER_ATTRIBUTE, "corner");

@@ -3,6 +3,7 @@
 
 #include "compiler/emit/essl100/fragment.h"
 #include "devices/gl/shader.h"
+#include "devices/gl/slicer.h"
 
 // It has no padding, and is cached as bytes.
 typedef struct CanvasFacts {
@@ -47,6 +48,7 @@ typedef struct Brush {
 typedef struct Canvas {
     Gl gl;
     CanvasFacts facts;
+    Slicer slicer;
     GLuint vertex_shader;
     GLuint corners;
     GLuint several_outputs; // a framebuffer

@@ -11,6 +11,7 @@
 enum {
     USUAL_ARGUMENT_COUNT = 32,
     WIDEST_ALIGNMENT = 4,
+    TILE_SIDE = 32, // texels
 };
 
 typedef struct Drawing {
@@ -19,6 +20,7 @@ typedef struct Drawing {
     uint32_t binding_count;
     const PreparedKernel *kernel;
     const PreparedLaunch *launch;
+    Work item_work;
     uint32_t spare_bindings; // a mask
 } Drawing;
 
@@ -138,6 +140,52 @@ static Span span_of_pass(const Drawing *drawing, const FragmentPass *pass)
                         (size_t)pass->last_texel + 1);
 }
 
+typedef struct Tiling {
+    Canvas *canvas;
+    Brush *brush;
+    const Surface *const *outputs;
+    unsigned output_count;
+    Rectangle whole;
+} Tiling;
+
+static void draw_tiles(void *context, const Box *box)
+{
+    const Tiling *tiling = context;
+    Rectangle whole = tiling->whole;
+    GLint x = (GLint)box->first[0] * TILE_SIDE;
+    GLint y = (GLint)box->first[1] * TILE_SIDE;
+    Rectangle part = {whole.x + x, whole.y + y,
+                      MIN((GLsizei)box->size[0] * TILE_SIDE, whole.width - x),
+                      MIN((GLsizei)box->size[1] * TILE_SIDE, whole.height - y)};
+    canvas_draw(tiling->canvas, tiling->brush, tiling->outputs, tiling->output_count,
+                (Span){1, {part}});
+}
+
+// A texel is taken to run one work-item, lengthened as the shader is.
+static cl_int draw_in_slices(const Drawing *drawing, const FragmentPass *pass, PassShader *shader,
+                             const Surface *const *outputs, unsigned output_count,
+                             DeviceError *error)
+{
+    Tiling tiling = {drawing->canvas, &shader->brush, outputs, output_count, {0}};
+    double lengthening = (shader->step_count + 1.0) / drawing->kernel->work.size;
+    Span span = span_of_pass(drawing, pass);
+    cl_int status = CL_SUCCESS;
+    for (unsigned i = 0; i < span.count && status == CL_SUCCESS; i++) {
+        tiling.whole = span.parts[i];
+        uint64_t width = (uint64_t)tiling.whole.width;
+        uint64_t height = (uint64_t)tiling.whole.height;
+        Grid grid = {.size = {divide_up(width, TILE_SIDE), divide_up(height, TILE_SIDE), 1},
+                     .largest_box = {width, height, 1},
+                     .most_cells = UINT64_MAX,
+                     .invocations = MIN(width, TILE_SIDE) * MIN(height, TILE_SIDE),
+                     .work = drawing->item_work};
+        grid.work.steps *= lengthening * (double)grid.invocations;
+        status =
+            slicer_run(&drawing->canvas->slicer, &shader->paces, &grid, draw_tiles, &tiling, error);
+    }
+    return status;
+}
+
 static cl_int make_textures(Drawing *drawing, DeviceError *error)
 {
     cl_int status = CL_SUCCESS;
@@ -191,11 +239,10 @@ static cl_int run_check(const Drawing *drawing, const FragmentPass *pass, PassSh
     size_t count = (size_t)pass->last_texel - pass->first_texel + 1;
     uint32_t *texels = heap_alloc(count * sizeof *texels);
     if (!texels) {
-        return gl_fail(error, CL_OUT_OF_HOST_MEMORY, "out of host memory");
+        return gl_fail_on_host(error);
     }
     use_shader(drawing, pass, shader, true);
-    canvas_draw(canvas, &shader->brush, &(const Surface *){&output->spare}, 1,
-                span_of_pass(drawing, pass));
+    status = draw_in_slices(drawing, pass, shader, &(const Surface *){&output->spare}, 1, error);
     surface_read(canvas, texels, &output->spare,
                  span_of(&output->spare, pass->first_texel, pass->first_texel + count));
     uint32_t is_cut = 0;
@@ -203,7 +250,9 @@ static cl_int run_check(const Drawing *drawing, const FragmentPass *pass, PassSh
         is_cut |= texels[i];
     }
     heap_free(texels);
-    status = gl_check(&canvas->gl, "checking a kernel's loops", error);
+    if (status == CL_SUCCESS) {
+        status = gl_check_results(&canvas->gl, "checking a kernel's loops", error);
+    }
     if (status == CL_SUCCESS && is_cut) {
         char place[120];
         fragment_describe_location(drawing->kernel->kernel, shader->longest_loop, place,
@@ -229,7 +278,8 @@ static cl_int check_loops(const Drawing *drawing, const FragmentPass *pass, Pass
     return status;
 }
 
-static void draw_pass(const Drawing *drawing, const FragmentPass *pass, PassShader *shader)
+static cl_int draw_pass(const Drawing *drawing, const FragmentPass *pass, PassShader *shader,
+                        DeviceError *error)
 {
     const Surface *outputs[FRAGMENT_OUTPUT_LIMIT];
     for (uint32_t k = 0; k < pass->output_count; k++) {
@@ -238,8 +288,7 @@ static void draw_pass(const Drawing *drawing, const FragmentPass *pass, PassShad
         outputs[k] = is_sampled ? &storage->spare : &storage->bytes;
     }
     use_shader(drawing, pass, shader, false);
-    canvas_draw(drawing->canvas, &shader->brush, outputs, pass->output_count,
-                span_of_pass(drawing, pass));
+    return draw_in_slices(drawing, pass, shader, outputs, pass->output_count, error);
 }
 
 static unsigned count_passes_into(const LaunchPlan *plan, uint32_t binding)
@@ -283,11 +332,11 @@ static cl_int draw_passes(Drawing *drawing, DeviceError *error)
             status = check_loops(drawing, &passes[i], shaders[i], error);
         }
     }
+    for (size_t i = 0; status == CL_SUCCESS && i < count; i++) {
+        status = draw_pass(drawing, &passes[i], shaders[i], error);
+    }
     if (status != CL_SUCCESS) {
         return status;
-    }
-    for (size_t i = 0; i < count; i++) {
-        draw_pass(drawing, &passes[i], shaders[i]);
     }
     for (size_t i = 0; i < count; i++) {
         for (uint32_t k = 0; k < passes[i].output_count; k++) {
@@ -298,7 +347,7 @@ static cl_int draw_passes(Drawing *drawing, DeviceError *error)
             texture_mark_changed(drawing->canvas, drawing->storages[binding]);
         }
     }
-    return CL_SUCCESS;
+    return gl_check(&drawing->canvas->gl, "running a kernel", error);
 }
 
 cl_int draw_launch(Canvas *canvas, const Launch *launch, DeviceError *error)
@@ -307,7 +356,7 @@ cl_int draw_launch(Canvas *canvas, const Launch *launch, DeviceError *error)
     ArgumentPlace usual[USUAL_ARGUMENT_COUNT];
     ArgumentPlace *many = count > COUNT_OF(usual) ? heap_alloc(count * sizeof *many) : NULL;
     if (count > COUNT_OF(usual) && !many) {
-        return gl_fail(error, CL_OUT_OF_HOST_MEMORY, "out of host memory");
+        return gl_fail_on_host(error);
     }
     Drawing drawing = {.canvas = canvas};
     cl_int status = find_kernel(&drawing, launch, many ? many : usual, error);
@@ -319,6 +368,9 @@ cl_int draw_launch(Canvas *canvas, const Launch *launch, DeviceError *error)
     drawing.kernel = kernel;
     drawing.storages[SERVICE_BINDING] = kernel->constants;
     fill_words(&drawing, launch, kernel->words);
+    drawing.item_work = estimate_work(
+        &kernel->work, &(WorkInputs){(const uint8_t *)kernel->words, launch->global_offset,
+                                     launch->global_size, launch->local_size});
     status = prepare_fragment_launch(canvas, kernel, error);
     drawing.launch = kernel->launches;
     return status == CL_SUCCESS ? draw_passes(&drawing, error) : status;

@@ -42,7 +42,7 @@ static Canvas *open_canvas(bool tests_software, DeviceError *error)
 {
     Canvas *canvas = heap_alloc(sizeof *canvas);
     if (!canvas) {
-        gl_fail(error, 0, "out of host memory");
+        gl_fail_on_host(error);
         return NULL;
     }
     if (!gl_open(&canvas->gl, NEEDED_VERSION, error)) {
@@ -57,7 +57,8 @@ static Canvas *open_canvas(bool tests_software, DeviceError *error)
         return canvas;
     }
     read_canvas_limits(canvas);
-    if ((tests_software || !identity->is_software) && !examine_canvas(canvas, error)) {
+    if ((tests_software || !identity->is_software) &&
+        !(examine_canvas(canvas, error) && gl_test_was_fair(&canvas->gl, error))) {
         close_canvas(canvas);
         return NULL;
     }
@@ -84,9 +85,14 @@ static cl_int launch(Device *device, const Launch *request, DeviceError *error)
 
 static cl_int finish(Device *device, DeviceError *error)
 {
+    Canvas *canvas = device->state;
+    return gl_finish(&canvas->gl, error);
+}
+
+static bool is_lost(const Device *device)
+{
     const Canvas *canvas = device->state;
-    canvas->gl.Finish();
-    return gl_check(&canvas->gl, "running kernels", error);
+    return canvas->gl.is_lost;
 }
 
 static void forget_kernel(Device *device, DeviceKernel *kernel)
@@ -128,6 +134,7 @@ static const DeviceOps ops = {
     .stop = stop,
     .launch = launch,
     .finish = finish,
+    .is_lost = is_lost,
     .forget_kernel = forget_kernel,
     .allocate = allocate,
     .release = release,

@@ -32,11 +32,6 @@ static cl_int repeat_refusal(const DeviceError *refusal, DeviceError *error)
     return CL_OUT_OF_RESOURCES;
 }
 
-static cl_int out_of_memory(DeviceError *error)
-{
-    return gl_fail(error, CL_OUT_OF_HOST_MEMORY, "out of host memory");
-}
-
 static void forget_shaders(Canvas *canvas, PassShader *list)
 {
     for (PassShader *next; list; list = next) {
@@ -121,7 +116,7 @@ static cl_int adopt(Canvas *canvas, PassShader *shader, const Translation *work,
     shader->uniforms = heap_alloc((count + 1) * sizeof(FragmentUniform));
     shader->values = heap_alloc(align_up(count + 1, 4) * sizeof(float));
     if (!shader->ranges || !shader->uniforms || !shader->values) {
-        return out_of_memory(error);
+        return gl_fail_on_host(error);
     }
     for (; shader->uniform_count < count; shader->uniform_count++) {
         shader->uniforms[shader->uniform_count] = source->uniforms.items[shader->uniform_count];
@@ -132,6 +127,7 @@ static cl_int adopt(Canvas *canvas, PassShader *shader, const Translation *work,
         shader->samplers[i] = source->samplers.items[i];
         numbers[i] = 2 * shader->samplers[i].binding + shader->samplers[i].is_float;
     }
+    shader->step_count = source->step_count;
     shader->checks_loops = source->checks_loops;
     shader->longest_loop = source->longest_loop;
     log_message(LOG_DEBUG, "gles2: compiling a shader of %u steps for '%s'", source->step_count,
@@ -145,7 +141,7 @@ static cl_int add_shader(Canvas *canvas, PreparedKernel *kernel, Translation *wo
 {
     PassShader *shader = heap_alloc(sizeof *shader);
     if (!shader) {
-        return out_of_memory(error);
+        return gl_fail_on_host(error);
     }
     Arena *arena = NULL;
     cl_int status = run_in_arena(&arena, translate, work, error);
@@ -232,12 +228,12 @@ static cl_int add_launch(Canvas *canvas, PreparedKernel *kernel, DeviceError *er
     bound_shaders(canvas, kernel);
     PreparedLaunch *launch = heap_alloc(sizeof *launch);
     if (!launch) {
-        return out_of_memory(error);
+        return gl_fail_on_host(error);
     }
     launch->words = heap_copy(kernel->words, kernel->kernel->word_count * sizeof(uint32_t));
     Planning work = {kernel, &canvas->facts.target, launch};
     cl_int status =
-        launch->words ? run_in_arena(&launch->arena, plan, &work, error) : out_of_memory(error);
+        launch->words ? run_in_arena(&launch->arena, plan, &work, error) : gl_fail_on_host(error);
     for (size_t i = 0; status == CL_SUCCESS && i < launch->plan.passes.count; i++) {
         status =
             find_shader(canvas, kernel, &launch->plan.passes.items[i], &launch->shaders[i], error);
@@ -290,6 +286,7 @@ static void lower(Arena *arena, void *context)
 {
     const Lowering *work = context;
     work->kernel->kernel = lower_fragment_kernel(arena, work->request);
+    work->kernel->work = model_work(arena, work->kernel->kernel->function);
     work->kernel->words = ARENA_ARRAY(arena, uint32_t, work->kernel->kernel->word_count);
 }
 
@@ -310,7 +307,7 @@ static cl_int add_kernel(Canvas *canvas, PreparedKernel **list, const FragmentRe
 {
     PreparedKernel *kernel = heap_alloc(sizeof *kernel);
     if (!kernel) {
-        return out_of_memory(error);
+        return gl_fail_on_host(error);
     }
     cl_int status = run_in_arena(&kernel->arena, lower, &(Lowering){request, kernel}, error);
     if (status == CL_SUCCESS) {

@@ -18,6 +18,8 @@ typedef struct PassShader {
     float *values; // what GL has of them, in whole vectors
     FragmentSampler samplers[FRAGMENT_SAMPLER_LIMIT];
     size_t sampler_count;
+    uint32_t step_count;
+    Paces paces;
     bool checks_loops;
     IrLocation longest_loop;
     Hash128 passed_checks[REMEMBERED_CHECKS]; // inputs with which no loop is cut short
@@ -41,6 +43,7 @@ typedef struct PreparedKernel {
     Arena *arena;
     DeviceError refusal;
     FragmentKernel *kernel;
+    WorkModel work;
     DeviceStorage *constants; // NULL if it reads none
     uint32_t *words;          // of the launch in hand
     PreparedLaunch *launches; // the most recent first, as are the shaders

@@ -57,7 +57,7 @@ cl_int texture_allocate(Canvas *canvas, size_t size, DeviceStorage **storage, De
     }
     DeviceStorage *made = heap_alloc(sizeof *made);
     if (!made) {
-        return gl_fail(error, CL_OUT_OF_HOST_MEMORY, "out of host memory");
+        return gl_fail_on_host(error);
     }
     fragment_texture_shape(size, &width, &height);
     cl_int status = surface_create(canvas, &made->bytes, width, height, error);
@@ -118,8 +118,9 @@ cl_int texture_need_floats(Canvas *canvas, DeviceStorage *storage, DeviceError *
     canvas_bind_texture(canvas, 0, bytes);
     canvas_draw(canvas, &canvas->decoder, &(const Surface *){&storage->floats}, 1,
                 span_of(bytes, 0, (size_t)bytes->width * bytes->height));
-    storage->floats_version = storage->version;
-    return CL_SUCCESS;
+    status = gl_check(&canvas->gl, "decoding a buffer", error);
+    storage->floats_version = status == CL_SUCCESS ? storage->version : 0;
+    return status;
 }
 
 // The first piece of a run that is not empty.
@@ -168,7 +169,7 @@ cl_int texture_download(Canvas *canvas, void *to, DeviceStorage *from, size_t of
         }
         done += piece.size;
     }
-    return gl_check(&canvas->gl, "reading a buffer", error);
+    return gl_check_results(&canvas->gl, "reading a buffer", error);
 }
 
 cl_int texture_copy(Canvas *canvas, DeviceStorage *to, size_t to_offset, DeviceStorage *from,
@@ -202,5 +203,5 @@ cl_int texture_copy(Canvas *canvas, DeviceStorage *to, size_t to_offset, DeviceS
     }
     canvas_mask_bytes(canvas, WHOLE_TEXEL);
     texture_mark_changed(canvas, to);
-    return CL_SUCCESS;
+    return gl_check(&canvas->gl, "copying a buffer", error);
 }

@@ -1,5 +1,5 @@
-// A launch is one dispatch, or several where the driver's limits or the room for spills demand it.
-// A memory barrier goes before it only if it conflicts with a launch since the last barrier.
+// A launch is one dispatch, or several where its length, the driver's limits or the room for spills
+// demand it. A memory barrier goes before it only if it conflicts with a launch since the last one.
 #include "devices/gles3/dispatch.h"
 
 #include <string.h>
@@ -8,7 +8,6 @@
 #include "support/heap.h"
 
 enum {
-    SHORT_JOB_GROUPS = 256,
     LARGEST_BOX = 1 << 20,
 };
 
@@ -99,55 +98,56 @@ static void send_words(const Gl *gl, Program *program, const uint8_t *block)
     }
 }
 
-// Moves to the next box of groups. False after the last.
-static bool advance(LaunchWords *words, const uint64_t box[3])
+// A cell is one of the driver's groups. A dispatch's own ids must fit 31 bits.
+static Grid grid_of(const Gpu *gpu, const Dispatch *work, const LaunchWords *words)
 {
+    const Launch *launch = work->launch;
+    const Geometry *geometry = work->geometry;
+    WorkInputs inputs = {launch->argument_block, launch->global_offset, launch->global_size,
+                         geometry->local_size};
+    Grid grid = {.most_cells = work->program->spill_groups,
+                 .invocations = 1,
+                 .work = estimate_work(work->model, &inputs)};
     for (unsigned d = 0; d < 3; d++) {
-        words->first_group[d] += box[d];
-        if (words->first_group[d] < words->group_count[d]) {
-            return true;
-        }
-        words->first_group[d] = 0;
+        uint32_t fused = d == 0 ? geometry->shape.fused : 1;
+        grid.size[d] = words->group_count[d] / fused;
+        grid.largest_box[d] = MIN(gpu->facts.max_group_count[d], LARGEST_BOX / fused);
+        grid.invocations *= geometry->local_size[d] * fused / geometry->shape.merge[d];
+        grid.work.steps *= (double)(geometry->local_size[d] * fused);
     }
-    return false;
+    grid.invocations = MIN(grid.invocations, gpu->facts.target.max_invocations);
+    return grid;
 }
 
-// How many work-groups one dispatch takes along each axis. Its own ids must fit 31 bits.
-static void choose_box(const Gpu *gpu, const Dispatch *work, const LaunchWords *words,
-                       uint64_t box[3])
+typedef struct Dispatching {
+    Gpu *gpu;
+    const Dispatch *work;
+    LaunchWords *words;
+} Dispatching;
+
+static void dispatch_box(void *context, const Box *box)
 {
-    bool has_short_jobs = gpu->quirks.flags & GL_QUIRK_SHORT_JOBS;
-    uint64_t room = MIN(work->program->spill_groups, has_short_jobs ? SHORT_JOB_GROUPS : SIZE_MAX);
+    const Dispatching *dispatching = context;
+    Gpu *gpu = dispatching->gpu;
+    const Dispatch *work = dispatching->work;
     for (unsigned d = 0; d < 3; d++) {
-        uint32_t fused = d == 0 ? work->geometry->shape.fused : 1;
-        uint64_t limit = MIN(MIN(gpu->facts.max_group_count[d], LARGEST_BOX / fused), room);
-        uint64_t count = MIN(words->group_count[d] / fused, limit);
-        box[d] = count * fused;
-        room /= count;
+        dispatching->words->first_group[d] =
+            box->first[d] * (d == 0 ? work->geometry->shape.fused : 1);
+    }
+    send_words(&gpu->gl, work->program, work->block);
+    gpu->gl.DispatchCompute((GLuint)box->size[0], (GLuint)box->size[1], (GLuint)box->size[2]);
+    if (work->program->interface.spill_size > 0) {
+        order_dispatches(gpu); // the next dispatch uses the same room
     }
 }
 
-static void run(Gpu *gpu, const Dispatch *work)
+static cl_int run(Gpu *gpu, const Dispatch *work, DeviceError *error)
 {
     order_after_conflicts(gpu, work);
     bind_all(gpu, work);
-    LaunchWords *words = fill_block(work);
-    uint64_t box[3];
-    choose_box(gpu, work, words, box);
-    for (bool is_first = true; is_first || advance(words, box); is_first = false) {
-        if (!is_first && work->program->interface.spill_size > 0) {
-            order_dispatches(gpu);
-        }
-        GLuint size[3];
-        for (unsigned d = 0; d < 3; d++) {
-            size[d] = (GLuint)MIN(box[d], words->group_count[d] - words->first_group[d]);
-        }
-        send_words(&gpu->gl, work->program, work->block);
-        gpu->gl.DispatchCompute(size[0] / work->geometry->shape.fused, size[1], size[2]);
-    }
-    if (work->program->interface.spill_size > 0) {
-        order_dispatches(gpu); // the barriers above have outdated this launch's epochs
-    }
+    Dispatching dispatching = {gpu, work, fill_block(work)};
+    Grid grid = grid_of(gpu, work, dispatching.words);
+    return slicer_run(&gpu->slicer, work->paces, &grid, dispatch_box, &dispatching, error);
 }
 
 // Copies what the launch may write to `copies`, by argument index, or back from there.
@@ -184,7 +184,10 @@ static cl_int run_checking_loops(Gpu *gpu, const Dispatch *work, DeviceStorage *
         error->cpu_may_run_it = true;
         return status;
     }
-    run(gpu, work);
+    status = run(gpu, work, error);
+    if (status != CL_SUCCESS) {
+        return status;
+    }
     uint32_t was_cut = 0;
     DeviceStorage *service = work->program->service;
     status = storage_download(gpu, &was_cut, service, 0, sizeof was_cut, error);
@@ -207,11 +210,13 @@ static cl_int run_checking_loops(Gpu *gpu, const Dispatch *work, DeviceStorage *
 cl_int dispatch(Gpu *gpu, const Dispatch *work, DeviceError *error)
 {
     if (!work->program->interface.checks_loops) {
-        run(gpu, work);
-        return CL_SUCCESS;
+        return run(gpu, work, error);
     }
     size_t count = work->launch->kernel->kernel->arguments.count;
     DeviceStorage **copies = settings()->fallback ? heap_alloc((count + 1) * sizeof *copies) : NULL;
+    if (settings()->fallback && !copies) {
+        return gl_fail_on_host(error);
+    }
     cl_int status = run_checking_loops(gpu, work, copies, error);
     for (size_t i = 0; copies && i < count; i++) {
         storage_release(gpu, copies[i]);

@@ -9,6 +9,8 @@ typedef struct Dispatch {
     const Launch *launch;
     Program *program;
     const Geometry *geometry;
+    const WorkModel *model;
+    Paces *paces;
     Bindings bindings;
     const ArgumentPlace *places;
     uint8_t *block; // room for the argument block and the LaunchWords

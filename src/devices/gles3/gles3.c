@@ -41,7 +41,7 @@ static Gpu *open_gpu(bool tests_software, DeviceError *error)
 {
     Gpu *gpu = heap_alloc(sizeof *gpu);
     if (!gpu) {
-        gl_fail(error, 0, "out of host memory");
+        gl_fail_on_host(error);
         return NULL;
     }
     if (!gl_open(&gpu->gl, NEEDED_VERSION, error)) {
@@ -50,12 +50,14 @@ static Gpu *open_gpu(bool tests_software, DeviceError *error)
     }
     const GlIdentity *identity = &gpu->gl.identity;
     gpu->quirks = gl_find_quirks(identity);
+    gpu->slicer = slicer_create(&gpu->gl);
     if (gl_recall_facts(facts_name, &gpu->facts, sizeof gpu->facts) && gpu->facts.is_tested &&
         memcmp(&gpu->facts.identity, identity, sizeof *identity) == 0) {
         return gpu;
     }
     read_driver_claims(&gpu->gl, &gpu->facts);
-    if ((tests_software || !identity->is_software) && !run_self_test(gpu, error)) {
+    if ((tests_software || !identity->is_software) &&
+        !(run_self_test(gpu, error) && gl_test_was_fair(&gpu->gl, error))) {
         close_gpu(gpu);
         return NULL;
     }
@@ -93,9 +95,14 @@ static cl_int launch(Device *device, const Launch *request, DeviceError *error)
 
 static cl_int finish(Device *device, DeviceError *error)
 {
+    Gpu *gpu = device->state;
+    return gl_finish(&gpu->gl, error);
+}
+
+static bool is_lost(const Device *device)
+{
     const Gpu *gpu = device->state;
-    gpu->gl.Finish();
-    return gl_check(&gpu->gl, "running kernels", error);
+    return gpu->gl.is_lost;
 }
 
 static void forget_kernel(Device *device, DeviceKernel *kernel)
@@ -138,6 +145,7 @@ static const DeviceOps ops = {
     .stop = stop,
     .launch = launch,
     .finish = finish,
+    .is_lost = is_lost,
     .forget_kernel = forget_kernel,
     .allocate = allocate,
     .release = release,

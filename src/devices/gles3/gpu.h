@@ -3,7 +3,7 @@
 
 #include "compiler/emit/glsl/compute_shader.h"
 #include "devices/gl/heartbeat.h"
-#include "devices/gl/quirks.h"
+#include "devices/gl/slicer.h"
 
 // What is known of the driver, after ANYCL_GLES_LIMITS. It is cached as bytes.
 typedef struct GpuFacts {
@@ -30,6 +30,7 @@ typedef struct Gpu {
     Gl gl;
     GpuFacts facts;
     GlQuirks quirks;
+    Slicer slicer;
     Heartbeat *heartbeat;
 
     struct Slab *slabs;

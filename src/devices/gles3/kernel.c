@@ -39,7 +39,9 @@ typedef struct Tuning {
 } Tuning;
 
 typedef struct KernelState {
+    Arena *arena; // the survey's
     Survey survey;
+    Paces paces;
     Tuning tunings[SIZE_CLASS_LIMIT];
     VariantTable tables[2]; // without and with the arguments' low zeros, which only merging needs
 
@@ -48,11 +50,6 @@ typedef struct KernelState {
     DeviceStorage **pieces;
     uint8_t *block;
 } KernelState;
-
-static cl_int fail_on_host(DeviceError *error)
-{
-    return gl_fail(error, CL_OUT_OF_HOST_MEMORY, "out of host memory");
-}
 
 static size_t places_size(const DeviceKernel *kernel)
 {
@@ -89,6 +86,7 @@ void kernel_forget(Gpu *gpu, DeviceKernel *kernel)
     for (size_t i = 0; i < COUNT_OF(state->tables); i++) {
         variant_table_clear(&state->tables[i], destroy_family, gpu);
     }
+    arena_destroy(state->arena);
     heap_free(state->places);
     heap_free(state->pieces);
     heap_free(state->block);
@@ -112,20 +110,18 @@ static cl_int meet_kernel(Gpu *gpu, DeviceKernel *kernel, DeviceError *error)
 {
     KernelState *state = kernel->state = heap_alloc(sizeof *state);
     if (!state) {
-        return fail_on_host(error);
+        return gl_fail_on_host(error);
     }
     size_t count = kernel->kernel->arguments.count + 1;
     state->places = heap_alloc(count * sizeof *state->places);
     state->pieces = heap_alloc(count * sizeof *state->pieces);
     state->block = heap_alloc(launch_words_offset(kernel->kernel) + sizeof(LaunchWords));
-    Arena *arena = NULL;
     SurveyWork work = {.kernel = kernel->kernel, .survey = &state->survey};
     work.variant.traits = shader_traits(&gpu->facts.target);
     work.variant.narrow_offsets = true;
     cl_int status = state->places && state->pieces && state->block
-                        ? run_in_arena(&arena, take_survey, &work, error)
-                        : fail_on_host(error);
-    arena_destroy(arena);
+                        ? run_in_arena(&state->arena, take_survey, &work, error)
+                        : gl_fail_on_host(error);
     if (status != CL_SUCCESS) {
         kernel_forget(gpu, kernel);
     }
@@ -211,7 +207,7 @@ static cl_int find_entry(Gpu *gpu, const Launch *launch, const Geometry *geometr
         entry = heap_alloc(sizeof *entry + places_size(kernel));
     }
     if (!entry) {
-        return fail_on_host(error);
+        return gl_fail_on_host(error);
     }
     entry->shape = geometry->shape;
     memcpy(entry->places, state->places, places_size(kernel));
@@ -260,8 +256,13 @@ static cl_int begin_job(Job *job, Gpu *gpu, const Launch *launch, DeviceError *e
     cl_int status = launch->kernel->state ? CL_SUCCESS : meet_kernel(gpu, launch->kernel, error);
     KernelState *state = launch->kernel->state;
     if (status == CL_SUCCESS) {
-        *job =
-            (Job){gpu, state, {.launch = launch, .places = state->places, .block = state->block}};
+        *job = (Job){gpu,
+                     state,
+                     {.launch = launch,
+                      .model = &state->survey.work,
+                      .paces = &state->paces,
+                      .places = state->places,
+                      .block = state->block}};
         status =
             assign_bindings(gpu, launch, &job->work.bindings, state->places, state->pieces, error);
     }
@@ -361,7 +362,7 @@ static ShaderState ask_for_shader(const TuningCase *tuning, const Geometry *geom
 {
     double start = seconds_now();
     Program *program = NULL;
-    DeviceError ignored;
+    DeviceError ignored = {0};
     cl_int status =
         find_program(tuning->context, tuning->launch, geometry, false, &program, &ignored);
     *spent += seconds_now() - start;

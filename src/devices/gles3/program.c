@@ -46,7 +46,7 @@ static cl_int adopt(Gpu *gpu, Program *program, const Shader *shader, DeviceErro
     program->word_offsets = heap_alloc(room);
     program->words = heap_alloc(room);
     if (!program->word_offsets || !program->words) {
-        return gl_fail(error, CL_OUT_OF_HOST_MEMORY, "out of host memory");
+        return gl_fail_on_host(error);
     }
     for (uint32_t i = 0; i < interface->word_count; i++) {
         program->word_offsets[i] = shader->word_offsets[i];
@@ -176,7 +176,7 @@ cl_int program_create(Gpu *gpu, const ShaderRequest *request, Hash128 key, Progr
 {
     Program *made = heap_alloc(sizeof *made);
     if (!made) {
-        return gl_fail(error, CL_OUT_OF_HOST_MEMORY, "out of host memory");
+        return gl_fail_on_host(error);
     }
     made->name = gpu->gl.CreateProgram();
     key = hash_extend(key, &gpu->facts.identity, sizeof gpu->facts.identity);

@@ -213,7 +213,7 @@ bool run_self_test(Gpu *gpu, DeviceError *error)
 
 void warm_up(Gpu *gpu)
 {
-    DeviceError ignored;
+    DeviceError ignored = {0};
     Tester tester = {.gpu = gpu, .source = warm_up_source, .error = &ignored};
     if (begin(&tester)) {
         run_kernel(&tester, "warm_up", &(uint32_t){0});

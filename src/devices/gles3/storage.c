@@ -36,17 +36,12 @@ static void prepare_transfer(Gpu *gpu)
     }
 }
 
-static cl_int fail_on_host(DeviceError *error)
-{
-    return gl_fail(error, CL_OUT_OF_HOST_MEMORY, "out of host memory");
-}
-
 static cl_int create_slab(Gpu *gpu, size_t size, Slab **created, DeviceError *error)
 {
-    const Gl *gl = &gpu->gl;
+    Gl *gl = &gpu->gl;
     Slab *slab = heap_alloc(sizeof *slab);
     if (!slab) {
-        return fail_on_host(error);
+        return gl_fail_on_host(error);
     }
     gl->GenBuffers(1, &slab->buffer);
     gl->BindBuffer(GL_COPY_WRITE_BUFFER, slab->buffer);
@@ -146,7 +141,7 @@ cl_int storage_allocate(Gpu *gpu, size_t size, DeviceStorage **storage, DeviceEr
     }
     DeviceStorage *piece = heap_alloc(sizeof *piece);
     if (!piece) {
-        return fail_on_host(error);
+        return gl_fail_on_host(error);
     }
     piece->size = align_up(MAX(size, 1), gpu->facts.binding_alignment);
     piece->write_epoch = gpu->epoch; // a shader may still be using the bytes for their last owner
@@ -183,7 +178,7 @@ void storage_release_all(Gpu *gpu)
 static void copy_bytes(Gpu *gpu, GLuint to, size_t to_offset, GLuint from, size_t from_offset,
                        size_t size)
 {
-    const Gl *gl = &gpu->gl;
+    Gl *gl = &gpu->gl;
     prepare_transfer(gpu);
     gl->BindBuffer(GL_COPY_READ_BUFFER, from);
     gl->BindBuffer(GL_COPY_WRITE_BUFFER, to);
@@ -231,7 +226,7 @@ cl_int storage_gather(Gpu *gpu, DeviceStorage *const *pieces, size_t count, size
 {
     Packing *packings = heap_alloc(count * sizeof *packings);
     if (!packings) {
-        return fail_on_host(error);
+        return gl_fail_on_host(error);
     }
     for (size_t i = 0; i < count; i++) {
         packings[i].piece = pieces[i];
@@ -259,7 +254,7 @@ cl_int storage_gather(Gpu *gpu, DeviceStorage *const *pieces, size_t count, size
 static cl_int upload_directly(Gpu *gpu, DeviceStorage *to, size_t offset, const void *from,
                               size_t size, DeviceError *error)
 {
-    const Gl *gl = &gpu->gl;
+    Gl *gl = &gpu->gl;
     prepare_transfer(gpu);
     gl->BindBuffer(GL_COPY_WRITE_BUFFER, to->slab->buffer);
     gl->BufferSubData(GL_COPY_WRITE_BUFFER, (GLintptr)(to->offset + offset), (GLsizeiptr)size,
@@ -272,7 +267,7 @@ static cl_int create_staging(Gpu *gpu, GLuint *staging, GLenum usage, DeviceErro
     if (*staging) {
         return CL_SUCCESS;
     }
-    const Gl *gl = &gpu->gl;
+    Gl *gl = &gpu->gl;
     gl->GenBuffers(1, staging);
     gl->BindBuffer(GL_COPY_WRITE_BUFFER, *staging);
     gl->BufferData(GL_COPY_WRITE_BUFFER, STAGING_SIZE, NULL, usage);
@@ -285,7 +280,7 @@ static cl_int create_staging(Gpu *gpu, GLuint *staging, GLenum usage, DeviceErro
 }
 
 // Copies from the staging buffer to `to`, or, if that is NULL, from `from` to the staging buffer.
-static cl_int copy_mapped(const Gl *gl, GLuint staging, void *to, const void *from, size_t size,
+static cl_int copy_mapped(Gl *gl, GLuint staging, void *to, const void *from, size_t size,
                           DeviceError *error)
 {
     GLbitfield access = to ? GL_MAP_READ_BIT : GL_MAP_WRITE_BIT | GL_MAP_INVALIDATE_RANGE_BIT;
@@ -295,7 +290,7 @@ static cl_int copy_mapped(const Gl *gl, GLuint staging, void *to, const void *fr
         memcpy(to ? to : bytes, to ? bytes : from, size);
     }
     bool is_intact = bytes && gl->UnmapBuffer(GL_COPY_WRITE_BUFFER);
-    cl_int status = gl_check(gl, "transferring a buffer", error);
+    cl_int status = gl_check_results(gl, "transferring a buffer", error);
     if (status == CL_SUCCESS && !is_intact) {
         return gl_fail(error, CL_OUT_OF_RESOURCES, "the GL driver lost a buffer's contents");
     }

@@ -56,7 +56,7 @@ static bool barriers_are_uniform(const IrFunction *function, const Shape *shapes
 Survey survey_kernel(Arena *arena, const IrKernel *kernel, const Variant *variant)
 {
     const IrFunction *function = prepare_kernel(arena, kernel, variant);
-    Survey survey = {0};
+    Survey survey = {.work = model_work(arena, function)};
     for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
         note_instr(&survey, instr);
     }

@@ -1,6 +1,7 @@
 // What is worth knowing of a kernel before its group shape is chosen.
 #pragma once
 
+#include "compiler/analysis/work.h"
 #include "compiler/passes/pipeline.h"
 
 typedef struct Survey {
@@ -12,6 +13,7 @@ typedef struct Survey {
     uint32_t private_size; // bytes that are not in registers
     // Loads from buffers that neighbours along x, or y, share in loops that they go round together.
     uint32_t shared_loop_loads[2];
+    WorkModel work; // it lasts as long as the arena
 } Survey;
 
 Survey survey_kernel(Arena *arena, const IrKernel *kernel, const Variant *variant);
