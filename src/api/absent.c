@@ -19,7 +19,6 @@ static const Feature sub_devices = {"sub-devices", CL_DEVICE_PARTITION_PROPERTIE
 static const Feature native_kernels = {"native kernels", 0};
 static const Feature device_queues = {"device-side queues", CL_DEVICE_MAX_ON_DEVICE_QUEUES};
 static const Feature pipes = {"pipes", CL_DEVICE_MAX_PIPE_ARGS};
-static const Feature shared_memory = {"shared virtual memory", CL_DEVICE_SVM_CAPABILITIES};
 static const Feature intermediate_language = {"an intermediate language", CL_DEVICE_IL_VERSION};
 static const Feature destructors = {"program-scope destructors", 0};
 
@@ -83,73 +82,6 @@ cl_int clGetPipeInfo(cl_mem pipe, cl_pipe_info param_name, size_t param_value_si
                      void *param_value, size_t *param_value_size_ret)
 {
     return REFUSE(CL_INVALID_MEM_OBJECT, "the handle is not a pipe: no device has pipes");
-}
-
-void *clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint alignment)
-{
-    return conclude(NULL, refuse_feature(context, OBJECT_CONTEXT, &shared_memory), NULL);
-}
-
-void clSVMFree(cl_context context, void *svm_pointer)
-{
-    refuse_feature(context, OBJECT_CONTEXT, &shared_memory);
-}
-
-cl_int clEnqueueSVMFree(cl_command_queue command_queue, cl_uint num_svm_pointers,
-                        void *svm_pointers[],
-                        void (*pfn_free_func)(cl_command_queue queue, cl_uint num_svm_pointers,
-                                              void *svm_pointers[], void *user_data),
-                        void *user_data, cl_uint num_events_in_wait_list,
-                        const cl_event *event_wait_list, cl_event *event)
-{
-    return refuse_feature(command_queue, OBJECT_QUEUE, &shared_memory);
-}
-
-cl_int clEnqueueSVMMemcpy(cl_command_queue command_queue, cl_bool blocking_copy, void *dst_ptr,
-                          const void *src_ptr, size_t size, cl_uint num_events_in_wait_list,
-                          const cl_event *event_wait_list, cl_event *event)
-{
-    return refuse_feature(command_queue, OBJECT_QUEUE, &shared_memory);
-}
-
-cl_int clEnqueueSVMMemFill(cl_command_queue command_queue, void *svm_ptr, const void *pattern,
-                           size_t pattern_size, size_t size, cl_uint num_events_in_wait_list,
-                           const cl_event *event_wait_list, cl_event *event)
-{
-    return refuse_feature(command_queue, OBJECT_QUEUE, &shared_memory);
-}
-
-cl_int clEnqueueSVMMap(cl_command_queue command_queue, cl_bool blocking_map, cl_map_flags flags,
-                       void *svm_ptr, size_t size, cl_uint num_events_in_wait_list,
-                       const cl_event *event_wait_list, cl_event *event)
-{
-    return refuse_feature(command_queue, OBJECT_QUEUE, &shared_memory);
-}
-
-cl_int clEnqueueSVMUnmap(cl_command_queue command_queue, void *svm_ptr,
-                         cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
-                         cl_event *event)
-{
-    return refuse_feature(command_queue, OBJECT_QUEUE, &shared_memory);
-}
-
-cl_int clEnqueueSVMMigrateMem(cl_command_queue command_queue, cl_uint num_svm_pointers,
-                              const void **svm_pointers, const size_t *sizes,
-                              cl_mem_migration_flags flags, cl_uint num_events_in_wait_list,
-                              const cl_event *event_wait_list, cl_event *event)
-{
-    return refuse_feature(command_queue, OBJECT_QUEUE, &shared_memory);
-}
-
-cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint arg_index, const void *arg_value)
-{
-    return refuse_feature(kernel, OBJECT_KERNEL, &shared_memory);
-}
-
-cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info param_name,
-                           size_t param_value_size, const void *param_value)
-{
-    return refuse_feature(kernel, OBJECT_KERNEL, &shared_memory);
 }
 
 cl_program clCreateProgramWithIL(cl_context context, const void *il, size_t length,

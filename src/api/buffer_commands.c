@@ -165,18 +165,11 @@ cl_int clEnqueueFillBuffer(cl_command_queue command_queue, cl_mem buffer, const 
 {
     WaitList after = {num_events_in_wait_list, event_wait_list};
     Submission submission = {command_queue, CL_COMMAND_FILL_BUFFER, after, false, event};
+    Fill fill = {{.memory = buffer, .offset = offset}, {size, 1, 1}, pattern_size, {0}};
     cl_int status = CL_SUCCESS;
     if (check_submission(&status, &submission) && check_buffer(&status, buffer, command_queue) &&
         check_range(&status, buffer, offset, size) &&
-        REQUIRE(
-            &status, pattern && is_power_of_two(pattern_size) && pattern_size <= FILL_PATTERN_LIMIT,
-            CL_INVALID_VALUE, "a pattern's size is a power of two up to %d", FILL_PATTERN_LIMIT) &&
-        REQUIRE(&status, offset % pattern_size == 0 && size % pattern_size == 0, CL_INVALID_VALUE,
-                "the offset and the size are not multiples of the pattern's size")) {
-        Fill fill = {.to = {.memory = buffer, .offset = offset},
-                     .extent = {size, 1, 1},
-                     .pattern_size = pattern_size};
-        memcpy(fill.pattern, pattern, pattern_size);
+        read_fill_pattern(&status, &fill, pattern, offset)) {
         status = fill_submit(&submission, &fill);
     }
     return status;

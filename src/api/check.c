@@ -70,6 +70,12 @@ bool check_output_list(cl_int *status, cl_uint capacity, const void *items, cons
                    "the call asks for neither the list nor its length");
 }
 
+bool check_svm(cl_int *status, cl_device_svm_capabilities capabilities)
+{
+    return REQUIRE(status, capabilities, CL_INVALID_OPERATION,
+                   "the device has no shared virtual memory");
+}
+
 bool check_callback(cl_int *status, bool has_callback, const void *user_data)
 {
     return REQUIRE(status, has_callback || !user_data, CL_INVALID_VALUE,

@@ -58,7 +58,6 @@ static const FixedAnswer fixed_answers[] = {
     {CL_DEVICE_PARTITION_AFFINITY_DOMAIN, ULONG_VALUE, 0},
     {CL_DEVICE_IMAGE_PITCH_ALIGNMENT, UINT_VALUE, 0},
     {CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT, UINT_VALUE, 0},
-    {CL_DEVICE_SVM_CAPABILITIES, ULONG_VALUE, 0},
     {CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, SIZE_VALUE, 0},
     {CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE, SIZE_VALUE, 0},
     {CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES, ULONG_VALUE, 0},
@@ -186,6 +185,8 @@ static cl_int answer_about_hardware(const Query *query, const Executor *device)
         return answer_uint(query, info->has_dedicated_local_memory ? CL_LOCAL : CL_GLOBAL);
     case CL_DEVICE_LOCAL_MEM_SIZE:
         return answer_ulong(query, info->local_memory_size);
+    case CL_DEVICE_SVM_CAPABILITIES:
+        return answer_ulong(query, info->svm_capabilities);
     case CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE:
         return answer_ulong(query, info->max_constant_size);
     case CL_DEVICE_IMAGE_MAX_BUFFER_SIZE:

@@ -6,6 +6,7 @@
 #include "api/emulation.h"
 #include "api/image.h"
 #include "api/query.h"
+#include "runtime/svm.h"
 
 static cl_int create_kernel(Program *program, const char *name, Kernel **kernel)
 {
@@ -198,6 +199,67 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size, cons
         break;
     }
     return status;
+}
+
+static bool check_kernel_with_svm(cl_int *status, cl_kernel kernel)
+{
+    return check_handle(status, kernel, OBJECT_KERNEL) &&
+           check_svm(status, kernel->program->context->svm_of_any_device);
+}
+
+static bool is_svm_pointer(Context *context, const void *pointer)
+{
+    Area area = svm_find_area(context, pointer);
+    svm_release_area(&area);
+    return area.memory != NULL;
+}
+
+cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint arg_index, const void *arg_value)
+{
+    cl_int status = CL_SUCCESS;
+    if (!check_kernel_with_svm(&status, kernel) ||
+        !check_argument_index(&status, kernel, arg_index)) {
+        return status;
+    }
+    const IrArgument *argument = &kernel->signature->arguments.items[arg_index];
+    if (REQUIRE(&status, argument->kind == IR_ARGUMENT_BUFFER, CL_INVALID_ARG_VALUE,
+                "argument '%s' is no pointer to global or constant memory", argument->name) &&
+        REQUIRE(&status, !arg_value || is_svm_pointer(kernel->program->context, arg_value),
+                CL_INVALID_ARG_VALUE,
+                "the pointer for argument '%s' is in no SVM allocation of the context",
+                argument->name)) {
+        kernel_set_svm_pointer(kernel, arg_index, arg_value);
+    }
+    return status;
+}
+
+cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info param_name,
+                           size_t param_value_size, const void *param_value)
+{
+    cl_int status = CL_SUCCESS;
+    if (!check_kernel_with_svm(&status, kernel) ||
+        !REQUIRE(&status, param_value || param_value_size == 0, CL_INVALID_VALUE,
+                 "the value is null")) {
+        return status;
+    }
+    switch (param_name) {
+    case CL_KERNEL_EXEC_INFO_SVM_PTRS:
+        if (REQUIRE(&status, param_value_size % sizeof(void *) == 0, CL_INVALID_VALUE,
+                    "%zu bytes are no list of pointers", param_value_size) &&
+            !kernel_set_indirect_pointers(kernel, param_value, param_value_size / sizeof(void *))) {
+            status = CL_OUT_OF_HOST_MEMORY;
+        }
+        return status;
+    case CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM:
+        if (param_value_size != sizeof(cl_bool)) {
+            return REFUSE(CL_INVALID_VALUE, "the value is not of a cl_bool's size");
+        }
+        return *(const cl_bool *)param_value
+                   ? REFUSE(CL_INVALID_OPERATION, "no device has fine-grained system SVM")
+                   : CL_SUCCESS;
+    default:
+        return REFUSE(CL_INVALID_VALUE, "0x%x names no execution information", param_name);
+    }
 }
 
 cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info param_name, size_t param_value_size,

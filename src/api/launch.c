@@ -19,7 +19,11 @@ static bool check_arguments(cl_int *status, const Kernel *kernel, const Executor
     for (unsigned i = 0; i < kernel->argument_count; i++) {
         const KernelArgument *argument = &kernel->arguments[i];
         if (!REQUIRE(status, argument->is_set, CL_INVALID_KERNEL_ARGS,
-                     "argument %u of kernel '%s' has not been set", i, name)) {
+                     "argument %u of kernel '%s' has not been set", i, name) ||
+            !REQUIRE(status, !argument->svm_pointer || device->device.info.svm_capabilities,
+                     CL_INVALID_OPERATION,
+                     "argument %u of kernel '%s' is an SVM pointer, and the device has no SVM", i,
+                     name)) {
             return false;
         }
     }

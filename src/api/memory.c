@@ -1,10 +1,13 @@
 // The entry points for buffers, and those for any memory object.
 #include "api/memory.h"
 
+#include <string.h>
+
 #include "api/emulation.h"
 #include "api/query.h"
 #include "runtime/mapping.h"
 #include "runtime/scheduler.h"
+#include "runtime/svm.h"
 
 enum {
     KERNEL_ACCESS_FLAGS = CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY,
@@ -73,6 +76,25 @@ cl_ulong allocation_limit(const Context *context)
     return limit;
 }
 
+// A buffer that uses an SVM pointer is a view of that allocation.
+static cl_int create_buffer(Context *context, cl_mem_flags flags, size_t size, void *host_pointer,
+                            Memory **buffer)
+{
+    Area shared = flags & CL_MEM_USE_HOST_PTR ? svm_find_area(context, host_pointer) : (Area){0};
+    if (!shared.memory) {
+        return buffer_create(context, flags, size, host_pointer, buffer);
+    }
+    cl_int status = CL_SUCCESS;
+    size_t room = shared.memory->size - shared.offset;
+    if (REQUIRE(&status, size <= room, CL_INVALID_BUFFER_SIZE,
+                "the SVM allocation has %zu bytes from that pointer on, not %zu", room, size)) {
+        *buffer = memory_create_view(shared.memory, flags, shared.offset, size);
+        check_allocated(&status, *buffer);
+    }
+    svm_release_area(&shared);
+    return status;
+}
+
 cl_mem clCreateBufferWithProperties(cl_context context, const cl_mem_properties *properties,
                                     cl_mem_flags flags, size_t size, void *host_ptr,
                                     cl_int *errcode_ret)
@@ -85,7 +107,7 @@ cl_mem clCreateBufferWithProperties(cl_context context, const cl_mem_properties 
                 "a buffer has from 1 to %llu bytes, not %zu",
                 (unsigned long long)allocation_limit(context), size) &&
         check_host_pointer(&status, flags, host_ptr)) {
-        status = buffer_create(context, flags ? flags : CL_MEM_READ_WRITE, size, host_ptr, &buffer);
+        status = create_buffer(context, flags ? flags : CL_MEM_READ_WRITE, size, host_ptr, &buffer);
     }
     if (buffer) {
         buffer->has_property_list = properties != NULL;
@@ -191,9 +213,11 @@ cl_int clGetMemObjectInfo(cl_mem memobj, cl_mem_info param_name, size_t param_va
     case CL_MEM_ASSOCIATED_MEMOBJECT:
         return answer_pointer(&query, memobj->parent);
     case CL_MEM_OFFSET:
-        return answer_size(&query, memory_is_image(memobj) ? 0 : memobj->offset);
+        return answer_size(&query, memobj->parent && !memory_is_image(memobj)
+                                       ? memobj->offset - memobj->parent->offset
+                                       : 0);
     case CL_MEM_USES_SVM_POINTER:
-        return answer_uint(&query, CL_FALSE);
+        return answer_uint(&query, memobj->root->is_svm);
     case CL_MEM_PROPERTIES:
         return answer_bytes(&query, &empty_list, memobj->has_property_list ? sizeof empty_list : 0);
     default:
@@ -233,7 +257,29 @@ bool check_map_flags(cl_int *status, const Memory *memory, cl_map_flags flags)
                    flags == CL_MAP_WRITE_INVALIDATE_REGION ||
                        !(flags & ~(cl_map_flags)(CL_MAP_READ | CL_MAP_WRITE)),
                    CL_INVALID_VALUE, "the map flags are unknown, or exclude each other") &&
-           check_host_access(status, memory, access);
+           (!memory || check_host_access(status, memory, access));
+}
+
+bool check_migration_flags(cl_int *status, cl_mem_migration_flags flags)
+{
+    const cl_mem_migration_flags known =
+        CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
+    return REQUIRE(status, !(flags & ~known), CL_INVALID_VALUE,
+                   "the migration flags have an unknown bit");
+}
+
+bool read_fill_pattern(cl_int *status, Fill *fill, const void *pattern, size_t start)
+{
+    size_t size = fill->pattern_size;
+    if (!REQUIRE(status, pattern && is_power_of_two(size) && size <= FILL_PATTERN_LIMIT,
+                 CL_INVALID_VALUE, "a pattern's size is a power of two up to %d",
+                 FILL_PATTERN_LIMIT) ||
+        !REQUIRE(status, start % size == 0 && fill->extent[0] % size == 0, CL_INVALID_VALUE,
+                 "the start and the size are not multiples of the pattern's size")) {
+        return false;
+    }
+    memcpy(fill->pattern, pattern, size);
+    return true;
 }
 
 cl_int clEnqueueUnmapMemObject(cl_command_queue command_queue, cl_mem memobj, void *mapped_ptr,
@@ -258,16 +304,13 @@ cl_int clEnqueueMigrateMemObjects(cl_command_queue command_queue, cl_uint num_me
                                   cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
                                   cl_event *event)
 {
-    const cl_mem_migration_flags known =
-        CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
     WaitList after = {num_events_in_wait_list, event_wait_list};
     Submission submission = {command_queue, CL_COMMAND_MIGRATE_MEM_OBJECTS, after, false, event};
     cl_int status = CL_SUCCESS;
     bool is_sound = check_submission(&status, &submission) &&
                     REQUIRE(&status, num_mem_objects > 0 && mem_objects, CL_INVALID_VALUE,
                             "there are no objects to migrate") &&
-                    REQUIRE(&status, !(flags & ~known), CL_INVALID_VALUE,
-                            "the migration flags have an unknown bit");
+                    check_migration_flags(&status, flags);
     for (cl_uint i = 0; is_sound && i < num_mem_objects; i++) {
         is_sound = check_memory_on_queue(&status, mem_objects[i], command_queue);
     }

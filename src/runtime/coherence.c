@@ -52,6 +52,10 @@ cl_int memory_make_room(Memory *memory, Executor *place, LaunchMemory *found, De
     if (!copy->storage) {
         copy->executor = place;
         status = executor_allocate(place, root->size, &copy->storage, error);
+        if (status == CL_SUCCESS && root->is_svm && place->device.ops->share) {
+            place->device.ops->share(&place->device, copy->storage, root->user_pointer,
+                                     root->flags & CL_MEM_SVM_FINE_GRAIN_BUFFER);
+        }
     }
     *found =
         (LaunchMemory){.storage = copy->storage, .offset = memory->offset, .size = memory->size};

@@ -12,6 +12,7 @@ cl_int context_create(const ContextRequest *request, Context **created)
     }
     object_init(&context->object, OBJECT_CONTEXT, &request->devices.items[0]->object);
     context->made_with = *request;
+    context->svm_of_all_devices = ~(cl_device_svm_capabilities)0;
     for (unsigned i = 0; i < request->devices.count; i++) {
         Executor *device = request->devices.items[i];
         DeviceError error = {0};
@@ -21,6 +22,8 @@ cl_int context_create(const ContextRequest *request, Context **created)
             heap_free(context);
             return status == CL_OUT_OF_HOST_MEMORY ? status : CL_DEVICE_NOT_AVAILABLE;
         }
+        context->svm_of_any_device |= device->device.info.svm_capabilities;
+        context->svm_of_all_devices &= device->device.info.svm_capabilities;
         if (!executor_has_storage(device)) {
             context->needs_host_memory = true;
         } else if (request->devices.count > 1) {

@@ -31,6 +31,10 @@ struct _cl_context {
     ContextRequest made_with;
     bool moves_memory;      // it has several devices, and one has storage of its own
     bool needs_host_memory; // one of its devices works there
+    cl_device_svm_capabilities svm_of_any_device;
+    cl_device_svm_capabilities svm_of_all_devices;
+    void *svm_allocations;       // see svm.c
+    atomic_uint large_svm_count; // of those that rule out Variant.narrow_offsets
     DestructorStack destructors;
 };
 

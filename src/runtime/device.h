@@ -29,6 +29,7 @@ typedef struct LaunchMemory {
     size_t offset;          // within the storage
     void *host;             // on a device without: the first byte itself
     size_t size;            // bytes from there on; for a local argument, all that is set
+    size_t pointer_offset;  // where among them the argument points; only an SVM pointer's is not 0
 } LaunchMemory;
 
 // What the program has said that a kernel may do with a buffer, as of the launch being enqueued.
@@ -48,6 +49,11 @@ typedef struct Launch {
     const LaunchMemory *memory;    // by argument index
     const bool *may_write;         // by argument index: false if the kernel cannot change it
     const MemoryTerms *terms;      // by argument index; only for a device that checks kernels
+
+    // `memory` and `terms` go on past the arguments, with the SVM allocations that the program has
+    // declared. The kernel reaches those through pointers that it finds in memory.
+    size_t indirect_count;
+    bool may_reach_large_memory; // too large for Variant.narrow_offsets
 } Launch;
 
 // Why something failed, in a sentence for the user.
@@ -84,6 +90,8 @@ typedef struct DeviceOps {
                        DeviceError *error);
     cl_int (*copy)(Device *device, DeviceStorage *to, size_t to_offset, DeviceStorage *from,
                    size_t from_offset, size_t size, DeviceError *error);
+    // On such a device with SVM: makes new storage stand for the allocation at this address.
+    void (*share)(Device *device, DeviceStorage *storage, void *address, bool is_fine_grained);
 } DeviceOps;
 
 // What differs between devices in clGetDeviceInfo.
@@ -106,6 +114,7 @@ typedef struct DeviceInfo {
     cl_ulong local_memory_size;
     bool has_dedicated_local_memory;
     cl_ulong max_constant_size;
+    cl_device_svm_capabilities svm_capabilities;
     cl_device_fp_config single_fp_config;
     cl_device_fp_config double_fp_config; // 0 without fp64
     CompileTarget target;

@@ -81,13 +81,19 @@ cl_int kernel_create(Program *program, const char *name, Kernel **created)
 
 cl_int kernel_clone(const Kernel *source, Kernel **created)
 {
-    cl_int status = kernel_create(source->program, source->signature->name, created);
-    if (status == CL_SUCCESS) {
-        memcpy((*created)->arguments, source->arguments,
-               source->argument_count * sizeof *source->arguments);
-        memcpy((*created)->block, source->block, source->block_size);
+    Kernel *clone = NULL;
+    cl_int status = kernel_create(source->program, source->signature->name, &clone);
+    if (status != CL_SUCCESS) {
+        return status;
     }
-    return status;
+    if (!kernel_set_indirect_pointers(clone, source->indirect_pointers, source->indirect_count)) {
+        kernel_release(clone);
+        return CL_OUT_OF_HOST_MEMORY;
+    }
+    memcpy(clone->arguments, source->arguments, source->argument_count * sizeof *source->arguments);
+    memcpy(clone->block, source->block, source->block_size);
+    *created = clone;
+    return CL_SUCCESS;
 }
 
 void kernel_release(Kernel *kernel)
@@ -99,6 +105,7 @@ void kernel_release(Kernel *kernel)
     program_release(kernel->program);
     heap_free(kernel->arguments);
     heap_free(kernel->block);
+    heap_free(kernel->indirect_pointers);
     heap_free(kernel);
 }
 
@@ -133,6 +140,23 @@ void kernel_set_memory(Kernel *kernel, unsigned index, Memory *memory)
         .pixel_size = (uint32_t)image->pixel_size,
     };
     memcpy(kernel->block + argument->offset + IR_IMAGE_HEADER_OFFSET, &header, sizeof header);
+}
+
+void kernel_set_svm_pointer(Kernel *kernel, unsigned index, const void *pointer)
+{
+    kernel->arguments[index] = (KernelArgument){.is_set = true, .svm_pointer = pointer};
+}
+
+bool kernel_set_indirect_pointers(Kernel *kernel, const void *const *pointers, size_t count)
+{
+    const void **copy = count > 0 ? heap_copy(pointers, count * sizeof *pointers) : NULL;
+    if (count > 0 && !copy) {
+        return false;
+    }
+    heap_free(kernel->indirect_pointers);
+    kernel->indirect_pointers = copy;
+    kernel->indirect_count = count;
+    return true;
 }
 
 static uint32_t addressing_flag(cl_addressing_mode addressing)

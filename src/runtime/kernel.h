@@ -5,8 +5,9 @@
 
 typedef struct KernelArgument {
     bool is_set;
-    Memory *memory;    // not retained, as the specification has it
-    size_t local_size; // of a local argument
+    Memory *memory;          // not retained, as the specification has it
+    const void *svm_pointer; // in its stead
+    size_t local_size;       // of a local argument
 } KernelArgument;
 
 struct _cl_kernel {
@@ -19,6 +20,8 @@ struct _cl_kernel {
     size_t block_size;                // enough for every device
     KernelArgument *arguments;
     uint8_t *block;
+    const void **indirect_pointers; // into the SVM allocations that it may use beside its arguments
+    size_t indirect_count;
 };
 
 // Returns the errors of clCreateKernel.
@@ -30,7 +33,11 @@ void kernel_release(Kernel *kernel);
 void kernel_set_value(Kernel *kernel, unsigned index, const void *value);
 void kernel_set_local(Kernel *kernel, unsigned index, size_t size);
 void kernel_set_memory(Kernel *kernel, unsigned index, Memory *memory); // a buffer may be NULL
+void kernel_set_svm_pointer(Kernel *kernel, unsigned index, const void *pointer);
 void kernel_set_sampler(Kernel *kernel, unsigned index, const Sampler *sampler);
+
+// False if memory runs out.
+bool kernel_set_indirect_pointers(Kernel *kernel, const void *const *pointers, size_t count);
 
 // Bytes for a group's local variables and local arguments.
 cl_ulong kernel_local_memory_size(const Kernel *kernel, const BuiltKernel *built);

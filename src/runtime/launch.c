@@ -10,7 +10,7 @@
 #include "runtime/range.h"
 #include "runtime/scheduler.h"
 #include "runtime/settings.h"
-#include "runtime/transfer.h"
+#include "runtime/svm.h"
 #include "support/log.h"
 
 enum {
@@ -18,7 +18,7 @@ enum {
     PRINTF_HEADER_BYTES = 16,
 };
 
-// The argument block follows `memory`. The command's uses are by argument, too.
+// The argument block follows `memory`. The command's uses are in the same order.
 typedef struct LaunchCommand {
     BuiltKernel *kernel;
     Launch launch;
@@ -63,7 +63,9 @@ static cl_int fetch_arguments(Event *command, Executor *executor, DeviceError *e
     cl_int status = CL_SUCCESS;
     for (unsigned i = 0; i < command->use_count && status == CL_SUCCESS; i++) {
         if (command->uses[i].memory) {
+            size_t pointer_offset = work->memory[i].pointer_offset;
             status = memory_fetch(command->uses[i].memory, executor, &work->memory[i], error);
+            work->memory[i].pointer_offset = pointer_offset;
         }
     }
     if (status == CL_SUCCESS && work->kernel->prints) {
@@ -76,7 +78,8 @@ static void mark_results(Event *command, const Executor *executor)
 {
     const LaunchCommand *work = command->payload;
     for (unsigned i = 0; i < command->use_count; i++) {
-        if (command->uses[i].memory && work->launch.may_write[i]) {
+        bool is_indirect = i >= work->kernel->ir->arguments.count;
+        if (command->uses[i].memory && (is_indirect || work->launch.may_write[i])) {
             memory_mark_written(command->uses[i].memory, executor);
         }
     }
@@ -172,13 +175,11 @@ static void discard_launch(Event *command)
     build_release(work->kernel->build);
 }
 
-static bool passes_an_object_twice(const Kernel *kernel)
+static bool passes_an_object_twice(const MemoryUse *uses, size_t argument_count)
 {
-    for (unsigned i = 1; i < kernel->argument_count; i++) {
-        const Memory *memory = kernel->arguments[i].memory;
-        for (unsigned j = 0; memory && j < i; j++) {
-            const Memory *other = kernel->arguments[j].memory;
-            if (other && other->root == memory->root) {
+    for (size_t i = 1; i < argument_count; i++) {
+        for (size_t j = 0; uses[i].memory && j < i; j++) {
+            if (uses[j].memory && uses[j].memory->root == uses[i].memory->root) {
                 return true;
             }
         }
@@ -187,13 +188,14 @@ static bool passes_an_object_twice(const Kernel *kernel)
 }
 
 // The analysis takes about as long as compiling the kernel, so it is made only where it pays.
-static const bool *written_arguments(const Kernel *kernel, BuiltKernel *built)
+static const bool *written_arguments(const Event *command, BuiltKernel *built)
 {
     const bool *known = atomic_load_explicit(&built->does_write, memory_order_acquire);
     if (known) {
         return known;
     }
-    bool matters = kernel->program->context->moves_memory || passes_an_object_twice(kernel);
+    bool matters = command->context->moves_memory ||
+                   passes_an_object_twice(command->uses, built->ir->arguments.count);
     return matters ? built_kernel_analyze_writes(built) : built->may_write;
 }
 
@@ -206,10 +208,10 @@ static bool is_long(const Launch *range)
     return items >= LONG_LAUNCH_ITEMS;
 }
 
-static const MemoryTerms *write_terms(MemoryTerms *terms, const Kernel *kernel, size_t count)
+static const MemoryTerms *write_terms(MemoryTerms *terms, const MemoryUse *uses, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        const Memory *memory = i < kernel->argument_count ? kernel->arguments[i].memory : NULL;
+        const Memory *memory = uses[i].memory;
         terms[i] =
             memory ? (MemoryTerms){memory->flags, mapping_open_flags(memory)} : (MemoryTerms){0};
     }
@@ -228,19 +230,51 @@ static uint8_t *write_block(uint8_t *block, const Kernel *kernel, const IrKernel
     return block;
 }
 
+// The kernel may go either way from the pointer, so it uses all of the allocation. If that has been
+// freed, it gets a null pointer.
+static void use_svm(Event *command, size_t index, const void *pointer)
+{
+    LaunchCommand *work = command->payload;
+    Area area = svm_find_area(command->context, pointer);
+    work->memory[index] = (LaunchMemory){.pointer_offset = area.offset};
+    command->uses[index] = (MemoryUse){.memory = area.memory, .writes = true};
+}
+
+static void use_memory(Event *command, const Kernel *kernel)
+{
+    LaunchCommand *work = command->payload;
+    for (unsigned i = 0; i < kernel->argument_count; i++) {
+        const KernelArgument *argument = &kernel->arguments[i];
+        work->memory[i].size = argument->local_size;
+        if (argument->memory) {
+            command_use(command, i, argument->memory, true);
+        } else if (argument->svm_pointer) {
+            use_svm(command, i, argument->svm_pointer);
+        }
+    }
+    for (size_t i = 0; i < work->launch.indirect_count; i++) {
+        use_svm(command, work->kernel->ir->arguments.count + i, kernel->indirect_pointers[i]);
+    }
+    work->launch.may_write = written_arguments(command, work->kernel);
+    for (unsigned i = 0; i < kernel->argument_count; i++) {
+        command->uses[i].writes = work->launch.may_write[i];
+    }
+}
+
 cl_int launch_submit(const Submission *submission, const Kernel *kernel, const Launch *range)
 {
     static const CommandOps at_once = {.run = run_launch, .discard = discard_launch};
     static const CommandOps in_parts = {.run = run_in_parts, .discard = discard_launch};
-    BuiltKernel *built = kernel->built[submission->queue->executor->index];
+    const Executor *executor = submission->queue->executor;
+    BuiltKernel *built = kernel->built[executor->index];
+    size_t indirect_count = executor->device.info.svm_capabilities ? kernel->indirect_count : 0;
+    size_t use_count = built->ir->arguments.count + indirect_count;
     size_t block_at =
-        align_up(sizeof(LaunchCommand) + built->ir->arguments.count * sizeof(LaunchMemory),
-                 sizeof(cl_ulong));
+        align_up(sizeof(LaunchCommand) + use_count * sizeof(LaunchMemory), sizeof(cl_ulong));
     size_t terms_at = align_up(block_at + kernel->block_size, sizeof(cl_ulong));
-    size_t term_count =
-        executor_checks_kernels(submission->queue->executor) ? built->ir->arguments.count : 0;
+    size_t term_count = executor_checks_kernels(executor) ? use_count : 0;
     CommandShape shape = {submission->type, range_is_uniform(range) ? &at_once : &in_parts,
-                          kernel->argument_count, terms_at + term_count * sizeof(MemoryTerms)};
+                          (unsigned)use_count, terms_at + term_count * sizeof(MemoryTerms)};
     Event *command = command_create(submission->queue, &shape, submission->after.count);
     if (!command) {
         return CL_OUT_OF_HOST_MEMORY;
@@ -251,16 +285,12 @@ cl_int launch_submit(const Submission *submission, const Kernel *kernel, const L
     work->launch = *range;
     work->argument_block = write_block((uint8_t *)work + block_at, kernel, built->ir);
     work->launch.argument_block = work->argument_block;
-    work->launch.memory = work->memory;
-    work->launch.terms = write_terms((MemoryTerms *)((char *)work + terms_at), kernel, term_count);
-    work->launch.may_write = written_arguments(kernel, built);
-    for (unsigned i = 0; i < kernel->argument_count; i++) {
-        const KernelArgument *argument = &kernel->arguments[i];
-        work->memory[i] = (LaunchMemory){.size = argument->local_size};
-        if (argument->memory) {
-            command_use(command, i, argument->memory, work->launch.may_write[i]);
-        }
-    }
+    work->launch.memory = memset(work->memory, 0, use_count * sizeof *work->memory);
+    work->launch.indirect_count = indirect_count;
+    work->launch.may_reach_large_memory = command->context->large_svm_count > 0;
+    use_memory(command, kernel);
+    work->launch.terms =
+        write_terms((MemoryTerms *)((char *)work + terms_at), command->uses, term_count);
     command->is_long = is_long(range);
     return queue_submit(submission, command);
 }

@@ -22,12 +22,12 @@ enum {
     PAGE_STAGGER = 4096,
 };
 
-static uint8_t *allocate_host_bytes(size_t size, void **allocation)
+static uint8_t *allocate_host_bytes(size_t size, size_t alignment, void **allocation)
 {
     static atomic_uint staggered_count;
     bool is_huge = size >= HUGE_PAGE_SIZE;
     size_t stagger = 0;
-    if (size >= STAGGERED_SIZE) {
+    if (size >= STAGGERED_SIZE && alignment <= MEMORY_ALIGNMENT) {
         stagger = (atomic_fetch_add(&staggered_count, 1) % STAGGER_COUNT) *
                   (LINE_STAGGER + (is_huge ? PAGE_STAGGER : 0));
     }
@@ -35,7 +35,8 @@ static uint8_t *allocate_host_bytes(size_t size, void **allocation)
     if (__builtin_add_overflow(size, stagger + SPARE_BYTES, &total)) {
         return NULL;
     }
-    *allocation = heap_alloc_aligned(total, is_huge ? HUGE_PAGE_SIZE : MEMORY_ALIGNMENT);
+    *allocation =
+        heap_alloc_aligned(total, MAX(alignment, is_huge ? HUGE_PAGE_SIZE : MEMORY_ALIGNMENT));
     if (!*allocation) {
         return NULL;
     }
@@ -54,7 +55,7 @@ uint8_t *memory_host_bytes(Memory *root)
         return existing;
     }
     void *allocation = NULL;
-    uint8_t *bytes = allocate_host_bytes(root->size, &allocation);
+    uint8_t *bytes = allocate_host_bytes(root->size, MEMORY_ALIGNMENT, &allocation);
     if (bytes && !atomic_compare_exchange_strong(&root->host, &existing, bytes)) {
         heap_free(allocation);
         return existing;
@@ -173,12 +174,29 @@ Memory *memory_create_view(Memory *parent, cl_mem_flags flags, size_t offset, si
 {
     Memory *view = create_object(parent->context, flags, size);
     if (view) {
-        view->parent = object_retain(parent);
+        object_retain(parent);
+        view->parent = parent->is_svm ? NULL : parent;
         view->root = parent->root;
         view->offset = parent->offset + offset;
         view->user_pointer = parent->user_pointer ? parent->user_pointer + offset : NULL;
     }
     return view;
+}
+
+Memory *memory_create_shared(Context *context, cl_mem_flags flags, size_t size, size_t alignment)
+{
+    Memory *memory = create_object(context, flags, size);
+    if (!memory) {
+        return NULL;
+    }
+    memory->is_svm = true;
+    memory->user_pointer = allocate_host_bytes(size, alignment, &memory->host_allocation);
+    memory->host = memory->user_pointer;
+    if (!memory->user_pointer) {
+        memory_release(memory);
+        return NULL;
+    }
+    return memory;
 }
 
 // Visits each device that has a copy, as a chore there, and frees the object after the last.
@@ -210,8 +228,8 @@ void memory_release(Memory *memory)
     while (destructor_pop(&memory->destructors, &destructor)) {
         destructor.of_memory(memory, destructor.user_data);
     }
-    if (memory->parent) {
-        memory_release(memory->parent);
+    if (memory->root != memory) {
+        memory_release(memory->parent ? memory->parent : memory->root);
     }
     context_release(memory->context);
     heap_free(memory->host_allocation);

@@ -33,11 +33,12 @@ struct _cl_mem {
     Memory *parent; // of a sub-buffer or a buffer's image
     Memory *root;
     size_t offset;         // in the root
-    uint8_t *user_pointer; // under CL_MEM_USE_HOST_PTR
+    uint8_t *user_pointer; // under CL_MEM_USE_HOST_PTR, and of an SVM allocation
     ImageLayout image;
     DestructorStack destructors;
 
     // In the root alone.
+    bool is_svm;             // see svm.h; a buffer made over it has it as its root, but no parent
     _Atomic(uint8_t *) host; // NULL until needed
     void *host_allocation;
     DeviceCopy copies[DEVICE_LIMIT];
@@ -66,6 +67,8 @@ cl_int image_create(Context *context, cl_mem_flags flags, cl_mem_object_type typ
                     const ImageLayout *layout, void *host_pointer, Memory **created);
 // A buffer over part of another. NULL if memory runs out.
 Memory *memory_create_view(Memory *parent, cl_mem_flags flags, size_t offset, size_t size);
+// The root of an SVM allocation. NULL if memory runs out.
+Memory *memory_create_shared(Context *context, cl_mem_flags flags, size_t size, size_t alignment);
 void memory_release(Memory *memory);
 
 // The root's bytes in host memory, whether or not they are current. NULL if memory runs out.

@@ -67,8 +67,9 @@ cl_int queue_submit_marker(const Submission *submission)
     if (!command) {
         return CL_OUT_OF_HOST_MEMORY;
     }
-    command->waits_for_turn = submission->after.count == 0;
     command->is_barrier = submission->type == CL_COMMAND_BARRIER;
+    command->waits_for_turn = submission->after.count == 0 &&
+                              (command->is_barrier || submission->type == CL_COMMAND_MARKER);
     return queue_submit(submission, command);
 }
 

@@ -39,6 +39,6 @@ void queue_release(Queue *queue);
 // or else of an earlier one that the device failed to run.
 cl_int queue_submit(const Submission *submission, Event *command);
 
-// A marker or a barrier, by the submission's type.
+// A command with no work. A marker or a barrier without a wait list follows all earlier commands.
 cl_int queue_submit_marker(const Submission *submission);
 cl_int queue_finish(Queue *queue);

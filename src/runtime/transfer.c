@@ -228,7 +228,7 @@ static cl_int run_fill(Event *command, DeviceError *error)
     for (size_t row = 0; row < extent[1] * extent[2] && status == CL_SUCCESS; row++) {
         status = fill_row(&to, row_offset(&to, row, extent), extent[0], &seed, error);
     }
-    if (status == CL_SUCCESS) {
+    if (status == CL_SUCCESS && fill->to.memory) {
         memory_mark_written(fill->to.memory, to.place);
     }
     return status;
@@ -244,7 +244,9 @@ cl_int fill_submit(const Submission *submission, const Fill *fill)
     }
     *(Fill *)command->payload = *fill;
     command->is_long = volume(fill->extent) >= LONG_TRANSFER_SIZE;
-    command_use(command, 0, fill->to.memory, true);
+    if (fill->to.memory) {
+        command_use(command, 0, fill->to.memory, true);
+    }
     return queue_submit(submission, command);
 }
 

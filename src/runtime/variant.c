@@ -98,7 +98,7 @@ static bool is_in_global_memory(const IrArgument *argument)
 static void describe_memory(Variant *variant, const Launch *launch)
 {
     const IrKernel *kernel = launch->kernel->kernel;
-    variant->narrow_offsets = true;
+    variant->narrow_offsets = !launch->may_reach_large_memory;
     variant->distinct_buffers = true;
     for (size_t i = 0; i < kernel->arguments.count; i++) {
         if (!is_in_global_memory(&kernel->arguments.items[i])) {

@@ -19,6 +19,7 @@ add_api_tests(events cpu gles3)
 add_api_tests(memory cpu gles3 gles2)
 add_api_tests(programs cpu)
 add_api_tests(devices cpu)
+add_api_tests(svm cpu)
 
 add_test(NAME api.devices.no_fallback COMMAND test_api_devices)
 set_tests_properties(api.devices.no_fallback PROPERTIES TIMEOUT 120

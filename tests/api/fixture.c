@@ -71,8 +71,13 @@ cl_program make_program(cl_context context, const char *source)
 
 cl_kernel make_kernel(cl_context context, const char *source)
 {
+    return make_kernel_with(context, source, NULL);
+}
+
+cl_kernel make_kernel_with(cl_context context, const char *source, const char *options)
+{
     cl_program program = make_program(context, source);
-    assert_ok(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+    assert_ok(clBuildProgram(program, 0, NULL, options, NULL, NULL));
     cl_kernel kernel = clCreateKernel(program, "k", NULL);
     assert_non_null(kernel);
     assert_ok(clReleaseProgram(program));

@@ -45,6 +45,7 @@ cl_mem make_sub_buffer(cl_mem buffer, size_t first_item, size_t items);
 cl_event make_user_event(cl_context context);
 cl_program make_program(cl_context context, const char *source); // not built
 cl_kernel make_kernel(cl_context context, const char *source);   // its name is k
+cl_kernel make_kernel_with(cl_context context, const char *source, const char *options);
 
 // v[i] = v[i] * factor + addend, which shows the order of launches.
 cl_kernel make_affine_kernel(cl_context context);

@@ -153,6 +153,38 @@ static void pixels_lie_inside_unless_the_sampler_allows(void **state)
     release_both(x, y);
 }
 
+static void svm_must_be_declared_written_and_unmapped(void **state)
+{
+    const Fixture *fixture = *state;
+    int *value = clSVMAlloc(fixture->context, 0, sizeof *value, 0);
+    int **holder = clSVMAlloc(fixture->context, CL_MEM_SVM_FINE_GRAIN_BUFFER, sizeof *holder, 0);
+    *holder = value;
+    cl_kernel kernel = make_kernel_with(fixture->context,
+                                        "kernel void k(global int *global *x) { if (**x) *x = 0; }",
+                                        "-cl-std=CL3.0");
+    assert_ok(clSetKernelArgSVMPointer(kernel, 0, holder));
+    assert_ok(clEnqueueTask(fixture->queue, kernel, 0, NULL, NULL));
+    assert_ok(clFinish(fixture->queue));
+    expect_finding("out-of-bounds", 1, "x", 1);
+
+    assert_ok(clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, sizeof value, &value));
+    assert_ok(clEnqueueTask(fixture->queue, kernel, 0, NULL, NULL));
+    assert_ok(
+        clEnqueueSVMMap(fixture->queue, true, CL_MAP_WRITE, value, sizeof *value, 0, NULL, NULL));
+    expect_finding("uninitialised", 1, "SVM", 1);
+
+    *value = 0;
+    assert_ok(clEnqueueSVMUnmap(fixture->queue, value, 0, NULL, NULL));
+    assert_ok(
+        clEnqueueSVMMap(fixture->queue, true, CL_MAP_WRITE, value, sizeof *value, 0, NULL, NULL));
+    assert_ok(clEnqueueTask(fixture->queue, kernel, 0, NULL, NULL));
+    assert_ok(clFinish(fixture->queue));
+    expect_finding("api", 1, "SVM", 1);
+    clReleaseKernel(kernel);
+    clSVMFree(fixture->context, holder);
+    clSVMFree(fixture->context, value);
+}
+
 static void refused_launches_are_findings(void **state)
 {
     const Fixture *fixture = *state;
@@ -187,6 +219,7 @@ int main(void)
         FIXTURE_TEST(unwritten_bytes_are_followed_through_copies),
         FIXTURE_TEST(a_sub_buffer_ends_before_its_parent),
         FIXTURE_TEST(pixels_lie_inside_unless_the_sampler_allows),
+        FIXTURE_TEST(svm_must_be_declared_written_and_unmapped),
         FIXTURE_TEST(refused_launches_are_findings),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);

@@ -110,6 +110,9 @@ static void describe_memory(DeviceInfo *info, const Profile *profile)
         profile_number(profile, CL_DEVICE_LOCAL_MEM_SIZE, info->local_memory_size);
     info->has_dedicated_local_memory =
         profile_number(profile, CL_DEVICE_LOCAL_MEM_TYPE, CL_LOCAL) == CL_LOCAL;
+    info->svm_capabilities =
+        profile_number(profile, CL_DEVICE_SVM_CAPABILITIES,
+                       profile->opencl_version / 100 == 2 ? CL_DEVICE_SVM_COARSE_GRAIN_BUFFER : 0);
     info->max_constant_size =
         profile_number(profile, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, info->max_constant_size);
 }

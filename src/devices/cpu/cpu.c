@@ -74,6 +74,8 @@ void cpu_describe(Device *device)
         .has_non_uniform_groups = true,
         .local_memory_size = LOCAL_MEMORY_SIZE,
         .max_constant_size = MAX_CONSTANT_SIZE,
+        .svm_capabilities = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
+                            CL_DEVICE_SVM_ATOMICS,
         .single_fp_config = ieee | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT | (has_fma ? CL_FP_FMA : 0) |
                             (traits & (1U << IR_TRAIT_DENORMALS) ? CL_FP_DENORM : 0),
         // cl_khr_fp64 requires the directed modes, which a kernel can ask of conversions only.

@@ -124,6 +124,7 @@ static size_t place_arguments(const Launch *launch, uint8_t *memory)
         if (memory && argument->kind != IR_ARGUMENT_VALUE &&
             argument->kind != IR_ARGUMENT_SAMPLER) {
             uint64_t address = (uintptr_t)(is_local ? memory + end : launch->memory[i].host);
+            address += launch->memory[i].pointer_offset;
             memcpy(memory + argument->offset, &address, sizeof address);
         }
         end += is_local ? align_up(launch->memory[i].size, MEMORY_ALIGNMENT) : 0;

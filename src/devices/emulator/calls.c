@@ -1,9 +1,11 @@
 // The host's side of a checked kernel's calls. An access that is out of bounds never happens: a
 // load gives zero, and a store is dropped.
+#include <stdatomic.h>
 #include <string.h>
 
 #include "compiler/ir/evaluate.h"
 #include "devices/emulator/run.h"
+#include "devices/interpreter/steps/shared_update.h"
 
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 
@@ -90,7 +92,8 @@ static ALWAYS_INLINE const Target *locate(const Access *access, uint32_t lane, u
                                           size_t *place)
 {
     uint64_t address = access->addresses[lane];
-    const Target *target = access->target ? access->target : nearest_target(access->run, address);
+    const Target *target =
+        access->target ? access->target : nearest_target(access->run, access->site->space, address);
     uint64_t offset = target ? address - target->address : 0;
     if (!target || offset >= target->size || size > target->size - offset) {
         report_outside(culprit(access, lane), target, address);
@@ -187,18 +190,15 @@ static ALWAYS_INLINE void load_lanes(const Step *step, uint8_t *frame, uint32_t 
     }
 }
 
-static ALWAYS_INLINE void write_value(const Access *access, const Target *target, uint32_t lane,
-                                      size_t place, uint32_t size, uint64_t value)
+static ALWAYS_INLINE void check_write(const Access *access, const Target *target, uint32_t lane,
+                                      size_t place, uint32_t size, bool repeats)
 {
-    uint8_t *bytes = target->region->bytes + place;
     if (target->why_not_write) {
         report_misuse(culprit(access, lane), target, target->why_not_write);
     }
     if (target->region->cells) {
-        bool repeats = access->site->kind == SITE_STORE && memcmp(bytes, &value, size) == 0;
         check_race(access, target, lane, place, size, TRACE_WRITE, repeats);
     }
-    memcpy(bytes, &value, size);
 }
 
 static ALWAYS_INLINE void store_lanes(const Step *step, uint8_t *frame, uint32_t size)
@@ -217,7 +217,10 @@ static ALWAYS_INLINE void store_lanes(const Step *step, uint8_t *frame, uint32_t
             report_unset(culprit(&access, at.lane), target, shadow, "is written to global memory");
             shadow = 0; // so that one fault is one finding
         }
-        write_value(&access, target, at.lane, place, size, get_lane(values, at.lane, size));
+        uint8_t *bytes = target->region->bytes + place;
+        uint64_t value = get_lane(values, at.lane, size);
+        check_write(&access, target, at.lane, place, size, memcmp(bytes, &value, size) == 0);
+        memcpy(bytes, &value, size);
         write_marks(target->region, place, size, shadow);
     }
 }
@@ -256,6 +259,21 @@ static const Step *call_load_shadow(const Step *step, uint8_t *frame)
     return step + 1;
 }
 
+// The host may be updating fine-grained SVM meanwhile.
+static uint64_t update(uint8_t *bytes, const Site *site, const uint64_t *operands)
+{
+    IrAtomic kind = (IrAtomic)site->index;
+    if ((uintptr_t)bytes % site->size == 0) {
+        atomic_thread_fence(memory_order_seq_cst);
+        return update_shared(bytes, kind, site->size, operands);
+    }
+    uint64_t old = 0;
+    memcpy(&old, bytes, site->size);
+    uint64_t updated = ir_evaluate_atomic(kind, ir_integer_type(8 * site->size), old, operands);
+    memcpy(bytes, &updated, site->size);
+    return old;
+}
+
 static const Step *call_atomic(const Step *step, uint8_t *frame)
 {
     const Access access = begin_access(step, frame);
@@ -274,9 +292,8 @@ static const Step *call_atomic(const Step *step, uint8_t *frame)
                 get_lane(register_at(frame, step->operands[1]), at.lane, size),
                 get_lane(register_at(frame, step->operands[2]), at.lane, size),
             };
-            memcpy(&old, target->region->bytes + place, size);
-            write_value(&access, target, at.lane, place, size,
-                        ir_evaluate_atomic(kind, ir_integer_type(8 * size), old, operands));
+            check_write(&access, target, at.lane, place, size, false);
+            old = update(target->region->bytes + place, access.site, operands);
             write_marks(target->region, place, size, 0);
         }
         set_lane(register_at(frame, step->result), at.lane, size, old);
@@ -331,7 +348,7 @@ static const Step *call_space(const Step *step, uint8_t *frame)
     const uint64_t *addresses = register_at(frame, step->operands[0]);
     uint32_t *result = register_at(frame, step->result);
     for (LaneCursor at = lanes_of(step, frame); next_lane(&at);) {
-        const Target *target = nearest_target(run_of(frame), addresses[at.lane]);
+        const Target *target = nearest_target(run_of(frame), IR_GENERIC, addresses[at.lane]);
         result[at.lane] = target ? target->space : IR_GLOBAL;
     }
     return step + 1;

@@ -1,5 +1,5 @@
 // The device's ops. It has storage of its own, so it sees which bytes the host has written, and a
-// kernel never holds a pointer into the host's memory.
+// kernel reaches no memory of the host's but the fine-grained SVM that it is given.
 #include "devices/emulator/emulator.h"
 
 #include <inttypes.h>
@@ -315,7 +315,9 @@ static cl_int download(Device *device, void *to, DeviceStorage *from, size_t off
 {
     (void)device;
     (void)error;
-    memcpy(to, from->bytes + offset, size);
+    if (to != from->bytes + offset) {
+        memcpy(to, from->bytes + offset, size);
+    }
     return CL_SUCCESS;
 }
 
@@ -324,6 +326,12 @@ static cl_int copy(Device *device, DeviceStorage *to, size_t to_offset, DeviceSt
 {
     (void)device;
     return region_copy(to, to_offset, from, from_offset, size) ? CL_SUCCESS : no_room(error);
+}
+
+static void share(Device *device, DeviceStorage *storage, void *address, bool is_fine_grained)
+{
+    (void)device;
+    region_share(storage, address, is_fine_grained);
 }
 
 static const DeviceOps ops = {
@@ -337,6 +345,7 @@ static const DeviceOps ops = {
     .upload = upload,
     .download = download,
     .copy = copy,
+    .share = share,
 };
 
 void emulator_attach(Device *device, const Profile *profile)

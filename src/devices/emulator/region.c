@@ -20,10 +20,26 @@ Region *region_create(size_t size)
     return region;
 }
 
+void region_share(Region *region, void *address, bool is_fine_grained)
+{
+    region->svm_address = address;
+    if (is_fine_grained) {
+        heap_free(region->bytes);
+        heap_free(region->marks);
+        region->bytes = address;
+        region->marks = NULL;
+    }
+}
+
+static bool is_the_hosts(const Region *region)
+{
+    return region->bytes == region->svm_address;
+}
+
 void region_destroy(Region *region)
 {
     if (region) {
-        heap_free(region->bytes);
+        heap_free(is_the_hosts(region) ? NULL : region->bytes);
         heap_free(region->marks);
         heap_free(region->cells);
         heap_free(region);
@@ -32,7 +48,9 @@ void region_destroy(Region *region)
 
 void region_write(Region *region, size_t offset, const void *bytes, size_t size)
 {
-    memmove(region->bytes + offset, bytes, size);
+    if (region->bytes + offset != bytes) {
+        memmove(region->bytes + offset, bytes, size);
+    }
     if (size == region->size) {
         heap_free(region->marks);
         region->marks = NULL;
@@ -43,7 +61,7 @@ void region_write(Region *region, size_t offset, const void *bytes, size_t size)
 
 bool region_copy(Region *to, size_t to_offset, const Region *from, size_t from_offset, size_t size)
 {
-    if (!from->marks) {
+    if (!from->marks || is_the_hosts(to)) {
         region_write(to, to_offset, from->bytes + from_offset, size);
         return true;
     }

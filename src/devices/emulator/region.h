@@ -14,7 +14,8 @@ typedef struct RaceCell RaceCell;
 typedef struct DeviceStorage {
     size_t size;
     uint8_t *bytes;
-    uint16_t *marks; // NULL if every byte is set
+    uint16_t *marks;      // NULL if every byte is set
+    uint8_t *svm_address; // of the SVM allocation that it stands for, or NULL
 
     // During a launch that may write it.
     RaceCell *cells;
@@ -23,6 +24,8 @@ typedef struct DeviceStorage {
 
 Region *region_create(size_t size); // unwritten; NULL when memory runs out
 void region_destroy(Region *region);
+// A fine-grained region's bytes are the host's own, and all count as set.
+void region_share(Region *region, void *address, bool is_fine_grained);
 void region_write(Region *region, size_t offset, const void *bytes, size_t size);
 // False when memory runs out.
 bool region_copy(Region *to, size_t to_offset, const Region *from, size_t from_offset, size_t size);

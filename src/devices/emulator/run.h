@@ -19,6 +19,7 @@ typedef struct Target {
     size_t lane_stride; // of a private variable
     bool owns_region;
     bool is_image;
+    bool is_shared;           // its address is the host's
     const char *why_not_read; // what makes it a misuse of the API, or NULL
     const char *why_not_write;
 } Target;
@@ -45,7 +46,7 @@ typedef struct Run {
     uint64_t group[3];
     uint32_t lane_count;
 
-    Target *targets; // numbered as CheckedKernel says
+    Target *targets; // numbered as CheckedKernel says, and then the indirect SVM allocations
     size_t target_count;
     RaceClock clocks[IR_SPACE_COUNT];
     bool sub_groups_have_met[IR_SPACE_COUNT]; // since the group did
@@ -72,7 +73,7 @@ void run_pass_barrier(Run *run, IrSpace space);
 // targets.c
 cl_int create_targets(Run *run, DeviceError *error);
 void write_target_addresses(const Run *run, uint8_t *argument_block);
-Target *nearest_target(const Run *run, uint64_t address);
+Target *nearest_target(const Run *run, IrSpace space, uint64_t address);
 void destroy_targets(Run *run);
 // The cells of its buffers outlive a run, since the parts of a range may race with each other.
 void forget_races(const Launch *launch);

@@ -24,21 +24,28 @@ static void apply_terms(Target *target, MemoryTerms terms)
     }
 }
 
-static Target argument_target(const Launch *launch, size_t index)
+static Target memory_target(const Launch *launch, size_t index, const char *name)
 {
-    const IrArgument *argument = &launch->kernel->kernel->arguments.items[index];
     const LaunchMemory *memory = &launch->memory[index];
-    Target target = {.name = argument->name, .space = IR_GLOBAL};
-    if (argument->kind == IR_ARGUMENT_LOCAL) {
-        target.space = IR_LOCAL;
-        target.size = memory->size;
-        target.owns_region = true;
-    } else if (memory->storage) {
+    Target target = {.name = name, .space = IR_GLOBAL};
+    if (memory->storage) {
         target.size = memory->size;
         target.region = memory->storage;
         target.offset = memory->offset;
-        target.is_image = argument->kind == IR_ARGUMENT_IMAGE;
         apply_terms(&target, launch->terms[index]);
+    }
+    return target;
+}
+
+static Target argument_target(const Launch *launch, size_t index)
+{
+    const IrArgument *argument = &launch->kernel->kernel->arguments.items[index];
+    Target target = memory_target(launch, index, argument->name);
+    target.is_image = argument->kind == IR_ARGUMENT_IMAGE;
+    if (argument->kind == IR_ARGUMENT_LOCAL) {
+        target.space = IR_LOCAL;
+        target.size = launch->memory[index].size;
+        target.owns_region = true;
     }
     return target;
 }
@@ -66,11 +73,40 @@ static const Target *first_sharer(const Run *run, const Target *target)
     return first;
 }
 
+// SVM keeps the host's address, if the device's pointers can hold that.
+static void place_shared_targets(Run *run)
+{
+    if (ir_type_bits(run->launch->kernel->module->pointer_int) < 8 * sizeof(void *)) {
+        return;
+    }
+    for (Target *target = run->targets; target < run->targets + run->target_count; target++) {
+        if (target->region && target->region->svm_address) {
+            target->address = (uintptr_t)target->region->svm_address + target->offset;
+            target->is_shared = true;
+        }
+    }
+}
+
+// The first place from `start` on, where so many bytes meet no SVM.
+static uint64_t clear_of_shared_targets(const Run *run, uint64_t start, uint64_t size)
+{
+    for (size_t i = 0; i < run->target_count;) {
+        const Target *target = &run->targets[i++];
+        uint64_t end = target->address + target->size;
+        if (target->is_shared && target->address < start + size && start < end) {
+            start = align_up(end, TARGET_ALIGNMENT);
+            i = 0;
+        }
+    }
+    return start;
+}
+
 // Leaves gaps as wide as the device's pointers allow.
 static bool place_arguments(Run *run, size_t count)
 {
     bool is_narrow = run->launch->kernel->module->pointer_int == IR_I32;
-    uint64_t room = (is_narrow ? (uint64_t)1 << 32 : (uint64_t)1 << 48) - FIRST_ARGUMENT_ADDRESS;
+    uint64_t limit = is_narrow ? (uint64_t)1 << 32 : (uint64_t)1 << 48;
+    uint64_t room = limit - FIRST_ARGUMENT_ADDRESS;
     uint64_t needed = 0;
     for (const Target *target = run->targets; target < run->targets + count; target++) {
         if (target->region && first_sharer(run, target) == target) {
@@ -81,15 +117,20 @@ static bool place_arguments(Run *run, size_t count)
     uint64_t end = FIRST_ARGUMENT_ADDRESS;
     for (Target *target = run->targets; target < run->targets + count; target++) {
         const Target *first = first_sharer(run, target);
-        if (target->region && first == target) {
-            uint64_t start = align_up(end + gap, TARGET_ALIGNMENT);
+        if (!target->region || target->is_shared) {
+            continue;
+        }
+        if (first == target) {
+            uint64_t size = target->region->size;
+            uint64_t start =
+                clear_of_shared_targets(run, align_up(end + gap, TARGET_ALIGNMENT), size);
             target->address = start + target->offset;
-            end = start + target->region->size;
-        } else if (target->region) {
+            end = start + size;
+        } else {
             target->address = first->address - first->offset + target->offset;
         }
     }
-    return needed <= room;
+    return end <= limit;
 }
 
 // Only memory that may be written needs cells, and they are as wide as its narrowest access.
@@ -115,7 +156,11 @@ static bool watch_for_races(const Run *run, Region *region, IrSpace space)
 
 static bool create_regions(Run *run, size_t argument_count)
 {
-    for (size_t i = 0; i < run->target_count; i++) {
+    size_t object_count = argument_count + run->checked->variables.count;
+    for (size_t i = 0; i < run->launch->indirect_count; i++) {
+        run->targets[object_count + i] = memory_target(run->launch, argument_count + i, "SVM");
+    }
+    for (size_t i = 0; i < object_count; i++) {
         Target *target = &run->targets[i];
         const IrVariable *variable =
             i < argument_count ? NULL : run->checked->variables.items[i - argument_count];
@@ -138,7 +183,7 @@ static bool create_regions(Run *run, size_t argument_count)
 cl_int create_targets(Run *run, DeviceError *error)
 {
     size_t argument_count = run->launch->kernel->kernel->arguments.count;
-    size_t count = argument_count + run->checked->variables.count;
+    size_t count = argument_count + run->checked->variables.count + run->launch->indirect_count;
     run->targets = heap_alloc((count + 1) * sizeof *run->targets);
     run->target_count = run->targets ? count : 0;
     bool has_memory = run->targets && create_regions(run, argument_count);
@@ -153,6 +198,7 @@ cl_int create_targets(Run *run, DeviceError *error)
     if (!has_memory) {
         return device_fail(error, CL_OUT_OF_HOST_MEMORY, "there is no memory to check it");
     }
+    place_shared_targets(run);
     if (!place_arguments(run, argument_count)) {
         return device_fail(error, CL_MEM_OBJECT_ALLOCATION_FAILURE,
                            "its buffers do not fit the device's address space");
@@ -166,17 +212,21 @@ void write_target_addresses(const Run *run, uint8_t *argument_block)
     for (size_t i = 0; i < kernel->arguments.count; i++) {
         const IrArgument *argument = &kernel->arguments.items[i];
         if (argument->kind != IR_ARGUMENT_VALUE && argument->kind != IR_ARGUMENT_SAMPLER) {
-            memcpy(argument_block + argument->offset, &run->targets[i].address,
-                   IR_POINTER_SLOT_SIZE);
+            uint64_t address = run->targets[i].address + run->launch->memory[i].pointer_offset;
+            memcpy(argument_block + argument->offset, &address, IR_POINTER_SLOT_SIZE);
         }
     }
 }
 
-Target *nearest_target(const Run *run, uint64_t address)
+Target *nearest_target(const Run *run, IrSpace space, uint64_t address)
 {
     Target *nearest = NULL;
     uint64_t least = address; // the distance from null
     for (Target *target = run->targets; target < run->targets + run->target_count; target++) {
+        // A variable may have the address of some SVM, where the host's heap lies low.
+        if (target->is_shared && (space == IR_PRIVATE || space == IR_LOCAL)) {
+            continue;
+        }
         if (address - target->address < target->size) {
             return target;
         }
@@ -192,7 +242,7 @@ Target *nearest_target(const Run *run, uint64_t address)
 
 void forget_races(const Launch *launch)
 {
-    for (size_t i = 0; i < launch->kernel->kernel->arguments.count; i++) {
+    for (size_t i = 0; i < launch->kernel->kernel->arguments.count + launch->indirect_count; i++) {
         Region *region = launch->memory[i].storage;
         if (region) {
             heap_free(region->cells);

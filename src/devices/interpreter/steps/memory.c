@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "compiler/ir/evaluate.h"
+#include "devices/interpreter/steps/shared_update.h"
 #include "devices/interpreter/steps/steps.h"
 
 #ifdef __AVX2__
@@ -371,28 +372,6 @@ SPECIALIZED uint64_t update_unshared(void *address, IrAtomic kind, size_t size,
     return old;
 }
 
-// An update that changes nothing, as most minima and failed exchanges do, is only a load.
-// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
-#define DEFINE_SHARED_UPDATE(name, Word)                                                           \
-    SPECIALIZED Word name(Word *address, IrAtomic kind, const uint64_t *operands)                  \
-    {                                                                                              \
-        if (kind == IR_ATOMIC_ADD) {                                                               \
-            return __atomic_fetch_add(address, (Word)operands[0], __ATOMIC_SEQ_CST);               \
-        }                                                                                          \
-        Word old = __atomic_load_n(address, __ATOMIC_SEQ_CST);                                     \
-        Word updated;                                                                              \
-        do {                                                                                       \
-            updated = (Word)combine(kind, sizeof(Word), old, operands);                            \
-        } while (updated != old &&                                                                 \
-                 !__atomic_compare_exchange_n(address, &old, updated, true, __ATOMIC_SEQ_CST,      \
-                                              __ATOMIC_SEQ_CST));                                  \
-        return old;                                                                                \
-    }
-// NOLINTEND(bugprone-macro-parentheses)
-
-DEFINE_SHARED_UPDATE(update_shared_32, uint32_t)
-DEFINE_SHARED_UPDATE(update_shared_64, uint64_t)
-
 SPECIALIZED void update_lanes(const Step *step, uint8_t *frame, IrAtomic kind, size_t size,
                               bool is_shared)
 {
@@ -408,14 +387,8 @@ SPECIALIZED void update_lanes(const Step *step, uint8_t *frame, IrAtomic kind, s
             void *address = address_of(&access, lane);
             uint64_t operands[] = {read_bits(firsts + lane * size, size),
                                    read_bits(values + lane * size, size)};
-            uint64_t old;
-            if (!is_shared) {
-                old = update_unshared(address, kind, size, operands);
-            } else if (size == sizeof(uint32_t)) {
-                old = update_shared_32(address, kind, operands);
-            } else {
-                old = update_shared_64(address, kind, operands);
-            }
+            uint64_t old = is_shared ? update_shared(address, kind, size, operands)
+                                     : update_unshared(address, kind, size, operands);
             memcpy(access.lanes + lane * size, &old, size);
         }
     }
@@ -426,6 +399,9 @@ SPECIALIZED const Step *run_atomic(const Step *step, uint8_t *frame, size_t size
     if (step->index_scale == IR_ATOMIC_ADD) {
         update_lanes(step, frame, IR_ATOMIC_ADD, size, is_shared);
     } else {
+        if (is_shared) {
+            step_fence(step, frame);
+        }
         update_lanes(step, frame, (IrAtomic)step->index_scale, size, is_shared);
     }
     return step + 1;

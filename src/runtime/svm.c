@@ -1,0 +1,124 @@
+// A context keeps its allocations in a search tree, ordered by address.
+#include "runtime/svm.h"
+
+#include <search.h>
+#include <string.h>
+
+#include "runtime/context.h"
+
+// Guards every context's tree.
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+// Spare bytes follow each allocation, so its end belongs to no other.
+static int compare_ranges(const void *left, const void *right)
+{
+    const Memory *a = left;
+    const Memory *b = right;
+    uintptr_t a_start = (uintptr_t)a->user_pointer;
+    uintptr_t b_start = (uintptr_t)b->user_pointer;
+    return (a_start > b_start + b->size) - (b_start > a_start + a->size);
+}
+
+static Memory *find_allocation(Context *context, const void *pointer)
+{
+    const Memory probe = {.user_pointer = (uint8_t *)pointer};
+    Memory *const *node = tfind(&probe, &context->svm_allocations, compare_ranges);
+    return node ? *node : NULL;
+}
+
+static bool is_large(const Memory *allocation)
+{
+    return allocation->size > VARIANT_NARROW_OBJECT_SIZE;
+}
+
+void *svm_allocate(Context *context, cl_svm_mem_flags flags, size_t size, size_t alignment)
+{
+    Memory *allocation = memory_create_shared(context, flags, size, alignment);
+    if (!allocation) {
+        return NULL;
+    }
+    pthread_mutex_lock(&lock);
+    bool is_listed = tsearch(allocation, &context->svm_allocations, compare_ranges) != NULL;
+    pthread_mutex_unlock(&lock);
+    if (!is_listed) {
+        memory_release(allocation);
+        return NULL;
+    }
+    context->large_svm_count += is_large(allocation);
+    return allocation->user_pointer;
+}
+
+bool svm_free(Context *context, const void *pointer)
+{
+    pthread_mutex_lock(&lock);
+    Memory *allocation = find_allocation(context, pointer);
+    bool starts_there = allocation && allocation->user_pointer == pointer;
+    if (starts_there) {
+        tdelete(allocation, &context->svm_allocations, compare_ranges);
+    }
+    pthread_mutex_unlock(&lock);
+    if (starts_there) {
+        context->large_svm_count -= is_large(allocation);
+        memory_release(allocation);
+    }
+    return starts_there;
+}
+
+Area svm_find_area(Context *context, const void *pointer)
+{
+    Area area = {.pointer = (uint8_t *)pointer};
+    pthread_mutex_lock(&lock);
+    Memory *allocation = find_allocation(context, pointer);
+    if (allocation) {
+        area.memory = object_retain(allocation);
+        area.offset = (size_t)(area.pointer - allocation->user_pointer);
+    }
+    pthread_mutex_unlock(&lock);
+    return area;
+}
+
+void svm_release_area(const Area *area)
+{
+    if (area->memory) {
+        memory_release(area->memory);
+    }
+}
+
+typedef struct FreeCommand {
+    SvmFreeCallback callback;
+    void *user_data;
+    cl_uint count;
+    void *pointers[];
+} FreeCommand;
+
+static cl_int run_free(Event *command, DeviceError *error)
+{
+    (void)error;
+    FreeCommand *work = command->payload;
+    if (work->callback) {
+        work->callback(command->queue, work->count, work->pointers, work->user_data);
+        return CL_SUCCESS;
+    }
+    for (cl_uint i = 0; i < work->count; i++) {
+        svm_free(command->context, work->pointers[i]);
+    }
+    return CL_SUCCESS;
+}
+
+cl_int svm_free_submit(const Submission *submission, void *const *pointers, cl_uint count,
+                       SvmFreeCallback callback, void *user_data)
+{
+    static const CommandOps ops = {.run = run_free};
+    CommandShape shape = {submission->type, &ops, 0, sizeof(FreeCommand) + count * sizeof(void *)};
+    Event *command = command_create(submission->queue, &shape, submission->after.count);
+    if (!command) {
+        return CL_OUT_OF_HOST_MEMORY;
+    }
+    FreeCommand *work = command->payload;
+    *work = (FreeCommand){callback, user_data, count};
+    if (count > 0) {
+        memcpy(work->pointers, pointers, count * sizeof *pointers);
+    }
+    command->is_long = true; // memory must not wait to be freed until someone waits for that
+    return queue_submit(submission, command);
+}

@@ -1,0 +1,22 @@
+// Shared virtual memory. An allocation is a buffer that no program holds a handle to, found by its
+// address, so it is kept coherent, copied, mapped and checked as any other is.
+#pragma once
+
+#include "runtime/transfer.h"
+
+typedef void(CL_CALLBACK *SvmFreeCallback)(cl_command_queue queue, cl_uint count, void *pointers[],
+                                           void *user_data);
+
+// NULL if memory runs out. The alignment is a power of two, or 0.
+void *svm_allocate(Context *context, cl_svm_mem_flags flags, size_t size, size_t alignment);
+// False unless an allocation starts there.
+bool svm_free(Context *context, const void *pointer);
+
+// Where a pointer lies: in an allocation or just past it, or else in the program's own memory.
+// The allocation is retained until svm_release_area.
+Area svm_find_area(Context *context, const void *pointer);
+void svm_release_area(const Area *area);
+
+// Without a callback, the command frees the allocations itself.
+cl_int svm_free_submit(const Submission *submission, void *const *pointers, cl_uint count,
+                       SvmFreeCallback callback, void *user_data);
