@@ -175,3 +175,22 @@ kernel void approximations(global const float *in, global float *out)
     vstore3((float3)(native_log(x), native_log2(x), native_log10(x)), 2, out);
     vstore2((float2)(native_powr(x, 3.0f), native_recip(x)), 0, out + 9);
 }
+
+#ifdef cl_khr_fp64
+// Programs truncate these, so where the result is a double it must be exactly that.
+// test exact_powers: global 999, requires cl_khr_fp64
+//   out int 0*999
+kernel void exact_powers(global int *wrong)
+{
+    double base = get_global_id(0) + 2;
+    int count = 0;
+    int n = 0;
+    for (double power = 1; power < 0x1p53; power *= base, n++) {
+        count += pow(base, (double)n) != power;
+        count += pown(-base, n) != (n & 1 ? -power : power);
+        count += base == 2 && (exp2((double)n) != power || log2(power) != n);
+        count += base == 10 && (exp10((double)n) != power || log10(power) != n);
+    }
+    wrong[get_global_id(0)] = count + (pow(base * base, 0.5) != base);
+}
+#endif

@@ -7,15 +7,21 @@ float __upper_half(float x)
     return as_float(as_uint(x) & 0xfffff000u);
 }
 
-// x * y - product, where `product` is near x * y. Halves of 12 bits multiply exactly.
-float __product_error(float x, float y, float product)
+double __upper_half(double x)
 {
-    float error;
+    return as_double(as_ulong(x) >> 27 << 27);
+}
+
+// x * y - product, where `product` is near x * y. Halves of their bits multiply exactly.
+#pragma each T in REAL
+$T __product_error($T x, $T y, $T product)
+{
+    $T error;
     if (__ir_trait_fma()) {
         error = __ir_fma(x, y, -product);
     } else {
-        float x_high = __upper_half(x);
-        float y_high = __upper_half(y);
+        $T x_high = __upper_half(x);
+        $T y_high = __upper_half(y);
         error = __ir_fmad(x_high, y_high, -product);
         error = __ir_fmad(x_high, y - y_high, error);
         error = __ir_fmad(x - x_high, y_high, error);

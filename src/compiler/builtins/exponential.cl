@@ -1,4 +1,4 @@
-// Exponentials, logarithms and hyperbolic functions of floats. None branches or reads a table.
+// Exponentials, logarithms and hyperbolic functions. None branches or reads a table.
 // A float2 here is one number in two parts, the second far smaller than the first.
 
 // Adding this rounds like ROUNDER, and leaves n + 254 in the low bits: two biased exponents' worth.
@@ -10,9 +10,10 @@
 #define LOG10_E_LOW (-0x1.5b235ep-27f)
 
 // Like clamp, but NaN passes through.
-float __bound(float x, float low, float high)
+#pragma each T in REAL
+$T __bound($T x, $T low, $T high)
 {
-    float raised = low > x ? low : x;
+    $T raised = low > x ? low : x;
     return high < raised ? high : raised;
 }
 
@@ -146,10 +147,11 @@ __elementwise float log1p(float x)
 }
 
 // The sum in two parts, exactly. `small` must not have the larger exponent, unless `large` is zero.
-float2 __ordered_sum(float large, float small)
+#pragma each T in REAL
+$T2 __ordered_sum($T large, $T small)
 {
-    float sum = large + small;
-    return (float2)(sum, small - (sum - large));
+    $T sum = large + small;
+    return ($T2)(sum, small - (sum - large));
 }
 
 // ln x to about 29 bits, for a positive finite x: ln(1 + f) = 2 atanh(s), where s = f / (2 + f).
@@ -183,17 +185,18 @@ __elementwise float powr(float x, float y)
 }
 
 // The case of a square is there for a constant y, with which all the rest folds away.
-__elementwise float pow(float x, float y)
+#pragma each T in REAL
+__elementwise $T pow($T x, $T y)
 {
-    float a = __ir_fabs(x);
-    float result = powr(a, y);
-    result = (a == 1) | (y == 0) ? 1.0f : result;
+    $T a = __ir_fabs(x);
+    $T result = powr(a, y);
+    result = (a == 1) | (y == 0) ? ($T)1 : result;
 
     bool is_integer = __ir_floor(y) == y;
-    bool is_odd = is_integer & (__ir_floor(0.5f * y) != 0.5f * y);
-    result = __flip_sign(result, is_odd ? as_uint(x) : 0u);
+    bool is_odd = is_integer & (__ir_floor(($T)0.5f * y) != ($T)0.5f * y);
+    result = __flip_sign(result, is_odd ? as_$uT(x) : ($uT)0);
     result = !is_integer & (x < 0) & (x > -INFINITY) ? NAN : result;
-    float square = x * x;
+    $T square = x * x;
     return y == 2 ? square : result;
 }
 
@@ -214,52 +217,60 @@ __elementwise float rootn(float x, int n)
     return (n == 0) | ((x < 0) & !(n & 1)) ? NAN : result;
 }
 
-__elementwise float sinh(float x)
+#pragma each T in REAL
+__elementwise $T sinh($T x)
 {
-    float a = __ir_fabs(x);
-    float half_exp = __exp_scaled(a, NO_LOW_PART, -1);
-    float large = half_exp - 0.25f / min(half_exp, 0x1p64f);
-    float small = __ir_fmad(a * (a * a), __sinh_polynomial(a * a), a);
+    $T a = __ir_fabs(x);
+    $T half_exp = __exp_scaled(a, ($T)NO_LOW_PART, -1);
+    $T large = half_exp - ($T)0.25f / min(half_exp, ($T)0x1p64f);
+    $T small = __ir_fmad(a * (a * a), __sinh_polynomial(a * a), a);
     return copysign(a < 1 ? small : large, x);
 }
 
-__elementwise float cosh(float x)
+#pragma each T in REAL
+__elementwise $T cosh($T x)
 {
-    float half_exp = __exp_scaled(__ir_fabs(x), NO_LOW_PART, -1);
-    return half_exp + 0.25f / min(half_exp, 0x1p64f);
+    $T half_exp = __exp_scaled(__ir_fabs(x), ($T)NO_LOW_PART, -1);
+    return half_exp + ($T)0.25f / min(half_exp, ($T)0x1p64f);
 }
 
-__elementwise float tanh(float x)
+#pragma each T in REAL
+__elementwise $T tanh($T x)
 {
-    float a = __ir_fabs(x);
-    float large = 1 - 2 / (__exp_scaled(2 * min(a, 10.0f), NO_LOW_PART, 0) + 1);
-    float small = __ir_fmad(a * (a * a), __tanh_polynomial(a * a), a);
-    return copysign(a < 0.625f ? small : large, x);
+    $T a = __ir_fabs(x);
+    $T large = 1 - 2 / (__exp_scaled(2 * min(a, ($T)20), ($T)NO_LOW_PART, 0) + 1);
+    $T small = __ir_fmad(a * (a * a), __tanh_polynomial(a * a), a);
+    return copysign(a < ($T)0.625f ? small : large, x);
 }
 
 // From here on, asinh x and acosh x are ln 2x.
-#define HUGE_FOR_HYPERBOLIC 0x1p30f
+#define HUGE_FOR_HYPERBOLIC 0x1p60f
+#define LN2_float LN2
+#define LN2_double 0x1.62e42fefa39efp-1
 
-__elementwise float asinh(float x)
+#pragma each T in REAL
+__elementwise $T asinh($T x)
 {
-    float a = __ir_fabs(x);
-    float excess = a + __close_divide(a * a, 1 + __ir_fsqrt(__ir_fmad(a, a, 1.0f)));
+    $T a = __ir_fabs(x);
+    $T excess = a + __close_divide(a * a, 1 + __ir_fsqrt(__ir_fmad(a, a, ($T)1)));
     bool is_huge = a > HUGE_FOR_HYPERBOLIC;
-    return copysign(log1p(is_huge ? a : excess) + (is_huge ? LN2 : 0.0f), x);
+    return copysign(log1p(is_huge ? a : excess) + (is_huge ? LN2_$T : ($T)0), x);
 }
 
-__elementwise float acosh(float x)
+#pragma each T in REAL
+__elementwise $T acosh($T x)
 {
-    float t = x - 1;
-    float excess = t + __close_sqrt(__ir_fmad(t, t, 2 * t));
+    $T t = x - 1;
+    $T excess = t + __close_sqrt(__ir_fmad(t, t, 2 * t));
     bool is_huge = x > HUGE_FOR_HYPERBOLIC;
-    float result = log1p(is_huge ? x : excess) + (is_huge ? LN2 : 0.0f);
+    $T result = log1p(is_huge ? x : excess) + (is_huge ? LN2_$T : ($T)0);
     return x < 1 ? NAN : result;
 }
 
-__elementwise float atanh(float x)
+#pragma each T in REAL
+__elementwise $T atanh($T x)
 {
-    float a = __ir_fabs(x);
-    float result = 0.5f * log1p(2 * (a + __close_divide(a * a, 1 - a)));
+    $T a = __ir_fabs(x);
+    $T result = ($T)0.5f * log1p(2 * (a + __close_divide(a * a, 1 - a)));
     return a > 1 ? NAN : copysign(result, x);
 }

@@ -196,3 +196,170 @@ float __gamma_polynomial(float x)
     p = __ir_fmad(p, x, 0x1.a5ad9ap-2f);
     return __ir_fmad(p, x, 0x1.b0eedp-2f);
 }
+
+// e^x - 1 = x + x^2 p(x) for |x| < 0.347, within 2^-61.
+double __expm1_polynomial(double x)
+{
+    double p = 0x1.1f1b48f64d879p-29;
+    p = __ir_fmad(p, x, 0x1.af5fa6fe465p-26);
+    p = __ir_fmad(p, x, 0x1.27e512ca78a78p-22);
+    p = __ir_fmad(p, x, 0x1.71ddf7d3cad4dp-19);
+    p = __ir_fmad(p, x, 0x1.a01a018e28abdp-16);
+    p = __ir_fmad(p, x, 0x1.a01a01b015ca8p-13);
+    p = __ir_fmad(p, x, 0x1.6c16c16c1aae8p-10);
+    p = __ir_fmad(p, x, 0x1.111111110f639p-7);
+    p = __ir_fmad(p, x, 0x1.555555555554dp-5);
+    p = __ir_fmad(p, x, 0x1.5555555555559p-3);
+    return __ir_fmad(p, x, 0x1p-1);
+}
+
+// atanh s = s + s^3 p(s^2) for |s| < 0.172, within 2^-65.
+double __atanh_polynomial(double x)
+{
+    double p = 0x1.0e27c40193c8bp-4;
+    p = __ir_fmad(p, x, 0x1.0f809807bab6dp-4);
+    p = __ir_fmad(p, x, 0x1.3b1f086fc732dp-4);
+    p = __ir_fmad(p, x, 0x1.745ce80fb3632p-4);
+    p = __ir_fmad(p, x, 0x1.c71c7238c460ep-4);
+    p = __ir_fmad(p, x, 0x1.2492492447p-3);
+    p = __ir_fmad(p, x, 0x1.9999999999c9dp-3);
+    return __ir_fmad(p, x, 0x1.5555555555555p-2);
+}
+
+// sin r = r + r^3 p(r^2) for |r| < 0.786, within 2^-57.
+double __sin_polynomial(double x)
+{
+    double p = 0x1.5d8baab8ac3c1p-33;
+    p = __ir_fmad(p, x, -0x1.ae5e4c4493c94p-26);
+    p = __ir_fmad(p, x, 0x1.71de3555a9ec6p-19);
+    p = __ir_fmad(p, x, -0x1.a01a019be941fp-13);
+    p = __ir_fmad(p, x, 0x1.111111110f72fp-7);
+    return __ir_fmad(p, x, -0x1.5555555555548p-3);
+}
+
+// cos r = 1 + r^2 p(r^2) for |r| < 0.786, within 2^-62.
+double __cos_polynomial(double x)
+{
+    double p = -0x1.9000d0707c89ep-37;
+    p = __ir_fmad(p, x, 0x1.1eea8de3a81d6p-29);
+    p = __ir_fmad(p, x, -0x1.27e4f8fc94edap-22);
+    p = __ir_fmad(p, x, 0x1.a01a019e06985p-16);
+    p = __ir_fmad(p, x, -0x1.6c16c16c15f41p-10);
+    p = __ir_fmad(p, x, 0x1.5555555555552p-5);
+    return __ir_fmad(p, x, -0x1p-1);
+}
+
+// asin s = s + s^3 p(s^2) for |s| <= 0.5, within 2^-55.
+double __asin_polynomial(double x)
+{
+    double p = 0x1.057029afe1508p-5;
+    p = __ir_fmad(p, x, -0x1.09db0f4233b6fp-6);
+    p = __ir_fmad(p, x, 0x1.3ff99e79cb3f6p-6);
+    p = __ir_fmad(p, x, 0x1.abc8469523b13p-8);
+    p = __ir_fmad(p, x, 0x1.8ec3c81cab71dp-7);
+    p = __ir_fmad(p, x, 0x1.c6fda3f52eee4p-7);
+    p = __ir_fmad(p, x, 0x1.1c6be3114dd26p-6);
+    p = __ir_fmad(p, x, 0x1.6e89f42a08b14p-6);
+    p = __ir_fmad(p, x, 0x1.f1c72c39c994p-6);
+    p = __ir_fmad(p, x, 0x1.6db6db42784f6p-5);
+    p = __ir_fmad(p, x, 0x1.333333336e82ep-4);
+    return __ir_fmad(p, x, 0x1.555555555539p-3);
+}
+
+// atan t = t + t^3 p(t^2) for |t| <= 1, within 2^-57.
+double __atan_polynomial(double x)
+{
+    double p = 0x1.bd8d895ee2e41p-17;
+    p = __ir_fmad(p, x, -0x1.4035268f915b7p-13);
+    p = __ir_fmad(p, x, 0x1.b51b3565ad01ep-11);
+    p = __ir_fmad(p, x, -0x1.7b017fd566e9fp-9);
+    p = __ir_fmad(p, x, 0x1.d876f034360e4p-8);
+    p = __ir_fmad(p, x, -0x1.c8128f0a760b1p-7);
+    p = __ir_fmad(p, x, 0x1.68805d7f15279p-6);
+    p = __ir_fmad(p, x, -0x1.ea2f787b19313p-6);
+    p = __ir_fmad(p, x, 0x1.2c3eac5975a8bp-5);
+    p = __ir_fmad(p, x, -0x1.59abb8069e221p-5);
+    p = __ir_fmad(p, x, 0x1.82ddab7ea8d9fp-5);
+    p = __ir_fmad(p, x, -0x1.ae5f3e23f221ep-5);
+    p = __ir_fmad(p, x, 0x1.e1bbd1a6aa75bp-5);
+    p = __ir_fmad(p, x, -0x1.110e548d5d3a5p-4);
+    p = __ir_fmad(p, x, 0x1.3b1366fc3e1b4p-4);
+    p = __ir_fmad(p, x, -0x1.745d11b5ff0e8p-4);
+    p = __ir_fmad(p, x, 0x1.c71c71802d2e7p-4);
+    p = __ir_fmad(p, x, -0x1.2492492380988p-3);
+    p = __ir_fmad(p, x, 0x1.99999999955ebp-3);
+    return __ir_fmad(p, x, -0x1.5555555555526p-2);
+}
+
+// sinh a = a + a^3 p(a^2) for |a| <= 1, within 2^-61.
+double __sinh_polynomial(double x)
+{
+    double p = 0x1.b5ff1d43f4842p-41;
+    p = __ir_fmad(p, x, 0x1.61164740ba6d7p-33);
+    p = __ir_fmad(p, x, 0x1.ae647197944b7p-26);
+    p = __ir_fmad(p, x, 0x1.71de3a392e9c7p-19);
+    p = __ir_fmad(p, x, 0x1.a01a01a0390cdp-13);
+    p = __ir_fmad(p, x, 0x1.1111111111013p-7);
+    return __ir_fmad(p, x, 0x1.5555555555556p-3);
+}
+
+// tanh a = a + a^3 p(a^2) for |a| <= 0.625, within 2^-56.
+double __tanh_polynomial(double x)
+{
+    double p = -0x1.0d99ac9d5ca0fp-16;
+    p = __ir_fmad(p, x, 0x1.438a172b37fa8p-14);
+    p = __ir_fmad(p, x, -0x1.df52505047369p-13);
+    p = __ir_fmad(p, x, 0x1.3365acb8772e2p-11);
+    p = __ir_fmad(p, x, -0x1.7d689346db436p-10);
+    p = __ir_fmad(p, x, 0x1.d6cf267af8412p-9);
+    p = __ir_fmad(p, x, -0x1.226e161f44647p-7);
+    p = __ir_fmad(p, x, 0x1.664f477a5d8bbp-6);
+    p = __ir_fmad(p, x, -0x1.ba1ba1b5038eep-5);
+    p = __ir_fmad(p, x, 0x1.111111110ac92p-3);
+    return __ir_fmad(p, x, -0x1.55555555554ffp-2);
+}
+
+// erf a = a p(a^2) for |a| <= 1, within 2^-56.
+double __erf_polynomial(double x)
+{
+    double p = -0x1.ab075f080e19p-31;
+    p = __ir_fmad(p, x, 0x1.d6df059e5abaap-27);
+    p = __ir_fmad(p, x, -0x1.5bfdc2eb8b63dp-23);
+    p = __ir_fmad(p, x, 0x1.b97e2713591bdp-20);
+    p = __ir_fmad(p, x, -0x1.f4ca1d668f9e2p-17);
+    p = __ir_fmad(p, x, 0x1.f9a2b72673f94p-14);
+    p = __ir_fmad(p, x, -0x1.c02db012c5de1p-11);
+    p = __ir_fmad(p, x, 0x1.565bccf7d7744p-8);
+    p = __ir_fmad(p, x, -0x1.b82ce311edc34p-6);
+    p = __ir_fmad(p, x, 0x1.ce2f21a0408c6p-4);
+    p = __ir_fmad(p, x, -0x1.812746b0379b2p-2);
+    return __ir_fmad(p, x, 0x1.20dd750429b6dp0);
+}
+
+// (1 + 2a) e^(a^2) erfc a = p(u), where u = (a - 4) / (a + 4), for 0 <= a <= 27.3, within 2^-54.
+double __erfc_polynomial(double x)
+{
+    double p = -0x1.bc30ea7e3b333p-30;
+    p = __ir_fmad(p, x, -0x1.c2f88ea4a3c7p-27);
+    p = __ir_fmad(p, x, -0x1.107ca46331889p-27);
+    p = __ir_fmad(p, x, 0x1.e84f9da0a52c6p-24);
+    p = __ir_fmad(p, x, 0x1.0b39e34fa0bd8p-24);
+    p = __ir_fmad(p, x, -0x1.bf3ae85440587p-21);
+    p = __ir_fmad(p, x, 0x1.44d76f80e856cp-22);
+    p = __ir_fmad(p, x, 0x1.7f9e76d7e917cp-18);
+    p = __ir_fmad(p, x, -0x1.78ad8aafb3814p-17);
+    p = __ir_fmad(p, x, -0x1.9967ff5b07fc6p-16);
+    p = __ir_fmad(p, x, 0x1.3be0fffe09bbap-13);
+    p = __ir_fmad(p, x, -0x1.a1de94ae60aadp-13);
+    p = __ir_fmad(p, x, -0x1.8d4aa3ace6179p-11);
+    p = __ir_fmad(p, x, 0x1.49c671a97f684p-8);
+    p = __ir_fmad(p, x, -0x1.0962387a671afp-6);
+    p = __ir_fmad(p, x, 0x1.3079edf9aa17bp-5);
+    p = __ir_fmad(p, x, -0x1.0fb06dfe8762dp-4);
+    p = __ir_fmad(p, x, 0x1.7fee004df8ebap-4);
+    p = __ir_fmad(p, x, -0x1.9ddb23c3e597ep-4);
+    p = __ir_fmad(p, x, 0x1.16ecefcfa5f54p-4);
+    p = __ir_fmad(p, x, 0x1.f7f5df66fcb73p-7);
+    p = __ir_fmad(p, x, -0x1.1df1ad154a29bp-3);
+    return __ir_fmad(p, x, 0x1.3ba5916e9fd7fp0);
+}

@@ -1,4 +1,4 @@
-// The error and gamma functions of floats.
+// The error and gamma functions, mostly of floats.
 
 #define HALF_LOG_TWO_PI 0x1.d67f1cp-1f
 #define STIRLING_FROM 12
@@ -13,9 +13,10 @@ float __erfc_positive(float a)
     return factor * __exp_scaled(-square, -__product_error(a, a, square), 0);
 }
 
-__elementwise float erfc(float x)
+#pragma each T in REAL
+__elementwise $T erfc($T x)
 {
-    float tail = __erfc_positive(__ir_fabs(x));
+    $T tail = __erfc_positive(__ir_fabs(x));
     return x < 0 ? 2 - tail : tail;
 }
 

@@ -1,12 +1,10 @@
-// Trigonometric functions of floats, and their inverses. Those in half-turns serve doubles too.
+// Trigonometric functions and their inverses. double.cl reduces the angles of doubles.
 //
 // An angle is reduced to a float2: a remainder within about pi/4 of zero, and the bits of a count
 // of quarter-turns, of which only the last two matter.
 
 #define TWO_OVER_PI 0x1.45f306p-1f
 #define ONE_OVER_PI 0x1.45f306p-2f
-#define HALF_PI (PI_float / 2)
-#define HALF_PI_LOW (PI_LOW_float / 2)
 
 // Counting sets the low bits of ROUNDER, so the count is a normal float on every device.
 float2 __reduced_angle(float remainder, uint quarters)
@@ -53,8 +51,8 @@ float2 __reduce_angle(float a)
     float n = rounded - ROUNDER;
     float r;
     if (__ir_trait_fma()) {
-        r = __ir_fma(n, -HALF_PI, a);
-        r = __ir_fma(n, -HALF_PI_LOW, r);
+        r = __ir_fma(n, -PI_float / 2, a);
+        r = __ir_fma(n, -PI_LOW_float / 2, r);
         r = __ir_fma(n, 0x1.ee59dap-50f, r);
     } else {
         r = __ir_fmad(n, -0x1.92p0f, a);
@@ -69,14 +67,16 @@ float2 __reduce_angle(float a)
     return reduced;
 }
 
-float __sin_near_zero(float r)
+#pragma each T in REAL
+$T __sin_near_zero($T r)
 {
     return __ir_fmad(r * (r * r), __sin_polynomial(r * r), r);
 }
 
-float __cos_near_zero(float r)
+#pragma each T in REAL
+$T __cos_near_zero($T r)
 {
-    return __ir_fmad(r * r, __cos_polynomial(r * r), 1.0f);
+    return __ir_fmad(r * r, __cos_polynomial(r * r), ($T)1);
 }
 
 // tan(r + quarters * pi/2)
@@ -182,57 +182,63 @@ __elementwise $T tanpi($T x)
 }
 
 // asin a up to a = 1/2, and beyond it asin sqrt((1 - a) / 2), which is half of acos a.
-float __asin_folded(float a)
+#pragma each T in REAL
+$T __asin_folded($T a)
 {
-    float folded = __ir_fmad(a, -0.5f, 0.5f);
-    float root = __close_sqrt(folded);
-    float square = a > 0.5f ? folded : a * a;
-    float s = a > 0.5f ? root : a;
+    $T folded = __ir_fmad(a, ($T)-0.5f, ($T)0.5f);
+    $T root = __close_sqrt(folded);
+    $T square = a > ($T)0.5f ? folded : a * a;
+    $T s = a > ($T)0.5f ? root : a;
     return __ir_fmad(s * square, __asin_polynomial(square), s);
 }
 
-__elementwise float asin(float x)
+#pragma each T in REAL
+__elementwise $T asin($T x)
 {
-    float a = __ir_fabs(x);
-    float angle = __asin_folded(a);
-    float unfolded = __ir_fmad(-2.0f, angle, HALF_PI) + HALF_PI_LOW;
-    return copysign(a > 0.5f ? unfolded : angle, x);
+    $T a = __ir_fabs(x);
+    $T angle = __asin_folded(a);
+    $T unfolded = __ir_fmad(($T)-2, angle, PI_$T / 2) + PI_LOW_$T / 2;
+    return copysign(a > ($T)0.5f ? unfolded : angle, x);
 }
 
-__elementwise float acos(float x)
+#pragma each T in REAL
+__elementwise $T acos($T x)
 {
-    float a = __ir_fabs(x);
-    float angle = copysign(__asin_folded(a), x);
-    float near_end = __ir_fmad(2.0f, angle, x < 0 ? PI_float : 0.0f);
-    float near_middle = HALF_PI - (angle - HALF_PI_LOW);
-    return a > 0.5f ? near_end : near_middle;
+    $T a = __ir_fabs(x);
+    $T angle = copysign(__asin_folded(a), x);
+    $T near_end = __ir_fmad(($T)2, angle, x < 0 ? PI_$T : ($T)0);
+    $T near_middle = PI_$T / 2 - (angle - PI_LOW_$T / 2);
+    return a > ($T)0.5f ? near_end : near_middle;
 }
 
 // half_turns * pi + atan t, for t from -1 to 1.
-float __atan_from(float half_turns, float t)
+#pragma each T in REAL
+$T __atan_from($T half_turns, $T t)
 {
-    float angle = __ir_fmad(t * (t * t), __atan_polynomial(t * t), t);
-    return __ir_fmad(half_turns, PI_float, __ir_fmad(half_turns, PI_LOW_float, angle));
+    $T angle = __ir_fmad(t * (t * t), __atan_polynomial(t * t), t);
+    return __ir_fmad(half_turns, PI_$T, __ir_fmad(half_turns, PI_LOW_$T, angle));
 }
 
-__elementwise float atan(float x)
+#pragma each T in REAL
+__elementwise $T atan($T x)
 {
-    float a = __ir_fabs(x);
-    float reciprocal = -1 / min(a, 0x1p64f);
-    return copysign(__atan_from(a > 1 ? 0.5f : 0.0f, a > 1 ? reciprocal : a), x);
+    $T a = __ir_fabs(x);
+    $T reciprocal = -1 / min(a, ($T)0x1p64f);
+    return copysign(__atan_from(a > 1 ? ($T)0.5f : ($T)0, a > 1 ? reciprocal : a), x);
 }
 
 // Measures from the nearest axis.
-__elementwise float atan2(float y, float x)
+#pragma each T in REAL
+__elementwise $T atan2($T y, $T x)
 {
-    float across = __ir_fabs(x);
-    float up = __ir_fabs(y);
+    $T across = __ir_fabs(x);
+    $T up = __ir_fabs(y);
     bool is_steep = up > across;
-    bool is_left = as_int(x) < 0;
-    float quotient = __close_divide(is_steep ? across : up, is_steep ? up : across);
-    float diagonal = up == 0 ? 0.0f : 1.0f; // two zeros or two infinities have no quotient
-    float t = up == across ? diagonal : quotient;
-    float axis = is_steep ? 0.5f : is_left ? 1.0f : 0.0f;
+    bool is_left = as_$iT(x) < 0;
+    $T quotient = __close_divide(is_steep ? across : up, is_steep ? up : across);
+    $T diagonal = up == 0 ? ($T)0 : ($T)1; // two zeros or two infinities have no quotient
+    $T t = up == across ? diagonal : quotient;
+    $T axis = is_steep ? ($T)0.5f : is_left ? ($T)1 : ($T)0;
     return copysign(__atan_from(axis, is_steep != is_left ? -t : t), y);
 }
 
