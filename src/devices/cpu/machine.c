@@ -19,7 +19,7 @@ enum {
     USUAL_CACHE_SIZE = 1 << 20,
     MXCSR_FLUSH_OPERANDS = 1 << 6,
     MXCSR_FLUSH_RESULTS = 1 << 15,
-    FPCR_FLUSH = 1 << 24,
+    FPCR_FLUSH = 1 << 24, // and the same in 32-bit Arm's FPSCR
 };
 
 // The text after the colon, if the line has this key.
@@ -102,6 +102,11 @@ uint64_t machine_flush_denormals(void)
 #elif defined(__aarch64__)
     __asm__ volatile("mrs %0, fpcr" : "=r"(mode));
     machine_restore_float_mode(mode | FPCR_FLUSH);
+#elif defined(__arm__) && defined(__ARM_FP)
+    uint32_t status = 0;
+    __asm__ volatile("vmrs %0, fpscr" : "=r"(status));
+    mode = status;
+    machine_restore_float_mode(mode | FPCR_FLUSH);
 #endif
     return mode;
 }
@@ -112,6 +117,8 @@ void machine_restore_float_mode(uint64_t mode)
     __builtin_ia32_ldmxcsr((unsigned)mode);
 #elif defined(__aarch64__)
     __asm__ volatile("msr fpcr, %0" : : "r"(mode));
+#elif defined(__arm__) && defined(__ARM_FP)
+    __asm__ volatile("vmsr fpscr, %0" : : "r"((uint32_t)mode));
 #else
     (void)mode;
 #endif

@@ -19,7 +19,7 @@ enum {
 static const char facts_name[] = "gles3";
 
 const CompileTarget gles3_compile_target = {
-    .pointer_bits = 64,
+    .pointer_bits = sizeof(void *) * 8, // the cpu device's, which may have to run the same module
     .extensions = "cl_khr_byte_addressable_store cl_khr_global_int32_base_atomics "
                   "cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics "
                   "cl_khr_local_int32_extended_atomics cl_khr_3d_image_writes",

@@ -28,6 +28,13 @@ enum {
 
 typedef uint32_t Chunk __attribute__((vector_size(CHUNK_LANES * sizeof(uint32_t))));
 
+// One register's worth of memory at any address. For 32-bit Arm, GCC copies larger pieces by words.
+#ifdef __AVX2__
+typedef uint8_t Piece __attribute__((vector_size(32), aligned(1)));
+#else
+typedef uint8_t Piece __attribute__((vector_size(16), aligned(1)));
+#endif
+
 #define CHUNK_PLACES ((Chunk){0, 1, 2, 3, 4, 5, 6, 7})
 
 typedef struct Access {
@@ -163,10 +170,10 @@ SPECIALIZED void move_consecutive_chunk(const Access *access, size_t first)
         move_narrow_chunk(access, lanes, memory);
         return;
     }
-    for (size_t done = 0; done < CHUNK_LANES * access->size; done += sizeof(Chunk)) {
-        Chunk chunk;
-        memcpy(&chunk, (access->is_store ? lanes : memory) + done, sizeof chunk);
-        memcpy((access->is_store ? memory : lanes) + done, &chunk, sizeof chunk);
+    const uint8_t *from = access->is_store ? lanes : memory;
+    uint8_t *to = access->is_store ? memory : lanes;
+    for (size_t done = 0; done < CHUNK_LANES * access->size; done += sizeof(Piece)) {
+        *(Piece *)(to + done) = *(const Piece *)(from + done);
     }
 }
 
