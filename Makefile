@@ -1,6 +1,7 @@
 # make        builds the driver and the command, in build/
 # make run    runs the examples on every device that it can get
 # make test   runs the tests; PRESET=debug, asan or tsan picks another build
+# make test-arm  builds the driver for AArch64 and ARMv7, and tests it under qemu-user
 # make bench  times every OpenCL driver here; DRIVERS="FOLDER..." adds folders of .icd files
 # make lint   checks the code with clang-format and clang-tidy
 # make install  installs under PREFIX, which is /usr/local
@@ -15,7 +16,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
 CONFIGURE = cmake --log-level=WARNING -DANYCL_WERROR=$(WERROR) --preset
 
-.PHONY: all run test bench lint install package clean
+.PHONY: all run test test-arm bench lint install package clean
 .NOTPARALLEL:
 
 all:
@@ -32,6 +33,17 @@ test:
 	$(CONFIGURE) $(PRESET) -DANYCL_BUILD_TESTS=ON
 	cmake --build --preset $(PRESET)
 	ctest --preset $(PRESET) --parallel $(JOBS)
+
+# The kernels that run natively there are compiled by this machine's command.
+test-arm:
+	@scripts/packages build run arm
+	$(CONFIGURE) release -DANYCL_BUILD_TESTS=OFF
+	cmake --build --preset release --target anycl_command
+	set -e; for preset in aarch64 armv7; do \
+	    $(CONFIGURE) $$preset -DANYCL_BUILD_TESTS=ON; \
+	    cmake --build --preset $$preset; \
+	    ctest --preset $$preset --parallel $(JOBS); \
+	done
 
 bench: all
 	@scripts/packages run bench

@@ -1,9 +1,27 @@
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
-
 # Tests with the label `threads` run under ThreadSanitizer, and add what they need to this target.
 # Those with the label `unsanitized` are left out under AddressSanitizer.
 add_custom_target(thread_tests)
+
+# The environment that precompiled/precompiler.h asks for. A cross build uses the build machine's
+# command.
+set(ANYCL_HOST_COMMAND $<TARGET_FILE:anycl_command> CACHE STRING "The `anycl` that tests run")
+set(test_target ${CMAKE_SYSTEM_PROCESSOR}-linux-gnu)
+string(REGEX REPLACE "^arm.*" arm-linux-gnueabihf test_target ${test_target})
+set(precompiling TEST_COMMAND=${ANYCL_HOST_COMMAND} TEST_TARGET=${test_target})
+# In the log, this shows that some kernel did not run from its binary's native code.
+set(not_precompiled "cannot use the binary|on the interpreter|no native code")
+
+if(ANYCL_DRIVER_ONLY)
+  # These need no library but the driver.
+  add_library(OpenCL ALIAS anycl_standalone)
+  foreach(folder kernels neon precompiled random)
+    add_subdirectory(${folder})
+  endforeach()
+  return()
+endif()
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
 # Every folder with a CMakeLists.txt is a suite.
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -9,6 +9,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "headers are copied as
 enum {
     SECTION_FLAGS = 1,
     SECTION_MODULE = 2,
+    SECTION_NATIVE_CODE = 3,
 };
 
 static const char magic[8] = {'A', 'n', 'y', 'C', 'L', 'b', 'i', 'n'};
@@ -69,22 +70,28 @@ BuildFlags build_flags_merge(BuildFlags a, BuildFlags b)
     return (a & b) | ((a | b) & demands);
 }
 
+static void write_section(Text *bytes, uint32_t tag, const void *contents, size_t size)
+{
+    SectionHeader section = {tag, (uint32_t)size};
+    text_append_bytes(bytes, &section, sizeof section);
+    text_append_bytes(bytes, contents, size);
+}
+
 void binary_write(const BinaryContents *contents, Text *bytes)
 {
     BinaryHeader header = {.version = IR_FORMAT_VERSION, .type = contents->type};
     memcpy(header.magic, magic, sizeof magic);
     text_append_bytes(bytes, &header, sizeof header);
-
-    SectionHeader section = {SECTION_FLAGS, sizeof contents->flags};
-    text_append_bytes(bytes, &section, sizeof section);
-    text_append_bytes(bytes, &contents->flags, sizeof contents->flags);
+    write_section(bytes, SECTION_FLAGS, &contents->flags, sizeof contents->flags);
 
     Text module = {.arena = arena_create_scratch(bytes->arena)};
     ir_serialize(contents->module, &module);
-    section = (SectionHeader){SECTION_MODULE, (uint32_t)module.length};
-    text_append_bytes(bytes, &section, sizeof section);
-    text_append_bytes(bytes, module.data, module.length);
+    write_section(bytes, SECTION_MODULE, module.data, module.length);
     arena_destroy(module.arena);
+    if (contents->native_code_size > 0) {
+        write_section(bytes, SECTION_NATIVE_CODE, contents->native_code,
+                      contents->native_code_size);
+    }
 
     Hash128 checksum = hash_bytes_128(bytes->data, bytes->length);
     text_append_bytes(bytes, &checksum, sizeof checksum);
@@ -112,6 +119,9 @@ static bool read_sections(Arena *arena, const uint8_t *bytes, size_t size, unsig
             memcpy(&contents->flags, bytes, sizeof contents->flags);
         } else if (section.tag == SECTION_MODULE && !contents->module) {
             contents->module = ir_deserialize(arena, bytes, section.size, version);
+        } else if (section.tag == SECTION_NATIVE_CODE) {
+            contents->native_code = bytes;
+            contents->native_code_size = section.size;
         }
         bytes += section.size;
         size -= section.size;

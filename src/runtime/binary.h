@@ -25,6 +25,9 @@ typedef struct BinaryContents {
     cl_program_binary_type type;
     BuildFlags flags;
     IrModule *module; // not finished
+    // Made ahead of time from that module; see devices/cpu/native/precompiled.h. May be empty.
+    const uint8_t *native_code; // binary_read leaves it in the bytes that it reads
+    size_t native_code_size;
 } BinaryContents;
 
 void binary_write(const BinaryContents *contents, Text *bytes);

@@ -73,6 +73,10 @@ static BinaryContents read_inputs(Arena *arena, Job *job)
         joined.flags = i == 0 ? part.flags : build_flags_merge(joined.flags, part.flags);
         joined.module = part.module;
         modules[i] = part.module;
+        if (request->stage == STAGE_BUILD && part.native_code_size > 0) {
+            joined.native_code = arena_copy(arena, part.native_code, part.native_code_size);
+            joined.native_code_size = part.native_code_size;
+        }
     }
     if (request->stage == STAGE_LINK) {
         joined.module = ir_link(arena, modules, request->input_count, &job->log);
@@ -94,8 +98,9 @@ static const bool *writable_arguments(Arena *arena, const IrKernel *kernel)
     return may_write;
 }
 
-static void list_kernels(Arena *arena, Build *build, const IrModule *module)
+static void list_kernels(Arena *arena, Build *build, const BinaryContents *contents)
 {
+    const IrModule *module = contents->module;
     BuiltKernel *kernels = ARENA_ARRAY(arena, BuiltKernel, module->kernels.count);
     Text names = {.arena = arena};
     for (size_t i = 0; i < module->kernels.count; i++) {
@@ -106,6 +111,8 @@ static void list_kernels(Arena *arena, Build *build, const IrModule *module)
             .module_hash = binary_checksum(build->binary, build->binary_size),
             .options = &build->options,
             .source = build->source,
+            .native_code = contents->native_code,
+            .native_code_size = contents->native_code_size,
         };
         kernels[i].build = build;
         kernels[i].ir = ir;
@@ -172,7 +179,7 @@ static void run_build(Arena *arena, void *context)
         if (!ir_finish_module(contents.module, &job->log)) {
             return;
         }
-        list_kernels(arena, build, contents.module);
+        list_kernels(arena, build, &contents);
     }
     build->binary_type = contents.type;
     build->status = CL_BUILD_SUCCESS;

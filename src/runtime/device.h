@@ -19,8 +19,10 @@ typedef struct DeviceKernel {
     const IrKernel *kernel;
     Hash128 module_hash; // of the serialised module, for cache keys
     const BuildOptions *options;
-    const SourceText *source; // NULL unless the device checks kernels, and for a binary
-    void *state;              // the device's, NULL until its first launch; see forget_kernel
+    const SourceText *source;   // NULL unless the device checks kernels, and for a binary
+    const uint8_t *native_code; // that the program's binary brought along, for the cpu device
+    size_t native_code_size;
+    void *state; // the device's, NULL until its first launch; see forget_kernel
 } DeviceKernel;
 
 // The memory behind a pointer argument.

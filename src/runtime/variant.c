@@ -208,6 +208,13 @@ static void keep_common_facts(Variant *common, const Variant *variant)
     }
 }
 
+bool variant_serves(const Variant *general, const Variant *variant)
+{
+    Variant common = *general;
+    keep_common_facts(&common, variant);
+    return general->traits == variant->traits && memcmp(&common, general, used_size(general)) == 0;
+}
+
 static void keep_common_low_bits(Variant *variant, const Variant *common)
 {
     for (unsigned i = 0; i < MIN(variant->known_word_count, common->known_word_count); i++) {

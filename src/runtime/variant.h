@@ -14,6 +14,9 @@ typedef struct VariantPolicy {
 void variant_for_launch(Variant *variant, const Launch *launch, const size_t local_size[3],
                         const VariantPolicy *policy);
 
+// Whether code for `general` is right for every launch that has `variant`.
+bool variant_serves(const Variant *general, const Variant *variant);
+
 // A cache key for the kernel's code in this variant. Extend it with what else the code depends on.
 Hash128 variant_cache_key(const DeviceKernel *kernel, const Variant *variant);
 

@@ -30,7 +30,7 @@ static void give_up(const char *reason)
 
 static LlvmResult compile_text(const char *text)
 {
-    return libllvm_compile(text, strlen(text), "function(adce)", give_up);
+    return libllvm_compile(NULL, text, strlen(text), "function(adce)", give_up);
 }
 
 static size_t translate(Arena *arena, IrFunction *function)
@@ -39,8 +39,8 @@ static size_t translate(Arena *arena, IrFunction *function)
     Variant variant = {.local_size = {ITEM_COUNT, 1, 1}, .unoptimized = true};
     LlvmTarget target = host_target();
     LlvmProgram program = emit_llvm(arena, &kernel, &variant, &target);
-    LlvmResult result =
-        libllvm_compile(text_string(&program.text), program.text.length, program.passes, give_up);
+    LlvmResult result = libllvm_compile(NULL, text_string(&program.text), program.text.length,
+                                        program.passes, give_up);
     assert_string_equal(result.failure, "");
     loader_unload(&loaded);
     assert_null(loader_load(result.object, result.size, LLVM_ENTRY_NAME, &loaded));

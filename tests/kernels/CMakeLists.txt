@@ -1,5 +1,5 @@
 add_library(kernel_runner OBJECT runner/main.c runner/scanner.c runner/spec.c)
-target_link_libraries(kernel_runner PUBLIC anycl_support OpenCL)
+target_link_libraries(kernel_runner PUBLIC anycl_support precompiler OpenCL)
 
 add_executable(run_kernels)
 target_link_libraries(run_kernels PRIVATE kernel_runner)
@@ -34,3 +34,12 @@ set_tests_properties(kernels.bare PROPERTIES PASS_REGULAR_EXPRESSION
 
 set_tests_properties(kernels.interpreter PROPERTIES LABELS threads)
 add_dependencies(thread_tests run_kernels anycl_driver)
+
+# The cross builds run every file from its binary. Here, where it is also slower, a few will do.
+if(NOT CMAKE_CROSSCOMPILING)
+  list(FILTER kernel_files INCLUDE REGEX "/(barriers|denormals_flushed|non_uniform)[.]cl$")
+endif()
+add_kernel_tests(precompiled run_kernels ANYCL_DEVICES=cpu ANYCL_JIT=sync ANYCL_LOG=info
+                 TEST_PRECOMPILE=1 ${precompiling})
+set_tests_properties(kernels.precompiled PROPERTIES LABELS unsanitized
+                     FAIL_REGULAR_EXPRESSION "${not_precompiled}")

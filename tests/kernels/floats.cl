@@ -101,7 +101,7 @@ kernel void library(global const float *a, global float4 *out)
     out[get_global_id(0)] = (float4)(exp(x), log(x), sin(x), pow(x, 1.5f));
 }
 
-// test denormals_kept: global 2, requires cpu
+// test denormals_kept: global 2, requires denormals
 //   inout float 0x1p-126 0x1p-130 -> 0x1p-127 0x1p-131
 kernel void denormals_kept(global float *v)
 {

@@ -28,7 +28,7 @@ typedef struct EngineSetting {
 typedef struct Engine {
     const char *name;
     const char *build_options;
-    EngineSetting settings[3];
+    EngineSetting settings[4];
     pid_t process; // 0 until it is needed
     int socket;
 } Engine;

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "precompiler.h"
 #include "support/hash.h"
 
 enum {
@@ -39,7 +40,8 @@ static void check(Outcome *outcome, const char *step, cl_int status)
 static cl_kernel build(const Session *session, Arena *arena, const char *source,
                        const char *options, Outcome *outcome)
 {
-    cl_program program = clCreateProgramWithSource(session->context, 1, &source, NULL, NULL);
+    cl_program program =
+        create_test_program(arena, session->context, session->device, source, options);
     cl_kernel kernel = NULL;
     cl_int status = clBuildProgram(program, 0, NULL, options, NULL, NULL);
     if (status == CL_SUCCESS) {

@@ -20,7 +20,7 @@ static const char usage[] =
     "usage: random_kernels [OPTION...] FIRST_SEED [COUNT]\n"
     "  --engine NAME  compare this with the unoptimised interpreter; may be repeated:\n"
     "                 interpreter, native, gles3 (the default three), native-tactics,\n"
-    "                 gles3-tactics, gles3-minimum, gles2,\n"
+    "                 gles3-tactics, gles3-minimum, gles2, precompiled,\n"
     "                 or the path of another driver's ICD file or folder\n"
     "  --jobs N       divide the seeds among N processes\n"
     "  --print        print each kernel, and run nothing\n"
@@ -33,6 +33,14 @@ static const Engine known_engines[] = {
     {"native-tactics",
      "-w",
      {{"ANYCL_DEVICES", "cpu"}, {"ANYCL_JIT", "sync"}, {"ANYCL_CPU_TUNING", "random"}},
+     0,
+     0},
+    {"precompiled",
+     "-w",
+     {{"ANYCL_DEVICES", "cpu"},
+      {"ANYCL_JIT", "sync"},
+      {"ANYCL_CPU_TUNING", "random"},
+      {"TEST_PRECOMPILE", "1"}},
      0,
      0},
     {"gles3", "-w", {{"ANYCL_DEVICES", "gles3"}, {"ANYCL_FALLBACK", "off"}}, 0, 0},

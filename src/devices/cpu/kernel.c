@@ -9,6 +9,8 @@
 
 // A kernel that has run for less than this is not worth loading LLVM for.
 #define WORTH_COMPILING_NANOSECONDS 1e6
+// Code from a program binary has less to gain.
+#define WORTH_SPECIALIZING_NANOSECONDS 5e8
 
 typedef struct Survey {
     CpuKernel *facts;
@@ -76,6 +78,7 @@ void cpu_kernel_forget(DeviceKernel *kernel)
     CpuKernel *facts = kernel->state;
     if (facts) {
         variant_table_clear(&facts->variants, release_code, NULL);
+        precompiled_unload(&facts->precompiled);
         heap_free(facts);
         kernel->state = NULL;
     }
@@ -97,7 +100,7 @@ static void ask_for_native_code(KernelCode *code)
     note_status(code, code->native ? NATIVE_PENDING : NATIVE_FAILED);
 }
 
-static void look_for_native_code(KernelCode *code)
+static void look_for_native_code(CpuKernel *kernel, KernelCode *code)
 {
     JitMode mode = settings()->jit;
     if (mode == JIT_OFF) {
@@ -105,7 +108,13 @@ static void look_for_native_code(KernelCode *code)
         return;
     }
     code->native = native_find_cached(code->kernel, &code->variant);
-    if (!code->native && mode == JIT_SYNC) {
+    if (!code->native) {
+        code->precompiled = precompiled_find(&kernel->precompiled, code->kernel, &code->variant);
+    }
+    if (code->precompiled) {
+        log_message(LOG_DEBUG, "cpu: `%s` runs as native code from its program binary",
+                    code->kernel->kernel->name);
+    } else if (!code->native && mode == JIT_SYNC) {
         ask_for_native_code(code);
     }
     if (code->native) {
@@ -130,15 +139,15 @@ KernelCode *cpu_kernel_code(CpuKernel *kernel, const Launch *launch, const size_
     release_code(NULL, evicted);
     code->kernel = launch->kernel;
     code->variant = variant;
-    look_for_native_code(code);
+    look_for_native_code(kernel, code);
     return code;
 }
 
 bool kernel_code_spend(KernelCode *code, double nanoseconds)
 {
-    code->interpreted_nanoseconds += nanoseconds;
-    if (code->native_state == NATIVE_CODE_UNASKED &&
-        code->interpreted_nanoseconds >= WORTH_COMPILING_NANOSECONDS) {
+    code->provisional_nanoseconds += nanoseconds;
+    double worth = code->precompiled ? WORTH_SPECIALIZING_NANOSECONDS : WORTH_COMPILING_NANOSECONDS;
+    if (code->native_state == NATIVE_CODE_UNASKED && code->provisional_nanoseconds >= worth) {
         ask_for_native_code(code);
     }
     if (code->native_state == NATIVE_CODE_AWAITED) {

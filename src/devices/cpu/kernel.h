@@ -1,7 +1,7 @@
 // What the device keeps for a kernel: its variants, and for each the code of either engine.
 #pragma once
 
-#include "devices/cpu/native/native.h"
+#include "devices/cpu/native/precompiled.h"
 #include "devices/interpreter/interpreter.h"
 #include "runtime/variant.h"
 
@@ -21,7 +21,10 @@ typedef struct KernelCode {
     IrFunction *function;
     GroupUse group_use;
     const InterpreterProgram *programs[2]; // by whether they span rows
-    double interpreted_nanoseconds;        // on all threads together
+
+    // Until there is native code for just this variant, it runs on this, or else the interpreter.
+    const NativeEntry *precompiled;
+    double provisional_nanoseconds; // spent so, on all threads together
 
     NativeState native_state;
     NativeCode *native;
@@ -39,6 +42,7 @@ typedef struct CpuKernel {
     size_t chosen_size[3];
     VariantPolicy policy;
     VariantTable variants;
+    PrecompiledKernel precompiled;
 } CpuKernel;
 
 // These two give NULL when memory runs out.
@@ -50,6 +54,6 @@ void cpu_kernel_forget(DeviceKernel *kernel);
 cl_int kernel_code_program(KernelCode *code, const GroupContext *launch,
                            const InterpreterProgram **program, DeviceError *error);
 
-// Counts time on the interpreter, asks for native code once that is worth it, and tells whether the
-// code has come.
+// Counts time spent without the variant's own native code, asks for that once it is worth it, and
+// tells whether it has come.
 bool kernel_code_spend(KernelCode *code, double nanoseconds);

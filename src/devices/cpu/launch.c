@@ -3,8 +3,8 @@
 // that runs out takes chunks from the others' shares. Chunks shrink towards a share's end, so that
 // the threads finish together.
 //
-// A launch starts on the interpreter unless it has native code. If that arrives meanwhile, the
-// threads stop after their chunks, and start again with what is left.
+// A launch starts on the interpreter unless it has native code. If better code arrives meanwhile,
+// the threads stop after their chunks, and start again with what is left.
 #include "devices/cpu/launch.h"
 
 #include <stdatomic.h>
@@ -53,7 +53,9 @@ typedef struct Job {
     uint64_t row_length; // in group numbers; those past the row's end stand for no group
     uint64_t group_items;
     const InterpreterProgram *program; // NULL for native code
-    size_t scratch_offset;             // in a thread's memory
+    const NativeEntry *native;
+    bool is_provisional;   // better code may yet come
+    size_t scratch_offset; // in a thread's memory
     uint64_t memory_size;
 
     unsigned share_count;
@@ -135,10 +137,11 @@ static size_t place_arguments(const Launch *launch, uint8_t *memory)
 static cl_int choose_engine(Job *job, DeviceError *error)
 {
     uint64_t scratch_size;
-    if (job->code->native_state == NATIVE_CODE_READY) {
+    job->is_provisional = job->code->native_state != NATIVE_CODE_READY;
+    job->native = job->is_provisional ? job->code->precompiled : &job->code->native_entry;
+    if (job->native) {
         job->program = NULL;
-        const NativeEntry *entry = &job->code->native_entry;
-        scratch_size = entry->scratch_size + entry->scratch_per_item * job->group_items;
+        scratch_size = job->native->scratch_size + job->native->scratch_per_item * job->group_items;
     } else {
         cl_int status = kernel_code_program(job->code, &job->range, &job->program, error);
         if (status != CL_SUCCESS) {
@@ -190,7 +193,7 @@ static void run_groups(const Job *job, const GroupContext *context, uint64_t fir
             if (job->program) {
                 interpreter_run(job->program, context, x, y, z, in_row);
             } else {
-                job->code->native_entry.function(context, x, y, z, in_row);
+                job->native->function(context, x, y, z, in_row);
             }
         }
         count -= MIN(count, job->row_length - x);
@@ -255,7 +258,7 @@ static void work(void *argument, unsigned thread)
         uint64_t elapsed = machine_nanoseconds() - now;
         now += elapsed;
         chunk = MIN(2 * chunk, chunk_for(job, (double)(elapsed + 1) / (double)count));
-        if (thread == 0 && job->program &&
+        if (thread == 0 && job->is_provisional &&
             kernel_code_spend(job->code, (double)elapsed * job->share_count)) {
             atomic_store_explicit(&job->should_switch, true, memory_order_relaxed);
         }
@@ -377,7 +380,7 @@ static cl_int run_small(Job *job, DeviceError *error)
         return run_in_chunks(job, done, threads_for(job, expected), error);
     }
     run_groups(job, &context, done, job->group_count - done);
-    if (job->program) {
+    if (job->is_provisional) {
         kernel_code_spend(code, expected);
     }
     return CL_SUCCESS;

@@ -8,8 +8,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "precompiler.h"
 #include "spec.h"
-#include "support/text.h"
 
 enum {
     MISMATCHES_SHOWN = 4,
@@ -24,6 +24,7 @@ typedef struct Runner {
     char device_name[256];
     char extensions[8192];
     cl_name_version features[64]; // the rest are empty
+    bool keeps_denormals;
     const char *options;
     const char *path;
     unsigned passed;
@@ -46,6 +47,9 @@ static bool meets(const Runner *runner, const char *requirement)
         if (strcmp(runner->features[i].name, requirement) == 0) {
             return true;
         }
+    }
+    if (requirement && strcmp(requirement, "denormals") == 0) {
+        return runner->keeps_denormals;
     }
     return !requirement || strstr(runner->extensions, requirement) ||
            strncmp(runner->device_name, requirement, strlen(requirement)) == 0;
@@ -199,7 +203,8 @@ static const char *read_source(Arena *arena, const char *path)
 static cl_program build(Arena *arena, const Runner *runner, const char *source, const char *options)
 {
     options = text_format(arena, "%s %s", options, runner->options);
-    cl_program program = clCreateProgramWithSource(runner->context, 1, &source, NULL, NULL);
+    cl_program program =
+        create_test_program(arena, runner->context, runner->device, source, options);
     cl_int status = clBuildProgram(program, 1, &runner->device, options, NULL, NULL);
     if (status != CL_SUCCESS) {
         size_t size = 0;
@@ -248,6 +253,9 @@ static bool find_device(Runner *runner)
                     runner->extensions, NULL);
     clGetDeviceInfo(runner->device, CL_DEVICE_OPENCL_C_FEATURES, sizeof runner->features,
                     runner->features, NULL);
+    cl_device_fp_config floats = 0;
+    clGetDeviceInfo(runner->device, CL_DEVICE_SINGLE_FP_CONFIG, sizeof floats, &floats, NULL);
+    runner->keeps_denormals = floats & CL_FP_DENORM;
     return true;
 }
 

@@ -1,4 +1,4 @@
-// Asks the processor itself on x86-64, and the kernel elsewhere.
+// Asks the processor itself on x86-64. On Arm the driver's own build already requires NEON.
 #include "devices/cpu/native/host.h"
 
 #include "devices/cpu/native/native.h"
@@ -20,18 +20,23 @@ static void read_identity(void)
     __get_cpuid(0x80000001, &unused, &unused, &identity[6], &unused);
 }
 
+const InstructionSet *host_instruction_set(void)
+{
+    bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+                    __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2") &&
+                    __builtin_cpu_supports("popcnt");
+    return &instruction_sets[has_avx2 ? SET_X86_64_AVX2 : SET_X86_64_SSE2];
+}
+
 LlvmTarget host_target(void)
 {
-    bool has_avx2 = __builtin_cpu_supports("avx2");
-    bool has_avx512 = __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq");
-    unsigned narrower_bytes = has_avx2 ? 32 : 16;
-    return (LlvmTarget){
-        .vector_bytes = has_avx512 ? 64 : narrower_bytes,
-        .register_count = has_avx512 ? 32 : 16,
-        .has_mask_registers = has_avx512,
-        .has_masked_access = has_avx2,
-        .has_streaming_stores = true,
-    };
+    LlvmTarget target = host_instruction_set()->vectors;
+    if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq")) {
+        target.vector_bytes = 64;
+        target.register_count = 32;
+        target.has_mask_registers = true;
+    }
+    return target;
 }
 
 Hash128 host_extend_key(Hash128 key)
@@ -43,42 +48,44 @@ Hash128 host_extend_key(Hash128 key)
     return hash_extend(key, identity, sizeof identity);
 }
 
-static bool has_fma(void)
-{
-    return __builtin_cpu_supports("fma");
-}
-
 #else
 
+#ifdef __linux__
 #include <sys/auxv.h>
+#endif
+
+const InstructionSet *host_instruction_set(void)
+{
+#if defined(__aarch64__) && defined(__ARM_NEON)
+    return &instruction_sets[SET_AARCH64];
+#elif defined(__arm__) && defined(__ARM_NEON) && defined(__ARM_PCS_VFP)
+    return &instruction_sets[SET_ARMV7];
+#elif defined(__arm__) && defined(__ARM_NEON)
+    return &instruction_sets[SET_ARMV7_SOFT_FLOAT];
+#else
+    return NULL;
+#endif
+}
 
 LlvmTarget host_target(void)
 {
-    return (LlvmTarget){.vector_bytes = 16, .register_count = sizeof(void *) == 8 ? 32 : 16};
+    const InstructionSet *set = host_instruction_set();
+    return set ? set->vectors : (LlvmTarget){.vector_bytes = 16, .register_count = 16};
 }
 
 Hash128 host_extend_key(Hash128 key)
 {
+#ifdef __linux__
     unsigned long capabilities[] = {getauxval(AT_HWCAP), getauxval(AT_HWCAP2)};
-    return hash_extend(key, capabilities, sizeof capabilities);
-}
-
-static bool has_fma(void)
-{
-#ifdef __FP_FAST_FMAF
-    return true;
-#else
-    return false;
+    key = hash_extend(key, capabilities, sizeof capabilities);
 #endif
+    return key;
 }
 
 #endif
 
 uint32_t native_traits(void)
 {
-    uint32_t traits = 1U << IR_TRAIT_FP64;
-#ifndef __arm__ // whose NEON flushes them
-    traits |= 1U << IR_TRAIT_DENORMALS;
-#endif
-    return has_fma() ? traits | 1U << IR_TRAIT_FMA : traits;
+    const InstructionSet *set = host_instruction_set();
+    return set ? set->traits : 1U << IR_TRAIT_FP64 | 1U << IR_TRAIT_DENORMALS;
 }

@@ -1,9 +1,13 @@
 // The processor that this process runs on, found without LLVM.
 #pragma once
 
-#include "compiler/emit/llvm/emit_llvm.h"
+#include "devices/cpu/native/instruction_set.h"
 #include "support/hash.h"
 
+// The best one that this process can run. NULL where there is only the interpreter.
+const InstructionSet *host_instruction_set(void);
+
+// May go beyond that set.
 LlvmTarget host_target(void);
 
 // Extends a cache key with all that tells this processor from others.

@@ -7,18 +7,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "devices/cpu/native/host.h"
 #include "support/heap.h"
 #include "support/log.h"
-
-#ifdef __aarch64__
-#define BACK_END "AArch64"
-#define EXTRA_FEATURES ""
-#else
-#define BACK_END "X86"
-// Gathers are asked for only where they beat a branch for each lane, which LLVM would otherwise
-// use.
-#define EXTRA_FEATURES ",+fast-gather"
-#endif
 
 enum {
     OLDEST_VERSION = 15,
@@ -40,7 +31,6 @@ typedef void FatalErrorHandler(const char *reason);
     FUNCTION(void, InstallFatalErrorHandler, (FatalErrorHandler *))                                \
     FUNCTION(void, ResetFatalErrorHandler, (void))                                                 \
     FUNCTION(void, DisposeMessage, (char *))                                                       \
-    FUNCTION(char *, GetDefaultTargetTriple, (void))                                               \
     FUNCTION(char *, GetHostCPUName, (void))                                                       \
     FUNCTION(char *, GetHostCPUFeatures, (void))                                                   \
     FUNCTION(int, GetTargetFromTriple, (const char *, void **, char **))                           \
@@ -70,12 +60,18 @@ typedef void FatalErrorHandler(const char *reason);
 // NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration
 #define DECLARE(result, name, parameters) result(*name) parameters;
 
+typedef struct Machine {
+    const char *triple;
+    void *handle; // NULL until it is first needed
+    void *data_layout;
+} Machine;
+
 static struct {
     LLVM_FUNCTIONS(DECLARE)
     bool was_sought;
-    char *triple;
-    void *machine; // NULL unless the library is usable
-    void *data_layout;
+    void *library; // NULL unless it is usable
+    Machine host;
+    Machine others[SET_COUNT];
 } llvm;
 
 #define SYMBOL(result, name, parameters) {"LLVM" #name, &llvm.name},
@@ -125,53 +121,12 @@ static bool find_function(void *library, const char *name, void *pointer)
 
 static bool bind_library(void *library)
 {
-    static const char *const initializers[] = {
-        "LLVMInitialize" BACK_END "TargetInfo",
-        "LLVMInitialize" BACK_END "Target",
-        "LLVMInitialize" BACK_END "TargetMC",
-        "LLVMInitialize" BACK_END "AsmPrinter",
-    };
     for (size_t i = 0; i < COUNT_OF(symbols); i++) {
         if (!find_function(library, symbols[i].name, symbols[i].pointer)) {
             return false;
         }
     }
-    for (size_t i = 0; i < COUNT_OF(initializers); i++) {
-        void (*initialize)(void) = NULL;
-        if (!find_function(library, initializers[i], &initialize)) {
-            return false;
-        }
-        initialize();
-    }
     return true;
-}
-
-static void create_machine(void)
-{
-    void *target = NULL;
-    char *message = NULL;
-    llvm.triple = llvm.GetDefaultTargetTriple();
-    if (llvm.GetTargetFromTriple(llvm.triple, &target, &message)) {
-        log_message(LOG_WARN, "libLLVM cannot compile for this machine: %s", message);
-        llvm.DisposeMessage(message);
-        return;
-    }
-    char *processor = llvm.GetHostCPUName();
-    char *host_features = llvm.GetHostCPUFeatures();
-    size_t size = strlen(host_features) + sizeof EXTRA_FEATURES;
-    char *features = heap_alloc(size);
-    if (features) {
-        snprintf(features, size, "%s%s", host_features, EXTRA_FEATURES);
-        llvm.machine =
-            llvm.CreateTargetMachine(target, llvm.triple, processor, features, CODE_LEVEL_DEFAULT,
-                                     RELOCATION_PIC, CODE_MODEL_SMALL);
-    }
-    if (llvm.machine) {
-        llvm.data_layout = llvm.CreateTargetDataLayout(llvm.machine);
-    }
-    heap_free(features);
-    llvm.DisposeMessage(host_features);
-    llvm.DisposeMessage(processor);
 }
 
 bool libllvm_open(void)
@@ -181,11 +136,67 @@ bool libllvm_open(void)
         // A second version in one process costs memory, and may clash with the first.
         void *library = open_newest(RTLD_NOLOAD);
         library = library ? library : open_newest(0);
-        if (library && bind_library(library)) {
-            create_machine();
-        }
+        llvm.library = library && bind_library(library) ? library : NULL;
     }
-    return llvm.machine != NULL;
+    return llvm.library != NULL;
+}
+
+static bool start_back_end(const char *back_end)
+{
+    static const char *const parts[] = {"TargetInfo", "Target", "TargetMC", "AsmPrinter"};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        char name[64];
+        snprintf(name, sizeof name, "LLVMInitialize%s%s", back_end, parts[i]);
+        void (*initialize)(void) = NULL;
+        if (!find_function(llvm.library, name, &initialize)) {
+            return false;
+        }
+        initialize();
+    }
+    return true;
+}
+
+static Machine create_machine(const InstructionSet *set)
+{
+    Machine machine = {.triple = set->triple};
+    void *target = NULL;
+    if (start_back_end(set->back_end) && !llvm.GetTargetFromTriple(set->triple, &target, NULL)) {
+        machine.handle =
+            llvm.CreateTargetMachine(target, set->triple, set->processor, set->features,
+                                     CODE_LEVEL_DEFAULT, RELOCATION_PIC, CODE_MODEL_SMALL);
+    }
+    machine.data_layout = machine.handle ? llvm.CreateTargetDataLayout(machine.handle) : NULL;
+    return machine;
+}
+
+// The host's instruction set, with all else that LLVM finds in the processor.
+static Machine create_host_machine(void)
+{
+    Machine machine = {0};
+    InstructionSet set = *host_instruction_set();
+    char *processor = llvm.GetHostCPUName();
+    char *found = llvm.GetHostCPUFeatures();
+    size_t size = strlen(found) + strlen(set.features) + sizeof ",";
+    char *features = heap_alloc(size);
+    if (features) {
+        snprintf(features, size, "%s%s%s", found, *found && *set.features ? "," : "", set.features);
+        set.processor = processor;
+        set.features = features;
+        machine = create_machine(&set);
+    }
+    heap_free(features);
+    llvm.DisposeMessage(found);
+    llvm.DisposeMessage(processor);
+    return machine;
+}
+
+static const Machine *machine_for(const InstructionSet *set)
+{
+    Machine *machine = set ? &llvm.others[set - instruction_sets] : &llvm.host;
+    if (!machine->handle) {
+        *machine = set ? create_machine(set) : create_host_machine();
+    }
+    return machine->handle ? machine : NULL;
 }
 
 // LLVM ends the process once this returns. On another user's thread, that is what it did before.
@@ -227,12 +238,12 @@ static bool verify(void *module, LlvmResult *result)
     return true;
 }
 
-static bool optimize(void *module, const char *passes, LlvmResult *result)
+static bool optimize(const Machine *machine, void *module, const char *passes, LlvmResult *result)
 {
-    llvm.SetTarget(module, llvm.triple);
-    llvm.SetModuleDataLayout(module, llvm.data_layout);
+    llvm.SetTarget(module, machine->triple);
+    llvm.SetModuleDataLayout(module, machine->data_layout);
     void *options = llvm.CreatePassBuilderOptions();
-    void *error = llvm.RunPasses(module, passes, llvm.machine, options);
+    void *error = llvm.RunPasses(module, passes, machine->handle, options);
     llvm.DisposePassBuilderOptions(options);
     if (error) {
         char *message = llvm.GetErrorMessage(error);
@@ -242,11 +253,11 @@ static bool optimize(void *module, const char *passes, LlvmResult *result)
     return !error;
 }
 
-static void generate_object(void *module, LlvmResult *result)
+static void generate_object(const Machine *machine, void *module, LlvmResult *result)
 {
     void *buffer = NULL;
     char *message = NULL;
-    if (llvm.TargetMachineEmitToMemoryBuffer(llvm.machine, module, OBJECT_FILE, &message,
+    if (llvm.TargetMachineEmitToMemoryBuffer(machine->handle, module, OBJECT_FILE, &message,
                                              &buffer)) {
         note_failure(result, message);
     } else if (!result->failure[0]) {
@@ -259,9 +270,13 @@ static void generate_object(void *module, LlvmResult *result)
     llvm.DisposeMemoryBuffer(buffer);
 }
 
-LlvmResult libllvm_compile(const char *text, size_t length, const char *passes,
-                           void (*give_up)(const char *reason))
+LlvmResult libllvm_compile(const InstructionSet *set, const char *text, size_t length,
+                           const char *passes, void (*give_up)(const char *reason))
 {
+    const Machine *machine = machine_for(set);
+    if (!machine) {
+        return (LlvmResult){.failure = "this libLLVM cannot compile for that kind of processor"};
+    }
     LlvmResult result = {0};
     current_give_up = give_up;
     llvm.ResetFatalErrorHandler(); // LLVM may assert that there is none
@@ -275,8 +290,8 @@ LlvmResult libllvm_compile(const char *text, size_t length, const char *passes,
     char *message = NULL;
     if (llvm.ParseIRInContext(context, buffer, &module, &message)) {
         note_failure(&result, message);
-    } else if (verify(module, &result) && optimize(module, passes, &result)) {
-        generate_object(module, &result);
+    } else if (verify(module, &result) && optimize(machine, module, passes, &result)) {
+        generate_object(machine, module, &result);
     }
 
     llvm.ContextDispose(context);

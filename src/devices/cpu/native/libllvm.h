@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "devices/cpu/native/instruction_set.h"
+
 typedef struct LlvmResult {
     void *object; // from the heap; NULL on failure
     size_t size;
@@ -13,7 +15,8 @@ typedef struct LlvmResult {
 // False if the system has no suitable library. It then never will be looked for again.
 bool libllvm_open(void);
 
-// Compiles IR text, which ends in NUL, for this processor. If LLVM meets a fatal error, this does
-// not return: it calls `give_up` on the same thread, which must not return either.
-LlvmResult libllvm_compile(const char *text, size_t length, const char *passes,
-                           void (*give_up)(const char *reason));
+// Compiles IR text, which ends in NUL, for the instruction set, or if that is NULL for this very
+// processor. If LLVM meets a fatal error, this does not return: it calls `give_up` on the same
+// thread, which must not return either.
+LlvmResult libllvm_compile(const InstructionSet *set, const char *text, size_t length,
+                           const char *passes, void (*give_up)(const char *reason));

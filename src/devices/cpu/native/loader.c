@@ -3,54 +3,51 @@
 // object may have no data that changes. Every offset in the file is checked before it is used.
 #include "devices/cpu/native/loader.h"
 
+#include "devices/cpu/native/relocate.h"
+
+#if CAN_RELOCATE
+
 #include <elf.h>
-#include <math.h>
 #include <string.h>
 #include <sys/mman.h>
 
-#include "compiler/emit/llvm/emit_llvm.h"
-#include "compiler/ir/evaluate.h"
-#include "devices/cpu/native/relocate.h"
+#include "devices/cpu/native/helpers.h"
+#include "devices/cpu/native/host.h"
+#include "support/util.h"
 
 enum {
     SECTION_LIMIT = 64,
     ALIGNMENT_LIMIT = 4096,
 };
 
-typedef struct Helper {
-    const char *name;
-    LoadedFunction *function;
-} Helper;
-
-#define HELPER(function)                                                                           \
-    {                                                                                              \
-#function, (LoadedFunction *)(function)                                                    \
-    }
-
-// All that generated code may call. LLVM uses the C library where a processor lacks an instruction.
-static const Helper helpers[] = {
-    {LLVM_LIBM_HELPER_NAME, (LoadedFunction *)ir_call_libm},
-    HELPER(memcpy),
-    HELPER(memmove),
-    HELPER(memset),
-    HELPER(fma),
-    HELPER(fmaf),
-    HELPER(floor),
-    HELPER(floorf),
-    HELPER(ceil),
-    HELPER(ceilf),
-    HELPER(trunc),
-    HELPER(truncf),
-    HELPER(rint),
-    HELPER(rintf),
-};
+#ifdef __arm__ // where the addend is in the place that is patched
+#define FILE_CLASS ELFCLASS32
+#define RELOCATION_SECTION SHT_REL
+#define SYMBOL_OF(relocation) ELF32_R_SYM((relocation)->r_info)
+#define TYPE_OF(relocation) ELF32_R_TYPE((relocation)->r_info)
+#define ADDEND_OF(relocation) 0
+typedef Elf32_Ehdr FileHeader;
+typedef Elf32_Shdr Section;
+typedef Elf32_Sym Symbol;
+typedef Elf32_Rel Relocation;
+#else
+#define FILE_CLASS ELFCLASS64
+#define RELOCATION_SECTION SHT_RELA
+#define SYMBOL_OF(relocation) ELF64_R_SYM((relocation)->r_info)
+#define TYPE_OF(relocation) ELF64_R_TYPE((relocation)->r_info)
+#define ADDEND_OF(relocation) ((uintptr_t)(relocation)->r_addend)
+typedef Elf64_Ehdr FileHeader;
+typedef Elf64_Shdr Section;
+typedef Elf64_Sym Symbol;
+typedef Elf64_Rela Relocation;
+#endif
 
 typedef struct Loader {
     const uint8_t *bytes;
     size_t size;
-    const Elf64_Shdr *sections;
+    const Section *sections;
     size_t section_count;
-    const Elf64_Sym *symbols;
+    const Symbol *symbols;
     size_t symbol_count;
     const char *names;
     size_t names_size;
@@ -63,7 +60,7 @@ static const char malformed[] = "the object is malformed";
 
 bool loader_is_supported(void)
 {
-    return relocate_machine() != EM_NONE;
+    return host_instruction_set() != NULL;
 }
 
 static const void *file_range(const Loader *loader, uint64_t offset, uint64_t size,
@@ -73,33 +70,33 @@ static const void *file_range(const Loader *loader, uint64_t offset, uint64_t si
     return is_inside && offset % alignment == 0 ? loader->bytes + offset : NULL;
 }
 
-static const void *contents(const Loader *loader, const Elf64_Shdr *section, size_t alignment)
+static const void *contents(const Loader *loader, const Section *section, size_t alignment)
 {
     return file_range(loader, section->sh_offset, section->sh_size, alignment);
 }
 
 static const char *read_header(Loader *loader)
 {
-    const Elf64_Ehdr *header = file_range(loader, 0, sizeof *header, 8);
-    if (!header || memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 ||
-        header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_type != ET_REL) {
-        return "it is no relocatable 64-bit ELF object";
+    const FileHeader *header = file_range(loader, 0, sizeof *header, _Alignof(FileHeader));
+    if (!header || memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 || header->e_type != ET_REL) {
+        return "it is no relocatable ELF object";
     }
-    if (!loader_is_supported() || header->e_machine != relocate_machine()) {
+    if (header->e_ident[EI_CLASS] != FILE_CLASS || header->e_machine != relocate_machine()) {
         return "the object is for another kind of processor";
     }
     loader->section_count = header->e_shnum;
-    loader->sections = file_range(loader, header->e_shoff, header->e_shnum * sizeof(Elf64_Shdr), 8);
+    loader->sections =
+        file_range(loader, header->e_shoff, header->e_shnum * sizeof(Section), _Alignof(Section));
     return loader->sections && loader->section_count <= SECTION_LIMIT ? NULL : malformed;
 }
 
 static const char *find_symbols(Loader *loader)
 {
     for (size_t i = 0; i < loader->section_count; i++) {
-        const Elf64_Shdr *section = &loader->sections[i];
+        const Section *section = &loader->sections[i];
         if (section->sh_type == SHT_SYMTAB && section->sh_link < loader->section_count) {
-            loader->symbols = contents(loader, section, 8);
-            loader->symbol_count = section->sh_size / sizeof(Elf64_Sym);
+            loader->symbols = contents(loader, section, _Alignof(Symbol));
+            loader->symbol_count = section->sh_size / sizeof(Symbol);
             loader->names = contents(loader, &loader->sections[section->sh_link], 1);
             loader->names_size = loader->sections[section->sh_link].sh_size;
         }
@@ -111,29 +108,30 @@ static const char *find_symbols(Loader *loader)
 
 static const char *place_sections(Loader *loader)
 {
-    size_t end = COUNT_OF(helpers) * STUB_SIZE;
+    uint64_t end = native_helper_count * STUB_SIZE;
     for (size_t i = 0; i < loader->section_count; i++) {
-        const Elf64_Shdr *section = &loader->sections[i];
+        const Section *section = &loader->sections[i];
         if (section->sh_type != SHT_PROGBITS || !(section->sh_flags & SHF_ALLOC)) {
             continue;
         }
         if (!contents(loader, section, 1) || section->sh_addralign > ALIGNMENT_LIMIT) {
             return malformed;
         }
-        loader->places[i] = align_up(end, MAX(section->sh_addralign, 1));
-        end = loader->places[i] + section->sh_size;
+        end = align_up(end, MAX(section->sh_addralign, 1));
+        loader->places[i] = (size_t)end;
+        end += section->sh_size;
     }
-    loader->memory_size = end;
-    return NULL;
+    loader->memory_size = (size_t)end;
+    return loader->memory_size == end ? NULL : malformed;
 }
 
 static void fill_memory(const Loader *loader)
 {
-    for (size_t i = 0; i < COUNT_OF(helpers); i++) {
-        relocate_write_stub(loader->memory + i * STUB_SIZE, (uintptr_t)helpers[i].function);
+    for (size_t i = 0; i < native_helper_count; i++) {
+        relocate_write_stub(loader->memory + i * STUB_SIZE, (uintptr_t)native_helpers[i].function);
     }
     for (size_t i = 0; i < loader->section_count; i++) {
-        const Elf64_Shdr *section = &loader->sections[i];
+        const Section *section = &loader->sections[i];
         if (loader->places[i]) {
             memcpy(loader->memory + loader->places[i], loader->bytes + section->sh_offset,
                    section->sh_size);
@@ -141,19 +139,19 @@ static void fill_memory(const Loader *loader)
     }
 }
 
-static bool is_named(const Loader *loader, const Elf64_Sym *symbol, const char *name)
+static bool is_named(const Loader *loader, const Symbol *symbol, const char *name)
 {
     return symbol->st_name < loader->names_size &&
            strcmp(loader->names + symbol->st_name, name) == 0;
 }
 
 // NULL if the symbol is neither in a loaded section nor a helper.
-static uint8_t *symbol_address(const Loader *loader, const Elf64_Sym *symbol)
+static uint8_t *symbol_address(const Loader *loader, const Symbol *symbol)
 {
     size_t section = symbol->st_shndx;
     if (section == SHN_UNDEF) {
-        for (size_t i = 0; i < COUNT_OF(helpers); i++) {
-            if (is_named(loader, symbol, helpers[i].name)) {
+        for (size_t i = 0; i < native_helper_count; i++) {
+            if (is_named(loader, symbol, native_helpers[i].name)) {
                 return loader->memory + i * STUB_SIZE;
             }
         }
@@ -166,17 +164,17 @@ static uint8_t *symbol_address(const Loader *loader, const Elf64_Sym *symbol)
     return loader->memory + loader->places[section] + symbol->st_value;
 }
 
-static const char *apply_relocations(const Loader *loader, const Elf64_Shdr *section)
+static const char *apply_relocations(const Loader *loader, const Section *section)
 {
-    const Elf64_Rela *relocations = contents(loader, section, 8);
+    const Relocation *relocations = contents(loader, section, _Alignof(Relocation));
     if (!relocations) {
         return malformed;
     }
     uint8_t *target = loader->memory + loader->places[section->sh_info];
-    uint64_t target_size = loader->sections[section->sh_info].sh_size;
+    size_t target_size = loader->sections[section->sh_info].sh_size;
     for (size_t i = 0; i < section->sh_size / sizeof *relocations; i++) {
-        const Elf64_Rela *relocation = &relocations[i];
-        size_t symbol = ELF64_R_SYM(relocation->r_info);
+        const Relocation *relocation = &relocations[i];
+        size_t symbol = SYMBOL_OF(relocation);
         if (symbol >= loader->symbol_count || relocation->r_offset > target_size) {
             return malformed;
         }
@@ -184,9 +182,9 @@ static const char *apply_relocations(const Loader *loader, const Elf64_Shdr *sec
         if (!address) {
             return "the object needs a symbol that is not among the helpers";
         }
-        if (!relocate(ELF64_R_TYPE(relocation->r_info), target + relocation->r_offset,
+        if (!relocate(TYPE_OF(relocation), target + relocation->r_offset,
                       target_size - relocation->r_offset,
-                      (uintptr_t)address + (uint64_t)relocation->r_addend)) {
+                      (uintptr_t)address + ADDEND_OF(relocation))) {
             return "the object has a relocation that cannot be applied";
         }
     }
@@ -197,8 +195,8 @@ static const char *link_in_memory(const Loader *loader)
 {
     fill_memory(loader);
     for (size_t i = 0; i < loader->section_count; i++) {
-        const Elf64_Shdr *section = &loader->sections[i];
-        if (section->sh_type != SHT_RELA || section->sh_info >= loader->section_count ||
+        const Section *section = &loader->sections[i];
+        if (section->sh_type != RELOCATION_SECTION || section->sh_info >= loader->section_count ||
             !loader->places[section->sh_info]) {
             continue;
         }
@@ -207,10 +205,12 @@ static const char *link_in_memory(const Loader *loader)
             return failure;
         }
     }
+    // The flush reaches every core's instruction cache. None has prefetched from these pages, which
+    // become executable only after it.
+    __builtin___clear_cache((char *)loader->memory, (char *)loader->memory + loader->memory_size);
     if (mprotect(loader->memory, loader->memory_size, PROT_READ | PROT_EXEC) != 0) {
         return "the system allows no executable memory";
     }
-    __builtin___clear_cache((char *)loader->memory, (char *)loader->memory + loader->memory_size);
     return NULL;
 }
 
@@ -257,3 +257,27 @@ void loader_unload(LoadedObject *loaded)
     }
     *loaded = (LoadedObject){0};
 }
+
+#else
+
+bool loader_is_supported(void)
+{
+    return false;
+}
+
+const char *loader_load(const void *bytes, size_t size, const char *entry_name,
+                        LoadedObject *loaded)
+{
+    (void)bytes;
+    (void)size;
+    (void)entry_name;
+    (void)loaded;
+    return "this system has only the interpreter";
+}
+
+void loader_unload(LoadedObject *loaded)
+{
+    (void)loaded;
+}
+
+#endif

@@ -5,13 +5,12 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "devices/cpu/native/blob.h"
 #include "devices/cpu/native/host.h"
 #include "devices/cpu/native/libllvm.h"
-#include "devices/cpu/native/loader.h"
 #include "runtime/cache.h"
 #include "runtime/settings.h"
 #include "runtime/variant.h"
@@ -19,16 +18,9 @@
 #include "support/log.h"
 #include "support/thread.h"
 
-// In the cache, this precedes the object.
-typedef struct BlobHeader {
-    uint64_t scratch_size;
-    uint64_t scratch_per_item;
-} BlobHeader;
-
 struct NativeCode {
     _Atomic NativeStatus status;
-    NativeEntry entry;
-    LoadedObject object;
+    LoadedCode loaded;
 
     const IrKernel *kernel;
     Variant variant;
@@ -92,17 +84,8 @@ static NativeCode *create_code(const DeviceKernel *kernel, const Variant *varian
 
 static void destroy_code(NativeCode *code)
 {
-    loader_unload(&code->object);
+    loader_unload(&code->loaded.object);
     heap_free(code);
-}
-
-static const char *load_blob(NativeCode *code, const BlobHeader *blob, size_t size)
-{
-    const char *failure =
-        loader_load(blob + 1, size - sizeof *blob, LLVM_ENTRY_NAME, &code->object);
-    code->entry = (NativeEntry){(GroupFunction *)code->object.entry, (size_t)blob->scratch_size,
-                                (size_t)blob->scratch_per_item};
-    return failure;
 }
 
 NativeCode *native_find_cached(const DeviceKernel *kernel, const Variant *variant)
@@ -113,7 +96,7 @@ NativeCode *native_find_cached(const DeviceKernel *kernel, const Variant *varian
     }
     size_t size = 0;
     void *blob = cache_load(code->key, &size);
-    bool is_loaded = blob && size > sizeof(BlobHeader) && !load_blob(code, blob, size);
+    bool is_loaded = blob && !blob_load(blob, size, &code->loaded);
     heap_free(blob);
     if (!is_loaded) {
         destroy_code(code);
@@ -193,14 +176,12 @@ static void give_up(const char *reason)
 static const char *load_and_store(NativeCode *code, const LlvmProgram *program,
                                   const LlvmResult *result)
 {
-    size_t size = sizeof(BlobHeader) + result->size;
-    BlobHeader *blob = heap_alloc(size);
+    size_t size = 0;
+    void *blob = blob_create(program, result, &size);
     if (!blob) {
         return "out of memory";
     }
-    *blob = (BlobHeader){program->scratch_size, program->scratch_per_item};
-    memcpy(blob + 1, result->object, result->size);
-    const char *failure = load_blob(code, blob, size);
+    const char *failure = blob_load(blob, size, &code->loaded);
     if (!failure) {
         cache_store(code->key, blob, size);
     }
@@ -218,8 +199,8 @@ static bool compile(Arena *arena, NativeCode *code)
     LlvmResult result = {0};
     const char *failure = arena_failure_reason(arena);
     if (status == ARENA_OK) {
-        result = libllvm_compile(text_string(&program->text), program->text.length, program->passes,
-                                 give_up);
+        result = libllvm_compile(NULL, text_string(&program->text), program->text.length,
+                                 program->passes, give_up);
         failure = result.object ? load_and_store(code, program, &result) : result.failure;
     }
     if (failure) {
@@ -227,7 +208,7 @@ static bool compile(Arena *arena, NativeCode *code)
                     failure);
     } else {
         log_message(LOG_DEBUG, "kernel '%s' has %zu bytes of native code", translation.kernel_name,
-                    code->object.size);
+                    code->loaded.object.size);
     }
     heap_free(result.object);
     return !failure;
@@ -363,7 +344,7 @@ NativeStatus native_poll(NativeCode *code, NativeEntry *entry)
 {
     NativeStatus status = code->status;
     if (status == NATIVE_READY) {
-        *entry = code->entry;
+        *entry = code->loaded.entry;
     }
     return status;
 }
@@ -407,11 +388,4 @@ void native_stop(void)
         pthread_cond_wait(&compiler.changed, &compiler.lock);
     }
     unlock_compiler();
-}
-
-void native_write_llvm(const IrKernel *kernel, const Variant *variant, Text *out)
-{
-    LlvmTarget target = host_target();
-    LlvmProgram program = emit_llvm(out->arena, kernel, variant, &target);
-    text_append_bytes(out, program.text.data, program.text.length);
 }

@@ -12,8 +12,8 @@ typedef struct NativeCode NativeCode;
 // many groups at a time.
 typedef struct NativeEntry {
     GroupFunction *function;
-    size_t scratch_size;     // it needs so many bytes,
-    size_t scratch_per_item; // and so many more for each item of a group
+    uint64_t scratch_size;     // it needs so many bytes,
+    uint64_t scratch_per_item; // and so many more for each item of a group
 } NativeEntry;
 
 typedef enum NativeStatus {
@@ -41,6 +41,3 @@ void native_release(NativeCode *code);
 
 // Drops what is queued, and waits for the background thread to end. A later request restarts it.
 void native_stop(void);
-
-// Appends the LLVM IR that this machine would compile. Call it under the text's arena_guard.
-void native_write_llvm(const IrKernel *kernel, const Variant *variant, Text *out);

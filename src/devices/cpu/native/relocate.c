@@ -1,11 +1,11 @@
-// Relocations of position-independent code in the small model, for x86-64 and AArch64. Helpers are
+// Relocations of position-independent code in the small model, for x86-64 and Arm. Helpers are
 // reached through stubs beside the code, so every distance is short and no offset table is needed.
 #include "devices/cpu/native/relocate.h"
 
+#if CAN_RELOCATE
+
 #include <elf.h>
 #include <string.h>
-
-#if defined(__x86_64__) || defined(__aarch64__)
 
 static bool fits(int64_t value, unsigned bits)
 {
@@ -13,7 +13,7 @@ static bool fits(int64_t value, unsigned bits)
     return value >= -limit && value < limit;
 }
 
-static bool write_bytes(uint8_t *place, uint64_t room, uint64_t value, size_t size)
+static bool write_bytes(uint8_t *place, size_t room, uint64_t value, size_t size)
 {
     if (room < size) {
         return false;
@@ -22,8 +22,6 @@ static bool write_bytes(uint8_t *place, uint64_t room, uint64_t value, size_t si
     return true;
 }
 
-#endif
-
 #if defined(__x86_64__)
 
 unsigned relocate_machine(void)
@@ -31,14 +29,14 @@ unsigned relocate_machine(void)
     return EM_X86_64;
 }
 
-void relocate_write_stub(uint8_t *stub, uint64_t target)
+void relocate_write_stub(uint8_t *stub, uintptr_t target)
 {
     static const uint8_t jump[] = {0xFF, 0x25, 2, 0, 0, 0, 0x0F, 0x0B}; // jmp *2(%rip); ud2
     memcpy(stub, jump, sizeof jump);
     memcpy(stub + sizeof jump, &target, sizeof target);
 }
 
-bool relocate(uint32_t type, uint8_t *place, uint64_t room, uint64_t value)
+bool relocate(uint32_t type, uint8_t *place, size_t room, uintptr_t value)
 {
     uint64_t distance = value - (uintptr_t)place;
     switch (type) {
@@ -59,7 +57,7 @@ unsigned relocate_machine(void)
     return EM_AARCH64;
 }
 
-void relocate_write_stub(uint8_t *stub, uint64_t target)
+void relocate_write_stub(uint8_t *stub, uintptr_t target)
 {
     static const uint32_t jump[] = {0x58000050, 0xD61F0200}; // ldr x16, .+8; br x16
     memcpy(stub, jump, sizeof jump);
@@ -67,8 +65,7 @@ void relocate_write_stub(uint8_t *stub, uint64_t target)
 }
 
 // Sets `count` bits of the instruction, from bit `first` on.
-static bool write_field(uint8_t *place, uint64_t room, unsigned first, unsigned count,
-                        uint64_t value)
+static bool write_field(uint8_t *place, size_t room, unsigned first, unsigned count, uint64_t value)
 {
     uint32_t word = 0;
     if (room < sizeof word) {
@@ -79,10 +76,22 @@ static bool write_field(uint8_t *place, uint64_t room, unsigned first, unsigned 
     return write_bytes(place, room, (word & ~mask) | ((value << first) & mask), sizeof word);
 }
 
-bool relocate(uint32_t type, uint8_t *place, uint64_t room, uint64_t value)
+// A Cortex-A53 may go wrong after an ADRP near a page's end (erratum 843419). So where it reaches,
+// an ADR gives the same address instead.
+static bool write_page(uint8_t *place, size_t room, uintptr_t value)
+{
+    uint64_t pages = (value >> 12) - ((uintptr_t)place >> 12);
+    uint64_t bytes = (value >> 12 << 12) - (uintptr_t)place;
+    bool is_far = !fits((int64_t)bytes, 21);
+    uint64_t distance = is_far ? pages : bytes;
+    return fits((int64_t)distance, 21) && write_field(place, room, 31, 1, is_far) &&
+           write_field(place, room, 29, 2, distance) &&
+           write_field(place, room, 5, 19, distance >> 2);
+}
+
+bool relocate(uint32_t type, uint8_t *place, size_t room, uintptr_t value)
 {
     uint64_t distance = value - (uintptr_t)place;
-    uint64_t pages = (value >> 12) - ((uintptr_t)place >> 12);
     uint64_t in_page = value & 0xFFF;
     switch (type) {
     case R_AARCH64_ABS64:
@@ -93,8 +102,7 @@ bool relocate(uint32_t type, uint8_t *place, uint64_t room, uint64_t value)
     case R_AARCH64_JUMP26:
         return fits((int64_t)distance, 28) && write_field(place, room, 0, 26, distance >> 2);
     case R_AARCH64_ADR_PREL_PG_HI21:
-        return fits((int64_t)pages, 21) && write_field(place, room, 29, 2, pages) &&
-               write_field(place, room, 5, 19, pages >> 2);
+        return write_page(place, room, value);
     case R_AARCH64_ADD_ABS_LO12_NC:
     case R_AARCH64_LDST8_ABS_LO12_NC:
         return write_field(place, room, 10, 12, in_page);
@@ -115,23 +123,38 @@ bool relocate(uint32_t type, uint8_t *place, uint64_t room, uint64_t value)
 
 unsigned relocate_machine(void)
 {
-    return EM_NONE;
+    return EM_ARM;
 }
 
-// No object passes the loader's check of the machine, so nothing reaches these.
-void relocate_write_stub(uint8_t *stub, uint64_t target)
+// The objects hold no Thumb code. A helper may, and this load switches to it.
+void relocate_write_stub(uint8_t *stub, uintptr_t target)
 {
-    (void)stub;
-    (void)target;
+    const uint32_t jump[] = {0xE51FF004, target}; // ldr pc, [pc, #-4]
+    memcpy(stub, jump, sizeof jump);
 }
 
-bool relocate(uint32_t type, uint8_t *place, uint64_t room, uint64_t value)
+bool relocate(uint32_t type, uint8_t *place, size_t room, uintptr_t value)
 {
-    (void)type;
-    (void)place;
-    (void)room;
-    (void)value;
-    return false;
+    uint32_t word = 0;
+    if (room < sizeof word) {
+        return false;
+    }
+    memcpy(&word, place, sizeof word);
+    uint32_t distance = value - (uintptr_t)place;
+    switch (type) {
+    case R_ARM_ABS32:
+        return write_bytes(place, room, word + value, sizeof word);
+    case R_ARM_REL32:
+        return write_bytes(place, room, word + distance, sizeof word);
+    case R_ARM_CALL:
+    case R_ARM_JUMP24:
+        distance += (uint32_t)((int32_t)(word << 8) >> 6);
+        word = (word & 0xFF000000) | (distance >> 2 & 0xFFFFFF);
+        return fits((int32_t)distance, 26) && write_bytes(place, room, word, sizeof word);
+    default:
+        return false;
+    }
 }
 
+#endif
 #endif

@@ -1,0 +1,37 @@
+#include "devices/cpu/native/blob.h"
+
+#include <string.h>
+
+#include "support/heap.h"
+
+typedef struct BlobHeader {
+    uint64_t scratch_size;
+    uint64_t scratch_per_item;
+} BlobHeader;
+
+void *blob_create(const LlvmProgram *program, const LlvmResult *result, size_t *size)
+{
+    *size = sizeof(BlobHeader) + result->size;
+    BlobHeader *blob = heap_alloc(*size);
+    if (blob) {
+        *blob = (BlobHeader){program->scratch_size, program->scratch_per_item};
+        memcpy(blob + 1, result->object, result->size);
+    }
+    return blob;
+}
+
+const char *blob_load(const void *blob, size_t size, LoadedCode *code)
+{
+    const BlobHeader *header = blob;
+    if (size < sizeof *header) {
+        return "the code is cut short";
+    }
+    LoadedObject object;
+    const char *failure = loader_load(header + 1, size - sizeof *header, LLVM_ENTRY_NAME, &object);
+    if (!failure) {
+        code->object = object;
+        code->entry = (NativeEntry){(GroupFunction *)object.entry, header->scratch_size,
+                                    header->scratch_per_item};
+    }
+    return failure;
+}

@@ -1,0 +1,28 @@
+// The kinds of processor that code can be made for without asking one.
+#pragma once
+
+#include "compiler/emit/llvm/emit_llvm.h"
+
+typedef enum InstructionSetId {
+    SET_X86_64_AVX2,
+    SET_X86_64_SSE2,
+    SET_AARCH64,
+    SET_ARMV7,
+    SET_ARMV7_SOFT_FLOAT, // passes floats in integer registers, as Android does
+    SET_COUNT,
+} InstructionSetId;
+
+typedef struct InstructionSet {
+    const char *name;
+    unsigned pointer_bits;
+    uint32_t traits; // as in Variant
+    LlvmTarget vectors;
+
+    // In LLVM's terms.
+    const char *back_end;
+    const char *triple;
+    const char *processor;
+    const char *features;
+} InstructionSet;
+
+extern const InstructionSet instruction_sets[SET_COUNT];
