@@ -7,6 +7,7 @@
 #include "devices/gl/discovery.h"
 #include "devices/gles3/kernel.h"
 #include "devices/gles3/storage.h"
+#include "runtime/settings.h"
 #include "support/heap.h"
 
 enum {
@@ -73,6 +74,9 @@ static cl_int start(Device *device, DeviceError *error)
     }
     if ((gpu->quirks.flags & GL_QUIRK_DOZES) && !gl_contexts_are_lent()) {
         gpu->heartbeat = heartbeat_start();
+    }
+    if (gpu->facts.compiles_in_background) {
+        gpu->gl.MaxShaderCompilerThreadsKHR(MAX(settings()->threads / 2, 1));
     }
     if (!gpu->facts.identity.is_software) {
         warm_up(gpu);

@@ -196,8 +196,8 @@ static cl_int create_program(Gpu *gpu, const DeviceKernel *kernel, const Variant
 }
 
 // The program may not be complete yet.
-static cl_int find_entry(Gpu *gpu, const Launch *launch, const Geometry *geometry, bool is_urgent,
-                         Entry **found, DeviceError *error)
+static cl_int find_entry(Gpu *gpu, const Launch *launch, const Geometry *geometry, Entry **found,
+                         DeviceError *error)
 {
     const DeviceKernel *kernel = launch->kernel;
     const KernelState *state = kernel->state;
@@ -217,11 +217,8 @@ static cl_int find_entry(Gpu *gpu, const Launch *launch, const Geometry *geometr
         *error = *entry->why;
         return CL_OUT_OF_RESOURCES;
     }
-    if (entry->program) {
-        return CL_SUCCESS;
-    }
-    program_compile_in_background(gpu, !is_urgent);
-    return create_program(gpu, kernel, &family->variant, entry, error);
+    return entry->program ? CL_SUCCESS
+                          : create_program(gpu, kernel, &family->variant, entry, error);
 }
 
 // Unless it `waits`, it gives NULL while the driver is compiling.
@@ -229,7 +226,7 @@ static cl_int find_program(Gpu *gpu, const Launch *launch, const Geometry *geome
                            Program **program, DeviceError *error)
 {
     Entry *entry = NULL;
-    cl_int status = find_entry(gpu, launch, geometry, waits, &entry, error);
+    cl_int status = find_entry(gpu, launch, geometry, &entry, error);
     if (status == CL_SUCCESS && (waits || !program_is_pending(gpu, entry->program))) {
         status = program_complete(gpu, entry->program, error);
         if (status != CL_SUCCESS) {

@@ -138,13 +138,6 @@ static void end_build(Program *program)
     }
 }
 
-void program_compile_in_background(Gpu *gpu, bool in_background)
-{
-    if (gpu->facts.compiles_in_background) {
-        gpu->gl.MaxShaderCompilerThreadsKHR(in_background ? MAX(settings()->threads / 2, 1) : 0);
-    }
-}
-
 bool program_is_pending(const Gpu *gpu, const Program *program)
 {
     GLint is_complete = GL_TRUE;

@@ -15,11 +15,7 @@ typedef struct Program {
     struct Build *build; // NULL once the program is complete
 } Program;
 
-// For the programs created from now on. A driver's own threads cost a small shader an eighth more
-// time, so they are only for those that nothing waits for.
-void program_compile_in_background(Gpu *gpu, bool in_background);
-
-// `key` covers all that the request says.
+// `key` covers all that the request says. The driver may go on compiling in the background.
 cl_int program_create(Gpu *gpu, const ShaderRequest *request, Hash128 key, Program **program,
                       DeviceError *error);
 bool program_is_pending(const Gpu *gpu, const Program *program);
