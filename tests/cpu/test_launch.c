@@ -53,11 +53,6 @@ static void mark_natively(const GroupContext *context, uint64_t x, uint64_t y, u
     }
 }
 
-uint32_t native_traits(void)
-{
-    return 0;
-}
-
 NativeCode *native_find_cached(const DeviceKernel *kernel, const Variant *variant)
 {
     (void)kernel;
