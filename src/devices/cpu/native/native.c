@@ -5,7 +5,6 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "devices/cpu/native/blob.h"
@@ -279,6 +278,8 @@ static void forget_thread_after_fork(void)
 }
 
 #ifdef __GLIBC__
+#include <sys/syscall.h>
+
 extern void *__dso_handle;
 int __cxa_thread_atexit_impl(void (*destructor)(void *), void *object, void *library);
 

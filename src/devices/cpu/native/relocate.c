@@ -52,6 +52,21 @@ bool relocate(uint32_t type, uint8_t *place, size_t room, uintptr_t value)
 
 #elif defined(__aarch64__)
 
+// The ABI's R_AARCH64_ numbers. Android's <elf.h> lacks most.
+enum {
+    A64_ABS64 = 257,
+    A64_PREL32 = 261,
+    A64_ADR_PREL_PG_HI21 = 275,
+    A64_ADD_ABS_LO12_NC = 277,
+    A64_LDST8_ABS_LO12_NC = 278,
+    A64_JUMP26 = 282,
+    A64_CALL26 = 283,
+    A64_LDST16_ABS_LO12_NC = 284,
+    A64_LDST32_ABS_LO12_NC = 285,
+    A64_LDST64_ABS_LO12_NC = 286,
+    A64_LDST128_ABS_LO12_NC = 299,
+};
+
 unsigned relocate_machine(void)
 {
     return EM_AARCH64;
@@ -94,25 +109,25 @@ bool relocate(uint32_t type, uint8_t *place, size_t room, uintptr_t value)
     uint64_t distance = value - (uintptr_t)place;
     uint64_t in_page = value & 0xFFF;
     switch (type) {
-    case R_AARCH64_ABS64:
+    case A64_ABS64:
         return write_bytes(place, room, value, 8);
-    case R_AARCH64_PREL32:
+    case A64_PREL32:
         return fits((int64_t)distance, 32) && write_bytes(place, room, distance, 4);
-    case R_AARCH64_CALL26:
-    case R_AARCH64_JUMP26:
+    case A64_CALL26:
+    case A64_JUMP26:
         return fits((int64_t)distance, 28) && write_field(place, room, 0, 26, distance >> 2);
-    case R_AARCH64_ADR_PREL_PG_HI21:
+    case A64_ADR_PREL_PG_HI21:
         return write_page(place, room, value);
-    case R_AARCH64_ADD_ABS_LO12_NC:
-    case R_AARCH64_LDST8_ABS_LO12_NC:
+    case A64_ADD_ABS_LO12_NC:
+    case A64_LDST8_ABS_LO12_NC:
         return write_field(place, room, 10, 12, in_page);
-    case R_AARCH64_LDST16_ABS_LO12_NC:
+    case A64_LDST16_ABS_LO12_NC:
         return write_field(place, room, 10, 12, in_page >> 1);
-    case R_AARCH64_LDST32_ABS_LO12_NC:
+    case A64_LDST32_ABS_LO12_NC:
         return write_field(place, room, 10, 12, in_page >> 2);
-    case R_AARCH64_LDST64_ABS_LO12_NC:
+    case A64_LDST64_ABS_LO12_NC:
         return write_field(place, room, 10, 12, in_page >> 3);
-    case R_AARCH64_LDST128_ABS_LO12_NC:
+    case A64_LDST128_ABS_LO12_NC:
         return write_field(place, room, 10, 12, in_page >> 4);
     default:
         return false;
@@ -120,6 +135,14 @@ bool relocate(uint32_t type, uint8_t *place, size_t room, uintptr_t value)
 }
 
 #else
+
+// The ABI's R_ARM_ numbers.
+enum {
+    A32_ABS32 = 2,
+    A32_REL32 = 3,
+    A32_CALL = 28,
+    A32_JUMP24 = 29,
+};
 
 unsigned relocate_machine(void)
 {
@@ -142,12 +165,12 @@ bool relocate(uint32_t type, uint8_t *place, size_t room, uintptr_t value)
     memcpy(&word, place, sizeof word);
     uint32_t distance = value - (uintptr_t)place;
     switch (type) {
-    case R_ARM_ABS32:
+    case A32_ABS32:
         return write_bytes(place, room, word + value, sizeof word);
-    case R_ARM_REL32:
+    case A32_REL32:
         return write_bytes(place, room, word + distance, sizeof word);
-    case R_ARM_CALL:
-    case R_ARM_JUMP24:
+    case A32_CALL:
+    case A32_JUMP24:
         distance += (uint32_t)((int32_t)(word << 8) >> 6);
         word = (word & 0xFF000000) | (distance >> 2 & 0xFFFFFF);
         return fits((int32_t)distance, 26) && write_bytes(place, room, word, sizeof word);
