@@ -49,7 +49,7 @@ if(NOT ANYCL_DRIVER_ONLY)
   install(FILES include/anycl/solver.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/anycl)
   anycl_install_template(anycl-solver.pc ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
-  install(TARGETS anycl_command anycl_emulator)
+  install(TARGETS anycl_command anycl_standalone_probe anycl_emulator)
   install(DIRECTORY profiles DESTINATION ${CMAKE_INSTALL_DATADIR}/anycl)
   install(FILES README.md DESTINATION ${manual_folder})
   install(DIRECTORY docs DESTINATION ${manual_folder} PATTERN anycl.1 EXCLUDE)

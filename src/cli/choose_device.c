@@ -10,11 +10,6 @@
 #include "cli/command.h"
 #include "cli/installation.h"
 
-enum {
-    MOST_PLATFORMS = 32,
-    MOST_DEVICES = 128,
-};
-
 // An installed AnyCL is left out, since the command offers its own.
 static void link_system_vendors(const char *folder)
 {
@@ -77,28 +72,6 @@ const char *device_kind_of(const char *name)
     return NULL;
 }
 
-static size_t list_devices(cl_device_id *devices)
-{
-    cl_platform_id platforms[MOST_PLATFORMS];
-    cl_uint platform_count = 0;
-    clGetPlatformIDs(MOST_PLATFORMS, platforms, &platform_count);
-    size_t count = 0;
-    for (int wants_ours = 1; wants_ours >= 0; wants_ours--) {
-        for (cl_uint i = 0; i < MIN(platform_count, MOST_PLATFORMS); i++) {
-            char name[DEVICE_NAME_SIZE] = "";
-            clGetPlatformInfo(platforms[i], CL_PLATFORM_NAME, sizeof name, name, NULL);
-            cl_uint room = (cl_uint)(MOST_DEVICES - count);
-            cl_uint added = 0;
-            if ((strcmp(name, "AnyCL") == 0) == wants_ours &&
-                clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, room, devices + count, &added) ==
-                    CL_SUCCESS) {
-                count += MIN(added, room);
-            }
-        }
-    }
-    return count;
-}
-
 cl_device_id choose_device(const char *part, char name[DEVICE_NAME_SIZE])
 {
     if (part && device_kind_of(part)) { // naming a software renderer counts as asking for it
@@ -107,22 +80,5 @@ cl_device_id choose_device(const char *part, char name[DEVICE_NAME_SIZE])
     if (!getenv("OCL_ICD_VENDORS")) {
         load_drivers();
     }
-    cl_device_id devices[MOST_DEVICES];
-    size_t count = list_devices(devices);
-    for (size_t i = 0; i < count; i++) {
-        clGetDeviceInfo(devices[i], CL_DEVICE_NAME, DEVICE_NAME_SIZE, name, NULL);
-        if (!part || strcasestr(name, part)) {
-            return devices[i];
-        }
-    }
-    if (count == 0) {
-        failure("there is no OpenCL device; 'anycl devices' says why");
-        return NULL;
-    }
-    failure("no device's name holds '%s'. There are:", part);
-    for (size_t i = 0; i < count; i++) {
-        clGetDeviceInfo(devices[i], CL_DEVICE_NAME, DEVICE_NAME_SIZE, name, NULL);
-        fprintf(stderr, "  %s\n", name);
-    }
-    return NULL;
+    return find_device(part, name);
 }

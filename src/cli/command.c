@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+const char *command_prefix = "anycl ";
+
 static PRINTF_LIKE(1, 0) void complain(const char *format, va_list arguments)
 {
     fputs("anycl: ", stderr);
@@ -30,7 +32,7 @@ int usage_error(const Command *command, const char *format, ...)
     va_start(arguments, format);
     complain(format, arguments);
     va_end(arguments);
-    fprintf(stderr, "Try 'anycl %s --help'.\n", command->name);
+    fprintf(stderr, "Try '%s%s --help'.\n", command_prefix, command->name);
     return EXIT_USAGE;
 }
 

@@ -20,9 +20,12 @@ typedef struct Command {
 
 extern const Command build_command;
 extern const Command devices_command;
+extern const Command probe_command;
 extern const Command profiles_command;
 extern const Command run_command;
 extern const Command solve_command;
+
+extern const char *command_prefix; // what is typed before a command's name
 
 // Both print the message, and return the exit status.
 int failure(const char *format, ...) PRINTF_LIKE(1, 2);

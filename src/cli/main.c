@@ -4,7 +4,8 @@
 #include "cli/command.h"
 
 static const Command *const commands[] = {
-    &devices_command, &run_command, &profiles_command, &build_command, &solve_command,
+    &devices_command,  &run_command,   &probe_command,
+    &profiles_command, &build_command, &solve_command,
 };
 
 static void print_help(FILE *out)

@@ -424,6 +424,20 @@ const QuerySymbol *find_symbol(const QuerySymbol *symbols, const char *name)
     return NULL;
 }
 
+const char *symbol_name(const QuerySymbol *symbols, cl_ulong value)
+{
+    while (symbols->name && symbols->value != value) {
+        symbols++;
+    }
+    return symbols->name;
+}
+
+bool is_list_query(const ProfileQuery *query)
+{
+    return query->type == QUERY_SIZES || query->type == QUERY_VERSIONED_NAMES ||
+           query->type == QUERY_SYMBOLS || query->type == QUERY_PROPERTIES;
+}
+
 bool is_platform_query(const ProfileQuery *query)
 {
     return strstr(query->name, "CL_PLATFORM_") == query->name;

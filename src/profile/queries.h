@@ -47,8 +47,10 @@ extern const size_t profile_query_count;
 const ProfileQuery *find_query_by_name(const char *name);
 const ProfileQuery *find_query_by_id(cl_uint id);
 const QuerySymbol *find_symbol(const QuerySymbol *symbols, const char *name);
+const char *symbol_name(const QuerySymbol *symbols, cl_ulong value);
 
 bool is_platform_query(const ProfileQuery *query);
+bool is_list_query(const ProfileQuery *query); // its answer is an array
 
 // The version of OpenCL that introduced a query, as 120 for 1.2. 100 for those of extensions.
 unsigned query_first_version(cl_uint id);

@@ -177,8 +177,7 @@ static void append_item(Text *bytes, Field field, const ProfileQuery *query)
 ProfileAnswer field_answer(Field field, const ProfileQuery *query)
 {
     Text bytes = {.arena = field.arena};
-    if (query->type == QUERY_SIZES || query->type == QUERY_VERSIONED_NAMES ||
-        query->type == QUERY_SYMBOLS || query->type == QUERY_PROPERTIES) {
+    if (is_list_query(query)) {
         for (size_t i = 0; i < field_length(field); i++) {
             append_item(&bytes, field_element(field, i), query);
         }
