@@ -2,6 +2,7 @@
 # make run    runs the examples on every device that it can get
 # make test   runs the tests; PRESET=debug, asan or tsan picks another build
 # make test-arm  builds the driver for AArch64 and ARMv7, and tests it under qemu-user
+# make test-ports  builds the driver with Clang and against musl, and tests it
 # make bench  times every OpenCL driver here; DRIVERS="FOLDER..." adds folders of .icd files
 # make lint   checks the code with clang-format and clang-tidy
 # make install  installs under PREFIX, which is /usr/local
@@ -16,7 +17,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
 CONFIGURE = cmake --log-level=WARNING -DANYCL_WERROR=$(WERROR) --preset
 
-.PHONY: all run test test-arm bench lint install package clean
+.PHONY: all run test test-arm test-ports bench lint install package clean
 .NOTPARALLEL:
 
 all:
@@ -44,6 +45,11 @@ test-arm:
 	    cmake --build --preset $$preset; \
 	    ctest --preset $$preset --parallel $(JOBS); \
 	done
+
+test-ports:
+	@scripts/packages build ports
+	tests/ports/run clang
+	tests/ports/run musl
 
 bench: all
 	@scripts/packages run bench
