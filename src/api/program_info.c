@@ -91,7 +91,7 @@ static cl_int answer_about_build(const Query *query, const Build *build)
     case CL_PROGRAM_BINARY_TYPE:
         return answer_uint(query, build ? build->binary_type : CL_PROGRAM_BINARY_TYPE_NONE);
     case CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE:
-        return answer_size(query, 0);
+        return answer_size(query, build_is_executable(build) ? build->module->global_size : 0);
     default:
         return answer_unknown(query);
     }

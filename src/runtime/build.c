@@ -123,6 +123,7 @@ static void list_kernels(Arena *arena, Build *build, const BinaryContents *conte
         kernels[i].may_write = writable_arguments(arena, ir);
         text_printf(&names, "%s%s", i ? ";" : "", ir->name);
     }
+    build->module = module;
     build->kernels = kernels;
     build->kernel_count = module->kernels.count;
     build->kernel_names = text_string(&names);
@@ -294,6 +295,9 @@ void build_release(Build *build)
     }
     if (build->printf_buffer) {
         memory_release(build->printf_buffer);
+    }
+    if (build->variables) {
+        memory_release(build->variables);
     }
     if (build->kernel_count == 0) {
         free_build(build);

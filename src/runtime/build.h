@@ -33,8 +33,10 @@ struct Build {
     // Of an executable.
     BuiltKernel *kernels;
     size_t kernel_count;
+    const IrModule *module;
     const char *kernel_names; // separated by semicolons
     Memory *printf_buffer;    // the device's owner makes it
+    Memory *variables;        // likewise; see program_variables.h
 
     Arena *arena;
     BuildOptions options;

@@ -119,6 +119,7 @@ typedef struct DeviceInfo {
     cl_device_svm_capabilities svm_capabilities;
     cl_device_fp_config single_fp_config;
     cl_device_fp_config double_fp_config; // 0 without fp64
+    uint64_t variables_address; // of program-scope variables; 0 for where the host keeps them
     CompileTarget target;
 } DeviceInfo;
 

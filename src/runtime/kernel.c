@@ -7,7 +7,7 @@
 
 static unsigned visible_argument_count(const BuiltKernel *built)
 {
-    return (unsigned)built->ir->arguments.count - built->prints;
+    return (unsigned)built->ir->arguments.count - built->prints - (built->ir->variables_size > 0);
 }
 
 static bool has_same_arguments(const Kernel *kernel, const BuiltKernel *built)

@@ -15,7 +15,7 @@ struct _cl_kernel {
     Program *program;
     BuiltKernel *built[DEVICE_LIMIT]; // NULL where the program has no executable
     const IrKernel *signature;        // any device's
-    unsigned argument_count;          // without the hidden one
+    unsigned argument_count;          // without the hidden ones
     bool describes_arguments;         // it was built with -cl-kernel-arg-info
     size_t block_size;                // enough for every device
     KernelArgument *arguments;

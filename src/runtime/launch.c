@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "compiler/ir/program_variables.h"
 #include "runtime/coherence.h"
 #include "runtime/mapping.h"
 #include "runtime/printf.h"
@@ -57,6 +58,38 @@ static cl_int print_output(Memory *buffer, DeviceError *error)
     return status;
 }
 
+// A root's bytes in host memory never move, so their address can serve every device.
+static uint64_t variables_address(const Build *build)
+{
+    uint64_t address = build->device->device.info.variables_address;
+    return address ? address : (uintptr_t)memory_host_bytes(build->variables);
+}
+
+static cl_int fetch_variables(Event *command, Executor *executor, DeviceError *error)
+{
+    LaunchCommand *work = command->payload;
+    Build *build = work->kernel->build;
+    const IrKernel *kernel = work->kernel->ir;
+    if (!build->variables) {
+        buffer_create(command->context, CL_MEM_READ_WRITE, kernel->variables_size, NULL,
+                      &build->variables);
+    }
+    uint8_t *bytes = build->variables ? memory_host_bytes(build->variables) : NULL;
+    if (!bytes) {
+        return device_fail(error, CL_OUT_OF_HOST_MEMORY,
+                           "there is no memory for program-scope variables");
+    }
+    uint64_t address = variables_address(build);
+    if (memory_is_blank(build->variables)) {
+        ir_write_program_variables(build->module, bytes, address);
+        memory_mark_written(build->variables, HOST);
+    }
+    uint32_t slot = kernel->arguments.items[kernel->variables_argument].offset;
+    memcpy(work->argument_block + slot + IR_VARIABLES_ADDRESS_OFFSET, &address, sizeof address);
+    return memory_fetch(build->variables, executor, &work->memory[kernel->variables_argument],
+                        error);
+}
+
 static cl_int fetch_arguments(Event *command, Executor *executor, DeviceError *error)
 {
     LaunchCommand *work = command->payload;
@@ -67,6 +100,9 @@ static cl_int fetch_arguments(Event *command, Executor *executor, DeviceError *e
             status = memory_fetch(command->uses[i].memory, executor, &work->memory[i], error);
             work->memory[i].pointer_offset = pointer_offset;
         }
+    }
+    if (status == CL_SUCCESS && work->kernel->ir->variables_size) {
+        status = fetch_variables(command, executor, error);
     }
     if (status == CL_SUCCESS && work->kernel->prints) {
         status = prepare_printing(command, executor, error);
@@ -82,6 +118,10 @@ static void mark_results(Event *command, const Executor *executor)
         if (command->uses[i].memory && (is_indirect || work->launch.may_write[i])) {
             memory_mark_written(command->uses[i].memory, executor);
         }
+    }
+    const IrKernel *kernel = work->kernel->ir;
+    if (kernel->variables_size && work->launch.may_write[kernel->variables_argument]) {
+        memory_mark_written(work->kernel->build->variables, executor);
     }
 }
 

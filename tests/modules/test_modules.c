@@ -34,7 +34,7 @@ static IrFunction *declare_helper(IrModule *module, IrType parameter)
 
 static IrVariable *declare_table(IrModule *module)
 {
-    IrVariable *table = ir_module_add_constant(module, "table", 8, 8);
+    IrVariable *table = ir_module_add_variable(module, "table", IR_CONSTANT_SPACE, 8, 8);
     table->is_external = true;
     return table;
 }

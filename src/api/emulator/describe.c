@@ -58,6 +58,7 @@ static const char *features_of(const Profile *profile, const CompileTarget *targ
         {target->has_images && is_version_2, "__opencl_c_read_write_images"},
         {is_version_2,
          "__opencl_c_pipes __opencl_c_device_enqueue __opencl_c_generic_address_space "
+         "__opencl_c_program_scope_global_variables "
          "__opencl_c_work_group_collective_functions __opencl_c_atomic_scope_device"},
     };
     for (size_t i = 0; i < COUNT_OF(implied); i++) {

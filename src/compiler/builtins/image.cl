@@ -167,15 +167,15 @@ COLOUR_$F read_image$F(read_only image$I_t image, sampler_t sampler, COORDINATES
 }
 
 // Testing the coordinates, unlike clamping them, leaves neighbouring items' addresses consecutive.
-#pragma each F in f h i ui, I in ANY_IMAGE, C in int
-COLOUR_$F read_image$F(read_only image$I_t image, COORDINATES_$I at)
+#pragma each F in f h i ui, I in ANY_IMAGE, C in int, A in read_only read_write
+COLOUR_$F read_image$F($A image$I_t image, COORDINATES_$I at)
 {
     __expect_inside(__image_pixels(image), __header(image), XYZ_$I);
     return SAMPLE_$F(__image_pixels(image), __header(image), ADDRESS_CLAMP, AXES_$I, XYZ_$I);
 }
 
-#pragma each F in f h i ui, I in ANY_IMAGE, C in int
-void write_image$F(write_only image$I_t image, COORDINATES_$I at, COLOUR_$F colour)
+#pragma each F in f h i ui, I in ANY_IMAGE, C in int, A in write_only read_write
+void write_image$F($A image$I_t image, COORDINATES_$I at, COLOUR_$F colour)
 {
     uint8 header = __header(image);
     int3 index = XYZ_$I;

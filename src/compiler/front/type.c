@@ -143,6 +143,11 @@ const Type *type_qualified(Arena *arena, const Type *type, Qualifiers qualifiers
     return result;
 }
 
+const Type *type_in_space(Arena *arena, const Type *type, IrSpace space)
+{
+    return type_qualified(arena, type, (Qualifiers){.has_space = true, .space = space});
+}
+
 const Type *type_unqualified(Arena *arena, const Type *type)
 {
     if (qualifiers_are_empty(type->qualifiers)) {

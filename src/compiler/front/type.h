@@ -105,6 +105,7 @@ Type *type_copy(Arena *arena, const Type *type);
 
 // Adds to the qualifiers that the type has. A space replaces the type's own.
 const Type *type_qualified(Arena *arena, const Type *type, Qualifiers qualifiers);
+const Type *type_in_space(Arena *arena, const Type *type, IrSpace space);
 const Type *type_unqualified(Arena *arena, const Type *type);
 
 // Ignores the outermost qualifiers.
@@ -119,6 +120,12 @@ const Field *type_member(const Type *record, const Name *name);
 
 const char *type_name(Arena *arena, const Type *type);
 const char *type_space_name(IrSpace space);
+
+// Whether a variable of the type lasts as long as its program.
+static inline bool type_is_static(const Type *type)
+{
+    return type->qualifiers.space == IR_CONSTANT_SPACE || type->qualifiers.space == IR_GLOBAL;
+}
 
 // Whether every pointer to the space `inner` is also one to `outer`.
 static inline bool type_space_includes(IrSpace outer, IrSpace inner)

@@ -81,13 +81,16 @@ static IrVariable *find_or_copy(IrVariableImporter *importer, const IrVariable *
     copy = ir_variable_create(importer->target, variable->name, variable->space, variable->size,
                               variable->alignment);
     copy->offset = variable->offset;
+    map_put(arena, &importer->copies, &variable, sizeof variable, copy);
+    if (variable->space == IR_GLOBAL) {
+        return copy; // what it starts with is no concern of a kernel
+    }
     if (variable->contents) {
         copy->contents = arena_copy(arena, variable->contents, variable->size);
     }
     for (size_t i = 0; i < variable->relocations.count; i++) {
         ARRAY_PUSH(arena, &copy->relocations, variable->relocations.items[i]);
     }
-    map_put(arena, &importer->copies, &variable, sizeof variable, copy);
     return copy;
 }
 

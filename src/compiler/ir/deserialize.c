@@ -103,25 +103,30 @@ static IrVariable read_variable(Reader *reader)
     return variable;
 }
 
-static void read_constant_contents(Reader *reader, IrVariable *constant)
+static void read_contents(Reader *reader, IrVariable *variable)
 {
-    const IrVariableList *constants = &reader->module->constants;
-    constant->is_external = read_bool(reader);
+    const IrVariableList *variables = &reader->module->variables;
+    variable->is_external = read_bool(reader);
+    if (reader->version >= 2) {
+        bool is_global = read_bool(reader);
+        variable->space = is_global ? IR_GLOBAL : IR_CONSTANT_SPACE;
+        variable->zero_tail = (uint32_t)read_number(reader, is_global ? variable->size : 0);
+    }
     if (!read_bool(reader)) {
         return;
     }
-    constant->contents = (const uint8_t *)read_bytes(reader, constant->size);
+    variable->contents = (const uint8_t *)read_bytes(reader, variable->size - variable->zero_tail);
     unsigned pointer_size = ir_type_bits(reader->module->pointer_int) / 8;
     for (size_t count = read_count(reader); count > 0; count--) {
         IrRelocation relocation = {.offset = read_word(reader)};
-        require(reader, (uint64_t)relocation.offset + pointer_size <= constant->size);
+        require(reader, (uint64_t)relocation.offset + pointer_size <= variable->size);
         uint32_t target = 0;
-        if (!read_index(reader, constants->count, &target)) {
+        if (!read_index(reader, variables->count, &target)) {
             return;
         }
-        relocation.target = constants->items[target];
+        relocation.target = variables->items[target];
         relocation.addend = (int64_t)read_number(reader, UINT64_MAX);
-        ARRAY_PUSH(reader->arena, &constant->relocations, relocation);
+        ARRAY_PUSH(reader->arena, &variable->relocations, relocation);
     }
 }
 
@@ -156,7 +161,7 @@ static void read_immediate(Reader *reader, const IrFunction *function, IrInstr *
     const IrModule *module = reader->module;
     uint32_t index = 0;
     if (instr->op == IR_ADDRESS) {
-        const IrVariableList *list = read_bool(reader) ? &module->constants : &function->variables;
+        const IrVariableList *list = read_bool(reader) ? &module->variables : &function->variables;
         instr->variable = read_index(reader, list->count, &index) ? list->items[index] : NULL;
     } else if (instr->op == IR_CALL) {
         bool exists = read_index(reader, module->functions.count, &index);
@@ -300,10 +305,10 @@ static void read_module(Reader *reader)
     }
     for (size_t count = read_count(reader); count > 0 && !reader->has_failed; count--) {
         IrVariable head = read_variable(reader);
-        ir_module_add_constant(module, head.name, head.size, head.alignment);
+        ir_module_add_variable(module, head.name, IR_CONSTANT_SPACE, head.size, head.alignment);
     }
-    for (size_t i = 0; i < module->constants.count; i++) {
-        read_constant_contents(reader, module->constants.items[i]);
+    for (size_t i = 0; i < module->variables.count; i++) {
+        read_contents(reader, module->variables.items[i]);
     }
     for (size_t count = read_count(reader); count > 0 && !reader->has_failed; count--) {
         read_function_head(reader);

@@ -1,5 +1,6 @@
 // Walks the call graph from each kernel, on a stack of its own, to check it and to total its needs.
 #include "compiler/ir/link.h"
+#include "compiler/ir/program_variables.h"
 
 // What one function uses by itself.
 typedef struct FunctionSummary {
@@ -23,8 +24,8 @@ typedef struct Finisher {
     Arena *scratch;
     Text *log;
     FunctionSummary *summaries; // by id
-    bool *is_constant_checked;  // by id
-    ARRAY(const IrVariable *) constants;
+    bool *is_variable_checked;  // by id
+    ARRAY(const IrVariable *) variables;
     ARRAY(CallFrame) stack;
     FunctionSummary total; // of the kernel at hand
     bool has_failed;
@@ -36,21 +37,21 @@ static void complain(Finisher *finisher, const char *kind, const char *name, con
     finisher->has_failed = true;
 }
 
-static void check_constant(Finisher *finisher, const IrVariable *first)
+static void check_variable(Finisher *finisher, const IrVariable *first)
 {
-    ARRAY_PUSH(finisher->scratch, &finisher->constants, first);
-    while (finisher->constants.count > 0) {
-        const IrVariable *constant = finisher->constants.items[--finisher->constants.count];
-        if (finisher->is_constant_checked[constant->id]) {
+    ARRAY_PUSH(finisher->scratch, &finisher->variables, first);
+    while (finisher->variables.count > 0) {
+        const IrVariable *variable = finisher->variables.items[--finisher->variables.count];
+        if (finisher->is_variable_checked[variable->id]) {
             continue;
         }
-        finisher->is_constant_checked[constant->id] = true;
-        if (!constant->contents) {
-            complain(finisher, "variable", constant->name, "is used but never defined");
+        finisher->is_variable_checked[variable->id] = true;
+        if (!variable->contents) {
+            complain(finisher, "variable", variable->name, "is used but never defined");
         }
-        for (size_t i = 0; i < constant->relocations.count; i++) {
-            ARRAY_PUSH(finisher->scratch, &finisher->constants,
-                       constant->relocations.items[i].target);
+        for (size_t i = 0; i < variable->relocations.count; i++) {
+            ARRAY_PUSH(finisher->scratch, &finisher->variables,
+                       variable->relocations.items[i].target);
         }
     }
 }
@@ -73,8 +74,8 @@ static void summarize(Finisher *finisher, const IrFunction *function, FunctionSu
         summary->has_generic_pointers |= instr->op == IR_SPACE_OF || instr->space == IR_GENERIC;
         if (instr->op == IR_CALL) {
             ARRAY_PUSH(finisher->scratch, &summary->callees, instr->callee);
-        } else if (instr->op == IR_ADDRESS && instr->variable->space == IR_CONSTANT_SPACE) {
-            check_constant(finisher, instr->variable);
+        } else if (instr->op == IR_ADDRESS && ir_is_program_scope(instr->variable)) {
+            check_variable(finisher, instr->variable);
         }
     }
 }
@@ -181,8 +182,9 @@ bool ir_finish_module(IrModule *module, Text *log)
         .scratch = scratch,
         .log = log,
         .summaries = ARENA_ARRAY(scratch, FunctionSummary, module->functions.count),
-        .is_constant_checked = ARENA_ARRAY(scratch, bool, module->constants.count),
+        .is_variable_checked = ARENA_ARRAY(scratch, bool, module->variables.count),
     };
+    finisher.has_failed = !ir_place_program_variables(module, log);
     for (size_t i = 0; i < module->kernels.count; i++) {
         finish_kernel(&finisher, module, module->kernels.items[i]);
     }

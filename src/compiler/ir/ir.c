@@ -190,6 +190,19 @@ IrVariable *ir_variable_create(IrFunction *function, const char *name, IrSpace s
     return ir_variable_append(function->arena, &function->variables, name, space, size, alignment);
 }
 
+void ir_remove_variables(IrFunction *function, const bool *is_gone)
+{
+    IrVariableList *variables = &function->variables;
+    size_t count = 0;
+    for (size_t i = 0; i < variables->count; i++) {
+        if (!is_gone[i]) {
+            variables->items[i]->id = (uint32_t)count;
+            variables->items[count++] = variables->items[i];
+        }
+    }
+    variables->count = count;
+}
+
 void ir_insert(IrBlock *block, IrInstr *before, IrInstr *instr)
 {
     assert(!before || before->parent == block);

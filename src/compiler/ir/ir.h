@@ -134,7 +134,8 @@ struct IrVariable {
     uint32_t alignment;
     uint32_t id;             // its place in the list of the function or module that owns it
     bool is_external;        // other modules see it by name
-    const uint8_t *contents; // constant space; NULL if another module defines it
+    const uint8_t *contents; // constant and global spaces; NULL if another module defines it
+    uint32_t zero_tail;      // of a global one: so many zeros at its end are not in `contents`
     ARRAY(IrRelocation) relocations;
     uint32_t offset; // within its space, once ir_lay_out_variables has run
 };
@@ -273,7 +274,15 @@ IrVariable *ir_variable_append(Arena *arena, IrVariableList *list, const char *n
 IrVariable *ir_variable_create(IrFunction *function, const char *name, IrSpace space, uint32_t size,
                                uint32_t alignment);
 
-// False for a constant of the module.
+// Takes those marked by id out of the list, and numbers the rest anew.
+void ir_remove_variables(IrFunction *function, const bool *is_gone);
+
+static inline bool ir_is_program_scope(const IrVariable *variable)
+{
+    return variable->space == IR_CONSTANT_SPACE || variable->space == IR_GLOBAL;
+}
+
+// False for a variable of the module.
 static inline bool ir_owns_variable(const IrFunction *function, const IrVariable *variable)
 {
     return variable->id < function->variables.count &&

@@ -61,20 +61,25 @@ IrVariable *ir_pool_variables(IrFunction *function, IrSpace space, const bool *i
     return pool;
 }
 
+void ir_write_variable(const IrVariable *variable, IrType pointer_int, uint8_t *memory,
+                       uint64_t base)
+{
+    uint8_t *bytes = memory + variable->offset;
+    memcpy(bytes, variable->contents, variable->size - variable->zero_tail);
+    for (size_t i = 0; i < variable->relocations.count; i++) {
+        const IrRelocation *relocation = &variable->relocations.items[i];
+        uint64_t address = base + relocation->target->offset + (uint64_t)relocation->addend;
+        // Every target is little-endian, so a narrow pointer is the first bytes.
+        memcpy(bytes + relocation->offset, &address, ir_type_bits(pointer_int) / 8);
+    }
+}
+
 void ir_write_constants(const IrFunction *function, uint8_t *memory, uint64_t base)
 {
     for (size_t i = 0; i < function->variables.count; i++) {
         const IrVariable *variable = function->variables.items[i];
-        if (variable->space != IR_CONSTANT_SPACE || !variable->contents) {
-            continue;
-        }
-        uint8_t *bytes = memory + variable->offset;
-        memcpy(bytes, variable->contents, variable->size);
-        for (size_t k = 0; k < variable->relocations.count; k++) {
-            const IrRelocation *relocation = &variable->relocations.items[k];
-            uint64_t address = base + relocation->target->offset + (uint64_t)relocation->addend;
-            // Every target is little-endian, so a narrow pointer is the first bytes.
-            memcpy(bytes + relocation->offset, &address, ir_type_size(function, IR_POINTER));
+        if (variable->space == IR_CONSTANT_SPACE && variable->contents) {
+            ir_write_variable(variable, function->pointer_int, memory, base);
         }
     }
 }

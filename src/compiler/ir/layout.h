@@ -15,5 +15,9 @@ IrLayout ir_lay_out_variables(IrFunction *function);
 // there are none. They stay in the list, unused.
 IrVariable *ir_pool_variables(IrFunction *function, IrSpace space, const bool *is_chosen);
 
+// Writes its contents at its offset in `memory`, which kernels know by the address `base`.
+void ir_write_variable(const IrVariable *variable, IrType pointer_int, uint8_t *memory,
+                       uint64_t base);
+
 // Fills the constant space, for a device that keeps it at address `base`.
 void ir_write_constants(const IrFunction *function, uint8_t *memory, uint64_t base);

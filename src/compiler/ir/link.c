@@ -10,7 +10,7 @@ typedef struct Linker {
     IrModule *linked;
     Text *log;
     Map external_functions; // by name
-    Map external_constants;
+    Map external_variables;
     Map kernel_names;
     Map copies; // of functions and variables, by the original's address
     bool has_failed;
@@ -68,33 +68,38 @@ static void declare_function(Linker *linker, const IrFunction *function)
     note_copy(linker, function, copy);
 }
 
-static void declare_constant(Linker *linker, const IrVariable *constant)
+static void declare_variable(Linker *linker, const IrVariable *variable)
 {
     IrVariable *copy =
-        constant->is_external ? map_get_string(&linker->external_constants, constant->name) : NULL;
+        variable->is_external ? map_get_string(&linker->external_variables, variable->name) : NULL;
     if (!copy) {
-        copy = ir_module_add_constant(linker->linked, constant->name, constant->size, 1);
-        copy->is_external = constant->is_external;
-        if (constant->is_external) {
-            map_put_string(linker->scratch, &linker->external_constants, constant->name, copy);
+        copy = ir_module_add_variable(linker->linked, variable->name, variable->space,
+                                      variable->size, 1);
+        copy->is_external = variable->is_external;
+        if (variable->is_external) {
+            map_put_string(linker->scratch, &linker->external_variables, variable->name, copy);
         }
-    } else if (copy->contents && constant->contents) {
-        complain(linker, constant->name, "is defined more than once");
+    } else if (copy->contents && variable->contents) {
+        complain(linker, variable->name, "is defined more than once");
+    } else if (copy->space != variable->space) {
+        complain(linker, variable->name, "is declared in two different address spaces");
     }
-    copy->alignment = MAX(copy->alignment, constant->alignment);
+    copy->alignment = MAX(copy->alignment, variable->alignment);
     // A declaration may leave an array's length open, so the definition has the last word.
-    if (constant->contents) {
-        copy->size = constant->size;
-        copy->contents = arena_copy(linker->arena, constant->contents, constant->size);
+    if (variable->contents) {
+        copy->size = variable->size;
+        copy->zero_tail = variable->zero_tail;
+        copy->contents =
+            arena_copy(linker->arena, variable->contents, variable->size - variable->zero_tail);
     }
-    note_copy(linker, constant, copy);
+    note_copy(linker, variable, copy);
 }
 
-static void copy_relocations(Linker *linker, const IrVariable *constant)
+static void copy_relocations(Linker *linker, const IrVariable *variable)
 {
-    IrVariable *copy = copy_of(linker, constant);
-    for (size_t i = 0; i < constant->relocations.count; i++) {
-        IrRelocation relocation = constant->relocations.items[i];
+    IrVariable *copy = copy_of(linker, variable);
+    for (size_t i = 0; i < variable->relocations.count; i++) {
+        IrRelocation relocation = variable->relocations.items[i];
         relocation.target = copy_of(linker, relocation.target);
         ARRAY_PUSH(linker->arena, &copy->relocations, relocation);
     }
@@ -167,8 +172,8 @@ static void declare_module(Linker *linker, const IrModule *module)
     for (size_t i = 0; i < module->functions.count; i++) {
         declare_function(linker, module->functions.items[i]);
     }
-    for (size_t i = 0; i < module->constants.count; i++) {
-        declare_constant(linker, module->constants.items[i]);
+    for (size_t i = 0; i < module->variables.count; i++) {
+        declare_variable(linker, module->variables.items[i]);
     }
 }
 
@@ -179,8 +184,8 @@ static void define_module(Linker *linker, const IrModule *module)
         ARRAY_PUSH(linker->arena, &linker->linked->files,
                    arena_copy_string(linker->arena, module->files.items[i]));
     }
-    for (size_t i = 0; i < module->constants.count; i++) {
-        copy_relocations(linker, module->constants.items[i]);
+    for (size_t i = 0; i < module->variables.count; i++) {
+        copy_relocations(linker, module->variables.items[i]);
     }
     for (size_t i = 0; i < module->functions.count; i++) {
         if (module->functions.items[i]->is_defined) {

@@ -18,11 +18,10 @@ IrFunction *ir_module_add_function(IrModule *module, const char *name)
     return function;
 }
 
-IrVariable *ir_module_add_constant(IrModule *module, const char *name, uint32_t size,
+IrVariable *ir_module_add_variable(IrModule *module, const char *name, IrSpace space, uint32_t size,
                                    uint32_t alignment)
 {
-    return ir_variable_append(module->arena, &module->constants, name, IR_CONSTANT_SPACE, size,
-                              alignment);
+    return ir_variable_append(module->arena, &module->variables, name, space, size, alignment);
 }
 
 const IrKernel *ir_module_find_kernel(const IrModule *module, const char *name)

@@ -1,5 +1,5 @@
-// A compiled program: functions, constant data, and what the host must know of each kernel.
-// A finished module is never changed, so any number of threads may read it.
+// A compiled program: functions, program-scope variables, and what the host must know of each
+// kernel. A finished module is never changed, so any number of threads may read it.
 #pragma once
 
 #include "compiler/ir/ir.h"
@@ -101,6 +101,8 @@ typedef struct IrKernel {
     bool reads_range_rest;
     uint32_t range_rest_offset; // of an IrRangeRest in the argument block, if it does
     bool has_generic_pointers;
+    uint32_t variables_size;     // as in the module
+    uint32_t variables_argument; // the index of their buffer, if that is not 0
 } IrKernel;
 
 typedef struct IrModule {
@@ -108,14 +110,18 @@ typedef struct IrModule {
     IrType pointer_int;
     bool allows_non_uniform_groups;
     ARRAY(IrFunction *) functions;
-    IrVariableList constants;
+    IrVariableList variables; // constant and global
     ARRAY(IrKernel *) kernels;
     ARRAY(const char *) files;
+
+    // Set by ir_finish_module, and 0 without global variables; see program_variables.h.
+    uint32_t global_size;    // of the global variables
+    uint32_t variables_size; // of their buffer
 } IrModule;
 
 IrModule *ir_module_create(Arena *arena, IrType pointer_int);
 IrFunction *ir_module_add_function(IrModule *module, const char *name);
-IrVariable *ir_module_add_constant(IrModule *module, const char *name, uint32_t size,
+IrVariable *ir_module_add_variable(IrModule *module, const char *name, IrSpace space, uint32_t size,
                                    uint32_t alignment);
 const IrKernel *ir_module_find_kernel(const IrModule *module, const char *name);
 

@@ -139,7 +139,7 @@ static void print_variable(const IrFunction *owner, const IrVariable *variable, 
                 variable->size, variable->alignment);
     if (variable->contents) {
         text_append(out, " bytes ");
-        for (uint32_t i = 0; i < variable->size; i++) {
+        for (uint32_t i = 0; i < variable->size - variable->zero_tail; i++) {
             text_printf(out, "%02x", variable->contents[i]);
         }
     }
@@ -170,8 +170,8 @@ void ir_print_function(const IrFunction *function, Text *out)
 
 void ir_print_module(const IrModule *module, Text *out)
 {
-    for (size_t i = 0; i < module->constants.count; i++) {
-        print_variable(NULL, module->constants.items[i], out);
+    for (size_t i = 0; i < module->variables.count; i++) {
+        print_variable(NULL, module->variables.items[i], out);
     }
     for (size_t i = 0; i < module->functions.count; i++) {
         text_printf(out, "\n; #%zu\n", i);

@@ -1,4 +1,4 @@
-// Writes a module, in the order that deserialize.c reads it: files, constants, function heads,
+// Writes a module, in the order that deserialize.c reads it: files, variables, function heads,
 // function bodies, kernels. A number takes seven bits a byte, low bits first, and a list or a
 // string starts with its length. Equal modules give equal bytes, whatever ids their values have.
 #include "compiler/ir/serialize.h"
@@ -35,17 +35,19 @@ static void write_variable(Writer *writer, const IrVariable *variable)
     write_number(writer, variable->alignment);
 }
 
-static void write_constant_contents(Writer *writer, const IrVariable *constant)
+static void write_contents(Writer *writer, const IrVariable *variable)
 {
-    write_number(writer, constant->is_external);
-    write_number(writer, constant->contents != NULL);
-    if (!constant->contents) {
+    write_number(writer, variable->is_external);
+    write_number(writer, variable->space == IR_GLOBAL);
+    write_number(writer, variable->zero_tail);
+    write_number(writer, variable->contents != NULL);
+    if (!variable->contents) {
         return;
     }
-    text_append_bytes(writer->bytes, constant->contents, constant->size);
-    write_number(writer, constant->relocations.count);
-    for (size_t i = 0; i < constant->relocations.count; i++) {
-        const IrRelocation *relocation = &constant->relocations.items[i];
+    text_append_bytes(writer->bytes, variable->contents, variable->size - variable->zero_tail);
+    write_number(writer, variable->relocations.count);
+    for (size_t i = 0; i < variable->relocations.count; i++) {
+        const IrRelocation *relocation = &variable->relocations.items[i];
         write_number(writer, relocation->offset);
         write_number(writer, relocation->target->id);
         write_number(writer, (uint64_t)relocation->addend);
@@ -81,7 +83,7 @@ static void write_operand(Writer *writer, const IrInstr *user, const IrInstr *va
 static void write_immediate(Writer *writer, const IrInstr *instr)
 {
     if (instr->op == IR_ADDRESS) {
-        write_number(writer, instr->variable->space == IR_CONSTANT_SPACE);
+        write_number(writer, ir_is_program_scope(instr->variable));
         write_number(writer, instr->variable->id);
     } else {
         write_number(writer, instr->op == IR_CALL ? instr->callee->id : instr->index);
@@ -176,12 +178,12 @@ void ir_serialize(const IrModule *module, Text *bytes)
     for (size_t i = 0; i < module->files.count; i++) {
         write_string(&writer, module->files.items[i]);
     }
-    write_number(&writer, module->constants.count);
-    for (size_t i = 0; i < module->constants.count; i++) {
-        write_variable(&writer, module->constants.items[i]);
+    write_number(&writer, module->variables.count);
+    for (size_t i = 0; i < module->variables.count; i++) {
+        write_variable(&writer, module->variables.items[i]);
     }
-    for (size_t i = 0; i < module->constants.count; i++) {
-        write_constant_contents(&writer, module->constants.items[i]);
+    for (size_t i = 0; i < module->variables.count; i++) {
+        write_contents(&writer, module->variables.items[i]);
     }
     write_number(&writer, module->functions.count);
     for (size_t i = 0; i < module->functions.count; i++) {

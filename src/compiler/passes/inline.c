@@ -26,7 +26,7 @@ typedef struct CallVariables {
 static IrVariable *map_variable(void *context, IrVariable *variable)
 {
     CallVariables *variables = context;
-    if (variable->space == IR_CONSTANT_SPACE) {
+    if (ir_is_program_scope(variable)) {
         return variable; // imported once, at the end
     }
     bool is_fresh = variable->space == IR_PRIVATE && variable->size <= LARGEST_UNSHARED_VARIABLE;
@@ -145,10 +145,10 @@ bool pass_inline(IrFunction *function, const Variant *variant)
 {
     Inliner inliner = {.arena = arena_create_scratch(function->arena), .variant = variant};
     bool progress = inline_calls(&inliner, function);
-    IrVariableImporter constants = {.target = function};
+    IrVariableImporter program_scope = {.target = function};
     for (IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
         if (instr->op == IR_ADDRESS && !ir_owns_variable(function, instr->variable)) {
-            instr->variable = ir_import_variable(&constants, instr->variable);
+            instr->variable = ir_import_variable(&program_scope, instr->variable);
         }
     }
     arena_destroy(inliner.arena);

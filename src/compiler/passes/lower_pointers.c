@@ -2,10 +2,14 @@
 // signed offset. Casts, comparisons and pointers in memory then need nothing more. An access takes
 // the low half as its offset, and its object from the origin analysis, so the high half is nearly
 // always dead. Where the origin is open, the access branches on the high half.
+//
+// Pointers to program-scope variables outlive a launch, so they do not name a binding: each access
+// that may have one translates it.
 #include <stdlib.h>
 
 #include "compiler/analysis/origin.h"
 #include "compiler/ir/builder.h"
+#include "compiler/ir/program_variables.h"
 #include "compiler/passes/lowering.h"
 
 enum {
@@ -20,14 +24,21 @@ typedef struct Lowering {
 } Lowering;
 
 static const uint32_t open_object = UINT32_MAX;
+static const uint32_t program_variables = UINT32_MAX - 1;
 
-static ArgumentPlace place_of(const Lowering *lowering, const IrInstr *pointer)
+static bool is_variables_argument(const IrKernel *kernel, uint32_t slot)
+{
+    return kernel->variables_size &&
+           slot == kernel->arguments.items[kernel->variables_argument].offset;
+}
+
+static ArgumentPlace place_of(const Lowering *lowering, uint32_t slot)
 {
     const IrKernel *kernel = lowering->plan->kernel;
-    if (pointer->index == launch_words_offset(kernel)) {
+    if (slot == launch_words_offset(kernel)) {
         return (ArgumentPlace){.binding = SERVICE_BINDING};
     }
-    return lowering->plan->places[ir_argument_at(kernel, pointer->index) - kernel->arguments.items];
+    return lowering->plan->places[ir_argument_at(kernel, slot) - kernel->arguments.items];
 }
 
 static uint32_t variable_object(const IrVariable *variable)
@@ -43,7 +54,9 @@ static uint32_t object_of(const Lowering *lowering, const IrInstr *origin)
     if (origin->op == IR_ADDRESS) {
         return variable_object(origin->variable);
     }
-    return place_of(lowering, origin).binding;
+    return is_variables_argument(lowering->plan->kernel, origin->index)
+               ? program_variables
+               : place_of(lowering, origin->index).binding;
 }
 
 static void add_candidate(Lowering *lowering, IrSpace space, uint32_t object)
@@ -68,7 +81,10 @@ static void find_candidates(Lowering *lowering)
             add_candidate(lowering, is_constant ? IR_CONSTANT_SPACE : IR_GLOBAL, binding);
         }
     }
-    add_candidate(lowering, IR_CONSTANT_SPACE, SERVICE_BINDING);
+    add_candidate(lowering, IR_CONSTANT_SPACE,
+                  kernel->variables_size
+                      ? lowering->plan->places[kernel->variables_argument].binding
+                      : SERVICE_BINDING);
 
     // pass_place_variables has left at most one variable in a space with open pointers.
     const IrVariableList *variables = &lowering->function->variables;
@@ -80,9 +96,9 @@ static void find_candidates(Lowering *lowering)
     }
 }
 
-static IrInstr *lower_argument(const Lowering *lowering, IrBuilder *builder, const IrInstr *pointer)
+static IrInstr *address_in_binding(const Lowering *lowering, IrBuilder *builder, uint32_t slot)
 {
-    ArgumentPlace place = place_of(lowering, pointer);
+    ArgumentPlace place = place_of(lowering, slot);
     if (place.binding == NO_BINDING) {
         return ir_int(builder, IR_I64, 0);
     }
@@ -90,9 +106,32 @@ static IrInstr *lower_argument(const Lowering *lowering, IrBuilder *builder, con
     if (place.base_alignment == 0) {
         return start;
     }
-    IrInstr *base = ir_indexed(builder, IR_ARGUMENT, IR_I32, pointer->index);
+    IrInstr *base = ir_indexed(builder, IR_ARGUMENT, IR_I32, slot);
     base = ir_binary_int(builder, IR_AND, base, -(int64_t)place.base_alignment);
     return ir_binary(builder, IR_ADD, start, ir_resize(builder, IR_I64, base, false));
+}
+
+static IrInstr *lower_argument(const Lowering *lowering, IrBuilder *builder, uint32_t slot)
+{
+    if (!is_variables_argument(lowering->plan->kernel, slot)) {
+        return address_in_binding(lowering, builder, slot);
+    }
+    IrInstr *address = ir_indexed(builder, IR_ARGUMENT, IR_I64, slot + IR_VARIABLES_ADDRESS_OFFSET);
+    return ir_binary_int(builder, IR_AND, address, -(int64_t)IR_LARGEST_ALIGNMENT);
+}
+
+static IrInstr *translate_pointer(const Lowering *lowering, IrBuilder *builder, IrInstr *pointer,
+                                  bool is_certain)
+{
+    const IrKernel *kernel = lowering->plan->kernel;
+    uint32_t slot = kernel->arguments.items[kernel->variables_argument].offset;
+    IrInstr *offset = ir_binary(builder, IR_SUB, pointer, lower_argument(lowering, builder, slot));
+    IrInstr *moved =
+        ir_binary(builder, IR_ADD, address_in_binding(lowering, builder, slot), offset);
+    IrInstr *is_inside = is_certain
+                             ? ir_bool(builder, true)
+                             : ir_binary_int(builder, IR_ULT, offset, kernel->variables_size);
+    return ir_ternary(builder, IR_SELECT, is_inside, moved, pointer);
 }
 
 // A copy of the access that goes to this object. Through a null pointer nothing happens.
@@ -149,6 +188,14 @@ static IrInstr *access_one_of(IrBuilder *builder, const IrInstr *access, const u
 static void lower_access(const Lowering *lowering, IrBuilder *builder, IrInstr *access)
 {
     uint32_t object = lowering->objects[access->id];
+    const IrKernel *kernel = lowering->plan->kernel;
+    bool is_in_buffer = access->space == IR_GLOBAL || access->space == IR_CONSTANT_SPACE;
+    if (object == program_variables) {
+        access->operands[0] = translate_pointer(lowering, builder, access->operands[0], true);
+        object = lowering->plan->places[kernel->variables_argument].binding;
+    } else if (object == open_object && is_in_buffer && kernel->variables_size) {
+        access->operands[0] = translate_pointer(lowering, builder, access->operands[0], false);
+    }
     IrInstr *value = NULL;
     if (object == open_object) {
         value = access_one_of(builder, access, lowering->candidates[access->space].items,
@@ -179,7 +226,7 @@ static void lower_instr(const Lowering *lowering, IrInstr *instr)
         instr->type = IR_I64;
     }
     if (instr->op == IR_ARGUMENT && is_pointer) {
-        ir_replace(instr, lower_argument(lowering, &builder, instr));
+        ir_replace(instr, lower_argument(lowering, &builder, instr->index));
     } else if (instr->op == IR_ADDRESS) {
         uint64_t address = object_address(variable_object(instr->variable));
         ir_replace(instr, ir_constant(function, IR_I64, address));

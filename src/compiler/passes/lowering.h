@@ -73,10 +73,11 @@ void pass_fuse_groups(IrFunction *function, Variant *variant, uint32_t count);
 ServiceLayout pass_place_variables(IrFunction *function, const Variant *variant,
                                    const MemoryPlan *plan);
 
-// The integer that a pointer to the start of a binding, or of a later object, becomes.
+// The integer that a pointer to the start of a binding, or of a later object, becomes. It is above
+// any address of the host's, which pointers to program-scope variables keep.
 static inline uint64_t object_address(uint32_t object)
 {
-    return (uint64_t)(object + 1) << 32;
+    return ((uint64_t)1 << 56) + ((uint64_t)object << 32);
 }
 
 // Turns pointers into integers. Afterwards every access goes to an i32 offset from a variable's

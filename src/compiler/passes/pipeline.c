@@ -2,6 +2,7 @@
 #include "compiler/passes/pipeline.h"
 
 #include "compiler/ir/clone.h"
+#include "compiler/ir/program_variables.h"
 #include "compiler/ir/validate.h"
 #include "compiler/passes/passes.h"
 
@@ -98,8 +99,15 @@ IrFunction *prepare_kernel(Arena *arena, const IrKernel *kernel, const Variant *
     if (variant->narrow_offsets) {
         checked(function, "narrow_offsets", pass_narrow_offsets(function));
     }
-    if (kernel->has_generic_pointers && !(variant->traits & 1U << IR_TRAIT_CHECKED)) {
+    bool is_for_checking = variant->traits & 1U << IR_TRAIT_CHECKED;
+    if (kernel->has_generic_pointers && !is_for_checking) {
         resolve_generic_pointers(function, kernel, variant);
+    }
+    if (kernel->variables_size && !is_for_checking) {
+        if (!variant->unoptimized) {
+            optimize_function(function, variant); // while each variable is an object of its own
+        }
+        ir_bind_program_variables(function, kernel);
     }
     if (!variant->unoptimized) {
         optimize_function(function, variant);

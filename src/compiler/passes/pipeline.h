@@ -38,7 +38,7 @@ typedef struct Variant {
 // printf_buffer, and `fmad` only under IR_TRAIT_GPU_MATH. Its variable list has all that it uses,
 // constants too. With `narrow_offsets`, an address has the form offset(offset(base, variable part),
 // constant).
-// Only under IR_TRAIT_CHECKED has it a generic access or a `space_of`.
+// Only under IR_TRAIT_CHECKED has it a generic access, a `space_of` or a global variable.
 IrFunction *prepare_kernel(Arena *arena, const IrKernel *kernel, const Variant *variant);
 
 // Runs the general passes until they settle. Devices call it again after their own lowering.

@@ -57,19 +57,6 @@ static bool has_open_access(IrFunction *function, IrSpace space)
     return false;
 }
 
-static void keep_only_variables(IrFunction *function, const bool *is_gone)
-{
-    IrVariableList *variables = &function->variables;
-    size_t count = 0;
-    for (size_t i = 0; i < variables->count; i++) {
-        if (!is_gone[i]) {
-            variables->items[i]->id = (uint32_t)count;
-            variables->items[count++] = variables->items[i];
-        }
-    }
-    variables->count = count;
-}
-
 static void pool_variables(IrFunction *function, IrSpace space)
 {
     const IrVariable *pool = ir_pool_variables(function, space, NULL);
@@ -78,7 +65,7 @@ static void pool_variables(IrFunction *function, IrSpace space)
         const IrVariable *variable = function->variables.items[i];
         is_pooled[i] = variable->space == space && variable != pool;
     }
-    keep_only_variables(function, is_pooled);
+    ir_remove_variables(function, is_pooled);
 }
 
 static void place_constants(Placement *placement)
@@ -173,7 +160,7 @@ static void move_to_service(Placement *placement)
         }
     }
     ir_resolve_all(function);
-    keep_only_variables(function, placement->is_spilled);
+    ir_remove_variables(function, placement->is_spilled);
 }
 
 ServiceLayout pass_place_variables(IrFunction *function, const Variant *variant,

@@ -45,7 +45,7 @@ static void remove_unused_variables(Arena *scratch, IrFunction *function)
     uint32_t kept = 0;
     for (size_t i = 0; i < variables->count; i++) {
         IrVariable *variable = variables->items[i];
-        if (is_used[i] || (keeps_constants && variable->space == IR_CONSTANT_SPACE)) {
+        if (is_used[i] || (keeps_constants && ir_is_program_scope(variable))) {
             variable->id = kept;
             variables->items[kept++] = variable;
         }

@@ -21,7 +21,8 @@ static const char extensions[] =
 
 static const char features[] =
     "__opencl_c_int64 __opencl_c_fp64 __opencl_c_images __opencl_c_3d_image_writes "
-    "__opencl_c_read_write_images __opencl_c_generic_address_space";
+    "__opencl_c_read_write_images __opencl_c_generic_address_space "
+    "__opencl_c_program_scope_global_variables";
 
 static cl_int start(Device *device, DeviceError *error)
 {

@@ -84,6 +84,11 @@ static void place_variables(Instrumenter *instrumenter)
     uint64_t end = 0;
     for (size_t i = 0; i < variables->count; i++) {
         IrVariable *variable = variables->items[i];
+        if (instrumenter->kernel->variables_size && ir_is_program_scope(variable)) {
+            variable->offset += FIRST_ARGUMENT_ADDRESS;
+            variable->contents = NULL; // the runtime has put them in their buffer
+            continue;
+        }
         variable->offset = (uint32_t)align_up(end + gap, MAX(variable->alignment, 128));
         end = (uint64_t)variable->offset + variable->size;
         if (end > FIRST_ARGUMENT_ADDRESS) {

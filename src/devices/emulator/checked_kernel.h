@@ -11,7 +11,7 @@
 
 enum {
     UNKNOWN_OBJECT = -1,
-    FIRST_ARGUMENT_ADDRESS = 1 << 29, // variables lie below
+    FIRST_ARGUMENT_ADDRESS = 1 << 29, // variables lie below, and their buffer, if any, here
 };
 
 typedef enum SiteKind {

@@ -355,6 +355,7 @@ void emulator_attach(Device *device, const Profile *profile)
         compile_target_has(target, "cl_intel_subgroups")) {
         target->sub_group_size = MAX(profile->behaviour.simd_width, 1);
     }
+    device->info.variables_address = FIRST_ARGUMENT_ADDRESS;
     emulator.profile = profile;
     emulator.options.target = target;
     emulator.options.keeps_float_denormals = profile->behaviour.keeps_float_denormals;

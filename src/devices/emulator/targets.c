@@ -50,9 +50,9 @@ static Target argument_target(const Launch *launch, size_t index)
     return target;
 }
 
-static Target variable_target(const IrVariable *variable)
+static Target variable_target(const Launch *launch, const IrVariable *variable)
 {
-    return (Target){
+    Target target = {
         .name = variable->name,
         .space = variable->space,
         .address = variable->offset,
@@ -61,6 +61,12 @@ static Target variable_target(const IrVariable *variable)
         .owns_region = true,
         .why_not_write = variable->space == IR_CONSTANT_SPACE ? "which is a constant" : NULL,
     };
+    if (variable->offset >= FIRST_ARGUMENT_ADDRESS) {
+        target.region = launch->memory[launch->kernel->kernel->variables_argument].storage;
+        target.offset = variable->offset - FIRST_ARGUMENT_ADDRESS;
+        target.owns_region = false;
+    }
+    return target;
 }
 
 // The first target with the same memory; views of one buffer keep their distance.
@@ -114,13 +120,16 @@ static bool place_arguments(Run *run, size_t count)
         }
     }
     uint64_t gap = needed <= room ? (room - needed) / (count + 1) : 0;
-    uint64_t end = FIRST_ARGUMENT_ADDRESS;
+    const IrKernel *kernel = run->launch->kernel->kernel;
+    uint64_t end = FIRST_ARGUMENT_ADDRESS + kernel->variables_size;
     for (Target *target = run->targets; target < run->targets + count; target++) {
         const Target *first = first_sharer(run, target);
         if (!target->region || target->is_shared) {
             continue;
         }
-        if (first == target) {
+        if (kernel->variables_size && target == &run->targets[kernel->variables_argument]) {
+            target->address = FIRST_ARGUMENT_ADDRESS;
+        } else if (first == target) {
             uint64_t size = target->region->size;
             uint64_t start =
                 clear_of_shared_targets(run, align_up(end + gap, TARGET_ALIGNMENT), size);
@@ -164,7 +173,8 @@ static bool create_regions(Run *run, size_t argument_count)
         Target *target = &run->targets[i];
         const IrVariable *variable =
             i < argument_count ? NULL : run->checked->variables.items[i - argument_count];
-        *target = variable ? variable_target(variable) : argument_target(run->launch, i);
+        *target =
+            variable ? variable_target(run->launch, variable) : argument_target(run->launch, i);
         if (!target->owns_region) {
             continue;
         }

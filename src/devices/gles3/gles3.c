@@ -25,7 +25,8 @@ const CompileTarget gles3_compile_target = {
                   "cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics "
                   "cl_khr_local_int32_extended_atomics cl_khr_3d_image_writes",
     .features = "__opencl_c_int64 __opencl_c_images __opencl_c_3d_image_writes "
-                "__opencl_c_read_write_images __opencl_c_generic_address_space",
+                "__opencl_c_read_write_images __opencl_c_generic_address_space "
+                "__opencl_c_program_scope_global_variables",
     .has_images = true,
 };
 

@@ -1,6 +1,6 @@
 // Where each address space may be used.
-int unplaced = 1;               // error: must be in the constant address space
-global int shared = 1;          // error: must be in the constant address space
+int unplaced = 1;               // error: outside the constant address space
+global int shared = 1;          // error: outside the constant address space
 constant int empty;             // error: must be initialized
 constant int known = 1;
 extern constant int elsewhere;
@@ -31,7 +31,7 @@ kernel void variables(global int *out)
     constant int table[] = {1, 2};
     local int set = 1;          // error: cannot be initialized (not Clang)
     global int g;               // error: cannot be global
-    static int s;               // error: cannot be static
+    static int s;               // error: a static variable outside the constant
     local event_t event;        // error: an event must be private
     if (*out) {
         local int inner;        // error: outermost scope

@@ -32,6 +32,9 @@ _Noreturn void fragment_refuse(Arena *arena, const FragmentKernel *kernel, const
 
 static const char *obstacle_in(const IrKernel *kernel, const IrInstr *instr)
 {
+    if (kernel->variables_size) {
+        return "a fragment shader has no program-scope variables";
+    }
     if (instr->op == IR_BARRIER) {
         return "a fragment shader has no barriers";
     }

@@ -19,6 +19,7 @@ typedef struct Checker {
     bool has_fp64;
     bool has_fp16;
     bool has_generic_space;
+    bool has_global_variables;
     bool in_library;
     bool may_contract;
     bool is_muted;    // while the parser unwinds from a syntax error
@@ -87,7 +88,7 @@ bool constant_is_null_pointer(const Expr *expr);
 bool check_integer_constant(Checker *checker, Expr *expr, const char *what, int64_t *value);
 
 typedef struct ConstantAddress {
-    Symbol *base; // in the constant space, or NULL for a plain number
+    Symbol *base; // in the constant or global space, or NULL for a plain number
     int64_t offset;
 } ConstantAddress;
 

@@ -78,7 +78,7 @@ bool constant_address(const Expr *pointer, ConstantAddress *address)
             return type_is_integer(expr->type) || expr->type->kind == TYPE_POINTER;
         case EXPR_VARIABLE:
             *address = (ConstantAddress){expr->symbol, (int64_t)offset};
-            return expr->symbol->type->qualifiers.space == IR_CONSTANT_SPACE;
+            return type_is_static(expr->symbol->type);
         case EXPR_MEMBER:
             offset += expr->offset;
             break;

@@ -1,4 +1,4 @@
-// Initial values: bytes and relocations for the constant space, and stores for private variables.
+// Initial values: bytes and relocations for program-scope variables, and stores for private ones.
 #include <string.h>
 
 #include "compiler/front/check/check.h"
@@ -29,7 +29,7 @@ static void write_item(Lowering *lowering, IrVariable *variable, uint8_t *bytes,
             write_constant(own, &(Expr){.type = item->type, .bits = (uint64_t)address.offset});
         } else if (!is_settled[item->offset]) {
             IrRelocation relocation = {
-                item->offset, lower_constant_reference(lowering, address.base), address.offset};
+                item->offset, lower_variable_reference(lowering, address.base), address.offset};
             ARRAY_PUSH(lowering->module->arena, &variable->relocations, relocation);
         }
     }
@@ -41,9 +41,14 @@ static void write_item(Lowering *lowering, IrVariable *variable, uint8_t *bytes,
     }
 }
 
-void lower_constant_contents(Lowering *lowering, const Symbol *symbol)
+void lower_variable_contents(Lowering *lowering, const Symbol *symbol)
 {
     IrVariable *variable = symbol->variable;
+    if (!symbol->bytes && !symbol->initializer) {
+        variable->contents = (const uint8_t *)"";
+        variable->zero_tail = variable->size;
+        return;
+    }
     uint8_t *bytes = arena_alloc(lowering->module->arena, variable->size);
     variable->contents = bytes;
     if (symbol->bytes) {
@@ -54,6 +59,10 @@ void lower_constant_contents(Lowering *lowering, const Symbol *symbol)
     bool *is_settled = ARENA_ARRAY(lowering->scratch, bool, variable->size);
     for (size_t i = symbol->initializer->items.count; i-- > 0;) {
         write_item(lowering, variable, bytes, is_settled, &symbol->initializer->items.items[i]);
+    }
+    while (variable->space == IR_GLOBAL && variable->zero_tail < variable->size &&
+           bytes[variable->size - variable->zero_tail - 1] == 0) {
+        variable->zero_tail++;
     }
 }
 

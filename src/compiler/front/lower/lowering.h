@@ -51,13 +51,13 @@ typedef struct Ladder {
 // module.c
 
 IrFunction *lower_function_reference(Lowering *lowering, Symbol *symbol);
-IrVariable *lower_constant_reference(Lowering *lowering, Symbol *symbol);
+IrVariable *lower_variable_reference(Lowering *lowering, Symbol *symbol);
 void lower_locate(Lowering *lowering, Location location);
 bool lower_returns_in_memory(const Type *result);
 
 // data.c
 
-void lower_constant_contents(Lowering *lowering, const Symbol *symbol);
+void lower_variable_contents(Lowering *lowering, const Symbol *symbol);
 // Whether a private array is better kept once, in the constant space.
 bool lower_is_table(const Symbol *variable);
 void lower_initializer(Lowering *lowering, Symbol *variable);

@@ -78,9 +78,9 @@ Site lower_variable(Lowering *lowering, Symbol *variable)
     if (site.base) {
         return site;
     }
-    if (site.space == IR_CONSTANT_SPACE || variable->variable || lower_is_table(variable)) {
-        site.base = ir_address(&lowering->builder, lower_constant_reference(lowering, variable));
-        site.space = IR_CONSTANT_SPACE;
+    if (type_is_static(type) || variable->variable || lower_is_table(variable)) {
+        site.base = ir_address(&lowering->builder, lower_variable_reference(lowering, variable));
+        site.space = variable->variable->space;
         return site;
     }
     IrFunction *function = lowering->builder.function;

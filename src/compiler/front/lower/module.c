@@ -1,4 +1,5 @@
-// Lowers functions and constant data from a work list, so that only what is reached is made.
+// Lowers functions and program-scope variables from a work list, so that only what is reached is
+// made.
 #include <string.h>
 
 #include "compiler/front/lower/lowering.h"
@@ -114,14 +115,15 @@ IrFunction *lower_function_reference(Lowering *lowering, Symbol *symbol)
     return function;
 }
 
-IrVariable *lower_constant_reference(Lowering *lowering, Symbol *symbol)
+IrVariable *lower_variable_reference(Lowering *lowering, Symbol *symbol)
 {
     if (!symbol->variable) {
         IrModule *module = lowering->module;
         const char *name =
             arena_copy_string(module->arena, symbol->name ? symbol->name->text : "literal");
+        IrSpace space = symbol->type->qualifiers.space == IR_GLOBAL ? IR_GLOBAL : IR_CONSTANT_SPACE;
         symbol->variable =
-            ir_module_add_constant(module, name, type_size(symbol->type),
+            ir_module_add_variable(module, name, space, type_size(symbol->type),
                                    MAX(type_alignment(symbol->type), symbol->alignment));
         symbol->variable->is_external = symbol->is_external;
         if (symbol->is_defined) {
@@ -134,7 +136,7 @@ IrVariable *lower_constant_reference(Lowering *lowering, Symbol *symbol)
 void lowering_request(Lowering *lowering, Symbol *symbol)
 {
     if (!symbol->function) {
-        lower_constant_reference(lowering, symbol);
+        lower_variable_reference(lowering, symbol);
     } else if (symbol->function->is_kernel) {
         lower_kernel(lowering, symbol);
     } else {
@@ -218,7 +220,7 @@ bool lowering_finish(Lowering *lowering)
         if (symbol->function) {
             lower_function(lowering, symbol);
         } else {
-            lower_constant_contents(lowering, symbol);
+            lower_variable_contents(lowering, symbol);
         }
         if (sources_error_count(lowering->sources) > 0) {
             return false;

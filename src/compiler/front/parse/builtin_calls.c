@@ -139,8 +139,7 @@ static Expr *parse_space_conversion(Parser *parser, const Expr *callee, IrSpace 
     ARRAY_PUSH(parser->arena, &arguments, pointer);
     Expr *call =
         call_library(parser, callee->location, text_format(parser->arena, "__%s", name), arguments);
-    const Type *target = type_qualified(parser->arena, type->element,
-                                        (Qualifiers){.has_space = true, .space = space});
+    const Type *target = type_in_space(parser->arena, type->element, space);
     return check_convert(checker, call, check_pointer_to(checker, target));
 }
 

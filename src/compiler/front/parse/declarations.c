@@ -1,6 +1,7 @@
 // Declarations of types and variables, and where each address space may be used.
 #include "compiler/front/literal.h"
 #include "compiler/front/parse/parser.h"
+#include "compiler/ir/program_variables.h"
 
 enum {
     CONSTANT_SIZE_LIMIT = 64 << 20,
@@ -65,24 +66,48 @@ bool parser_allows_object(Parser *parser, Location location, const Type *type)
                type_size(type) > CONSTANT_SIZE_LIMIT) {
         check_error(checker, location, "a constant variable can have at most %d MiB",
                     CONSTANT_SIZE_LIMIT >> 20);
+    } else if (type->qualifiers.space == IR_GLOBAL &&
+               type_size(type) > GLOBAL_VARIABLE_SIZE_LIMIT) {
+        check_error(checker, location, "a global variable can have at most %d MiB",
+                    GLOBAL_VARIABLE_SIZE_LIMIT >> 20);
     } else {
         return true;
     }
     return false;
 }
 
-static const char *block_scope_obstacle(const Parser *parser, const Specifiers *specifiers,
-                                        IrSpace space)
+static const char *static_obstacle(const Parser *parser, const Specifiers *specifiers,
+                                   const Type *type)
+{
+    const Checker *checker = parser->checker;
+    IrSpace space = type->qualifiers.space;
+    bool is_in_function = parser->reading.function && specifiers->storage == KEYWORD_STATIC;
+    if (space == IR_CONSTANT_SPACE) {
+        return is_in_function && checker->options->language_version < 200
+                   ? "a variable in a function cannot be static before -cl-std=CL2.0"
+                   : NULL;
+    }
+    if (space != IR_GLOBAL && type->qualifiers.has_space) {
+        return "a static or program-scope variable must be in the constant or global address space";
+    }
+    if (checker->has_global_variables) {
+        return NULL;
+    }
+    return text_format(parser->arena, "a %s variable outside the constant address space needs %s",
+                       is_in_function ? "static" : "program-scope",
+                       check_lacks_feature(checker, FEATURE_GLOBAL_VARIABLES));
+}
+
+static bool is_static(const Parser *parser, const Specifiers *specifiers)
+{
+    return !parser->reading.function || specifiers->storage != KEYWORD_NONE;
+}
+
+static const char *block_scope_obstacle(const Parser *parser, IrSpace space)
 {
     const FunctionState *function = parser->reading.function;
-    if (specifiers->storage == KEYWORD_STATIC) {
-        if (parser->checker->options->language_version < 200) {
-            return "a variable in a function cannot be static";
-        }
-        return space == IR_CONSTANT_SPACE ? NULL : "a static variable must be constant";
-    }
     if (space == IR_GLOBAL) {
-        return "a variable in a function cannot be global";
+        return "a variable in a function cannot be global unless it is static";
     }
     if (space != IR_PRIVATE && !function->symbol->function->is_kernel) {
         return "only a kernel can declare local or constant variables";
@@ -113,12 +138,8 @@ static const char *variable_obstacle(const Parser *parser, const Specifiers *spe
     if (kind == TYPE_SAMPLER && (space == IR_LOCAL || space == IR_GLOBAL)) {
         return "a sampler cannot be local or global";
     }
-    if (parser->reading.function && specifiers->storage != KEYWORD_EXTERN) {
-        return block_scope_obstacle(parser, specifiers, space);
-    }
-    return space == IR_CONSTANT_SPACE
-               ? NULL
-               : "a program-scope variable must be in the constant address space";
+    return is_static(parser, specifiers) ? static_obstacle(parser, specifiers, type)
+                                         : block_scope_obstacle(parser, space);
 }
 
 // The variable that every declaration of this name in the program means.
@@ -131,7 +152,8 @@ static Symbol *linked_variable(Parser *parser, const Specifiers *specifiers, Sym
         map_put(parser->arena, &parser->linked_names, &name, sizeof name, declared);
         return declared;
     }
-    if (earlier->kind != SYMBOL_VARIABLE || !type_equal(earlier->type, declared->type)) {
+    if (earlier->kind != SYMBOL_VARIABLE || !type_equal(earlier->type, declared->type) ||
+        earlier->type->qualifiers.space != declared->type->qualifiers.space) {
         check_error(parser->checker, declared->location,
                     "'%s' was declared before with another type", name->text);
         return declared;
@@ -148,9 +170,11 @@ static Symbol *bind_variable(Parser *parser, const Specifiers *specifiers,
 {
     const Type *type = declarator->type;
     bool is_program_scope = !parser->reading.function || specifiers->storage == KEYWORD_EXTERN;
-    if (is_program_scope && type->kind == TYPE_SAMPLER && type->qualifiers.is_const) {
-        type = type_qualified(parser->arena, type,
-                              (Qualifiers){.has_space = true, .space = IR_CONSTANT_SPACE});
+    if (is_static(parser, specifiers) && type->kind == TYPE_SAMPLER && type->qualifiers.is_const) {
+        type = type_in_space(parser->arena, type, IR_CONSTANT_SPACE);
+    } else if (is_static(parser, specifiers) && parser->checker->has_global_variables &&
+               !type->qualifiers.has_space) {
+        type = type_in_space(parser->arena, type, IR_GLOBAL);
     }
     // What another program defines need not have a complete type here.
     bool is_opaque =
@@ -190,6 +214,14 @@ static void check_uninitialized(Parser *parser, Symbol *variable)
     }
 }
 
+static void note_definition(Parser *parser, Symbol *variable)
+{
+    if (variable->is_external && !variable->is_defined) {
+        ARRAY_PUSH(parser->arena, &parser->definitions, variable);
+    }
+    variable->is_defined = true;
+}
+
 static void declare_variable(Parser *parser, const Specifiers *specifiers,
                              const Declarator *declarator, StmtList *initializations)
 {
@@ -198,21 +230,22 @@ static void declare_variable(Parser *parser, const Specifiers *specifiers,
     if (!parser_accept(parser, '=')) {
         if (specifiers->storage != KEYWORD_EXTERN && !variable->is_defined) {
             check_uninitialized(parser, variable);
+            if (space == IR_GLOBAL) {
+                note_definition(parser, variable); // as zeros, unless an initializer follows
+            }
         }
         return;
     }
     if (space == IR_LOCAL) {
         check_error(parser->checker, declarator->location,
                     "a local variable cannot be initialized");
-    } else if (variable->is_defined) {
+    } else if (variable->initializer) {
         check_error(parser->checker, declarator->location, "'%s' is defined twice",
                     variable->name->text);
     }
-    variable->is_defined = true;
+    note_definition(parser, variable);
     parse_initializer(parser, variable);
-    if (variable->is_external) {
-        ARRAY_PUSH(parser->arena, &parser->definitions, variable);
-    } else if (initializations && space == IR_PRIVATE) {
+    if (initializations && space == IR_PRIVATE) {
         statement_append(parser, initializations, STMT_INITIALIZE, declarator->location)->variable =
             variable;
     }

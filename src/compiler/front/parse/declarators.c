@@ -24,8 +24,7 @@ static Derivation *derivation_create(Parser *parser, TypeKind kind)
 static const Type *declared_pointer(Checker *checker, const Type *target)
 {
     if (checker->has_generic_space && !checker->in_library && !target->qualifiers.has_space) {
-        target = type_qualified(checker->arena, target,
-                                (Qualifiers){.has_space = true, .space = IR_GENERIC});
+        target = type_in_space(checker->arena, target, IR_GENERIC);
     }
     return check_pointer_to(checker, target);
 }

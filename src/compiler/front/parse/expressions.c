@@ -184,11 +184,12 @@ static Expr *parse_compound_literal(Parser *parser, Location location, const Typ
 {
     Checker *checker = parser->checker;
     if (!parser->reading.function && !type->qualifiers.has_space) {
-        type = type_qualified(parser->arena, type,
-                              (Qualifiers){.has_space = true, .space = IR_CONSTANT_SPACE});
+        type = type_in_space(parser->arena, type,
+                             checker->has_global_variables ? IR_GLOBAL : IR_CONSTANT_SPACE);
     }
     IrSpace space = type->qualifiers.space;
-    if (space != IR_PRIVATE && space != IR_CONSTANT_SPACE) {
+    bool may_be_global = checker->has_global_variables && !parser->reading.function;
+    if (space == IR_LOCAL || space == IR_GENERIC || (space == IR_GLOBAL && !may_be_global)) {
         type = check_error(checker, location, "a compound literal cannot be %s",
                            type_space_name(space))
                    ->type;

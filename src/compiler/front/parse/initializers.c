@@ -58,7 +58,8 @@ static const Initializer *known_contents(const Expr *value)
 {
     bool names_object = value->kind == EXPR_LITERAL || value->kind == EXPR_VARIABLE;
     bool is_constant = names_object && value->symbol->type->qualifiers.space == IR_CONSTANT_SPACE;
-    return is_constant || value->kind == EXPR_LITERAL ? value->symbol->initializer : NULL;
+    return is_constant || (names_object && !value->symbol->name) ? value->symbol->initializer
+                                                                 : NULL;
 }
 
 static void add_value(Filling *filling, Slot slot, Expr *value, bool is_static)
@@ -73,11 +74,6 @@ static void add_value(Filling *filling, Slot slot, Expr *value, bool is_static)
         const InitializerItem *item = &contents->items.items[i];
         add_item(filling, (Slot){item->type, slot.offset + item->offset}, item->value);
     }
-}
-
-static bool is_static(Slot slot)
-{
-    return slot.type->qualifiers.space == IR_CONSTANT_SPACE;
 }
 
 static uint32_t slot_count(const Position *position)
@@ -228,7 +224,7 @@ static Position *place_value(Filling *filling, Position *position, Expr *value)
     } else if (slot.type->kind == TYPE_ARRAY) {
         add_string(filling, slot, value);
     } else {
-        add_value(filling, slot, value, is_static(slot));
+        add_value(filling, slot, value, type_is_static(slot.type));
     }
     return position;
 }
@@ -295,7 +291,7 @@ static void parse_scalar_list(Filling *filling, Slot slot)
     if (parser_at(parser, '{')) {
         parse_braced(filling, slot);
     } else {
-        add_value(filling, slot, parse_assignment(parser), is_static(slot));
+        add_value(filling, slot, parse_assignment(parser), type_is_static(slot.type));
     }
     while (list_continues(parser)) {
         check_warning(parser->checker, parser_location(parser), "a scalar takes one value");
@@ -317,7 +313,7 @@ static uint32_t parse_plain(Filling *filling, Slot slot)
         return add_string(filling, slot, value);
     }
     if (slot.type->kind != TYPE_ARRAY) {
-        add_value(filling, slot, value, is_static(slot));
+        add_value(filling, slot, value, type_is_static(slot.type));
     } else if (!expr_failed(value)) {
         check_error(filling->parser->checker, value->location,
                     "an array's initializer must be a list in braces");
@@ -362,7 +358,7 @@ static void check_constant_items(Parser *parser, const Initializer *initializer)
         ConstantAddress address;
         if (value->type->kind != TYPE_POINTER || !constant_address(value, &address)) {
             check_error(parser->checker, value->location,
-                        "a value in the constant address space must be known when compiling");
+                        "the value of a constant or global variable must be known when compiling");
         }
     }
 }
@@ -393,7 +389,7 @@ void parse_initializer(Parser *parser, Symbol *variable)
     filling.initializer->covers_all =
         !filling.has_designators && filling.bytes == type_size(variable->type);
     variable->initializer = filling.initializer;
-    if (is_static(slot)) {
+    if (type_is_static(slot.type)) {
         check_constant_items(parser, filling.initializer);
     }
     note_known_value(variable);

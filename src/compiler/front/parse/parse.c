@@ -38,6 +38,7 @@ Parser *parser_create(Arena *arena, Sources *sources, const CompileRequest *requ
         .may_contract = true,
     };
     checker->has_generic_space = !check_lacks_feature(checker, FEATURE_GENERIC_SPACE);
+    checker->has_global_variables = !check_lacks_feature(checker, FEATURE_GLOBAL_VARIABLES);
     Parser *parser = ARENA_NEW(arena, Parser);
     parser->arena = arena;
     parser->checker = checker;

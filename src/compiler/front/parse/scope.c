@@ -112,6 +112,13 @@ static Symbol *parse_library_entry(Parser *parser, Name *name, const LibraryEntr
     return symbol;
 }
 
+// Overloads that no call could choose are not worth parsing.
+static bool is_out_of_reach(const Checker *checker, const char *head)
+{
+    return (!checker->has_generic_space && strstr(head, "__generic")) ||
+           (checker->options->language_version < 200 && strstr(head, "read_write"));
+}
+
 static Symbol *load_library_name(Parser *parser, Name *name)
 {
     const Type *type = parser_named_type(parser, name->text, name->length);
@@ -121,7 +128,7 @@ static Symbol *load_library_name(Parser *parser, Name *name)
     LibraryEntries entries = library_find(parser->arena, name->text);
     Symbol *first = NULL;
     for (size_t i = entries.count; i-- > 0;) {
-        if (!parser->checker->has_generic_space && strstr(entries.items[i].head, "__generic")) {
+        if (is_out_of_reach(parser->checker, entries.items[i].head)) {
             continue;
         }
         Symbol *symbol = parse_library_entry(parser, name, &entries.items[i]);

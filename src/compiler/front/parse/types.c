@@ -281,12 +281,15 @@ static const Type *apply_access(Parser *parser, Location location, const Type *t
     if (access == IR_ACCESS_READ_WRITE) {
         check_feature(checker, location, "'read_write'", FEATURE_READ_WRITE_IMAGES);
     }
+    if (access != IR_ACCESS_READ_ONLY && type->image_kind == IR_IMAGE_3D) {
+        check_feature(checker, location, "a writable 'image3d_t'", FEATURE_3D_IMAGE_WRITES);
+    }
     Type *image = type_copy(parser->arena, type);
     image->access = access;
     return image;
 }
 
-// C90 made a declaration without a type an int, and Clang still allows it. NULL if one follows.
+// C90 made a declaration without a type an int, and Clang still allows it.
 static const Type *missing_type(Parser *parser, const Token *start)
 {
     const Token *token = parser->reading.token;
@@ -294,8 +297,11 @@ static const Type *missing_type(Parser *parser, const Token *start)
     if (token_is_name(token) && (next->kind == TOKEN_IDENTIFIER || next->kind == '*')) {
         parser_advance(parser);
         const Type *error = check_unknown_name(parser->checker, token, "unknown type name")->type;
-        // A word such as `pipe` stands before a type.
-        return parser_starts_type(parser, next) ? NULL : error;
+        // Words such as `pipe` stand before a type, which is then not worth another complaint.
+        if (parser_starts_type(parser, next)) {
+            parse_specifiers(parser);
+        }
+        return error;
     }
     if (token == start) {
         parser_syntax_error(parser, "a type");

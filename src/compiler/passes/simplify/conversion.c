@@ -164,7 +164,8 @@ IrInstr *simplify_load(Simplifier *simplifier, IrInstr *instr)
 {
     int64_t offset = 0;
     const IrInstr *base = split_address(instr->operands[0], &offset);
-    if (base->op != IR_ADDRESS || !base->variable->contents || base->variable->relocations.count) {
+    if (base->op != IR_ADDRESS || base->variable->space != IR_CONSTANT_SPACE ||
+        !base->variable->contents || base->variable->relocations.count) {
         return NULL;
     }
     int64_t size = ir_type_bits(instr->type) / 8;
