@@ -17,6 +17,7 @@ static const Launch square = {.dimensions = 2, .global_size = {4096, 4096, 1}};
 typedef struct Outcome {
     Tuner tuner;
     unsigned most_merged;
+    unsigned draft_count;
 } Outcome;
 
 // Quickest with 8 by 2 items an invocation.
@@ -37,7 +38,8 @@ static ShaderState ask_for_shader(const TuningCase *tuning, const Geometry *geom
 
 static Outcome tune(const Survey *survey, const Launch *launch, unsigned launches, double scale)
 {
-    TuningCase tuning = {survey, &typical_shader_target, &quirks, launch, ask_for_shader, NULL};
+    TuningCase tuning = {survey, &typical_shader_target, &quirks, launch, ask_for_shader, NULL,
+                         true};
     Outcome outcome = {0};
     Tuner *tuner = &outcome.tuner;
     tuner_start(tuner, &tuning);
@@ -50,6 +52,7 @@ static Outcome tune(const Survey *survey, const Launch *launch, unsigned launche
         assert_int_equal(launch->global_size[0] % merge[0], 0);
         assert_int_equal(launch->global_size[1] % merge[1], 0);
         outcome.most_merged = MAX(outcome.most_merged, merge[0] * merge[1]);
+        outcome.draft_count += geometry.shape.is_draft;
     }
     return outcome;
 }
@@ -77,6 +80,17 @@ static void shared_loads_are_merged_from_the_first_launch(void **state)
     assert_int_equal(tune(&survey, &square, 1, 1e-3).most_merged, 16);
 }
 
+static void only_a_short_first_launch_with_loops_gets_a_draft(void **state)
+{
+    (void)state;
+    Survey survey = {.size = 20, .work.body.steps = 100};
+    assert_int_equal(tune(&survey, &square, 9, 1e-6).draft_count, 0);
+    survey.has_loop = true;
+    assert_int_equal(tune(&survey, &square, 9, 1e-6).draft_count, 1);
+    survey.work.body.steps = 1e6;
+    assert_int_equal(tune(&survey, &square, 9, 1e-6).draft_count, 0);
+}
+
 static void items_that_may_wait_or_do_not_divide_are_not_merged(void **state)
 {
     (void)state;
@@ -92,6 +106,7 @@ int main(void)
         cmocka_unit_test(a_busy_kernel_settles_on_the_quickest_tactic),
         cmocka_unit_test(a_kernel_that_has_hardly_run_gets_no_more_shaders),
         cmocka_unit_test(shared_loads_are_merged_from_the_first_launch),
+        cmocka_unit_test(only_a_short_first_launch_with_loops_gets_a_draft),
         cmocka_unit_test(items_that_may_wait_or_do_not_divide_are_not_merged),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

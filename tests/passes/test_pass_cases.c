@@ -35,7 +35,7 @@ static void run_step(IrFunction *function, Variant *variant, const char *name)
     } else if (strcmp(name, "hoist_invariants") == 0) {
         pass_hoist_invariants(function, variant);
     } else if (strcmp(name, "unroll_loops") == 0) {
-        pass_unroll_loops(function);
+        pass_unroll_loops(function, variant);
     } else if (strcmp(name, "merge_two_rows") == 0) {
         pass_merge_items(function, variant, 1, 2, MERGE_ADJACENT);
     } else if (strcmp(name, "optimize") == 0) {

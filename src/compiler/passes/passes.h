@@ -37,7 +37,7 @@ bool pass_flatten_ifs(IrFunction *function);
 bool pass_hoist_invariants(IrFunction *function, const Variant *variant);
 
 // Unrolls loops whose number of rounds is constant and small.
-bool pass_unroll_loops(IrFunction *function);
+bool pass_unroll_loops(IrFunction *function, const Variant *variant);
 
 // Gives a generic access, or a `space_of`, the space that its pointer is seen to be in.
 bool pass_infer_spaces(IrFunction *function, const IrKernel *kernel);

@@ -55,7 +55,7 @@ void optimize_function(IrFunction *function, const Variant *variant)
         // Each step waits for those before it to settle, since it judges sizes and addresses.
         progress = clean_up(function, variant) ||
                    checked(function, "forward_loads", pass_forward_loads(function, variant)) ||
-                   checked(function, "unroll_loops", pass_unroll_loops(function)) ||
+                   checked(function, "unroll_loops", pass_unroll_loops(function, variant)) ||
                    checked(function, "hoist_invariants", pass_hoist_invariants(function, variant));
     }
     ir_renumber(function);

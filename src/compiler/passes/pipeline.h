@@ -30,7 +30,8 @@ typedef struct Variant {
     bool narrow_offsets;    // every `offset` takes an i32, computed modulo 2^32
     bool distinct_buffers;  // no buffer that is written overlaps another argument
     bool unoptimized;       // only inline, and resolve traits
-    uint8_t known_word_count;
+    bool is_draft;          // small code matters more than quick code
+    uint32_t known_word_count;
     KnownWord known_words[VARIANT_KNOWN_WORD_LIMIT];
 } Variant;
 

@@ -26,6 +26,7 @@ typedef struct Unroller {
     Known *known; // by id
     IrCloner cloner;
     size_t growth;
+    size_t plain_budget;
 } Unroller;
 
 typedef struct Trip {
@@ -58,7 +59,7 @@ static Known evaluate(const Unroller *unroller, const IrInstr *instr)
     return result;
 }
 
-static size_t budget_for(const IrInstr *loop)
+static size_t budget_for(const Unroller *unroller, const IrInstr *loop)
 {
     if (loop->index) {
         return loop->index == NEVER_UNROLL ? 0 : REQUESTED_BUDGET;
@@ -70,7 +71,7 @@ static size_t budget_for(const IrInstr *loop)
             return PRIVATE_ARRAY_BUDGET;
         }
     }
-    return PLAIN_BUDGET;
+    return unroller->plain_budget;
 }
 
 static void set_carried(Unroller *unroller, const IrBlock *carried, uint32_t operand, Known *spare)
@@ -90,7 +91,7 @@ static bool find_trip(Unroller *unroller, const IrInstr *loop, Trip *trip)
 {
     const IrBlock *carried = &loop->blocks[IR_CARRIED_VALUES];
     Known *spare = ARENA_ARRAY(unroller->arena, Known, ir_count_instrs(carried));
-    size_t budget = budget_for(loop);
+    size_t budget = budget_for(unroller, loop);
     size_t size = 0;
     for (trip->rounds = 0; trip->rounds <= MOST_ROUNDS; trip->rounds++) {
         set_carried(unroller, carried, trip->rounds ? 1 : 0, spare);
@@ -171,13 +172,14 @@ static bool unroll_block(Unroller *unroller, IrBlock *block)
     return progress;
 }
 
-bool pass_unroll_loops(IrFunction *function)
+bool pass_unroll_loops(IrFunction *function, const Variant *variant)
 {
     ir_renumber(function);
     Unroller unroller = {.arena = arena_create_scratch(function->arena), .function = function};
     unroller.known = ARENA_ARRAY(unroller.arena, Known, function->id_count);
     unroller.cloner = ir_cloner(unroller.arena, function, function);
     unroller.growth = function->id_count;
+    unroller.plain_budget = variant->is_draft ? 0 : PLAIN_BUDGET;
     bool progress = unroll_block(&unroller, &function->body);
     ir_resolve_all(function);
     arena_destroy(unroller.arena);

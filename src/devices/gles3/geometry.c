@@ -77,6 +77,7 @@ bool plan_geometry(const Survey *survey, const ShaderTarget *target, const Launc
     *geometry = (Geometry){.shape = {.merge = {tactic.merge[0], tactic.merge[1], 1},
                                      .unroll = tactic.unroll,
                                      .fused = 1,
+                                     .is_draft = tactic.is_draft,
                                      .is_strided = tactic.is_strided,
                                      .is_ragged = !survey->sees_groups && !tactic.is_strided}};
     bool is_open = launch->local_size[0] == 0 || !survey->sees_groups;

@@ -7,7 +7,8 @@
 // A way to run a kernel. Each gives the same results, at its own speed. It has no padding.
 typedef struct Tactic {
     uint8_t merge[2]; // items an invocation, along x and y
-    uint16_t unroll;
+    uint8_t unroll;
+    bool is_draft;        // loops stay rolled, so that the driver compiles it sooner
     bool is_strided;      // see GroupShape
     bool fuses_groups;    // to reach `invocations`, where the program's own are smaller
     uint16_t invocations; // in a group, where the program leaves that open

@@ -390,8 +390,13 @@ cl_int kernel_launch(Gpu *gpu, const Launch *launch, DeviceError *error)
     if (status != CL_SUCCESS) {
         return status;
     }
-    TuningCase tuning_case = {
-        &job.state->survey, &gpu->facts.target, &gpu->quirks, launch, ask_for_shader, gpu};
+    TuningCase tuning_case = {.survey = &job.state->survey,
+                              .target = &gpu->facts.target,
+                              .quirks = &gpu->quirks,
+                              .launch = launch,
+                              .ask_for_shader = ask_for_shader,
+                              .context = gpu,
+                              .compiles_in_background = gpu->facts.compiles_in_background};
     Tuning *tuning = find_tuning(gpu, &tuning_case);
     Tuner *tuner = &tuning->tuner;
     Geometry geometry;

@@ -19,6 +19,7 @@ static void note_instr(Survey *survey, const IrInstr *instr)
     } else if (ir_is_access(instr)) {
         survey->may_wait |= instr->is_volatile;
     } else if (instr->op == IR_LOOP) {
+        survey->has_loop = true;
         survey->has_plain_loop |= !ir_contains(&instr->blocks[IR_BODY], IR_BARRIER);
     }
 }

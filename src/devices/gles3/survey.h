@@ -7,6 +7,7 @@
 typedef struct Survey {
     bool sees_groups;      // it uses local ids, group sizes, local memory or barriers
     bool groups_run_alike; // all take the same way to every barrier
+    bool has_loop;
     bool has_plain_loop;   // one without a barrier
     bool may_wait;         // for another item: it has volatile accesses or swaps
     uint32_t size;         // instructions

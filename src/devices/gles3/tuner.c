@@ -50,6 +50,9 @@ static const double cost_of_waiting = 40e-6; // about what a timed launch takes 
 
 static const double smallest_gain = 0.02;
 
+// Up to this much work, a draft saves more time in the driver's compiler than it loses running.
+static const double most_steps_of_a_draft = 1e11;
+
 static const Tactic plain = {.merge = {1, 1}, .unroll = 1, .invocations = USUAL_INVOCATIONS};
 
 static double item_count(const Launch *launch)
@@ -89,6 +92,19 @@ static bool is_good_guess(const TuningCase *tuning, Tactic tactic)
     return size[0] * size[1] * size[2] / merged >= tuning->quirks->simd_width;
 }
 
+static bool wants_draft(const TuningCase *tuning)
+{
+    if (!tuning->compiles_in_background || !tuning->survey->has_loop ||
+        tuning->quirks->flags & GL_QUIRK_SOFTWARE) {
+        return false;
+    }
+    const Launch *launch = tuning->launch;
+    WorkInputs inputs = {launch->argument_block, launch->global_offset, launch->global_size,
+                         launch->local_size};
+    double steps = estimate_work(&tuning->survey->work, &inputs).steps * item_count(launch);
+    return steps <= most_steps_of_a_draft;
+}
+
 // Merges only where loops then share loads both ways, as in a matrix product. Other gains are too
 // small to risk a slower first build.
 void tuner_start(Tuner *tuner, const TuningCase *tuning)
@@ -107,6 +123,7 @@ void tuner_start(Tuner *tuner, const TuningCase *tuning)
                      .trials = {{.tactic = guess, .is_over = true}},
                      .trial_count = 1,
                      .has_improved = true};
+    tuner->guess.is_draft = wants_draft(tuning);
 }
 
 static Tactic make_move(const Survey *survey, Tactic tactic, Move move)
@@ -153,6 +170,7 @@ void tuner_settle_at_random(Tuner *tuner, const TuningCase *tuning)
                      hash_bytes(launch->local_size, sizeof launch->local_size) >> 1;
     for (unsigned step = 0; step < RANDOM_MOVE_COUNT; step++, moves /= MOVE_COUNT) {
         Tactic tactic = make_move(tuning->survey, tuner->best, (Move)(moves % MOVE_COUNT));
+        tactic.is_draft = moves % 4 == 0;
         Geometry geometry;
         if (is_worth_compiling(tuning, tactic) && plan(tuning, tactic, &geometry)) {
             tuner->guess = tuner->best = tactic;
@@ -240,11 +258,13 @@ static bool plan_trial(Tuner *tuner, const TuningCase *tuning, Geometry *geometr
     return false;
 }
 
-// Until the best tactic has a shader for this launch, the guess stands in.
+// Until the best tactic has a shader for this launch, the guess stands in. A kernel that runs only
+// once never asks for more.
 static void plan_best(Tuner *tuner, const TuningCase *tuning, Geometry *geometry)
 {
     bool has_moved = memcmp(&tuner->best, &tuner->guess, sizeof(Tactic)) != 0;
-    if (has_moved && ask_for(tuner, tuning, tuner->best, geometry) == SHADER_READY) {
+    if (has_moved && tuner->launch_count > 1 &&
+        ask_for(tuner, tuning, tuner->best, geometry) == SHADER_READY) {
         return;
     }
     if (!plan(tuning, tuner->guess, geometry)) {

@@ -57,6 +57,7 @@ struct TuningCase {
     ShaderState (*ask_for_shader)(const TuningCase *tuning, const Geometry *geometry,
                                   double *spent);
     void *context;
+    bool compiles_in_background;
 };
 
 void tuner_start(Tuner *tuner, const TuningCase *tuning);

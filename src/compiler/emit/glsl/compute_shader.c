@@ -121,6 +121,7 @@ Shader translate_compute_shader(Arena *arena, const ShaderRequest *request)
 {
     Variant variant = *request->variant;
     variant.unoptimized = false; // the driver optimises anyway, and lowering needs tidy addresses
+    variant.is_draft = request->shape.is_draft;
     IrFunction *function = prepare_kernel(arena, request->kernel, &variant);
     if (group_fits(request)) {
         shape_group(function, &variant, request);

@@ -38,11 +38,12 @@ typedef struct ShaderTarget {
 // How a group's work-items are dealt to invocations. A group that still has too many of them for
 // the target is merged further.
 typedef struct GroupShape {
-    uint32_t merge[3];   // items an invocation; each divides the local size
-    uint32_t unroll;     // rounds of a counted loop that are taken at once
-    uint32_t fused;      // groups along x that run as one; see pass_fuse_groups
-    uint16_t is_strided; // they are a share of the group apart along x, not adjacent
-    uint16_t is_ragged;  // the last groups may reach past the global size
+    uint32_t merge[3];  // items an invocation; each divides the local size
+    uint32_t unroll;    // rounds of a counted loop that are taken at once
+    uint32_t fused;     // groups along x that run as one; see pass_fuse_groups
+    uint16_t is_draft;  // see Variant
+    uint8_t is_strided; // they are a share of the group apart along x, not adjacent
+    uint8_t is_ragged;  // the last groups may reach past the global size
 } GroupShape;
 
 typedef struct ShaderRequest {
