@@ -42,12 +42,39 @@ static char *decode(Arena *arena, const char *text, size_t length)
     char *decoded = arena_alloc(arena, length + 1);
     size_t count = 0;
     for (size_t i = is_wide ? 2 : start; i < length; i += is_wide ? 2 : 1) {
-        if (text[i] == '\n' && i > 0 && text[i - (is_wide ? 2 : 1)] == '\r') {
+        if (!text[i] || (text[i] == '\n' && i > 0 && text[i - (is_wide ? 2 : 1)] == '\r')) {
             continue;
         }
         decoded[count++] = (char)(text[i] == '\r' ? '\n' : text[i]);
     }
     return decoded;
+}
+
+// A copy from a terminal has colour codes, and one from a web page has no-break spaces.
+static char *undo_pasting(char *text)
+{
+    char *to = text;
+    for (const char *from = text; *from; from++) {
+        size_t code = strncmp(from, "\033[", 2) == 0 ? 2 + strspn(from + 2, "0123456789;") : 0;
+        if (code && from[code] == 'm') {
+            from += code;
+        } else if (strncmp(from, "\xc2\xa0", 2) == 0) {
+            *to++ = ' ';
+            from++;
+        } else {
+            *to++ = *from;
+        }
+    }
+    *to = '\0';
+    return text;
+}
+
+static void trim_end(char *text)
+{
+    size_t length = strlen(text);
+    while (length > 0 && isblank((unsigned char)text[length - 1])) {
+        text[--length] = '\0';
+    }
 }
 
 static Line split_line(char *text, unsigned number)
@@ -73,16 +100,23 @@ static Line split_line(char *text, unsigned number)
     return line;
 }
 
+// Some drivers' strings do end in a space, so spaces are padding only if most lines have them.
 static Lines split_lines(Arena *arena, char *text)
 {
     size_t capacity = 1;
+    size_t padded = 0;
     for (const char *c = text; *c; c++) {
         capacity += *c == '\n';
+        padded += isblank((unsigned char)*c) && c[1] == '\n';
     }
     Line *lines = ARENA_ARRAY(arena, Line, capacity);
     unsigned count = 0;
     for (; text; count++) {
-        lines[count] = split_line(strsep(&text, "\n"), count + 1);
+        char *line = strsep(&text, "\n");
+        if (padded > capacity / 2) {
+            trim_end(line);
+        }
+        lines[count] = split_line(line, count + 1);
     }
     return (Lines){lines, lines + count};
 }
@@ -328,7 +362,7 @@ static void import(Arena *arena, void *context)
 {
     Importer *importer = context;
     const ImportRequest *request = importer->request;
-    Lines all = split_lines(arena, decode(arena, request->text, request->length));
+    Lines all = split_lines(arena, undo_pasting(decode(arena, request->text, request->length)));
     Lines device = find_device(importer, all);
     Lines platform = find_platform(all, device);
 

@@ -260,8 +260,10 @@ static void read_profile(Arena *arena, void *context)
 
 Profile *profile_parse(const char *text, size_t length, ProfileError *error)
 {
+    size_t mark = length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0; // as Notepad saves
     json_error_t syntax;
-    Reading reading = {json_loadb(text, length, JSON_REJECT_DUPLICATES, &syntax), NULL};
+    Reading reading = {json_loadb(text + mark, length - mark, JSON_REJECT_DUPLICATES, &syntax),
+                       NULL};
     if (!reading.document) {
         snprintf(error->reason, sizeof error->reason, "line %d is not JSON: %s", syntax.line,
                  syntax.text);

@@ -1,5 +1,6 @@
 #include "profile/values.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -43,9 +44,12 @@ bool field_bool(Field field)
 
 uint64_t field_integer(Field field, uint64_t limit)
 {
-    json_int_t value = json_integer_value(field.json);
+    double real = json_real_value(field.json); // some tools write 256 as 256.0
+    bool is_whole_real = json_is_real(field.json) && fabs(real) < 0x1p53 && real == floor(real);
+    json_int_t value = is_whole_real ? (json_int_t)real : json_integer_value(field.json);
     field_expect(
-        field, json_is_integer(field.json) && value >= 0 && (uint64_t)value <= limit,
+        field,
+        (json_is_integer(field.json) || is_whole_real) && value >= 0 && (uint64_t)value <= limit,
         text_format(field.arena, "a whole number from 0 to %llu", (unsigned long long)limit));
     return (uint64_t)value;
 }
