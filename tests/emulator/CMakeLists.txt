@@ -20,3 +20,12 @@ set_tests_properties(emulator.svm PROPERTIES TIMEOUT 120 FAIL_REGULAR_EXPRESSION
 
 add_test(NAME emulator.command COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test_run_as
                                        $<TARGET_FILE:anycl_command> $<TARGET_FILE:run_kernels>)
+
+add_executable(test_emulator_memory test_memory.c ../api/fixture.c)
+target_include_directories(test_emulator_memory PRIVATE ..)
+target_compile_definitions(test_emulator_memory PRIVATE $<TARGET_PROPERTY:anycl_api,COMPILE_DEFINITIONS>)
+target_link_libraries(test_emulator_memory PRIVATE anycl_emulator PkgConfig::CMOCKA m)
+foreach(type int char)
+  add_test(NAME emulator.memory.${type} COMMAND test_emulator_memory ${type})
+  set_tests_properties(emulator.memory.${type} PROPERTIES LABELS unsanitized)
+endforeach()
