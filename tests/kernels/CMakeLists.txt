@@ -19,6 +19,7 @@ endfunction()
 
 add_kernel_tests(unoptimized "run_kernels;--options;-cl-opt-disable" ANYCL_DEVICES=cpu ANYCL_JIT=off)
 add_kernel_tests(interpreter run_kernels ANYCL_DEVICES=cpu ANYCL_JIT=off ANYCL_THREADS=3)
+add_kernel_tests(generic "run_kernels;--options;-cl-std=CL3.0" ANYCL_DEVICES=cpu ANYCL_JIT=off)
 add_kernel_tests(native run_kernels ANYCL_DEVICES=cpu ANYCL_JIT=sync)
 add_kernel_tests(native_tactics run_kernels ANYCL_DEVICES=cpu ANYCL_JIT=sync ANYCL_CPU_TUNING=random)
 add_kernel_tests(gles3 run_kernels ANYCL_DEVICES=gles3 ANYCL_FALLBACK=off)

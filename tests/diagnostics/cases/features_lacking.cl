@@ -17,4 +17,8 @@ void use(global int *p, int *own)
     work_group_reduce_add(1);           // error: needs work-group functions
     sub_group_reduce_add(1);            // error: needs sub-groups
     half h = 1;                         // error: cl_khr_fp16
+    convert_half(1);                    // error: cl_khr_fp16
+    as_half2(1);                        // error: cl_khr_fp16
+    vload2(0, (global half *)p);        // error: cl_khr_fp16
+    *p = HALF_DIG;                      // error: cl_khr_fp16
 }

@@ -235,6 +235,17 @@ static bool has_lanes(ExprList arguments, TypeKind kind)
     return false;
 }
 
+static bool points_to_missing_half(const Checker *checker, ExprList arguments)
+{
+    for (size_t i = 0; i < arguments.count; i++) {
+        const Type *type = arguments.items[i]->type;
+        if (type->kind == TYPE_POINTER && check_lacks_half(checker, type->element)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool has_half_overload(const Symbol *symbol)
 {
     while (symbol && !takes_half(symbol->type)) {
@@ -295,6 +306,10 @@ Expr *check_call(Checker *checker, Location location, Symbol *overloads, Symbol 
                            describe_call(&resolution, name));
     }
     Symbol *best = best_candidate(&resolution);
+    if (!best && points_to_missing_half(checker, arguments)) {
+        return check_error(checker, location, "'%s' needs cl_khr_fp16",
+                           describe_call(&resolution, name));
+    }
     if (!best) {
         return check_error(checker, location, "'%s' is ambiguous; cast the arguments to one type",
                            describe_call(&resolution, name));

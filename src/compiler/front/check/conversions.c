@@ -287,8 +287,10 @@ Expr *check_reinterpret(Checker *checker, Location location, const Type *type, E
     if (expr_failed(value) || type->kind == TYPE_ERROR) {
         return check_failure(checker, location);
     }
-    if (check_lacks_half(checker, type) || !has_plain_bits(value->type) || !has_plain_bits(type) ||
-        value->type->size != type->size) {
+    if (check_lacks_half(checker, type)) {
+        return check_error(checker, location, "reinterpreting as 'half' needs cl_khr_fp16");
+    }
+    if (!has_plain_bits(value->type) || !has_plain_bits(type) || value->type->size != type->size) {
         return check_error(
             checker, location,
             "cannot reinterpret '%s' as '%s': that takes scalars or vectors of one size",

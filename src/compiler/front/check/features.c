@@ -28,7 +28,7 @@ static const Feature features[] = {
     {"program-scope global variables", FEATURE_GLOBAL_VARIABLES, 200, ""},
     {"read-write images", FEATURE_READ_WRITE_IMAGES, 200, ""},
     {"3D image writes", FEATURE_3D_IMAGE_WRITES " cl_khr_3d_image_writes", 100, ""},
-    {"half precision", "cl_khr_fp16", 100, "read_imageh write_imageh"},
+    {"half precision", "cl_khr_fp16", 100, "read_imageh write_imageh HALF_*"},
     {"depth images", "cl_khr_depth_images", 100, "image2d_depth_t image2d_array_depth_t"},
     {"multi-sample images", "cl_khr_gl_msaa_sharing", 100, "image2d_msaa_* image2d_array_msaa_*"},
     {"work-group functions", "__opencl_c_work_group_collective_functions", 200,

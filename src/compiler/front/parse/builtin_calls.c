@@ -102,8 +102,12 @@ static Expr *parse_conversion(Parser *parser, const Expr *callee, Conversion con
     if (expr_failed(value) || !parser_allows_type(parser, location, type)) {
         return check_failure(checker, location);
     }
+    if (check_lacks_half(checker, type)) {
+        return check_error(checker, location,
+                           "converting to 'half' needs cl_khr_fp16; use vstore_half");
+    }
     if (!type_is_arithmetic(type_lane(value->type)) ||
-        type_width(value->type) != type_width(type) || check_lacks_half(checker, type)) {
+        type_width(value->type) != type_width(type)) {
         return check_error(checker, location, "'%s' cannot take '%s'", callee->callee->name->text,
                            check_spell(checker, type_unqualified(parser->arena, value->type)));
     }
