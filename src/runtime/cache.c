@@ -9,13 +9,14 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <pthread.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "runtime/monitor.h"
 #include "runtime/settings.h"
 #include "support/array.h"
 #include "support/build_id.h"
@@ -217,12 +218,11 @@ static void trim_folder(void)
 
 static bool write_entry(int folder, Hash128 key, const void *blob, size_t size)
 {
-    static atomic_uint draft_count;
     char name[NAME_SIZE];
     char draft[2 * NAME_SIZE];
     name_entry(name, key);
-    snprintf(draft, sizeof draft, "%s.%ld.%u", name, (long)getpid(),
-             atomic_fetch_add(&draft_count, 1));
+    // Containers repeat process ids, and a killed writer's draft must not be in the way.
+    snprintf(draft, sizeof draft, "%s.%ld.%" PRIx64, name, (long)getpid(), monotonic_nanoseconds());
     int file = openat(folder, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
     if (file < 0) {
         return false;
@@ -236,9 +236,17 @@ static bool write_entry(int folder, Hash128 key, const void *blob, size_t size)
     return true;
 }
 
+// Writing past the process's limit on a file's size would end it with a signal.
+static bool may_write(size_t size)
+{
+    struct rlimit limit;
+    return size <= ENTRY_SIZE_LIMIT && getrlimit(RLIMIT_FSIZE, &limit) == 0 &&
+           sizeof(Hash128) + size <= limit.rlim_cur;
+}
+
 void cache_store(Hash128 key, const void *blob, size_t size)
 {
-    if (!cache_is_on() || size > ENTRY_SIZE_LIMIT) {
+    if (!cache_is_on() || !may_write(size)) {
         return;
     }
     key = key_for_this_build(key);

@@ -90,8 +90,9 @@ static cl_int bring_contents(Memory *root, Executor *place, DeviceError *error)
     if (place_bit(place) == HOST_BIT) {
         Executor *source = root->copies[__builtin_ctz(current_places(root))].executor;
         Download download = {root, CL_SUCCESS, error};
-        scheduler_call(source, download_unmapped_parts, &download);
-        return download.status;
+        return scheduler_call(source, download_unmapped_parts, &download)
+                   ? download.status
+                   : executor_fail_as_orphan(source, error);
     }
     LaunchMemory on_host;
     cl_int status = memory_fetch(root, HOST, &on_host, error);

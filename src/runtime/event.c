@@ -9,6 +9,7 @@
 #include "runtime/memory.h"
 #include "runtime/queue.h"
 #include "support/heap.h"
+#include "support/thread.h"
 
 enum {
     POOLED_BLOCK_SIZE = 960, // an odd number of cache lines, so that headers spread over all sets
@@ -19,6 +20,8 @@ enum {
 static pthread_mutex_t pool_lock = PTHREAD_MUTEX_INITIALIZER;
 static Event *pool;
 static size_t pool_count;
+
+TAKE_AROUND_FORKS(pool_lock)
 
 static Event *take_from_pool(void)
 {

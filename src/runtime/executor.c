@@ -22,6 +22,13 @@ cl_int device_fail(DeviceError *error, cl_int status, const char *format, ...)
     return status;
 }
 
+cl_int executor_fail_as_orphan(const Executor *executor, DeviceError *error)
+{
+    return device_fail(error, CL_OUT_OF_RESOURCES,
+                       "%s was in use when this process was forked, and stays with the parent",
+                       executor->device.info.name);
+}
+
 cl_int executor_start(Executor *executor, DeviceError *error)
 {
     const DeviceOps *ops = executor->device.ops;

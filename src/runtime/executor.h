@@ -56,6 +56,7 @@ struct _cl_device_id {
     unsigned index;
     Executor *fallback; // runs the launches that this device refuses; may be NULL
     Schedule schedule;
+    bool is_orphaned; // in the child of a fork: the thread that had the device is not here
 
     // Only the owner changes these.
     atomic_bool is_started;
@@ -75,6 +76,15 @@ static inline bool executor_checks_kernels(const Executor *executor)
 {
     return executor->device.ops->note_refusal != NULL;
 }
+
+// Needs the scheduler's lock.
+static inline bool executor_is_owned_by_caller(const Executor *executor)
+{
+    return executor->schedule.owner_depth > 0 &&
+           pthread_equal(executor->schedule.owner, pthread_self());
+}
+
+cl_int executor_fail_as_orphan(const Executor *executor, DeviceError *error);
 
 // Returns `status`.
 cl_int device_fail(DeviceError *error, cl_int status, const char *format, ...) PRINTF_LIKE(3, 4);

@@ -149,8 +149,8 @@ static cl_int fall_back(Event *command, Executor *cpu, DeviceError *error)
     // Inputs then stay current on the GPU, for the launches that it can run.
     work->launch.may_write = built_kernel_analyze_writes(work->kernel);
     FallbackRun run = {command, error, fetch_arguments(command, cpu, error)};
-    if (run.status == CL_SUCCESS) {
-        scheduler_call(cpu, launch_on_fallback, &run);
+    if (run.status == CL_SUCCESS && !scheduler_call(cpu, launch_on_fallback, &run)) {
+        run.status = executor_fail_as_orphan(cpu, error);
     }
     if (run.status == CL_SUCCESS) {
         mark_results(command, cpu);

@@ -2,6 +2,7 @@
 #include "runtime/mapping.h"
 
 #include "support/heap.h"
+#include "support/thread.h"
 
 struct Mapping {
     Transfer inward; // from the object to the mapped pointer
@@ -13,6 +14,8 @@ struct Mapping {
 
 // Guards every list and the mappings' states.
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+TAKE_AROUND_FORKS(lock)
 
 static Memory *mapped_object(const Mapping *mapping)
 {

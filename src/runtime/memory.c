@@ -111,11 +111,12 @@ static cl_int give_contents(Memory *memory, const Transfer *contents)
     if (!contents->from.pointer) {
         return CL_SUCCESS;
     }
+    Executor *device = context->made_with.devices.items[0];
     FirstCopy copy = {.transfer = contents};
     if (context->needs_host_memory || context->moves_memory) {
         make_first_copy(HOST, &copy);
-    } else {
-        scheduler_call(context->made_with.devices.items[0], make_first_copy, &copy);
+    } else if (!scheduler_call(device, make_first_copy, &copy)) {
+        copy.status = executor_fail_as_orphan(device, &copy.error);
     }
     if (copy.status != CL_SUCCESS) {
         context_report(context, copy.error.reason);

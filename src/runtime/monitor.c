@@ -77,3 +77,15 @@ void signal_wait_at_most(Signal *signal, uint64_t nanoseconds)
     pthread_cond_timedwait(&signal->condition, &lock, &deadline);
     signal->waiters--;
 }
+
+void monitor_pause(uint64_t nanoseconds)
+{
+    static Signal never = {.condition = PTHREAD_COND_INITIALIZER};
+    signal_wait_at_most(&never, nanoseconds);
+}
+
+void signal_forget_waiters(Signal *signal)
+{
+    signal->condition = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    signal->waiters = 0;
+}

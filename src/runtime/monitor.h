@@ -18,6 +18,8 @@ void monitor_lock(void);
 void monitor_unlock(void);
 
 // All need the lock. A wait may end early.
+void monitor_pause(uint64_t nanoseconds); // lets go of it meanwhile
 void signal_raise(Signal *signal);
 void signal_wait(Signal *signal, uint64_t spin_nanoseconds);
 void signal_wait_at_most(Signal *signal, uint64_t nanoseconds);
+void signal_forget_waiters(Signal *signal); // in the child of a fork

@@ -18,24 +18,16 @@ enum {
     NUDGE_DELAY = 1000 * 1000,
     WORKER_SPIN = 500 * 1000,
     WAITER_SPIN = 2000 * 1000,
-    HALT_PATIENCE = 2000 * 1000 * 1000,
 };
 
 // Raised when something happens that a thread other than an idle worker may be waiting for.
 static Signal progress = {.condition = PTHREAD_COND_INITIALIZER};
 static Executor *listed_executors;
-static atomic_bool is_out_of_patience;
-
-static bool is_owned_by_caller(const Executor *executor)
-{
-    return executor->schedule.owner_depth > 0 &&
-           pthread_equal(executor->schedule.owner, pthread_self());
-}
 
 static bool caller_may_own(const Executor *executor)
 {
     return (executor->schedule.owner_depth == 0 && !executor->device.needs_own_thread) ||
-           is_owned_by_caller(executor);
+           executor_is_owned_by_caller(executor);
 }
 
 static bool should_complete(const Schedule *schedule)
@@ -143,7 +135,7 @@ static void wait_for_progress(uint64_t spin_nanoseconds)
 {
     for (Executor *executor = listed_executors; executor;
          executor = executor->schedule.next_listed) {
-        if (executor->schedule.chores && is_owned_by_caller(executor)) {
+        if (executor->schedule.chores && executor_is_owned_by_caller(executor)) {
             run_chore(executor);
             return;
         }
@@ -313,7 +305,8 @@ static _Noreturn void *run_worker(void *context)
 static bool start_worker(Executor *executor)
 {
     pthread_t thread;
-    if (!executor->schedule.has_worker && thread_start(&thread, run_worker, executor)) {
+    if (!executor->schedule.has_worker && !executor->is_orphaned &&
+        thread_start(&thread, run_worker, executor)) {
         pthread_detach(thread);
         executor->schedule.has_worker = true;
     }
@@ -330,7 +323,7 @@ static void flush(Executor *executor)
     schedule->completes_at_end = true;
     if (start_worker(executor)) {
         announce_work(executor);
-    } else if (schedule->owner_depth == 0) {
+    } else if (schedule->owner_depth == 0 && !executor->is_orphaned) {
         work_as_owner(executor, NULL);
     }
 }
@@ -403,6 +396,12 @@ static void wait_for_command(Event *command)
 
 cl_int scheduler_wait(Event *event)
 {
+    if (!event_has_ended(event) && event->queue && event_executor(event)->is_orphaned) {
+        DeviceError error = {0};
+        cl_int status = executor_fail_as_orphan(event_executor(event), &error);
+        context_report(event->context, error.reason);
+        return status;
+    }
     if (!event_has_ended(event)) {
         monitor_lock();
         event->is_awaited = true;
@@ -489,14 +488,19 @@ static void post(Executor *executor, Chore *chore)
 
 void scheduler_post(Executor *executor, Chore *chore)
 {
-    monitor_lock();
-    post(executor, chore);
-    monitor_unlock();
+    if (!executor->is_orphaned) {
+        monitor_lock();
+        post(executor, chore);
+        monitor_unlock();
+    }
 }
 
-void scheduler_call(Executor *executor, void (*run)(Executor *executor, void *context),
+bool scheduler_call(Executor *executor, void (*run)(Executor *executor, void *context),
                     void *context)
 {
+    if (executor->is_orphaned) {
+        return false;
+    }
     Chore chore = {.run = run, .context = context, .is_awaited = true};
     monitor_lock();
     post(executor, &chore);
@@ -504,46 +508,26 @@ void scheduler_call(Executor *executor, void (*run)(Executor *executor, void *co
         wait_for_progress(executor->device.needs_own_thread ? WAITER_SPIN : 0);
     }
     monitor_unlock();
+    return true;
 }
 
-// Whether no other thread is inside the device any more.
-static bool bring_to_rest(Executor *executor)
+Executor *scheduler_first_executor(void)
 {
-    Schedule *schedule = &executor->schedule;
-    uint64_t deadline = monotonic_nanoseconds() + HALT_PATIENCE;
-    do {
-        schedule->is_nudged = schedule->is_flushed = schedule->completes_at_end = false;
-        if (schedule->owner_depth == 0) {
-            return true;
-        }
-        signal_wait_at_most(&progress, NUDGE_DELAY);
-    } while (!is_owned_by_caller(executor) && monotonic_nanoseconds() < deadline);
-    return false;
+    return listed_executors;
 }
 
-bool scheduler_is_out_of_patience(void)
+void scheduler_forget_threads(void)
 {
-    return is_out_of_patience;
-}
-
-void scheduler_halt(void (*run)(Executor *executor, void *context))
-{
-    monitor_lock();
+    signal_forget_waiters(&progress);
     for (Executor *executor = listed_executors; executor;
          executor = executor->schedule.next_listed) {
-        bool is_at_rest = bring_to_rest(executor);
-        if (!is_at_rest && executor->device.needs_own_thread) {
-            is_out_of_patience = true; // its library is not to be torn down under it
-            is_at_rest = bring_to_rest(executor);
-            is_out_of_patience = false;
-        }
-        if (is_at_rest) {
-            monitor_unlock();
-            scheduler_call(executor, run, NULL);
-            monitor_lock();
+        Schedule *schedule = &executor->schedule;
+        signal_forget_waiters(&schedule->work_for_worker);
+        schedule->has_worker = schedule->is_nudged = false;
+        if (executor->is_orphaned) {
+            schedule->owner_depth = 0;
         }
     }
-    monitor_unlock();
 }
 
 static void list_executor(Executor *executor)

@@ -10,11 +10,9 @@
 
 // Before any other use of the executor. False if it needs a thread and cannot have one.
 bool scheduler_add(Executor *executor);
-// Issues no more commands until a thread waits or flushes, and calls `run` as the owner of each
-// executor that comes to rest within a few seconds.
-void scheduler_halt(void (*run)(Executor *executor, void *context));
-// Whether that is waiting in vain. A device that can cut its work short should then do so.
-bool scheduler_is_out_of_patience(void);
+// These two need the lock. The rest of the executors follow through `next_listed`.
+Executor *scheduler_first_executor(void);
+void scheduler_forget_threads(void); // in the child of a fork
 
 // Takes over one reference to the command.
 void scheduler_submit(Event *command, WaitList after);
@@ -34,7 +32,8 @@ bool scheduler_end_user_event(Event *event, cl_int status);
 // False if memory runs out.
 bool scheduler_add_callback(Event *event, EventCallback callback);
 
-// Both run a function as the executor's owner. A posted chore may free itself.
-void scheduler_call(Executor *executor, void (*run)(Executor *executor, void *context),
+// Both run a function as the executor's owner. A posted chore may free itself. An orphaned executor
+// runs neither, and the call returns false.
+bool scheduler_call(Executor *executor, void (*run)(Executor *executor, void *context),
                     void *context);
 void scheduler_post(Executor *executor, Chore *chore);

@@ -5,9 +5,12 @@
 #include <string.h>
 
 #include "runtime/context.h"
+#include "support/thread.h"
 
 // Guards every context's tree.
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+TAKE_AROUND_FORKS(lock)
 
 // Spare bytes follow each allocation, so its end belongs to no other.
 static int compare_ranges(const void *left, const void *right)

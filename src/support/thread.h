@@ -7,3 +7,18 @@
 
 // The thread must be joined or detached.
 bool thread_start(pthread_t *thread, void *(*work)(void *context), void *context);
+
+// Once in a file, for a static mutex under which no other is taken: a fork's child finds it free.
+#define TAKE_AROUND_FORKS(mutex)                                                                   \
+    static void take_for_fork(void)                                                                \
+    {                                                                                              \
+        pthread_mutex_lock(&(mutex));                                                              \
+    }                                                                                              \
+    static void give_after_fork(void)                                                              \
+    {                                                                                              \
+        pthread_mutex_unlock(&(mutex));                                                            \
+    }                                                                                              \
+    __attribute__((constructor)) static void watch_forks(void)                                     \
+    {                                                                                              \
+        pthread_atfork(take_for_fork, give_after_fork, give_after_fork);                           \
+    }

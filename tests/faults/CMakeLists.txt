@@ -1,5 +1,5 @@
 # Faults are injected by wrapping functions at link time, so the library has no switch for them.
-add_library(fault_fixture OBJECT typical.c ../api/fixture.c)
+add_library(fault_fixture OBJECT busy.c child.c typical.c ../api/fixture.c)
 target_link_libraries(fault_fixture PUBLIC anycl_api PkgConfig::CMOCKA)
 
 # add_fault_program(NAME [SOURCES file...] [WRAP function...]) builds test_NAME.c.
@@ -29,3 +29,44 @@ add_test(NAME faults.slicer COMMAND test_faults_slicer)
 add_fault_program(gpu SOURCES mock_gl.c WRAP dlsym monotonic_nanoseconds)
 add_fault_test(gpu gles3)
 add_fault_test(gpu gles2)
+
+add_fault_program(memory SOURCES ledger.c
+  WRAP malloc calloc realloc posix_memalign free mmap munmap pthread_create)
+add_fault_test(memory cpu ARGUMENTS 5 20000 200)
+add_fault_test(memory cpu JIT sync ARGUMENTS 53 2000 8)
+add_fault_test(memory gles3,cpu ARGUMENTS 37 2000 8)
+add_fault_test(memory gles2 ARGUMENTS 41 2000 8)
+
+add_fault_program(cache WRAP write openat)
+add_fault_test(cache cpu JIT sync)
+
+add_fault_program(threads)
+add_fault_test(threads cpu)
+add_fault_test(threads cpu JIT sync)
+add_fault_test(threads gles3)
+set_tests_properties(faults.threads.cpu faults.threads.cpu.sync faults.threads.gles3
+                     PROPERTIES LABELS threads)
+add_dependencies(thread_tests test_faults_threads)
+
+add_fault_program(process)
+add_dependencies(test_faults_process anycl_driver)
+target_compile_definitions(test_faults_process PRIVATE DRIVER_PATH="$<TARGET_FILE:anycl_driver>")
+add_fault_test(process cpu JIT on)
+add_fault_test(process gles3)
+add_fault_test(process gles2)
+
+# localedef's status of 1 means that the other categories are missing.
+set(comma ${CMAKE_CURRENT_BINARY_DIR}/comma)
+add_custom_command(
+  OUTPUT ${comma}/LC_NUMERIC
+  COMMAND localedef --quiet --force -i ${CMAKE_CURRENT_SOURCE_DIR}/comma.locale ${comma}
+          || test -f ${comma}/LC_NUMERIC
+  DEPENDS comma.locale)
+pkg_check_modules(EGL REQUIRED IMPORTED_TARGET egl)
+add_fault_program(guest SOURCES ../embed/lender.c ${comma}/LC_NUMERIC)
+target_compile_definitions(test_faults_guest PRIVATE LOCALE_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
+target_link_libraries(test_faults_guest PRIVATE PkgConfig::EGL)
+add_fault_test(guest cpu)
+add_fault_test(guest cpu JIT sync)
+add_fault_test(guest gles3)
+add_fault_test(guest gles2)

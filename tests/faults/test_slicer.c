@@ -162,6 +162,9 @@ static void run_box(void *context, const Box *box)
     simulation.unflushed +=
         simulation.seconds * (double)cells / total * (1 + simulation.slope * (2 * middle - 1));
     simulation.next_cell += cells;
+    if (slicer.overlaps) {
+        flush();
+    }
 }
 
 static void start_gpu(const char *renderer)

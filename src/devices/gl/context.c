@@ -4,9 +4,11 @@
 #include <EGL/eglext.h>
 #include <dlfcn.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "devices/gl/quirks.h"
 #include "runtime/settings.h"
@@ -31,7 +33,8 @@
     X(Initialize)                                                                                  \
     X(MakeCurrent)                                                                                 \
     X(QueryString)                                                                                 \
-    X(ReleaseThread)
+    X(ReleaseThread)                                                                               \
+    X(Terminate)
 
 enum {
     DISPLAY_LIMIT = 18,
@@ -46,6 +49,9 @@ typedef struct Egl {
     EGLContext context;
     EGLSurface surface;
 } Egl;
+
+static _Atomic pid_t starting_process;
+static atomic_bool has_loaded_egl; // before anything else in the process did
 
 cl_int gl_fail(DeviceError *error, cl_int code, const char *format, ...)
 {
@@ -76,7 +82,11 @@ static bool has_word(const char *list, const char *word)
 // The library stays loaded: drivers leave threads and exit handlers behind.
 static bool load_egl(Egl *egl, DeviceError *error)
 {
-    void *library = dlopen(EGL_LIBRARY, RTLD_NOW | RTLD_LOCAL);
+    void *library = dlopen(EGL_LIBRARY, RTLD_NOW | RTLD_LOCAL | RTLD_NOLOAD);
+    if (!library) {
+        library = dlopen(EGL_LIBRARY, RTLD_NOW | RTLD_LOCAL);
+        has_loaded_egl = library != NULL;
+    }
     bool is_whole = library != NULL;
 #define LOAD(name) is_whole = is_whole && (egl->name = dlsym(library, "egl" #name)) != NULL;
     EGL_FUNCTIONS(LOAD)
@@ -113,7 +123,7 @@ static size_t list_displays(const Egl *egl, EGLDisplay displays[DISPLAY_LIMIT])
     return count;
 }
 
-// A display is shared with the application, so it is never terminated.
+// A display is shared with the application, so it is left initialised.
 static void drop_context(Egl *egl)
 {
     if (egl->context) {
@@ -290,6 +300,11 @@ bool gl_open(Gl *gl, unsigned version, DeviceError *error)
     if (gl_contexts_are_lent()) {
         return borrow_context(gl, version, error);
     }
+    if (starting_process != 0 && starting_process != getpid()) {
+        gl_fail(error, 0, "the GL driver was started before a fork, and stays with the parent");
+        return false;
+    }
+    starting_process = getpid();
     *gl = (Gl){.egl = heap_alloc(sizeof(Egl))};
     if (!gl->egl) {
         gl_fail_on_host(error);
@@ -315,6 +330,20 @@ void gl_close(Gl *gl)
     }
     heap_free(gl->egl);
     gl->egl = NULL;
+}
+
+void gl_dismiss_drivers(void)
+{
+    Egl egl = {0};
+    if (!has_loaded_egl || starting_process != getpid() || !load_egl(&egl, &(DeviceError){0})) {
+        return;
+    }
+    EGLDisplay displays[DISPLAY_LIMIT];
+    for (size_t count = list_displays(&egl, displays); count > 0; count--) {
+        egl.Terminate(displays[count - 1]);
+    }
+    egl.ReleaseThread();
+    starting_process = 0;
 }
 
 bool gl_has_extension(const Gl *gl, const char *name)

@@ -37,6 +37,9 @@ bool gl_contexts_are_lent(void);
 // Finds a driver with at least this version, preferring hardware.
 bool gl_open(Gl *gl, unsigned version, DeviceError *error);
 void gl_close(Gl *gl);
+// When no context is open, and none will be. Ends the drivers' threads, which Mesa would try to
+// join at the exit of a forked child. It does nothing if the application had loaded EGL for itself.
+void gl_dismiss_drivers(void);
 
 bool gl_has_extension(const Gl *gl, const char *name);
 GLint gl_integer(const Gl *gl, GLenum name);

@@ -110,6 +110,9 @@ static void *look(void *context)
 {
     Looking *work = context;
     work->is_found = work->search->look(work->search->facts, work->allow_software, work->why_not);
+    if (!work->allow_software && (!work->is_found || work->search->identity->is_software)) {
+        gl_dismiss_drivers();
+    }
     return NULL;
 }
 

@@ -1,24 +1,27 @@
 // The first slice is sized by the estimate of its work, at the kernel's known pace or else at a
-// cautious one. Slices are then timed in rounds, and each round sizes the next. Where all cells
-// are alike, a round is many slices, which follow each other without a wait.
+// cautious one. Slices are then timed in rounds, and each round sizes the next. A wait leaves the
+// GPU idle but for its slowest groups, so a round is many slices wherever that is safe.
 #include "devices/gl/slicer.h"
 
 #include <math.h>
 
-#include "runtime/scheduler.h"
+#include "runtime/startup.h"
 
 enum {
     INVOCATIONS_A_LANE = 64,
-    MOST_WAVES_AT_ONCE = 8, // on the largest GPU of a family
-    STEADY_ROUND_SLICES = 16,
+    MOST_WAVES_AT_ONCE = 8,        // on the largest GPU of a family
+    FEWEST_OVERLAPPING_SLICES = 4, // in a round
+    MOST_SLICES = 64,
     LARGEST_GROWTH = 16,
     FASTEST_OVER_ASSUMED = 16,
-    FEWEST_UNEVEN_SLICES = 64,
+    FEWEST_UNEVEN_SLICES = 64, // in a launch
+    FEWEST_UNEVEN_OVERLAPPING_SLICES = 256,
 };
 
 // In seconds. The margin is for clocks that fall, and for cells that are slower than those before.
 static const double even_slice = 0.08;
 static const double uneven_slice = 0.04;
+static const double long_round = 1;
 static const double telling_time = 0.005; // a shorter round may be mostly overhead
 
 static const double steps_a_second_a_lane = 0.25e9;
@@ -39,7 +42,8 @@ Slicer slicer_create(Gl *gl)
     uint32_t lanes = quirks.simd_width * quirks.compute_units;
     return (Slicer){.gl = gl,
                     .assumed_pace = 1 / (lanes * steps_a_second_a_lane),
-                    .wave = (uint64_t)lanes * INVOCATIONS_A_LANE};
+                    .wave = (uint64_t)lanes * INVOCATIONS_A_LANE,
+                    .overlaps = quirks.flags & GL_QUIRK_OVERLAPS_DISPATCHES};
 }
 
 static double *find_pace(Paces *paces, uint64_t kind)
@@ -124,9 +128,37 @@ static double next_slice_cells(const Slicing *slicing, double last_cells, double
         return last_cells * fmin(growth, LARGEST_GROWTH);
     }
     growth = fmin(fmin(growth, sqrt(growth)), LARGEST_GROWTH);
-    double quickest_cell = grid->work.steps * slicing->slicer->assumed_pace / FASTEST_OVER_ASSUMED;
+    // Overlapping slices cost little, and are timed less often.
+    bool overlaps = slicing->slicer->overlaps;
+    double pace = slicing->slicer->assumed_pace / (overlaps ? 1 : FASTEST_OVER_ASSUMED);
+    double parts = overlaps ? FEWEST_UNEVEN_OVERLAPPING_SLICES : FEWEST_UNEVEN_SLICES;
     return fmin(last_cells * growth,
-                fmax(uneven_slice / quickest_cell, slicing->cell_count / FEWEST_UNEVEN_SLICES));
+                fmax(uneven_slice / (grid->work.steps * pace), slicing->cell_count / parts));
+}
+
+// `seconds` is the expected time of one, or 0 before any has been timed.
+static unsigned slices_in_round(const Slicing *slicing, double seconds)
+{
+    bool overlaps = slicing->slicer->overlaps;
+    unsigned fewest = overlaps ? FEWEST_OVERLAPPING_SLICES : 1;
+    bool is_steady = slicing->grid->work.is_even && seconds >= even_slice / 2;
+    if (seconds == 0 || !(overlaps || is_steady)) {
+        return fewest;
+    }
+    return MAX((unsigned)fmin(long_round / seconds, MOST_SLICES), fewest);
+}
+
+// Returns how many cells ran.
+static double run_round(Slicing *slicing, unsigned slices, uint64_t slice_cells)
+{
+    double done = 0;
+    for (unsigned i = 0; i < slices && !slicing->is_done; i++) {
+        if (i > 0 && !slicing->slicer->overlaps) {
+            slicing->slicer->gl->Flush(); // ends the job
+        }
+        done += run_slice(slicing, slice_cells);
+    }
+    return done;
 }
 
 // Returns the time.
@@ -140,7 +172,7 @@ static double wait_for_gpu(Slicer *slicer)
 static cl_int check_round(const Slicing *slicing, DeviceError *error)
 {
     cl_int status = gl_check_results(slicing->slicer->gl, "running a kernel", error);
-    if (status == CL_SUCCESS && !slicing->is_done && scheduler_is_out_of_patience()) {
+    if (status == CL_SUCCESS && !slicing->is_done && exit_is_waiting()) {
         return gl_fail(error, CL_OUT_OF_RESOURCES, "the program is exiting");
     }
     return status;
@@ -150,27 +182,20 @@ static cl_int check_round(const Slicing *slicing, DeviceError *error)
 static cl_int run_in_slices(Slicing *slicing, double cells, double *cell_seconds,
                             DeviceError *error)
 {
-    const Grid *grid = slicing->grid;
     double start = wait_for_gpu(slicing->slicer);
     double now = start;
-    unsigned slices = 1;
+    double latest = 0; // seconds a cell
     cl_int status = CL_SUCCESS;
     while (!slicing->is_done && status == CL_SUCCESS) {
         uint64_t size = whole_waves(slicing, cells);
-        double done = 0;
-        for (unsigned i = 0; i < slices && !slicing->is_done; i++) {
-            done += run_slice(slicing, size);
-            slicing->slicer->gl->Flush();
-        }
+        double done = run_round(slicing, slices_in_round(slicing, latest * (double)size), size);
         double before = now;
         now = wait_for_gpu(slicing->slicer);
-        double seconds = fmax(now - before, 1e-9);
-        if (seconds >= telling_time) {
-            *cell_seconds = fmax(*cell_seconds, seconds / done);
+        latest = fmax(now - before, 1e-9) / done;
+        if (now - before >= telling_time) {
+            *cell_seconds = fmax(*cell_seconds, latest);
         }
-        double seconds_a_slice = seconds / done * (double)size;
-        cells = next_slice_cells(slicing, (double)size, seconds_a_slice);
-        slices = grid->work.is_even && seconds_a_slice >= even_slice / 4 ? STEADY_ROUND_SLICES : 1;
+        cells = next_slice_cells(slicing, (double)size, latest * (double)size);
         status = check_round(slicing, error);
     }
     *cell_seconds = fmax(*cell_seconds, (now - start) / slicing->cell_count);

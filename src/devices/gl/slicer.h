@@ -22,6 +22,7 @@ typedef struct Slicer {
     Gl *gl;
     double assumed_pace;      // seconds a step, on a slow GPU of the family
     uint64_t wave;            // invocations; fewer would leave the GPU idle, and end no sooner
+    bool overlaps;            // see GL_QUIRK_OVERLAPS_DISPATCHES
     double unflushed_seconds; // expected of the work that GL may be holding back as one job
 } Slicer;
 

@@ -91,6 +91,13 @@ static void stop(Device *device)
     device->state = NULL;
 }
 
+static void rest(Device *device)
+{
+    Gpu *gpu = device->state;
+    heartbeat_stop(gpu->heartbeat);
+    gpu->heartbeat = NULL;
+}
+
 static cl_int launch(Device *device, const Launch *request, DeviceError *error)
 {
     Gpu *gpu = device->state;
@@ -148,6 +155,7 @@ static cl_int copy(Device *device, DeviceStorage *to, size_t to_offset, DeviceSt
 static const DeviceOps ops = {
     .start = start,
     .stop = stop,
+    .rest = rest,
     .launch = launch,
     .finish = finish,
     .is_lost = is_lost,
