@@ -8,6 +8,25 @@
 
 #include "support/heap.h"
 
+// AddressSanitizer would see a chunk as one object, so it is told of each allocation.
+#ifdef __has_feature
+#if __has_feature(address_sanitizer)
+#define IS_SANITIZED
+#endif
+#endif
+#if defined(IS_SANITIZED) || defined(__SANITIZE_ADDRESS__)
+#include <sanitizer/asan_interface.h>
+enum {
+    RED_ZONE = 16
+};
+#else
+#define ASAN_POISON_MEMORY_REGION(memory, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(memory, size) ((void)0)
+enum {
+    RED_ZONE = 0
+};
+#endif
+
 enum {
     ALIGNMENT = 16,
     FIRST_CHUNK_SIZE = 8 << 10,
@@ -169,18 +188,20 @@ void *arena_alloc(Arena *arena, size_t size)
     if (size > SIZE_MAX / 2) {
         pass_limit(arena);
     }
-    size = (MAX(size, 1) + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
-    if (size > arena->room) {
+    size_t padded = (MAX(size, 1) + RED_ZONE + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    if (padded > arena->room) {
         size_t chunk_size = MIN(MAX(arena->size, FIRST_CHUNK_SIZE), LARGEST_CHUNK_SIZE);
-        if (size > chunk_size / 4) {
+        if (padded > chunk_size / 4) {
             return add_chunk(arena, size);
         }
         arena->cursor = add_chunk(arena, chunk_size);
         arena->room = chunk_size;
+        ASAN_POISON_MEMORY_REGION(arena->cursor, chunk_size);
     }
     void *memory = arena->cursor;
-    arena->cursor += size;
-    arena->room -= size;
+    arena->cursor += padded;
+    arena->room -= padded;
+    ASAN_UNPOISON_MEMORY_REGION(memory, size);
     return memory;
 }
 
