@@ -256,7 +256,8 @@ static json_t *read_versioned_names(const Line *first, Lines block)
                 }
                 json_array_append_new(list, versioned(name, length, c + 1));
                 c += strcspn(c + 1, " ");
-                name = c + 1 + strspn(c + 1, " ");
+                c += strspn(c + 1, " ");
+                name = c + 1;
             }
         }
     }

@@ -41,6 +41,13 @@ static void sort_entries(const EntryFile *file, const Entry *from, Entry *to, bo
     }
 }
 
+static bool add_repeated_entry(const EntryFile *file, const Entry *entry, double *sum)
+{
+    *sum += entry->value;
+    return isfinite(*sum) ||
+           file_error(file, entry->line, "this entry repeats another, and their sum is infinite");
+}
+
 static bool sum_duplicates(EntryFile *file, cl_int *starts)
 {
     size_t kept = 0;
@@ -52,7 +59,9 @@ static bool sum_duplicates(EntryFile *file, cl_int *starts)
             if (!last || last->column != entry->column) {
                 file->entries[kept++] = *entry;
             } else if (last->is_mirrored == entry->is_mirrored) {
-                last->value += entry->value;
+                if (!add_repeated_entry(file, entry, &last->value)) {
+                    return false;
+                }
             } else {
                 return file_error(file, MAX(entry->line, last->line),
                                   "this entry is also in the other triangle, on line %u; a "
@@ -189,7 +198,8 @@ bool read_vector(const char *path, size_t rows, double *vector)
                              file.rows, file.columns, rows);
     }
     for (size_t i = 0; is_read && i < file.count; i++) {
-        vector[MAX(file.entries[i].row, file.entries[i].column)] += file.entries[i].value;
+        const Entry *entry = &file.entries[i];
+        is_read = add_repeated_entry(&file, entry, &vector[MAX(entry->row, entry->column)]);
     }
     free(file.entries);
     return is_read;
