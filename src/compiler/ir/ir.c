@@ -88,6 +88,16 @@ double ir_float_value(IrType type, uint64_t bits)
     return value;
 }
 
+bool ir_uses_type(const IrInstr *instr, IrType type)
+{
+    for (uint32_t i = 0; i < instr->operand_count; i++) {
+        if (instr->operands[i]->type == type) {
+            return true;
+        }
+    }
+    return instr->type == type;
+}
+
 IrType ir_access_type(const IrInstr *access)
 {
     return access->op == IR_STORE ? access->operands[1]->type : access->type;

@@ -248,6 +248,7 @@ static inline bool ir_is_access(const IrInstr *instr)
 }
 
 IrType ir_access_type(const IrInstr *access);
+bool ir_uses_type(const IrInstr *instr, IrType type); // for its value or an operand
 
 static inline bool ir_is_launch_value(const IrInstr *instr)
 {

@@ -229,9 +229,6 @@ static void lower_access(Lowering *lowering, IrInstr *access)
 static void survey(Lowering *lowering, IrFunction *function)
 {
     for (IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
-        if (instr->type == IR_F64 || (ir_is_access(instr) && ir_access_type(instr) == IR_F64)) {
-            arena_fail(function->arena, "this device has no double precision");
-        }
         if (instr->op == IR_ATOMIC &&
             (instr->index == IR_ATOMIC_UMIN || instr->index == IR_ATOMIC_UMAX)) {
             IrInstr *object = place_of_access(lowering->ranges, instr).object;

@@ -49,7 +49,7 @@ static const char *obstacle_in(const IrKernel *kernel, const IrInstr *instr)
     if (instr->op == IR_LOAD && instr->is_volatile && instr->space != IR_PRIVATE) {
         return "a fragment shader cannot see memory change, as a volatile load may need to";
     }
-    return instr->type == IR_F64 ? "a fragment shader has no double precision" : NULL;
+    return ir_uses_type(instr, IR_F64) ? "a fragment shader has no double precision" : NULL;
 }
 
 static void check_instrs(const FragmentKernel *kernel, IrFunction *function)

@@ -90,6 +90,16 @@ static void fold_large_group(IrFunction *function, Variant *variant, const Shade
     merge(function, variant, 0, factor, MERGE_STRIDED);
 }
 
+// A program binary may come from a device that has them.
+static void refuse_doubles(const IrFunction *function)
+{
+    for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
+        if (ir_uses_type(instr, IR_F64)) {
+            arena_fail(function->arena, "this device has no double precision");
+        }
+    }
+}
+
 static ServiceLayout lower(IrFunction *function, Variant *variant, const ShaderRequest *request)
 {
     MemoryPlan plan = {request->kernel, request->places, request->target->shared_size,
@@ -99,6 +109,7 @@ static ServiceLayout lower(IrFunction *function, Variant *variant, const ShaderR
         pass_fuse_groups(function, variant, request->shape.fused);
     }
     optimize_function(function, variant);
+    refuse_doubles(function);
     ServiceLayout service = pass_place_variables(function, variant, &plan);
     check_after_pass(function, "place_variables");
     pass_lower_pointers(function, &plan);
