@@ -1,24 +1,30 @@
-// Walks the call graph from each kernel, on a stack of its own, to check it and to total its needs.
+// Totals what each kernel needs over its call graph, and checks that against the limits. Calls are
+// inlined only at a launch, but a kernel that would grow too much is refused here, in linear time.
 #include "compiler/ir/link.h"
 #include "compiler/ir/program_variables.h"
 
-// What one function uses by itself.
+enum {
+    DEEPEST_CALL = 200,
+    MOST_OPERATIONS = 2000000,
+    OPERATION_WEIGHT = 8, // against 1 for an access to a plain variable, which the passes remove
+    PRIVATE_SIZE_LIMIT = 32 << 20,
+    LOCAL_SIZE_LIMIT = 1 << 30,
+};
+
+// What a function needs once its calls are inlined. The sums stop growing far above their limits.
 typedef struct FunctionSummary {
+    bool is_begun;
     bool is_made;
-    ARRAY(const IrFunction *) callees;
-    uint64_t variable_size[IR_SPACE_COUNT];
+    uint32_t weight;
+    uint32_t variable_size[IR_SPACE_COUNT];
+    unsigned call_depth;
+    unsigned nesting;
     bool has_barrier;
     bool has_printf;
     bool has_range_rest;
     bool has_generic_pointers;
-    const IrKernel *visitor; // the last kernel to reach it
-    bool is_on_stack;
+    const IrFunction *last_caller;
 } FunctionSummary;
-
-typedef struct CallFrame {
-    const IrFunction *function;
-    size_t next_callee;
-} CallFrame;
 
 typedef struct Finisher {
     Arena *scratch;
@@ -26,8 +32,6 @@ typedef struct Finisher {
     FunctionSummary *summaries; // by id
     bool *is_variable_checked;  // by id
     ARRAY(const IrVariable *) variables;
-    ARRAY(CallFrame) stack;
-    FunctionSummary total; // of the kernel at hand
     bool has_failed;
 } Finisher;
 
@@ -56,53 +60,113 @@ static void check_variable(Finisher *finisher, const IrVariable *first)
     }
 }
 
-static void summarize(Finisher *finisher, const IrFunction *function, FunctionSummary *summary)
+static void add_to(uint32_t *sum, uint64_t amount)
 {
-    summary->is_made = true;
-    if (!function->is_defined) {
-        complain(finisher, "function", function->name, "is called but never defined");
+    *sum = (uint32_t)MIN(*sum + amount, UINT32_MAX);
+}
+
+static unsigned weight_of(const IrInstr *instr)
+{
+    const IrInstr *value =
+        instr->op == IR_LOAD || instr->op == IR_STORE ? instr->operands[0] : instr;
+    if (value->op == IR_OFFSET && ir_is_constant(value->operands[1])) {
+        value = value->operands[0];
     }
-    for (size_t i = 0; i < function->variables.count; i++) {
-        const IrVariable *variable = function->variables.items[i];
-        uint64_t *size = &summary->variable_size[variable->space];
-        *size = align_up(*size, variable->alignment) + variable->size;
+    bool is_of_variable = value->op == IR_ADDRESS && value->variable->space == IR_PRIVATE;
+    return is_of_variable || instr->op == IR_PARAMETER ? 1 : OPERATION_WEIGHT;
+}
+
+static void add_call(Finisher *finisher, const IrFunction *caller, const IrInstr *call,
+                     unsigned nesting)
+{
+    FunctionSummary *summary = &finisher->summaries[caller->id];
+    FunctionSummary *callee = &finisher->summaries[call->callee->id];
+    add_to(&summary->weight, callee->weight);
+    summary->call_depth = MAX(summary->call_depth, callee->call_depth + 1);
+    summary->nesting = MAX(summary->nesting, nesting + callee->nesting);
+    summary->has_barrier |= callee->has_barrier;
+    summary->has_printf |= callee->has_printf;
+    summary->has_range_rest |= callee->has_range_rest;
+    summary->has_generic_pointers |= callee->has_generic_pointers;
+    // One function's calls of another share its variables.
+    for (int space = 0; callee->last_caller != caller && space < IR_SPACE_COUNT; space++) {
+        add_to(&summary->variable_size[space], callee->variable_size[space]);
     }
-    for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
+    callee->last_caller = caller;
+}
+
+static void add_block(Finisher *finisher, const IrFunction *function, const IrBlock *block,
+                      unsigned nesting)
+{
+    FunctionSummary *summary = &finisher->summaries[function->id];
+    summary->nesting = MAX(summary->nesting, nesting);
+    for (const IrInstr *instr = block->first; instr; instr = instr->next) {
+        add_to(&summary->weight, weight_of(instr));
         summary->has_barrier |= instr->op == IR_BARRIER;
         summary->has_printf |= instr->op == IR_PRINTF_BUFFER;
         summary->has_range_rest |= instr->op == IR_RANGE_REST;
         summary->has_generic_pointers |= instr->op == IR_SPACE_OF || instr->space == IR_GENERIC;
         if (instr->op == IR_CALL) {
-            ARRAY_PUSH(finisher->scratch, &summary->callees, instr->callee);
+            add_call(finisher, function, instr, nesting);
         } else if (instr->op == IR_ADDRESS && ir_is_program_scope(instr->variable)) {
             check_variable(finisher, instr->variable);
+        }
+        for (int i = 0; instr->blocks && i < IR_BLOCK_COUNT; i++) {
+            add_block(finisher, function, &instr->blocks[i], nesting + 1);
         }
     }
 }
 
-static void visit(Finisher *finisher, const IrKernel *kernel, const IrFunction *function)
+static void summarize(Finisher *finisher, const IrFunction *function, unsigned call_depth)
 {
     FunctionSummary *summary = &finisher->summaries[function->id];
-    if (summary->is_on_stack && !finisher->has_failed) {
+    if (summary->is_begun && !summary->is_made && !finisher->has_failed) {
         complain(finisher, "function", function->name, "is recursive, which OpenCL C forbids");
     }
-    if (summary->visitor == kernel) {
+    // Past the limit the walk stops, and the kernel's depth shows it.
+    if (summary->is_begun || call_depth > DEEPEST_CALL) {
         return;
     }
-    if (!summary->is_made) {
-        summarize(finisher, function, summary);
+    summary->is_begun = true;
+    if (!function->is_defined) {
+        complain(finisher, "function", function->name, "is called but never defined");
     }
-    summary->visitor = kernel;
-    summary->is_on_stack = true;
-    ARRAY_PUSH(finisher->scratch, &finisher->stack, (CallFrame){.function = function});
+    for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
+        if (instr->op == IR_CALL) {
+            summarize(finisher, instr->callee, call_depth + 1);
+        }
+    }
+    for (size_t i = 0; i < function->variables.count; i++) {
+        const IrVariable *variable = function->variables.items[i];
+        uint32_t *size = &summary->variable_size[variable->space];
+        add_to(size, align_up(*size, variable->alignment) - *size + variable->size);
+    }
+    add_block(finisher, function, &function->body, 0);
+    summary->is_made = true;
+}
 
-    finisher->total.has_barrier |= summary->has_barrier;
-    finisher->total.has_printf |= summary->has_printf;
-    finisher->total.has_range_rest |= summary->has_range_rest;
-    finisher->total.has_generic_pointers |= summary->has_generic_pointers;
-    for (int space = 0; space < IR_SPACE_COUNT; space++) {
-        finisher->total.variable_size[space] += summary->variable_size[space];
+// NULL, or the limit that a kernel passes.
+static const char *find_excess(Arena *arena, const FunctionSummary *total)
+{
+    if (total->call_depth > DEEPEST_CALL) {
+        return text_format(arena, "has calls nested more than %d deep", DEEPEST_CALL);
     }
+    if (total->nesting >= IR_DEEPEST_NESTING) {
+        return text_format(arena, "has blocks nested more than %d deep once its calls are inlined",
+                           IR_DEEPEST_NESTING - 1);
+    }
+    if (total->weight / OPERATION_WEIGHT > MOST_OPERATIONS) {
+        return text_format(arena, "has more than %d operations once its calls are inlined",
+                           MOST_OPERATIONS);
+    }
+    if (total->variable_size[IR_PRIVATE] > PRIVATE_SIZE_LIMIT) {
+        return text_format(arena, "needs more than %d MiB of private memory for each work-item",
+                           PRIVATE_SIZE_LIMIT >> 20);
+    }
+    if (total->variable_size[IR_LOCAL] > LOCAL_SIZE_LIMIT) {
+        return text_format(arena, "needs more than %d MiB of local memory", LOCAL_SIZE_LIMIT >> 20);
+    }
+    return NULL;
 }
 
 static void add_printf_argument(Arena *arena, IrKernel *kernel)
@@ -144,33 +208,23 @@ static void add_local_sizes(IrKernel *kernel)
 
 static void finish_kernel(Finisher *finisher, IrModule *module, IrKernel *kernel)
 {
-    finisher->total = (FunctionSummary){0};
-    visit(finisher, kernel, kernel->entry);
-    while (finisher->stack.count > 0) {
-        CallFrame *frame = &finisher->stack.items[finisher->stack.count - 1];
-        FunctionSummary *summary = &finisher->summaries[frame->function->id];
-        if (frame->next_callee < summary->callees.count) {
-            visit(finisher, kernel, summary->callees.items[frame->next_callee++]);
-        } else {
-            summary->is_on_stack = false;
-            finisher->stack.count--;
-        }
+    summarize(finisher, kernel->entry, 0);
+    const FunctionSummary *total = &finisher->summaries[kernel->entry->id];
+    const char *excess = finisher->has_failed ? NULL : find_excess(finisher->scratch, total);
+    if (excess) {
+        complain(finisher, "kernel", kernel->name, excess);
     }
-    const uint64_t *sizes = finisher->total.variable_size;
-    if (sizes[IR_LOCAL] > INT32_MAX || sizes[IR_PRIVATE] > INT32_MAX) {
-        complain(finisher, "kernel", kernel->name, "has 2 GiB of variables or more");
-    }
-    kernel->local_size = (uint32_t)sizes[IR_LOCAL];
-    kernel->private_size = (uint32_t)sizes[IR_PRIVATE];
-    kernel->has_barrier = finisher->total.has_barrier;
-    kernel->has_generic_pointers = finisher->total.has_generic_pointers;
+    kernel->local_size = total->variable_size[IR_LOCAL];
+    kernel->private_size = total->variable_size[IR_PRIVATE];
+    kernel->has_barrier = total->has_barrier;
+    kernel->has_generic_pointers = total->has_generic_pointers;
     if (kernel->has_generic_pointers) {
         add_local_sizes(kernel);
     }
-    if (finisher->total.has_printf) {
+    if (total->has_printf) {
         add_printf_argument(module->arena, kernel);
     }
-    if (finisher->total.has_range_rest && module->allows_non_uniform_groups) {
+    if (total->has_range_rest && module->allows_non_uniform_groups) {
         add_range_rest(kernel);
     }
 }

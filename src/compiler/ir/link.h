@@ -7,6 +7,7 @@
 // declared in two different ways.
 IrModule *ir_link(Arena *arena, const IrModule *const *modules, size_t count, Text *log);
 
-// Checks that what the kernels reach is defined and not recursive, and completes each IrKernel:
-// sizes, has_barrier, and the hidden argument of those that reach `printf_buffer`.
+// Checks that what the kernels reach is defined, not recursive and within the limits, and
+// completes each IrKernel: sizes, has_barrier, and the hidden argument of those that reach
+// `printf_buffer`.
 bool ir_finish_module(IrModule *module, Text *log);

@@ -11,7 +11,6 @@ typedef struct Validator {
     Arena *arena;
     const IrFunction *function;
     const IrInstr **in_scope; // by id
-    unsigned depth;
     const char *fault;
 } Validator;
 
@@ -267,11 +266,9 @@ static uint32_t check_loop(Validator *validator, const IrInstr *loop)
 
 static void check_control(Validator *validator, const IrInstr *control)
 {
-    require(validator, control, validator->depth < IR_DEEPEST_NESTING, "is nested too deeply");
     if (validator->fault) {
         return;
     }
-    validator->depth++;
     const IrBlock *results = &control->blocks[IR_RESULTS];
     uint32_t way_count = 2;
     if (control->op == IR_LOOP) {
@@ -283,7 +280,6 @@ static void check_control(Validator *validator, const IrInstr *control)
             leave_scope(validator, &control->blocks[arm]);
         }
     }
-    validator->depth--;
     for (const IrInstr *result = results->first; result; result = result->next) {
         check_form(validator, results, result);
         require(validator, result, result->operand_count == way_count,

@@ -1,18 +1,18 @@
 // Inlines from the leaves up. Each callee is copied, inlined into and cleaned once, so a function
-// that is called many times is not optimised many times.
+// that is called many times is not optimised many times. ir_finish_module bounds the growth.
 #include "compiler/ir/clone.h"
 #include "compiler/passes/passes.h"
 
 enum {
-    DEEPEST_CALL = 200,
-    MOST_INSTRS = 2000000,
     LARGEST_UNSHARED_VARIABLE = 256,
+    SHALLOW_CALLS = 8, // see is_taken_as_written
 };
 
 typedef struct Inliner {
     Arena *arena;
     const Variant *variant;
-    Map prepared; // from a callee to its copy without calls
+    Map prepared;    // from a callee to its copy without calls
+    Map call_counts; // from a callee to its number of calls
     unsigned depth;
 } Inliner;
 
@@ -51,10 +51,6 @@ static const IrFunction *prepare_callee(Inliner *inliner, const IrFunction *call
     if (copy) {
         return copy;
     }
-    if (++inliner->depth > DEEPEST_CALL) {
-        arena_fail(inliner->arena, "calls nest more than %d deep at '%s'", DEEPEST_CALL,
-                   callee->name);
-    }
     copy = ir_function_create_like(inliner->arena, callee);
     IrVariableImporter shared = {.target = copy};
     CallVariables variables = {{.target = copy}, &shared};
@@ -64,7 +60,9 @@ static const IrFunction *prepare_callee(Inliner *inliner, const IrFunction *call
     IrBuilder builder = ir_builder_at_end(copy, &copy->body);
     ir_clone_block(&cloner, &builder, &callee->body);
 
+    inliner->depth++;
     inline_calls(inliner, copy);
+    inliner->depth--;
     // Built-ins are always optimised: their branches for other targets must go.
     if (!inliner->variant->unoptimized || is_library_code(callee)) {
         const Variant traits = {.traits = inliner->variant->traits};
@@ -72,19 +70,38 @@ static const IrFunction *prepare_callee(Inliner *inliner, const IrFunction *call
         optimize_callee(copy, &traits);
     }
     ir_renumber(copy);
-    inliner->depth--;
     map_put(inliner->arena, &inliner->prepared, &callee, sizeof callee, copy);
     return copy;
 }
 
-static void inline_call(Inliner *inliner, IrInstr *call, IrVariableImporter *shared)
+static void count_calls(Inliner *inliner, const IrFunction *function)
+{
+    for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
+        if (instr->op != IR_CALL) {
+            continue;
+        }
+        size_t *count = map_get(&inliner->call_counts, &instr->callee, sizeof instr->callee);
+        if (!count) {
+            count = ARENA_NEW(inliner->arena, size_t);
+            map_put(inliner->arena, &inliner->call_counts, &instr->callee, sizeof instr->callee,
+                    count);
+            count_calls(inliner, instr->callee);
+        }
+        ++*count;
+    }
+}
+
+// Preparing each link of a long chain of calls would copy and clean its far end once a link.
+static bool is_taken_as_written(const Inliner *inliner, const IrFunction *callee)
+{
+    const size_t *count = map_get(&inliner->call_counts, &callee, sizeof callee);
+    return inliner->depth >= SHALLOW_CALLS && *count == 1 && !is_library_code(callee);
+}
+
+static void inline_call(Inliner *inliner, IrInstr *call, const IrFunction *callee,
+                        IrVariableImporter *shared)
 {
     IrFunction *function = shared->target;
-    const IrFunction *callee = prepare_callee(inliner, call->callee);
-    if (function->id_count + callee->id_count > MOST_INSTRS) {
-        arena_fail(inliner->arena, "'%s' has more than %d instructions once its calls are inlined",
-                   function->name, MOST_INSTRS);
-    }
     CallVariables variables = {{.target = function}, shared};
     IrCloner cloner = ir_cloner(inliner->arena, function, callee);
     cloner.map_variable = map_variable;
@@ -108,18 +125,6 @@ static void inline_call(Inliner *inliner, IrInstr *call, IrVariableImporter *sha
     ir_remove(call);
 }
 
-static unsigned nesting_of(const IrBlock *block)
-{
-    unsigned deepest = 0;
-    for (const IrInstr *instr = block->first; instr; instr = instr->next) {
-        for (int i = 0; instr->blocks && i < IR_RESULTS; i++) {
-            unsigned depth = 1 + nesting_of(&instr->blocks[i]);
-            deepest = MAX(deepest, depth);
-        }
-    }
-    return deepest;
-}
-
 static bool inline_calls(Inliner *inliner, IrFunction *function)
 {
     IrVariableImporter shared = {.target = function};
@@ -127,15 +132,19 @@ static bool inline_calls(Inliner *inliner, IrFunction *function)
     IrInstr *next = NULL;
     for (IrInstr *instr = function->body.first; instr; instr = next) {
         next = ir_walk(instr);
-        if (instr->op == IR_CALL) {
-            inline_call(inliner, instr, &shared);
-            progress = true;
+        if (instr->op != IR_CALL) {
+            continue;
         }
-    }
-    if (progress && nesting_of(&function->body) >= IR_DEEPEST_NESTING) {
-        arena_fail(inliner->arena,
-                   "blocks nest more than %d deep in '%s' once its calls are inlined",
-                   IR_DEEPEST_NESTING, function->name);
+        if (is_taken_as_written(inliner, instr->callee)) {
+            const IrBlock *block = instr->parent;
+            const IrInstr *previous = instr->previous;
+            inline_call(inliner, instr, instr->callee, &shared);
+            IrInstr *first = previous ? previous->next : block->first;
+            next = first ? first : next; // the copy has calls of its own
+        } else {
+            inline_call(inliner, instr, prepare_callee(inliner, instr->callee), &shared);
+        }
+        progress = true;
     }
     ir_resolve_all(function);
     return progress;
@@ -144,6 +153,7 @@ static bool inline_calls(Inliner *inliner, IrFunction *function)
 bool pass_inline(IrFunction *function, const Variant *variant)
 {
     Inliner inliner = {.arena = arena_create_scratch(function->arena), .variant = variant};
+    count_calls(&inliner, function);
     bool progress = inline_calls(&inliner, function);
     IrVariableImporter program_scope = {.target = function};
     for (IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {

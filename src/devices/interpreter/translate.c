@@ -7,7 +7,8 @@ enum {
     // What registers and private memory may take of a first-level cache of 32 KiB.
     WORKING_SET_BUDGET = 20 << 10,
     SMALLEST_BATCH = 2 * BLOCK_LANES,
-    PRIVATE_SIZE_LIMIT = 1 << 30, // for a batch
+    PRIVATE_SIZE_BUDGET = 64 << 20, // for a batch,
+    PRIVATE_SIZE_LIMIT = 1 << 30,   // unless it must hold a whole group
     MEMORY_ALIGNMENT = 128,
 };
 
@@ -355,6 +356,9 @@ static uint32_t choose_lane_count(const Translator *translator, const Allocation
     }
     uint32_t lanes = INTERPRETER_MAX_GROUP_SIZE;
     while (lanes > SMALLEST_BATCH && lanes * lane_bytes > WORKING_SET_BUDGET) {
+        lanes /= 2;
+    }
+    while (lanes > 1 && lanes * translator->private_size > PRIVATE_SIZE_BUDGET) {
         lanes /= 2;
     }
     return translator->group_use == GROUPS_UNSEEN ? lanes : MIN(lanes, group);

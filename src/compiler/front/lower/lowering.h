@@ -35,6 +35,7 @@ struct Lowering {
     Site result;
     uint32_t label_count;
     unsigned depth; // of blocks
+    size_t finished_instr_count;
     Location location;
 };
 

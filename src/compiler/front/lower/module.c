@@ -6,6 +6,10 @@
 #include "compiler/ir/structurize.h"
 #include "compiler/ir/validate.h"
 
+enum {
+    PROGRAM_INSTR_LIMIT = 2000000,
+};
+
 Lowering *lowering_create(Arena *scratch, IrModule *module, Parser *parser, Sources *sources)
 {
     Lowering *lowering = ARENA_NEW(scratch, Lowering);
@@ -29,6 +33,12 @@ static uint32_t file_number(Lowering *lowering, const char *file)
 
 void lower_locate(Lowering *lowering, Location location)
 {
+    // A few tokens can make thousands of instructions, as by copying a struct.
+    if (lowering->finished_instr_count + lowering->builder.function->id_count >
+        PROGRAM_INSTR_LIMIT) {
+        report_fatal(lowering->sources, location, "the program has more than %d instructions",
+                     PROGRAM_INSTR_LIMIT);
+    }
     if (location == 0 || location == lowering->location || lowering->function->function->entry) {
         return;
     }
@@ -211,6 +221,7 @@ static void lower_function(Lowering *lowering, Symbol *symbol)
         ir_structurize(function);
     }
     check_soundness(lowering, function);
+    lowering->finished_instr_count += function->id_count;
 }
 
 bool lowering_finish(Lowering *lowering)
