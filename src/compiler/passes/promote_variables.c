@@ -9,6 +9,8 @@
 
 enum {
     LARGEST_PROMOTED_VARIABLE = 4096,
+    FEW_WAYS = 64, // see keep_costly_variables
+    MOST_WAYS_IN_ALL = 1 << 19,
 };
 
 typedef struct Slot {
@@ -21,6 +23,7 @@ typedef struct Slot {
     // that block needs to pass the value on.
     const IrBlock *home;
     uint32_t home_end;  // the first id after that block
+    uint32_t ways;      // the operands of all results that pass one of its stores on, at most
     const IrInstr *tag; // the control instruction that last listed the slot
 } Slot;
 
@@ -187,6 +190,51 @@ static Slot *first_slot(const Promoter *promoter, const IrInstr *instr)
     uint32_t offset = 0;
     const Candidate *candidate = candidate_of(promoter, instr, &offset);
     return candidate ? candidate->slots[offset] : NULL;
+}
+
+// By id, for each `if` and loop: the ways out of it, and out of those around it.
+static uint32_t *count_ways(const Promoter *promoter)
+{
+    uint32_t *ways = ARENA_ARRAY(promoter->arena, uint32_t, promoter->function->id_count);
+    for (const IrInstr *instr = promoter->function->body.first; instr; instr = ir_walk(instr)) {
+        if (!instr->blocks) {
+            continue;
+        }
+        ways[instr->id] = 2 + (instr->parent->owner ? ways[instr->parent->owner->id] : 0);
+        for (const IrInstr *inner = instr->blocks[IR_BODY].first; inner; inner = inner->next) {
+            ways[instr->id] += inner->op == IR_EXIT;
+        }
+    }
+    return ways;
+}
+
+// Thousands of variables that are set under thousands of exits, or hundreds of levels deep, would
+// need their product in operands. They stay in memory instead. Returns whether any other is left.
+static bool keep_costly_variables(Promoter *promoter)
+{
+    const uint32_t *ways = count_ways(promoter);
+    uint64_t total = 0;
+    for (size_t i = 0; i < promoter->accesses.count; i++) {
+        const IrInstr *access = promoter->accesses.items[i];
+        Slot *slot = first_slot(promoter, access);
+        if (slot && access->op == IR_STORE && access->parent->owner) {
+            uint32_t outside = slot->home && slot->home->owner ? ways[slot->home->owner->id] : 0;
+            uint32_t inside = ways[access->parent->owner->id] - outside;
+            total += MAX(slot->ways, inside) - slot->ways;
+            slot->ways = MAX(slot->ways, inside);
+        }
+    }
+    bool is_any_left = total <= MOST_WAYS_IN_ALL;
+    for (size_t i = 0; !is_any_left && i < promoter->accesses.count; i++) {
+        const Slot *slot = first_slot(promoter, promoter->accesses.items[i]);
+        if (slot && slot->ways > FEW_WAYS) {
+            promoter->candidates[slot->variable->id].is_ruled_out = true;
+        }
+    }
+    for (size_t i = 0; !is_any_left && i < promoter->accesses.count; i++) {
+        is_any_left = first_slot(promoter, promoter->accesses.items[i]) != NULL;
+    }
+    return is_any_left;
 }
 
 static IrInstr *value_of(const Promoter *promoter, const Slot *slot)
@@ -388,6 +436,9 @@ bool pass_promote_unset_variables(IrFunction *function, const UnsetValues *unset
     bool progress = cut_variables(&promoter);
     if (progress) {
         create_slots(&promoter);
+        progress = keep_costly_variables(&promoter);
+    }
+    if (progress) {
         promote_block(&promoter, &function->body, NULL);
         ir_resolve_all(function);
     }

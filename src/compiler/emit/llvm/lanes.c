@@ -361,7 +361,9 @@ static bool loosen(Lanes *lanes, const IrInstr *value, Form form)
 static void visit_loop(Lanes *lanes, const IrInstr *loop, Position *position)
 {
     const IrBlock *carried = &loop->blocks[IR_CARRIED_VALUES];
-    position->has_effect = position->has_effect || has_effect(lanes, loop);
+    if (!position->has_effect && !position->is_in_loop) { // an outer loop has looked already
+        position->has_effect = has_effect(lanes, loop);
+    }
     loosen(lanes, loop, (Form){0});
     for (const IrInstr *phi = carried->first; phi; phi = phi->next) {
         loosen(lanes, phi, form_of(lanes, phi->operands[0]));

@@ -6,6 +6,7 @@
 
 enum {
     REWRITES_PER_INSTR = 96, // bounds the recursion of rules through shared operands
+    MOST_LINKS = 16,         // of a chain of && or ||, that a condition tells about
 };
 
 // A value in scope, or a fact: `instr` is known to equal `value`.
@@ -81,8 +82,8 @@ static void leave_scope(Simplifier *simplifier, size_t outer_count)
 
 static void assume(Simplifier *simplifier, const IrInstr *condition, bool holds)
 {
-    // Following one operand keeps this linear; the chains of && and || lean that way.
-    while (!ir_is_constant(condition)) {
+    // The chains of && and || lean toward their first operand.
+    for (int link = 0; link < MOST_LINKS && !ir_is_constant(condition); link++) {
         IrInstr *truth = make_constant(simplifier, IR_BOOL, holds);
         enter(simplifier, condition, truth);
         if (condition->op != (holds ? IR_AND : IR_OR)) {
@@ -169,12 +170,12 @@ static IrInstr *settle(Simplifier *simplifier, IrInstr *instr)
         simplifier->builder.before = instr;
         value = rewrite(simplifier, instr);
         simplifier->builder.before = outer_cursor;
+        value = value ? value : instr;
+        enter(simplifier, instr, value); // so a rule that climbs a chain climbs each link once
     }
-    if (!value) {
-        enter(simplifier, instr, instr);
-        return instr;
+    if (value != instr) {
+        ir_replace(instr, value);
     }
-    ir_replace(instr, value);
     return value;
 }
 
