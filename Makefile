@@ -3,6 +3,7 @@
 # make test   runs the tests; PRESET=debug, asan or tsan picks another build
 # make test-arm  builds the driver for AArch64 and ARMv7, and tests it under qemu-user
 # make test-ports  builds the driver with Clang and against musl, and tests it
+# make fuzz   runs each fuzzer for FUZZ_SECONDS; FUZZERS="NAME..." picks some
 # make bench  times every OpenCL driver here; DRIVERS="FOLDER..." adds folders of .icd files
 # make lint   checks the code with clang-format and clang-tidy
 # make install  installs under PREFIX, which is /usr/local
@@ -13,11 +14,12 @@
 PREFIX ?= /usr/local
 PRESET ?= release
 WERROR ?= OFF
+FUZZ_SECONDS ?= 1200
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
 CONFIGURE = cmake --log-level=WARNING -DANYCL_WERROR=$(WERROR) --preset
 
-.PHONY: all run test test-arm test-ports bench lint install package clean
+.PHONY: all run test test-arm test-ports fuzz bench lint install package clean
 .NOTPARALLEL:
 
 all:
@@ -50,6 +52,12 @@ test-ports:
 	@scripts/packages build ports
 	tests/ports/run clang
 	tests/ports/run musl
+
+fuzz: all
+	@scripts/packages test fuzz
+	$(CONFIGURE) fuzz
+	cmake --build --preset fuzz
+	tests/fuzz/run $(FUZZ_SECONDS) $(FUZZERS)
 
 bench: all
 	@scripts/packages run bench

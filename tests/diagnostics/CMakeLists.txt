@@ -1,5 +1,5 @@
 file(GLOB cases CONFIGURE_DEPENDS cases/*.cl)
-foreach(name diagnostics limits)
+foreach(name diagnostics damage)
   add_executable(test_${name} test_${name}.c compile_text.c)
   target_link_libraries(test_${name} PRIVATE anycl_compiler PkgConfig::CMOCKA)
   add_test(NAME ${name} COMMAND test_${name} ${cases})

@@ -2,7 +2,9 @@
 set(step_sources ${CMAKE_CURRENT_SOURCE_DIR}/steps/arithmetic.c
                  ${CMAKE_CURRENT_SOURCE_DIR}/steps/memory.c)
 set(step_options -fno-math-errno -fno-trapping-math -fno-strict-aliasing)
-if(CMAKE_C_FLAGS MATCHES "-fsanitize")
+if(CMAKE_C_FLAGS MATCHES "fuzzer-no-link")
+  list(APPEND step_options -O0 -fno-sanitize=all) # the fuzzers run no kernel
+elseif(CMAKE_C_FLAGS MATCHES "-fsanitize")
   list(APPEND step_options -DSTEPS_ARE_INSTRUMENTED)
 else()
   list(APPEND step_options -O3)

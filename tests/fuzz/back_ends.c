@@ -1,0 +1,113 @@
+#include "back_ends.h"
+
+#include <string.h>
+
+#include "compiler/emit/essl100/fragment.h"
+#include "compiler/emit/glsl/compute_shader.h"
+#include "devices/cpu/cpu.h"
+#include "devices/cpu/native/host.h"
+#include "devices/cpu/native/native.h"
+#include "devices/emulator/checked_kernel.h"
+#include "devices/gles2/gles2.h"
+#include "devices/gles3/gles3.h"
+#include "harness.h"
+
+enum {
+    GROUP_SIZE = 64
+};
+
+typedef struct Translation {
+    const IrModule *module;
+    const IrKernel *kernel;
+    Variant variant;
+} Translation;
+
+const CompileTarget *back_end_target(BackEnd back_end)
+{
+    static Device cpu;
+    if (!cpu.info.type) {
+        cpu_describe(&cpu);
+    }
+    switch (back_end) {
+    case BACK_END_GLES3:
+        return &gles3_compile_target;
+    case BACK_END_GLES2:
+        return &gles2_compile_target;
+    default:
+        return &cpu.info.target;
+    }
+}
+
+static void to_interpreter(Arena *arena, void *context)
+{
+    const Translation *translation = context;
+    IrFunction *function =
+        prepare_kernel(arena, translation->kernel, &(Variant){.traits = native_traits()});
+    interpreter_translate(arena, function, &(InterpreterOptions){.spans_rows = true});
+}
+
+static void to_llvm(Arena *arena, void *context)
+{
+    const Translation *translation = context;
+    LlvmTarget target = host_target();
+    emit_llvm(arena, translation->kernel, &translation->variant, &target);
+}
+
+static void to_emulator(Arena *arena, void *context)
+{
+    const Translation *translation = context;
+    CheckedKernel checked = {.arena = arena, .local_size = {GROUP_SIZE, 1, 1}};
+    DeviceKernel kernel = {.module = translation->module,
+                           .kernel = translation->kernel,
+                           .options = &(BuildOptions){.language_version = 120}};
+    CheckOptions options = {.target = back_end_target(BACK_END_EMULATOR), .counts_work = true};
+    checked_kernel_build(&checked, &kernel, &options);
+}
+
+static void to_gles3(Arena *arena, void *context)
+{
+    const Translation *translation = context;
+    sample_compute_shader(arena, translation->kernel, &minimum_shader_target);
+}
+
+static void to_gles2(Arena *arena, void *context)
+{
+    const Translation *translation = context;
+    FragmentSample sample = sample_fragment_shaders(arena, translation->module, translation->kernel,
+                                                    &minimum_fragment_target);
+    if (sample.refusal) {
+        arena_fail(arena, "%s", sample.refusal);
+    }
+}
+
+void require_sound(const char *reason)
+{
+    require(!strstr(reason, "internal error") && !strstr(reason, "unsound"), reason);
+}
+
+const char *back_end_translate(Arena *arena, BackEnd back_end, const IrModule *module)
+{
+    static void (*const translators[BACK_END_COUNT])(Arena *, void *) = {
+        to_interpreter, to_llvm, to_emulator, to_gles3, to_gles2,
+    };
+    Variant usual = {
+        .traits = native_traits(),
+        .local_size = {GROUP_SIZE, 1, 1},
+        .zero_offset = true,
+        .narrow_ids = true,
+        .narrow_offsets = true,
+        .distinct_buffers = true,
+    };
+    const char *refusal = NULL;
+    for (size_t i = 0; i < module->kernels.count; i++) {
+        Arena *scratch = arena_create_scratch(arena);
+        Translation translation = {module, module->kernels.items[i], usual};
+        ArenaStatus status = arena_guard(scratch, translators[back_end], &translation);
+        arena_destroy(scratch);
+        if (status != ARENA_OK) {
+            refusal = arena_copy_string(arena, arena_failure_reason(arena));
+            require_sound(refusal);
+        }
+    }
+    return refusal;
+}
