@@ -44,3 +44,14 @@ add_kernel_tests(precompiled run_kernels ANYCL_DEVICES=cpu ANYCL_JIT=sync ANYCL_
                  TEST_PRECOMPILE=1 ${precompiling})
 set_tests_properties(kernels.precompiled PROPERTIES LABELS unsanitized
                      FAIL_REGULAR_EXPRESSION "${not_precompiled}")
+
+# The cross builds have no GL, so gles3 meets 32-bit pointers here.
+if(NOT CMAKE_CROSSCOMPILING)
+  add_executable(run_kernels_narrow runner/narrow.c)
+  target_link_libraries(run_kernels_narrow PRIVATE anycl_api kernel_runner)
+  target_link_options(run_kernels_narrow PRIVATE LINKER:--wrap=gles3_describe)
+  add_test(NAME kernels.gles3_narrow COMMAND run_kernels_narrow memory.cl language.cl generic.cl
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(kernels.gles3_narrow PROPERTIES SKIP_RETURN_CODE 77
+                       ENVIRONMENT "ANYCL_CACHE=off;ANYCL_DEVICES=gles3;ANYCL_FALLBACK=off")
+endif()

@@ -3,6 +3,9 @@
 // the low half as its offset, and its object from the origin analysis, so the high half is nearly
 // always dead. Where the origin is open, the access branches on the high half.
 //
+// A 32-bit pointer becomes an i32 in the same way, but its objects are closer: each binding has a
+// share of 2^NARROW_BINDING_BITS, and the variables lie side by side below the first.
+//
 // Pointers to program-scope variables outlive a launch, so they do not name a binding: each access
 // that may have one translates it.
 #include <stdlib.h>
@@ -14,12 +17,15 @@
 
 enum {
     FIRST_VARIABLE = NO_BINDING + 1, // objects below this are bindings
+    NARROW_GAP = 4096,               // bytes between variables, and after null
 };
 
 typedef struct Lowering {
     IrFunction *function;
     const MemoryPlan *plan;
-    uint32_t *objects; // by id of an access, where its origin is known
+    IrType type;                  // that pointers become
+    uint64_t *variable_addresses; // by id
+    uint32_t *objects;            // by id of an access, where its origin is known
     ARRAY(uint32_t) candidates[IR_SPACE_COUNT];
 } Lowering;
 
@@ -44,6 +50,27 @@ static ArgumentPlace place_of(const Lowering *lowering, uint32_t slot)
 static uint32_t variable_object(const IrVariable *variable)
 {
     return FIRST_VARIABLE + variable->id;
+}
+
+static void give_variables_addresses(Lowering *lowering)
+{
+    const IrVariableList *variables = &lowering->function->variables;
+    lowering->variable_addresses =
+        ARENA_ARRAY(lowering->function->arena, uint64_t, variables->count);
+    uint64_t end = 0;
+    for (size_t i = 0; i < variables->count; i++) {
+        const IrVariable *variable = variables->items[i];
+        uint64_t narrow = align_up(end + NARROW_GAP, MAX(variable->alignment, NARROW_GAP));
+        end = narrow + variable->size;
+        lowering->variable_addresses[variable->id] =
+            lowering->type == IR_I32 ? narrow : binding_address(IR_I64, variable_object(variable));
+    }
+}
+
+static uint64_t object_address(const Lowering *lowering, uint32_t object)
+{
+    return object < FIRST_VARIABLE ? binding_address(lowering->type, object)
+                                   : lowering->variable_addresses[object - FIRST_VARIABLE];
 }
 
 static uint32_t object_of(const Lowering *lowering, const IrInstr *origin)
@@ -100,15 +127,16 @@ static IrInstr *address_in_binding(const Lowering *lowering, IrBuilder *builder,
 {
     ArgumentPlace place = place_of(lowering, slot);
     if (place.binding == NO_BINDING) {
-        return ir_int(builder, IR_I64, 0);
+        return ir_int(builder, lowering->type, 0);
     }
-    IrInstr *start = ir_constant(builder->function, IR_I64, object_address(place.binding));
+    IrInstr *start =
+        ir_constant(builder->function, lowering->type, object_address(lowering, place.binding));
     if (place.base_alignment == 0) {
         return start;
     }
     IrInstr *base = ir_indexed(builder, IR_ARGUMENT, IR_I32, slot);
     base = ir_binary_int(builder, IR_AND, base, -(int64_t)place.base_alignment);
-    return ir_binary(builder, IR_ADD, start, ir_resize(builder, IR_I64, base, false));
+    return ir_binary(builder, IR_ADD, start, ir_resize(builder, lowering->type, base, false));
 }
 
 static IrInstr *lower_argument(const Lowering *lowering, IrBuilder *builder, uint32_t slot)
@@ -116,7 +144,8 @@ static IrInstr *lower_argument(const Lowering *lowering, IrBuilder *builder, uin
     if (!is_variables_argument(lowering->plan->kernel, slot)) {
         return address_in_binding(lowering, builder, slot);
     }
-    IrInstr *address = ir_indexed(builder, IR_ARGUMENT, IR_I64, slot + IR_VARIABLES_ADDRESS_OFFSET);
+    IrInstr *address =
+        ir_indexed(builder, IR_ARGUMENT, lowering->type, slot + IR_VARIABLES_ADDRESS_OFFSET);
     return ir_binary_int(builder, IR_AND, address, -(int64_t)IR_LARGEST_ALIGNMENT);
 }
 
@@ -135,7 +164,8 @@ static IrInstr *translate_pointer(const Lowering *lowering, IrBuilder *builder, 
 }
 
 // A copy of the access that goes to this object. Through a null pointer nothing happens.
-static IrInstr *access_object(IrBuilder *builder, const IrInstr *access, uint32_t object)
+static IrInstr *access_object(const Lowering *lowering, IrBuilder *builder, const IrInstr *access,
+                              uint32_t object)
 {
     if (object == NO_BINDING) {
         return access->type == IR_VOID ? NULL : ir_constant(builder->function, access->type, 0);
@@ -150,6 +180,9 @@ static IrInstr *access_object(IrBuilder *builder, const IrInstr *access, uint32_
         space = variable->space;
     }
     IrInstr *offset = ir_resize(builder, IR_I32, access->operands[0], false);
+    if (lowering->type == IR_I32) {
+        offset = ir_binary_int(builder, IR_SUB, offset, (int64_t)object_address(lowering, object));
+    }
     IrInstr *address = ir_binary(builder, IR_OFFSET, start, offset);
     IrInstr *copy =
         ir_build(builder, access->op, access->type, access->operand_count, access->operands);
@@ -162,27 +195,37 @@ static IrInstr *access_object(IrBuilder *builder, const IrInstr *access, uint32_
 }
 
 // Picks among objects in increasing order by bisection.
-static IrInstr *access_one_of(IrBuilder *builder, const IrInstr *access, const uint32_t *objects,
-                              size_t count)
+static IrInstr *access_one_of(const Lowering *lowering, IrBuilder *builder, const IrInstr *access,
+                              const uint32_t *objects, size_t count)
 {
     if (count <= 1) {
-        return access_object(builder, access, count == 1 ? objects[0] : NO_BINDING);
+        return access_object(lowering, builder, access, count == 1 ? objects[0] : NO_BINDING);
     }
     size_t half = count / 2;
-    // A valid access has an offset that is not negative, so the high half is the object's.
-    IrInstr *high = ir_binary_int(builder, IR_LSHR, access->operands[0], 32);
+    // A valid access has an offset that is not negative, so the high bits are the object's.
+    unsigned shift = lowering->type == IR_I32 ? NARROW_BINDING_BITS : 32;
+    IrInstr *high = ir_binary_int(builder, IR_LSHR, access->operands[0], shift);
     IrInstr *is_below = ir_binary_int(builder, IR_ULT, ir_resize(builder, IR_I32, high, false),
-                                      (int64_t)(object_address(objects[half]) >> 32));
+                                      (int64_t)(object_address(lowering, objects[half]) >> shift));
     IrInstr *choice = ir_if(builder, is_below);
     IrBuilder below = ir_builder_in(builder, choice, IR_THEN);
     IrBuilder above = ir_builder_in(builder, choice, IR_ELSE);
     IrInstr *values[2];
-    values[0] = access_one_of(&below, access, objects, half);
-    values[1] = access_one_of(&above, access, objects + half, count - half);
+    values[0] = access_one_of(lowering, &below, access, objects, half);
+    values[1] = access_one_of(lowering, &above, access, objects + half, count - half);
     if (access->type == IR_VOID) {
         return NULL;
     }
     return ir_result(builder->function, choice, access->type, 2, values);
+}
+
+// In 32 bits, the host's address of a program-scope variable may also be another object's.
+static void require_distinct_addresses(const Lowering *lowering)
+{
+    if (lowering->type == IR_I32 && lowering->plan->kernel->variables_size) {
+        arena_fail(lowering->function->arena, "a 32-bit pointer that may be to a program-scope "
+                                              "variable cannot be told from others");
+    }
 }
 
 static void lower_access(const Lowering *lowering, IrBuilder *builder, IrInstr *access)
@@ -194,14 +237,15 @@ static void lower_access(const Lowering *lowering, IrBuilder *builder, IrInstr *
         access->operands[0] = translate_pointer(lowering, builder, access->operands[0], true);
         object = lowering->plan->places[kernel->variables_argument].binding;
     } else if (object == open_object && is_in_buffer && kernel->variables_size) {
+        require_distinct_addresses(lowering);
         access->operands[0] = translate_pointer(lowering, builder, access->operands[0], false);
     }
     IrInstr *value = NULL;
     if (object == open_object) {
-        value = access_one_of(builder, access, lowering->candidates[access->space].items,
+        value = access_one_of(lowering, builder, access, lowering->candidates[access->space].items,
                               lowering->candidates[access->space].count);
     } else {
-        value = access_object(builder, access, object);
+        value = access_object(lowering, builder, access, object);
     }
     if (access->type == IR_VOID) {
         ir_remove(access);
@@ -218,22 +262,23 @@ static void lower_instr(const Lowering *lowering, IrInstr *instr)
     for (uint32_t i = 0; i < instr->operand_count; i++) {
         const IrInstr *operand = instr->operands[i];
         if (ir_is_constant(operand) && operand->type == IR_POINTER) {
-            instr->operands[i] = ir_constant(function, IR_I64, operand->bits);
+            instr->operands[i] = ir_constant(function, lowering->type, operand->bits);
         }
     }
     bool is_pointer = instr->type == IR_POINTER;
     if (is_pointer) {
-        instr->type = IR_I64;
+        instr->type = lowering->type;
     }
     if (instr->op == IR_ARGUMENT && is_pointer) {
         ir_replace(instr, lower_argument(lowering, &builder, instr->index));
     } else if (instr->op == IR_ADDRESS) {
-        uint64_t address = object_address(variable_object(instr->variable));
-        ir_replace(instr, ir_constant(function, IR_I64, address));
+        uint64_t address = object_address(lowering, variable_object(instr->variable));
+        ir_replace(instr, ir_constant(function, lowering->type, address));
     } else if (instr->op == IR_OFFSET) {
         instr->op = IR_ADD;
-        instr->operands[1] = ir_resize(&builder, IR_I64, instr->operands[1], true);
+        instr->operands[1] = ir_resize(&builder, lowering->type, instr->operands[1], true);
     } else if (instr->op == IR_POINTER_TO_INT || instr->op == IR_INT_TO_POINTER) {
+        require_distinct_addresses(lowering);
         ir_replace(instr, instr->operands[0]);
     } else if (ir_is_access(instr)) {
         lower_access(lowering, &builder, instr);
@@ -249,7 +294,8 @@ static int compare_objects(const void *a, const void *b)
 
 void pass_lower_pointers(IrFunction *function, const MemoryPlan *plan)
 {
-    Lowering lowering = {.function = function, .plan = plan};
+    Lowering lowering = {.function = function, .plan = plan, .type = function->pointer_int};
+    give_variables_addresses(&lowering);
     IrInstr **origins = analyze_origins(function->arena, function);
     lowering.objects = ARENA_ARRAY(function->arena, uint32_t, function->id_count);
     for (IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {

@@ -73,11 +73,18 @@ void pass_fuse_groups(IrFunction *function, Variant *variant, uint32_t count);
 ServiceLayout pass_place_variables(IrFunction *function, const Variant *variant,
                                    const MemoryPlan *plan);
 
-// The integer that a pointer to the start of a binding, or of a later object, becomes. It is above
-// any address of the host's, which pointers to program-scope variables keep.
-static inline uint64_t object_address(uint32_t object)
+// With 32-bit pointers, the bindings must share their bits.
+enum {
+    NARROW_BINDING_BITS = 27,
+    NARROW_BINDING_LIMIT = (1 << (32 - NARROW_BINDING_BITS)) - 1,
+};
+
+// The integer that a pointer to the start of a binding becomes. With 64 bits, it is above any
+// address of the host's, which pointers to program-scope variables keep.
+static inline uint64_t binding_address(IrType pointer_int, uint32_t binding)
 {
-    return ((uint64_t)1 << 56) + ((uint64_t)object << 32);
+    return pointer_int == IR_I32 ? (uint64_t)(binding + 1) << NARROW_BINDING_BITS
+                                 : ((uint64_t)1 << 56) + ((uint64_t)binding << 32);
 }
 
 // Turns pointers into integers. Afterwards every access goes to an i32 offset from a variable's

@@ -83,7 +83,8 @@ static void place_constants(Placement *placement)
     placement->service.size =
         (uint32_t)align_up(placement->service.size, placement->spill_alignment);
     uint8_t *contents = arena_alloc(function->arena, placement->service.size);
-    ir_write_constants(function, contents + offset, object_address(SERVICE_BINDING) + offset);
+    ir_write_constants(function, contents + offset,
+                       binding_address(function->pointer_int, SERVICE_BINDING) + offset);
     placement->service.contents = contents;
 }
 

@@ -74,6 +74,10 @@ static void read_limits(const Gl *gl, GpuFacts *facts)
     GLint64 binding_size = 0;
     gl->GetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &binding_size);
     facts->max_binding_size = MIN((uint64_t)binding_size, VARIANT_NARROW_OBJECT_SIZE);
+    if (sizeof(void *) == sizeof(uint32_t)) {
+        facts->max_binding_size = MIN(facts->max_binding_size, 1 << NARROW_BINDING_BITS);
+        facts->target.block_count = MIN(facts->target.block_count, NARROW_BINDING_LIMIT);
+    }
     facts->max_binding_size -= facts->max_binding_size % COARSEST_BINDING_ALIGNMENT;
     facts->compiles_in_background = gl_has_extension(gl, "GL_KHR_parallel_shader_compile");
     facts->has_buffer_storage = gl_has_extension(gl, "GL_EXT_buffer_storage");
