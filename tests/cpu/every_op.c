@@ -12,6 +12,7 @@
 
 #include "compiler/ir/builder.h"
 #include "compiler/ir/evaluate.h"
+#include "devices/cpu/native/native.h"
 
 enum {
     ROUNDS = 24,
@@ -101,6 +102,13 @@ static bool is_nan(IrType type, uint64_t bits)
            ir_evaluate(IR_FNE, IR_BOOL, type, (uint64_t[]){bits, bits}, &unequal) && unequal;
 }
 
+// ARMv7 flushes denormal floats in its vector unit, and keeps them in its scalar one.
+static bool may_be_flushed(IrType type, uint64_t bits)
+{
+    bool is_denormal = type == IR_F32 && (bits & 0x7F800000) == 0 && (bits & 0x7FFFFF) != 0;
+    return is_denormal && !(native_traits() & 1U << IR_TRAIT_DENORMALS);
+}
+
 static void compare(const Case *test, uint64_t data[][ITEM_COUNT], size_t item)
 {
     uint64_t operands[3];
@@ -110,7 +118,11 @@ static void compare(const Case *test, uint64_t data[][ITEM_COUNT], size_t item)
     uint64_t wanted = 0;
     uint64_t got = data[RESULT][item];
     assert_true(ir_evaluate(test->op, test->type, type_of_operand(test, 0), operands, &wanted));
-    if (got != wanted && !(is_nan(test->type, got) && is_nan(test->type, wanted))) {
+    bool is_open = may_be_flushed(test->type, wanted);
+    for (int k = 0; k < ir_ops[test->op].operand_count; k++) {
+        is_open |= may_be_flushed(type_of_operand(test, k), operands[k]);
+    }
+    if (got != wanted && !is_open && !(is_nan(test->type, got) && is_nan(test->type, wanted))) {
         fail_msg("%s %s of %s %" PRIx64 ", %" PRIx64 " gave %" PRIx64 ", not %" PRIx64 " (form %u)",
                  ir_ops[test->op].name, ir_type_name(test->type), ir_type_name(test->operand_type),
                  operands[0], operands[1], got, wanted, test->varying);

@@ -82,7 +82,7 @@ kernel void local_counts(global const uchar *keys, global uint *totals, global i
 kernel void wide(global long *v)
 {
     atom_add(&v[0], 0x100000001L);
-    atom_min(&v[1], -(long)(get_global_id(0) << 33));
+    atom_min(&v[1], -((long)get_global_id(0) << 33));
 }
 #endif
 

@@ -107,3 +107,15 @@ kernel void denormals_kept(global float *v)
 {
     v[get_global_id(0)] *= 0.5f;
 }
+
+// Multiplying by the reciprocal of a shared divisor would round these down.
+// test shared_divisor: global 70, requires cpu
+//   value int 253
+//   value float 41
+//   inout int {253 * i}*70 -> 0..69
+//   inout float {41 * i}*70 -> 0..69
+kernel void shared_divisor(int whole, float real, global int *wholes, global float *reals)
+{
+    wholes[get_global_id(0)] /= whole;
+    reals[get_global_id(0)] /= real;
+}

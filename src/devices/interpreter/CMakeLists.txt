@@ -10,11 +10,11 @@ else()
   list(APPEND step_options -O3)
 endif()
 # GCC gives floats to 32-bit NEON, which flushes denormals, only under this flag. The others take
-# back the rest of what it allows.
+# back the rest of what it allows; the last, that a loop multiplies by a divisor's reciprocal.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^arm" AND CMAKE_SIZEOF_VOID_P EQUAL 4
    AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
   list(APPEND step_options -funsafe-math-optimizations -fno-associative-math -fno-reciprocal-math
-                           -fsigned-zeros)
+                           -fsigned-zeros -fno-tree-loop-im)
 endif()
 set_source_files_properties(${step_sources} TARGET_DIRECTORY anycl_devices
                             PROPERTIES COMPILE_OPTIONS "${step_options}")
