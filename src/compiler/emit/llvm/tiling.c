@@ -8,6 +8,7 @@
 enum {
     NARROWEST_VECTOR = 4,
     WIDEST_TILE = 64,
+    WIDEST_TILE_IN_ANY_GROUP = 16, // a group that is narrower than its tile has no fast version
     CODE_SIZE_LIMIT = 8000,        // of all fast versions together, in vector operations
     PRIVATE_SIZE_LIMIT = 64 << 10, // of a tile of several vectors
 
@@ -61,7 +62,8 @@ static bool fits(const Plan *plan, Tile tile)
     unsigned length = extent_of(plan, tile.axis);
     unsigned height = extent_of(plan, 1 - tile.axis);
     bool has_height = height ? height % tile.rows == 0 : tile.axis == 1 && plan->joins_groups;
-    return width <= WIDEST_TILE && (length % width == 0 || length >= 3 * width) &&
+    unsigned widest = length == 0 && !plan->joins_groups ? WIDEST_TILE_IN_ANY_GROUP : WIDEST_TILE;
+    return width <= widest && (length % width == 0 || length >= 3 * width) &&
            (tile.rows == 1 || has_height) &&
            plan->private_bytes_per_item * width * tile.rows <= PRIVATE_SIZE_LIMIT;
 }
