@@ -36,7 +36,7 @@ static void append_listed_features(Text *features, const ProfileAnswer *answer)
     }
 }
 
-// A device before OpenCL 3.0 lists no features, but its version and extensions imply them.
+// A device before OpenCL 3.0 lists no features, but its version, extensions and limits imply them.
 static const char *features_of(const Profile *profile, const CompileTarget *target)
 {
     Text features = {.arena = profile->arena};
@@ -55,11 +55,15 @@ static const char *features_of(const Profile *profile, const CompileTarget *targ
         {compile_target_has(target, "cl_khr_fp64"), "__opencl_c_fp64"},
         {target->has_images, "__opencl_c_images"},
         {compile_target_has(target, "cl_khr_3d_image_writes"), "__opencl_c_3d_image_writes"},
-        {target->has_images && is_version_2, "__opencl_c_read_write_images"},
-        {is_version_2,
-         "__opencl_c_pipes __opencl_c_device_enqueue __opencl_c_generic_address_space "
-         "__opencl_c_program_scope_global_variables "
-         "__opencl_c_work_group_collective_functions __opencl_c_atomic_scope_device"},
+        {profile_number(profile, CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS,
+                        target->has_images && is_version_2) != 0,
+         FEATURE_READ_WRITE_IMAGES},
+        {profile_number(profile, CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, is_version_2) != 0,
+         FEATURE_GENERIC_SPACE},
+        {profile_number(profile, CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, is_version_2) != 0,
+         FEATURE_GLOBAL_VARIABLES},
+        {is_version_2, "__opencl_c_pipes __opencl_c_device_enqueue "
+                       "__opencl_c_work_group_collective_functions __opencl_c_atomic_scope_device"},
     };
     for (size_t i = 0; i < COUNT_OF(implied); i++) {
         if (implied[i].is_present) {

@@ -9,6 +9,7 @@ void wait(clk_event_t event);           // error: device-side enqueue (__opencl_
 void use(global int *p, int *own)
 {
     private int *same = own;
+    own = p;                            // error: that needs the generic address space
     to_global(p);                       // error: (__opencl_c_generic_address_space), which
     read_pipe(0, own);                  // error: 'read_pipe' needs pipes
     queue_t queue;                      // error: 'queue_t' needs device-side enqueue

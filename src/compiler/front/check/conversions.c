@@ -134,13 +134,26 @@ static const char *describe(Checker *checker, const Expr *value, const Type *typ
                        check_spell(checker, type_unqualified(checker->arena, type)), context);
 }
 
+// What to add to a complaint about two spaces, if a generic pointer may have been meant.
+static const char *generic_hint(Checker *checker, const Type *a, const Type *b)
+{
+    bool has_plain_side = !a->qualifiers.has_space || !b->qualifiers.has_space;
+    if (checker->has_generic_space || !has_plain_side || a->qualifiers.space == IR_CONSTANT_SPACE ||
+        b->qualifiers.space == IR_CONSTANT_SPACE) {
+        return "";
+    }
+    return text_format(checker->arena, "; that needs %s",
+                       check_lacks_feature(checker, FEATURE_GENERIC_SPACE));
+}
+
 static Expr *assign_pointer(Checker *checker, Expr *value, const Type *type, const char *context)
 {
     const Type *from = value->type->element;
     const Type *to = type->element;
     if (!type_space_includes(to->qualifiers.space, from->qualifiers.space)) {
-        return check_error(checker, value->location, "converting %s changes the address space",
-                           describe(checker, value, type, context));
+        return check_error(checker, value->location, "converting %s changes the address space%s",
+                           describe(checker, value, type, context),
+                           generic_hint(checker, from, to));
     }
     bool differs_in_sign_only =
         type_is_integer(from) && type_is_integer(to) && from->size == to->size;
@@ -266,8 +279,9 @@ Expr *check_cast(Checker *checker, Location location, const Type *type, Expr *ex
     if (from->kind == TYPE_POINTER && type->kind == TYPE_POINTER &&
         !type_spaces_overlap(from->element->qualifiers.space, type->element->qualifiers.space) &&
         !constant_is_null_pointer(value)) {
-        return check_error(checker, location, "casting '%s' to '%s' changes the address space",
-                           check_spell(checker, from), check_spell(checker, type));
+        return check_error(checker, location, "casting '%s' to '%s' changes the address space%s",
+                           check_spell(checker, from), check_spell(checker, type),
+                           generic_hint(checker, from->element, type->element));
     }
     if (type->kind == TYPE_VECTOR && from->kind != TYPE_VECTOR) {
         return widen(checker, value, type);
