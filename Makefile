@@ -61,7 +61,7 @@ fuzz: all
 
 bench: all
 	@scripts/packages run bench
-	cmake --build --preset release --target bench_kernels bench_solver
+	cmake --build --preset release --target bench_kernels bench_reduction bench_solver
 	bench/run build $(DRIVERS)
 
 lint:

@@ -7,3 +7,6 @@ add_executable(bench_solver EXCLUDE_FROM_ALL solver.c ${PROJECT_SOURCE_DIR}/src/
                                              ${PROJECT_SOURCE_DIR}/src/cli/solve/system.c)
 target_include_directories(bench_solver PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(bench_solver PRIVATE example_common anycl_solver_objects z)
+
+add_executable(bench_reduction EXCLUDE_FROM_ALL reduction.c)
+target_link_libraries(bench_reduction PRIVATE example_common)

@@ -5,6 +5,7 @@
 
 #include <clblast_c.h>
 
+#include "../median.h"
 #include "chart.h"
 #include "common.h"
 
@@ -36,11 +37,6 @@ static double run_once(Example *example, const Case *bench, cl_kernel kernel)
     return seconds_now() - start;
 }
 
-static int compare_times(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static double median_time(Example *example, const Case *bench)
 {
     cl_kernel kernel = bench->global_size[0] ? make_kernel(example, bench->name) : NULL;
@@ -58,8 +54,7 @@ static double median_time(Example *example, const Case *bench)
     for (int i = 0; i < RUNS; i++) {
         times[i] = run_once(example, bench, kernel);
     }
-    qsort(times, RUNS, sizeof *times, compare_times);
-    return times[RUNS / 2];
+    return median(times, RUNS);
 }
 
 static double measure(cl_device_id device, const Case *bench)

@@ -6,6 +6,7 @@
 #include "api/emulation.h"
 #include "api/platform.h"
 #include "api/query.h"
+#include "api/sub_group.h"
 #include "compiler/ir/program_variables.h"
 #include "runtime/printf.h"
 
@@ -69,8 +70,6 @@ static const FixedAnswer fixed_answers[] = {
     {CL_DEVICE_MAX_PIPE_ARGS, UINT_VALUE, 0},
     {CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS, UINT_VALUE, 0},
     {CL_DEVICE_PIPE_MAX_PACKET_SIZE, UINT_VALUE, 0},
-    {CL_DEVICE_MAX_NUM_SUB_GROUPS, UINT_VALUE, 0},
-    {CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, UINT_VALUE, CL_FALSE},
 };
 
 // Each is zero on a device that does not list the feature or the extension.
@@ -101,6 +100,7 @@ static const struct {
     {FEATURE_GLOBAL_VARIABLES,
      {CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE, SIZE_VALUE, GLOBAL_VARIABLES_TOTAL_LIMIT}},
     {FEATURE_GENERIC_SPACE, {CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, UINT_VALUE, CL_TRUE}},
+    {FEATURE_SUB_GROUPS, {CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, UINT_VALUE, CL_TRUE}},
     {"__opencl_c_work_group_collective_functions",
      {CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT, UINT_VALUE, CL_TRUE}},
 };
@@ -154,6 +154,9 @@ static cl_int answer_about_hardware(const Query *query, const Executor *device)
         return answer_uint(query, info->has_non_uniform_groups);
     case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
         return answer_size(query, info->preferred_group_multiple);
+    case CL_DEVICE_MAX_NUM_SUB_GROUPS:
+    case CL_DEVICE_SUB_GROUP_SIZES_INTEL:
+        return answer_about_sub_groups(query, info);
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR:
         return answer_vector_width(query, info, sizeof(cl_char));
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT:

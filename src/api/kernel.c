@@ -6,6 +6,7 @@
 #include "api/emulation.h"
 #include "api/image.h"
 #include "api/query.h"
+#include "api/sub_group.h"
 #include "runtime/svm.h"
 
 static cl_int create_kernel(Program *program, const char *name, Kernel **kernel)
@@ -320,6 +321,10 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
         return answer_size(&query, device->device.info.preferred_group_multiple);
     case CL_KERNEL_LOCAL_MEM_SIZE:
         return answer_ulong(&query, kernel_local_memory_size(kernel, built));
+    case CL_KERNEL_SPILL_MEM_SIZE_INTEL: // code is made at the launch; this is what may not fit
+        return has_required_sub_group_sizes(&device->device.info)
+                   ? answer_ulong(&query, built->ir->private_size)
+                   : answer_unknown(&query);
     case CL_KERNEL_PRIVATE_MEM_SIZE:
         return answer_ulong(&query, built->ir->private_size);
     default:

@@ -159,6 +159,7 @@ void *clGetExtensionFunctionAddress(const char *func_name)
     } functions[] = {
         {"clIcdGetPlatformIDsKHR", (void *)clIcdGetPlatformIDsKHR},
         {"clGetPlatformInfo", (void *)get_own_platform_info},
+        {"clGetKernelSubGroupInfoKHR", (void *)clGetKernelSubGroupInfoKHR},
         {"clGetAbsentDeviceANYCL", (void *)get_absent_device},
         {"clSetCacheFolderANYCL", (void *)clSetCacheFolderANYCL},
         {"clSetGLSourceANYCL", (void *)clSetGLSourceANYCL},

@@ -1,18 +1,9 @@
 // Runs the front end: preprocess, parse and check, lower. Only the module outlives the call.
 #include "compiler/compile.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "compiler/front/lower/lower.h"
-
-unsigned compile_target_sub_group_size(const CompileTarget *target, const IrKernel *kernel)
-{
-    static const char attribute[] = "intel_reqd_sub_group_size(";
-    const char *found = strstr(kernel->attributes, attribute);
-    unsigned required = found ? (unsigned)strtoul(found + strlen(attribute), NULL, 10) : 0;
-    return required ? required : target->sub_group_size;
-}
 
 bool compile_target_has(const CompileTarget *target, const char *name)
 {

@@ -19,12 +19,12 @@ typedef struct CompileTarget {
     bool has_images;
     bool has_fast_fma;
     bool is_embedded_profile;
+    unsigned sub_group_size; // a power of two, unless a kernel asks for another; 0 without them
 
     // Of an emulated device, and otherwise zero.
     unsigned opencl_version; // 120 for 1.2
     const char *macros;      // more names to define
     const MissingFeature *missing;
-    unsigned sub_group_size; // 0 without sub-groups
 } CompileTarget;
 
 // The features that several files ask about. front/check/features.c has the language's rules for
@@ -34,13 +34,11 @@ typedef struct CompileTarget {
 #define FEATURE_IMAGES "__opencl_c_images"
 #define FEATURE_READ_WRITE_IMAGES "__opencl_c_read_write_images"
 #define FEATURE_3D_IMAGE_WRITES "__opencl_c_3d_image_writes"
+#define FEATURE_SUB_GROUPS "__opencl_c_subgroups"
 #define FEATURE_DEVICE_ENQUEUE "__opencl_c_device_enqueue"
 
 // Whether it lists the extension or the feature.
 bool compile_target_has(const CompileTarget *target, const char *name);
-
-// The size that the kernel asks for, or else the target's.
-unsigned compile_target_sub_group_size(const CompileTarget *target, const IrKernel *kernel);
 
 typedef struct SourceText {
     const char *name;

@@ -110,6 +110,7 @@ static void list_kernels(Arena *arena, Build *build, const BinaryContents *conte
             .kernel = ir,
             .module_hash = binary_checksum(build->binary, build->binary_size),
             .options = &build->options,
+            .sub_group_size = build->device->device.info.target.sub_group_size,
             .source = build->source,
             .native_code = contents->native_code,
             .native_code_size = contents->native_code_size,

@@ -19,6 +19,7 @@ typedef struct DeviceKernel {
     const IrKernel *kernel;
     Hash128 module_hash; // of the serialised module, for cache keys
     const BuildOptions *options;
+    unsigned sub_group_size;    // of the device that it was built for, even where it falls back
     const SourceText *source;   // NULL unless the device checks kernels, and for a binary
     const uint8_t *native_code; // that the program's binary brought along, for the cpu device
     size_t native_code_size;

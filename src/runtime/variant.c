@@ -130,6 +130,7 @@ void variant_for_launch(Variant *variant, const Launch *launch, const size_t loc
 {
     *variant = (Variant){
         .traits = policy->traits,
+        .sub_group_size = (uint8_t)launch->kernel->sub_group_size,
         .dimensions = (uint8_t)launch->dimensions,
         .zero_offset = true,
         .whole_range = !launch->rest || !launch->kernel->kernel->reads_range_rest,
@@ -212,7 +213,9 @@ bool variant_serves(const Variant *general, const Variant *variant)
 {
     Variant common = *general;
     keep_common_facts(&common, variant);
-    return general->traits == variant->traits && memcmp(&common, general, used_size(general)) == 0;
+    return general->traits == variant->traits &&
+           variant_sub_group_size(general) == variant_sub_group_size(variant) &&
+           memcmp(&common, general, used_size(general)) == 0;
 }
 
 static void keep_common_low_bits(Variant *variant, const Variant *common)

@@ -21,6 +21,7 @@ add_api_tests(features cpu gles3)
 add_api_tests(programs cpu)
 add_api_tests(devices cpu)
 add_api_tests(svm cpu)
+add_api_tests(sub_groups cpu gles3)
 
 add_test(NAME api.devices.no_fallback COMMAND test_api_devices)
 set_tests_properties(api.devices.no_fallback PROPERTIES TIMEOUT 120

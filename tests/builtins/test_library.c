@@ -158,15 +158,20 @@ static void check_overload(Arena *arena, void *context)
     }
     const CompileTarget target = {
         .pointer_bits = 64,
-        .extensions = "cl_khr_fp64 cl_khr_int64_base_atomics cl_khr_int64_extended_atomics "
-                      "cl_khr_3d_image_writes cl_intel_subgroups cl_khr_fp16",
-        .features = FEATURE_GENERIC_SPACE " " FEATURE_READ_WRITE_IMAGES,
+        .extensions =
+            "cl_khr_fp64 cl_khr_int64_base_atomics cl_khr_int64_extended_atomics "
+            "cl_khr_3d_image_writes cl_intel_subgroups cl_khr_fp16 "
+            "cl_khr_subgroup_shuffle cl_khr_subgroup_shuffle_relative cl_khr_subgroup_ballot "
+            "cl_khr_subgroup_non_uniform_vote",
+        .features = FEATURE_GENERIC_SPACE " " FEATURE_READ_WRITE_IMAGES
+                                          " __opencl_c_work_group_collective_functions",
         .has_images = true,
         .sub_group_size = 16,
     };
     Text log = {.arena = arena};
     BuildOptions options;
-    bool is_new = strstr(entry->head, "__generic") || strstr(entry->head, "read_write");
+    bool is_new = strstr(entry->head, "__generic") || strstr(entry->head, "read_write") ||
+                  strstr(entry->head, " work_group_");
     assert_true(
         build_options_parse(arena, is_new ? "-cl-std=CL3.0" : "", STAGE_BUILD, &options, &log));
     const CompileRequest request = {

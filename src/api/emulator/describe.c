@@ -24,7 +24,6 @@ static const struct {
     {"cl_nv_compiler_options", {"asm", "inline assembly"}},
     {"__opencl_c_pipes", {"pipe", "pipes"}},
     {"__opencl_c_device_enqueue", {"queue", "enqueuing from a kernel"}},
-    {"__opencl_c_work_group_collective_functions", {"work_group_", "work-group functions"}},
     {"__opencl_c_atomic_scope_device", {"atomic_", "the atomics of OpenCL C 2.0"}},
 };
 

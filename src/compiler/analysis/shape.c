@@ -101,6 +101,8 @@ static Shape shape_of(const ShapeAnalysis *analysis, const IrInstr *instr)
     case IR_ADDRESS:
         return instr->variable->space == IR_PRIVATE ? varying : uniform;
     case IR_ATOMIC:
+    case IR_SHUFFLE:
+    case IR_BALLOT:
     case IR_CALL:
     case IR_PARAMETER:
         return varying;

@@ -9,7 +9,8 @@
 //   result has the first operand's type (select: the second's), or bool for a test. A conversion
 //   takes a type first: `__ir_float_to_sint(int, x)`. An op's index comes first, as a constant:
 //   `__ir_global_id(0)` gives size_t, `__ir_dimensions()` uint, `__ir_barrier(3)` nothing, and
-//   `__ir_printf_buffer()` a global uchar pointer. These have it in their names instead:
+//   `__ir_printf_buffer()` a global uchar pointer, as `__ir_group_scratch(4)` does a local one.
+//   These have it in their names instead:
 //   `__ir_atomic_smin(p, v)`, `__ir_libm_pow(x, y)`, `__ir_trait_gpu_math()`.
 // - `__image_pixels(image)` is a global uchar pointer, `__image_header(image, word)` a uint of its
 //   IrImageHeader, and `__sampler_bits(sampler)` a uint.

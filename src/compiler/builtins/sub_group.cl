@@ -1,8 +1,8 @@
-// Sub-groups, as cl_khr_subgroups and cl_intel_subgroups have them. Programs see these names only
-// on a device that has either. A sub-group is a run of items in the order of their linear ids.
-
-#define SUB_GROUP_FENCE 4
-#define SHUFFLED int uint long ulong float double
+// Sub-groups: the core functions, Khronos' shuffles, votes and ballots, and Intel's functions. A
+// sub-group is a run of items in the order of their linear ids, and its size a power of two.
+//
+// All are made of two ops, `shuffle` and `ballot`, and the core functions of the first alone. So a
+// sum of floats is rounded alike on every engine.
 
 uint get_max_sub_group_size(void)
 {
@@ -19,136 +19,266 @@ uint get_sub_group_local_id(void)
     return (uint)get_local_linear_id() % get_max_sub_group_size();
 }
 
-uint __group_items(void)
-{
-    return __ir_local_size(0) * __ir_local_size(1) * __ir_local_size(2);
-}
-
 uint get_sub_group_size(void)
 {
     uint size = get_max_sub_group_size();
-    return min(size, __group_items() - get_sub_group_id() * size);
+    uint left = __group_items() - get_sub_group_id() * size;
+    return __group_items() % size == 0 ? size : min(size, left);
 }
 
-#pragma each F in num enqueued_num
-uint get_$F_sub_groups(void)
+uint get_num_sub_groups(void)
 {
     return (__group_items() - 1) / get_max_sub_group_size() + 1;
 }
 
-void sub_group_barrier(uint flags)
+uint get_enqueued_num_sub_groups(void)
 {
-    __ir_barrier(SUB_GROUP_FENCE);
+    uint items =
+        get_enqueued_local_size(0) * get_enqueued_local_size(1) * get_enqueued_local_size(2);
+    return (items - 1) / get_max_sub_group_size() + 1;
 }
 
-#pragma each T in int uint long ulong
-$T __from_item($T x, uint item)
+void sub_group_barrier(uint flags)
+{
+    if (flags > LOCAL_FENCE) {
+        __ir_sub_group_barrier(ALL_FENCES);
+    } else {
+        __ir_sub_group_barrier(LOCAL_FENCE);
+    }
+}
+
+// Shuffles
+
+#pragma each T in char uchar short ushort int uint
+$T sub_group_shuffle($T x, uint item)
+{
+    return __ir_shuffle((uint)x, item);
+}
+
+#pragma each T in long ulong
+$T sub_group_shuffle($T x, uint item)
 {
     return __ir_shuffle((ulong)x, (ulong)item);
 }
 
-float __from_item(float x, uint item)
+#pragma each T in REAL
+$T sub_group_shuffle($T x, uint item)
 {
-    return as_float(__from_item(as_uint(x), item));
+    return as_$T(sub_group_shuffle(as_$uT(x), item));
 }
 
-double __from_item(double x, uint item)
+half sub_group_shuffle(half x, uint item)
 {
-    return as_double(__from_item(as_ulong(x), item));
+    return as_half(sub_group_shuffle(as_ushort(x), item));
 }
 
-#pragma each T in SHUFFLED
+#define PARTNER_xor get_sub_group_local_id() ^ operand
+#define PARTNER_up get_sub_group_local_id() - operand
+#define PARTNER_down get_sub_group_local_id() + operand
+
+#pragma each F in xor up down, T in ELEMENT
+$T sub_group_shuffle_$F($T x, uint operand)
+{
+    return sub_group_shuffle(x, PARTNER_$F);
+}
+
+// The core functions
+
+#pragma each T in COMBINED half
 $T sub_group_broadcast($T x, uint item)
 {
-    return __from_item(x, item);
+    return sub_group_shuffle(x, item);
 }
 
-#define COMBINE_add total + next
-#define COMBINE_min min(total, next)
-#define COMBINE_max max(total, next)
-
-// Combines the first `count` items' values, or gives the first's if that is 0.
-#pragma each F in add min max, T in SHUFFLED
-$T __combine_$F($T x, uint count)
-{
-    $T total = __from_item(x, 0u);
-    for (uint item = 1; item < get_sub_group_size(); item++) {
-        $T next = __from_item(x, item);
-        total = item < count ? COMBINE_$F : total;
-    }
-    return total;
-}
-
-#pragma each F in add min max, T in SHUFFLED
+// In a sub-group that is not full, only the first item is sure to hear from all the others.
+#pragma each F in add min max, T in COMBINED
 $T sub_group_reduce_$F($T x)
 {
-    return __combine_$F(x, get_sub_group_size());
+    for (uint distance = get_max_sub_group_size() / 2; distance > 0; distance /= 2) {
+        uint partner = get_sub_group_local_id() ^ distance;
+        $T both = __combine_$F(x, sub_group_shuffle(x, partner));
+        x = partner < get_sub_group_size() ? both : x;
+    }
+    return sub_group_shuffle(x, 0u);
 }
 
-#pragma each F in add min max, T in SHUFFLED
+#pragma each F in add min max, T in COMBINED
 $T sub_group_scan_inclusive_$F($T x)
 {
-    return __combine_$F(x, get_sub_group_local_id() + 1);
+    for (uint distance = 1; distance < get_max_sub_group_size(); distance *= 2) {
+        $T both = __combine_$F(sub_group_shuffle_up(x, distance), x);
+        x = get_sub_group_local_id() < distance ? x : both;
+    }
+    return x;
 }
 
-#define HIGHEST_int 0x7fffffff
-#define HIGHEST_uint 0xffffffffu
-#define HIGHEST_long 0x7fffffffffffffffL
-#define HIGHEST_ulong 0xffffffffffffffffUL
-#define HIGHEST_float INFINITY
-#define HIGHEST_double INFINITY
-
-#define IDENTITY_add 0
-#define IDENTITY_min HIGHEST_$T
-#define IDENTITY_max ($T)(-($T)HIGHEST_$T - 1)
-
-#pragma each F in add min max, T in SHUFFLED
+#pragma each F in add min max, T in COMBINED
 $T sub_group_scan_exclusive_$F($T x)
 {
-    $T total = __combine_$F(x, get_sub_group_local_id());
-    return get_sub_group_local_id() == 0 ? ($T)IDENTITY_$F : total;
+    $T before = sub_group_shuffle_up(sub_group_scan_inclusive_$F(x), 1u);
+    return get_sub_group_local_id() == 0 ? IDENTITY_$F : before;
 }
 
 int sub_group_any(int predicate)
 {
-    return sub_group_reduce_max((int)(predicate != 0));
+    if (__ir_trait_gpu_math()) {
+        return sub_group_reduce_max((int)(predicate != 0));
+    }
+    return sub_group_non_uniform_any(predicate);
 }
 
 int sub_group_all(int predicate)
 {
-    return sub_group_reduce_min((int)(predicate != 0));
+    return !sub_group_any(!predicate);
 }
 
-#pragma each T in SHUFFLED
-__elementwise $T intel_sub_group_shuffle($T x, uint item)
+// Ballots and votes. Only an emulated device has sub-groups of more than one word.
+
+uint __ballot_word(int predicate, uint word)
 {
-    return __from_item(x, item);
+    return get_max_sub_group_size() > 32 * word ? __ir_ballot((uint)predicate, word) : 0u;
 }
 
-#pragma each T in SHUFFLED
-__elementwise $T intel_sub_group_shuffle_xor($T x, uint mask)
+uint4 sub_group_ballot(int predicate)
 {
-    return __from_item(x, get_sub_group_local_id() ^ mask);
+    return (uint4)(__ballot_word(predicate, 0u), __ballot_word(predicate, 1u),
+                   __ballot_word(predicate, 2u), __ballot_word(predicate, 3u));
 }
 
-#pragma each T in SHUFFLED
+uint4 __bits_below(uint count)
+{
+    int4 in_word = (int)count - (int4)(0, 32, 64, 96);
+    uint4 bits = in_word >= 32 ? (uint4)~0u : ((uint4)1 << as_uint4(max(in_word, 0))) - 1;
+    return get_max_sub_group_size() > 32 ? bits : (uint4)(bits.x, 0, 0, 0);
+}
+
+uint4 get_sub_group_lt_mask(void)
+{
+    return __bits_below(get_sub_group_local_id());
+}
+
+uint4 get_sub_group_le_mask(void)
+{
+    return __bits_below(get_sub_group_local_id() + 1);
+}
+
+uint4 get_sub_group_eq_mask(void)
+{
+    return get_sub_group_le_mask() ^ get_sub_group_lt_mask();
+}
+
+uint4 get_sub_group_ge_mask(void)
+{
+    return __bits_below(get_max_sub_group_size()) ^ get_sub_group_lt_mask();
+}
+
+uint4 get_sub_group_gt_mask(void)
+{
+    return __bits_below(get_max_sub_group_size()) ^ get_sub_group_le_mask();
+}
+
+int sub_group_ballot_bit_extract(uint4 value, uint index)
+{
+    uint2 pair = index & 64 ? value.hi : value.lo;
+    return (index & 32 ? pair.y : pair.x) >> index & 1;
+}
+
+int sub_group_inverse_ballot(uint4 value)
+{
+    return sub_group_ballot_bit_extract(value, get_sub_group_local_id());
+}
+
+uint __count_bits(uint4 value)
+{
+    uint4 counts = popcount(value);
+    return counts.x + counts.y + counts.z + counts.w;
+}
+
+uint sub_group_ballot_bit_count(uint4 value)
+{
+    return __count_bits(value & __bits_below(get_sub_group_size()));
+}
+
+uint sub_group_ballot_inclusive_scan(uint4 value)
+{
+    return __count_bits(value & get_sub_group_le_mask());
+}
+
+uint sub_group_ballot_exclusive_scan(uint4 value)
+{
+    return __count_bits(value & get_sub_group_lt_mask());
+}
+
+uint sub_group_ballot_find_lsb(uint4 value)
+{
+    uint4 bits = value & __bits_below(get_sub_group_size());
+    uint4 lowest = (uint4)(31, 63, 95, 127) - clz(bits & -bits);
+    return bits.x ? lowest.x : bits.y ? lowest.y : bits.z ? lowest.z : lowest.w;
+}
+
+uint sub_group_ballot_find_msb(uint4 value)
+{
+    uint4 bits = value & __bits_below(get_sub_group_size());
+    uint4 highest = (uint4)(31, 63, 95, 127) - clz(bits);
+    return bits.w ? highest.w : bits.z ? highest.z : bits.y ? highest.y : highest.x;
+}
+
+#pragma each T in ELEMENT
+__elementwise $T sub_group_non_uniform_broadcast($T x, uint item)
+{
+    return sub_group_shuffle(x, item);
+}
+
+#pragma each T in ELEMENT
+$T sub_group_broadcast_first($T x)
+{
+    return sub_group_shuffle(x, sub_group_ballot_find_lsb(sub_group_ballot(1)));
+}
+
+int sub_group_elect(void)
+{
+    return sub_group_ballot_exclusive_scan(sub_group_ballot(1)) == 0;
+}
+
+int sub_group_non_uniform_any(int predicate)
+{
+    uint4 votes = sub_group_ballot(predicate);
+    return (votes.x | votes.y | votes.z | votes.w) != 0;
+}
+
+int sub_group_non_uniform_all(int predicate)
+{
+    return !sub_group_non_uniform_any(!predicate);
+}
+
+#pragma each T in NUMBER
+int sub_group_non_uniform_all_equal($T x)
+{
+    return sub_group_non_uniform_all(x == sub_group_broadcast_first(x));
+}
+
+// cl_intel_subgroups
+
+#pragma each F in shuffle shuffle_xor, T in COMBINED half
+__elementwise $T intel_sub_group_$F($T x, uint operand)
+{
+    return sub_group_$F(x, operand);
+}
+
+#pragma each T in COMBINED half
 __elementwise $T intel_sub_group_shuffle_down($T current, $T next, uint distance)
 {
-    uint size = get_max_sub_group_size();
-    uint item = get_sub_group_local_id() + distance;
-    $T near = __from_item(current, item % size);
-    $T far = __from_item(next, item % size);
-    return item < size ? near : far;
+    $T near = sub_group_shuffle_down(current, distance);
+    $T far = sub_group_shuffle_down(next, distance);
+    return get_sub_group_local_id() + distance < get_max_sub_group_size() ? near : far;
 }
 
-#pragma each T in SHUFFLED
+#pragma each T in COMBINED half
 __elementwise $T intel_sub_group_shuffle_up($T previous, $T current, uint distance)
 {
-    uint size = get_max_sub_group_size();
-    uint item = get_sub_group_local_id() + size - distance;
-    $T far = __from_item(previous, item % size);
-    $T near = __from_item(current, item % size);
-    return item < size ? far : near;
+    $T far = sub_group_shuffle_up(previous, distance);
+    $T near = sub_group_shuffle_up(current, distance);
+    return get_sub_group_local_id() < distance ? far : near;
 }
 
 uint intel_sub_group_block_read(const global uint *p)
@@ -156,21 +286,76 @@ uint intel_sub_group_block_read(const global uint *p)
     return p[get_sub_group_local_id()];
 }
 
-#pragma each N in 2 4 8
-uint$N intel_sub_group_block_read$N(const global uint *p)
-{
-    uint$N result;
-    result[$K] = p[get_sub_group_local_id() + $K * get_max_sub_group_size()];
-    return result;
-}
-
 void intel_sub_group_block_write(global uint *p, uint data)
 {
     p[get_sub_group_local_id()] = data;
 }
 
+// Beyond an edge lies the pixel at that edge.
+uint __byte_of_row(global uchar *row, uint8 header, int x)
+{
+    int size = header.PIXEL_SIZE;
+    int last_pixel = ((int)header.SIZE.x - 1) * size;
+    return row[clamp(x & -size, 0, last_pixel) + (x & (size - 1))];
+}
+
+#pragma each A in read_only read_write
+uint intel_sub_group_block_read($A image2d_t image, int2 byte_coord)
+{
+    uint8 header = __header(image);
+    int x = byte_coord.x + 4 * (int)get_sub_group_local_id();
+    int y = clamp(byte_coord.y, 0, (int)header.SIZE.y - 1);
+    global uchar *row = __pixel_address(__image_pixels(image), header, (int3)(0, y, 0));
+    if ((x >= 0) & (x <= (int)(header.SIZE.x * header.PIXEL_SIZE) - 4)) {
+        return as_uint(vload4(0, row + x));
+    }
+    return __byte_of_row(row, header, x) | __byte_of_row(row, header, x + 1) << 8 |
+           __byte_of_row(row, header, x + 2) << 16 | __byte_of_row(row, header, x + 3) << 24;
+}
+
+#pragma each A in write_only read_write
+void intel_sub_group_block_write($A image2d_t image, int2 byte_coord, uint data)
+{
+    uint8 header = __header(image);
+    uint x = byte_coord.x + 4 * get_sub_group_local_id();
+    uint row_size = header.SIZE.x * header.PIXEL_SIZE;
+    if (((uint)byte_coord.y >= header.SIZE.y) | (x >= row_size)) {
+        return;
+    }
+    global uchar *row = __pixel_address(__image_pixels(image), header, (int3)(0, byte_coord.y, 0));
+    if (row_size - x >= 4) {
+        vstore4(as_uchar4(data), 0, row + x);
+        return;
+    }
+    for (; x < row_size; x++, data >>= 8) {
+        row[x] = data;
+    }
+}
+
+#pragma each N in 2 4 8
+uint$N intel_sub_group_block_read$N(const global uint *p)
+{
+    uint$N result;
+    result[$K] = intel_sub_group_block_read(p + $K * get_max_sub_group_size());
+    return result;
+}
+
 #pragma each N in 2 4 8
 void intel_sub_group_block_write$N(global uint *p, uint$N data)
 {
-    p[get_sub_group_local_id() + $K * get_max_sub_group_size()] = data[$K];
+    intel_sub_group_block_write(p + $K * get_max_sub_group_size(), data[$K]);
+}
+
+#pragma each N in 2 4 8, A in read_only read_write
+uint$N intel_sub_group_block_read$N($A image2d_t image, int2 byte_coord)
+{
+    uint$N result;
+    result[$K] = intel_sub_group_block_read(image, byte_coord + (int2)(0, $K));
+    return result;
+}
+
+#pragma each N in 2 4 8, A in write_only read_write
+void intel_sub_group_block_write$N($A image2d_t image, int2 byte_coord, uint$N data)
+{
+    intel_sub_group_block_write(image, byte_coord + (int2)(0, $K), data[$K]);
 }

@@ -11,6 +11,7 @@ enum {
     COSTLY = IR_COSTLY,
     READS = IR_READS,
     WRITES = IR_WRITES,
+    MEETS = IR_MEETS,
 };
 
 const IrOpInfo ir_ops[IR_OP_COUNT] = {

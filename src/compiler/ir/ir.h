@@ -68,7 +68,7 @@ typedef enum IrAtomic {
 typedef enum IrFence {
     IR_FENCE_LOCAL = 1,
     IR_FENCE_GLOBAL = 2,
-    IR_FENCE_SUB_GROUP = 4, // alone, on a barrier that only a sub-group meets at
+    IR_FENCE_SUB_GROUP = 4, // alone, on a barrier: how format 1 spells `sub_group_barrier`
 } IrFence;
 
 // What built-in functions may ask of the target. Asking in the IR keeps a module portable.
@@ -104,6 +104,7 @@ typedef enum IrProperty {
     IR_COSTLY = 4,
     IR_READS = 8,
     IR_WRITES = 16,
+    IR_MEETS = 32, // with the items of the sub-group that are there, so it must not move
 } IrProperty;
 
 typedef struct IrOpInfo {
@@ -203,9 +204,10 @@ struct IrFunction {
     IrBlock body;
     IrVariableList variables; // private and local; in a prepared kernel, constants too
     uint32_t id_count;
-    uint32_t id;      // its place in the module
-    bool is_defined;  // false: another module has the body
-    bool is_external; // other modules see it by name
+    uint32_t sub_group_size; // of a prepared kernel in which items meet; else 0
+    uint32_t id;             // its place in the module
+    bool is_defined;         // false: another module has the body
+    bool is_external;        // other modules see it by name
     Map constants;
 };
 

@@ -127,3 +127,18 @@ const IrKernel *ir_module_find_kernel(const IrModule *module, const char *name);
 
 // The argument whose bytes include this offset of the argument block, or NULL.
 const IrArgument *ir_argument_at(const IrKernel *kernel, uint32_t offset);
+
+enum {
+    USUAL_SUB_GROUP_SIZE = 16,
+    SMALLEST_REQUIRED_SUB_GROUP = 8,
+    LARGEST_REQUIRED_SUB_GROUP = 32,
+};
+
+static inline bool is_requirable_sub_group_size(uint64_t size)
+{
+    return is_power_of_two(size) && size >= SMALLEST_REQUIRED_SUB_GROUP &&
+           size <= LARGEST_REQUIRED_SUB_GROUP;
+}
+
+// The size of sub-groups that the kernel's attribute requires, or else `otherwise`.
+uint32_t ir_sub_group_size(const IrKernel *kernel, uint32_t otherwise);

@@ -29,6 +29,8 @@ bool ir_op_has_index(IrOp op)
     case IR_TRAIT:
     case IR_FENCE:
     case IR_BARRIER:
+    case IR_SUB_GROUP_BARRIER:
+    case IR_GROUP_SCRATCH:
     case IR_LABEL:
     case IR_GOTO:
     case IR_RANGE_REST:

@@ -147,8 +147,15 @@ static bool is_typed(const IrFunction *function, const IrInstr *instr)
     case IR_RULE_VOID:
         return type == IR_VOID;
     case IR_RULE_POINTER:
+        if (instr->op == IR_GROUP_SCRATCH && instr->index != 4 && instr->index != 8) {
+            return false;
+        }
         return type == IR_POINTER && (instr->op != IR_ADDRESS || instr->variable);
     case IR_RULE_INTEGER:
+        if (ir_has(instr, IR_MEETS) && type != IR_I32 &&
+            (instr->op != IR_SHUFFLE || type != IR_I64)) {
+            return false;
+        }
         return ir_type_is_integer(type) && operands_have_type(instr, 0, type);
     case IR_RULE_BITWISE:
         return (ir_type_is_integer(type) || type == IR_BOOL) && operands_have_type(instr, 0, type);

@@ -4,6 +4,7 @@
 #include "compiler/ir/clone.h"
 #include "compiler/ir/program_variables.h"
 #include "compiler/ir/validate.h"
+#include "compiler/passes/groups.h"
 #include "compiler/passes/passes.h"
 
 enum {
@@ -86,6 +87,29 @@ static void resolve_generic_pointers(IrFunction *function, const IrKernel *kerne
     checked(function, "split_spaces", pass_split_spaces(function, kernel));
 }
 
+static bool schedule_sub_groups(IrFunction *function, const Variant *variant, uint32_t size)
+{
+    bool progress = checked(function, "mark_waits", pass_mark_waits(function));
+    if (variant->traits & 1U << IR_TRAIT_CHECKED) {
+        return false; // turns come after the checks, which must not see them
+    }
+    if (variant->lacks_lock_step) {
+        progress |= checked(function, "shuffle_through_memory",
+                            pass_shuffle_through_memory(function, variant, size));
+    }
+    progress |= checked(function, "take_turns", pass_take_turns(function, variant, size));
+    return progress;
+}
+
+static bool has_meetings(const IrFunction *function)
+{
+    const IrInstr *instr = function->body.first;
+    while (instr && !ir_has(instr, IR_MEETS)) {
+        instr = ir_walk(instr);
+    }
+    return instr != NULL;
+}
+
 IrFunction *prepare_kernel(Arena *arena, const IrKernel *kernel, const Variant *variant)
 {
     // The passes leave many dead instructions behind; only a copy of the result is kept.
@@ -96,6 +120,8 @@ IrFunction *prepare_kernel(Arena *arena, const IrKernel *kernel, const Variant *
     checked(function, "inline", pass_inline(function, &known));
     checked(function, "specialize", pass_specialize(function, &known));
     bind_hidden_arguments(function, kernel);
+    uint32_t sub_group_size = ir_sub_group_size(kernel, variant_sub_group_size(variant));
+    bool sees_sub_groups = pass_bind_groups(function, variant, sub_group_size);
     if (variant->narrow_offsets) {
         checked(function, "narrow_offsets", pass_narrow_offsets(function));
     }
@@ -115,7 +141,12 @@ IrFunction *prepare_kernel(Arena *arena, const IrKernel *kernel, const Variant *
             optimize_function(function, variant);
         }
     }
+    if (sees_sub_groups && schedule_sub_groups(function, variant, sub_group_size)) {
+        checked(function, "specialize", pass_specialize(function, variant));
+        optimize_function(function, variant);
+    }
     function = ir_clone_function(arena, function);
+    function->sub_group_size = sees_sub_groups && has_meetings(function) ? sub_group_size : 0;
     ir_renumber(function);
     arena_destroy(scratch);
     return function;

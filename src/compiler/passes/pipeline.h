@@ -31,9 +31,16 @@ typedef struct Variant {
     bool distinct_buffers;  // no buffer that is written overlaps another argument
     bool unoptimized;       // only inline, and resolve traits
     bool is_draft;          // small code matters more than quick code
-    uint32_t known_word_count;
+    bool lacks_lock_step;   // so the items of a sub-group meet only through local memory
+    uint8_t sub_group_size; // of the device; 0 for USUAL_SUB_GROUP_SIZE
+    uint16_t known_word_count;
     KnownWord known_words[VARIANT_KNOWN_WORD_LIMIT];
 } Variant;
+
+static inline uint32_t variant_sub_group_size(const Variant *variant)
+{
+    return variant->sub_group_size ? variant->sub_group_size : USUAL_SUB_GROUP_SIZE;
+}
 
 // The result shares nothing with the module. It has no call, parameter, trait, range_rest or
 // printf_buffer, and `fmad` only under IR_TRAIT_GPU_MATH. Its variable list has all that it uses,

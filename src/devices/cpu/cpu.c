@@ -17,12 +17,16 @@ static const char extensions[] =
     "cl_khr_byte_addressable_store cl_khr_global_int32_base_atomics "
     "cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics "
     "cl_khr_local_int32_extended_atomics cl_khr_int64_base_atomics cl_khr_int64_extended_atomics "
-    "cl_khr_fp16 cl_khr_fp64 cl_khr_3d_image_writes";
+    "cl_khr_fp16 cl_khr_fp64 cl_khr_3d_image_writes "
+    "cl_khr_subgroups cl_khr_subgroup_shuffle cl_khr_subgroup_shuffle_relative "
+    "cl_khr_subgroup_ballot cl_khr_subgroup_non_uniform_vote cl_intel_subgroups "
+    "cl_intel_required_subgroup_size";
 
 static const char features[] =
     "__opencl_c_int64 __opencl_c_fp64 __opencl_c_images __opencl_c_3d_image_writes "
     "__opencl_c_read_write_images __opencl_c_generic_address_space "
-    "__opencl_c_program_scope_global_variables";
+    "__opencl_c_program_scope_global_variables "
+    "__opencl_c_work_group_collective_functions __opencl_c_subgroups";
 
 static cl_int start(Device *device, DeviceError *error)
 {
@@ -89,6 +93,7 @@ void cpu_describe(Device *device)
                 .features = features,
                 .has_images = true,
                 .has_fast_fma = has_fma,
+                .sub_group_size = USUAL_SUB_GROUP_SIZE,
             },
     };
     machine_describe(info);

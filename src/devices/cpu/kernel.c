@@ -20,7 +20,7 @@ typedef struct Survey {
 static bool sees_groups(const IrInstr *instr)
 {
     return instr->op == IR_LOCAL_ID || instr->op == IR_GROUP_ID || instr->op == IR_LOCAL_SIZE ||
-           instr->op == IR_GROUP_COUNT || instr->op == IR_BARRIER ||
+           instr->op == IR_GROUP_COUNT || instr->op == IR_BARRIER || ir_has(instr, IR_MEETS) ||
            (ir_is_access(instr) && instr->space == IR_LOCAL);
 }
 

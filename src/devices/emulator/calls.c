@@ -305,11 +305,6 @@ static const Step *call_barrier(const Step *step, uint8_t *frame)
 {
     Run *run = run_of(frame);
     uint32_t fences = run->checked->sites.items[step->immediate].index;
-    if (fences == IR_FENCE_SUB_GROUP) {
-        run->sub_groups_have_met[IR_LOCAL] = true;
-        run->sub_groups_have_met[IR_GLOBAL] = true;
-        return step + 1;
-    }
     const LaneSet *mask = mask_of(step, frame);
     uint32_t arrived = 0;
     for (uint32_t blocks = mask->blocks; blocks; blocks &= blocks - 1) {
@@ -326,20 +321,11 @@ static const Step *call_barrier(const Step *step, uint8_t *frame)
     return step + 1;
 }
 
-// An item that names none of its sub-group keeps its own value.
-static const Step *call_shuffle(const Step *step, uint8_t *frame)
+static const Step *call_sub_group_barrier(const Step *step, uint8_t *frame)
 {
-    const Run *run = run_of(frame);
-    uint32_t size = run->checked->sub_group_size;
-    const uint64_t *values = register_at(frame, step->operands[0]);
-    const uint64_t *items = register_at(frame, step->operands[1]);
-    uint64_t *result = register_at(frame, step->result);
-    for (LaneCursor at = lanes_of(step, frame); next_lane(&at);) {
-        uint64_t source = at.lane - at.lane % size + items[at.lane];
-        bool exists =
-            items[at.lane] < size && source < run->lane_count && is_live(at.mask, (uint32_t)source);
-        result[at.lane] = values[exists ? source : at.lane];
-    }
+    Run *run = run_of(frame);
+    run->sub_groups_have_met[IR_LOCAL] = true;
+    run->sub_groups_have_met[IR_GLOBAL] = true;
     return step + 1;
 }
 
@@ -382,7 +368,7 @@ static const Step *call_count(const Step *step, uint8_t *frame)
 Handler *const site_handlers[SITE_KIND_COUNT] = {
     [SITE_LOAD] = call_load,       [SITE_LOAD_SHADOW] = call_load_shadow,
     [SITE_STORE] = call_store,     [SITE_ATOMIC] = call_atomic,
-    [SITE_BARRIER] = call_barrier, [SITE_SHUFFLE] = call_shuffle,
+    [SITE_BARRIER] = call_barrier, [SITE_SUB_GROUP_BARRIER] = call_sub_group_barrier,
     [SITE_USE] = call_use,         [SITE_ZERO_DIVISOR] = call_zero_divisor,
     [SITE_COUNT] = call_count,     [SITE_SPACE] = call_space,
 };

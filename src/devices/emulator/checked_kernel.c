@@ -4,7 +4,9 @@
 #include <string.h>
 
 #include "compiler/analysis/origin.h"
+#include "compiler/passes/groups.h"
 #include "compiler/passes/passes.h"
+#include "compiler/passes/resumable.h"
 #include "devices/cpu/native/native.h"
 #include "devices/emulator/instrument.h"
 #include "devices/emulator/run.h"
@@ -217,12 +219,11 @@ static void add_checks(Instrumenter *instrumenter)
             ir_replace(instr, call_site(instrumenter, &builder, site, IR_I32, 1, &address));
         } else if (instr->op == IR_BARRIER) {
             site.kind = SITE_BARRIER;
+            builder.before = instr->next; // items that take turns are together only from here
             call_site(instrumenter, &builder, site, IR_VOID, 0, NULL);
-        } else if (instr->op == IR_SUB_GROUP_SIZE) {
-            ir_replace(instr, ir_int(&builder, instr->type, instrumenter->checked->sub_group_size));
-        } else if (instr->op == IR_SHUFFLE) {
-            site.kind = SITE_SHUFFLE;
-            ir_replace(instr, call_site(instrumenter, &builder, site, IR_I64, 2, instr->operands));
+        } else if (instr->op == IR_SUB_GROUP_BARRIER && !is_pause(instr)) {
+            site.kind = SITE_SUB_GROUP_BARRIER;
+            call_site(instrumenter, &builder, site, IR_VOID, 0, NULL);
         } else if (is_division(instr)) {
             site.kind = SITE_ZERO_DIVISOR;
             call_site_if(instrumenter, &builder,
@@ -301,8 +302,8 @@ void checked_kernel_build(CheckedKernel *checked, const DeviceKernel *kernel,
     if (!kernel->module->allows_non_uniform_groups) {
         memcpy(variant.local_size, checked->local_size, sizeof variant.local_size);
     }
-    checked->sub_group_size =
-        MAX(compile_target_sub_group_size(options->target, kernel->kernel), 1);
+    variant.sub_group_size = (uint8_t)kernel->sub_group_size;
+    checked->sub_group_size = ir_sub_group_size(kernel->kernel, MAX(kernel->sub_group_size, 1));
     Arena *scratch = arena_create_scratch(checked->arena);
     IrFunction *function = prepare_kernel(scratch, kernel->kernel, &variant);
     Instrumenter instrumenter = {checked, kernel->kernel, function};
@@ -317,6 +318,7 @@ void checked_kernel_build(CheckedKernel *checked, const DeviceKernel *kernel,
         flush_denormals(&instrumenter);
     }
     ir_renumber(function);
+    pass_take_turns(function, &variant, checked->sub_group_size);
     check_after_pass(function, "adding checks");
     optimize_function(function, &variant);
     if (options->counts_work) {

@@ -21,9 +21,9 @@ typedef enum SiteKind {
     SITE_STORE,       // (address, value, shadow)
     SITE_ATOMIC,      // (address, operand, last operand) gives the old value
     SITE_BARRIER,
-    SITE_SHUFFLE, // (value, item) gives that item's value
-    SITE_SPACE,   // (address) gives its IrSpace
-    SITE_USE,     // (shadow) of an uninitialised value that matters
+    SITE_SUB_GROUP_BARRIER,
+    SITE_SPACE, // (address) gives its IrSpace
+    SITE_USE,   // (shadow) of an uninitialised value that matters
     SITE_ZERO_DIVISOR,
     SITE_COUNT, // of the work-items that run a stretch of code
     SITE_KIND_COUNT,
@@ -70,7 +70,6 @@ typedef struct CheckedKernel {
 } CheckedKernel;
 
 typedef struct CheckOptions {
-    const CompileTarget *target;
     unsigned ignored_kinds;
     bool keeps_float_denormals;
     bool counts_work;

@@ -14,6 +14,7 @@
 #include "support/log.h"
 
 enum {
+    WIDEST_BALLOT = 128,
     LARGEST_CHOSEN_GROUP = 256,
     SENTENCE_SIZE = 256,
 };
@@ -351,13 +352,14 @@ static const DeviceOps ops = {
 void emulator_attach(Device *device, const Profile *profile)
 {
     CompileTarget *target = &device->info.target;
+    unsigned width = MIN(profile->behaviour.simd_width, WIDEST_BALLOT);
+    target->sub_group_size = 0;
     if (compile_target_has(target, "cl_khr_subgroups") ||
-        compile_target_has(target, "cl_intel_subgroups")) {
-        target->sub_group_size = MAX(profile->behaviour.simd_width, 1);
+        compile_target_has(target, "cl_intel_subgroups") ||
+        compile_target_has(target, FEATURE_SUB_GROUPS)) {
+        target->sub_group_size = width ? 1U << floor_log2(width) : USUAL_SUB_GROUP_SIZE;
     }
-    device->info.variables_address = FIRST_ARGUMENT_ADDRESS;
     emulator.profile = profile;
-    emulator.options.target = target;
     emulator.options.keeps_float_denormals = profile->behaviour.keeps_float_denormals;
     emulator.options.counts_work = getenv(STATISTICS_VARIABLE) != NULL;
     const char *ignored = getenv(IGNORE_VARIABLE);

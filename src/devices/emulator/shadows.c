@@ -36,8 +36,7 @@ static const Site *site_of(const Shadower *shadower, const IrInstr *call)
 
 static bool may_be_unset(const Shadower *shadower, const IrInstr *instr)
 {
-    if (instr->op == IR_CALL && site_of(shadower, instr)->kind != SITE_SHUFFLE) {
-
+    if (instr->op == IR_CALL) {
         return site_of(shadower, instr)->kind == SITE_LOAD;
     }
     bool is_suspect = instr->op == IR_PARAMETER;
@@ -110,20 +109,13 @@ static IrInstr *shadow_of_pure(const Shadower *shadower, IrInstr *instr)
     return shadow;
 }
 
-static IrInstr *shadow_of_call(const Shadower *shadower, IrBuilder *builder, const IrInstr *call)
+static IrInstr *shadow_of_shuffle(const Shadower *shadower, IrBuilder *builder,
+                                  const IrInstr *shuffle)
 {
-    Instrumenter *instrumenter = shadower->instrumenter;
-    if (site_of(shadower, call)->kind == SITE_LOAD) {
-        return call_site(instrumenter, builder, (Site){.kind = SITE_LOAD_SHADOW}, IR_I32, 0, NULL);
-    }
-    IrInstr *operands[] = {
-        ir_resize(builder, IR_I64, shadow_of(shadower, call->operands[0]), false),
-        call->operands[1],
-    };
+    IrInstr *item = shuffle->operands[1];
     IrInstr *moved =
-        call_site(instrumenter, builder, *site_of(shadower, call), IR_I64, 2, operands);
-    return join(builder, ir_resize(builder, IR_I32, moved, false),
-                shadow_of(shadower, call->operands[1]));
+        ir_binary(builder, IR_SHUFFLE, shadow_of(shadower, shuffle->operands[0]), item);
+    return join(builder, moved, shadow_of(shadower, item));
 }
 
 static IrInstr *create_shadow(const Shadower *shadower, IrInstr *instr)
@@ -134,7 +126,9 @@ static IrInstr *create_shadow(const Shadower *shadower, IrInstr *instr)
     case IR_PARAMETER:
         return ir_int(&builder, IR_I32, instr->index);
     case IR_CALL:
-        return shadow_of_call(shadower, &builder, instr);
+        return call_site(instrumenter, &builder, (Site){.kind = SITE_LOAD_SHADOW}, IR_I32, 0, NULL);
+    case IR_SHUFFLE:
+        return shadow_of_shuffle(shadower, &builder, instr);
     case IR_CARRIED:
     case IR_RESULT:
         return ir_build(&builder, instr->op, IR_I32, instr->operand_count, NULL);

@@ -9,6 +9,7 @@ enum {
     MINIMUM_GROUP_COUNT = 65535,
     MINIMUM_BINDING_SIZE = 1 << 27,
     COARSEST_BINDING_ALIGNMENT = 256,
+    SMALLEST_SUB_GROUP = 4,
     GPU_MEMORY_KIB_NVX = 0x9047, // of GL_NVX_gpu_memory_info, which the GLES headers lack
 };
 
@@ -56,6 +57,19 @@ static uint32_t claimed_features(const Gl *gl)
     return features;
 }
 
+// Sub-groups narrower than any vector of the CPU, where a launch may have to run, are left unused.
+static uint32_t claimed_sub_group_size(const Gl *gl)
+{
+    uint32_t needed = GL_SUBGROUP_FEATURE_BASIC_BIT_KHR | GL_SUBGROUP_FEATURE_SHUFFLE_BIT_KHR;
+    if (!gl_has_extension(gl, "GL_KHR_shader_subgroup") ||
+        !(limit(gl, GL_SUBGROUP_SUPPORTED_STAGES_KHR) & GL_COMPUTE_SHADER_BIT) ||
+        (limit(gl, GL_SUBGROUP_SUPPORTED_FEATURES_KHR) & needed) != needed) {
+        return 0;
+    }
+    uint32_t size = limit(gl, GL_SUBGROUP_SIZE_KHR);
+    return is_power_of_two(size) && size >= SMALLEST_SUB_GROUP ? size : 0;
+}
+
 static void read_limits(const Gl *gl, GpuFacts *facts)
 {
     uint32_t blocks = limit(gl, GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS);
@@ -66,6 +80,7 @@ static void read_limits(const Gl *gl, GpuFacts *facts)
         .shared_size = limit(gl, GL_MAX_COMPUTE_SHARED_MEMORY_SIZE),
         .block_count = MIN(MIN(blocks, bindings), SHADER_BINDING_LIMIT),
         .uniform_words = limit(gl, GL_MAX_COMPUTE_UNIFORM_COMPONENTS),
+        .sub_group_size = claimed_sub_group_size(gl),
     };
     for (unsigned axis = 0; axis < 3; axis++) {
         facts->target.max_group_size[axis] = axis_limit(gl, GL_MAX_COMPUTE_WORK_GROUP_SIZE, axis);
@@ -106,4 +121,6 @@ void read_driver_claims(const Gl *gl, GpuFacts *facts)
     if (!settings()->minimum_gles_limits) {
         read_limits(gl, facts);
     }
+    uint32_t native = facts->target.sub_group_size;
+    facts->sub_group_size = native ? MIN(native, LARGEST_REQUIRED_SUB_GROUP) : USUAL_SUB_GROUP_SIZE;
 }

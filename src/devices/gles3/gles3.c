@@ -23,11 +23,13 @@ const CompileTarget gles3_compile_target = {
     .pointer_bits = sizeof(void *) * 8, // the cpu device's, which may have to run the same module
     .extensions = "cl_khr_byte_addressable_store cl_khr_global_int32_base_atomics "
                   "cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics "
-                  "cl_khr_local_int32_extended_atomics cl_khr_3d_image_writes",
+                  "cl_khr_local_int32_extended_atomics cl_khr_3d_image_writes cl_khr_subgroups",
     .features = "__opencl_c_int64 __opencl_c_images __opencl_c_3d_image_writes "
                 "__opencl_c_read_write_images __opencl_c_generic_address_space "
-                "__opencl_c_program_scope_global_variables",
+                "__opencl_c_program_scope_global_variables "
+                "__opencl_c_work_group_collective_functions __opencl_c_subgroups",
     .has_images = true,
+    .sub_group_size = USUAL_SUB_GROUP_SIZE,
 };
 
 static void close_gpu(Gpu *gpu)
@@ -199,6 +201,7 @@ static DeviceInfo describe(const GpuFacts *facts)
         .target = gles3_compile_target,
     };
     info.target.has_fast_fma = (facts->target.features & SHADER_FUSED_FMA) != 0;
+    info.target.sub_group_size = facts->sub_group_size;
     info.target.is_embedded_profile = !facts->rounds_to_nearest || !facts->has_infinity_and_nan;
     snprintf(info.name, sizeof info.name, "gles3 %s", facts->identity.renderer);
     snprintf(info.vendor, sizeof info.vendor, "%s", facts->identity.vendor);

@@ -18,6 +18,7 @@ typedef struct GpuFacts {
     uint32_t is_tested; // the self-test has run, and has corrected `target`
     uint32_t rounds_to_nearest;
     uint32_t has_infinity_and_nan;
+    uint32_t sub_group_size; // that the device reports
 } GpuFacts;
 
 typedef struct BoundRange {

@@ -24,6 +24,8 @@ typedef enum Fault {
 
 enum {
     LONG_LOOP_ROUNDS = 1 << 18,
+    UNEVEN_GROUP = 103,
+    LARGEST_TESTED_GROUP = 1024,
     PASSED_MARK = 1 << 15, // tells a clean result from a shader that did not run
 };
 
@@ -83,6 +85,20 @@ static const char source[] =
     "  uint limit = *word, rounds = 0, noise = limit;\n"
     "  do { noise = noise * noise | 1; rounds++; } while (rounds < limit && noise != 2);\n"
     "  *word = rounds;\n"
+    "}\n"
+    "kernel void sub_groups(global uint *word) {\n"
+    "  local uint ids[1024];\n"
+    "  uint id = get_local_id(0), lane = get_sub_group_local_id(), first = id - lane;\n"
+    "  uint size = get_sub_group_size(), x = id;\n"
+    "  for (uint i = 0; i < lane % 3; i++) { ids[id] = x = x * x + i; }\n"
+    "  bool holds = sub_group_broadcast(id, size - 1) == first + size - 1;\n"
+    "  if (get_sub_group_id() % 3 != 1) {\n"
+    "    holds &= sub_group_scan_inclusive_add(id) == (first + id) * (lane + 1) / 2;\n"
+    "    ids[id] = x;\n"
+    "    sub_group_barrier(CLK_LOCAL_MEM_FENCE);\n"
+    "    holds &= ids[first + size / 2] == sub_group_broadcast(x, size / 2);\n"
+    "  }\n"
+    "  if (holds) { atomic_inc(word); }\n"
     "}\n";
 
 static const char warm_up_source[] =
@@ -131,16 +147,18 @@ static void end(Tester *tester)
     arena_destroy(tester->arena);
 }
 
-// Runs one work-item on the word.
-static bool run_kernel(Tester *tester, const char *name, uint32_t *word)
+// Runs one group on the word.
+static bool run_group(Tester *tester, const char *name, size_t items, uint32_t *word)
 {
     Gpu *gpu = tester->gpu;
     DeviceKernel kernel = {.module = tester->module,
                            .kernel = ir_module_find_kernel(tester->module, name),
+                           .sub_group_size = gpu->facts.sub_group_size,
                            .module_hash = hash_bytes_128(tester->source, strlen(tester->source))};
     Launch launch = {.kernel = &kernel,
                      .dimensions = 1,
-                     .global_size = {1, 1, 1},
+                     .global_size = {items, 1, 1},
+                     .local_size = {items, 1, 1},
                      .argument_block = (const uint8_t[IR_POINTER_SLOT_SIZE]){0},
                      .memory = &(LaunchMemory){.storage = tester->storage, .size = sizeof *word},
                      .may_write = &(bool){true}};
@@ -154,6 +172,11 @@ static bool run_kernel(Tester *tester, const char *name, uint32_t *word)
     }
     kernel_forget(gpu, &kernel);
     return status == CL_SUCCESS;
+}
+
+static bool run_kernel(Tester *tester, const char *name, uint32_t *word)
+{
+    return run_group(tester, name, 1, word);
 }
 
 static bool test_arithmetic(Tester *tester)
@@ -203,10 +226,30 @@ static bool test_loops(Tester *tester)
     return true;
 }
 
+// Nothing promises that the driver fills its sub-groups in the order of the invocations, or that
+// these come together again after a branch.
+static void test_sub_groups(Tester *tester)
+{
+    ShaderTarget *target = &tester->gpu->facts.target;
+    uint32_t largest = MIN(target->max_invocations, target->max_group_size[0]);
+    const uint32_t sizes[] = {UNEVEN_GROUP, MIN(largest, LARGEST_TESTED_GROUP)};
+    for (size_t i = 0; i < COUNT_OF(sizes) && target->sub_group_size; i++) {
+        uint32_t passed = 0;
+        if (!run_group(tester, "sub_groups", sizes[i], &passed) || passed != sizes[i]) {
+            target->sub_group_size = 0;
+        }
+    }
+    log_message(LOG_DEBUG, "gles3: sub-groups %s",
+                target->sub_group_size ? "are the driver's own" : "go through shared memory");
+}
+
 bool run_self_test(Gpu *gpu, DeviceError *error)
 {
     Tester tester = {.gpu = gpu, .source = source, .error = error};
     gpu->facts.is_tested = begin(&tester) && test_arithmetic(&tester) && test_loops(&tester);
+    if (gpu->facts.is_tested) {
+        test_sub_groups(&tester);
+    }
     end(&tester);
     return gpu->facts.is_tested;
 }

@@ -184,6 +184,22 @@ Value translate_call(Translator *translator, const IrInstr *instr)
     return plain_value(translator, instr->type, code_emit(code, call)->result);
 }
 
+Value translate_meeting(Translator *translator, const IrInstr *instr)
+{
+    Code *code = &translator->code;
+    Operation meeting = {
+        .handler = instr->op == IR_SHUFFLE ? step_shuffle : step_ballot,
+        .mask = code->mask,
+        .immediate = (int32_t)translator->function->sub_group_size,
+        .needs_own_result = true,
+    };
+    for (unsigned k = 0; k < instr->operand_count; k++) {
+        meeting.operands[k] = vector_operand(translator, instr, k);
+    }
+    meeting.result = code_register(code, CLASS_VECTOR_32);
+    return plain_value(translator, instr->type, code_emit(code, meeting)->result);
+}
+
 Value translate_access(Translator *translator, const IrInstr *instr)
 {
     switch (instr->op) {

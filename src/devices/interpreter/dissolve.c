@@ -6,7 +6,8 @@
 static bool shares_within_groups(const IrFunction *function)
 {
     for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
-        if (instr->op == IR_BARRIER || (ir_is_access(instr) && instr->space == IR_LOCAL)) {
+        if (instr->op == IR_BARRIER || ir_has(instr, IR_MEETS) ||
+            (ir_is_access(instr) && instr->space == IR_LOCAL)) {
             return true;
         }
     }

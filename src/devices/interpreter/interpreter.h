@@ -31,7 +31,7 @@ typedef struct InterpreterOptions {
 typedef enum GroupUse {
     GROUPS_UNSEEN,       // not at all, so neighbouring groups may share a batch
     GROUPS_SEEN,         // through ids or local memory
-    GROUPS_SYNCHRONIZED, // through barriers
+    GROUPS_SYNCHRONIZED, // through barriers or sub-groups
 } GroupUse;
 
 // Rewrites a kernel not to see its groups, where that is possible and pays for launches like this.

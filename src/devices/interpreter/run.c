@@ -11,7 +11,7 @@ GroupUse interpreter_group_use(const IrFunction *function)
 {
     GroupUse use = GROUPS_UNSEEN;
     for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
-        if (instr->op == IR_BARRIER) {
+        if (instr->op == IR_BARRIER || ir_has(instr, IR_MEETS)) {
             return GROUPS_SYNCHRONIZED;
         }
         if (instr->op == IR_LOCAL_ID || instr->op == IR_GROUP_ID ||

@@ -285,7 +285,9 @@ static void translate_block(Translator *translator, const IrBlock *block, Loop *
             define(translator, instr, translate_access(translator, instr));
         } else if (instr->op == IR_FENCE && (instr->index & IR_FENCE_GLOBAL)) {
             code_emit(&translator->code, (Operation){.handler = step_fence, .has_effect = true});
-        } else if (instr->op != IR_FENCE && instr->op != IR_BARRIER) {
+        } else if (instr->op == IR_SHUFFLE || instr->op == IR_BALLOT) {
+            define(translator, instr, translate_meeting(translator, instr));
+        } else if (ir_has(instr, IR_PURE)) {
             define(translator, instr, translate_pure(translator, instr));
         }
     }

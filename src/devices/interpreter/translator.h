@@ -66,6 +66,7 @@ Register *first_lane_of(Translator *translator, IrType type, Value value, int64_
 Value translate_pure(Translator *translator, const IrInstr *instr);
 Value translate_argument(Translator *translator, const IrInstr *instr);
 Value translate_call(Translator *translator, const IrInstr *instr);
+Value translate_meeting(Translator *translator, const IrInstr *instr);
 Value translate_access(Translator *translator, const IrInstr *instr);
 
 void place_private_variables(Translator *translator);

@@ -38,6 +38,9 @@ static const char *obstacle_in(const IrKernel *kernel, const IrInstr *instr)
     if (instr->op == IR_BARRIER) {
         return "a fragment shader has no barriers";
     }
+    if (ir_has(instr, IR_MEETS)) {
+        return "a fragment shader has no sub-groups";
+    }
     if (instr->op == IR_ATOMIC) {
         size_t count = kernel->arguments.count;
         bool prints = count > 0 && kernel->arguments.items[count - 1].kind == IR_ARGUMENT_PRINTF;

@@ -3,6 +3,7 @@
 
 #include "compiler/analysis/shape.h"
 #include "compiler/emit/glsl/printer.h"
+#include "compiler/passes/groups.h"
 #include "compiler/passes/passes.h"
 
 enum {
@@ -46,6 +47,19 @@ static bool group_fits(const ShaderRequest *request)
     return invocations <= request->target->max_invocations;
 }
 
+// The driver's own sub-groups serve a group that is one row of invocations, an item each. They may
+// be several of the kernel's.
+static bool runs_in_lock_step(const ShaderRequest *request)
+{
+    const GroupShape *shape = &request->shape;
+    const ShaderTarget *target = request->target;
+    return shape->merge[0] * shape->merge[1] == 1 && shape->fused <= 1 &&
+           group_capacity(request->variant) <=
+               MIN(target->max_invocations, target->max_group_size[0]) &&
+           ir_sub_group_size(request->kernel, variant_sub_group_size(request->variant)) <=
+               target->sub_group_size;
+}
+
 static void merge(IrFunction *function, Variant *variant, unsigned dimension, unsigned factor,
                   MergeLayout layout)
 {
@@ -60,7 +74,7 @@ static void merge(IrFunction *function, Variant *variant, unsigned dimension, un
 static void shape_group(IrFunction *function, Variant *variant, const ShaderRequest *request)
 {
     const GroupShape *shape = &request->shape;
-    pass_lower_launch(function, request->kernel, variant, false);
+    pass_lower_launch(function, request->kernel, variant, function->sub_group_size != 0);
     unsigned merged = (shape->merge[0] > 1 ? SHAPE_X : 0) | (shape->merge[1] > 1 ? SHAPE_Y : 0);
     if (merged) {
         pass_join_loops(function, merged);
@@ -133,8 +147,9 @@ Shader translate_compute_shader(Arena *arena, const ShaderRequest *request)
     Variant variant = *request->variant;
     variant.unoptimized = false; // the driver optimises anyway, and lowering needs tidy addresses
     variant.is_draft = request->shape.is_draft;
+    variant.lacks_lock_step = !runs_in_lock_step(request);
     IrFunction *function = prepare_kernel(arena, request->kernel, &variant);
-    if (group_fits(request)) {
+    if (function->sub_group_size || group_fits(request)) {
         shape_group(function, &variant, request);
     } else {
         fold_large_group(function, &variant, request);

@@ -124,6 +124,25 @@ static void print_barrier(Printer *printer, const IrInstr *barrier)
     }
 }
 
+static void print_meeting(Printer *printer, const IrInstr *instr)
+{
+    uint32_t within = printer->function->sub_group_size - 1;
+    if (instr->op == IR_SUB_GROUP_BARRIER) {
+        print_line(printer, "subgroupMemoryBarrier();");
+        print_line(printer, "subgroupBarrier();");
+    } else if (instr->op == IR_SHUFFLE) {
+        bool is_whole = within + 1 == printer->request->target->sub_group_size;
+        print_line(printer, "uint v%u = subgroupShuffle(%s, %s & %uu%s);", instr->id,
+                   glsl_value(printer, instr->operands[0]), glsl_value(printer, instr->operands[1]),
+                   within,
+                   is_whole
+                       ? ""
+                       : text_format(printer->arena, " | gl_SubgroupInvocationID & ~%uu", within));
+    } else {
+        arena_fail(printer->arena, "the device has no ballots");
+    }
+}
+
 static void print_block(Printer *printer, const IrBlock *block)
 {
     unsigned exit_count = 0;
@@ -137,6 +156,8 @@ static void print_block(Printer *printer, const IrBlock *block)
             print_exit(printer, instr, exit_count++);
         } else if (instr->op == IR_BARRIER) {
             print_barrier(printer, instr);
+        } else if (ir_has(instr, IR_MEETS)) {
+            print_meeting(printer, instr);
         } else if (instr->op == IR_FENCE) {
             print_line(printer, "memoryBarrier%s();",
                        instr->index & IR_FENCE_GLOBAL ? "" : "Shared");
@@ -175,6 +196,10 @@ static const char *assemble(Printer *printer, const uint32_t group_size[3])
     text_printf(&text, "#version %s es\n", is_320 ? "320" : "310");
     if (!is_320 && has_feature(printer, SHADER_PRECISE)) {
         text_append(&text, "#extension GL_EXT_gpu_shader5 : require\n");
+    }
+    if (printer->function->sub_group_size) {
+        text_append(&text, "#extension GL_KHR_shader_subgroup_basic : require\n"
+                           "#extension GL_KHR_shader_subgroup_shuffle : require\n");
     }
     text_append(&text, "precision highp float;\nprecision highp int;\n");
     text_printf(&text, "layout(local_size_x = %u, local_size_y = %u, local_size_z = %u) in;\n",

@@ -251,6 +251,14 @@ static void emit_instr(TileWriter *tile, const IrInstr *instr, OpenLoop *loop)
     case IR_ATOMIC:
         emit_atomic(tile, instr);
         break;
+    case IR_SHUFFLE:
+        emit_shuffle(tile, instr);
+        break;
+    case IR_BALLOT:
+        emit_ballot(tile, instr);
+        break;
+    case IR_SUB_GROUP_BARRIER: // a tile's lanes are never apart
+        break;
     case IR_FENCE: // local memory has only this thread
         if (instr->index & IR_FENCE_GLOBAL) {
             ll_line(tile->writer, "fence seq_cst");
@@ -317,12 +325,14 @@ static void export_value(TileWriter *tile, const IrInstr *value)
         ll_set(writer, slot, first_lane(tile, value, 0));
         return;
     }
-    // Only a tile of one part starts with lanes off.
-    Value lanes = lanes_of(tile, value, (Part){0});
-    LaneLoop loop = begin_lane_loop(tile, (Part){0}, IR_VOID);
-    Value lane = ll_extract_at(writer, lanes, loop.lane);
-    ll_set(writer, slot, value->type == IR_BOOL ? is_on(writer, lane) : lane);
-    end_lane_loop(tile, &loop, lane);
+    // Any lane that is on will do. Only a tile of one row starts with some off.
+    for (unsigned column = 0; column < (tile->mask.parts ? tile->tile.columns : 1); column++) {
+        Value lanes = lanes_of(tile, value, (Part){0, column});
+        LaneLoop loop = begin_lane_loop(tile, (Part){0, column}, IR_VOID);
+        Value lane = ll_extract_at(writer, lanes, loop.lane);
+        ll_set(writer, slot, value->type == IR_BOOL ? is_on(writer, lane) : lane);
+        end_lane_loop(tile, &loop, lane);
+    }
 }
 
 static void emit_moves(TileWriter *tile, const MoveList *moves)

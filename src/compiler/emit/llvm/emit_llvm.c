@@ -1,11 +1,12 @@
 // Writes the group-level control flow, and for each region its loops over the items.
 //
 // A region has up to two versions. The fast one runs whole tiles of several vectors, on guesses.
-// The general one runs a single vector under a mask, and takes whatever the fast one leaves: the
-// edges of the group, and the tiles in which a guess fails.
+// The general one runs a single vector, or a sub-group, under a mask. It takes whatever the fast
+// one leaves: the edges of the group, and the tiles in which a guess fails.
 #include "compiler/emit/llvm/emit_llvm.h"
 
 #include "compiler/emit/llvm/row_loops.h"
+#include "compiler/emit/llvm/sub_groups.h"
 #include "compiler/emit/llvm/tile.h"
 #include "compiler/emit/llvm/tiling.h"
 
@@ -45,11 +46,15 @@ static void mask_beyond_extent(TileWriter *tile)
     unsigned axis = tile->tile.axis;
     unsigned lanes = tile->tile.lanes;
     Value left = ll_binary(writer, "sub", tile->frame->extent[axis], tile->position[axis]);
-    left = ll_intrinsic(writer, "umin", 2, (Value[]){left, ll_like(writer, left, lanes)});
+    left = ll_intrinsic(writer, "umin", 2,
+                        (Value[]){left, ll_like(writer, left, tile_width(tile->tile))});
     Value limit = ll_splat(writer, ll_resize(writer, left, IR_I32, false), lanes);
-    Value is_inside = ll_compare(writer, "icmp slt", ll_series(writer, IR_I32, lanes, 0, 1), limit);
-    tile->mask.parts = ARENA_NEW(writer->arena, Value);
-    tile->mask.parts[0] = ll_cast(writer, "sext", is_inside, IR_I32);
+    tile->mask.parts = ARENA_ARRAY(writer->arena, Value, tile->tile.columns);
+    for (unsigned column = 0; column < tile->tile.columns; column++) {
+        Value places = ll_series(writer, IR_I32, lanes, (uint64_t)column * lanes, 1);
+        Value is_inside = ll_compare(writer, "icmp slt", places, limit);
+        tile->mask.parts[column] = ll_cast(writer, "sext", is_inside, IR_I32);
+    }
 }
 
 static Counter count_within_tile(const Emitter *emitter, unsigned dimension, unsigned size,
@@ -68,12 +73,13 @@ static void emit_general_version(Emitter *emitter, const Region *region, Tile wh
 {
     TileWriter *tile = &emitter->tile;
     unsigned axis = whole.axis;
+    Tile general = {axis, whole.lanes, region->has_meeting ? whole.columns : 1, 1};
     Counter rows = count_within_tile(emitter, 1 - axis, whole.rows, 1);
-    Counter columns = count_within_tile(emitter, axis, tile_width(whole), whole.lanes);
+    Counter columns = count_within_tile(emitter, axis, tile_width(whole), tile_width(general));
     tile->position[1 - axis] = rows.index;
     tile->position[axis] = columns.index;
-    analyze(tile, region, (Tile){axis, whole.lanes, 1, 1}, GUESS_NOTHING);
-    if (!divides_extent(emitter, axis, whole.lanes)) {
+    analyze(tile, region, general, GUESS_NOTHING);
+    if (!divides_extent(emitter, axis, tile_width(general))) {
         mask_beyond_extent(tile);
     }
     emit_tile(tile, ballot);
@@ -292,6 +298,7 @@ static void prepare(Emitter *emitter, const IrKernel *kernel, const Variant *var
     Writer *writer = emitter->frame.writer;
     Arena *arena = writer->arena;
     IrFunction *function = prepare_kernel(arena, kernel, variant);
+    variant = align_sub_groups(arena, function, variant);
     unroll_row_loops(arena, function, variant);
     const Plan *plan = plan_kernel(arena, function, variant, target);
     emitter->frame.plan = plan;

@@ -100,6 +100,10 @@ void frame_begin(Frame *frame, Counter *groups)
         frame->extent[dimension] = local_size(frame, dimension);
         enter_group(frame, dimension, parameter(frame, group_parameters[dimension]));
     }
+    for (unsigned dimension = 1; dimension < 3 && frame->plan->is_one_row; dimension++) {
+        frame->extent[0] = ll_binary(writer, "mul", frame->extent[0], frame->extent[dimension]);
+        frame->extent[dimension] = frame_count(frame, 1);
+    }
     lay_out_scratch(frame);
 
     Value count = parameter(frame, "%count");

@@ -10,6 +10,9 @@ Value lane_bits(Writer *writer, Value part)
 {
     Value bits = ll_value(writer, IR_VOID, 1, "bitcast %s to i%u",
                           ll_typed(writer, is_on(writer, part)), part.lanes);
+    if (part.lanes == 32) {
+        return (Value){IR_I32, 1, bits.name};
+    }
     return ll_value(writer, IR_I32, 1, "zext i%u %s to i32", part.lanes, bits.name);
 }
 

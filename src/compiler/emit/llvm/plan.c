@@ -124,6 +124,7 @@ static void plan_instr(Planner *planner, IrInstr *outermost)
             ARRAY_PUSH(planner->plan->arena, &region->shared, instr);
         }
         region->has_work |= facts->residence == RESIDENCE_OWNED;
+        region->has_meeting |= ir_has(instr, IR_MEETS);
         planner->has_written |= ir_has(instr, IR_WRITES);
     }
     for (IrInstr *instr = outermost; instr != end; instr = ir_walk(instr)) {
@@ -415,7 +416,8 @@ Plan *plan_kernel(Arena *arena, IrFunction *function, const Variant *variant,
                    analyze_shapes(arena, function, SHAPE_Y)},
         .values = ARENA_ARRAY(arena, ValuePlan, function->id_count),
         .keeps_privates = ir_contains(&function->body, IR_BARRIER),
-        .joins_groups = !sees_groups_of_a_row(function),
+        .joins_groups = !function->sub_group_size && !sees_groups_of_a_row(function),
+        .is_one_row = function->sub_group_size && variant->local_size[0] == 0,
     };
     Planner planner = {.plan = plan, .group_shapes = analyze_shapes(arena, function, SHAPE_GROUP)};
     plan_block(&planner, &plan->steps, &function->body, NULL, NULL);

@@ -76,6 +76,7 @@ struct Region {
     IrInstrList shared;
     IrInstrList instrs; // the outermost ones
     bool has_work;
+    bool has_meeting; // of the items of a sub-group
 
     // After the instructions. All moves read before any of them writes.
     MoveList moves; // into homes
@@ -117,6 +118,7 @@ typedef struct Plan {
     uint64_t private_bytes_per_item;
     bool keeps_privates; // for all items at once; otherwise only for those that run together
     bool joins_groups;   // nothing tells a row of groups from one wide group
+    bool is_one_row;     // the group's items all lie along x; see align_sub_groups
 } Plan;
 
 Plan *plan_kernel(Arena *arena, IrFunction *function, const Variant *variant,

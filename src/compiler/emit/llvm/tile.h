@@ -112,3 +112,8 @@ Value end_lane_loop(const TileWriter *tile, const LaneLoop *loop, Value result);
 void emit_load(TileWriter *tile, const IrInstr *load);
 void emit_store(TileWriter *tile, const IrInstr *store);
 void emit_atomic(TileWriter *tile, const IrInstr *atomic);
+
+// From sub_groups.c
+
+void emit_shuffle(TileWriter *tile, const IrInstr *shuffle);
+void emit_ballot(TileWriter *tile, const IrInstr *ballot);

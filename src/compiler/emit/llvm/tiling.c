@@ -150,12 +150,25 @@ static Choice choose_tile(const Chooser *chooser, const Region *region, unsigned
     return cycles < vectors.cycles ? (Choice){{single, true, false}, cycles} : vectors;
 }
 
+static Tiling tile_of_sub_group(const Chooser *chooser, const Region *region)
+{
+    const Plan *plan = chooser->plan;
+    unsigned size = plan->function->sub_group_size;
+    unsigned lanes = MIN(plan->target->vector_bytes / 4, size);
+    Tile tile = {0, lanes, size / lanes, 1};
+    bool is_ever_whole = extent_of(plan, 0) == 0 || extent_of(plan, 0) >= size;
+    bool is_small = try_tile(chooser, region, tile).code_size <= chooser->code_size_limit;
+    return (Tiling){tile, is_ever_whole && is_small, false};
+}
+
 static double choose_along(const Chooser *chooser, unsigned axis, Tiling *tilings)
 {
     double cycles = 0;
     for (size_t i = 0; i < chooser->plan->regions.count; i++) {
         const Region *region = chooser->plan->regions.items[i];
-        if (region->has_work) {
+        if (region->has_meeting) {
+            tilings[i] = tile_of_sub_group(chooser, region);
+        } else if (region->has_work) {
             Choice choice = choose_tile(chooser, region, axis);
             tilings[i] = choice.tiling;
             cycles += choice.cycles;
@@ -181,7 +194,7 @@ Tiling *choose_tilings(const Plan *plan, Lanes *lanes, Lanes *likely)
     Tiling *tilings = ARENA_ARRAY(plan->arena, Tiling, plan->regions.count);
     double cycles = choose_along(&chooser, 0, tilings);
     // Many kernels take their row from dimension 0, which makes memory consecutive along y.
-    if (extent_of(plan, 1) >= NARROWEST_VECTOR) {
+    if (extent_of(plan, 1) >= NARROWEST_VECTOR && !plan->function->sub_group_size) {
         Tiling *along_y = ARENA_ARRAY(plan->arena, Tiling, plan->regions.count);
         if (choose_along(&chooser, 1, along_y) * REQUIRED_GAIN_ALONG_Y < cycles) {
             tilings = along_y;

@@ -34,7 +34,19 @@ static const Feature features[] = {
     {"work-group functions", "__opencl_c_work_group_collective_functions", 200,
      "work_group_all work_group_any work_group_broadcast work_group_reduce_* work_group_scan_*"},
     {"Intel's sub-group functions", "cl_intel_subgroups", 100, "intel_sub_group_*"},
-    {"sub-groups", "cl_khr_subgroups cl_intel_subgroups", 100,
+    {"relative shuffles", "cl_khr_subgroup_shuffle_relative", 100,
+     "sub_group_shuffle_up sub_group_shuffle_down"},
+    {"shuffles", "cl_khr_subgroup_shuffle", 100, "sub_group_shuffle sub_group_shuffle_xor"},
+    {"ballots", "cl_khr_subgroup_ballot", 100,
+     "sub_group_ballot* sub_group_inverse_ballot sub_group_non_uniform_broadcast "
+     "sub_group_broadcast_first get_sub_group_eq_mask get_sub_group_ge_mask get_sub_group_gt_mask "
+     "get_sub_group_le_mask get_sub_group_lt_mask"},
+    {"non-uniform votes", "cl_khr_subgroup_non_uniform_vote", 100,
+     "sub_group_elect sub_group_non_uniform_all* sub_group_non_uniform_any"},
+    {"non-uniform sub-group arithmetic", "cl_khr_subgroup_non_uniform_arithmetic", 100,
+     "sub_group_non_uniform_*"},
+    {"clustered reductions", "cl_khr_subgroup_clustered_reduce", 100, "sub_group_clustered_red*"},
+    {"sub-groups", "cl_khr_subgroups cl_intel_subgroups " FEATURE_SUB_GROUPS, 100,
      "sub_group_* get_sub_group_* get_max_sub_group_size get_num_sub_groups "
      "get_enqueued_num_sub_groups"},
 };

@@ -54,11 +54,11 @@ static Expr *finish(Intrinsic *intrinsic, size_t count, size_t first, const Type
                            intrinsic->location, intrinsic->call);
 }
 
-static const Type *global_bytes(Checker *checker)
+static const Type *bytes_in(Checker *checker, IrSpace space)
 {
-    Qualifiers global = {.has_space = true, .space = IR_GLOBAL};
+    Qualifiers qualifiers = {.has_space = true, .space = space};
     return check_pointer_to(checker,
-                            type_qualified(checker->arena, type_basic(TYPE_UCHAR), global));
+                            type_qualified(checker->arena, type_basic(TYPE_UCHAR), qualifiers));
 }
 
 static Expr *atomic(Intrinsic *intrinsic, const char *name)
@@ -103,7 +103,7 @@ static Expr *without_operands(Intrinsic *intrinsic)
     Checker *checker = intrinsic->checker;
     Call *call = &intrinsic->call;
     if (call->op == IR_PRINTF_BUFFER) {
-        return finish(intrinsic, 0, 0, NULL, global_bytes(checker));
+        return finish(intrinsic, 0, 0, NULL, bytes_in(checker, IR_GLOBAL));
     }
     if (call->op == IR_DIMENSIONS) {
         return finish(intrinsic, 0, 0, NULL, type_basic(TYPE_UINT));
@@ -113,6 +113,9 @@ static Expr *without_operands(Intrinsic *intrinsic)
     }
     call->index = (uint32_t)call->arguments.items[0]->bits;
     call->arguments.count = 0;
+    if (call->op == IR_GROUP_SCRATCH) {
+        return finish(intrinsic, 0, 0, NULL, bytes_in(checker, IR_LOCAL));
+    }
     bool is_void = ir_ops[call->op].rule == IR_RULE_VOID;
     return finish(intrinsic, 0, 0, NULL,
                   is_void ? type_basic(TYPE_VOID) : check_size_type(checker));
@@ -179,7 +182,7 @@ static Expr *image_part(Intrinsic *intrinsic, bool is_header)
         (is_header && arguments->items[1]->kind != EXPR_CONSTANT)) {
         return misused(intrinsic);
     }
-    const Type *type = is_header ? type_basic(TYPE_UINT) : global_bytes(checker);
+    const Type *type = is_header ? type_basic(TYPE_UINT) : bytes_in(checker, IR_GLOBAL);
     Expr *expr =
         check_node(checker, EXPR_PART, type, intrinsic->location, arguments->items[0], NULL);
     expr->offset = is_header ? 1 + (uint32_t)arguments->items[1]->bits : 0;

@@ -165,6 +165,9 @@ static void parse_attribute(Parser *parser, Attributes *attributes)
         parse_group_size(parser, attributes, "work_group_size_hint", (uint32_t[3]){0});
     } else if (is_named(name, "intel_reqd_sub_group_size") && parser->target->sub_group_size) {
         uint32_t size = parse_one_count(parser, "a sub-group size");
+        if (!is_requirable_sub_group_size(size)) {
+            check_error(parser->checker, token->location, "a sub-group size must be 8, 16 or 32");
+        }
         add_kernel_attribute(parser, attributes,
                              text_format(parser->arena, "intel_reqd_sub_group_size(%u)", size));
     } else if (is_named(name, "vec_type_hint")) {

@@ -90,3 +90,8 @@ Handler step_lane_coordinates;
 // `immediate` is an IrLibm.
 Handler step_libm_scalar;
 Handler step_libm_vector;
+
+// sub_groups.c. Their operands are vectors of i32.
+
+Handler step_shuffle;
+Handler step_ballot;

@@ -1,0 +1,112 @@
+// Follows what polls give through values, through branches, and through private and local memory,
+// each of which counts as one cell.
+#include "compiler/analysis/waiting.h"
+
+typedef struct Polling {
+    const uint32_t *uses;
+    bool *depends;     // by id; for a loop, whether its end does
+    bool *is_governed; // by id: some control flow around it depends
+    bool memory_depends[IR_SPACE_COUNT];
+} Polling;
+
+static bool is_poll(const Polling *polling, const IrInstr *instr)
+{
+    bool sees_others = instr->op == IR_ATOMIC || (instr->op == IR_LOAD && instr->is_volatile);
+    return sees_others && instr->space != IR_PRIVATE && polling->uses[instr->id] > 0;
+}
+
+static bool depends_on_poll(const Polling *polling, const IrInstr *instr)
+{
+    bool depends = is_poll(polling, instr) ||
+                   (instr->op == IR_LOAD && polling->memory_depends[instr->space]) ||
+                   (instr->op == IR_RESULT && polling->depends[instr->parent->owner->id]) ||
+                   (instr->op == IR_STORE && polling->is_governed[instr->id]);
+    for (uint32_t i = 0; i < instr->operand_count; i++) {
+        depends |= polling->depends[instr->operands[i]->id];
+    }
+    return depends;
+}
+
+// Returns whether it found anything new.
+static bool spread(Polling *polling, const IrFunction *function)
+{
+    bool has_changed = false;
+    for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
+        const IrInstr *owner = instr->parent->owner;
+        polling->is_governed[instr->id] =
+            owner && (polling->depends[owner->id] || polling->is_governed[owner->id]);
+        if (polling->depends[instr->id] || !depends_on_poll(polling, instr)) {
+            continue;
+        }
+        polling->depends[instr->id] = has_changed = true;
+        if (instr->op == IR_EXIT && owner) {
+            polling->depends[owner->id] = true;
+        } else if (instr->op == IR_STORE && instr->space != IR_GLOBAL) {
+            polling->memory_depends[instr->space] = true;
+        }
+    }
+    return has_changed;
+}
+
+static const IrInstr *bits_of(const IrInstr *value)
+{
+    return value->op == IR_BITCAST ? value->operands[0] : value;
+}
+
+// Whether this is an exchange that each round tries with a value that it has lately seen.
+static bool is_retried(const IrInstr *loop, const IrInstr *exchange, const IrInstr *expected)
+{
+    bool is_exchange = exchange->op == IR_ATOMIC && exchange->index == IR_ATOMIC_COMPARE_EXCHANGE;
+    return is_exchange && exchange->parent->owner == loop &&
+           bits_of(exchange->operands[1]) == expected && ir_is_inside(expected, loop) &&
+           (expected->op == IR_CARRIED || ir_is_access(expected));
+}
+
+// Such a loop ends as soon as the others leave the memory alone.
+static bool only_retries(const IrInstr *loop)
+{
+    for (const IrInstr *instr = loop->blocks[IR_BODY].first; instr; instr = instr->next) {
+        const IrInstr *test = instr->op == IR_EXIT ? instr->operands[0] : NULL;
+        if (test && (test->op == IR_EQ || test->op == IR_FEQ)) {
+            const IrInstr *a = bits_of(test->operands[0]);
+            const IrInstr *b = bits_of(test->operands[1]);
+            if (is_retried(loop, a, b) || is_retried(loop, b, a)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static bool polls_alone(const Polling *polling, const IrInstr *loop)
+{
+    bool polls = false;
+    const IrInstr *end = ir_walk_past(loop);
+    for (const IrInstr *instr = loop; instr != end; instr = ir_walk(instr)) {
+        if (instr->op == IR_BARRIER) {
+            return false;
+        }
+        polls |= is_poll(polling, instr);
+    }
+    return polls;
+}
+
+IrInstrList find_waiting_loops(Arena *arena, const IrFunction *function)
+{
+    Polling polling = {
+        .uses = ir_count_uses(arena, function),
+        .depends = ARENA_ARRAY(arena, bool, function->id_count),
+        .is_governed = ARENA_ARRAY(arena, bool, function->id_count),
+    };
+    for (bool has_changed = true; has_changed;) {
+        has_changed = spread(&polling, function);
+    }
+    IrInstrList loops = {0};
+    for (IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
+        if (instr->op == IR_LOOP && polling.depends[instr->id] && polls_alone(&polling, instr) &&
+            !only_retries(instr)) {
+            ARRAY_PUSH(arena, &loops, instr);
+        }
+    }
+    return loops;
+}
