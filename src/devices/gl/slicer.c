@@ -9,13 +9,12 @@
 
 enum {
     INVOCATIONS_A_LANE = 64,
-    MOST_WAVES_AT_ONCE = 8,        // on the largest GPU of a family
-    FEWEST_OVERLAPPING_SLICES = 4, // in a round
+    MOST_WAVES_AT_ONCE = 8,         // on the largest GPU of a family
+    FEWEST_OVERLAPPING_SLICES = 16, // in a round
     MOST_SLICES = 64,
     LARGEST_GROWTH = 16,
     FASTEST_OVER_ASSUMED = 16,
     FEWEST_UNEVEN_SLICES = 64, // in a launch
-    FEWEST_UNEVEN_OVERLAPPING_SLICES = 256,
 };
 
 // In seconds. The margin is for clocks that fall, and for cells that are slower than those before.
@@ -131,9 +130,8 @@ static double next_slice_cells(const Slicing *slicing, double last_cells, double
     // Overlapping slices cost little, and are timed less often.
     bool overlaps = slicing->slicer->overlaps;
     double pace = slicing->slicer->assumed_pace / (overlaps ? 1 : FASTEST_OVER_ASSUMED);
-    double parts = overlaps ? FEWEST_UNEVEN_OVERLAPPING_SLICES : FEWEST_UNEVEN_SLICES;
-    return fmin(last_cells * growth,
-                fmax(uneven_slice / (grid->work.steps * pace), slicing->cell_count / parts));
+    return fmin(last_cells * growth, fmax(uneven_slice / (grid->work.steps * pace),
+                                          slicing->cell_count / FEWEST_UNEVEN_SLICES));
 }
 
 // `seconds` is the expected time of one, or 0 before any has been timed.
