@@ -43,11 +43,6 @@ static const FixedAnswer fixed_answers[] = {
     {CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT, UINT_VALUE, 0},
     {CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT, UINT_VALUE, 0},
     {CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT, UINT_VALUE, 0},
-    {CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES, ULONG_VALUE,
-     CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP},
-    {CL_DEVICE_ATOMIC_FENCE_CAPABILITIES, ULONG_VALUE,
-     CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL |
-         CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP},
     // The compiler merges work-items, so a kernel gains nothing from vectors.
     {CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR, UINT_VALUE, 1},
     {CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT, UINT_VALUE, 1},
@@ -135,6 +130,25 @@ static cl_int answer_vector_width(const Query *query, const DeviceInfo *info, si
     return answer_uint(query, (cl_uint)MIN(MAX(info->native_vector_bytes / element_size, 1), 16));
 }
 
+static cl_device_atomic_capabilities atomic_capabilities(const CompileTarget *target)
+{
+    static const struct {
+        const char *feature;
+        cl_device_atomic_capabilities bit;
+    } optional[] = {
+        {FEATURE_ACQUIRE_RELEASE, CL_DEVICE_ATOMIC_ORDER_ACQ_REL},
+        {FEATURE_SEQ_CST, CL_DEVICE_ATOMIC_ORDER_SEQ_CST},
+        {FEATURE_DEVICE_SCOPE, CL_DEVICE_ATOMIC_SCOPE_DEVICE},
+        {FEATURE_ALL_DEVICES_SCOPE, CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES},
+    };
+    cl_device_atomic_capabilities bits =
+        CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP;
+    for (size_t i = 0; i < COUNT_OF(optional); i++) {
+        bits |= compile_target_has(target, optional[i].feature) ? optional[i].bit : 0;
+    }
+    return bits;
+}
+
 static cl_int answer_about_hardware(const Query *query, const Executor *device)
 {
     const DeviceInfo *info = &device->device.info;
@@ -191,6 +205,12 @@ static cl_int answer_about_hardware(const Query *query, const Executor *device)
         return answer_uint(query, info->has_dedicated_local_memory ? CL_LOCAL : CL_GLOBAL);
     case CL_DEVICE_LOCAL_MEM_SIZE:
         return answer_ulong(query, info->local_memory_size);
+    case CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES:
+        return answer_ulong(query, atomic_capabilities(&info->target));
+    case CL_DEVICE_ATOMIC_FENCE_CAPABILITIES:
+        return answer_ulong(query, atomic_capabilities(&info->target) |
+                                       CL_DEVICE_ATOMIC_ORDER_ACQ_REL |
+                                       CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM);
     case CL_DEVICE_SVM_CAPABILITIES:
         return answer_ulong(query, info->svm_capabilities);
     case CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE:

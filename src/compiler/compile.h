@@ -31,6 +31,10 @@ typedef struct CompileTarget {
 // each, and api/device.c the queries that follow from it.
 #define FEATURE_GENERIC_SPACE "__opencl_c_generic_address_space"
 #define FEATURE_GLOBAL_VARIABLES "__opencl_c_program_scope_global_variables"
+#define FEATURE_ACQUIRE_RELEASE "__opencl_c_atomic_order_acq_rel"
+#define FEATURE_SEQ_CST "__opencl_c_atomic_order_seq_cst"
+#define FEATURE_DEVICE_SCOPE "__opencl_c_atomic_scope_device"
+#define FEATURE_ALL_DEVICES_SCOPE "__opencl_c_atomic_scope_all_devices"
 #define FEATURE_IMAGES "__opencl_c_images"
 #define FEATURE_READ_WRITE_IMAGES "__opencl_c_read_write_images"
 #define FEATURE_3D_IMAGE_WRITES "__opencl_c_3d_image_writes"

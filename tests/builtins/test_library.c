@@ -34,6 +34,9 @@ static const char *const specified_names[] = {
     "{barrier,mem_fence,read_mem_fence,write_mem_fence}",
     "{async_work_group_copy,async_work_group_strided_copy,wait_group_events,prefetch}",
     "{atomic,atom}_{add,sub,xchg,inc,dec,cmpxchg,min,max,and,or,xor}",
+    "atomic_{load,store,exchange,flag_test_and_set,flag_clear}{,_explicit}",
+    "atomic_fetch_{add,sub,and,or,xor,min,max}{,_explicit}",
+    "atomic_compare_exchange_{strong,weak}{,_explicit}",
     "{read,write}_image{f,i,ui}",
     "get_image_{width,height,depth,channel_data_type,channel_order,dim,array_size}",
     "__convert_{char,uchar,short,ushort,int,uint,long,ulong,float,double}",
@@ -73,6 +76,7 @@ static void lacks_other_names(void **state)
 // The text before the last word, which is returned through `word`.
 static char *split_last_word(Arena *arena, const char *text, size_t length, const char **word)
 {
+    length -= length > 0 && text[length - 1] == ' ';
     size_t split = length;
     while (split > 0 && text[split - 1] != ' ' && text[split - 1] != '*') {
         split--;
@@ -152,7 +156,7 @@ static bool uses_doubles(const IrFunction *function)
 static void check_overload(Arena *arena, void *context)
 {
     const LibraryEntry *entry = context;
-    const char *source = kernel_calling(arena, entry->head);
+    const char *source = entry->is_function ? kernel_calling(arena, entry->head) : NULL;
     if (!source) {
         return;
     }
@@ -163,15 +167,17 @@ static void check_overload(Arena *arena, void *context)
             "cl_khr_3d_image_writes cl_intel_subgroups cl_khr_fp16 "
             "cl_khr_subgroup_shuffle cl_khr_subgroup_shuffle_relative cl_khr_subgroup_ballot "
             "cl_khr_subgroup_non_uniform_vote",
-        .features = FEATURE_GENERIC_SPACE " " FEATURE_READ_WRITE_IMAGES
-                                          " __opencl_c_work_group_collective_functions",
+        .features =
+            FEATURE_GENERIC_SPACE " " FEATURE_READ_WRITE_IMAGES
+                                  " __opencl_c_work_group_collective_functions " FEATURE_SEQ_CST,
         .has_images = true,
         .sub_group_size = 16,
     };
     Text log = {.arena = arena};
     BuildOptions options;
     bool is_new = strstr(entry->head, "__generic") || strstr(entry->head, "read_write") ||
-                  strstr(entry->head, " work_group_");
+                  strstr(entry->head, " work_group_") || strstr(entry->head, " atomic_") ||
+                  strstr(entry->head, "memory_scope");
     assert_true(
         build_options_parse(arena, is_new ? "-cl-std=CL3.0" : "", STAGE_BUILD, &options, &log));
     const CompileRequest request = {

@@ -24,7 +24,6 @@ static const struct {
     {"cl_nv_compiler_options", {"asm", "inline assembly"}},
     {"__opencl_c_pipes", {"pipe", "pipes"}},
     {"__opencl_c_device_enqueue", {"queue", "enqueuing from a kernel"}},
-    {"__opencl_c_atomic_scope_device", {"atomic_", "the atomics of OpenCL C 2.0"}},
 };
 
 static void append_listed_features(Text *features, const ProfileAnswer *answer)
@@ -45,6 +44,8 @@ static const char *features_of(const Profile *profile, const CompileTarget *targ
         return text_string(&features);
     }
     bool is_version_2 = profile->opencl_version / 100 == 2;
+    uint64_t atomics = profile_number(profile, CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES,
+                                      is_version_2 ? UINT64_MAX : 0);
     const struct {
         bool is_present;
         const char *names;
@@ -62,7 +63,11 @@ static const char *features_of(const Profile *profile, const CompileTarget *targ
         {profile_number(profile, CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, is_version_2) != 0,
          FEATURE_GLOBAL_VARIABLES},
         {is_version_2, "__opencl_c_pipes __opencl_c_device_enqueue "
-                       "__opencl_c_work_group_collective_functions __opencl_c_atomic_scope_device"},
+                       "__opencl_c_work_group_collective_functions"},
+        {atomics & CL_DEVICE_ATOMIC_ORDER_ACQ_REL, FEATURE_ACQUIRE_RELEASE},
+        {atomics & CL_DEVICE_ATOMIC_ORDER_SEQ_CST, FEATURE_SEQ_CST},
+        {atomics & CL_DEVICE_ATOMIC_SCOPE_DEVICE, FEATURE_DEVICE_SCOPE},
+        {atomics & CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES, FEATURE_ALL_DEVICES_SCOPE},
     };
     for (size_t i = 0; i < COUNT_OF(implied); i++) {
         if (implied[i].is_present) {

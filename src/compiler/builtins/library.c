@@ -1,8 +1,9 @@
 // Finds functions in the library's text, which the build embeds.
 //
 // The text is laid out as clang-format leaves it: a function's head starts in the first column, and
-// so do the braces round its body. One scan of the lines makes an index from the hash of each name
-// to its definitions. A definition is expanded only when a program uses its name.
+// so do the braces round its body and the last line of a typedef or an enumerator. One scan of the
+// lines makes an index from the hash of each name to its definitions. A definition is expanded only
+// when a program uses its name.
 #include "compiler/builtins/library.h"
 
 #include <assert.h>
@@ -60,14 +61,27 @@ static bool take_prefix(Span *line, const char *prefix)
     return true;
 }
 
-static Span name_in_head(const char *head)
+static Span word_before(const char *end)
 {
-    const char *parenthesis = strchr(head, '(');
-    Span name = {parenthesis, parenthesis};
+    Span name = {end, end};
     while (template_is_word_character(name.start[-1])) {
         name.start--;
     }
     return name;
+}
+
+// The last word before the value of an enumerator, or before the end of a typedef.
+static Span name_in_declaration(const char *head, const char *end)
+{
+    const char *equals = memchr(head, '=', (size_t)(end - head));
+    return word_before(equals ? equals - 1 : end - 1);
+}
+
+static void add_definition(Index *index, Definition *next)
+{
+    assert(index->definition_count < DEFINITION_LIMIT);
+    index->definitions[index->definition_count++] = *next;
+    *next = (Definition){0};
 }
 
 static void scan_text(Index *index)
@@ -85,14 +99,18 @@ static void scan_text(Index *index)
         } else if (*line.start == '{') {
             next.head.end = line.start;
             next.body.start = line.start;
-        } else if (*line.start == '}' && next.head.start) {
+        } else if (*line.start == '}' && next.body.start) {
             next.body.end = line.end;
-            next.name = name_in_head(next.head.start);
-            assert(index->definition_count < DEFINITION_LIMIT);
-            index->definitions[index->definition_count++] = next;
-            next = (Definition){0};
-        } else if (!next.head.start && template_is_word_character(*line.start)) {
-            next.head.start = line.start;
+            next.name = word_before(strchr(next.head.start, '('));
+            add_definition(index, &next);
+        } else if (!next.body.start &&
+                   (template_is_word_character(*line.start) || *line.start == '}')) {
+            next.head.start = next.head.start ? next.head.start : line.start;
+            if (line.end[-1] == ';') {
+                next.head.end = line.end;
+                next.name = name_in_declaration(next.head.start, line.end);
+                add_definition(index, &next);
+            }
         }
     }
 }
@@ -155,7 +173,7 @@ static void add_entries(Arena *arena, const Definition *definition, const char *
         }
         LibraryEntry entry = {
             .head = expand(arena, &template, i, definition->head),
-            .is_function = true,
+            .is_function = definition->body.start != NULL,
             .instance = arena_copy(arena, &(Instance){definition, i}, sizeof(Instance)),
         };
         ARRAY_PUSH(arena, entries, entry);

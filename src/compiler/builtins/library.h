@@ -27,7 +27,7 @@
 
 #include "support/array.h"
 
-// One overload of a function, or one constant table or type.
+// One overload of a function, or one typedef or enumerator.
 typedef struct LibraryEntry {
     const char *head; // a function up to its opening brace; anything else whole
     bool is_function;

@@ -71,7 +71,7 @@ void vstore$A_half$N$R($T$N data, size_t offset, $S half *p)
 
 #define ATOMIC_PREFIX atomic atom
 #define ATOMIC_TYPE int uint long ulong
-#define SHARED_SPACE global local
+#define SHARED_SPACE global local __generic
 
 #pragma each P in ATOMIC_PREFIX, F in add and or xor, T in ATOMIC_TYPE, S in SHARED_SPACE
 $T $P_$F(volatile $S $T *p, $T value)

@@ -85,15 +85,6 @@ static Span take_until(Span *rest, char separator)
     return taken;
 }
 
-void template_add_macro(TemplateMacros *macros, Span line)
-{
-    assert(macros->count < TEMPLATE_MACRO_LIMIT);
-    macros->names[macros->count] = take_field(&line);
-    const char *comment = memmem(line.start, span_length(line), "//", 2);
-    macros->texts[macros->count] = (Span){line.start + 1, comment ? comment : line.end};
-    macros->count++;
-}
-
 static const Span *find_macro(const TemplateMacros *macros, Span word)
 {
     if (span_length(word) == 0 || !is_capital(*word.start)) {
@@ -105,6 +96,17 @@ static const Span *find_macro(const TemplateMacros *macros, Span word)
         }
     }
     return NULL;
+}
+
+void template_add_macro(TemplateMacros *macros, Span line)
+{
+    assert(macros->count < TEMPLATE_MACRO_LIMIT);
+    macros->names[macros->count] = take_field(&line);
+    assert(!find_macro(macros, macros->names[macros->count]));
+    const char *comment = memmem(line.start, span_length(line), "//", 2);
+    macros->texts[macros->count] =
+        (Span){MIN(line.start + 1, line.end), comment ? comment : line.end};
+    macros->count++;
 }
 
 static void add_values(TemplateVariable *variable, const TemplateMacros *macros, Span list)

@@ -4,7 +4,7 @@
 #include "support/text.h"
 
 enum {
-    TEMPLATE_MACRO_LIMIT = 256,
+    TEMPLATE_MACRO_LIMIT = 384,
     TEMPLATE_VARIABLE_LIMIT = 5,
     TEMPLATE_VALUE_LIMIT = 32,
     TEMPLATE_WORD_LIMIT = 96,

@@ -342,6 +342,8 @@ static void predefine_target(Preprocessor *preprocessor, const CompileTarget *ta
                           target->opencl_version ? target->opencl_version : 300),
               true);
     predefine_words(preprocessor, target->features, language_version >= 200);
+    predefine_if(preprocessor, language_version >= 200, "ATOMIC_VAR_INIT(value) (value)");
+    predefine_if(preprocessor, language_version >= 200, "ATOMIC_FLAG_INIT 0");
     predefine_if(preprocessor, target->has_images, "__IMAGE_SUPPORT__ 1");
     predefine_if(preprocessor, target->is_embedded_profile, "__EMBEDDED_PROFILE__ 1");
     predefine_if(preprocessor, target->has_fast_fma, "FP_FAST_FMAF 1");

@@ -50,7 +50,8 @@ typedef enum IrLibm {
     IR_LIBM_COUNT,
 } IrLibm;
 
-// On i32 or i64. The operands are the address and the value.
+// On i32 or i64. The operands are the address and the value. Each is sequentially consistent, but
+// relaxed under IR_TRAIT_RELAXED_ATOMICS.
 typedef enum IrAtomic {
     IR_ATOMIC_ADD,
     IR_ATOMIC_AND,
@@ -62,6 +63,7 @@ typedef enum IrAtomic {
     IR_ATOMIC_UMAX,
     IR_ATOMIC_EXCHANGE,
     IR_ATOMIC_COMPARE_EXCHANGE, // address, expected value, new value
+    IR_ATOMIC_LOAD,             // the value is 0
     IR_ATOMIC_COUNT,
 } IrAtomic;
 
@@ -78,6 +80,7 @@ typedef enum IrTrait {
     IR_TRAIT_DENORMALS, // f32 arithmetic keeps denormals
     IR_TRAIT_FP64,      // f64 and i64 are about as fast as f32 and i32
     IR_TRAIT_CHECKED,   // accesses are checked, so a built-in function shows a fault by making one
+    IR_TRAIT_RELAXED_ATOMICS, // only fences order other accesses
     IR_TRAIT_COUNT,
 } IrTrait;
 

@@ -18,7 +18,8 @@
 const char *const ir_space_names[IR_SPACE_COUNT] = {"private", "global", "constant", "local",
                                                     "generic"};
 const char *const ir_atomic_names[IR_ATOMIC_COUNT] = {
-    "add", "and", "or", "xor", "smin", "smax", "umin", "umax", "exchange", "compare_exchange",
+    "add",  "and", "or", "xor", "smin", "smax", "umin", "umax", "exchange", "compare_exchange",
+    "load",
 };
 
 bool ir_op_has_index(IrOp op)

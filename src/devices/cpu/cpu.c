@@ -23,6 +23,8 @@ static const char extensions[] =
     "cl_intel_required_subgroup_size";
 
 static const char features[] =
+    "__opencl_c_atomic_order_acq_rel __opencl_c_atomic_order_seq_cst "
+    "__opencl_c_atomic_scope_device __opencl_c_atomic_scope_all_devices "
     "__opencl_c_int64 __opencl_c_fp64 __opencl_c_images __opencl_c_3d_image_writes "
     "__opencl_c_read_write_images __opencl_c_generic_address_space "
     "__opencl_c_program_scope_global_variables "

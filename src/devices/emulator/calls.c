@@ -159,6 +159,17 @@ static ALWAYS_INLINE void write_marks(Region *region, size_t place, uint32_t siz
     }
 }
 
+static ALWAYS_INLINE void check_read(const Access *access, const Target *target, uint32_t lane,
+                                     size_t place, uint32_t size)
+{
+    if (target->why_not_read) {
+        report_misuse(culprit(access, lane), target, target->why_not_read);
+    }
+    if (target->region->cells) {
+        check_race(access, target, lane, place, size, TRACE_READ, false);
+    }
+}
+
 static ALWAYS_INLINE void load_lanes(const Step *step, uint8_t *frame, uint32_t size)
 {
     const Access access = begin_access(step, frame);
@@ -179,12 +190,7 @@ static ALWAYS_INLINE void load_lanes(const Step *step, uint8_t *frame, uint32_t 
                 run->load_shadows[at.lane] = shadow;
                 run->has_load_shadows = true;
             }
-            if (target->why_not_read) {
-                report_misuse(culprit(&access, at.lane), target, target->why_not_read);
-            }
-            if (target->region->cells) {
-                check_race(&access, target, at.lane, place, size, TRACE_READ, false);
-            }
+            check_read(&access, target, at.lane, place, size);
         }
         set_lane(result, at.lane, size, value);
     }
@@ -286,13 +292,20 @@ static const Step *call_atomic(const Step *step, uint8_t *frame)
         if (target) {
             uint32_t shadow = read_marks(&access, target, place, size);
             if (shadow && kind != IR_ATOMIC_EXCHANGE) {
-                report_unset(culprit(&access, at.lane), target, shadow, "is updated atomically");
+                report_unset(culprit(&access, at.lane), target, shadow,
+                             kind == IR_ATOMIC_LOAD ? "is read atomically"
+                                                    : "is updated atomically");
             }
             const uint64_t operands[] = {
                 get_lane(register_at(frame, step->operands[1]), at.lane, size),
                 get_lane(register_at(frame, step->operands[2]), at.lane, size),
             };
-            check_write(&access, target, at.lane, place, size, false);
+            if (kind == IR_ATOMIC_LOAD) {
+                check_read(&access, target, at.lane, place, size);
+            } else {
+                check_write(&access, target, at.lane, place, size, false);
+            }
+            handover_note_atomic(&access.run->handover, at.lane);
             old = update(target->region->bytes + place, access.site, operands);
             write_marks(target->region, place, size, 0);
         }
@@ -301,10 +314,21 @@ static const Step *call_atomic(const Step *step, uint8_t *frame)
     return step + 1;
 }
 
+static const Step *call_fence(const Step *step, uint8_t *frame)
+{
+    Run *run = run_of(frame);
+    uint32_t spaces = run->checked->sites.items[step->immediate].index;
+    for (LaneCursor at = lanes_of(step, frame); next_lane(&at);) {
+        handover_note_fence(&run->handover, at.lane, spaces);
+    }
+    return step + 1;
+}
+
 static const Step *call_barrier(const Step *step, uint8_t *frame)
 {
     Run *run = run_of(frame);
     uint32_t fences = run->checked->sites.items[step->immediate].index;
+    handover_note_barrier(&run->handover, run->lane_count);
     const LaneSet *mask = mask_of(step, frame);
     uint32_t arrived = 0;
     for (uint32_t blocks = mask->blocks; blocks; blocks &= blocks - 1) {
@@ -324,6 +348,7 @@ static const Step *call_barrier(const Step *step, uint8_t *frame)
 static const Step *call_sub_group_barrier(const Step *step, uint8_t *frame)
 {
     Run *run = run_of(frame);
+    handover_note_barrier(&run->handover, run->lane_count);
     run->sub_groups_have_met[IR_LOCAL] = true;
     run->sub_groups_have_met[IR_GLOBAL] = true;
     return step + 1;
@@ -366,9 +391,15 @@ static const Step *call_count(const Step *step, uint8_t *frame)
 }
 
 Handler *const site_handlers[SITE_KIND_COUNT] = {
-    [SITE_LOAD] = call_load,       [SITE_LOAD_SHADOW] = call_load_shadow,
-    [SITE_STORE] = call_store,     [SITE_ATOMIC] = call_atomic,
-    [SITE_BARRIER] = call_barrier, [SITE_SUB_GROUP_BARRIER] = call_sub_group_barrier,
-    [SITE_USE] = call_use,         [SITE_ZERO_DIVISOR] = call_zero_divisor,
-    [SITE_COUNT] = call_count,     [SITE_SPACE] = call_space,
+    [SITE_LOAD] = call_load,
+    [SITE_LOAD_SHADOW] = call_load_shadow,
+    [SITE_STORE] = call_store,
+    [SITE_ATOMIC] = call_atomic,
+    [SITE_BARRIER] = call_barrier,
+    [SITE_FENCE] = call_fence,
+    [SITE_SUB_GROUP_BARRIER] = call_sub_group_barrier,
+    [SITE_USE] = call_use,
+    [SITE_ZERO_DIVISOR] = call_zero_divisor,
+    [SITE_COUNT] = call_count,
+    [SITE_SPACE] = call_space,
 };

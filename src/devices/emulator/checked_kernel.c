@@ -224,6 +224,9 @@ static void add_checks(Instrumenter *instrumenter)
         } else if (instr->op == IR_SUB_GROUP_BARRIER && !is_pause(instr)) {
             site.kind = SITE_SUB_GROUP_BARRIER;
             call_site(instrumenter, &builder, site, IR_VOID, 0, NULL);
+        } else if (instr->op == IR_FENCE) {
+            site.kind = SITE_FENCE;
+            call_site(instrumenter, &builder, site, IR_VOID, 0, NULL);
         } else if (is_division(instr)) {
             site.kind = SITE_ZERO_DIVISOR;
             call_site_if(instrumenter, &builder,
@@ -293,7 +296,9 @@ static const InterpreterProgram *translate(CheckedKernel *checked, IrFunction *f
 void checked_kernel_build(CheckedKernel *checked, const DeviceKernel *kernel,
                           const CheckOptions *options)
 {
-    Variant variant = {.traits = native_traits() | 1U << IR_TRAIT_CHECKED, .unoptimized = true};
+    Variant variant = {.traits = native_traits() | 1U << IR_TRAIT_CHECKED |
+                                 1U << IR_TRAIT_RELAXED_ATOMICS,
+                       .unoptimized = true};
     bool flushes = !options->keeps_float_denormals || kernel->options->denorms_are_zero;
     if (flushes) {
         variant.traits &= ~(1U << IR_TRAIT_DENORMALS);

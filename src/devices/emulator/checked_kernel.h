@@ -22,6 +22,7 @@ typedef enum SiteKind {
     SITE_ATOMIC,      // (address, operand, last operand) gives the old value
     SITE_BARRIER,
     SITE_SUB_GROUP_BARRIER,
+    SITE_FENCE,
     SITE_SPACE, // (address) gives its IrSpace
     SITE_USE,   // (shadow) of an uninitialised value that matters
     SITE_ZERO_DIVISOR,

@@ -20,7 +20,7 @@ static const Site *site_of(Culprit culprit)
 static const char *action_of(const Site *site)
 {
     if (site->kind == SITE_ATOMIC) {
-        return "atomic update";
+        return site->index == IR_ATOMIC_LOAD ? "atomic read" : "atomic update";
     }
     return site->kind == SITE_STORE ? "write" : "read";
 }
@@ -148,6 +148,7 @@ void report_race(Culprit culprit, const Target *target, uint64_t address, const 
                  TraceKind kind)
 {
     if (may_be_ordered(culprit, target->space, cell->stamps[kind]) ||
+        handover_may_order(&culprit.run->handover, culprit.lane, target->space) ||
         !is_first(culprit, FINDING_RACE)) {
         return;
     }

@@ -35,6 +35,7 @@ void run_pass_barrier(Run *run, IrSpace space)
 // A group has local and private memory of its own, so earlier groups' accesses there do not count.
 static void begin_group(Run *run)
 {
+    handover_begin_group(&run->handover, run->lane_count);
     run_pass_barrier(run, IR_LOCAL);
     run_pass_barrier(run, IR_GLOBAL);
     run->clocks[IR_GLOBAL].group_start = run->clocks[IR_GLOBAL].stretch_start;
@@ -54,6 +55,8 @@ static void run_groups(Run *run)
     run->clocks[IR_LOCAL] = first_tick;
     if (range_is_first_part(run->launch)) {
         run->clocks[IR_GLOBAL] = first_tick;
+    } else {
+        run->handover.released = IR_FENCE_GLOBAL; // as an earlier part may have
     }
     interpreter_begin(program, &run->context);
     ((FrameHeader *)run->context.scratch)->host = run;

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "devices/emulator/checked_kernel.h"
+#include "devices/emulator/handover.h"
 #include "devices/emulator/race.h"
 #include "devices/interpreter/step.h"
 #include "profile/profile.h"
@@ -49,6 +50,7 @@ typedef struct Run {
     Target *targets; // numbered as CheckedKernel says, and then the indirect SVM allocations
     size_t target_count;
     RaceClock clocks[IR_SPACE_COUNT];
+    Handover handover;
     bool sub_groups_have_met[IR_SPACE_COUNT]; // since the group did
 
     uint32_t load_shadows[INTERPRETER_MAX_GROUP_SIZE];

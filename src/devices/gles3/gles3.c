@@ -27,7 +27,9 @@ const CompileTarget gles3_compile_target = {
     .features = "__opencl_c_int64 __opencl_c_images __opencl_c_3d_image_writes "
                 "__opencl_c_read_write_images __opencl_c_generic_address_space "
                 "__opencl_c_program_scope_global_variables "
-                "__opencl_c_work_group_collective_functions __opencl_c_subgroups",
+                "__opencl_c_work_group_collective_functions __opencl_c_subgroups "
+                "__opencl_c_atomic_order_acq_rel __opencl_c_atomic_order_seq_cst "
+                "__opencl_c_atomic_scope_device",
     .has_images = true,
     .sub_group_size = USUAL_SUB_GROUP_SIZE,
 };

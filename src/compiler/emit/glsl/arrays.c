@@ -17,6 +17,7 @@ static const char *const atomic_functions[IR_ATOMIC_COUNT] = {
     [IR_ATOMIC_UMAX] = "atomicMax",
     [IR_ATOMIC_EXCHANGE] = "atomicExchange",
     [IR_ATOMIC_COMPARE_EXCHANGE] = "atomicCompSwap",
+    [IR_ATOMIC_LOAD] = "atomicOr",
 };
 
 ShaderArray *use_binding(Printer *printer, uint32_t binding)

@@ -31,7 +31,8 @@ const ShaderTarget typical_shader_target = {
 
 uint32_t shader_traits(const ShaderTarget *target)
 {
-    return 1U << IR_TRAIT_GPU_MATH | (target->features & SHADER_FUSED_FMA ? 1U << IR_TRAIT_FMA : 0);
+    return 1U << IR_TRAIT_GPU_MATH | 1U << IR_TRAIT_RELAXED_ATOMICS |
+           (target->features & SHADER_FUSED_FMA ? 1U << IR_TRAIT_FMA : 0);
 }
 
 static bool group_fits(const ShaderRequest *request)

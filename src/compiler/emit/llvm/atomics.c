@@ -42,6 +42,9 @@ static Value update_plainly(Writer *writer, const IrInstr *atomic, Value address
 {
     unsigned alignment = ll_size(writer, atomic->type);
     Value old = ll_load(writer, atomic->type, 1, address, alignment);
+    if (atomic->index == IR_ATOMIC_LOAD) {
+        return old;
+    }
     Value updated = operands[0];
     if (atomic->index == IR_ATOMIC_COMPARE_EXCHANGE) {
         updated =
@@ -58,6 +61,11 @@ static Value update(Writer *writer, const IrInstr *atomic, Value address, const 
 {
     if (atomic->space != IR_GLOBAL) {
         return update_plainly(writer, atomic, address, operands);
+    }
+    if (atomic->index == IR_ATOMIC_LOAD) {
+        return ll_value(writer, atomic->type, 1, "load atomic %s, ptr %s seq_cst, align %u",
+                        ll_type(writer, atomic->type, 1), address.name,
+                        ll_size(writer, atomic->type));
     }
     if (atomic->index != IR_ATOMIC_COMPARE_EXCHANGE) {
         return ll_value(writer, atomic->type, 1, "atomicrmw %s ptr %s, %s seq_cst",

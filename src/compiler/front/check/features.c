@@ -13,6 +13,9 @@ typedef struct Feature {
     const char *names; // a final * stands for any ending; the first row with a name decides
 } Feature;
 
+// The extension is needed only where pointers have 64 bits.
+static const char wide_atomics[] = "cl_khr_int64_extended_atomics";
+
 static const Feature features[] = {
     {"pipes", "__opencl_c_pipes", 200,
      "pipe reserve_id_t CLK_NULL_RESERVE_ID is_valid_reserve_id read_pipe write_pipe get_pipe_* "
@@ -25,6 +28,20 @@ static const Feature features[] = {
      "capture_event_profiling_info CLK_ENQUEUE_* CLK_NULL_EVENT CLK_NULL_QUEUE"},
     {"the generic address space", FEATURE_GENERIC_SPACE, 200,
      "generic to_global to_local to_private get_fence"},
+    {"64-bit atomics", "cl_khr_int64_base_atomics", 200, "atomic_long atomic_ulong atomic_double"},
+    {"atomics as wide as a pointer", wide_atomics, 200,
+     "atomic_intptr_t atomic_uintptr_t atomic_size_t atomic_ptrdiff_t"},
+    {"sequentially consistent atomics", FEATURE_SEQ_CST, 200,
+     "memory_order_seq_cst atomic_load atomic_store atomic_exchange atomic_compare_exchange_strong "
+     "atomic_compare_exchange_weak atomic_fetch_add atomic_fetch_sub atomic_fetch_and "
+     "atomic_fetch_or atomic_fetch_xor atomic_fetch_min atomic_fetch_max atomic_flag_test_and_set "
+     "atomic_flag_clear"},
+    {"atomics of device scope", FEATURE_DEVICE_SCOPE, 200, "memory_scope_device"},
+    {"atomics of all devices' scope", FEATURE_ALL_DEVICES_SCOPE, 200, "memory_scope_all_*"},
+    {"atomics with orders and scopes", "", 200,
+     "atomic_int atomic_uint atomic_float atomic_flag* atomic_init atomic_load_explicit "
+     "atomic_store_explicit atomic_exchange_explicit atomic_compare_exchange_* atomic_fetch_* "
+     "atomic_work_item_fence memory_order* memory_scope*"},
     {"program-scope global variables", FEATURE_GLOBAL_VARIABLES, 200, ""},
     {"read-write images", FEATURE_READ_WRITE_IMAGES, 200, ""},
     {"3D image writes", FEATURE_3D_IMAGE_WRITES " cl_khr_3d_image_writes", 100, ""},
@@ -66,7 +83,7 @@ static bool lists_name(const char *patterns, const char *name)
 
 static bool is_on_device(const Checker *checker, const char *macros)
 {
-    bool is_listed = !*macros;
+    bool is_listed = !*macros || (macros == wide_atomics && checker->pointer_size < 8);
     while (*macros && !is_listed) {
         size_t length = strcspn(macros, " ");
         is_listed =

@@ -12,9 +12,10 @@ typedef struct Intrinsic {
 } Intrinsic;
 
 static const char *const atomic_names[IR_ATOMIC_COUNT] = {
-    "add", "and", "or", "xor", "smin", "smax", "umin", "umax", "exchange", "compare_exchange"};
-static const char *const trait_names[IR_TRAIT_COUNT] = {"fma", "gpu_math", "denormals", "fp64",
-                                                        "checked"};
+    "add", "and", "or", "xor", "smin", "smax", "umin", "umax", "exchange", "compare_exchange",
+    "load"};
+static const char *const trait_names[IR_TRAIT_COUNT] = {"fma",  "gpu_math", "denormals",
+                                                        "fp64", "checked",  "relaxed_atomics"};
 
 // What follows the prefix, or NULL.
 static const char *after(const char *text, const char *prefix)

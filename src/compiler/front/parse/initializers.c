@@ -64,6 +64,12 @@ static const Initializer *known_contents(const Expr *value)
 
 static void add_value(Filling *filling, Slot slot, Expr *value, bool is_static)
 {
+    // An atomic type is a struct with this one member, and takes its value without braces.
+    if (type_is_record(slot.type) && !type_is_record(value->type)) {
+        const Field *field =
+            type_member(slot.type, preprocessor_name(filling->parser->preprocessor, "__value"));
+        slot.type = field ? field->type : slot.type;
+    }
     value = check_assignable(filling->parser->checker, value, slot.type, "in an initializer");
     const Initializer *contents = is_static ? known_contents(value) : NULL;
     if (!contents) {
