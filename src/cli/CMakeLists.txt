@@ -25,3 +25,4 @@ find_library(JANSSON_ARCHIVE libjansson.a HINTS ${JANSSON_LIBRARY_DIRS})
 target_link_libraries(anycl_standalone_probe PRIVATE anycl_probe
                       $<$<BOOL:${JANSSON_ARCHIVE}>:${JANSSON_ARCHIVE}>)
 target_link_options(anycl_standalone_probe PRIVATE LINKER:--as-needed,--gc-sections)
+install(TARGETS anycl_standalone_probe)
