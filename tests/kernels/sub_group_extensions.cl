@@ -44,9 +44,10 @@ SIZE(32) kernel void ballots(global uint *bits, global uint *counts, global uint
     }
 }
 
-// test masks: global 8, local 8
-//   out uint {(255 << i & 255) << 8 | (1 << i) - 1}*8
-//   out uint {2060 + (i > 2) + (i > 5)}*8
+// Bits count up to the largest size, though this sub-group is smaller.
+// test masks: global 6, local 6
+//   out uint {(255 << i & 255) << 8 | (1 << i) - 1}*6
+//   out uint {2060 + (i > 2)}*6
 SIZE(8) kernel void masks(global uint *bits, global uint *facts)
 {
     uint i = get_global_id(0);

@@ -196,7 +196,7 @@ uint __count_bits(uint4 value)
 
 uint sub_group_ballot_bit_count(uint4 value)
 {
-    return __count_bits(value & __bits_below(get_sub_group_size()));
+    return __count_bits(value & __bits_below(get_max_sub_group_size()));
 }
 
 uint sub_group_ballot_inclusive_scan(uint4 value)
@@ -211,14 +211,14 @@ uint sub_group_ballot_exclusive_scan(uint4 value)
 
 uint sub_group_ballot_find_lsb(uint4 value)
 {
-    uint4 bits = value & __bits_below(get_sub_group_size());
+    uint4 bits = value & __bits_below(get_max_sub_group_size());
     uint4 lowest = (uint4)(31, 63, 95, 127) - clz(bits & -bits);
     return bits.x ? lowest.x : bits.y ? lowest.y : bits.z ? lowest.z : lowest.w;
 }
 
 uint sub_group_ballot_find_msb(uint4 value)
 {
-    uint4 bits = value & __bits_below(get_sub_group_size());
+    uint4 bits = value & __bits_below(get_max_sub_group_size());
     uint4 highest = (uint4)(31, 63, 95, 127) - clz(bits);
     return bits.w ? highest.w : bits.z ? highest.z : bits.y ? highest.y : highest.x;
 }
