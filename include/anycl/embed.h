@@ -31,7 +31,8 @@ CL_API_ENTRY cl_int CL_API_CALL clSetLogCallbackANYCL(cl_log_level_anycl level,
 typedef struct cl_gl_source_anycl {
     // Makes a context current on the calling thread, and returns any handle for it; or NULL.
     // `version` is the least that will do, times ten: 20 or 31. The context needs no surface. It is
-    // new, or as AnyCL last released it, and is AnyCL's alone until it is released.
+    // new, or as AnyCL last released it unless a reset has lost it, and is AnyCL's alone until it
+    // is released.
     void *(CL_CALLBACK *acquire)(cl_uint version, void *user_data);
     // Called on the thread that acquired it, where it is still current. The last call comes while
     // the process exits.

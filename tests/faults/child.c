@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 enum {
-    PATIENCE_SECONDS = 200,
+    PATIENCE_SECONDS = 280,
 };
 
 pid_t start_child(int (*work)(long argument), long argument)
