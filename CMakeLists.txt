@@ -3,6 +3,7 @@ project(AnyCL VERSION 0.1.0 DESCRIPTION "OpenCL for machines that have none" LAN
 
 option(ANYCL_WERROR "Treat compiler warnings as errors" OFF)
 option(ANYCL_DRIVER_ONLY "Build only the driver's libraries, which need no other library" OFF)
+option(ANYCL_WITH_PROBE "With ANYCL_DRIVER_ONLY, also build anycl-probe, which needs Jansson" OFF)
 if(PROJECT_IS_TOP_LEVEL AND NOT ANYCL_DRIVER_ONLY)
   option(ANYCL_BUILD_TESTS "Build the tests" ON)
 else()
