@@ -65,12 +65,12 @@ Inference infer_units(const Curve *groups)
     double second_start = curve_at(groups, units + 1);
     double second_end = curve_at(groups, 2.0 * units);
     double third = curve_at(groups, 2.0 * units + 1);
-    if (first == 0 || !is_within(second_start / first, 1.4, 2.4) ||
-        !is_within(second_end / first, 1.6, 2.5)) {
+    // The second tread must be level: a straight line also rises by half from 2 groups to 3.
+    if (first == 0 || !is_within(second_start / first, 1.6, 2.4) ||
+        !is_within(second_end / second_start, 0.8, 1.2)) {
         return (Inference){0};
     }
-    bool has_second_step = second_end < 1.15 * second_start && third > 1.25 * second_end;
-    return (Inference){units, has_second_step ? HIGH : MEDIUM};
+    return (Inference){units, third > 1.25 * second_end ? HIGH : MEDIUM};
 }
 
 // The index at which a curve of two levels changes from one to the other, or 0 if it has not two.

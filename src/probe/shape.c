@@ -22,6 +22,7 @@ typedef struct Shape {
     Lab *lab;
     cl_program program;
     Spin spin;
+    bool keeps_groups; // without a barrier, the driver is free to regroup the items
     size_t group_size;
     double round_seconds; // of one group, alone
 } Shape;
@@ -123,7 +124,8 @@ static void find_units(Shape *shape)
         lab_unknown(shape->lab, "compute_units",
                     "%u groups run at once, but one may not fill a unit", units.value);
     } else {
-        lab_measure(shape->lab, "compute_units", json_integer(units.value), units.confidence,
+        lab_measure(shape->lab, "compute_units", json_integer(units.value),
+                    shape->keeps_groups ? units.confidence : LOW,
                     "%u groups take %.2f times as long as %u", units.value + 1,
                     curve_at(&curve, units.value + 1) / curve_at(&curve, units.value), units.value);
     }
@@ -227,7 +229,8 @@ void find_shape(Lab *lab)
 {
     bool has_barriers = !json_is_false(report_get(lab->report, "measured", "barriers"));
     const char *options = has_barriers ? "-D SHAPE -D KEEP_GROUPS" : "-D SHAPE";
-    Shape shape = {.lab = lab, .program = spin_build(lab, "float", 1, options)};
+    Shape shape = {
+        .lab = lab, .keeps_groups = has_barriers, .program = spin_build(lab, "float", 1, options)};
     shape.spin = (Spin){.kernel = lab_kernel(shape.program, "spin"), .rounds = 1};
     for (size_t size = lab_group_size(lab, LARGEST_GROUP); size && !shape.group_size; size /= 2) {
         if (lab_step(lab, "timing a group of %zu", size) &&

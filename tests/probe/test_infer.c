@@ -109,10 +109,12 @@ static void says_unknown_and_does_not_guess(void **state)
 {
     (void)state;
     static const Point ramp[] = {{1, 1}, {16, 1.1}, {23, 1.45}, {24, 1.51}, {46, 2.9}, {47, 2.95}};
+    static const Point line[] = {{1, 1.4}, {2, 2}, {3, 3}, {4, 4}, {5, 5}};
     static const Point flat[] = {{4, 1}, {8, 1.02}, {16, 1}, {32, 1.01}, {64, 1}};
     static const Point jagged[] = {{1, 2}, {2, 1}, {4, 2}, {8, 1}, {16, 1}};
     double sizes[MOST_CACHES];
     assert_int_equal(infer_units(CURVE(ramp)).value, 0);
+    assert_int_equal(infer_units(CURVE(line)).value, 0);
     assert_int_equal(infer_units(CURVE(flat)).value, 0);
     assert_int_equal(infer_units(&(Curve){0}).value, 0);
     assert_int_equal(infer_simd_width(CURVE(jagged)).value, 0);
