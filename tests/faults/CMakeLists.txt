@@ -54,6 +54,9 @@ target_compile_definitions(test_faults_process PRIVATE DRIVER_PATH="$<TARGET_FIL
 add_fault_test(process cpu JIT on)
 add_fault_test(process gles3)
 add_fault_test(process gles2)
+# In the child of a fork, what the other threads held looks leaked.
+set_property(TEST faults.process.cpu.on faults.process.gles3 faults.process.gles2
+             APPEND PROPERTY ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
 
 # localedef's status of 1 means that the other categories are missing.
 set(comma ${CMAKE_CURRENT_BINARY_DIR}/comma)

@@ -246,10 +246,24 @@ static bool adopt_current_context(Gl *gl, unsigned version, DeviceError *error)
     return !missing && identity->version >= version;
 }
 
+// Mesa unloads its driver with the last display, and a leak checker then reports all that the
+// driver kept. One of its constant strings tells which library it is.
+static void keep_driver_loaded(const Gl *gl)
+{
+    Dl_info driver;
+    if (gl->GetString && dladdr(gl->GetString(GL_SHADING_LANGUAGE_VERSION), &driver)) {
+        dlopen(driver.dli_fname, RTLD_LAZY | RTLD_LOCAL | RTLD_NOLOAD);
+    }
+}
+
 static bool try_display(Gl *gl, EGLDisplay display, unsigned version, DeviceError *error)
 {
-    if (make_context(gl->egl, display, version) && adopt_current_context(gl, version, error)) {
-        return true;
+    if (make_context(gl->egl, display, version)) {
+        bool will_do = adopt_current_context(gl, version, error);
+        keep_driver_loaded(gl);
+        if (will_do) {
+            return true;
+        }
     }
     drop_context(gl->egl);
     return false;
