@@ -28,7 +28,7 @@ enum {
 #endif
 
 enum {
-    ALIGNMENT = 16,
+    ALIGNMENT = _Alignof(max_align_t), // all that the heap gives: 8 on 32-bit Arm
     FIRST_CHUNK_SIZE = 8 << 10,
     LARGEST_CHUNK_SIZE = 1 << 20,
     DEFAULT_LIMIT = 900 << 20,

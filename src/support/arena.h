@@ -26,7 +26,7 @@ const char *arena_failure_reason(const Arena *arena);
 // A short-lived arena that fails through its parent's guard, and dies with it at the latest.
 Arena *arena_create_scratch(Arena *parent);
 
-// Zeroed, aligned to 16 bytes, never NULL.
+// Zeroed, aligned as by malloc, never NULL.
 void *arena_alloc(Arena *arena, size_t size);
 void *arena_alloc_array(Arena *arena, size_t count, size_t size);
 void *arena_copy(Arena *arena, const void *memory, size_t size);
