@@ -15,6 +15,13 @@ endfunction()
 
 add_precompiled_test(native native ANYCL_DEVICES=cpu ANYCL_JIT=on)
 add_precompiled_test(jit_off interpreted ANYCL_DEVICES=cpu ANYCL_JIT=off)
+
+if(test_target MATCHES "^aarch64")
+  add_executable(test_far_pages test_far_pages.c)
+  target_link_libraries(test_far_pages PRIVATE anycl_devices)
+  add_test(NAME precompiled.far_pages COMMAND test_far_pages)
+endif()
+
 if(CMAKE_CROSSCOMPILING)
   return()
 endif()
