@@ -359,6 +359,7 @@ void emulator_attach(Device *device, const Profile *profile)
         compile_target_has(target, FEATURE_SUB_GROUPS)) {
         target->sub_group_size = width ? 1U << floor_log2(width) : USUAL_SUB_GROUP_SIZE;
     }
+    device->info.variables_address = FIRST_ARGUMENT_ADDRESS;
     emulator.profile = profile;
     emulator.options.keeps_float_denormals = profile->behaviour.keeps_float_denormals;
     emulator.options.counts_work = getenv(STATISTICS_VARIABLE) != NULL;
