@@ -97,7 +97,7 @@ cl_int map_submit(const Submission *submission, const Area *area, const size_t e
     Memory *root = area->memory->root;
     uint8_t *bytes = root->user_pointer ? root->user_pointer : memory_host_bytes(root);
     if (!bytes) {
-        return CL_MAP_FAILURE;
+        return CL_OUT_OF_HOST_MEMORY;
     }
     bytes += area->memory->offset + area->offset;
     Area mapped = {
