@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "runtime/kernel.h"
 #include "support/log.h"
 
 cl_int refuse(cl_int code, const char *code_name, const char *format, ...)
@@ -115,4 +116,18 @@ void *conclude(void *result, cl_int status, cl_int *errcode_ret)
         *errcode_ret = status;
     }
     return result;
+}
+
+bool check_kernel_on_device(cl_int *status, cl_kernel kernel, cl_device_id *device)
+{
+    if (!check_handle(status, kernel, OBJECT_KERNEL)) {
+        return false;
+    }
+    const DeviceList *devices = &kernel->program->devices;
+    if (!*device && devices->count == 1) {
+        *device = devices->items[0];
+    }
+    return check_handle(status, *device, OBJECT_DEVICE) &&
+           REQUIRE(status, kernel->built[(*device)->index], CL_INVALID_DEVICE,
+                   "the kernel has not been built for this device");
 }

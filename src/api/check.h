@@ -42,3 +42,6 @@ bool check_memory_on_queue(cl_int *status, cl_mem memory, const Queue *queue);
 
 // Ends a call that returns an object or a pointer.
 void *conclude(void *result, cl_int status, cl_int *errcode_ret);
+
+// A null device becomes the kernel's, if that has only one.
+bool check_kernel_on_device(cl_int *status, cl_kernel kernel, cl_device_id *device);

@@ -296,16 +296,7 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
 {
     const Query query = {param_name, param_value_size, param_value, param_value_size_ret};
     cl_int status = CL_SUCCESS;
-    if (!check_handle(&status, kernel, OBJECT_KERNEL)) {
-        return status;
-    }
-    const DeviceList *devices = &kernel->program->devices;
-    if (!device && devices->count == 1) {
-        device = devices->items[0];
-    }
-    if (!check_handle(&status, device, OBJECT_DEVICE) ||
-        !REQUIRE(&status, kernel->built[device->index], CL_INVALID_DEVICE,
-                 "the kernel has not been built for this device")) {
+    if (!check_kernel_on_device(&status, kernel, &device)) {
         return status;
     }
     const BuiltKernel *built = kernel->built[device->index];

@@ -61,16 +61,7 @@ cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device,
                                size_t *param_value_size_ret)
 {
     cl_int status = CL_SUCCESS;
-    if (!check_handle(&status, kernel, OBJECT_KERNEL)) {
-        return status;
-    }
-    const DeviceList *devices = &kernel->program->devices;
-    if (!device && devices->count == 1) {
-        device = devices->items[0];
-    }
-    if (!check_device_of(&status, devices, device) ||
-        !REQUIRE(&status, kernel->built[device->index], CL_INVALID_DEVICE,
-                 "the kernel has not been built for this device") ||
+    if (!check_kernel_on_device(&status, kernel, &device) ||
         !REQUIRE(&status, device->device.info.target.sub_group_size, CL_INVALID_OPERATION,
                  "the device does not have sub-groups")) {
         return status;

@@ -112,28 +112,6 @@ static bool keeps_stride(const Lanes *lanes, const IrInstr *instr, Form first)
     }
 }
 
-// A value that counts up from a multiple of the tile's width has its lane in its low bits, and the
-// same high bits throughout. So `l % 16` is strided and `l / 16` uniform, up to that width.
-static bool splits_at_tile(const Lanes *lanes, const IrInstr *instr, Form *form)
-{
-    const IrInstr *last = instr->operands[instr->operand_count - 1];
-    if ((instr->op != IR_AND && instr->op != IR_LSHR && instr->op != IR_ASHR) ||
-        !ir_is_constant(last) || form->stride != 1) {
-        return false;
-    }
-    uint64_t low = tile_width(lanes->tile) - 1;
-    uint64_t shift = last->bits & (ir_type_bits(instr->type) - 1);
-    uint64_t kept = low & (instr->op == IR_AND ? last->bits : UINT64_MAX << shift);
-    bool keeps_all = instr->op == IR_AND && kept == low;
-    unsigned place = 0;
-    if ((kept != 0 && !keeps_all) || !find_place_in_tile(lanes, instr->operands[0], 0, &place) ||
-        place != 0) {
-        return false;
-    }
-    *form = strided(lanes, instr->type, keeps_all, form->by_row);
-    return true;
-}
-
 // For an op with a strided or scaled operand, and no varying one.
 static Form linear_form(Lanes *lanes, const IrInstr *instr, FormKind loosest, bool by_row)
 {
@@ -159,8 +137,9 @@ static Form linear_form(Lanes *lanes, const IrInstr *instr, FormKind loosest, bo
     if (op == IR_XOR && ir_is_constant(last) && last->bits == ir_type_mask(instr->type)) {
         return strided(lanes, instr->type, 0 - (uint64_t)a.stride, by_row);
     }
-    if (splits_at_tile(lanes, instr, &a)) {
-        return a;
+    uint64_t stride = 0;
+    if (a.stride == 1 && splits_at_tile(lanes, instr, &stride)) {
+        return strided(lanes, instr->type, stride, by_row);
     }
     return keeps_stride(lanes, instr, a) ? strided(lanes, instr->type, (uint64_t)a.stride, by_row)
                                          : varying(by_row);

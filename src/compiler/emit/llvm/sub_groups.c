@@ -104,12 +104,30 @@ static bool find_low_bits(const Lanes *lanes, const IrInstr *value, unsigned lan
     return ir_evaluate(value->op, value->type, value->operands[0]->type, operands, bits);
 }
 
-bool find_place_in_tile(const Lanes *lanes, const IrInstr *value, unsigned lane, unsigned *place)
+// False if the value, modulo the tile's width, is not known in this lane.
+static bool find_place_in_tile(const Lanes *lanes, const IrInstr *value, unsigned lane,
+                               unsigned *place)
 {
     uint64_t bits = 0;
     bool is_known = find_low_bits(lanes, value, lane, SEARCH_DEPTH, &bits);
     *place = (unsigned)(bits % tile_width(lanes->tile));
     return is_known;
+}
+
+bool splits_at_tile(const Lanes *lanes, const IrInstr *instr, uint64_t *stride)
+{
+    const IrInstr *last = instr->operands[instr->operand_count - 1];
+    if ((instr->op != IR_AND && instr->op != IR_LSHR && instr->op != IR_ASHR) ||
+        !ir_is_constant(last)) {
+        return false;
+    }
+    uint64_t low = tile_width(lanes->tile) - 1;
+    uint64_t shift = last->bits & (ir_type_bits(instr->type) - 1);
+    uint64_t kept = low & (instr->op == IR_AND ? last->bits : UINT64_MAX << shift);
+    *stride = instr->op == IR_AND && kept == low;
+    unsigned place = 0;
+    return (kept == 0 || *stride == 1) &&
+           find_place_in_tile(lanes, instr->operands[0], 0, &place) && place == 0;
 }
 
 // Code

@@ -7,5 +7,6 @@
 // long row. Returns the variant to plan with, which then has no local size.
 const Variant *align_sub_groups(Arena *arena, IrFunction *function, const Variant *variant);
 
-// An integer's value in one lane of any tile, modulo the tile's width. False if that is not known.
-bool find_place_in_tile(const Lanes *lanes, const IrInstr *value, unsigned lane, unsigned *place);
+// For an op whose first operand counts up by one. If that starts at a multiple of the tile's width,
+// `l % 16` counts up too and `l / 16` is uniform, in tiles up to that wide. Gives the stride.
+bool splits_at_tile(const Lanes *lanes, const IrInstr *instr, uint64_t *stride);
