@@ -140,7 +140,7 @@ static void a_fork_during_a_launch_hangs_neither_side(void **state)
     assert_ok(run_child(fork_when_busy, 0));
 }
 
-#define FIND(name) __typeof__(name) *shared_##name = dlsym(library, #name)
+#define SHARED(name) ((__typeof__(name) *)dlsym(library, #name))
 
 // The shared library is a second driver, beside the one that is linked in.
 static int unload_while_busy(long unused)
@@ -152,23 +152,16 @@ static int unload_while_busy(long unused)
     for (int i = 0; i < 2; i++) {
         void *library = dlopen(DRIVER_PATH, RTLD_NOW | RTLD_LOCAL);
         assert_non_null(library);
-        FIND(clGetDeviceIDs);
-        FIND(clCreateContext);
-        FIND(clCreateCommandQueue);
-        FIND(clCreateBuffer);
-        FIND(clEnqueueFillBuffer);
-        FIND(clFlush);
-        FIND(clFinish);
         cl_device_id device = NULL;
         size_t size = 8 << 20;
-        assert_ok(shared_clGetDeviceIDs(NULL, CL_DEVICE_TYPE_ALL, 1, &device, NULL));
-        assert_ok(i > 0 ? shared_clFinish(queues[0]) : CL_SUCCESS);
-        contexts[i] = shared_clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
-        queues[i] = shared_clCreateCommandQueue(contexts[i], device, 0, NULL);
-        buffers[i] = shared_clCreateBuffer(contexts[i], 0, size, NULL, NULL);
-        assert_ok(shared_clEnqueueFillBuffer(queues[i], buffers[i], &i, sizeof i, 0, size, 0, NULL,
-                                             NULL));
-        assert_ok(shared_clFlush(queues[i]));
+        assert_ok(SHARED(clGetDeviceIDs)(NULL, CL_DEVICE_TYPE_ALL, 1, &device, NULL));
+        assert_ok(i > 0 ? SHARED(clFinish)(queues[0]) : CL_SUCCESS);
+        contexts[i] = SHARED(clCreateContext)(NULL, 1, &device, NULL, NULL, NULL);
+        queues[i] = SHARED(clCreateCommandQueue)(contexts[i], device, 0, NULL);
+        buffers[i] = SHARED(clCreateBuffer)(contexts[i], 0, size, NULL, NULL);
+        assert_ok(SHARED(clEnqueueFillBuffer)(queues[i], buffers[i], &i, sizeof i, 0, size, 0, NULL,
+                                              NULL));
+        assert_ok(SHARED(clFlush)(queues[i]));
         assert_ok(dlclose(library));
     }
     return OWN_STATUS;
