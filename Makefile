@@ -70,11 +70,14 @@ lint:
 	cmake --build --preset release --target all bench_kernels
 	scripts/lint build $(JOBS)
 
+# Both write the manifest, which is root's after `sudo make install`.
 install: all
+	@rm -f build/install_manifest.txt
 	cmake --install build --strip --prefix "$(PREFIX)"
 
 package: all
 	@scripts/packages package
+	@rm -f build/install_manifest.txt
 	cd build && cpack
 
 clean:
