@@ -4,6 +4,13 @@ target_link_libraries(kernel_runner PUBLIC anycl_support precompiler OpenCL)
 add_executable(run_kernels)
 target_link_libraries(run_kernels PRIVATE kernel_runner)
 
+# For ports/run.
+add_executable(run_kernels_static EXCLUDE_FROM_ALL $<TARGET_OBJECTS:kernel_runner>)
+target_link_libraries(run_kernels_static PRIVATE precompiler anycl_static)
+if(CMAKE_C_COMPILER MATCHES musl)
+  target_link_options(run_kernels_static PRIVATE -static)
+endif()
+
 add_executable(run_kernels_bare runner/bare.c)
 target_link_libraries(run_kernels_bare PRIVATE kernel_runner)
 set_target_properties(run_kernels_bare PROPERTIES ENABLE_EXPORTS ON)
