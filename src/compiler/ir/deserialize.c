@@ -256,14 +256,43 @@ static IrArgument read_argument(Reader *reader, uint32_t block_size)
     return argument;
 }
 
-static void check_entry(Reader *reader, const IrKernel *kernel)
+// A pointer is read whole from its slot, and any other value from the bytes that are no pointer.
+static bool reads_an_argument(const IrKernel *kernel, const IrInstr *instr)
 {
-    const IrFunction *entry = kernel->entry;
-    require(reader, entry->is_defined && entry->parameters.count == 0);
-    for (const IrInstr *instr = entry->body.first; instr; instr = ir_walk(instr)) {
-        if (instr->op == IR_ARGUMENT) {
-            uint64_t end = (uint64_t)instr->index + ir_type_size(entry, instr->type);
-            require(reader, end <= kernel->argument_block_size);
+    const IrArgument *argument = ir_argument_at(kernel, instr->index);
+    if (!argument) {
+        return false;
+    }
+    uint32_t start = instr->index - argument->offset;
+    uint32_t size = ir_type_size(kernel->entry, instr->type);
+    bool has_pointer = argument->kind != IR_ARGUMENT_VALUE && argument->kind != IR_ARGUMENT_SAMPLER;
+    if (instr->type == IR_POINTER) {
+        return has_pointer && start == 0;
+    }
+    return (!has_pointer || start >= IR_POINTER_SLOT_SIZE) && start % size == 0 &&
+           size <= argument->size - start;
+}
+
+// A kernel's entry is its own, nothing calls it, and no other function reads arguments.
+static void check_entries(Reader *reader)
+{
+    const IrModule *module = reader->module;
+    const IrKernel **owners =
+        ARENA_ARRAY(reader->scratch, const IrKernel *, module->functions.count);
+    for (size_t i = 0; i < module->kernels.count; i++) {
+        const IrFunction *entry = module->kernels.items[i]->entry;
+        require(reader, !owners[entry->id] && entry->is_defined && !entry->is_external &&
+                            entry->parameters.count == 0 && entry->return_type == IR_VOID);
+        owners[entry->id] = module->kernels.items[i];
+    }
+    for (size_t i = 0; i < module->functions.count && !reader->has_failed; i++) {
+        for (const IrInstr *instr = module->functions.items[i]->body.first; instr;
+             instr = ir_walk(instr)) {
+            if (instr->op == IR_ARGUMENT) {
+                require(reader, owners[i] && reads_an_argument(owners[i], instr));
+            } else if (instr->op == IR_CALL) {
+                require(reader, !owners[instr->callee->id]);
+            }
         }
     }
 }
@@ -286,12 +315,14 @@ static void read_kernel(Reader *reader)
     kernel->local_size = read_word(reader);
     kernel->private_size = read_word(reader);
     kernel->has_barrier = read_bool(reader);
+    uint32_t end = 0;
     for (size_t count = read_count(reader); count > 0 && !reader->has_failed; count--) {
         IrArgument argument = read_argument(reader, kernel->argument_block_size);
+        require(reader, argument.offset >= end);
+        end = argument.offset + argument.size;
         require(reader, argument.kind != IR_ARGUMENT_PRINTF || count == 1);
         ARRAY_PUSH(reader->arena, &kernel->arguments, argument);
     }
-    check_entry(reader, kernel);
     ARRAY_PUSH(reader->arena, &module->kernels, kernel);
 }
 
@@ -321,6 +352,7 @@ static void read_module(Reader *reader)
     for (size_t count = read_count(reader); count > 0 && !reader->has_failed; count--) {
         read_kernel(reader);
     }
+    check_entries(reader);
 }
 
 IrModule *ir_deserialize(Arena *arena, const void *bytes, size_t size, unsigned version)

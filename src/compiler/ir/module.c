@@ -37,10 +37,16 @@ const IrKernel *ir_module_find_kernel(const IrModule *module, const char *name)
 
 const IrArgument *ir_argument_at(const IrKernel *kernel, uint32_t offset)
 {
-    for (size_t i = 0; i < kernel->arguments.count; i++) {
-        const IrArgument *argument = &kernel->arguments.items[i];
-        if (offset >= argument->offset && offset - argument->offset < argument->size) {
+    size_t low = 0;
+    for (size_t high = kernel->arguments.count; low < high;) { // they lie in order
+        size_t middle = (low + high) / 2;
+        const IrArgument *argument = &kernel->arguments.items[middle];
+        if (offset < argument->offset) {
+            high = middle;
+        } else if (offset - argument->offset < argument->size) {
             return argument;
+        } else {
+            low = middle + 1;
         }
     }
     return NULL;
