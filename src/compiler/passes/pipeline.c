@@ -9,7 +9,28 @@
 
 enum {
     MOST_ROUNDS = 40,
+    DEEPEST_COMPILED_NESTING = 128,
 };
+
+static bool nests_deeper(const IrBlock *block, unsigned depth)
+{
+    for (const IrInstr *instr = block->first; instr; instr = instr->next) {
+        for (int i = 0; instr->blocks && i < IR_RESULTS; i++) {
+            if (depth == 0 || nests_deeper(&instr->blocks[i], depth - 1)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+void refuse_deep_nesting(const IrFunction *function)
+{
+    if (nests_deeper(&function->body, DEEPEST_COMPILED_NESTING)) {
+        arena_fail(function->arena, "its blocks are nested more than %d deep",
+                   DEEPEST_COMPILED_NESTING);
+    }
+}
 
 void check_after_pass(const IrFunction *function, const char *pass_name)
 {

@@ -55,5 +55,8 @@ void optimize_function(IrFunction *function, const Variant *variant);
 // The cheap part of that, for a function about to be inlined.
 void optimize_callee(IrFunction *function, const Variant *variant);
 
+// Fails the arena if LLVM or a shader compiler would take too long over the function's nesting.
+void refuse_deep_nesting(const IrFunction *function);
+
 // In debug builds, fails the arena if the pass of this name left the function unsound.
 void check_after_pass(const IrFunction *function, const char *pass_name);

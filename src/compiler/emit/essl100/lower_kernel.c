@@ -233,6 +233,7 @@ FragmentKernel *lower_fragment_kernel(Arena *arena, const FragmentRequest *reque
     variant.unoptimized = false;
     optimize_function(function, &variant);
     check_instrs(kernel, function);
+    refuse_deep_nesting(function);
 
     MemoryPlan plan = {request->kernel, request->places, .private_limit = PRIVATE_LIMIT};
     kernel->constants = pass_place_variables(function, &variant, &plan);

@@ -150,6 +150,7 @@ Shader translate_compute_shader(Arena *arena, const ShaderRequest *request)
     variant.is_draft = request->shape.is_draft;
     variant.lacks_lock_step = !runs_in_lock_step(request);
     IrFunction *function = prepare_kernel(arena, request->kernel, &variant);
+    refuse_deep_nesting(function);
     if (function->sub_group_size || group_fits(request)) {
         shape_group(function, &variant, request);
     } else {

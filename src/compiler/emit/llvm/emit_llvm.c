@@ -298,6 +298,7 @@ static void prepare(Emitter *emitter, const IrKernel *kernel, const Variant *var
     Writer *writer = emitter->frame.writer;
     Arena *arena = writer->arena;
     IrFunction *function = prepare_kernel(arena, kernel, variant);
+    refuse_deep_nesting(function);
     variant = align_sub_groups(arena, function, variant);
     unroll_row_loops(arena, function, variant);
     const Plan *plan = plan_kernel(arena, function, variant, target);
