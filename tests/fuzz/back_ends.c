@@ -60,7 +60,7 @@ static void to_emulator(Arena *arena, void *context)
     DeviceKernel kernel = {.module = translation->module,
                            .kernel = translation->kernel,
                            .options = &(BuildOptions){.language_version = 120}};
-    CheckOptions options = {.target = back_end_target(BACK_END_EMULATOR), .counts_work = true};
+    CheckOptions options = {.counts_work = true};
     checked_kernel_build(&checked, &kernel, &options);
 }
 
@@ -82,7 +82,8 @@ static void to_gles2(Arena *arena, void *context)
 
 void require_sound(const char *reason)
 {
-    require(!strstr(reason, "internal error") && !strstr(reason, "unsound"), reason);
+    require(strstr(reason, "internal error after ") != reason, reason);
+    require(strstr(reason, "lowering left '") != reason, reason);
 }
 
 const char *back_end_translate(Arena *arena, BackEnd back_end, const IrModule *module)

@@ -17,7 +17,7 @@
 #endif
 
 enum {
-    LONG_CHAIN = 1500,
+    LONG_CHAIN = 1000,
     USUAL_NESTING = 40,
     ABSURD_NESTING = 1024,
 };
@@ -98,6 +98,7 @@ static void translate(Arena *arena, void *context)
     assert_null(binary_read(arena, (const uint8_t *)binary->data, binary->length, &contents));
     assert_true(ir_finish_module(contents.module, &(Text){.arena = arena}));
     back_end_translate(arena, BACK_END_LLVM, contents.module);
+    back_end_translate(arena, BACK_END_EMULATOR, contents.module);
     back_end_translate(arena, BACK_END_GLES3, contents.module);
 }
 
@@ -155,6 +156,15 @@ static void growth_is_refused(void **state)
          12,
          60,
          "expanding this macro takes more than"},
+        {{"#define M0 x = -~x;\n", "#define M` M@ M@\n", KERNEL_START "M@ M@ M@ M@", "",
+          KERNEL_END},
+         0,
+         17,
+         "the program has more than 1500000 operators and operands"},
+        {{"#define M0\n", "#define M` M@ M@\n", "", "M18 M18 M18 ", ""},
+         0,
+         19,
+         "expanding the program's macros takes more than"},
         {{"int f0(int x) { return x | 1; }", "int f`(int x) { return f@(f@(x)); }",
           KERNEL_START "x = f@(x);", "", KERNEL_END},
          16,

@@ -10,7 +10,7 @@
 enum {
     INVOCATION_DEPTH_LIMIT = 256, // macros within the arguments of macros
     USE_WORK_LIMIT = 4 << 20,     // for one use in a file, with all that it leads to
-    TOTAL_WORK_LIMIT = 48 << 20,
+    TOTAL_WORK_LIMIT = 24 << 20,
 };
 
 typedef struct TokenRange {

@@ -24,6 +24,7 @@ typedef struct Checker {
     bool may_contract;
     bool is_muted;    // while the parser unwinds from a syntax error
     unsigned deepest; // of the expressions in the current statement expression
+    unsigned node_count;
 } Checker;
 
 // Whether a value of the type would need cl_khr_fp16, which the target lacks.

@@ -1,6 +1,10 @@
 // Makes tree nodes, keeps their depth within what a small stack can walk, and reports errors.
 #include "compiler/front/check/check.h"
 
+enum {
+    NODE_LIMIT = 1500000, // not counting constants, of which a table may have more
+};
+
 Expr *check_failure(Checker *checker, Location location)
 {
     return check_node(checker, EXPR_ERROR, type_basic(TYPE_ERROR), location, NULL, NULL);
@@ -51,6 +55,10 @@ void check_depth(Checker *checker, Expr *expr, const Expr *operand)
 Expr *check_node(Checker *checker, ExprKind kind, const Type *type, Location location, Expr *left,
                  Expr *right)
 {
+    if (kind != EXPR_CONSTANT && ++checker->node_count > NODE_LIMIT) {
+        report_fatal(checker->sources, location,
+                     "the program has more than %d operators and operands", NODE_LIMIT);
+    }
     Expr *expr = ARENA_NEW(checker->arena, Expr);
     *expr = (Expr){.kind = kind, .location = location, .type = type, .left = left, .right = right};
     if (left && expr_chains_left(expr) && expr_chains_left(left)) {
