@@ -22,7 +22,10 @@ kernel void swizzles(int one, global int4 *out)
 // test updates: global 1
 //   value int 200
 //   out int 144 -56 1 0 7 13 3 400 1
-int bump(int *x) { return *x += 5, 1; }
+int bump(int *x)
+{
+    return *x += 5, 1;
+}
 
 kernel void updates(int n, global int *out)
 {
@@ -85,10 +88,18 @@ kernel void switches(global int *plain, global int *duff)
     duff[i] = sum;
 }
 
-#define STEP(n) if (i == n) x = 2 * n; else
-#define STEPS(n) STEP(n##0) STEP(n##1) STEP(n##2) STEP(n##3) STEP(n##4) STEP(n##5) STEP(n##6) STEP(n##7) STEP(n##8) STEP(n##9)
-#define PICK(n) i < n ? n :
-#define PICKS(n) PICK(n##1) PICK(n##2) PICK(n##3) PICK(n##4) PICK(n##5) PICK(n##6) PICK(n##7) PICK(n##8) PICK(n##9)
+#define STEP(n)                                                                                    \
+    if (i == n)                                                                                    \
+        x = 2 * n;                                                                                 \
+    else
+#define STEPS(n)                                                                                   \
+    STEP(n##0)                                                                                     \
+    STEP(n##1) STEP(n##2) STEP(n##3) STEP(n##4) STEP(n##5) STEP(n##6) STEP(n##7) STEP(n##8)        \
+        STEP(n##9)
+#define PICK(n) i < n ? n:
+#define PICKS(n)                                                                                   \
+    PICK(n##1)                                                                                     \
+    PICK(n##2) PICK(n##3) PICK(n##4) PICK(n##5) PICK(n##6) PICK(n##7) PICK(n##8) PICK(n##9)
 
 // test ladders: global 42
 //   out int {2 * i}*40 -1 -1
@@ -101,9 +112,22 @@ kernel void ladders(global int *ifs, global int *choices)
     choices[i] = PICKS() PICKS(1) PICKS(2) PICKS(3) 0;
 }
 
-typedef struct { int id; union { short halves[2]; int whole; }; float2 at; } Item;
-typedef struct { Item items[40]; } Crate;
-typedef struct __attribute__((packed)) { char tag; int value; short rest[2]; } Packed;
+typedef struct {
+    int id;
+    union {
+        short halves[2];
+        int whole;
+    };
+    float2 at;
+} Item;
+typedef struct {
+    Item items[40];
+} Crate;
+typedef struct __attribute__((packed)) {
+    char tag;
+    int value;
+    short rest[2];
+} Packed;
 
 Item swapped(Item item)
 {
@@ -120,15 +144,26 @@ kernel void aggregates(Packed packed, int one, global int *out)
     Crate crate = {{[1] = {5, {{1, 2}}, (float2)(3, 4)}, 9, [3].id = 8, [3] = {.whole = 6}}};
     Crate copy = crate;
     Item item = one ? swapped(copy.items[one]) : (Item){0};
-    int results[] = {item.id, item.whole, item.at.x, copy.items[1].at.x, copy.items[39 * one].id,
-                     copy.items[2].id, copy.items[3].id, copy.items[3].halves[one - 1], packed.tag,
-                     packed.value, packed.rest[one]};
+    int results[] = {item.id,
+                     item.whole,
+                     item.at.x,
+                     copy.items[1].at.x,
+                     copy.items[39 * one].id,
+                     copy.items[2].id,
+                     copy.items[3].id,
+                     copy.items[3].halves[one - 1],
+                     packed.tag,
+                     packed.value,
+                     packed.rest[one]};
     for (int i = 0; i < 11; i++) {
         out[i] = results[i];
     }
 }
 
-typedef struct link { constant struct link *next; constant char *name; } Link;
+typedef struct link {
+    constant struct link *next;
+    constant char *name;
+} Link;
 constant Link links[] = {{&links[2], "ab"}, {links}, {links + 1, &"xef"[1]}, [1] = {0, "cd"}};
 
 // test tables: global 3
@@ -153,4 +188,23 @@ kernel void uncontracted(float x, global float *out)
 {
 #pragma OPENCL FP_CONTRACT OFF
     *out = x * x - 0x1.002p0f;
+}
+
+// The `if` has two results, and one of them turns into a truth value and then into a choice.
+// test jump_into_arm: global 4
+//   value int 0
+//   in  uint 0 2 0xfffc 5
+//   out uint 0 0 1 0
+kernel void jump_into_arm(int n, global const uint *in, global uint *out)
+{
+    uint u = in[get_global_id(0)];
+    uint sum = 0;
+    if (n > 7 || (u & 2) || (u & 2)) {
+        goto inside;
+    }
+    if (1 > (short)(1u + (uint)(short)u)) {
+        sum = sum * 3 + 1;
+    inside:;
+    }
+    out[get_global_id(0)] = sum;
 }

@@ -125,7 +125,7 @@ static const Form forms[IR_OP_COUNT] = {
     [IR_GPU_SIN] = {"sin($0)", 0},
     [IR_GPU_COS] = {"cos($0)", 0},
     [IR_ZEXT] = {"uint($0)", 0},
-    [IR_SEXT] = {"0u - uint($0)", 0},
+    [IR_SEXT] = {"mix(0u, ~0u, $0)", 0},
     [IR_FLOAT_TO_SINT] = {"to_sint($0)", HELPER_TO_SINT},
     [IR_FLOAT_TO_UINT] = {"to_uint($0)", HELPER_TO_UINT},
     [IR_SINT_TO_FLOAT] = {"H(float(#0))", 0},
@@ -205,6 +205,10 @@ static const char *shorter_form(Printer *printer, const IrInstr *instr)
         bool is_safe = op == IR_UDIV || op == IR_UREM ? range.low > 0 || range.high < 0
                                                       : range.low >= 0 && range.high < 32;
         return is_safe ? unguarded_forms[op] : NULL;
+    }
+    // NVIDIA loses a negation that goes into a rotation and then a sum.
+    if (op == IR_SUB && ir_is_constant(instr->operands[0]) && instr->operands[0]->bits == 0) {
+        return "ZERO - $1";
     }
     if (op == IR_BITCAST && instr->type == IR_F32) {
         return "uintBitsToFloat($0)";

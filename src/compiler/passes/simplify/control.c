@@ -209,12 +209,13 @@ static IrInstr *simplify_result(IrBuilder *after, IrInstr *control, const IrInst
 
 bool simplify_results(IrFunction *function, IrInstr *control)
 {
-    IrBuilder after = {function, control->parent, control->next, control->location};
     bool progress = false;
     IrInstr *next = NULL;
     for (IrInstr *result = control->blocks[IR_RESULTS].first; result; result = next) {
         next = result->next;
         ir_resolve_operands(result);
+        // Ahead of what replaced earlier results, which may use this one.
+        IrBuilder after = {function, control->parent, control->next, control->location};
         IrInstr *value = simplify_result(&after, control, result);
         if (value) {
             ir_replace(result, value);

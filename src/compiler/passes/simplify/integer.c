@@ -12,6 +12,10 @@ static IrInstr *simplify_add(Simplifier *simplifier, IrInstr *a, IrInstr *b)
     if (has_value(b, 0)) {
         return a;
     }
+    if (a->op == IR_XOR && has_value(a->operands[1], UINT64_MAX) && has_value(b, 1)) {
+        return make_binary(simplifier, IR_SUB, make_constant(simplifier, a->type, 0),
+                           a->operands[0]);
+    }
     if (is_op_by_constant(a, IR_ADD) && ir_is_constant(b)) {
         return make_binary_constant(simplifier, IR_ADD, a->operands[0],
                                     a->operands[1]->bits + b->bits);
