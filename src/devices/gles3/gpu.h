@@ -11,6 +11,7 @@ typedef struct GpuFacts {
     ShaderTarget target;
     uint32_t max_group_count[3];
     uint32_t binding_alignment;
+    uint32_t sub_group_size; // that the device reports
     uint64_t max_binding_size;
     uint64_t memory_size;
     uint16_t has_buffer_storage;
@@ -18,7 +19,6 @@ typedef struct GpuFacts {
     uint32_t is_tested; // the self-test has run, and has corrected `target`
     uint32_t rounds_to_nearest;
     uint32_t has_infinity_and_nan;
-    uint32_t sub_group_size; // that the device reports
 } GpuFacts;
 
 typedef struct BoundRange {

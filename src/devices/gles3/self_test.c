@@ -86,6 +86,11 @@ static const char source[] =
     "  do { noise = noise * noise | 1; rounds++; } while (rounds < limit && noise != 2);\n"
     "  *word = rounds;\n"
     "}\n"
+    "kernel void private_arrays(global uint *word) {\n"
+    "  uint id = get_local_id(0), array[8] = {0};\n"
+    "  array[id % 8] = id + 1;\n"
+    "  if (array[id * id * id % 2 + id % 8 / 2 * 2] == id + 1) { atomic_inc(word); }\n"
+    "}\n"
     "kernel void sub_groups(global uint *word) {\n"
     "  local uint ids[1024];\n"
     "  uint id = get_local_id(0), lane = get_sub_group_local_id(), first = id - lane;\n"
@@ -226,6 +231,12 @@ static bool test_loops(Tester *tester)
     return true;
 }
 
+static bool indexes_private_arrays(Tester *tester)
+{
+    uint32_t passed = 0;
+    return run_group(tester, "private_arrays", UNEVEN_GROUP, &passed) && passed == UNEVEN_GROUP;
+}
+
 // Nothing promises that the driver fills its sub-groups in the order of the invocations, or that
 // these come together again after a branch.
 static void test_sub_groups(Tester *tester)
@@ -248,6 +259,9 @@ bool run_self_test(Gpu *gpu, DeviceError *error)
     Tester tester = {.gpu = gpu, .source = source, .error = error};
     gpu->facts.is_tested = begin(&tester) && test_arithmetic(&tester) && test_loops(&tester);
     if (gpu->facts.is_tested) {
+        gpu->facts.target.spills_private_arrays = !indexes_private_arrays(&tester);
+        log_message(LOG_DEBUG, "gles3: private arrays are in %s",
+                    gpu->facts.target.spills_private_arrays ? "a buffer" : "the shader");
         test_sub_groups(&tester);
     }
     end(&tester);

@@ -118,7 +118,7 @@ static void refuse_doubles(const IrFunction *function)
 static ServiceLayout lower(IrFunction *function, Variant *variant, const ShaderRequest *request)
 {
     MemoryPlan plan = {request->kernel, request->places, request->target->shared_size,
-                       PRIVATE_ARRAY_LIMIT};
+                       request->target->spills_private_arrays ? 0 : PRIVATE_ARRAY_LIMIT};
     pass_fix_local_arguments(function, &plan);
     if (request->shape.fused > 1) {
         pass_fuse_groups(function, variant, request->shape.fused);

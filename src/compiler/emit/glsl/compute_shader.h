@@ -33,7 +33,8 @@ typedef struct ShaderTarget {
     uint32_t block_count; // storage blocks in one shader, and bindings
     uint32_t uniform_words;
     uint32_t loop_cap; // the driver leaves loops after so many rounds in all; 0 if it does not
-    uint32_t sub_group_size; // of GL_KHR_shader_subgroup, with its shuffles; 0 without them
+    uint32_t spills_private_arrays; // the driver's own go wrong when indices differ
+    uint32_t sub_group_size;        // of GL_KHR_shader_subgroup, with its shuffles; 0 without them
 } ShaderTarget;
 
 // How a group's work-items are dealt to invocations. A group that still has too many of them for
