@@ -48,7 +48,7 @@ static void make_texture(const HandJob *job, unsigned unit, const float *values)
 
 static bool make_program(HandJob *job, const char *body, DeviceError *error)
 {
-    const Gl *gl = job->gl;
+    Gl *gl = job->gl;
     char text[4096];
     snprintf(text, sizeof text,
              "#define SIDE %d\n%s%svoid main() { gl_FragColor = pack(compute()); }\n", job->side,
@@ -68,7 +68,7 @@ static bool make_program(HandJob *job, const char *body, DeviceError *error)
     return true;
 }
 
-bool hand_job_create(HandJob *job, const Gl *gl, const char *body, int side, const float *a,
+bool hand_job_create(HandJob *job, Gl *gl, const char *body, int side, const float *a,
                      const float *b, DeviceError *error)
 {
     static const GLfloat corners[] = {-1, -1, 1, -1, -1, 1, 1, 1};

@@ -5,7 +5,7 @@
 
 // A shader over square matrices, of which it reads two and writes one.
 typedef struct HandJob {
-    const Gl *gl;
+    Gl *gl;
     GLsizei side;
     GLuint program;
     GLuint textures[3];
@@ -14,7 +14,7 @@ typedef struct HandJob {
 
 // `body` is a GLSL function `float compute()`. It may use SIDE, `at` (its pixel's texture
 // coordinates), and `get(a, place)` and `get(b, place)`.
-bool hand_job_create(HandJob *job, const Gl *gl, const char *body, int side, const float *a,
+bool hand_job_create(HandJob *job, Gl *gl, const char *body, int side, const float *a,
                      const float *b, DeviceError *error);
 void hand_job_run(const HandJob *job);
 void hand_job_read(const HandJob *job, float *results);

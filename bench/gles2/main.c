@@ -103,7 +103,7 @@ static double time_launches(const Bench *bench, cl_kernel kernel, cl_uint dimens
     return milliseconds() - start;
 }
 
-static void run_case(const Bench *bench, const Case *work)
+static void run_case(Bench *bench, const Case *work)
 {
     size_t side = (size_t)work->side;
     size_t count = side * side;

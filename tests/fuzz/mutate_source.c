@@ -15,13 +15,13 @@ size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t size, const uint8_t
 
 // Words that can often stand for each other. Each has a space on both sides.
 static const char *const families[] = {
-    " bool char uchar short ushort int uint long ulong half float double size_t void char3 uchar4 "
-    "short8 int2 int4 uint16 long2 float2 float3 float4 double2 atomic_int event_t sampler_t ",
+    (" bool char uchar short ushort int uint long ulong half float double size_t void char3 uchar4 "
+     "short8 int2 int4 uint16 long2 float2 float3 float4 double2 atomic_int event_t sampler_t "),
     " global local constant private generic const volatile static extern typedef restrict ",
     " + - * / % << >> & | ^ && || < <= > == != , ",
     " = += -= *= /= %= <<= >>= &= |= ^= ",
-    " 0 1 2 3 4 7 8 16 31 32 63 64 255 256 4096 65536 0x7fffffff 0x80000000 0xffffffffu -1 "
-    "0x8000000000000000 0.5f 1e38f 1e308 get_local_id(0) get_global_id(1) get_local_size(0) ",
+    (" 0 1 2 3 4 7 8 16 31 32 63 64 255 256 4096 65536 0x7fffffff 0x80000000 0xffffffffu -1 "
+     "0x8000000000000000 0.5f 1e38f 1e308 get_local_id(0) get_global_id(1) get_local_size(0) "),
     " if while switch ",
     " break continue return barrier(3) ",
     " struct union enum ",

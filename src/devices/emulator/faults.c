@@ -61,7 +61,8 @@ static json_t *describe(Culprit culprit, FindingKind kind, const Target *target,
     json_object_set_new(finding, "work_item", json_pack("[III]", id[0], id[1], id[2]));
     const IrRangeRest *rest = run->launch->rest;
     for (unsigned d = 0; d < 3; d++) {
-        id[d] = (json_int_t)(run->group[d] + (rest ? rest->groups_before[d] : 0));
+        uint64_t group = run->group[d] + (rest ? rest->groups_before[d] : 0);
+        id[d] = (json_int_t)group;
     }
     json_object_set_new(finding, "group", json_pack("[III]", id[0], id[1], id[2]));
     if (target) {
