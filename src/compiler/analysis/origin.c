@@ -1,5 +1,9 @@
 #include "compiler/analysis/origin.h"
 
+enum {
+    MOST_SWEEPS = 64, // a chain of carried pointers may lose one origin a sweep; then all lose it
+};
+
 bool same_origin(const IrInstr *a, const IrInstr *b)
 {
     if (a->op != b->op) {
@@ -46,13 +50,15 @@ IrInstr **analyze_origins(Arena *arena, const IrFunction *function)
             ARRAY_PUSH(arena, &pointers, instr);
         }
     }
-    for (bool changed = true; changed;) {
+    bool changed = true;
+    for (unsigned sweep = 0; changed; sweep++) {
         changed = false;
         for (size_t i = 0; i < pointers.count; i++) {
             IrInstr *pointer = pointers.items[i];
             IrInstr *origin = origin_of(origins, pointer);
             if (pointer->op == IR_CARRIED) {
-                origin = common_origin(origin, origins[pointer->operands[1]->id]);
+                const IrInstr *next = origins[pointer->operands[1]->id];
+                origin = sweep < MOST_SWEEPS ? common_origin(origin, next) : NULL;
             }
             if (origins[pointer->id] && !origin) {
                 origins[pointer->id] = NULL;

@@ -1,11 +1,12 @@
 // Starts from the hope that each carried value keeps its first shape, and walks the function again
-// whenever one turns out not to. A shape only ever changes to varying, so this settles quickly.
+// whenever one turns out not to. A shape only ever changes to varying, so this settles.
 #include "compiler/analysis/shape.h"
 
 #include "compiler/analysis/range.h"
 
 enum {
     LARGEST_EXTENDED_STRIDE = 1 << 14,
+    MOST_WALKS = 64, // a chain of carried values may change one link a walk
 };
 
 typedef struct ShapeAnalysis {
@@ -122,8 +123,8 @@ static Shape shape_of(const ShapeAnalysis *analysis, const IrInstr *instr)
     return loosest == SHAPE_STRIDED ? linear_shape(analysis, instr) : (Shape){loosest, 0};
 }
 
-// Returns whether some carried value failed to keep its shape.
-static bool walk(ShapeAnalysis *analysis, const IrFunction *function)
+// Returns whether some carried value failed to keep its shape. Without hope, none keeps it.
+static bool walk(ShapeAnalysis *analysis, const IrFunction *function, bool has_hope)
 {
     Shape *shapes = analysis->shapes;
     for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
@@ -137,7 +138,8 @@ static bool walk(ShapeAnalysis *analysis, const IrFunction *function)
     bool changed = false;
     for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
         if (instr->op == IR_CARRIED) {
-            Shape shape = common(shapes[instr->id], operand_shape(analysis, instr, 1));
+            Shape next = has_hope ? operand_shape(analysis, instr, 1) : varying;
+            Shape shape = common(shapes[instr->id], next);
             changed |= shape.kind != shapes[instr->id].kind;
             shapes[instr->id] = shape;
         }
@@ -152,8 +154,8 @@ Shape *analyze_shapes(Arena *arena, const IrFunction *function, unsigned dimensi
     Arena *scratch = arena_create_scratch(arena);
     analysis.ranges = range_analysis_create(scratch, any_local_size);
     bool changed = true;
-    while (changed) {
-        changed = walk(&analysis, function);
+    for (unsigned count = 0; changed; count++) {
+        changed = walk(&analysis, function, count < MOST_WALKS);
     }
     arena_destroy(scratch);
     return analysis.shapes;

@@ -13,6 +13,7 @@
 typedef uint8_t SpaceSet; // a bit for each IrSpace
 
 enum {
+    MOST_SWEEPS = 64, // a chain of carried pointers may gain a space one link a sweep
     ANY_SPACE = 1 << IR_PRIVATE | 1 << IR_GLOBAL | 1 << IR_LOCAL,
 };
 
@@ -55,10 +56,14 @@ static const SpaceSet *analyze_spaces(Arena *arena, const IrFunction *function,
                                       const IrKernel *kernel)
 {
     SpaceSet *sets = ARENA_ARRAY(arena, SpaceSet, function->id_count);
-    for (bool changed = true; changed;) {
+    bool changed = true;
+    for (unsigned sweep = 0; changed; sweep++) {
         changed = false;
         for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
             SpaceSet set = instr->type == IR_POINTER ? spaces_of(sets, kernel, instr) : 0;
+            if (sweep >= MOST_SWEEPS && instr->op == IR_CARRIED && instr->type == IR_POINTER) {
+                set = ANY_SPACE;
+            }
             changed |= set != sets[instr->id];
             sets[instr->id] = set;
         }
