@@ -203,6 +203,9 @@ static void survey(Arena *arena, FragmentKernel *kernel)
         if (instr->space == IR_PRIVATE) {
             fragment_refuse(arena, kernel, instr, "this private variable has to be in memory");
         }
+        if (instr->space == IR_LOCAL) { // reached through a pointer that was cast to another space
+            fragment_refuse(arena, kernel, instr, obstacle_in(kernel->kernel, instr));
+        }
         uint32_t binding = access_binding(instr);
         memset(uses + binding_word(kernel, binding, 0), WORD_INTEGER, sizeof(BindingWords) / 4);
         *(instr->op == IR_LOAD ? &kernel->read_bindings : &kernel->written_bindings) |= 1U

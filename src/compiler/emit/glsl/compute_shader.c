@@ -8,6 +8,7 @@
 
 enum {
     PRIVATE_ARRAY_LIMIT = 16384, // drivers fail on much more, and not always with an error
+    LARGEST_SAMPLE_GROUP = 1024, // the device launches none larger
     SAMPLE_GROUP_SIZE = 64,
     SAMPLE_LOCAL_ARGUMENT_SIZE = 1024,
 };
@@ -168,9 +169,15 @@ Shader translate_compute_shader(Arena *arena, const ShaderRequest *request)
 const char *sample_compute_shader(Arena *arena, const IrKernel *kernel, const ShaderTarget *target)
 {
     Variant variant = {.traits = shader_traits(target), .narrow_ids = true, .narrow_offsets = true};
+    uint64_t items = 1;
     for (unsigned d = 0; d < 3; d++) {
         uint32_t usual = d == 0 ? SAMPLE_GROUP_SIZE : 1;
         variant.local_size[d] = kernel->required_size[d] ? kernel->required_size[d] : usual;
+        items *= variant.local_size[d];
+        if (items > LARGEST_SAMPLE_GROUP) {
+            arena_fail(arena, "'%s' requires a group of more than %d work-items", kernel->name,
+                       LARGEST_SAMPLE_GROUP);
+        }
     }
     ArgumentPlace *places = ARENA_ARRAY(arena, ArgumentPlace, kernel->arguments.count);
     uint32_t binding = SERVICE_BINDING;
