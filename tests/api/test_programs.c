@@ -175,14 +175,13 @@ static void non_uniform_groups_need_the_consent_of_every_part(void **state)
     }
 }
 
-static void a_binary_of_format_version_1_still_runs(void **state)
+static void assert_stored_binary_runs(const Fixture *f, const char *path)
 {
-    Fixture *f = *state;
     if (sizeof(void *) != sizeof(cl_ulong)) {
         skip();
     }
     unsigned char binary[1 << 14];
-    FILE *file = fopen(TEST_FOLDER "/version1.bin", "rb");
+    FILE *file = fopen(path, "rb");
     assert_non_null(file);
     size_t size = fread(binary, 1, sizeof binary, file);
     fclose(file);
@@ -190,6 +189,17 @@ static void a_binary_of_format_version_1_still_runs(void **state)
     assert_ok(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
     assert_runs_affine(f, program);
     clReleaseProgram(program);
+}
+
+static void a_binary_of_format_version_1_still_runs(void **state)
+{
+    assert_stored_binary_runs(*state, TEST_FOLDER "/version1.bin");
+}
+
+// It has a program-scope variable, generic pointers and a work-group function.
+static void a_binary_of_format_version_2_still_runs(void **state)
+{
+    assert_stored_binary_runs(*state, TEST_FOLDER "/version2.bin");
 }
 
 static void arguments_are_described(void **state)
@@ -229,6 +239,7 @@ int main(void)
         FIXTURE_TEST(a_binary_builds_again_and_any_damage_is_noticed),
         FIXTURE_TEST(non_uniform_groups_need_the_consent_of_every_part),
         FIXTURE_TEST(a_binary_of_format_version_1_still_runs),
+        FIXTURE_TEST(a_binary_of_format_version_2_still_runs),
         FIXTURE_TEST(arguments_are_described),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

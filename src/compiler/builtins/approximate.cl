@@ -27,7 +27,7 @@ __elementwise float $P_exp2(float x)
 
 __elementwise float native_log(float x)
 {
-    return __ir_trait_gpu_math() ? __ir_gpu_log2(x) * LN2 : log(x);
+    return __ir_trait_gpu_math() ? __ir_gpu_log2(x) * LN2_float : log(x);
 }
 
 __elementwise float native_log10(float x)

@@ -35,13 +35,16 @@
 #define PI_LOW_float (-0x1.777a5cp-24f)
 #define PI_double 0x1.921fb54442d18p1
 #define PI_LOW_double 0x1.1a62633145c07p-53
-#define LN2 0x1.62e43p-1f
+#define LN2_float 0x1.62e43p-1f
+#define LN2_double 0x1.62e42fefa39efp-1
 #define LOG2_E 0x1.715476p0f
 #define LOG2_10 0x1.a934fp1f
 
 // ln 2 in two parts, the first so short that its product with an exponent is exact.
-#define LN2_HEAD 0x1.62e4p-1f
-#define LN2_TAIL 0x1.7f7d1cp-20f
+#define LN2_HEAD_float 0x1.62e4p-1f
+#define LN2_TAIL_float 0x1.7f7d1cp-20f
+#define LN2_HEAD_double 0x1.62e42feep-1
+#define LN2_TAIL_double 0x1.a39ef35793c76p-33
 #define LOG10_2_HEAD 0x1.3441p-2f
 #define LOG10_2_TAIL 0x1.a84fbcp-21f
 

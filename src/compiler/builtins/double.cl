@@ -32,9 +32,6 @@ double2 __product_in_parts(double2 x, double2 y)
     return (double2)(product, __ir_fmad(x.x, y.y, __ir_fmad(x.y, y.x, error)));
 }
 
-// The high part has 32 bits, so that its products with exponents are exact.
-#define DOUBLE_LN2_HIGH 0x1.62e42feep-1
-#define DOUBLE_LN2_LOW 0x1.a39ef35793c76p-33
 #define DOUBLE_LOG2_E 0x1.71547652b82fep0
 #define DOUBLE_ROUNDER 0x1.8p52
 
@@ -60,8 +57,8 @@ double __exp_scaled(double x, double low, int shift)
 {
     x = __bound(x, -800.0, 800.0);
     double k = __nearest_integer(x, DOUBLE_LOG2_E);
-    double head = __ir_fmad(k, -DOUBLE_LN2_HIGH, x);
-    double tail = __ir_fmad(k, -DOUBLE_LN2_LOW, low);
+    double head = __ir_fmad(k, -LN2_HEAD_double, x);
+    double tail = __ir_fmad(k, -LN2_TAIL_double, low);
     double r = head + tail;
     double2 first = __ordered_sum(1.0, head);
     double power = first.x + __ir_fmad(r * r, __expm1_polynomial(r), first.y + tail);
@@ -87,8 +84,8 @@ __elementwise double expm1(double x)
 {
     double bounded = __bound(x, -40.0, 710.0);
     double k = __nearest_integer(bounded, DOUBLE_LOG2_E);
-    double head = __ir_fmad(k, -DOUBLE_LN2_HIGH, bounded);
-    double tail = k * -DOUBLE_LN2_LOW;
+    double head = __ir_fmad(k, -LN2_HEAD_double, bounded);
+    double tail = k * -LN2_TAIL_double;
     double r = head + tail;
     double rest = __ir_fmad(r * r, __expm1_polynomial(r), tail);
     double half_scale = __double_power_of_two(k - 1);
@@ -120,8 +117,8 @@ double __log_plus(double x, double addend)
     double f = split.x;
     double s = f / (2 + f);
     double series = 2 * (s * s) * __atanh_polynomial(s * s);
-    double small = __ir_fmad(s, series - f, __ir_fmad(split.y, DOUBLE_LN2_LOW, addend));
-    return __log_special_cases(x, __ir_fmad(split.y, DOUBLE_LN2_HIGH, f + small));
+    double small = __ir_fmad(s, series - f, __ir_fmad(split.y, LN2_TAIL_double, addend));
+    return __log_special_cases(x, __ir_fmad(split.y, LN2_HEAD_double, f + small));
 }
 
 __elementwise double log(double x)
@@ -134,20 +131,6 @@ __elementwise double log1p(double x)
     double sum = 1 + x;
     double result = __log_plus(sum, (x - (sum - 1)) / sum);
     return __ir_fabs(x) < 0x1p-54 ? x : result;
-}
-
-// ln x to about 59 bits, for a positive finite x.
-double2 __log_in_parts(double x)
-{
-    double2 split = __split_for_log(x);
-    double f = split.x;
-    double reciprocal = 1 / (2 + f);
-    double s = f * reciprocal;
-    double s_low = -__product_error(s, f, __ir_fmad(-2.0, s, f)) * reciprocal;
-    double square = s * s;
-    double rest = __ir_fmad(square, __ir_fmad(s, __atanh_polynomial(square), s_low), s_low);
-    double2 head = __ordered_sum(split.y * DOUBLE_LN2_HIGH, 2 * s);
-    return __ordered_sum(head.x, __ir_fmad(2.0, rest, __ir_fmad(split.y, DOUBLE_LN2_LOW, head.y)));
 }
 
 #pragma each B in 2 10

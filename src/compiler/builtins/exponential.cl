@@ -30,7 +30,7 @@ float __exp_scaled(float x, float low, int shift)
     x = __bound(x, -150, 100);
     float rounded = __ir_fmad(x, LOG2_E, EXPONENT_ROUNDER);
     float n = rounded - EXPONENT_ROUNDER;
-    float r = __ir_fmad(n, -LN2_TAIL, __ir_fmad(n, -LN2_HEAD, x)) + low;
+    float r = __ir_fmad(n, -LN2_TAIL_float, __ir_fmad(n, -LN2_HEAD_float, x)) + low;
     float power = __ir_fmad(__ir_fmad(__exp_polynomial(r), r, 1.0f), r, 1.0f);
     return __scale(power, as_uint(rounded) + shift);
 }
@@ -71,8 +71,8 @@ __elementwise float expm1(float x)
     float bounded = __bound(x, -20, 89);
     float rounded = __ir_fmad(bounded, LOG2_E, ROUNDER + 126);
     float n = rounded - (ROUNDER + 126);
-    float head = __ir_fmad(n, -LN2_HEAD, bounded);
-    float tail = n * -LN2_TAIL;
+    float head = __ir_fmad(n, -LN2_HEAD_float, bounded);
+    float tail = n * -LN2_TAIL_float;
     float r = head + tail;
     float rest = __ir_fmad(r * r, __expm1_polynomial(r), tail);
     float half_scale = as_float(as_uint(rounded) << 23);
@@ -108,7 +108,7 @@ __elementwise float log(float x)
     float2 split = __split_for_log(x);
     float f = split.x;
     float fraction_log = __ir_fmad(f * f, __log_polynomial(f), f);
-    return __log_special_cases(x, __ir_fmad(split.y, LN2, fraction_log));
+    return __log_special_cases(x, __ir_fmad(split.y, LN2_float, fraction_log));
 }
 
 float __log2(float x)
@@ -141,8 +141,8 @@ __elementwise float log1p(float x)
     float scaled = as_float(as_uint(x) - ((uint)exponent << 23));
     float f = scaled + (__power_of_two_float(-min(exponent, 126)) - 1);
     float e = exponent;
-    float small = __ir_fmad(f * f, __log1p_polynomial(f), e * LN2_TAIL);
-    float result = __log_special_cases(sum, __ir_fmad(e, LN2_HEAD, f) + small);
+    float small = __ir_fmad(f * f, __log1p_polynomial(f), e * LN2_TAIL_float);
+    float result = __log_special_cases(sum, __ir_fmad(e, LN2_HEAD_float, f) + small);
     return __ir_fabs(x) < 0x1p-25f ? x : result;
 }
 
@@ -154,18 +154,20 @@ $T2 __ordered_sum($T large, $T small)
     return ($T2)(sum, small - (sum - large));
 }
 
-// ln x to about 29 bits, for a positive finite x: ln(1 + f) = 2 atanh(s), where s = f / (2 + f).
-float2 __log_in_parts(float x)
+// ln x with 5 or 6 extra bits, for a positive finite x: ln(1 + f) = 2 atanh(s), for s = f / (2 +
+// f).
+#pragma each T in REAL
+$T2 __log_in_parts($T x)
 {
-    float2 split = __split_for_log(x);
-    float f = split.x;
-    float reciprocal = 1 / (2 + f);
-    float s = f * reciprocal;
-    float s_low = -__product_error(s, f, __ir_fmad(-2.0f, s, f)) * reciprocal;
-    float square = s * s;
-    float rest = __ir_fmad(square, __ir_fmad(s, __atanh_polynomial(square), s_low), s_low);
-    float2 head = __ordered_sum(split.y * LN2_HEAD, 2 * s);
-    return __ordered_sum(head.x, __ir_fmad(2.0f, rest, __ir_fmad(split.y, LN2_TAIL, head.y)));
+    $T2 split = __split_for_log(x);
+    $T f = split.x;
+    $T reciprocal = 1 / (2 + f);
+    $T s = f * reciprocal;
+    $T s_low = -__product_error(s, f, __ir_fmad(($T)-2, s, f)) * reciprocal;
+    $T square = s * s;
+    $T rest = __ir_fmad(square, __ir_fmad(s, __atanh_polynomial(square), s_low), s_low);
+    $T2 head = __ordered_sum(split.y * LN2_HEAD_$T, 2 * s);
+    return __ordered_sum(head.x, __ir_fmad(($T)2, rest, __ir_fmad(split.y, LN2_TAIL_$T, head.y)));
 }
 
 // a^y for a >= 0. Where IEEE 754 gives 0 * infinity in y ln a, so does this: the result is NaN.
@@ -245,8 +247,6 @@ __elementwise $T tanh($T x)
 
 // From here on, asinh x and acosh x are ln 2x.
 #define HUGE_FOR_HYPERBOLIC 0x1p60f
-#define LN2_float LN2
-#define LN2_double 0x1.62e42fefa39efp-1
 
 #pragma each T in REAL
 __elementwise $T asinh($T x)
