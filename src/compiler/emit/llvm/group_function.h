@@ -1,4 +1,4 @@
-// The calling convention of generated code: how it is asked to run work-groups.
+// The calling convention of generated code, which the interpreter follows too.
 #pragma once
 
 #include <stdint.h>
