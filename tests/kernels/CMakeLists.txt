@@ -34,6 +34,9 @@ add_kernel_tests(gles3_minimum run_kernels ANYCL_DEVICES=gles3 ANYCL_FALLBACK=of
                  ANYCL_GLES_LIMITS=minimum)
 add_kernel_tests(gles2 run_kernels ANYCL_DEVICES=gles2 ANYCL_JIT=off ANYCL_LOG=error)
 set_tests_properties(kernels.gles3 kernels.gles3_minimum kernels.gles2 PROPERTIES SKIP_RETURN_CODE 77)
+# These spend their time in LLVM and Mesa, which no sanitizer sees. `native_tactics`, `gles3` and
+# the random kernels take the same translators through AddressSanitizer.
+set_tests_properties(kernels.native kernels.gles3_minimum PROPERTIES LABELS unsanitized)
 
 # With no libEGL and no libLLVM, the driver asks for both and then runs everything all the same.
 add_kernel_tests(bare run_kernels_bare ANYCL_DEVICES=gles3,cpu ANYCL_JIT=sync)

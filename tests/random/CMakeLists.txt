@@ -23,3 +23,5 @@ add_random_test(gles3 2000 15)
 add_random_test(gles3-tactics 2500 15)
 add_random_test(gles3-minimum 3000 15)
 add_random_test(gles2 3500 10)
+# Under AddressSanitizer, the engines with random tactics stand for these.
+set_tests_properties(random.native random.gles3 PROPERTIES LABELS unsanitized)
