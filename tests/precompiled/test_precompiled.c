@@ -16,7 +16,8 @@
 enum {
     FROM_IR = 1,
     FROM_NATIVE_CODE = 2,
-    WRONG = 3,
+    FROM_BOTH = FROM_IR | FROM_NATIVE_CODE,
+    WRONG = 4,
 
     ITEMS = 2 * 3 * 7 * 64,
     EXIT_SKIPPED = 77,
@@ -88,14 +89,16 @@ static int mark_of(const Shape *shape, const int *out)
 {
     static const int factors[] = {1, 5, 3, 7};
     int size = (int)(shape->local[0] * shape->local[1]);
-    int mark = out[0] % 4;
+    int marks = 0;
     for (int i = 0; i < ITEMS; i++) {
         int from = i - i % size + size - 1 - i % size;
-        if (out[i] != (from * factors[from % 4] + (int)shape->offset[0]) * 4 + mark) {
+        int mark = out[i] - (from * factors[from % 4] + (int)shape->offset[0]) * 4;
+        if (mark != FROM_IR && mark != FROM_NATIVE_CODE) {
             return WRONG;
         }
+        marks |= mark;
     }
-    return mark;
+    return marks;
 }
 
 static int launch(cl_program program, const Shape *shape)
@@ -129,7 +132,7 @@ static cl_program build(Text binary, const char *options)
 
 static void expect_mark(const char *what, int mark, int wanted)
 {
-    static const char *const names[] = {"nothing", "the IR", "native code", "wrong code"};
+    static const char *const names[] = {"nothing", "the IR", "native code", "both", "wrong code"};
     if (mark != wanted) {
         printf("FAILED: %s: %s ran, not %s\n", what, names[mark], names[wanted]);
         failures++;
@@ -222,6 +225,9 @@ static void check_specializing(Text binary)
     int mark = launch(program, &shapes[1]);
     expect_mark("the first launch", mark, FROM_NATIVE_CODE);
     for (int i = 0; i < PATIENCE && mark == FROM_NATIVE_CODE; i++) {
+        mark = launch(program, &shapes[1]);
+    }
+    if (mark == FROM_BOTH) { // the new code arrived in the middle of that launch
         mark = launch(program, &shapes[1]);
     }
     expect_mark("the last launch", mark, found_llvm ? FROM_IR : FROM_NATIVE_CODE);
