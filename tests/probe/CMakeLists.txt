@@ -13,4 +13,4 @@ add_test(NAME probe.command
 add_test(NAME probe.timed COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test_timed $<TARGET_FILE:anycl_command>)
 set_tests_properties(probe.command probe.timed
                      PROPERTIES ENVIRONMENT "ANYCL_CACHE=off;ANYCL_DEVICES=cpu;ANYCL_JIT=off")
-set_tests_properties(probe.timed PROPERTIES LABELS unsanitized)
+set_tests_properties(probe.command probe.timed PROPERTIES LABELS unsanitized)

@@ -10,7 +10,7 @@ enum {
     WIDEST_TILE = 64,
     WIDEST_TILE_IN_ANY_GROUP = 16, // a group that is narrower than its tile has no fast version
     CODE_SIZE_LIMIT = 8000,        // of all fast versions together, in vector operations
-    PRIVATE_SIZE_LIMIT = 64 << 10, // of a tile of several vectors
+    PRIVATE_SIZE_LIMIT = 16 << 10, // of a tile of several vectors; half a first-level cache
 
     // Guesses are taken to fail once in so many items of a row.
     ITEMS_A_FAILURE_IN_A_LINE = 4096,
