@@ -211,3 +211,14 @@ IrInstr *ir_result(IrFunction *function, IrInstr *control, IrType type, size_t o
     IrBuilder builder = {function, &control->blocks[IR_RESULTS], NULL, control->location};
     return ir_build(&builder, IR_RESULT, type, operand_count, operands);
 }
+
+IrInstr *ir_copy_access(IrBuilder *builder, const IrInstr *access, IrSpace space)
+{
+    IrInstr *copy =
+        ir_build(builder, access->op, access->type, access->operand_count, access->operands);
+    copy->space = space;
+    copy->is_volatile = access->is_volatile;
+    copy->alignment = access->alignment;
+    copy->index = access->index;
+    return copy;
+}

@@ -57,3 +57,6 @@ IrInstr *ir_exit(IrBuilder *builder, IrInstr *condition);
 IrInstr *ir_carried(IrFunction *function, IrInstr *loop, IrInstr *first);
 IrInstr *ir_result(IrFunction *function, IrInstr *control, IrType type, size_t operand_count,
                    IrInstr *const *operands);
+
+// The same load, store or atomic, in this address space.
+IrInstr *ir_copy_access(IrBuilder *builder, const IrInstr *access, IrSpace space);

@@ -180,13 +180,7 @@ static IrInstr *in_space(IrBuilder *builder, const IrInstr *instr, IrSpace space
     if (instr->op == IR_SPACE_OF) {
         return ir_int(builder, IR_I32, space);
     }
-    IrInstr *copy =
-        ir_build(builder, instr->op, instr->type, instr->operand_count, instr->operands);
-    copy->space = space;
-    copy->is_volatile = instr->is_volatile;
-    copy->alignment = instr->alignment;
-    copy->index = instr->index;
-    return copy;
+    return ir_copy_access(builder, instr, space);
 }
 
 // Tests for each space in turn. The last that is left needs no test.

@@ -184,13 +184,8 @@ static IrInstr *access_object(const Lowering *lowering, IrBuilder *builder, cons
         offset = ir_binary_int(builder, IR_SUB, offset, (int64_t)object_address(lowering, object));
     }
     IrInstr *address = ir_binary(builder, IR_OFFSET, start, offset);
-    IrInstr *copy =
-        ir_build(builder, access->op, access->type, access->operand_count, access->operands);
+    IrInstr *copy = ir_copy_access(builder, access, space);
     copy->operands[0] = address;
-    copy->space = space;
-    copy->is_volatile = access->is_volatile;
-    copy->alignment = access->alignment;
-    copy->index = access->index;
     return copy;
 }
 
