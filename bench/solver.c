@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
-#include "cli/solve/system.h"
 #include "common.h"
 #include "solver/host_math.h"
+#include "tools/command/solve/system.h"
 
 static const double least_seconds = 1.5;
 

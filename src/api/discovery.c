@@ -5,8 +5,8 @@
 
 #include "api/platform.h"
 #include "devices/cpu/cpu.h"
-#include "devices/gles2/gles2.h"
-#include "devices/gles3/gles3.h"
+#include "devices/gl/gles2/gles2.h"
+#include "devices/gl/gles3/gles3.h"
 #include "runtime/executor.h"
 #include "runtime/float_mode.h"
 #include "runtime/settings.h"

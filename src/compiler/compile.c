@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "compiler/front/lower/lower.h"
+#include "compiler/front/opencl_c/lower/lower.h"
 
 bool compile_target_has(const CompileTarget *target, const char *name)
 {

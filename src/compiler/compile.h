@@ -1,7 +1,7 @@
 // From OpenCL C to a module. Call these under arena_guard, with the default floating-point mode.
 #pragma once
 
-#include "compiler/front/options.h"
+#include "compiler/front/opencl_c/options.h"
 #include "compiler/ir/module.h"
 
 // What an emulated device has and the compiler lacks. Errors that quote the word are put down to

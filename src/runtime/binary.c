@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "compiler/ir/serialize.h"
+#include "compiler/ir/format/serialize.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "headers are copied as they are");
 

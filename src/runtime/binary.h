@@ -9,7 +9,7 @@
 
 #include <CL/cl.h>
 
-#include "compiler/front/options.h"
+#include "compiler/front/opencl_c/options.h"
 #include "compiler/ir/module.h"
 #include "support/hash.h"
 

@@ -7,7 +7,7 @@
 #include <cmocka.h>
 
 #include "devices/cpu/group_size.h"
-#include "devices/interpreter/interpreter.h"
+#include "devices/cpu/interpreter/interpreter.h"
 
 static void every_choice_is_legal(void **state)
 {

@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "devices/interpreter/interpreter.h"
+#include "devices/cpu/interpreter/interpreter.h"
 #include "every_op.h"
 
 static bool baseline_only;

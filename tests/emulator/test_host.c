@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "api/fixture.h"
-#include "devices/emulator/finding.h"
+#include "emulator/device/finding.h"
 
 static FILE *journal;
 

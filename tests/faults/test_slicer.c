@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "compiler/ir/link.h"
-#include "devices/gl/slicer.h"
-#include "devices/gles3/gles3.h"
+#include "devices/gl/gles3/gles3.h"
+#include "devices/gpu/slicer.h"
 
 uint64_t __wrap_monotonic_nanoseconds(void);
 

@@ -26,8 +26,8 @@ anycl_fuzz_target(options anycl_compiler)
 anycl_fuzz_target(clinfo anycl_profile)
 anycl_fuzz_target(profile anycl_profile)
 anycl_fuzz_target(matrix anycl_support ZLIB::ZLIB)
-target_sources(fuzz_matrix PRIVATE ${PROJECT_SOURCE_DIR}/src/cli/solve/entries.c
-                                   ${PROJECT_SOURCE_DIR}/src/cli/solve/system.c)
+target_sources(fuzz_matrix PRIVATE ${PROJECT_SOURCE_DIR}/src/tools/command/solve/entries.c
+                                   ${PROJECT_SOURCE_DIR}/src/tools/command/solve/system.c)
 target_include_directories(fuzz_matrix PRIVATE ${PROJECT_SOURCE_DIR}/include)
 
 add_library(fuzz_back_ends STATIC back_ends.c)

@@ -2,14 +2,14 @@
 
 #include <string.h>
 
-#include "compiler/emit/essl100/fragment.h"
-#include "compiler/emit/glsl/compute_shader.h"
+#include "compiler/fragment/fragment.h"
+#include "compiler/shader/glsl/compute_shader.h"
 #include "devices/cpu/cpu.h"
 #include "devices/cpu/native/host.h"
 #include "devices/cpu/native/native.h"
-#include "devices/emulator/checked_kernel.h"
-#include "devices/gles2/gles2.h"
-#include "devices/gles3/gles3.h"
+#include "devices/gl/gles2/gles2.h"
+#include "devices/gl/gles3/gles3.h"
+#include "emulator/device/checked_kernel.h"
 #include "harness.h"
 
 enum {

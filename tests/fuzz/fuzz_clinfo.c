@@ -1,8 +1,8 @@
 // Imports the input as clinfo's output. The result is a valid profile or a reason.
 #include <string.h>
 
+#include "emulator/profile/import.h"
 #include "harness.h"
-#include "profile/import.h"
 #include "support/heap.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -4,8 +4,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "cli/solve/system.h"
 #include "harness.h"
+#include "tools/command/solve/system.h"
 
 enum {
     VECTOR_ROWS = 3

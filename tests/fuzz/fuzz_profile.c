@@ -1,9 +1,9 @@
 // Reads the input as a profile, and asks it every query.
 #include <string.h>
 
+#include "emulator/profile/profile.h"
+#include "emulator/profile/queries.h"
 #include "harness.h"
-#include "profile/profile.h"
-#include "profile/queries.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

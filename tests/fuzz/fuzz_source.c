@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "back_ends.h"
+#include "compiler/ir/format/serialize.h"
 #include "compiler/ir/link.h"
-#include "compiler/ir/serialize.h"
 #include "harness.h"
 
 // NULL if the source is refused.

@@ -1,7 +1,7 @@
 // Stands between a canvas and its GL driver, to watch it and to make it as sloppy as a phone's.
 #pragma once
 
-#include "devices/gles2/canvas.h"
+#include "devices/gl/gles2/canvas.h"
 
 typedef struct Sloppiness {
     int ulps;             // by which exp2 and log2 are off

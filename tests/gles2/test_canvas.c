@@ -7,8 +7,8 @@
 
 #include <cmocka.h>
 
-#include "devices/gles2/examine.h"
-#include "devices/gles2/texture_storage.h"
+#include "devices/gl/gles2/examine.h"
+#include "devices/gl/gles2/texture_storage.h"
 #include "spy.h"
 
 enum {

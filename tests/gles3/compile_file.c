@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "compiler/ir/link.h"
-#include "devices/gles3/gles3.h"
+#include "devices/gl/gles3/gles3.h"
 
 static Text read_file(Arena *arena, const char *path)
 {

@@ -11,9 +11,9 @@
 
 #include "compile_file.h"
 #include "devices/cpu/cpu.h"
-#include "devices/gles3/gles3.h"
-#include "devices/gles3/kernel.h"
-#include "devices/gles3/storage.h"
+#include "devices/gl/gles3/gles3.h"
+#include "devices/gl/gles3/kernel.h"
+#include "devices/gl/gles3/storage.h"
 
 enum {
     WORD_COUNT = 4096,

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "compile_file.h"
-#include "compiler/emit/glsl/compute_shader.h"
+#include "compiler/shader/glsl/compute_shader.h"
 
 typedef struct Work {
     char **files;

@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "devices/gles3/tuner.h"
+#include "devices/gpu/tuner.h"
 
 static const double drift = 100; // the clocks rise steadily
 static const double compile_time = 1e-4;

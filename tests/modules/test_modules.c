@@ -8,8 +8,8 @@
 #include <cmocka.h>
 
 #include "compiler/ir/builder.h"
+#include "compiler/ir/format/serialize.h"
 #include "compiler/ir/link.h"
-#include "compiler/ir/serialize.h"
 #include "compiler/ir/text_form.h"
 
 static int create_arena(void **state)

@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "compiler/front/literal.h"
+#include "compiler/front/opencl_c/literal.h"
 
 typedef struct Fixture {
     Arena *arena;

@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "compiler/front/options.h"
+#include "compiler/front/opencl_c/options.h"
 
 static int create_arena(void **state)
 {

@@ -8,7 +8,7 @@
 #include <cmocka.h>
 #include <stdlib.h>
 
-#include "probe/infer.h"
+#include "tools/probe/infer.h"
 
 typedef struct Point {
     double x;

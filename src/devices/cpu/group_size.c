@@ -2,7 +2,7 @@
 // numerous enough to balance the threads.
 #include "devices/cpu/group_size.h"
 
-#include "devices/interpreter/interpreter.h"
+#include "devices/cpu/interpreter/interpreter.h"
 
 enum {
     VECTOR_LANES = 32,

@@ -1,8 +1,8 @@
 // What the device keeps for a kernel: its variants, and for each the code of either engine.
 #pragma once
 
+#include "devices/cpu/interpreter/interpreter.h"
 #include "devices/cpu/native/precompiled.h"
-#include "devices/interpreter/interpreter.h"
 #include "runtime/variant.h"
 
 typedef enum NativeState {

@@ -4,8 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "compiler/emit/llvm/emit_llvm.h"
 #include "compiler/ir/evaluate.h"
+#include "compiler/simd/emit_llvm.h"
 
 // clang-format off
 #define HELPER(function) {#function, (LoadedFunction *)(function)}

@@ -1,7 +1,7 @@
 // The kinds of processor that code can be made for without asking one.
 #pragma once
 
-#include "compiler/emit/llvm/emit_llvm.h"
+#include "compiler/simd/emit_llvm.h"
 
 typedef enum InstructionSetId {
     SET_X86_64_AVX2,

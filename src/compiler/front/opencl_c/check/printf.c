@@ -1,0 +1,230 @@
+// Checks a call of printf against its format, and rewrites it as calls of the library's helpers,
+// which copy the format and the arguments into a record for the host to print.
+#include <string.h>
+
+#include "compiler/front/opencl_c/check/check.h"
+#include "compiler/printf_format.h"
+
+typedef struct Printing {
+    Checker *checker;
+    const PrintfHelpers *helpers;
+    Location location;
+    Expr *preparation; // evaluates the arguments
+    Expr *writing;     // fills the record
+    Expr *size;
+    Expr *position; // a variable
+} Printing;
+
+static Expr *number(Printing *printing, uint32_t value)
+{
+    return check_constant(printing->checker, printing->location, type_basic(TYPE_UINT), value);
+}
+
+static void append(Printing *printing, Expr **sequence, Expr *step)
+{
+    *sequence = check_binary(printing->checker, printing->location, ',', *sequence, step);
+}
+
+static Expr *call(Printing *printing, Symbol *helper, size_t count, Expr *const *operands)
+{
+    Checker *checker = printing->checker;
+    ExprList arguments = {arena_copy(checker->arena, operands, count * sizeof *operands), count,
+                          count};
+    return check_call(checker, printing->location, NULL, helper, arguments);
+}
+
+static Expr *new_variable(Printing *printing, const Type *type)
+{
+    Symbol *symbol = ARENA_NEW(printing->checker->arena, Symbol);
+    symbol->type = type_unqualified(printing->checker->arena, type);
+    return check_symbol(printing->checker, printing->location, symbol);
+}
+
+static Expr *assign(Printing *printing, Expr *variable, Expr *value)
+{
+    return check_assignment(printing->checker, printing->location, '=', variable, value);
+}
+
+// A variable that holds the value before the record is reserved.
+static Expr *keep(Printing *printing, Expr *value)
+{
+    Expr *variable = new_variable(printing, value->type);
+    append(printing, &printing->preparation, assign(printing, variable, value));
+    return variable;
+}
+
+static void put(Printing *printing, Expr *size, Expr *helper_call)
+{
+    printing->size = check_binary(printing->checker, printing->location, '+', printing->size, size);
+    append(printing, &printing->writing, assign(printing, printing->position, helper_call));
+}
+
+static void put_word(Printing *printing, Expr *word)
+{
+    put(printing, number(printing, 1),
+        call(printing, printing->helpers->put, 2, (Expr *[]){printing->position, word}));
+}
+
+// The text of a pointer to the start of a string literal; else NULL.
+static const char *literal_text(const Expr *pointer)
+{
+    ConstantAddress address;
+    bool is_known = constant_address(pointer, &address) && address.base && address.offset == 0;
+    return is_known ? address.base->bytes : NULL;
+}
+
+static void put_string(Printing *printing, Expr *pointer)
+{
+    Checker *checker = printing->checker;
+    const char *text = literal_text(pointer);
+    Qualifiers qualifiers = {.has_space = true, .space = pointer->type->element->qualifiers.space};
+    const Type *character = type_qualified(checker->arena, type_basic(TYPE_CHAR), qualifiers);
+    Expr *string =
+        keep(printing, check_convert(checker, pointer, check_pointer_to(checker, character)));
+    Expr *size = text ? number(printing, (uint32_t)strlen(text) / 4 + 1)
+                      : keep(printing, call(printing, printing->helpers->string_size, 1, &string));
+    put_word(printing, number(printing, printf_tag(PRINTF_STRING, 1, 1)));
+    put(printing, size,
+        call(printing, printing->helpers->put_string, 3,
+             (Expr *[]){printing->position, string, size}));
+}
+
+static Expr *lane_of(Printing *printing, Expr *value, unsigned lane)
+{
+    return value->type->kind == TYPE_VECTOR ? check_subscript(printing->checker, printing->location,
+                                                              value, number(printing, lane))
+                                            : value;
+}
+
+static void put_number(Printing *printing, Expr *value)
+{
+    Checker *checker = printing->checker;
+    if (value->type->kind == TYPE_POINTER) {
+        value = check_convert(checker, value, check_size_type(checker));
+    }
+    value = keep(printing, check_promote(checker, value));
+    const Type *type = type_lane(value->type);
+    PrintfKind kind = type_is_signed(type) ? PRINTF_SIGNED : PRINTF_UNSIGNED;
+    put_word(printing, number(printing, printf_tag(type_is_float(type) ? PRINTF_FLOAT : kind,
+                                                   type->size, type_width(value->type))));
+    const Type *words = type_vector(type_basic(TYPE_UINT), type->size == 8 ? 2 : 1);
+    for (unsigned lane = 0; lane < type_width(value->type); lane++) {
+        Expr *bits = check_reinterpret(checker, printing->location, words,
+                                       check_promote(checker, lane_of(printing, value, lane)));
+        for (unsigned word = 0; word < type_width(words); word++) {
+            put_word(printing, lane_of(printing, bits, word));
+        }
+    }
+}
+
+// The next specifier that takes an argument. Its conversion is 0 at the end of the format.
+static PrintfSpecifier next_specifier(Printing *printing, const char **format)
+{
+    for (const char *start; (start = strchr(*format, '%'));) {
+        PrintfSpecifier specifier = printf_read_specifier(start);
+        *format = specifier.end;
+        if (!specifier.conversion) {
+            check_warning(printing->checker, printing->location,
+                          "the format has an invalid specifier at '%.8s'", start);
+        } else if (specifier.conversion != '%') {
+            return specifier;
+        }
+    }
+    *format = "";
+    return (PrintfSpecifier){0};
+}
+
+static bool is_character_pointer(const Type *type)
+{
+    return type->kind == TYPE_POINTER &&
+           (type->element->kind == TYPE_CHAR || type->element->kind == TYPE_UCHAR);
+}
+
+static bool suits(const PrintfSpecifier *specifier, const Type *type)
+{
+    if (specifier->conversion == 's') {
+        return is_character_pointer(type);
+    }
+    if (specifier->conversion == 'p') {
+        return type->kind == TYPE_POINTER;
+    }
+    return type_width(type) == specifier->lane_count &&
+           (printf_converts_float(specifier) ? type_is_float(type_lane(type))
+                                             : type_is_integer(type_lane(type)));
+}
+
+// `format` is NULL if it is not known yet.
+static void put_argument(Printing *printing, const char **format, Expr *value)
+{
+    Checker *checker = printing->checker;
+    const Type *type = value->type;
+    bool is_string =
+        is_character_pointer(type) && type->element->qualifiers.space == IR_CONSTANT_SPACE;
+    if (*format) {
+        PrintfSpecifier specifier = next_specifier(printing, format);
+        is_string = specifier.conversion == 's' && is_character_pointer(type);
+        if (!specifier.conversion) {
+            check_warning(checker, value->location, "the format does not use this argument");
+        } else if (!suits(&specifier, type)) {
+            check_warning(checker, value->location, "the format's '%c' does not suit a '%s'",
+                          specifier.conversion,
+                          check_spell(checker, type_unqualified(checker->arena, type)));
+        }
+    }
+    if (is_string) {
+        put_string(printing, value);
+    } else {
+        put_number(printing, value);
+    }
+}
+
+static Expr *check_arguments(Checker *checker, Location location, ExprList arguments)
+{
+    for (size_t i = 0; i < arguments.count; i++) {
+        Expr *value = check_widen_half(checker, check_value(checker, arguments.items[i]));
+        arguments.items[i] = value;
+        if (expr_failed(value)) {
+            return value;
+        }
+        if (!type_is_scalar(type_lane(value->type))) {
+            return check_error(checker, value->location, "printf cannot print a '%s'",
+                               check_spell(checker, value->type));
+        }
+    }
+    if (arguments.count == 0 || !is_character_pointer(arguments.items[0]->type) ||
+        arguments.items[0]->type->element->qualifiers.space != IR_CONSTANT_SPACE) {
+        return check_error(checker, location, "printf's format must be a constant string");
+    }
+    return NULL;
+}
+
+Expr *check_printf(Checker *checker, Location location, const PrintfHelpers *helpers,
+                   ExprList arguments)
+{
+    Expr *failure = check_arguments(checker, location, arguments);
+    if (failure) {
+        return failure;
+    }
+    Printing state = {.checker = checker, .helpers = helpers, .location = location};
+    Printing *printing = &state;
+    printing->preparation = printing->writing = printing->size = number(printing, 1);
+    printing->position = new_variable(printing, type_basic(TYPE_UINT));
+    const char *format = literal_text(arguments.items[0]);
+    put_string(printing, arguments.items[0]);
+    for (size_t i = 1; i < arguments.count; i++) {
+        put_argument(printing, &format, arguments.items[i]);
+    }
+    if (format && next_specifier(printing, &format).conversion) {
+        check_warning(checker, location, "the format needs more arguments");
+    }
+
+    uint32_t capacity = PRINTF_BUFFER_SIZE / sizeof(uint32_t) - PRINTF_FIRST_RECORD;
+    Expr *reserved = call(printing, helpers->reserve, 3,
+                          (Expr *[]){printing->size, number(printing, PRINTF_FIRST_RECORD),
+                                     number(printing, capacity)});
+    append(printing, &printing->preparation, assign(printing, printing->position, reserved));
+    const Type *status = type_basic(TYPE_INT);
+    append(printing, &printing->writing, check_constant(checker, location, status, 0));
+    return check_conditional(checker, location, printing->preparation, printing->writing,
+                             check_constant(checker, location, status, UINT64_MAX));
+}

@@ -1,0 +1,124 @@
+// What the files of lowering share. Every variable lives in memory, and a later pass promotes it.
+#pragma once
+
+#include "compiler/front/opencl_c/lower/lower.h"
+#include "compiler/ir/builder.h"
+
+// The parts of a scalar, a vector or an image. An aggregate or void has none.
+typedef struct Value {
+    IrInstr **parts;
+    unsigned count;
+} Value;
+
+// Memory that holds an object.
+typedef struct Site {
+    IrInstr *base;
+    int64_t offset;
+    uint32_t alignment; // of base + offset
+    IrSpace space : 8;
+    bool is_volatile : 1;
+    const uint8_t *components; // of the vector there, for a swizzle; else NULL
+} Site;
+
+struct Lowering {
+    Arena *scratch;
+    IrModule *module;
+    Parser *parser;
+    Sources *sources;
+    SymbolList pending;        // have their IR function or variable, but not yet its contents
+    Map files;                 // from the address of a name to its entry in the module's list
+    ARRAY(const Expr *) chain; // a stack, of the operations that wait for their left operands
+
+    // The function being lowered.
+    const Symbol *function;
+    IrBuilder builder;
+    Site result;
+    uint32_t label_count;
+    unsigned depth; // of blocks
+    size_t finished_instr_count;
+    Location location;
+};
+
+// Tests that are tried in order, of which the first to hold runs its branch. Ifs nest only so
+// deep: a long ladder continues in a new `if`, on a flag that says that no test has held yet.
+typedef struct Ladder {
+    IrBuilder outside;
+    unsigned outside_depth;
+    IrInstr *rung;
+    bool has_flag;
+    Site flag;
+} Ladder;
+
+// module.c
+
+IrFunction *lower_function_reference(Lowering *lowering, Symbol *symbol);
+IrVariable *lower_variable_reference(Lowering *lowering, Symbol *symbol);
+void lower_locate(Lowering *lowering, Location location);
+bool lower_returns_in_memory(const Type *result);
+
+// data.c
+
+void lower_variable_contents(Lowering *lowering, const Symbol *symbol);
+// Whether a private array is better kept once, in the constant space.
+bool lower_is_table(const Symbol *variable);
+void lower_initializer(Lowering *lowering, Symbol *variable);
+
+// kernels.c
+
+void lower_kernel(Lowering *lowering, Symbol *symbol);
+
+// memory.c
+
+Value value_create(Lowering *lowering, unsigned count);
+Value value_of(Lowering *lowering, IrInstr *part);
+Site site_at(Site site, int64_t offset);
+// At `bytes`, which is a multiple of `stride`.
+Site site_indexed(Lowering *lowering, Site site, IrInstr *bytes, uint32_t stride);
+IrInstr *site_address(Lowering *lowering, Site site);
+Site lower_temporary(Lowering *lowering, const Type *type);
+Site lower_variable(Lowering *lowering, Symbol *variable);
+Site lower_pointee(IrInstr *pointer, const Type *type);
+Value lower_load(Lowering *lowering, Site site, const Type *type);
+void lower_store(Lowering *lowering, Site site, const Type *type, Value value);
+// With no source, it stores zeros.
+void lower_copy(Lowering *lowering, Site target, const Site *source, const Type *type);
+
+// expressions.c
+
+Value lower_value(Lowering *lowering, const Expr *expr);
+IrInstr *lower_scalar(Lowering *lowering, const Expr *expr);
+// Of an lvalue or an aggregate. Any other value is put in a temporary.
+Site lower_site(Lowering *lowering, const Expr *expr);
+void lower_into(Lowering *lowering, Site target, const Expr *expr);
+
+// operators.c
+
+Value lower_constant(Lowering *lowering, const Expr *constant);
+Value lower_convert(Lowering *lowering, Value value, const Type *from, const Type *to);
+Value lower_reinterpret(Lowering *lowering, Value value, const Type *from, const Type *to);
+Value lower_negate(Lowering *lowering, Value value, const Type *type);
+Value lower_binary(Lowering *lowering, const Expr *expr, Value left, Value right);
+
+// calls.c
+
+Value lower_call(Lowering *lowering, const Expr *expr);
+Site lower_call_in_memory(Lowering *lowering, const Expr *expr);
+Value lower_intrinsic(Lowering *lowering, const Expr *expr);
+
+// statements.c
+
+void lower_statement(Lowering *lowering, Stmt *statement);
+// Lowers a body after which control reaches `end`, and places that label.
+void lower_body(Lowering *lowering, Stmt *body, Label *end);
+
+// control.c
+
+// Moves into a block of `control`, and returns what lower_leave needs to come back.
+IrBuilder lower_enter(Lowering *lowering, IrInstr *control, int block_index);
+void lower_leave(Lowering *lowering, IrBuilder outside);
+
+Ladder ladder_begin(Lowering *lowering, size_t test_count);
+void ladder_branch(Lowering *lowering, Ladder *ladder, IrInstr *condition);
+// Ends a branch. What follows runs if no test so far has held.
+void ladder_otherwise(Lowering *lowering, Ladder *ladder);
+void ladder_end(Lowering *lowering, Ladder *ladder);

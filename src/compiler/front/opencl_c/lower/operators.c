@@ -1,0 +1,195 @@
+// Constants, conversions and arithmetic, applied to each part of a value.
+#include "compiler/front/opencl_c/arithmetic.h"
+#include "compiler/front/opencl_c/lower/lowering.h"
+
+Value lower_constant(Lowering *lowering, const Expr *constant)
+{
+    Value value = value_create(lowering, type_width(constant->type));
+    for (unsigned i = 0; i < value.count; i++) {
+        value.parts[i] = ir_constant(lowering->builder.function, type_part(constant->type, 0),
+                                     expr_lane(constant, i));
+    }
+    return value;
+}
+
+static IrInstr *convert_part(IrBuilder *builder, IrInstr *part, const Type *from, const Type *to)
+{
+    IrType target = type_part(to, 0);
+    IrType pointer_int = builder->function->pointer_int;
+    if (part->type == target) {
+        return part;
+    }
+    if (part->type == IR_POINTER) {
+        part = ir_convert(builder, IR_POINTER_TO_INT, pointer_int, part);
+    }
+    if (target == IR_BOOL) {
+        return ir_binary(builder, type_is_float(from) ? IR_FNE : IR_NE, part,
+                         ir_constant(builder->function, part->type, 0));
+    }
+    if (target == IR_POINTER) {
+        return ir_convert(builder, IR_INT_TO_POINTER, IR_POINTER,
+                          ir_resize(builder, pointer_int, part, type_is_signed(from)));
+    }
+    if (part->type == IR_BOOL) {
+        part = ir_convert(builder, IR_ZEXT, type_is_float(to) ? IR_I32 : target, part);
+    }
+    return part->type == target
+               ? part
+               : ir_convert(builder, arithmetic_conversion(from, to), target, part);
+}
+
+static IrInstr *call_library(Lowering *lowering, const char *name, IrInstr *operand)
+{
+    Symbol *function = parse_library_function(lowering->parser, name);
+    return ir_call(&lowering->builder, lower_function_reference(lowering, function), &operand);
+}
+
+// A half is kept as its bits, and passes through float on its way to or from any other type.
+static IrInstr *convert_lane(Lowering *lowering, IrInstr *part, const Type *from, const Type *to)
+{
+    IrBuilder *builder = &lowering->builder;
+    const Type *single = type_basic(TYPE_FLOAT);
+    if ((from->kind == TYPE_HALF) == (to->kind == TYPE_HALF)) {
+        return convert_part(builder, part, from, to);
+    }
+    if (from->kind == TYPE_HALF) {
+        return convert_part(builder, call_library(lowering, "__widen_half", part), single, to);
+    }
+    if (from->kind == TYPE_DOUBLE) {
+        return call_library(lowering, "__half_from_double", part);
+    }
+    return call_library(lowering, "__half_from_float", convert_part(builder, part, from, single));
+}
+
+Value lower_convert(Lowering *lowering, Value value, const Type *from, const Type *to)
+{
+    if (to->kind == TYPE_VOID) {
+        return (Value){0};
+    }
+    if (to->kind == TYPE_IMAGE) {
+        return value;
+    }
+    Value result = value_create(lowering, type_width(to));
+    for (unsigned i = 0; i < result.count; i++) {
+        result.parts[i] =
+            i < value.count ? convert_lane(lowering, value.parts[i], type_lane(from), type_lane(to))
+                            : result.parts[0];
+    }
+    return result;
+}
+
+// Part `index` as an integer. A vector of three has a fourth, which is zero.
+static IrInstr *part_bits(IrBuilder *builder, Value value, unsigned index, unsigned size)
+{
+    IrType type = ir_integer_type(8 * size);
+    return index < value.count ? ir_reinterpret(builder, type, value.parts[index])
+                               : ir_int(builder, type, 0);
+}
+
+// The `size` bytes at `offset` of a value whose parts have `part_size`, little-endian.
+static IrInstr *bits_at(IrBuilder *builder, Value value, unsigned part_size, unsigned offset,
+                        unsigned size)
+{
+    IrType type = ir_integer_type(8 * size);
+    IrInstr *bits = part_bits(builder, value, offset / part_size, part_size);
+    if (offset % part_size) {
+        bits = ir_binary_int(builder, IR_LSHR, bits, 8 * (offset % part_size));
+    }
+    bits = ir_resize(builder, type, bits, false);
+    for (unsigned done = part_size; done < size; done += part_size) {
+        IrInstr *next = part_bits(builder, value, (offset + done) / part_size, part_size);
+        next = ir_binary_int(builder, IR_SHL, ir_resize(builder, type, next, false), 8 * done);
+        bits = ir_binary(builder, IR_OR, bits, next);
+    }
+    return bits;
+}
+
+Value lower_reinterpret(Lowering *lowering, Value value, const Type *from, const Type *to)
+{
+    IrBuilder *builder = &lowering->builder;
+    unsigned size = type_lane(to)->size;
+    unsigned part_size = type_lane(from)->size;
+    Value result = value_create(lowering, type_width(to));
+    for (unsigned i = 0; i < result.count; i++) {
+        IrInstr *bits = size == part_size && i < value.count
+                            ? value.parts[i]
+                            : bits_at(builder, value, part_size, i * size, size);
+        result.parts[i] = ir_reinterpret(builder, type_part(to, i), bits);
+    }
+    return result;
+}
+
+Value lower_negate(Lowering *lowering, Value value, const Type *type)
+{
+    IrBuilder *builder = &lowering->builder;
+    Value result = value_create(lowering, value.count);
+    for (unsigned i = 0; i < value.count; i++) {
+        IrInstr *part = value.parts[i];
+        if (type_has_half_lanes(type)) {
+            result.parts[i] = ir_binary_int(builder, IR_XOR, part, INT16_MIN);
+        } else if (ir_type_is_float(part->type)) {
+            result.parts[i] = ir_unary(builder, IR_FNEG, part);
+        } else {
+            result.parts[i] = ir_binary(builder, IR_SUB, ir_int(builder, part->type, 0), part);
+        }
+    }
+    return result;
+}
+
+static bool is_product(const Expr *expr)
+{
+    return expr->kind == EXPR_BINARY && expr->op == '*';
+}
+
+// Makes a * b + c of an addition or subtraction. The product had no other user.
+static IrInstr *contract(IrBuilder *builder, const Expr *expr, IrInstr *left, IrInstr *right)
+{
+    bool is_left = is_product(expr->left);
+    IrInstr *product = is_left ? left : right;
+    IrInstr *factor = product->operands[0];
+    IrInstr *addend = is_left ? right : left;
+    if (expr->op == '-' && is_left) {
+        addend = ir_unary(builder, IR_FNEG, addend);
+    } else if (expr->op == '-') {
+        factor = ir_unary(builder, IR_FNEG, factor);
+    }
+    ir_remove(product);
+    return ir_ternary(builder, IR_FMAD, factor, product->operands[1], addend);
+}
+
+// A float has more than twice a half's digits, so rounding twice gives the right result.
+static IrInstr *half_operation(Lowering *lowering, IrOp op, IrInstr *a, IrInstr *b)
+{
+    a = call_library(lowering, "__widen_half", a);
+    b = call_library(lowering, "__widen_half", b);
+    IrInstr *result = ir_binary(&lowering->builder, op, a, b);
+    return result->type == IR_BOOL ? result : call_library(lowering, "__half_from_float", result);
+}
+
+Value lower_binary(Lowering *lowering, const Expr *expr, Value left, Value right)
+{
+    IrBuilder *builder = &lowering->builder;
+    if (expr->kind == EXPR_OFFSET) {
+        return value_of(lowering, ir_binary(builder, IR_OFFSET, left.parts[0], right.parts[0]));
+    }
+    Operation operation = arithmetic_operation(expr->op, type_lane(expr->left->type));
+    bool contracts = expr->may_contract && (operation.op == IR_FADD || operation.op == IR_FSUB) &&
+                     (is_product(expr->left) || is_product(expr->right));
+    Value result = value_create(lowering, left.count);
+    for (unsigned i = 0; i < result.count; i++) {
+        IrInstr *a = (operation.swaps_operands ? right : left).parts[i];
+        IrInstr *b = (operation.swaps_operands ? left : right).parts[i];
+        IrInstr *part = NULL;
+        if (type_has_half_lanes(expr->left->type)) {
+            part = half_operation(lowering, operation.op, a, b);
+        } else {
+            part =
+                contracts ? contract(builder, expr, a, b) : ir_binary(builder, operation.op, a, b);
+        }
+        if (part->type == IR_BOOL && expr->type->kind == TYPE_VECTOR) {
+            part = ir_convert(builder, IR_SEXT, type_part(expr->type, i), part);
+        }
+        result.parts[i] = part;
+    }
+    return result;
+}

@@ -1,0 +1,255 @@
+// Makes every access one of an aligned 32-bit word. Loads cut their bytes out of words. Stores that
+// fill a word together become one; any other part of a word is stored by two atomics, since a
+// neighbouring item may own the rest.
+#include "compiler/analysis/origin.h"
+#include "compiler/analysis/runs.h"
+#include "compiler/ir/builder.h"
+#include "compiler/shader/lowering.h"
+
+enum {
+    WORD_SIZE = 4,
+};
+
+typedef struct Lowering {
+    IrBuilder builder;
+    RangeAnalysis *ranges;
+    Run **runs;
+    IrInstrList unsigned_objects; // those with an unsigned atomic minimum or maximum
+} Lowering;
+
+// A byte's word, and how far up in it the byte is.
+typedef struct Position {
+    IrInstr *word;
+    IrInstr *shift;
+} Position;
+
+static IrInstr *address_of(IrBuilder *builder, IrInstr *object, IrInstr *variable, int32_t constant)
+{
+    IrInstr *address = variable ? ir_binary(builder, IR_OFFSET, object, variable) : object;
+    return ir_binary(builder, IR_OFFSET, address, ir_int(builder, IR_I32, constant));
+}
+
+static Position locate(Lowering *lowering, const Place *place, unsigned byte)
+{
+    IrBuilder *builder = &lowering->builder;
+    uint32_t constant = (uint32_t)place->constant + byte;
+    uint32_t within = constant % WORD_SIZE;
+    int32_t whole = (int32_t)(constant - within);
+    if (place->alignment >= WORD_SIZE) {
+        return (Position){address_of(builder, place->object, place->variable, whole),
+                          ir_int(builder, IR_I32, within * 8)};
+    }
+    // Leaving out a row's aligned start lets the accesses of several rows share the rest.
+    IrInstr *offset = place->variable;
+    IrInstr *row = ir_int(builder, IR_I32, 0);
+    for (unsigned side = 0; side < 2 && place->variable->op == IR_ADD; side++) {
+        if (range_of(lowering->ranges, place->variable->operands[side]).low_zeros >= 2) {
+            row = place->variable->operands[side];
+            offset = place->variable->operands[!side];
+        }
+    }
+    offset = ir_binary_int(builder, IR_ADD, offset, within);
+    IrInstr *word =
+        ir_binary(builder, IR_ADD, row, ir_binary_int(builder, IR_AND, offset, -WORD_SIZE));
+    // Shift counts are taken modulo 32, which drops the rest of the offset.
+    return (Position){address_of(builder, place->object, word, whole),
+                      ir_binary_int(builder, IR_SHL, offset, 3)};
+}
+
+static unsigned known_alignment(const IrInstr *access, const Place *place)
+{
+    uint32_t low_bits = (uint32_t)place->constant | place->alignment;
+    return MAX(access->alignment, low_bits & -low_bits);
+}
+
+// Loads the word, or stores `value` there, in the manner of the original access.
+static IrInstr *access_word(IrBuilder *builder, const IrInstr *original, IrInstr *address,
+                            IrInstr *value)
+{
+    unsigned alignment = MAX(original->alignment, WORD_SIZE);
+    IrInstr *access = value ? ir_store(builder, original->space, address, value, alignment)
+                            : ir_load(builder, IR_I32, original->space, address, alignment);
+    access->is_volatile = original->is_volatile;
+    return access;
+}
+
+static IrInstr *build_atomic(IrBuilder *builder, const IrInstr *original, IrAtomic kind,
+                             size_t operand_count, IrInstr *const *operands)
+{
+    IrInstr *atomic = ir_build(builder, IR_ATOMIC, IR_I32, operand_count, operands);
+    atomic->index = kind;
+    atomic->space = original->space;
+    atomic->alignment = WORD_SIZE;
+    return atomic;
+}
+
+static IrInstr *as_word(IrBuilder *builder, IrInstr *value)
+{
+    if (value->type == IR_F32) {
+        return ir_reinterpret(builder, IR_I32, value);
+    }
+    return ir_resize(builder, IR_I32, value, false);
+}
+
+static IrInstr *lower_load(Lowering *lowering, const IrInstr *load, const Place *place)
+{
+    IrBuilder *builder = &lowering->builder;
+    unsigned size = ir_type_size(builder->function, load->type);
+    unsigned alignment = known_alignment(load, place);
+    IrInstr *word = NULL;
+    if (alignment >= WORD_SIZE) {
+        word = access_word(builder, load, load->operands[0], NULL);
+    } else {
+        Position start = locate(lowering, place, 0);
+        word = access_word(builder, load, start.word, NULL);
+        word = ir_binary(builder, IR_LSHR, word, start.shift);
+        if (alignment < size) {
+            IrInstr *next =
+                access_word(builder, load, locate(lowering, place, size - 1).word, NULL);
+            next = ir_binary_int(builder, IR_SHL, next, 1);
+            next =
+                ir_binary(builder, IR_SHL, next, ir_binary_int(builder, IR_XOR, start.shift, 31));
+            word = ir_binary(builder, IR_OR, word, next);
+        }
+    }
+    if (load->type == IR_F32) {
+        return ir_reinterpret(builder, IR_F32, word);
+    }
+    return ir_resize(builder, load->type, word, false);
+}
+
+// Stores the bits of `value` that `mask` has; its others are zero.
+static void store_bits(IrBuilder *builder, const IrInstr *store, IrInstr *address, IrInstr *value,
+                       IrInstr *mask)
+{
+    IrInstr *others = ir_binary_int(builder, IR_XOR, mask, -1);
+    if (store->space == IR_PRIVATE) {
+        IrInstr *old = access_word(builder, store, address, NULL);
+        old = ir_binary(builder, IR_AND, old, others);
+        access_word(builder, store, address, ir_binary(builder, IR_OR, old, value));
+        return;
+    }
+    // Bits that stay set are never cleared, so storing what is already there changes nothing.
+    IrInstr *kept = ir_binary(builder, IR_OR, others, value);
+    build_atomic(builder, store, IR_ATOMIC_AND, 2, (IrInstr *[]){address, kept});
+    build_atomic(builder, store, IR_ATOMIC_OR, 2, (IrInstr *[]){address, value});
+}
+
+static void lower_store(Lowering *lowering, const IrInstr *store, const Place *place)
+{
+    IrBuilder *builder = &lowering->builder;
+    unsigned size = ir_type_size(builder->function, store->operands[1]->type);
+    unsigned piece_size = MIN(size, known_alignment(store, place));
+    IrInstr *value = as_word(builder, store->operands[1]);
+    if (piece_size == WORD_SIZE) {
+        access_word(builder, store, store->operands[0], value);
+        return;
+    }
+    IrInstr *mask = ir_int(builder, IR_I32, (1 << piece_size * 8) - 1);
+    for (unsigned byte = 0; byte < size; byte += piece_size) {
+        Position position = locate(lowering, place, byte);
+        IrInstr *piece = ir_binary_int(builder, IR_LSHR, value, byte * 8);
+        piece = ir_binary(builder, IR_AND, piece, mask);
+        piece = ir_binary(builder, IR_SHL, piece, position.shift);
+        store_bits(builder, store, position.word, piece,
+                   ir_binary(builder, IR_SHL, mask, position.shift));
+    }
+}
+
+static void lower_store_run(IrBuilder *builder, const Run *run)
+{
+    IrInstr *word = ir_int(builder, IR_I32, 0);
+    uint32_t mask = 0;
+    for (unsigned byte = 0; byte < WORD_SIZE; byte++) {
+        if (run->at[byte]) {
+            IrInstr *value = ir_resolve(run->at[byte]->operands[1]);
+            IrInstr *bits = ir_binary_int(builder, IR_SHL, as_word(builder, value), byte * 8);
+            word = ir_binary(builder, IR_OR, word, bits);
+            mask |= (uint32_t)ir_type_mask(value->type) << byte * 8;
+        }
+    }
+    const Place *chunk = &run->chunk;
+    IrInstr *variable = chunk->variable ? ir_resolve(chunk->variable) : NULL;
+    IrInstr *address = address_of(builder, chunk->object, variable, chunk->constant);
+    IrInstr like = {.space = run->last->space, .alignment = WORD_SIZE};
+    if (mask == UINT32_MAX) {
+        access_word(builder, &like, address, word);
+    } else {
+        store_bits(builder, &like, address, word, ir_constant(builder->function, IR_I32, mask));
+    }
+}
+
+static bool has_unsigned_extremes(const Lowering *lowering, const IrInstr *object)
+{
+    for (size_t i = 0; i < lowering->unsigned_objects.count; i++) {
+        if (same_origin(lowering->unsigned_objects.items[i], object)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// An array is either signed or unsigned, so where both are needed the signed atomics retry.
+static IrInstr *lower_signed_extreme(IrBuilder *builder, const IrInstr *atomic)
+{
+    IrFunction *function = builder->function;
+    IrInstr *loop = ir_loop(builder);
+    IrInstr *guess = ir_carried(function, loop, atomic->operands[1]);
+    IrBuilder body = ir_builder_in(builder, loop, IR_BODY);
+    IrOp op = atomic->index == IR_ATOMIC_SMIN ? IR_SMIN : IR_SMAX;
+    IrInstr *operands[] = {atomic->operands[0], guess,
+                           ir_binary(&body, op, guess, atomic->operands[1])};
+    IrInstr *found = build_atomic(&body, atomic, IR_ATOMIC_COMPARE_EXCHANGE, 3, operands);
+    ir_exit(&body, ir_binary(&body, IR_EQ, found, guess));
+    guess->operands[1] = found;
+    return ir_result(function, loop, IR_I32, 1, &found);
+}
+
+static void lower_access(Lowering *lowering, IrInstr *access)
+{
+    IrBuilder *builder = &lowering->builder;
+    ir_resolve_operands(access);
+    Place place = place_of_access(lowering->ranges, access);
+    const Run *run = lowering->runs[access->id];
+    if (access->op == IR_LOAD) {
+        ir_replace(access, lower_load(lowering, access, &place));
+    } else if (access->op == IR_STORE) {
+        if (!run) {
+            lower_store(lowering, access, &place);
+        } else if (run->last == access) {
+            lower_store_run(builder, run);
+        }
+        ir_remove(access);
+    } else if ((access->index == IR_ATOMIC_SMIN || access->index == IR_ATOMIC_SMAX) &&
+               has_unsigned_extremes(lowering, place.object)) {
+        ir_replace(access, lower_signed_extreme(builder, access));
+    }
+}
+
+static void survey(Lowering *lowering, IrFunction *function)
+{
+    for (IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
+        if (instr->op == IR_ATOMIC &&
+            (instr->index == IR_ATOMIC_UMIN || instr->index == IR_ATOMIC_UMAX)) {
+            IrInstr *object = place_of_access(lowering->ranges, instr).object;
+            if (!has_unsigned_extremes(lowering, object)) {
+                ARRAY_PUSH(function->arena, &lowering->unsigned_objects, object);
+            }
+        }
+    }
+}
+
+void pass_lower_accesses(IrFunction *function, const Variant *variant)
+{
+    Lowering lowering = {.ranges = range_analysis_create(function->arena, variant->local_size)};
+    survey(&lowering, function);
+    lowering.runs = analyze_runs(function->arena, function, lowering.ranges, WORD_SIZE);
+    for (IrInstr *instr = function->body.first, *next; instr; instr = next) {
+        next = ir_walk(instr);
+        if (ir_is_access(instr)) {
+            lowering.builder = ir_builder_before(function, instr);
+            lower_access(&lowering, instr);
+        }
+    }
+    ir_resolve_all(function);
+}

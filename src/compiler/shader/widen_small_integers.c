@@ -1,0 +1,143 @@
+// Turns each i8 and i16 into an i32 whose high bits are zero. Signed ops extend the sign of their
+// operands first, and ops that can set high bits clear them afterwards.
+#include "compiler/ir/builder.h"
+#include "compiler/shader/lowering.h"
+
+typedef struct Widener {
+    IrBuilder builder;
+    uint8_t *old_types; // by id
+    uint32_t old_count;
+} Widener;
+
+static bool is_small(IrType type)
+{
+    return type == IR_I8 || type == IR_I16;
+}
+
+static IrType old_type(const Widener *widener, const IrInstr *value)
+{
+    if (ir_is_constant(value) || value->id >= widener->old_count) {
+        return value->type;
+    }
+    return widener->old_types[value->id];
+}
+
+static IrInstr *extend_sign(IrBuilder *builder, IrInstr *value, IrType type)
+{
+    unsigned spare = 32 - ir_type_bits(type);
+    return ir_binary_int(builder, IR_ASHR, ir_binary_int(builder, IR_SHL, value, spare), spare);
+}
+
+static bool reads_sign(IrOp op)
+{
+    switch (op) {
+    case IR_SMULHI:
+    case IR_SDIV:
+    case IR_SREM:
+    case IR_ASHR:
+    case IR_SMIN:
+    case IR_SMAX:
+    case IR_SLT:
+    case IR_SLE:
+    case IR_SEXT:
+    case IR_SINT_TO_FLOAT:
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool may_set_high_bits(IrOp op)
+{
+    return reads_sign(op) || op == IR_ADD || op == IR_SUB || op == IR_MUL || op == IR_SHL ||
+           op == IR_TRUNC || op == IR_FLOAT_TO_SINT;
+}
+
+static void widen_operands(Widener *widener, IrInstr *instr)
+{
+    IrBuilder *builder = &widener->builder;
+    bool is_shift = instr->op == IR_SHL || instr->op == IR_LSHR || instr->op == IR_ASHR;
+    for (uint32_t i = 0; i < instr->operand_count; i++) {
+        IrType type = old_type(widener, instr->operands[i]);
+        IrInstr *value = ir_resolve(instr->operands[i]);
+        if (is_small(type) && ir_is_constant(value)) {
+            value = ir_constant(builder->function, IR_I32, value->bits);
+        }
+        if (is_small(type) && is_shift && i == 1) {
+            value = ir_binary_int(builder, IR_AND, value, ir_type_bits(type) - 1);
+        } else if (is_small(type) && reads_sign(instr->op)) {
+            value = extend_sign(builder, value, type);
+        }
+        instr->operands[i] = value;
+    }
+}
+
+// The value of an instruction whose operands are wide, before its high bits are cleared.
+static IrInstr *compute_wide(IrBuilder *builder, const IrInstr *instr, IrType type)
+{
+    IrInstr *const *operands = instr->operands;
+    unsigned bits = ir_type_bits(type);
+    int64_t largest = (int64_t)ir_type_mask(type);
+    switch (instr->op) {
+    case IR_ARGUMENT: {
+        IrInstr *word = ir_indexed(builder, IR_ARGUMENT, IR_I32, instr->index & ~3U);
+        word = ir_binary_int(builder, IR_LSHR, word, instr->index % 4 * 8);
+        return ir_binary_int(builder, IR_AND, word, largest);
+    }
+    case IR_SMULHI:
+    case IR_UMULHI:
+        return ir_binary_int(builder, IR_LSHR, ir_binary(builder, IR_MUL, operands[0], operands[1]),
+                             bits);
+    case IR_CLZ:
+        return ir_binary_int(builder, IR_SUB, ir_unary(builder, IR_CLZ, operands[0]), 32 - bits);
+    case IR_FLOAT_TO_UINT:
+        return ir_binary_int(builder, IR_UMIN, ir_convert(builder, instr->op, IR_I32, operands[0]),
+                             largest);
+    case IR_FLOAT_TO_SINT: {
+        IrInstr *whole = ir_convert(builder, instr->op, IR_I32, operands[0]);
+        whole = ir_binary_int(builder, IR_SMIN, whole, largest / 2);
+        return ir_binary_int(builder, IR_SMAX, whole, -(largest / 2) - 1);
+    }
+    default:
+        return ir_build(builder, instr->op, IR_I32, instr->operand_count, operands);
+    }
+}
+
+static void widen_instr(Widener *widener, IrInstr *instr)
+{
+    IrBuilder *builder = &widener->builder;
+    IrType type = instr->type;
+    widen_operands(widener, instr);
+    bool is_resize = instr->op == IR_TRUNC || instr->op == IR_ZEXT || instr->op == IR_SEXT;
+    IrInstr *value = NULL;
+    if (is_resize && instr->operands[0]->type == IR_I32) {
+        value = instr->operands[0];
+    } else if (!is_small(type)) {
+        return;
+    } else if (ir_ops[instr->op].rule == IR_RULE_PHI) {
+        instr->type = IR_I32;
+        return;
+    } else {
+        value = compute_wide(builder, instr, type);
+    }
+    if (is_small(type) && may_set_high_bits(instr->op)) {
+        value = ir_binary_int(builder, IR_AND, value, (int64_t)ir_type_mask(type));
+    }
+    instr->type = IR_I32;
+    ir_replace(instr, value);
+}
+
+void pass_widen_small_integers(IrFunction *function)
+{
+    Widener widener = {.old_types = ARENA_ARRAY(function->arena, uint8_t, function->id_count),
+                       .old_count = function->id_count};
+    for (IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
+        widener.old_types[instr->id] = instr->type;
+    }
+    for (IrInstr *instr = function->body.first, *next; instr; instr = next) {
+        next = ir_walk(instr);
+        widener.builder = ir_builder_before(function, instr);
+        widen_instr(&widener, instr);
+    }
+    ir_resolve_all(function);
+}

@@ -1,0 +1,400 @@
+// A rough model of an out-of-order processor, good enough to rank tiles. A stretch of code takes as
+// long as its instructions need to issue, or as its longest chain of dependent ones, whichever is
+// more. Vectors beyond the number of registers cost spills, and each loop counts as a few rounds.
+#include <math.h>
+
+#include "compiler/simd/tiling.h"
+
+// In cycles.
+#define SCALAR_COST 0.25
+#define VECTOR_COST 0.4
+#define LOAD_COST 0.5
+#define STORE_COST 1.0
+#define LANE_COST 1.1 // of moving one lane to or from an address of its own
+#define SPILL_COST 1.2
+#define GUESS_COST 1.5
+#define BRANCH_COST 1.0
+#define TILE_COST 2.0
+#define STREAM_COST 1.0
+#define LINE_COST 2.0
+#define FAR_LINE_COST 20.0
+#define LOCKED_COST 20.0
+#define LIBM_COST 40.0
+
+#define ROUNDS 16.0
+#define LOOKAHEAD 30.0 // cycles' worth of instructions
+
+typedef struct Timing {
+    double ready;      // cycles after the start of its stretch
+    double recurrence; // cycles after the carried value that it depends on; 0 if there is none
+} Timing;
+
+// The region itself, or one round of a loop.
+typedef struct Stretch {
+    uint32_t first_id;
+    double issue;
+    double chain;
+    double nested; // spent in loops
+    unsigned live; // registers
+    bool is_masked;
+    bool strides_over_launch; // as in `i += get_global_size(0)`
+    unsigned depth;
+} Stretch;
+
+typedef struct Model {
+    Lanes *lanes;
+    Lanes *vector;
+    const Plan *plan;
+    Tile tile;
+    Timing *timings; // by id, from `first_id`
+    uint32_t first_id;
+    bool has_narrow_access;
+    bool has_wide_store;
+    bool has_unusual_op;
+    Estimate estimate;
+} Model;
+
+static unsigned rows_of(const Model *model, Form form)
+{
+    return form.by_row ? model->tile.rows : 1;
+}
+
+static unsigned registers_of(const Model *model, const IrInstr *value)
+{
+    Form form = form_of(model->lanes, value);
+    if (value->type == IR_VOID || form.kind != FORM_VARYING) {
+        return 0;
+    }
+    bool is_wide = ir_type_size(model->plan->function, value->type) == 8;
+    return rows_of(model, form) * model->tile.columns * (is_wide ? 2 : 1);
+}
+
+static double latency_of(const Model *model, const IrInstr *instr)
+{
+    if (instr->op == IR_LOAD) {
+        return form_of(model->lanes, instr->operands[0]).kind == FORM_VARYING ? 40 : 6;
+    }
+    if (ir_has(instr, IR_COSTLY)) {
+        return 13;
+    }
+    bool is_slow = ir_type_is_float(instr->type) || instr->op == IR_MUL;
+    return is_slow && instr->op != IR_SELECT ? 4 : 1;
+}
+
+static double pure_cost(const Model *model, const IrInstr *instr, Form form)
+{
+    bool is_division =
+        ir_has(instr, IR_COSTLY) && !ir_is_constant(instr->operands[instr->operand_count - 1]);
+    double lanes = model->tile.lanes;
+    if (form.kind != FORM_VARYING) {
+        double cost = ir_type_is_float(instr->type) ? VECTOR_COST : SCALAR_COST;
+        cost = instr->op == IR_LIBM ? LIBM_COST : is_division ? 6 : cost;
+        return (form.is_guess ? 2 * cost + GUESS_COST : cost) * rows_of(model, form);
+    }
+    double cost = VECTOR_COST;
+    if (instr->op == IR_OFFSET) {
+        cost = 0; // usually part of an access
+    } else if (instr->op == IR_LIBM) {
+        cost = (LIBM_COST + LANE_COST) * lanes / 2;
+    } else if (instr->type == IR_I64 &&
+               (is_division || instr->op == IR_SMULHI || instr->op == IR_UMULHI)) {
+        cost = 3 * lanes;
+    } else if (ir_has(instr, IR_COSTLY)) {
+        cost = ir_type_is_float(instr->type) ? 4 : is_division ? 12 : 3;
+    } else if (instr->op == IR_MUL && instr->type == IR_I64) {
+        cost = 2;
+    }
+    return cost * registers_of(model, instr);
+}
+
+// In a loop over the launch, a stride from an argument is likely to be 1.
+static bool is_probably_unit_step(const Model *model, const IrInstr *access, const Stretch *stretch)
+{
+    const IrInstr *index = split_lane_address(model->vector, access).index;
+    return stretch->strides_over_launch && index &&
+           form_of(model->vector, index).kind == FORM_SCALED;
+}
+
+// Of one vector, whose lanes are `stride` bytes apart if the form says so.
+static double vector_access_cost(const Model *model, const IrInstr *access, Form address,
+                                 const Stretch *stretch)
+{
+    bool is_masked = stretch->is_masked;
+    double lanes = model->tile.lanes;
+    const Bundle *bundle = useful_bundle(model->lanes, access);
+    bool is_crossing = !is_masked && crosses_rows(model->lanes, access);
+    double fields = bundle ? bundle->count : 1;
+    double size = ir_type_size(model->plan->function, ir_access_type(access));
+    double plain = access->op == IR_LOAD ? LOAD_COST : STORE_COST;
+    double elements = (double)magnitude(address.stride) / size;
+    if (interleaving_of(model->plan, access)) {
+        elements = address.kind == FORM_UNIFORM;
+    }
+    if (elements == 1 || is_probably_unit_step(model, access, stretch)) {
+        return is_masked ? 2 * plain : plain;
+    }
+    if (elements == fields || (elements > 0 && elements <= BUNDLE_LIMIT && access->op == IR_LOAD)) {
+        return (plain + 1) * elements / fields;
+    }
+    if (is_crossing) {
+        return lanes * LANE_COST / 4 + 1;
+    }
+    AddressParts parts = split_lane_address(model->lanes, access);
+    bool is_stepped =
+        form_of(model->lanes, parts.index ? parts.index : parts.base).kind != FORM_VARYING;
+    double each = is_masked ? 2 * LANE_COST : is_stepped ? 0.7 * LANE_COST : LANE_COST;
+    return lanes * each / fields + (bundle ? 1 : 0);
+}
+
+static double atomic_cost(const Model *model, const IrInstr *atomic, Form address)
+{
+    double each = atomic->space == IR_GLOBAL ? LOCKED_COST : 1.5;
+    if (model->tile.lanes == 1) {
+        return each;
+    }
+    if (atomic->index == IR_ATOMIC_COMPARE_EXCHANGE) {
+        each *= model->tile.lanes; // lanes make each other try again
+    } else if (address.kind == FORM_UNIFORM && atomic->index != IR_ATOMIC_EXCHANGE) {
+        return (each + 4 * model->tile.columns) * model->tile.rows;
+    }
+    return (each + LANE_COST / 2) * tile_width(model->tile) * model->tile.rows;
+}
+
+// Where neighbours' elements are adjacent, a loop's next round is probably in other cache lines. In
+// a loop that strides over the launch, they are far away.
+static double miss_cost(const Model *model, const IrInstr *access, const Stretch *stretch)
+{
+    double size = ir_type_size(model->plan->function, ir_access_type(access));
+    double stride = (double)magnitude(form_of(model->vector, access->operands[0]).stride);
+    stride = is_probably_unit_step(model, access, stretch) ? size : stride;
+    if (stride == 0 || stride > CACHE_LINE_SIZE) {
+        return 0;
+    }
+    double lines = ceil(stride * tile_width(model->tile) / CACHE_LINE_SIZE);
+    bool is_far = stretch->strides_over_launch && access->op == IR_LOAD;
+    return fmin(1, size / stride) * (LINE_COST * lines + (is_far ? FAR_LINE_COST : 0));
+}
+
+// Such as a float8. Uniform accesses go with anything.
+static bool is_part_of_wide_vector(const Model *model, const IrInstr *access)
+{
+    Form across = form_of(model->vector, access->operands[0]);
+    const Bundle *bundle = model->plan->values[access->id].bundle;
+    unsigned least = model->plan->target->vector_bytes;
+    return across.kind == FORM_UNIFORM ||
+           (bundle && bundle->count == BUNDLE_LIMIT && magnitude(across.stride) >= least &&
+            bundle->members[0]->alignment >= BUNDLE_LIMIT * 4);
+}
+
+static double access_cost(Model *model, const IrInstr *access, const Stretch *stretch)
+{
+    Form address = form_of(model->lanes, access->operands[0]);
+    if (access->op == IR_ATOMIC) {
+        return atomic_cost(model, access, address);
+    }
+    double miss = 0;
+    if (access->space == IR_GLOBAL) {
+        // Each row is one more stream for the processor to fetch ahead.
+        bool is_stream = model->tile.rows > 1 && address.by_row && address.kind == FORM_STRIDED;
+        miss = stretch->depth > 0 ? miss_cost(model, access, stretch) : is_stream * STREAM_COST;
+        model->estimate.prefers_columns |= is_adjacent_across_rows(model->lanes, access) ||
+                                           (miss > 0 && model->tile.rows > 1 && !address.by_row);
+    }
+    model->has_wide_store |= access->op == IR_STORE && model->plan->values[access->id].bundle;
+    model->has_narrow_access |= !is_part_of_wide_vector(model, access);
+    unsigned rows =
+        access->op == IR_LOAD ? rows_of(model, form_of(model->lanes, access)) : model->tile.rows;
+    bool is_scalar = model->tile.lanes == 1 ||
+                     (address.kind == FORM_UNIFORM && !interleaving_of(model->plan, access));
+    if (is_scalar) {
+        return ((access->op == IR_LOAD ? LOAD_COST : STORE_COST * 0.7) + miss) * rows;
+    }
+    return (vector_access_cost(model, access, address, stretch) * model->tile.columns + miss) *
+           rows;
+}
+
+static Timing *timing_of(const Model *model, const IrInstr *value)
+{
+    return &model->timings[value->id - model->first_id];
+}
+
+static bool is_within(const Model *model, const Stretch *stretch, const IrInstr *value)
+{
+    return value->id >= stretch->first_id && value->id >= model->first_id && !ir_is_constant(value);
+}
+
+static void account(Model *model, Stretch *stretch, const IrInstr *instr, double cost)
+{
+    Timing timing = {0};
+    for (uint32_t i = 0; i < instr->operand_count; i++) {
+        const IrInstr *operand = instr->operands[i];
+        if (!is_within(model, stretch, operand)) {
+            continue;
+        }
+        timing.ready = fmax(timing.ready, timing_of(model, operand)->ready);
+        timing.recurrence = fmax(timing.recurrence, timing_of(model, operand)->recurrence);
+        bool is_repeated = i > 0 && operand == instr->operands[i - 1];
+        if (model->plan->values[operand->id].last_user == instr && !is_repeated) {
+            stretch->live -= MIN(stretch->live, registers_of(model, operand));
+        }
+    }
+    timing.ready += latency_of(model, instr);
+    timing.recurrence += timing.recurrence > 0 ? latency_of(model, instr) : 0;
+    *timing_of(model, instr) = timing;
+    stretch->chain = fmax(stretch->chain, timing.ready);
+
+    unsigned registers = registers_of(model, instr);
+    unsigned available = model->plan->target->register_count - 1;
+    stretch->live += registers;
+    if (stretch->live > available && instr->op != IR_LOAD) {
+        cost += SPILL_COST * registers * (1 - (double)available / stretch->live);
+    }
+    stretch->issue += cost;
+    model->estimate.code_size += MAX(registers, 1) * (size_t)(1 + cost / (MAX(registers, 1) * 2));
+}
+
+static void model_instr(Model *model, Stretch *stretch, const IrInstr *instr);
+
+static void model_block(Model *model, Stretch *stretch, const IrBlock *block)
+{
+    for (const IrInstr *instr = block->first; instr; instr = instr->next) {
+        model_instr(model, stretch, instr);
+    }
+}
+
+// Chains from consecutive rounds or tiles overlap, as far as the processor can look ahead.
+static double cycles_of(const Stretch *stretch, double recurrence)
+{
+    double overlap = 1 + LOOKAHEAD / stretch->issue;
+    return fmax(stretch->issue, fmax(recurrence, stretch->chain / overlap)) + stretch->nested;
+}
+
+static double mask_cost(const Model *model, Form condition)
+{
+    return is_same_for_all(condition)
+               ? 0
+               : 1 + VECTOR_COST * 2 * model->tile.columns * rows_of(model, condition);
+}
+
+static void model_if(Model *model, Stretch *stretch, const IrInstr *instr)
+{
+    Form condition = form_of(model->lanes, instr);
+    bool was_masked = stretch->is_masked;
+    stretch->is_masked |= !is_same_for_all(condition);
+    double issue = stretch->issue;
+    double nested = stretch->nested;
+    model_block(model, stretch, &instr->blocks[IR_THEN]);
+    model_block(model, stretch, &instr->blocks[IR_ELSE]);
+    if (is_same_for_all(condition) && instr->blocks[IR_THEN].first &&
+        instr->blocks[IR_ELSE].first) {
+        stretch->issue = (stretch->issue + issue) / 2;
+        stretch->nested = (stretch->nested + nested) / 2;
+    }
+    // One item at a time, what would have been a mask is a branch that is hard to predict.
+    bool is_erratic = model->tile.lanes == 1 && !is_same_for_all(form_of(model->vector, instr));
+    stretch->issue +=
+        (is_erratic ? 3 * BRANCH_COST : BRANCH_COST / 2) + mask_cost(model, condition);
+    stretch->is_masked = was_masked;
+    model_block(model, stretch, &instr->blocks[IR_RESULTS]);
+}
+
+static bool is_counter(const IrInstr *carried)
+{
+    const IrInstr *next = carried->operands[1];
+    return (next->op == IR_ADD || next->op == IR_OFFSET) && next->operands[0] == carried;
+}
+
+static bool strides_over_launch(const Model *model, const IrInstr *loop)
+{
+    bool has_strided_counter = false;
+    for (const IrInstr *phi = loop->blocks[IR_CARRIED_VALUES].first; phi; phi = phi->next) {
+        has_strided_counter |= is_counter(phi) &&
+                               form_of(model->vector, phi).kind == FORM_STRIDED &&
+                               !ir_is_constant(phi->operands[1]->operands[1]);
+    }
+    return has_strided_counter && form_of(model->vector, loop).kind != FORM_UNIFORM;
+}
+
+static void model_loop(Model *model, Stretch *outer, const IrInstr *loop)
+{
+    Form form = form_of(model->lanes, loop);
+    bool is_divergent = !is_same_for_all(form);
+    Stretch round = {.first_id = loop->id,
+                     .issue = BRANCH_COST,
+                     .strides_over_launch = strides_over_launch(model, loop),
+                     .depth = outer->depth + 1,
+                     .is_masked = outer->is_masked || is_divergent};
+    const IrBlock *carried = &loop->blocks[IR_CARRIED_VALUES];
+    for (const IrInstr *phi = carried->first; phi; phi = phi->next) {
+        *timing_of(model, phi) = (Timing){.recurrence = is_counter(phi) ? 0 : 0.01};
+        round.live += registers_of(model, phi);
+    }
+    if (is_divergent) {
+        round.live += model->tile.columns * rows_of(model, form);
+        round.issue += mask_cost(model, form);
+    }
+    model_block(model, &round, &loop->blocks[IR_BODY]);
+    double recurrence = 0;
+    for (const IrInstr *phi = carried->first; phi; phi = phi->next) {
+        if (is_within(model, &round, phi->operands[1])) {
+            recurrence = fmax(recurrence, timing_of(model, phi->operands[1])->recurrence);
+        }
+    }
+    // The longest lane sets the pace.
+    double rounds = ROUNDS;
+    if (form.kind != FORM_UNIFORM || form.by_row) {
+        rounds *= 1 + 0.1 * floor_log2((uint64_t)tile_width(model->tile) * model->tile.rows);
+    }
+    outer->nested += rounds * cycles_of(&round, recurrence);
+    for (const IrInstr *phi = loop->blocks[IR_RESULTS].first; phi; phi = phi->next) {
+        *timing_of(model, phi) = (Timing){0};
+        outer->live += registers_of(model, phi);
+    }
+}
+
+static void model_instr(Model *model, Stretch *stretch, const IrInstr *instr)
+{
+    if (model->plan->values[instr->id].residence == RESIDENCE_SHARED) {
+        return;
+    }
+    model->has_unusual_op |=
+        instr->op == IR_LOOP || ir_has(instr, IR_COSTLY) || instr->op == IR_SELECT;
+    if (instr->op == IR_IF) {
+        model_if(model, stretch, instr);
+    } else if (instr->op == IR_LOOP) {
+        model_loop(model, stretch, instr);
+    } else if (ir_is_access(instr)) {
+        account(model, stretch, instr, access_cost(model, instr, stretch));
+    } else if (ir_has(instr, IR_PURE)) {
+        account(model, stretch, instr, pure_cost(model, instr, form_of(model->lanes, instr)));
+    } else {
+        account(model, stretch, instr, VECTOR_COST * registers_of(model, instr));
+    }
+}
+
+Estimate estimate_tile(Lanes *lanes, Lanes *vector)
+{
+    const Region *region = lanes->region;
+    Model model = {.lanes = lanes, .vector = vector, .plan = lanes->plan, .tile = lanes->tile};
+    unsigned parts = model.tile.columns * model.tile.rows;
+    Stretch stretch = {.issue = (model.tile.lanes > 1 ? TILE_COST : BRANCH_COST) +
+                                (LOAD_COST + STORE_COST) * parts * (double)region->moves.count};
+    if (region->instrs.count > 0) {
+        const IrInstr *end = ir_walk_past(region->instrs.items[region->instrs.count - 1]);
+        uint32_t end_id = end ? end->id : model.plan->function->id_count;
+        Arena *scratch = arena_create_scratch(model.plan->arena);
+        model.first_id = region->instrs.items[0]->id;
+        model.timings = ARENA_ARRAY(scratch, Timing, end_id - model.first_id);
+        for (size_t i = 0; i < region->instrs.count; i++) {
+            model_instr(&model, &stretch, region->instrs.items[i]);
+        }
+        arena_destroy(scratch);
+    }
+    model.estimate.cycles = cycles_of(&stretch, 0) / (parts * model.tile.lanes);
+    // LLVM puts plain arithmetic on wide OpenCL vectors together again, which saves transposing.
+    if (model.tile.lanes == 1 && model.has_wide_store && !model.has_narrow_access &&
+        !model.has_unusual_op) {
+        model.estimate.cycles /= model.plan->target->vector_bytes / 4.0;
+    }
+    return model.estimate;
+}

@@ -1,0 +1,499 @@
+// Walks the region in order, and each loop until its carried values keep their forms. Values from
+// outside the region get their forms when first asked for.
+#include "compiler/simd/lanes.h"
+
+#include "compiler/simd/sub_groups.h"
+
+enum {
+    PASS_LIMIT = 8, // over one loop, after which its carried values count as varying
+    // Beyond this, a narrow offset might wrap between a lane that is off and one that is on.
+    LARGEST_NARROW_STRIDE = 1 << 16,
+};
+
+struct LaneFacts {
+    Form form;
+    unsigned round;        // in which the form was set
+    unsigned wanted_round; // in which a guess was found useful
+};
+
+// The place that the walk has reached.
+typedef struct Position {
+    bool has_effect; // the items may have changed memory
+    bool is_in_loop;
+    bool is_masked_by_row;
+} Position;
+
+Lanes *lanes_create(const Plan *plan)
+{
+    Lanes *lanes = ARENA_NEW(plan->arena, Lanes);
+    lanes->plan = plan;
+    lanes->facts = ARENA_ARRAY(plan->arena, LaneFacts, plan->function->id_count);
+    return lanes;
+}
+
+static Form varying(bool by_row)
+{
+    return (Form){.kind = FORM_VARYING, .by_row = by_row};
+}
+
+static Form strided(const Lanes *lanes, IrType type, uint64_t stride, bool by_row)
+{
+    IrType integer = type == IR_POINTER ? lanes->plan->function->pointer_int : type;
+    int64_t step = ir_sign_extend(integer, stride & ir_type_mask(integer));
+    return (Form){.kind = step ? FORM_STRIDED : FORM_UNIFORM, .by_row = by_row, .stride = step};
+}
+
+static Form scaled(IrType type, bool by_row)
+{
+    return (Form){.kind = ir_type_is_integer(type) ? FORM_SCALED : FORM_VARYING, .by_row = by_row};
+}
+
+static Form join(IrType type, Form a, Form b)
+{
+    bool by_row = a.by_row || b.by_row;
+    if (a.kind == FORM_VARYING || b.kind == FORM_VARYING) {
+        return varying(by_row);
+    }
+    if (a.kind != b.kind || a.stride != b.stride) {
+        return scaled(type, by_row);
+    }
+    return (Form){.kind = a.kind, .by_row = by_row, .stride = a.stride};
+}
+
+static void set_form(const Lanes *lanes, const IrInstr *value, Form form)
+{
+    lanes->facts[value->id].form = form;
+    lanes->facts[value->id].round = lanes->round;
+}
+
+static bool has_form(const Lanes *lanes, const IrInstr *value)
+{
+    return lanes->facts[value->id].round == lanes->round;
+}
+
+// Pure ops
+
+static Form product_form(Lanes *lanes, const IrInstr *instr, bool by_row)
+{
+    bool is_swapped =
+        instr->op == IR_MUL && form_of(lanes, instr->operands[0]).kind == FORM_UNIFORM;
+    Form value = form_of(lanes, instr->operands[is_swapped]);
+    const IrInstr *factor = instr->operands[!is_swapped];
+    if (!is_same_for_all(form_of(lanes, factor))) {
+        return varying(by_row);
+    }
+    if (value.kind == FORM_SCALED || !ir_is_constant(factor)) {
+        return scaled(instr->type, by_row);
+    }
+    uint64_t shift = factor->bits & (ir_type_bits(instr->type) - 1);
+    uint64_t multiplier = instr->op == IR_MUL ? factor->bits : (uint64_t)1 << shift;
+    return strided(lanes, instr->type, (uint64_t)value.stride * multiplier, by_row);
+}
+
+static bool keeps_stride(const Lanes *lanes, const IrInstr *instr, Form first)
+{
+    const IrInstr *last = instr->operands[instr->operand_count - 1];
+    switch (instr->op) {
+    case IR_TRUNC:
+    case IR_POINTER_TO_INT:
+    case IR_INT_TO_POINTER:
+        return true;
+    case IR_OR:
+    case IR_XOR:
+        return ir_is_constant(last) &&
+               last->bits >> MIN(range_of(lanes->plan->ranges, instr->operands[0]).low_zeros, 63) ==
+                   0;
+    case IR_ZEXT:
+    case IR_SEXT: // what is never negative cannot wrap within a tile
+        return last->type == IR_I32 && magnitude(first.stride) <= LARGEST_NARROW_STRIDE &&
+               range_of(lanes->plan->ranges, last).low >= 0;
+    default:
+        return false;
+    }
+}
+
+// For an op with a strided or scaled operand, and no varying one.
+static Form linear_form(Lanes *lanes, const IrInstr *instr, FormKind loosest, bool by_row)
+{
+    const IrInstr *last = instr->operands[instr->operand_count - 1];
+    Form a = form_of(lanes, instr->operands[0]);
+    Form b = form_of(lanes, last);
+    IrOp op = instr->op;
+    if (op == IR_MUL || op == IR_SHL) {
+        return product_form(lanes, instr, by_row);
+    }
+    if (loosest == FORM_SCALED) {
+        bool is_linear = op == IR_ADD || op == IR_SUB || op == IR_TRUNC;
+        return is_linear ? scaled(instr->type, by_row) : varying(by_row);
+    }
+    bool may_wrap = op == IR_OFFSET && last->type != lanes->plan->function->pointer_int &&
+                    magnitude(b.stride) > LARGEST_NARROW_STRIDE;
+    if (op == IR_ADD || (op == IR_OFFSET && !may_wrap)) {
+        return strided(lanes, instr->type, (uint64_t)a.stride + (uint64_t)b.stride, by_row);
+    }
+    if (op == IR_SUB) {
+        return strided(lanes, instr->type, (uint64_t)a.stride - (uint64_t)b.stride, by_row);
+    }
+    if (op == IR_XOR && ir_is_constant(last) && last->bits == ir_type_mask(instr->type)) {
+        return strided(lanes, instr->type, 0 - (uint64_t)a.stride, by_row);
+    }
+    uint64_t stride = 0;
+    if (a.stride == 1 && splits_at_tile(lanes, instr, &stride)) {
+        return strided(lanes, instr->type, stride, by_row);
+    }
+    return keeps_stride(lanes, instr, a) ? strided(lanes, instr->type, (uint64_t)a.stride, by_row)
+                                         : varying(by_row);
+}
+
+static Form source_form(const Lanes *lanes, const IrInstr *instr)
+{
+    bool has_rows = lanes->tile.rows > 1;
+    if (instr->op == IR_GLOBAL_ID || instr->op == IR_LOCAL_ID) {
+        return strided(lanes, instr->type, instr->index == lanes->tile.axis,
+                       has_rows && instr->index == 1 - lanes->tile.axis);
+    }
+    if (instr->op == IR_ADDRESS && instr->variable->space == IR_PRIVATE) {
+        const PrivatePlan *place = &lanes->plan->privates[instr->variable->id];
+        return place->granule ? (Form){0} : strided(lanes, IR_POINTER, place->size, has_rows);
+    }
+    return (Form){0};
+}
+
+static Form certain_form(Lanes *lanes, const IrInstr *instr)
+{
+    if (instr->operand_count == 0) {
+        return source_form(lanes, instr);
+    }
+    Form loosest = {0};
+    for (uint32_t i = 0; i < instr->operand_count; i++) {
+        Form operand = form_of(lanes, instr->operands[i]);
+        loosest.kind = MAX(loosest.kind, operand.kind);
+        loosest.by_row |= operand.by_row;
+    }
+    if (loosest.kind == FORM_UNIFORM || loosest.kind == FORM_VARYING) {
+        return loosest;
+    }
+    if (instr->op != IR_SELECT) {
+        return linear_form(lanes, instr, loosest.kind, loosest.by_row);
+    }
+    Form form =
+        join(instr->type, form_of(lanes, instr->operands[1]), form_of(lanes, instr->operands[2]));
+    form.by_row = loosest.by_row;
+    bool is_stride_by_row = form.kind == FORM_SCALED && form_of(lanes, instr->operands[0]).by_row;
+    return is_stride_by_row ? varying(true) : form;
+}
+
+static Form pure_form(Lanes *lanes, const IrInstr *instr, Position position)
+{
+    Form form = certain_form(lanes, instr);
+    bool is_safe = !position.has_effect && !lanes->is_complete &&
+                   lanes->facts[instr->id].wanted_round == lanes->round;
+    bool may_guess =
+        lanes->guessing == GUESS_EVERYTHING || (lanes->guessing == GUESS_SAFELY && is_safe);
+    bool could_improve = form.kind == FORM_VARYING || (instr->type == IR_BOOL && form.by_row);
+    if (may_guess && could_improve) {
+        Form guess = guess_form(lanes, instr, position.is_in_loop);
+        if (guess.is_guess) {
+            lanes->guess_count++;
+            return guess;
+        }
+    }
+    return form;
+}
+
+// Items that take no part have not written their homes, so there the first lane tells nothing. A
+// version with guesses runs only once its conditions, which are bools, show that all take part.
+static Form home_form(const Lanes *lanes, const IrInstr *value)
+{
+    Shape shape = lanes->plan->shapes[lanes->tile.axis][value->id];
+    bool by_row = lanes->tile.rows > 1;
+    bool may_wrap = value->type == IR_POINTER && magnitude(shape.stride) > LARGEST_NARROW_STRIDE;
+    bool may_be_off =
+        lanes->region->conditions && (lanes->guessing == GUESS_NOTHING || value->type == IR_BOOL);
+    if (shape.kind == SHAPE_VARYING || may_be_off || may_wrap) {
+        return varying(by_row);
+    }
+    by_row &= lanes->plan->shapes[1 - lanes->tile.axis][value->id].kind != SHAPE_UNIFORM;
+    return shape.stride ? strided(lanes, value->type, (uint64_t)shape.stride, by_row)
+                        : (Form){.by_row = by_row};
+}
+
+Form form_of(Lanes *lanes, const IrInstr *value)
+{
+    if (has_form(lanes, value)) {
+        return lanes->facts[value->id].form;
+    }
+    if (lanes->tile.lanes == 1 || is_shared_in(lanes->plan, lanes->region, value)) {
+        return (Form){0};
+    }
+    bool is_recomputed = lanes->plan->values[value->id].residence == RESIDENCE_RECOMPUTED;
+    Form form = is_recomputed ? pure_form(lanes, value, (Position){0}) : home_form(lanes, value);
+    set_form(lanes, value, form);
+    if (form.is_guess) {
+        ARRAY_PUSH(lanes->plan->arena, &lanes->early_guesses, (IrInstr *)value);
+    }
+    return form;
+}
+
+// Memory
+
+AddressParts split_lane_address(Lanes *lanes, const IrInstr *access)
+{
+    AddressParts parts = {.base = access->operands[0]};
+    // A value from a home comes without its operands.
+    while (parts.base->op == IR_OFFSET && !parts.index) {
+        const ValuePlan *facts = &lanes->plan->values[parts.base->id];
+        if (facts->residence != RESIDENCE_RECOMPUTED &&
+            (facts->residence == RESIDENCE_SHARED || facts->region != lanes->region)) {
+            break;
+        }
+        IrInstr *offset = parts.base->operands[1];
+        if (ir_is_constant(offset)) {
+            uint64_t bytes = (uint64_t)ir_sign_extend(offset->type, offset->bits);
+            parts.constant = (int64_t)((uint64_t)parts.constant + bytes);
+        } else if (form_of(lanes, parts.base).kind == FORM_VARYING &&
+                   form_of(lanes, parts.base->operands[0]).kind == FORM_UNIFORM) {
+            parts.index = offset;
+        } else {
+            break;
+        }
+        parts.base = parts.base->operands[0];
+    }
+    return parts;
+}
+
+const Bundle *useful_bundle(Lanes *lanes, const IrInstr *access)
+{
+    const Bundle *bundle = lanes->plan->values[access->id].bundle;
+    if (!bundle) {
+        return NULL;
+    }
+    Form form = form_of(lanes, bundle->leader->operands[0]);
+    uint64_t size =
+        (uint64_t)bundle->count * ir_type_size(lanes->plan->function, ir_access_type(access));
+    return form.kind == FORM_VARYING || magnitude(form.stride) >= size ? bundle : NULL;
+}
+
+bool is_adjacent_across_rows(Lanes *lanes, const IrInstr *access)
+{
+    const IrInstr *address = access->operands[0];
+    Form form = form_of(lanes, address);
+    int64_t size = ir_type_size(lanes->plan->function, ir_access_type(access));
+    return lanes->plan->shapes[1 - lanes->tile.axis][address->id].stride == size &&
+           (form.kind == FORM_VARYING || magnitude(form.stride) >= (uint64_t)(BUNDLE_LIMIT * size));
+}
+
+bool crosses_rows(Lanes *lanes, const IrInstr *access)
+{
+    IrType type = ir_access_type(access);
+    return lanes->tile.rows % 4 == 0 && (type == IR_I32 || type == IR_F32) &&
+           is_adjacent_across_rows(lanes, access) && form_of(lanes, access->operands[0]).by_row &&
+           !useful_bundle(lanes, access);
+}
+
+static Form load_form(Lanes *lanes, const IrInstr *load, Position position)
+{
+    Form address = form_of(lanes, load->operands[0]);
+    if (interleaving_of(lanes->plan, load)) {
+        return varying(lanes->tile.rows > 1);
+    }
+    if (address.kind == FORM_UNIFORM) {
+        return (Form){.by_row = address.by_row};
+    }
+    return varying(address.by_row || position.is_masked_by_row);
+}
+
+static bool has_effect(const Lanes *lanes, const IrInstr *outer)
+{
+    const IrInstr *end = ir_walk_past(outer);
+    for (const IrInstr *instr = outer; instr != end; instr = ir_walk(instr)) {
+        bool is_temporary =
+            instr->op == IR_STORE && instr->space == IR_PRIVATE && !lanes->plan->keeps_privates;
+        if (ir_has(instr, IR_WRITES) && !is_temporary) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Control flow
+
+static void visit(Lanes *lanes, const IrInstr *instr, Position *position);
+
+static void visit_block(Lanes *lanes, const IrBlock *block, Position *position)
+{
+    for (const IrInstr *instr = block->first; instr; instr = instr->next) {
+        visit(lanes, instr, position);
+    }
+}
+
+static void visit_results(Lanes *lanes, const IrInstr *control, Form chooser)
+{
+    for (const IrInstr *phi = control->blocks[IR_RESULTS].first; phi; phi = phi->next) {
+        Form form = is_same_for_all(chooser) && phi->operand_count > 0
+                        ? form_of(lanes, phi->operands[0])
+                        : varying(chooser.by_row);
+        for (uint32_t i = 0; i < phi->operand_count; i++) {
+            form = join(phi->type, form, form_of(lanes, phi->operands[i]));
+        }
+        set_form(lanes, phi, form);
+    }
+}
+
+static void visit_if(Lanes *lanes, const IrInstr *instr, Position *position)
+{
+    Form condition = form_of(lanes, instr->operands[0]);
+    set_form(lanes, instr, condition);
+    Position before = *position;
+    before.is_masked_by_row |= condition.by_row;
+    for (int arm = IR_THEN; arm <= IR_ELSE; arm++) {
+        Position inside = before;
+        visit_block(lanes, &instr->blocks[arm], &inside);
+        position->has_effect |= inside.has_effect;
+    }
+    visit_results(lanes, instr, condition);
+}
+
+// Forms only ever loosen, even between two visits to an inner loop, which bounds the work.
+static bool loosen(Lanes *lanes, const IrInstr *value, Form form)
+{
+    bool is_new = !has_form(lanes, value);
+    Form before = is_new ? form : form_of(lanes, value);
+    Form after = join(value->type, before, form);
+    set_form(lanes, value, after);
+    return is_new || after.kind != before.kind || after.by_row != before.by_row;
+}
+
+static void visit_loop(Lanes *lanes, const IrInstr *loop, Position *position)
+{
+    const IrBlock *carried = &loop->blocks[IR_CARRIED_VALUES];
+    if (!position->has_effect && !position->is_in_loop) { // an outer loop has looked already
+        position->has_effect = has_effect(lanes, loop);
+    }
+    loosen(lanes, loop, (Form){0});
+    for (const IrInstr *phi = carried->first; phi; phi = phi->next) {
+        loosen(lanes, phi, form_of(lanes, phi->operands[0]));
+    }
+    bool has_changed = true;
+    for (unsigned pass = 0; has_changed; pass++) {
+        Position inside = {position->has_effect, true,
+                           position->is_masked_by_row || form_of(lanes, loop).by_row};
+        visit_block(lanes, &loop->blocks[IR_BODY], &inside);
+        has_changed = false;
+        for (const IrInstr *instr = loop->blocks[IR_BODY].first; instr; instr = instr->next) {
+            if (instr->op == IR_EXIT) {
+                has_changed |= loosen(lanes, loop, form_of(lanes, instr->operands[0]));
+            }
+        }
+        for (const IrInstr *phi = carried->first; phi; phi = phi->next) {
+            Form next = form_of(lanes, phi->operands[1]);
+            has_changed |=
+                loosen(lanes, phi, pass < PASS_LIMIT ? next : varying(lanes->tile.rows > 1));
+        }
+    }
+    Form chooser = form_of(lanes, loop);
+    chooser.by_row |= position->is_masked_by_row && !is_same_for_all(chooser);
+    visit_results(lanes, loop, chooser);
+}
+
+static void visit(Lanes *lanes, const IrInstr *instr, Position *position)
+{
+    if (lanes->plan->values[instr->id].residence != RESIDENCE_OWNED) {
+        form_of(lanes, instr);
+        return;
+    }
+    if (instr->op == IR_IF) {
+        visit_if(lanes, instr, position);
+    } else if (instr->op == IR_LOOP) {
+        visit_loop(lanes, instr, position);
+    } else if (instr->op == IR_LOAD) {
+        set_form(lanes, instr, load_form(lanes, instr, *position));
+    } else if (ir_has(instr, IR_PURE)) {
+        set_form(lanes, instr, pure_form(lanes, instr, *position));
+    } else {
+        for (uint32_t i = 0; i < instr->operand_count; i++) {
+            form_of(lanes, instr->operands[i]);
+        }
+        bool is_one_value =
+            instr->op == IR_BALLOT ||
+            (instr->op == IR_SHUFFLE && form_of(lanes, instr->operands[1]).kind == FORM_UNIFORM);
+        set_form(lanes, instr, is_one_value ? (Form){0} : varying(lanes->tile.rows > 1));
+        position->has_effect |= has_effect(lanes, instr);
+    }
+}
+
+// A guess is useful if it helps to make an address regular, or a branch uniform.
+
+static void want(Lanes *lanes, IrInstrList *pending, IrInstr *value)
+{
+    if (lanes->facts[value->id].wanted_round != lanes->round) {
+        lanes->facts[value->id].wanted_round = lanes->round;
+        ARRAY_PUSH(lanes->plan->arena, pending, value);
+    }
+}
+
+static void want_for(Lanes *lanes, Lanes *likely, IrInstrList *pending, const IrInstr *instr)
+{
+    if (instr->op == IR_IF && is_same_for_all(form_of(likely, instr->operands[0]))) {
+        want(lanes, pending, instr->operands[0]);
+    } else if (ir_is_access(instr)) {
+        AddressParts parts = split_lane_address(likely, instr);
+        if (form_of(likely, parts.index ? parts.index : parts.base).kind != FORM_VARYING) {
+            want(lanes, pending, instr->operands[0]);
+        }
+    }
+}
+
+static void find_wanted_guesses(Lanes *lanes, Lanes *likely)
+{
+    const Region *region = lanes->region;
+    IrInstrList pending = {0};
+    for (const Condition *condition = region->conditions; condition; condition = condition->outer) {
+        want(lanes, &pending, condition->value);
+    }
+    if (region->vote) {
+        want(lanes, &pending, region->vote);
+    }
+    for (size_t i = 0; i < region->instrs.count; i++) {
+        const IrInstr *end = ir_walk_past(region->instrs.items[i]);
+        for (const IrInstr *instr = region->instrs.items[i]; instr != end; instr = ir_walk(instr)) {
+            want_for(lanes, likely, &pending, instr);
+        }
+    }
+    while (pending.count > 0) {
+        const IrInstr *value = pending.items[--pending.count];
+        const ValuePlan *facts = &lanes->plan->values[value->id];
+        bool is_here = facts->residence == RESIDENCE_RECOMPUTED || facts->region == region;
+        for (uint32_t i = 0; is_here && !ir_is_access(value) && i < value->operand_count; i++) {
+            want(lanes, &pending, value->operands[i]);
+        }
+    }
+}
+
+void analyze_lanes(Lanes *lanes, const Region *region, Tile tile, Guessing guessing, Lanes *likely)
+{
+    lanes->region = region;
+    lanes->tile = tile;
+    lanes->guessing = guessing;
+    lanes->guess_count = 0;
+    lanes->is_complete = false;
+    lanes->early_guesses.count = 0;
+    lanes->round++;
+    if (tile.lanes == 1) {
+        return;
+    }
+    if (guessing == GUESS_SAFELY) {
+        find_wanted_guesses(lanes, likely);
+    }
+    for (const Condition *condition = region->conditions; condition; condition = condition->outer) {
+        form_of(lanes, condition->value);
+    }
+    Position position = {0};
+    for (size_t i = 0; i < region->instrs.count; i++) {
+        visit(lanes, region->instrs.items[i], &position);
+    }
+    if (region->vote) {
+        form_of(lanes, region->vote);
+    }
+    lanes->is_complete = true;
+}

@@ -1,0 +1,96 @@
+// How each value of a region differs among the items of a tile, which run together.
+//
+// Beyond what is certain, the analysis may guess: that `x < n` comes out alike in all lanes, or
+// that min(x, n) still counts up by one. Code tests each guess from the tile's first and last lane
+// before it has changed anything, and leaves the tile to code without guesses if the test fails.
+#pragma once
+
+#include "compiler/simd/plan.h"
+
+// Rows of vectors. Each vector is one part of the tile.
+typedef struct Tile {
+    unsigned axis; // the dimension along which a row lies
+    unsigned lanes;
+    unsigned columns;
+    unsigned rows;
+} Tile;
+
+// Along a row.
+typedef enum FormKind {
+    FORM_UNIFORM,
+    FORM_STRIDED,
+    FORM_SCALED, // an integer with a stride that is known only at run time, the same in each row
+    FORM_VARYING,
+} FormKind;
+
+typedef struct Form {
+    FormKind kind;
+    bool by_row; // rows may differ
+    bool is_guess;
+    int64_t stride;
+} Form;
+
+typedef enum Guessing {
+    GUESS_NOTHING,
+    GUESS_EVERYTHING, // the result says only what is likely
+    GUESS_SAFELY,     // where that is useful, and code can still start afresh
+} Guessing;
+
+typedef struct LaneFacts LaneFacts;
+
+// One is used for many regions and tiles in turn.
+typedef struct Lanes {
+    const Plan *plan;
+    const Region *region;
+    Tile tile;
+    Guessing guessing;
+    unsigned guess_count;
+    IrInstrList early_guesses; // recomputed values, which must be tested ahead of the region
+
+    LaneFacts *facts;
+    unsigned round;
+    bool is_complete; // what is asked for later would be tested too late to be a guess
+} Lanes;
+
+// An address, as base + index + constant.
+typedef struct AddressParts {
+    IrInstr *base;  // uniform along a row if there is an index
+    IrInstr *index; // NULL unless the address is varying and has this form
+    int64_t constant;
+} AddressParts;
+
+Lanes *lanes_create(const Plan *plan);
+
+// GUESS_SAFELY needs `likely`: the same region and tile under GUESS_EVERYTHING.
+void analyze_lanes(Lanes *lanes, const Region *region, Tile tile, Guessing guessing, Lanes *likely);
+
+// An `if` has its condition's form, and a loop the loosest of its exits'.
+Form form_of(Lanes *lanes, const IrInstr *value);
+
+AddressParts split_lane_address(Lanes *lanes, const IrInstr *access);
+
+// The access's bundle, if moving whole records suits its address.
+const Bundle *useful_bundle(Lanes *lanes, const IrInstr *access);
+
+// Whether each row's address is just after the row before's, as in a transposition.
+bool is_adjacent_across_rows(Lanes *lanes, const IrInstr *access);
+// Whether, with all lanes on, four rows' elements can then move as one record.
+bool crosses_rows(Lanes *lanes, const IrInstr *access);
+
+// From guesses.c: the form that a pure op probably has, or a varying one.
+Form guess_form(Lanes *lanes, const IrInstr *instr, bool is_in_loop);
+
+static inline bool is_same_for_all(Form form)
+{
+    return form.kind == FORM_UNIFORM && !form.by_row;
+}
+
+static inline unsigned tile_width(Tile tile)
+{
+    return tile.lanes * tile.columns;
+}
+
+static inline uint64_t magnitude(int64_t value)
+{
+    return value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
+}

@@ -1,0 +1,141 @@
+// How a whole group runs a kernel. Barriers cut it into regions, each a loop over the group's
+// items. Control flow that holds a barrier runs once for the group, around those loops.
+#pragma once
+
+#include "compiler/analysis/range.h"
+#include "compiler/analysis/shape.h"
+#include "compiler/simd/emit_llvm.h"
+
+enum {
+    AXIS_COUNT = 2, // lanes lie along x or y, and rows along the other
+    BUNDLE_LIMIT = 4,
+    CACHE_LINE_SIZE = 64,
+};
+
+typedef struct Region Region;
+
+typedef enum Residence {
+    RESIDENCE_SHARED,     // computed once for the group, ahead of its region
+    RESIDENCE_RECOMPUTED, // cheap, and made from ids and shared values wherever it is needed
+    RESIDENCE_OWNED,      // computed by one region; others find it in its home
+} Residence;
+
+// An array in scratch memory, with an element for each item.
+typedef struct Home {
+    uint64_t offset; // in bytes for each item
+} Home;
+
+// Loads or stores of one type and adjacent bytes, which can all happen where the leader is.
+typedef struct Bundle {
+    unsigned count;
+    IrInstr *members[BUNDLE_LIMIT]; // from the lowest address up
+    const IrInstr *leader;
+} Bundle;
+
+typedef struct ValuePlan {
+    Residence residence;
+    bool is_uniform;   // in the whole group; if owned, it is exported rather than given a home
+    bool is_exported;  // later regions see it as shared
+    bool borrows_home; // of the carried value that it follows
+    bool is_to_output; // a store to a buffer that the kernel never reads
+    bool is_tested;    // for equality
+    unsigned weight;   // of recomputing it
+    unsigned last_region_to_use;
+    const IrInstr *last_user;
+    Region *region; // NULL for what group-level control flow carries or gives
+    Home *home;
+    const Bundle *bundle;
+} ValuePlan;
+
+typedef struct Move {
+    IrInstr *to;
+    IrInstr *from;
+    bool is_negated;
+} Move;
+
+typedef ARRAY(Move) MoveList;
+
+// Where items may disagree about group-level control flow, those that meet its conditions take
+// part.
+typedef struct Condition {
+    IrInstr *value;
+    bool is_negated;
+    const struct Condition *outer;
+} Condition;
+
+// Only items whose local id is below the bound, or equal to it if that is included, have work.
+typedef struct Limit {
+    const IrInstr *bound; // shared; NULL if there is none
+    bool is_inclusive;
+} Limit;
+
+struct Region {
+    unsigned number;
+    Limit limits[AXIS_COUNT];
+    const Condition *conditions;
+    IrInstrList shared;
+    IrInstrList instrs; // the outermost ones
+    bool has_work;
+    bool has_meeting; // of the items of a sub-group
+
+    // After the instructions. All moves read before any of them writes.
+    MoveList moves; // into homes
+    IrInstrList exports;
+    IrInstr *vote;         // the group learns whether it was true for any item, and false for any
+    MoveList shared_moves; // once, after all items
+};
+
+typedef struct Step Step;
+typedef ARRAY(Step *) StepList;
+
+// A region, and the `if`, `loop` or `exit` that follows it, if any.
+struct Step {
+    Region *region;
+    IrInstr *control;
+    StepList arms[2]; // as the control's blocks; for an `exit`, the first is run on the way out
+};
+
+typedef struct PrivatePlan {
+    unsigned granule; // if not 0, items' copies are interleaved in pieces of so many bytes
+    uint64_t size;    // of one copy
+    uint64_t offset;  // in bytes for each item
+} PrivatePlan;
+
+typedef struct Plan {
+    Arena *arena;
+    IrFunction *function;
+    const Variant *variant;
+    const LlvmTarget *target;
+    IrInstr **origins;
+    RangeAnalysis *ranges;
+    const Shape *shapes[AXIS_COUNT];
+
+    StepList steps;
+    ARRAY(Region *) regions;
+    ValuePlan *values;       // by id
+    PrivatePlan *privates;   // by variable id
+    uint64_t bytes_per_item; // homes and private variables
+    uint64_t private_bytes_per_item;
+    bool keeps_privates; // for all items at once; otherwise only for those that run together
+    bool joins_groups;   // nothing tells a row of groups from one wide group
+    bool is_one_row;     // the group's items all lie along x; see align_sub_groups
+} Plan;
+
+Plan *plan_kernel(Arena *arena, IrFunction *function, const Variant *variant,
+                  const LlvmTarget *target);
+
+// Parts of planning.
+void plan_privates(Plan *plan);
+void plan_bundles(Plan *plan);
+
+// Whether the region sees this as one value for the whole group, computed before it began.
+bool is_shared_in(const Plan *plan, const Region *region, const IrInstr *value);
+
+// The granule of the private variable that this access reaches, or 0 if it is not interleaved.
+unsigned interleaving_of(const Plan *plan, const IrInstr *access);
+
+// A bool takes the room of a mask.
+static inline IrType stored_type(IrType type)
+{
+    return type == IR_BOOL ? IR_I32 : type;
+}

@@ -1,0 +1,50 @@
+// A kernel that looks at its groups is run one group at a time, which leaves most lanes idle if
+// the groups are tiny. Without barriers or local memory, it can compute those ids instead.
+#include "compiler/ir/builder.h"
+#include "devices/cpu/interpreter/step.h"
+
+static bool shares_within_groups(const IrFunction *function)
+{
+    for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
+        if (instr->op == IR_BARRIER || ir_has(instr, IR_MEETS) ||
+            (ir_is_access(instr) && instr->space == IR_LOCAL)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static IrInstr *computed_id(IrFunction *function, IrInstr *id, uint32_t size)
+{
+    IrBuilder builder = ir_builder_before(function, id);
+    IrInstr *global = ir_indexed(&builder, IR_GLOBAL_ID, id->type, id->index);
+    IrInstr *offset = ir_indexed(&builder, IR_GLOBAL_OFFSET, id->type, id->index);
+    IrInstr *item = ir_binary(&builder, IR_SUB, global, offset);
+    bool is_group = id->op == IR_GROUP_ID;
+    if (size == 1 && is_group) {
+        return item;
+    }
+    if (is_power_of_two(size)) {
+        return is_group ? ir_binary_int(&builder, IR_LSHR, item, floor_log2(size))
+                        : ir_binary_int(&builder, IR_AND, item, size - 1);
+    }
+    return ir_binary_int(&builder, is_group ? IR_UDIV : IR_UREM, item, size);
+}
+
+void interpreter_dissolve_groups(IrFunction *function, const uint32_t local_size[3],
+                                 const GroupContext *launch)
+{
+    uint32_t items = local_size[0] * local_size[1] * local_size[2];
+    if (items == 0 || items >= BLOCK_LANES || launch->global_size[0] < 4 * BLOCK_LANES ||
+        shares_within_groups(function)) {
+        return;
+    }
+    IrInstr *next = NULL;
+    for (IrInstr *instr = function->body.first; instr; instr = next) {
+        next = ir_walk(instr);
+        if (instr->op == IR_LOCAL_ID || instr->op == IR_GROUP_ID) {
+            ir_replace(instr, computed_id(function, instr, local_size[instr->index]));
+        }
+    }
+    ir_resolve_all(function);
+}

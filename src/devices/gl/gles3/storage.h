@@ -1,0 +1,42 @@
+// Device memory. Small pieces are carved from shared GL buffers, the slabs, so that a kernel with
+// more buffers than the driver has bindings can reach them all; a large piece is a slab by itself.
+#pragma once
+
+#include "devices/gl/gles3/gpu.h"
+
+typedef struct Slab {
+    GLuint buffer;
+    size_t size;
+    size_t used;
+    DeviceStorage *first; // in order of offset
+    DeviceStorage *last;
+    struct Slab *next;
+} Slab;
+
+struct DeviceStorage {
+    Slab *slab;
+    size_t offset;
+    size_t size; // a multiple of the binding alignment
+    DeviceStorage *previous;
+    DeviceStorage *next;
+    uint64_t read_epoch; // when a shader last used it
+    uint64_t write_epoch;
+};
+
+cl_int storage_allocate(Gpu *gpu, size_t size, DeviceStorage **storage, DeviceError *error);
+void storage_release(Gpu *gpu, DeviceStorage *storage);
+void storage_release_all(Gpu *gpu);
+
+// Moves distinct pieces until they lie in no more than so many slabs.
+cl_int storage_gather(Gpu *gpu, DeviceStorage *const *pieces, size_t count, size_t slab_limit,
+                      DeviceError *error);
+
+cl_int storage_upload(Gpu *gpu, DeviceStorage *to, size_t offset, const void *from, size_t size,
+                      DeviceError *error);
+cl_int storage_download(Gpu *gpu, void *to, DeviceStorage *from, size_t offset, size_t size,
+                        DeviceError *error);
+cl_int storage_copy(Gpu *gpu, DeviceStorage *to, size_t to_offset, DeviceStorage *from,
+                    size_t from_offset, size_t size, DeviceError *error);
+
+// Makes what earlier dispatches did visible to later ones.
+void order_dispatches(Gpu *gpu);

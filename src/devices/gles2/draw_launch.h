@@ -1,6 +1,0 @@
-// Runs a launch as draws.
-#pragma once
-
-#include "devices/gles2/canvas.h"
-
-cl_int draw_launch(Canvas *canvas, const Launch *launch, DeviceError *error);

@@ -1,0 +1,279 @@
+// Finds out what a driver really does, by running kernels through the same compiler as any other.
+// Each shortcut that the driver might allow is first taken, and dropped if a check of it fails.
+#include <string.h>
+
+#include "compiler/ir/link.h"
+#include "devices/gl/gles3/gles3.h"
+#include "devices/gl/gles3/kernel.h"
+#include "devices/gl/gles3/program.h"
+#include "support/log.h"
+
+// Bits of the result of `arithmetic`, each set if its check failed.
+typedef enum Fault {
+    FAULT_INTEGERS = 1 << 0,
+    FAULT_REARRANGES = 1 << 1,
+    FAULT_NAN_TESTS = 1 << 2,
+    FAULT_FMA = 1 << 3,
+    FAULT_DIVISION = 1 << 4,
+    FAULT_CONVERSIONS = 1 << 5,
+    FAULT_MINIMUM = 1 << 6,
+    FAULT_SIGNS = 1 << 7,
+    FAULT_ROUNDING = 1 << 8,
+    FAULT_SPECIAL_VALUES = 1 << 9,
+} Fault;
+
+enum {
+    LONG_LOOP_ROUNDS = 1 << 18,
+    UNEVEN_GROUP = 103,
+    LARGEST_TESTED_GROUP = 1024,
+    PASSED_MARK = 1 << 15, // tells a clean result from a shader that did not run
+};
+
+static const struct {
+    uint32_t faults;
+    uint32_t features;
+} remedies[] = {
+    {FAULT_REARRANGES, SHADER_PRECISE | SHADER_FUSED_FMA},
+    {FAULT_NAN_TESTS, SHADER_PLAIN_TESTS},
+    {FAULT_FMA, SHADER_FUSED_FMA},
+    {FAULT_DIVISION, SHADER_FULL_RANGE_DIVISION},
+    {FAULT_CONVERSIONS, SHADER_SATURATING_CONVERSIONS},
+    {FAULT_MINIMUM, SHADER_MIN_DROPS_NAN},
+    {FAULT_SIGNS, SHADER_EXACT_SIGNS},
+};
+
+// The word comes in as zero, and hides the numbers from both compilers. K makes one from its bits.
+static const char source[] =
+    "#define K(bits) as_float(bits##u ^ z)\n"
+    "#define IS(x, bits) (as_uint(x) == bits##u)\n"
+    "#define CHECK(bit, holds) faults |= (holds) ? 0 : 1 << bit\n"
+    "kernel void arithmetic(global uint *word) {\n"
+    "  uint z = *word, faults = 0x8000;\n"
+    "  float one = K(0x3f800000), tiny = K(0x30800000), above = K(0x3f800001);\n"
+    "  float huge = K(0x7f000000), inf = K(0x7f800000), nan = K(0x7fc00000);\n"
+    "  float zero = K(0x0), minus_zero = K(0x80000000), minus_small = K(0xbe800000);\n"
+    "  CHECK(0, (0xfedcba98 ^ z) / (0x12345 ^ z) == 57344 & (int)(0x80000000 ^ z) % 7 == -2 &\n"
+    "           mul_hi(0xfedcba98 ^ z, 0x87654321) == 0x86cb3650 & clz(0x80000001 ^ z) == 0);\n"
+    "  CHECK(1, tiny - ((one + tiny) - one) == tiny);\n"
+    "  float square = above * above;\n"
+    "  CHECK(1, IS(square - K(0x3f800002), 0x0));\n"
+    "  CHECK(2, !(nan < one) & !(one <= nan) & nan != nan & IS(nan < tiny ? nan : tiny, "
+    "0x30800000));\n"
+    "  CHECK(2, IS(tiny < nan ? tiny : nan, 0x7fc00000));\n"
+    "  uint rounds = z;\n"
+    "  while (rounds < 3 + z && nan * rounds < one) { rounds++; }\n"
+    "  CHECK(2, rounds == 0 & !(nan <= tiny & tiny < one) & !(nan < huge | huge < nan));\n"
+    "  CHECK(3, IS(fma(above, above, K(0xbf800002)), 0x28800000));\n"
+    "  CHECK(4, abs_diff(as_uint(K(0x7e000000) / huge), 0x3e800000u) < 3);\n"
+    "  CHECK(5, convert_int_sat(huge) == INT_MAX & convert_int_sat(-inf) == INT_MIN &\n"
+    "           convert_int_sat(nan) == 0 & convert_uint_sat(huge) == UINT_MAX &\n"
+    "           convert_uint_sat(-huge) == 0 & convert_uint_sat(nan) == 0);\n"
+    "  CHECK(6, fmin(nan, 2.0f) == 2 & fmax(nan, 2.0f) == 2 & fmin(3.0f, nan) == 3);\n"
+    "  CHECK(7, IS(-zero, 0x80000000) & IS(fabs(minus_zero), 0x0) & IS(sqrt(zero), 0x0) &\n"
+    "           IS(sqrt(minus_zero), 0x80000000) & IS(sqrt(inf), 0x7f800000) &\n"
+    "           isnan(sqrt(minus_small)) & IS(ceil(minus_small), 0x80000000) &\n"
+    "           IS(trunc(minus_small), 0x80000000) & IS(rint(minus_small), 0x80000000) &\n"
+    "           IS(floor(minus_zero), 0x80000000));\n"
+    "  CHECK(8, IS(one + K(0x33c00000), 0x3f800001) & IS(one + K(0x33800000), 0x3f800000) &\n"
+    "           IS(above + K(0x33800000), 0x3f800002) & IS(above * K(0x3fc00001), 0x3fc00003) &\n"
+    "           IS((float)(int)(0x1000003 ^ z), 0x4b800002) & IS((float)~z, 0x4f800000));\n"
+    "  CHECK(9, IS(huge * huge, 0x7f800000) & isnan(inf * zero) & isnan(nan + one) &\n"
+    "           IS(one / zero, 0x7f800000) & isnan(inf - K(0x7f800000)));\n"
+    "  *word = faults;\n"
+    "}\n"
+    "kernel void count_rounds(global uint *word) {\n"
+    "  uint limit = *word, rounds = 0, noise = limit;\n"
+    "  do { noise = noise * noise | 1; rounds++; } while (rounds < limit && noise != 2);\n"
+    "  *word = rounds;\n"
+    "}\n"
+    "kernel void private_arrays(global uint *word) {\n"
+    "  uint id = get_local_id(0), array[8] = {0};\n"
+    "  array[id % 8] = id + 1;\n"
+    "  if (array[id * id * id % 2 + id % 8 / 2 * 2] == id + 1) { atomic_inc(word); }\n"
+    "}\n"
+    "kernel void sub_groups(global uint *word) {\n"
+    "  local uint ids[1024];\n"
+    "  uint id = get_local_id(0), lane = get_sub_group_local_id(), first = id - lane;\n"
+    "  uint size = get_sub_group_size(), x = id;\n"
+    "  for (uint i = 0; i < lane % 3; i++) { ids[id] = x = x * x + i; }\n"
+    "  bool holds = sub_group_broadcast(id, size - 1) == first + size - 1;\n"
+    "  if (get_sub_group_id() % 3 != 1) {\n"
+    "    holds &= sub_group_scan_inclusive_add(id) == (first + id) * (lane + 1) / 2;\n"
+    "    ids[id] = x;\n"
+    "    sub_group_barrier(CLK_LOCAL_MEM_FENCE);\n"
+    "    holds &= ids[first + size / 2] == sub_group_broadcast(x, size / 2);\n"
+    "  }\n"
+    "  if (holds) { atomic_inc(word); }\n"
+    "}\n";
+
+static const char warm_up_source[] =
+    "kernel void warm_up(global uint *word) {\n"
+    "  float x = *word;\n"
+    "  for (int i = 0; i < 4; i++) { x = x * x + *word; barrier(CLK_LOCAL_MEM_FENCE); }\n"
+    "  *word = x;\n"
+    "}\n";
+
+typedef struct Tester {
+    Gpu *gpu;
+    const char *source;
+    Arena *arena;
+    const IrModule *module;
+    DeviceStorage *storage;
+    DeviceError *error;
+} Tester;
+
+static void compile_tests(Arena *arena, void *context)
+{
+    Tester *tester = context;
+    Text log = {.arena = arena};
+    BuildOptions *options = ARENA_NEW(arena, BuildOptions);
+    build_options_parse(arena, NULL, STAGE_BUILD, options, &log);
+    CompileRequest request = {.source = {"self-test", tester->source, strlen(tester->source)},
+                              .options = options,
+                              .target = &gles3_compile_target,
+                              .is_whole_program = true};
+    IrModule *module = compile_source(arena, &request, &log);
+    if (!module || !ir_finish_module(module, &log)) {
+        arena_fail(arena, "the self-test does not compile: %s", text_string(&log));
+    }
+    tester->module = module;
+}
+
+static bool begin(Tester *tester)
+{
+    return run_in_arena(&tester->arena, compile_tests, tester, tester->error) == CL_SUCCESS &&
+           storage_allocate(tester->gpu, sizeof(uint32_t), &tester->storage, tester->error) ==
+               CL_SUCCESS;
+}
+
+static void end(Tester *tester)
+{
+    storage_release(tester->gpu, tester->storage);
+    arena_destroy(tester->arena);
+}
+
+// Runs one group on the word.
+static bool run_group(Tester *tester, const char *name, size_t items, uint32_t *word)
+{
+    Gpu *gpu = tester->gpu;
+    DeviceKernel kernel = {.module = tester->module,
+                           .kernel = ir_module_find_kernel(tester->module, name),
+                           .sub_group_size = gpu->facts.sub_group_size,
+                           .module_hash = hash_bytes_128(tester->source, strlen(tester->source))};
+    Launch launch = {.kernel = &kernel,
+                     .dimensions = 1,
+                     .global_size = {items, 1, 1},
+                     .local_size = {items, 1, 1},
+                     .argument_block = (const uint8_t[IR_POINTER_SLOT_SIZE]){0},
+                     .memory = &(LaunchMemory){.storage = tester->storage, .size = sizeof *word},
+                     .may_write = &(bool){true}};
+    cl_int status = storage_upload(gpu, tester->storage, 0, word, sizeof *word, tester->error);
+    if (status == CL_SUCCESS) {
+        status = kernel_launch_with(gpu, &launch, (Tactic){.merge = {1, 1}, .invocations = 1},
+                                    tester->error);
+    }
+    if (status == CL_SUCCESS) {
+        status = storage_download(gpu, word, tester->storage, 0, sizeof *word, tester->error);
+    }
+    kernel_forget(gpu, &kernel);
+    return status == CL_SUCCESS;
+}
+
+static bool run_kernel(Tester *tester, const char *name, uint32_t *word)
+{
+    return run_group(tester, name, 1, word);
+}
+
+static bool test_arithmetic(Tester *tester)
+{
+    GpuFacts *facts = &tester->gpu->facts;
+    uint32_t faults = 0;
+    for (uint32_t tried = ~facts->target.features; tried != facts->target.features;) {
+        tried = facts->target.features;
+        faults = 0;
+        if (!run_kernel(tester, "arithmetic", &faults)) {
+            return false;
+        }
+        log_message(LOG_DEBUG, "gles3: self-test with features 0x%x gives 0x%x", tried, faults);
+        for (size_t i = 0; i < COUNT_OF(remedies); i++) {
+            if (faults & remedies[i].faults) {
+                facts->target.features &= ~remedies[i].features;
+            }
+        }
+    }
+    facts->rounds_to_nearest = !(faults & FAULT_ROUNDING);
+    facts->has_infinity_and_nan = !(faults & (FAULT_SPECIAL_VALUES | FAULT_NAN_TESTS));
+    if (!(faults & PASSED_MARK) || faults & (FAULT_INTEGERS | FAULT_REARRANGES)) {
+        gl_fail(tester->error, 0, "%s gets the self-test's arithmetic wrong (checks 0x%x)",
+                facts->identity.renderer, faults ^ PASSED_MARK);
+        return false;
+    }
+    return true;
+}
+
+static bool test_loops(Tester *tester)
+{
+    GpuFacts *facts = &tester->gpu->facts;
+    uint32_t rounds = LONG_LOOP_ROUNDS;
+    if (!run_kernel(tester, "count_rounds", &rounds)) {
+        return false;
+    }
+    if (rounds == LONG_LOOP_ROUNDS) {
+        return true;
+    }
+    facts->target.loop_cap = MAX(rounds, 1);
+    rounds = LONG_LOOP_ROUNDS;
+    if (run_kernel(tester, "count_rounds", &rounds)) {
+        gl_fail(tester->error, 0, "%s cuts loops short in a way that cannot be detected",
+                facts->identity.renderer);
+        return false;
+    }
+    return true;
+}
+
+static bool indexes_private_arrays(Tester *tester)
+{
+    uint32_t passed = 0;
+    return run_group(tester, "private_arrays", UNEVEN_GROUP, &passed) && passed == UNEVEN_GROUP;
+}
+
+// Nothing promises that the driver fills its sub-groups in the order of the invocations, or that
+// these come together again after a branch.
+static void test_sub_groups(Tester *tester)
+{
+    ShaderTarget *target = &tester->gpu->facts.target;
+    uint32_t largest = MIN(target->max_invocations, target->max_group_size[0]);
+    const uint32_t sizes[] = {UNEVEN_GROUP, MIN(largest, LARGEST_TESTED_GROUP)};
+    for (size_t i = 0; i < COUNT_OF(sizes) && target->sub_group_size; i++) {
+        uint32_t passed = 0;
+        if (!run_group(tester, "sub_groups", sizes[i], &passed) || passed != sizes[i]) {
+            target->sub_group_size = 0;
+        }
+    }
+    log_message(LOG_DEBUG, "gles3: sub-groups %s",
+                target->sub_group_size ? "are the driver's own" : "go through shared memory");
+}
+
+bool run_self_test(Gpu *gpu, DeviceError *error)
+{
+    Tester tester = {.gpu = gpu, .source = source, .error = error};
+    gpu->facts.is_tested = begin(&tester) && test_arithmetic(&tester) && test_loops(&tester);
+    if (gpu->facts.is_tested) {
+        gpu->facts.target.spills_private_arrays = !indexes_private_arrays(&tester);
+        log_message(LOG_DEBUG, "gles3: private arrays are in %s",
+                    gpu->facts.target.spills_private_arrays ? "a buffer" : "the shader");
+        test_sub_groups(&tester);
+    }
+    end(&tester);
+    return gpu->facts.is_tested;
+}
+
+void warm_up(Gpu *gpu)
+{
+    DeviceError ignored = {0};
+    Tester tester = {.gpu = gpu, .source = warm_up_source, .error = &ignored};
+    if (begin(&tester)) {
+        run_kernel(&tester, "warm_up", &(uint32_t){0});
+    }
+    end(&tester);
+}

@@ -1,0 +1,76 @@
+#include "devices/gpu/survey.h"
+
+#include "compiler/analysis/shape.h"
+
+static bool sees_groups(const IrInstr *instr)
+{
+    return instr->op == IR_LOCAL_ID || instr->op == IR_GROUP_ID || instr->op == IR_LOCAL_SIZE ||
+           instr->op == IR_GROUP_COUNT || instr->op == IR_BARRIER ||
+           (ir_is_access(instr) && instr->space == IR_LOCAL);
+}
+
+static void note_instr(Survey *survey, const IrInstr *instr)
+{
+    survey->size++;
+    survey->sees_groups |= sees_groups(instr);
+    if (instr->op == IR_ATOMIC) {
+        survey->may_wait |= instr->index == IR_ATOMIC_EXCHANGE ||
+                            instr->index == IR_ATOMIC_COMPARE_EXCHANGE ||
+                            instr->index == IR_ATOMIC_LOAD;
+    } else if (ir_is_access(instr)) {
+        survey->may_wait |= instr->is_volatile;
+    } else if (instr->op == IR_LOOP) {
+        survey->has_loop = true;
+        survey->has_plain_loop |= !ir_contains(&instr->blocks[IR_BODY], IR_BARRIER);
+    }
+}
+
+static void count_loop_loads(Survey *survey, const IrBlock *block, const Shape *shapes,
+                             unsigned axis, bool is_in_loop)
+{
+    for (const IrInstr *instr = block->first; instr; instr = instr->next) {
+        bool is_uniform = shapes[instr->id].kind == SHAPE_UNIFORM;
+        if (instr->op == IR_LOAD && instr->space != IR_PRIVATE && instr->space != IR_LOCAL &&
+            is_in_loop) {
+            survey->shared_loop_loads[axis] += is_uniform;
+        } else if (instr->op == IR_LOOP && is_uniform) {
+            count_loop_loads(survey, &instr->blocks[IR_BODY], shapes, axis, true);
+        } else if (instr->op == IR_IF) {
+            count_loop_loads(survey, &instr->blocks[IR_THEN], shapes, axis, is_in_loop);
+            count_loop_loads(survey, &instr->blocks[IR_ELSE], shapes, axis, is_in_loop);
+        }
+    }
+}
+
+static bool barriers_are_uniform(const IrFunction *function, const Shape *shapes)
+{
+    for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
+        const IrInstr *control = instr->op == IR_BARRIER ? instr->parent->owner : NULL;
+        for (; control; control = control->parent->owner) {
+            if (shapes[control->id].kind != SHAPE_UNIFORM) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+Survey survey_kernel(Arena *arena, const IrKernel *kernel, const Variant *variant)
+{
+    const IrFunction *function = prepare_kernel(arena, kernel, variant);
+    Survey survey = {.work = model_work(arena, function)};
+    for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
+        note_instr(&survey, instr);
+    }
+    for (size_t i = 0; i < function->variables.count; i++) {
+        const IrVariable *variable = function->variables.items[i];
+        survey.private_size += variable->space == IR_PRIVATE ? variable->size : 0;
+    }
+    for (unsigned axis = 0; axis < 2; axis++) {
+        const Shape *shapes = analyze_shapes(arena, function, 1U << axis);
+        count_loop_loads(&survey, &function->body, shapes, axis, false);
+    }
+    survey.groups_run_alike =
+        barriers_are_uniform(function, analyze_shapes(arena, function, SHAPE_LAUNCH));
+    return survey;
+}

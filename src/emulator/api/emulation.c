@@ -1,0 +1,159 @@
+// Makes the entry points answer and refuse as the profile's device does. This takes the place of
+// ../emulation.c.
+#include "api/emulation.h"
+
+#include <string.h>
+
+#include "api/check.h"
+#include "emulator/api/describe.h"
+#include "emulator/api/registers.h"
+#include "emulator/profile/queries.h"
+#include "support/log.h"
+
+static bool is_query_of(const ProfileQuery *query, ObjectKind kind)
+{
+    return query->id != CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE &&
+           is_platform_query(query) == (kind == OBJECT_PLATFORM);
+}
+
+bool emulation_answers(const Query *query, ObjectKind asked, cl_int *status)
+{
+    const Profile *profile = active_profile();
+    const ProfileAnswer *answer = profile_answer(profile, query->name);
+    if (answer && is_query_of(find_query_by_id(query->name), asked)) {
+        *status = answer_bytes(query, answer->bytes, answer->size);
+        return true;
+    }
+    if (profile->answers && query_first_version(query->name) > profile->opencl_version) {
+        *status = answer_unknown(query);
+        return true;
+    }
+    return false;
+}
+
+uint64_t emulation_number(cl_uint query, uint64_t usual)
+{
+    return profile_number(active_profile(), query, usual);
+}
+
+const cl_image_format *emulation_image_formats(size_t *count)
+{
+    *count = active_profile()->image_format_count;
+    return active_profile()->image_formats;
+}
+
+size_t emulation_group_limit(BuiltKernel *kernel, size_t usual)
+{
+    const ProfileBehaviour *behaviour = &active_profile()->behaviour;
+    if (!behaviour->registers_per_group) {
+        return usual;
+    }
+    unsigned registers = estimate_registers(kernel);
+    if (behaviour->max_registers_per_item) {
+        registers = MIN(registers, behaviour->max_registers_per_item);
+    }
+    size_t waves = behaviour->registers_per_group / registers / behaviour->simd_width;
+    return MIN(usual, MAX(waves, 1) * behaviour->simd_width);
+}
+
+static bool is_constant_buffer(const IrArgument *argument)
+{
+    return argument->kind == IR_ARGUMENT_BUFFER && argument->space == IR_CONSTANT_SPACE;
+}
+
+// The query that limits how many such arguments a kernel has, or 0.
+static cl_device_info count_query_of(const IrArgument *argument)
+{
+    static const cl_device_info of_images[] = {
+        [IR_ACCESS_READ_ONLY] = CL_DEVICE_MAX_READ_IMAGE_ARGS,
+        [IR_ACCESS_WRITE_ONLY] = CL_DEVICE_MAX_WRITE_IMAGE_ARGS,
+        [IR_ACCESS_READ_WRITE] = CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS,
+    };
+    if (argument->kind == IR_ARGUMENT_IMAGE) {
+        return of_images[argument->access];
+    }
+    if (argument->kind == IR_ARGUMENT_SAMPLER) {
+        return CL_DEVICE_MAX_SAMPLERS;
+    }
+    return is_constant_buffer(argument) ? CL_DEVICE_MAX_CONSTANT_ARGS : 0;
+}
+
+static bool check_argument(cl_int *status, const Kernel *kernel, unsigned index)
+{
+    const IrKernel *ir = kernel->signature;
+    cl_device_info query = count_query_of(&ir->arguments.items[index]);
+    if (!query) {
+        return true;
+    }
+    unsigned earlier = 0;
+    for (unsigned i = 0; i < index; i++) {
+        earlier += count_query_of(&ir->arguments.items[i]) == query;
+    }
+    const Memory *memory = kernel->arguments[index].memory;
+    size_t constant_size =
+        memory && is_constant_buffer(&ir->arguments.items[index]) ? memory->size : 0;
+    return REQUIRE(status, earlier < emulation_number(query, UINT64_MAX), CL_OUT_OF_RESOURCES,
+                   "argument %u of kernel '%s' is beyond %s", index, ir->name,
+                   find_query_by_id(query)->name) &&
+           REQUIRE(status,
+                   constant_size <=
+                       emulation_number(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, UINT64_MAX),
+                   CL_OUT_OF_RESOURCES,
+                   "argument %u of kernel '%s' has %zu bytes, too many for constant memory", index,
+                   ir->name, constant_size);
+}
+
+static bool check_ids_fit_32_bits(cl_int *status, const Launch *range)
+{
+    for (unsigned axis = 0; axis < 3; axis++) {
+        uint64_t size = range->global_size[axis];
+        if (!REQUIRE(status, size <= UINT32_MAX, CL_INVALID_GLOBAL_WORK_SIZE,
+                     "the size of dimension %u overflows the device's size_t", axis) ||
+            !REQUIRE(status, range->global_offset[axis] <= UINT32_MAX - size,
+                     CL_INVALID_GLOBAL_OFFSET,
+                     "the ids of dimension %u overflow the device's size_t", axis)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool emulation_check_launch(cl_int *status, const Kernel *kernel, const Launch *range)
+{
+    for (unsigned i = 0; i < kernel->argument_count; i++) {
+        if (!check_argument(status, kernel, i)) {
+            return false;
+        }
+    }
+    size_t items = range->local_size[0] * range->local_size[1] * range->local_size[2];
+    size_t limit = emulation_group_limit(kernel->built[0], SIZE_MAX);
+    return (active_profile()->behaviour.address_bits > 32 ||
+            check_ids_fit_32_bits(status, range)) &&
+           REQUIRE(status, items <= limit, CL_INVALID_WORK_GROUP_SIZE,
+                   "kernel '%s' has registers for groups of %zu items, not %zu",
+                   kernel->signature->name, limit, items);
+}
+
+// An error code alone would pass for the device's own.
+static void say_not_emulated(const char *feature)
+{
+    log_message(LOG_ERROR, "not emulated, though %s has it: %s", active_profile()->name, feature);
+}
+
+void emulation_lacks(cl_device_info query, const char *feature)
+{
+    const ProfileAnswer *answer = profile_answer(active_profile(), query);
+    for (size_t i = 0; answer && i < answer->size; i++) {
+        if (((const char *)answer->bytes)[i] != 0) {
+            say_not_emulated(feature);
+            return;
+        }
+    }
+}
+
+void emulation_lacks_extension(const char *extension, const char *feature)
+{
+    if (strstr(profile_string(active_profile(), CL_DEVICE_EXTENSIONS, ""), extension)) {
+        say_not_emulated(feature);
+    }
+}

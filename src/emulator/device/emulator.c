@@ -1,0 +1,373 @@
+// The device's ops. It has storage of its own, so it sees which bytes the host has written, and a
+// kernel reaches no memory of the host's but the fine-grained SVM that it is given.
+#include "emulator/device/emulator.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "emulator/device/journal.h"
+#include "emulator/device/run.h"
+#include "runtime/executor.h"
+#include "runtime/range.h"
+#include "support/heap.h"
+#include "support/log.h"
+
+enum {
+    WIDEST_BALLOT = 128,
+    LARGEST_CHOSEN_GROUP = 256,
+    SENTENCE_SIZE = 256,
+};
+
+// A library has one emulated device.
+typedef struct Emulator {
+    const Profile *profile;
+    CheckOptions options;
+    RaceClock global_clock; // as the last run left it
+} Emulator;
+
+static Emulator emulator;
+
+// A kernel's state: its code for the group sizes that it met last, the latest first.
+typedef struct KernelVersions {
+    CheckedKernel *items[8];
+} KernelVersions;
+
+static void note(FindingKind kind, const IrKernel *kernel, const char *message)
+{
+    if (!(emulator.options.ignored_kinds & 1U << kind)) {
+        journal_write("finding", finding_create(kind, kernel->name, message));
+    }
+}
+
+static void note_refusal(const Device *device, const IrKernel *kernel, cl_int status,
+                         const size_t *local_size, unsigned dimensions)
+{
+    size_t size[3] = {1, 1, 1};
+    for (unsigned d = 0; d < MIN(dimensions, 3); d++) {
+        size[d] = local_size ? local_size[d] : MAX(kernel->required_size[d], 1);
+    }
+    char message[SENTENCE_SIZE];
+    if (status == CL_INVALID_WORK_GROUP_SIZE || status == CL_INVALID_WORK_ITEM_SIZE) {
+        snprintf(message, sizeof message,
+                 "groups of %zu x %zu x %zu are refused with error %d; they must divide the range "
+                 "and suit the kernel, and the device allows at most %zu items",
+                 size[0], size[1], size[2], status, device->info.max_group_size);
+        note(FINDING_LIMIT, kernel, message);
+    } else if (status == CL_OUT_OF_RESOURCES) {
+        note(FINDING_LIMIT, kernel,
+             "the launch is refused with CL_OUT_OF_RESOURCES: it needs more local memory, constant "
+             "memory or registers than the device has");
+    } else if (status == CL_INVALID_KERNEL_ARGS) {
+        note(FINDING_API, kernel, "it is launched before all of its arguments are set");
+    } else {
+        snprintf(message, sizeof message, "the launch is refused with error %d", status);
+        note(FINDING_API, kernel, message);
+    }
+}
+
+static void choose_local_size(const Device *device, const Launch *launch, uint32_t local_size[3])
+{
+    size_t room = MIN(device->info.max_group_size, LARGEST_CHOSEN_GROUP);
+    if (emulator.profile->behaviour.true_max_group_size) {
+        room = MIN(room, emulator.profile->behaviour.true_max_group_size);
+    }
+    for (unsigned d = 0; d < 3; d++) {
+        size_t size = launch->local_size[d];
+        if (size == 0) {
+            size = MAX(MIN(room, device->info.max_item_sizes[d]), 1);
+            while (launch->global_size[d] % size != 0) {
+                size--;
+            }
+            room /= size;
+        }
+        local_size[d] = (uint32_t)size;
+    }
+}
+
+// What the device's driver accepts, though the device cannot do it.
+static cl_int check_true_limits(const Launch *launch, const uint32_t local_size[3],
+                                DeviceError *error)
+{
+    const ProfileBehaviour *behaviour = &emulator.profile->behaviour;
+    const IrKernel *kernel = launch->kernel->kernel;
+    uint64_t items = (uint64_t)local_size[0] * local_size[1] * local_size[2];
+    uint64_t bytes = kernel->local_size;
+    for (size_t i = 0; i < kernel->arguments.count; i++) {
+        bytes += kernel->arguments.items[i].kind == IR_ARGUMENT_LOCAL ? launch->memory[i].size : 0;
+    }
+    if (behaviour->true_max_group_size && items > behaviour->true_max_group_size) {
+        device_fail(error, 0,
+                    "its groups have %" PRIu64 " items, and the device really runs only %u", items,
+                    behaviour->true_max_group_size);
+    } else if (behaviour->true_local_memory_size && bytes > behaviour->true_local_memory_size) {
+        device_fail(error, 0,
+                    "it needs %" PRIu64
+                    " bytes of local memory, and the device really has %" PRIu64,
+                    bytes, behaviour->true_local_memory_size);
+    } else if (items > INTERPRETER_MAX_GROUP_SIZE) {
+        return device_fail(error, CL_OUT_OF_RESOURCES,
+                           "groups of more than %d items are not emulated",
+                           INTERPRETER_MAX_GROUP_SIZE);
+    } else {
+        return CL_SUCCESS;
+    }
+    note(FINDING_LIMIT, kernel, error->reason);
+    return CL_OUT_OF_RESOURCES;
+}
+
+static void destroy_version(CheckedKernel *checked)
+{
+    if (checked) {
+        arena_destroy(checked->arena);
+        heap_free(checked);
+    }
+}
+
+typedef struct Building {
+    CheckedKernel *checked;
+    const DeviceKernel *kernel;
+} Building;
+
+static void build(Arena *arena, void *context)
+{
+    (void)arena;
+    const Building *building = context;
+    checked_kernel_build(building->checked, building->kernel, &emulator.options);
+}
+
+static CheckedKernel *create_version(const DeviceKernel *kernel, const uint32_t local_size[3],
+                                     DeviceError *error)
+{
+    CheckedKernel *checked = heap_alloc(sizeof *checked);
+    if (checked) {
+        checked->arena = arena_create();
+        memcpy(checked->local_size, local_size, sizeof checked->local_size);
+    }
+    if (!checked || !checked->arena) {
+        device_fail(error, 0, "out of memory");
+    } else if (arena_guard(checked->arena, build, &(Building){checked, kernel}) != ARENA_OK) {
+        device_fail(error, 0, "%s", arena_failure_reason(checked->arena));
+    } else {
+        return checked;
+    }
+    destroy_version(checked);
+    return NULL;
+}
+
+static const CheckedKernel *find_version(DeviceKernel *kernel, const uint32_t local_size[3],
+                                         DeviceError *error)
+{
+    KernelVersions *versions = kernel->state;
+    size_t at = 0;
+    while (at < COUNT_OF(versions->items) - 1 && versions->items[at] &&
+           memcmp(versions->items[at]->local_size, local_size, 3 * sizeof *local_size) != 0) {
+        at++;
+    }
+    CheckedKernel *found = versions->items[at];
+    if (!found || memcmp(found->local_size, local_size, sizeof found->local_size) != 0) {
+        found = create_version(kernel, local_size, error);
+        if (!found) {
+            return NULL;
+        }
+        destroy_version(versions->items[at]);
+    }
+    for (; at > 0; at--) {
+        versions->items[at] = versions->items[at - 1];
+    }
+    versions->items[0] = found;
+    return found;
+}
+
+// Names the kernel in a record, apart from others of its name.
+static json_t *with_identity(json_t *record, const DeviceKernel *kernel)
+{
+    const char *name = kernel->kernel->name;
+    json_object_set_new(record, "kernel", json_from_text(name, strlen(name)));
+    json_object_set_new(record, "program", json_sprintf("%016" PRIx64, kernel->module_hash.low));
+    return record;
+}
+
+static void write_source(const DeviceKernel *kernel)
+{
+    const ProfileBehaviour *behaviour = &emulator.profile->behaviour;
+    const SourceText *source = kernel->source;
+    json_t *text = source ? json_from_text(source->text, source->length) : json_string("");
+    json_t *record =
+        json_pack("{so ss si sf sf}", "text", text, "device", emulator.profile->name, "simd_width",
+                  (int)behaviour->simd_width, "float_gflops", behaviour->float_gflops,
+                  "gigabytes_per_second", behaviour->gigabytes_per_second);
+    journal_write("source", with_identity(record, kernel));
+}
+
+static void write_results(const Run *run)
+{
+    for (size_t site = 0; site < run->checked->sites.count; site++) {
+        for (unsigned kind = 0; kind < FINDING_KIND_COUNT; kind++) {
+            const SiteFinding *finding = &run->findings[site][kind];
+            if (finding->first) {
+                json_object_set_new(finding->first, "count",
+                                    json_integer((json_int_t)finding->count));
+                journal_write("finding", json_incref(finding->first));
+            }
+        }
+    }
+    if (run->counts) {
+        journal_write("launch", with_identity(describe_statistics(run), run->launch->kernel));
+    }
+}
+
+static cl_int run_part(Device *device, const Launch *request, DeviceError *error)
+{
+    uint32_t local_size[3];
+    choose_local_size(device, request, local_size);
+    cl_int status = check_true_limits(request, local_size, error);
+    if (status != CL_SUCCESS) {
+        return status;
+    }
+    if (!request->kernel->state) {
+        request->kernel->state = heap_alloc(sizeof(KernelVersions));
+        if (!request->kernel->state) {
+            return device_fail(error, CL_OUT_OF_HOST_MEMORY, "out of memory");
+        }
+        if (emulator.options.counts_work) {
+            write_source(request->kernel);
+        }
+    }
+    Run run = {
+        .launch = request,
+        .checked = find_version(request->kernel, local_size, error),
+        .behaviour = &emulator.profile->behaviour,
+        .options = &emulator.options,
+        .clocks[IR_GLOBAL] = emulator.global_clock,
+    };
+    if (!run.checked) {
+        return CL_OUT_OF_RESOURCES;
+    }
+    status = run_launch(&run, error);
+    if (status == CL_SUCCESS) {
+        write_results(&run);
+    }
+    emulator.global_clock = run.clocks[IR_GLOBAL];
+    run_release(&run);
+    return status;
+}
+
+static cl_int launch(Device *device, const Launch *request, DeviceError *error)
+{
+    cl_int status = run_part(device, request, error);
+    if (status != CL_SUCCESS || range_is_last_part(request)) {
+        forget_races(request);
+    }
+    return status;
+}
+
+static void forget_kernel(Device *device, DeviceKernel *kernel)
+{
+    (void)device;
+    KernelVersions *versions = kernel->state;
+    for (size_t i = 0; i < COUNT_OF(versions->items); i++) {
+        destroy_version(versions->items[i]);
+    }
+    heap_free(versions);
+}
+
+static cl_int start(Device *device, DeviceError *error)
+{
+    (void)device;
+    (void)error;
+    return CL_SUCCESS;
+}
+
+static void stop(Device *device)
+{
+    (void)device;
+}
+
+static cl_int no_room(DeviceError *error)
+{
+    return device_fail(error, CL_MEM_OBJECT_ALLOCATION_FAILURE, "the host is out of memory");
+}
+
+static cl_int allocate(Device *device, size_t size, DeviceStorage **storage, DeviceError *error)
+{
+    (void)device;
+    *storage = region_create(size);
+    return *storage ? CL_SUCCESS : no_room(error);
+}
+
+static void release(Device *device, DeviceStorage *storage)
+{
+    (void)device;
+    region_destroy(storage);
+}
+
+static cl_int upload(Device *device, DeviceStorage *to, size_t offset, const void *from,
+                     size_t size, DeviceError *error)
+{
+    (void)device;
+    (void)error;
+    region_write(to, offset, from, size);
+    return CL_SUCCESS;
+}
+
+static cl_int download(Device *device, void *to, DeviceStorage *from, size_t offset, size_t size,
+                       DeviceError *error)
+{
+    (void)device;
+    (void)error;
+    if (to != from->bytes + offset) {
+        memcpy(to, from->bytes + offset, size);
+    }
+    return CL_SUCCESS;
+}
+
+static cl_int copy(Device *device, DeviceStorage *to, size_t to_offset, DeviceStorage *from,
+                   size_t from_offset, size_t size, DeviceError *error)
+{
+    (void)device;
+    return region_copy(to, to_offset, from, from_offset, size) ? CL_SUCCESS : no_room(error);
+}
+
+static void share(Device *device, DeviceStorage *storage, void *address, bool is_fine_grained)
+{
+    (void)device;
+    region_share(storage, address, is_fine_grained);
+}
+
+static const DeviceOps ops = {
+    .start = start,
+    .stop = stop,
+    .launch = launch,
+    .forget_kernel = forget_kernel,
+    .note_refusal = note_refusal,
+    .allocate = allocate,
+    .release = release,
+    .upload = upload,
+    .download = download,
+    .copy = copy,
+    .share = share,
+};
+
+void emulator_attach(Device *device, const Profile *profile)
+{
+    CompileTarget *target = &device->info.target;
+    unsigned width = MIN(profile->behaviour.simd_width, WIDEST_BALLOT);
+    target->sub_group_size = 0;
+    if (compile_target_has(target, "cl_khr_subgroups") ||
+        compile_target_has(target, "cl_intel_subgroups") ||
+        compile_target_has(target, FEATURE_SUB_GROUPS)) {
+        target->sub_group_size = width ? 1U << floor_log2(width) : USUAL_SUB_GROUP_SIZE;
+    }
+    device->info.variables_address = FIRST_ARGUMENT_ADDRESS;
+    emulator.profile = profile;
+    emulator.options.keeps_float_denormals = profile->behaviour.keeps_float_denormals;
+    emulator.options.counts_work = getenv(STATISTICS_VARIABLE) != NULL;
+    const char *ignored = getenv(IGNORE_VARIABLE);
+    if (ignored && !finding_kinds_parse(ignored, &emulator.options.ignored_kinds)) {
+        log_message(LOG_WARN, IGNORE_VARIABLE " has a word that is no kind of finding: %s",
+                    ignored);
+    }
+    device->ops = &ops;
+    device->needs_own_thread = false;
+}

@@ -1,0 +1,306 @@
+// `anycl build`: checks a source file, and shows or stores what the compiler makes of it.
+#include <errno.h>
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "compiler/fragment/fragment.h"
+#include "compiler/ir/link.h"
+#include "compiler/ir/text_form.h"
+#include "compiler/shader/glsl/compute_shader.h"
+#include "devices/cpu/cpu.h"
+#include "devices/cpu/native/host.h"
+#include "devices/cpu/native/native.h"
+#include "devices/gl/gles2/gles2.h"
+#include "devices/gl/gles3/gles3.h"
+#include "runtime/binary.h"
+#include "tools/command/command.h"
+#include "tools/command/precompile.h"
+
+static const char help[] =
+    "Usage: anycl build FILE.cl [OPTION...] [BUILD OPTION...]\n"
+    "\n"
+    "Checks an OpenCL C file, and prints its errors and warnings.\n"
+    "\n"
+    "  --emit ir      also print each kernel's optimised IR,\n"
+    "  --emit llvm    the vectorised LLVM IR for this processor or the target,\n"
+    "  --emit gles3   its compute shader,\n"
+    "  --emit gles2   or its fragment shaders, or why it would run on the CPU instead\n"
+    "  --kernel NAME  only for this kernel\n"
+    "  -o FILE        write that to a file; without --emit, write a program binary\n"
+    "  --target TRIPLE\n"
+    "                 add native code for such machines to the binary, so that they need no LLVM:\n"
+    "                 aarch64-linux-gnu, aarch64-linux-android, arm-linux-gnueabihf,\n"
+    "                 x86_64-linux-gnu and others. It may be repeated\n"
+    "\n"
+    "Build options are those of clBuildProgram: -D, -I, -w, -Werror and -cl-...\n";
+
+// What a format is written for.
+typedef struct Subject {
+    const IrModule *module;
+    const IrKernel *kernel;
+    const InstructionSet *set; // NULL for this processor
+} Subject;
+
+typedef struct Format {
+    const char *name;
+    const CompileTarget *target; // NULL for the cpu device's
+    void (*write)(const Subject *subject, Text *out);
+} Format;
+
+typedef struct Job {
+    int argc;
+    char **argv;
+    const char *path;
+    const Format *format;
+    const char *kernel_name;
+    const char *output_path;
+    InstructionSets sets;
+    Text log;
+    int status;
+} Job;
+
+// What a usual launch would get, at the kernel's required group size or one row of 64.
+static Variant usual_variant(const Subject *subject)
+{
+    const IrKernel *kernel = subject->kernel;
+    Variant variant = {
+        .traits = subject->set ? subject->set->traits : native_traits(),
+        .local_size = {64, 1, 1},
+        .zero_offset = true,
+        .narrow_ids = true,
+        .narrow_offsets = true,
+        .distinct_buffers = true,
+    };
+    if (kernel->required_size[0]) {
+        memcpy(variant.local_size, kernel->required_size, sizeof variant.local_size);
+    }
+    return variant;
+}
+
+static void write_ir(const Subject *subject, Text *out)
+{
+    Variant variant = usual_variant(subject);
+    memcpy(variant.local_size, subject->kernel->required_size, sizeof variant.local_size);
+    ir_print_function(prepare_kernel(out->arena, subject->kernel, &variant), out);
+}
+
+static void write_llvm(const Subject *subject, Text *out)
+{
+    Variant variant = usual_variant(subject);
+    LlvmTarget target = subject->set ? subject->set->vectors : host_target();
+    LlvmProgram program = emit_llvm(out->arena, subject->kernel, &variant, &target);
+    text_append_bytes(out, program.text.data, program.text.length);
+}
+
+static void write_gles3(const Subject *subject, Text *out)
+{
+    text_append(out, sample_compute_shader(out->arena, subject->kernel, &typical_shader_target));
+}
+
+static void write_gles2(const Subject *subject, Text *out)
+{
+    FragmentSample sample = sample_fragment_shaders(out->arena, subject->module, subject->kernel,
+                                                    &minimum_fragment_target);
+    if (sample.refusal) {
+        text_printf(out, "// kernel %s runs on the CPU: %s\n", subject->kernel->name,
+                    sample.refusal);
+    } else {
+        text_append(out, sample.text);
+    }
+}
+
+static const Format formats[] = {
+    {"ir", NULL, write_ir},
+    {"llvm", NULL, write_llvm},
+    {"gles3", &gles3_compile_target, write_gles3},
+    {"gles2", &gles2_compile_target, write_gles2},
+};
+
+static const Format *find_format(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        if (strcasecmp(name, formats[i].name) == 0) {
+            return &formats[i];
+        }
+    }
+    return NULL;
+}
+
+static void add_build_option(Text *options, int letter, const char *value)
+{
+    text_printf(options, " \"-%c", letter);
+    for (; value && *value; value++) {
+        text_printf(options, "%s%c", strchr("\"\\", *value) ? "\\" : "", *value);
+    }
+    text_append(options, "\"");
+}
+
+// False if the job is over, with its status set.
+static bool parse_arguments(Job *job, Text *build_options)
+{
+    static const struct option options[] = {
+        {"emit", required_argument, NULL, 'e'},
+        {"kernel", required_argument, NULL, 'k'},
+        {"target", required_argument, NULL, 't'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    int option = 0;
+    while ((option = getopt_long(job->argc, job->argv, ":ho:D:U:I:W:c:wg", options, NULL)) != -1) {
+        if (option == 'e') {
+            job->format = find_format(optarg);
+            if (!job->format) {
+                job->status = usage_error(&build_command, "there is no format '%s'", optarg);
+                return false;
+            }
+        } else if (option == 't') {
+            const char *fault = add_target(build_options->arena, &job->sets, optarg);
+            if (fault) {
+                job->status = usage_error(&build_command, "%s", fault);
+                return false;
+            }
+        } else if (option == 'k') {
+            job->kernel_name = optarg;
+        } else if (option == 'o') {
+            job->output_path = optarg;
+        } else if (strchr("DUIWcwg", option)) {
+            add_build_option(build_options, option, optarg);
+        } else {
+            job->status = other_option(&build_command, option, job->argv);
+            return false;
+        }
+    }
+    if (optind != job->argc - 1) {
+        job->status = usage_error(&build_command, "build takes one source file");
+        return false;
+    }
+    job->path = job->argv[optind];
+    return true;
+}
+
+static bool read_source(const char *path, Text *source)
+{
+    FILE *file = fopen(path, "rb");
+    char buffer[1 << 16];
+    for (size_t size = 0; file && (size = fread(buffer, 1, sizeof buffer, file)) > 0;) {
+        text_append_bytes(source, buffer, size);
+    }
+    bool is_read = file && !ferror(file);
+    if (!is_read) {
+        failure("cannot read %s: %s", path, strerror(errno));
+    }
+    if (file) {
+        fclose(file);
+    }
+    return is_read;
+}
+
+static int write_result(const Job *job, const IrModule *module, Text result)
+{
+    if (job->kernel_name && !ir_module_find_kernel(module, job->kernel_name)) {
+        return failure("%s has no kernel '%s'", job->path, job->kernel_name);
+    }
+    const InstructionSet *set = job->sets ? first_instruction_set(job->sets) : NULL;
+    for (size_t i = 0; job->format && i < module->kernels.count; i++) {
+        const IrKernel *kernel = module->kernels.items[i];
+        if (!job->kernel_name || strcmp(kernel->name, job->kernel_name) == 0) {
+            job->format->write(&(Subject){module, kernel, set}, &result);
+        }
+    }
+    Output output;
+    if (!output_open(&output, job->output_path ? job->output_path : "-")) {
+        return EXIT_FAILED;
+    }
+    fwrite(text_string(&result), 1, result.length, output.stream);
+    return output_finish(&output) ? EXIT_DONE : EXIT_FAILED;
+}
+
+static CompileTarget compile_target(const Job *job)
+{
+    Device cpu = {0};
+    cpu_describe(&cpu);
+    bool is_for_gpu = job->format && job->format->target;
+    CompileTarget target = is_for_gpu ? *job->format->target : cpu.info.target;
+    if (job->sets) {
+        const InstructionSet *set = first_instruction_set(job->sets);
+        target.pointer_bits = set->pointer_bits;
+        target.has_fast_fma = is_for_gpu ? target.has_fast_fma : set->traits >> IR_TRAIT_FMA & 1;
+    }
+    return target;
+}
+
+// A binary holds its module as that was before it was finished, so the module is read back.
+static Text add_native_code(Job *job, const IrModule *finished, const BuildOptions *options,
+                            Text binary)
+{
+    Text section = {.arena = binary.arena};
+    precompile_module(finished, options, job->sets, &section, &job->log);
+    BinaryContents contents;
+    const char *fault = binary_read(binary.arena, (uint8_t *)binary.data, binary.length, &contents);
+    if (fault) {
+        arena_fail(binary.arena, "%s", fault);
+    }
+    contents.native_code = (const uint8_t *)section.data;
+    contents.native_code_size = section.length;
+    Text extended = {.arena = binary.arena};
+    binary_write(&contents, &extended);
+    return extended;
+}
+
+static void build(Arena *arena, void *context)
+{
+    Job *job = context;
+    Text option_text = {.arena = arena};
+    Text source = {.arena = arena};
+    if (!parse_arguments(job, &option_text) || !read_source(job->path, &source)) {
+        return;
+    }
+    BuildOptions options = {0};
+    if (!build_options_parse(arena, text_string(&option_text), STAGE_BUILD, &options, &job->log)) {
+        job->status = EXIT_USAGE;
+        return;
+    }
+    CompileTarget target = compile_target(job);
+    CompileRequest request = {
+        .source = {job->path, text_string(&source), source.length},
+        .options = &options,
+        .target = &target,
+        .is_whole_program = true,
+    };
+    IrModule *module = compile_source(arena, &request, &job->log);
+    Text binary = {.arena = arena};
+    if (module && job->output_path && !job->format) {
+        BinaryContents contents = {.type = CL_PROGRAM_BINARY_TYPE_EXECUTABLE,
+                                   .flags = build_flags_of(&options),
+                                   .module = module};
+        binary_write(&contents, &binary);
+    }
+    if (!module || !ir_finish_module(module, &job->log)) {
+        return;
+    }
+    if (binary.length > 0 && job->sets) {
+        binary = add_native_code(job, module, &options, binary);
+    }
+    job->status = write_result(job, module, binary);
+}
+
+static int run(int argc, char **argv)
+{
+    Arena *arena = arena_create();
+    if (!arena) {
+        return failure("out of memory");
+    }
+    Job job = {.argc = argc, .argv = argv, .log = {.arena = arena}, .status = EXIT_FAILED};
+    ArenaStatus outcome = arena_guard(arena, build, &job);
+    fputs(text_string(&job.log), stderr);
+    if (outcome != ARENA_OK) {
+        failure("%s: %s", job.path, arena_failure_reason(arena));
+    }
+    arena_destroy(arena);
+    return job.status;
+}
+
+const Command build_command = {"build", "Check or precompile kernels, or show their code", help,
+                               run};

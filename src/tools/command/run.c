@@ -1,0 +1,124 @@
+// `anycl run`: starts a program with AnyCL, or its emulator, as the only OpenCL platform.
+#include <errno.h>
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "emulator/device/finding.h"
+#include "tools/command/choose_device.h"
+#include "tools/command/command.h"
+#include "tools/command/emulate/emulate.h"
+#include "tools/command/installation.h"
+#include "tools/command/profiles.h"
+
+static const char help[] =
+    "Usage: anycl run [--device D] -- PROGRAM [ARGUMENT...]\n"
+    "       anycl run --as PROFILE [--ignore KINDS] [--json FILE] [--report FILE] -- PROGRAM ...\n"
+    "\n"
+    "Runs an unmodified OpenCL program on AnyCL, and passes on its exit status.\n"
+    "\n"
+    "  --device D       offer only these devices, in this order: cpu, gles3, gles2, with commas\n"
+    "                   between\n"
+    "  --as PROFILE     emulate that device, a file or one of 'anycl profiles', and check every\n"
+    "                   kernel; findings make the exit status 3\n"
+    "  --ignore KINDS   switch off these checks, with commas between: out-of-bounds, race,\n"
+    "                   uninitialised, barrier-divergence, misaligned, division-by-zero, limit, "
+    "api\n"
+    "  --json FILE      write the findings as JSON\n"
+    "  --report FILE    write an HTML page with each kernel's work by line, and a time estimate\n";
+
+static bool are_device_names(const char *list)
+{
+    do {
+        list += strspn(list, ", ");
+        size_t length = strcspn(list, ", ");
+        if (!device_kind_of(list) || strlen(device_kind_of(list)) != length) {
+            return false;
+        }
+        list += length;
+    } while (*list);
+    return true;
+}
+
+static int run_emulated(const char *profile, Emulation *emulation, char **program)
+{
+    unsigned kinds = 0;
+    if (emulation->ignored_kinds && !finding_kinds_parse(emulation->ignored_kinds, &kinds)) {
+        return usage_error(&run_command,
+                           "'%s' is not a list of kinds of finding; see 'anycl run --help'",
+                           emulation->ignored_kinds);
+    }
+    char *path = find_profile(profile);
+    emulation->profile_path = path;
+    int status = path ? emulate(emulation, program) : EXIT_USAGE;
+    free(path);
+    return status;
+}
+
+static int run_directly(const char *devices, char **program)
+{
+    if (devices && !are_device_names(devices)) {
+        return usage_error(&run_command, "there is no device '%s'; see 'anycl devices'", devices);
+    }
+    if (devices) {
+        setenv("ANYCL_DEVICES", devices, true);
+    }
+    if (!offer_only("libanycl.so")) {
+        return EXIT_FAILED;
+    }
+    execvp(program[0], program);
+    return failure("cannot run %s: %s", program[0], strerror(errno));
+}
+
+static int run(int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"device", required_argument, NULL, 'd'},
+        {"as", required_argument, NULL, 'a'},
+        {"ignore", required_argument, NULL, 'i'},
+        {"json", required_argument, NULL, 'j'},
+        {"report", required_argument, NULL, 'r'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    const char *devices = NULL;
+    const char *profile = NULL;
+    Emulation emulation = {0};
+    for (int option = 0; (option = getopt_long(argc, argv, "+:h", options, NULL)) != -1;) {
+        switch (option) {
+        case 'd':
+            devices = optarg;
+            break;
+        case 'a':
+            profile = optarg;
+            break;
+        case 'i':
+            emulation.ignored_kinds = optarg;
+            break;
+        case 'j':
+            emulation.json_path = optarg;
+            break;
+        case 'r':
+            emulation.report_path = optarg;
+            break;
+        default:
+            return other_option(&run_command, option, argv);
+        }
+    }
+    if (optind == argc) {
+        return usage_error(&run_command, "run needs a program");
+    }
+    if (profile && devices) {
+        return usage_error(&run_command, "give either --as or --device");
+    }
+    if (profile) {
+        return run_emulated(profile, &emulation, argv + optind);
+    }
+    if (emulation.ignored_kinds || emulation.json_path || emulation.report_path) {
+        return usage_error(&run_command, "--ignore, --json and --report need --as");
+    }
+    return run_directly(devices, argv + optind);
+}
+
+const Command run_command = {"run", "Run an OpenCL program on AnyCL", help, run};
