@@ -266,7 +266,7 @@ void device_read(SolverDevice *device, double *to, size_t count, cl_mem from, do
     free(staging);
 }
 
-static void launch(SolverDevice *device, Step step, size_t items, cl_uint first_index,
+static void launch(SolverDevice *device, SolverStep step, size_t items, cl_uint first_index,
                    const StepArgument *arguments, size_t count)
 {
     cl_kernel kernel = device->kernels[step];
@@ -282,7 +282,7 @@ static void launch(SolverDevice *device, Step step, size_t items, cl_uint first_
     }
 }
 
-void device_run(SolverDevice *device, Step step, const StepArgument *arguments, size_t count)
+void device_run(SolverDevice *device, SolverStep step, const StepArgument *arguments, size_t count)
 {
     if (device->status == CL_SUCCESS) {
         device_note(device, "clSetKernelArg",

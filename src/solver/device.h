@@ -4,7 +4,7 @@
 
 #include "anycl/solver.h"
 
-typedef enum Step {
+typedef enum SolverStep {
     STEP_MULTIPLY,
     STEP_DOT_PRODUCT,
     STEP_FOLD,
@@ -13,7 +13,7 @@ typedef enum Step {
     STEP_UPDATE_DIRECTION,
     STEP_CHEBYSHEV,
     STEP_COUNT,
-} Step;
+} SolverStep;
 
 enum {
     MOST_BUFFERS = 24,
@@ -65,7 +65,7 @@ void device_write(SolverDevice *device, cl_mem to, size_t count, const double *f
 void device_read(SolverDevice *device, double *to, size_t count, cl_mem from, double scale);
 
 // Runs a step over all rows. The arguments are those after `slices`.
-void device_run(SolverDevice *device, Step step, const StepArgument *arguments, size_t count);
+void device_run(SolverDevice *device, SolverStep step, const StepArgument *arguments, size_t count);
 
 // Adds up what the last step left in `partials[0]`.
 void device_fold(SolverDevice *device, cl_mem sum);

@@ -12,7 +12,7 @@ typedef struct Analyzer {
     Arena *arena;
     FormSpace space;
     LaunchRanges ranges;
-    Form **forms; // by id; NULL in code that cannot run
+    LinearForm **forms; // by id; NULL in code that cannot run
     uint32_t bindings;
     unsigned steps_left;
     AddressForms result;
@@ -27,20 +27,20 @@ uint32_t access_binding(const IrInstr *access)
     return pointer->index;
 }
 
-static Form opaque_form(Analyzer *analyzer, const IrInstr *value, Range range)
+static LinearForm opaque_form(Analyzer *analyzer, const IrInstr *value, Range range)
 {
     if (range.low == range.high) {
-        return (Form){.constant = range.low};
+        return (LinearForm){.constant = range.low};
     }
     return form_of_variable(form_variable(&analyzer->space, VARIABLE_OPAQUE, value, range));
 }
 
-static void define(Analyzer *analyzer, const IrInstr *value, Form form)
+static void define(Analyzer *analyzer, const IrInstr *value, LinearForm form)
 {
     analyzer->forms[value->id] = arena_copy(analyzer->arena, &form, sizeof form);
 }
 
-static Form form_of(Analyzer *analyzer, const IrInstr *value)
+static LinearForm form_of(Analyzer *analyzer, const IrInstr *value)
 {
     if (!analyzer->forms[value->id]) {
         define(analyzer, value,
@@ -50,7 +50,7 @@ static Form form_of(Analyzer *analyzer, const IrInstr *value)
 }
 
 // Whether the form is the value itself, read as signed.
-static bool exact_form(Analyzer *analyzer, const IrInstr *value, Form *form, Range *range)
+static bool exact_form(Analyzer *analyzer, const IrInstr *value, LinearForm *form, Range *range)
 {
     *form = form_of(analyzer, value);
     return form_range(&analyzer->space, form, value->type, range);
@@ -60,9 +60,9 @@ static bool exact_form(Analyzer *analyzer, const IrInstr *value, Form *form, Ran
 
 // b - a - gap, if both are exact and the order is the signed one.
 static bool find_slack(Analyzer *analyzer, const IrInstr *a, const IrInstr *b, int gap,
-                       bool is_signed, Form *slack)
+                       bool is_signed, LinearForm *slack)
 {
-    Form lesser;
+    LinearForm lesser;
     Range first;
     Range second;
     if (!exact_form(analyzer, a, &lesser, &first) || !exact_form(analyzer, b, slack, &second) ||
@@ -77,7 +77,7 @@ static bool find_slack(Analyzer *analyzer, const IrInstr *a, const IrInstr *b, i
 static bool assume_order(Analyzer *analyzer, const IrInstr *a, const IrInstr *b, int gap,
                          bool is_signed)
 {
-    Form form;
+    LinearForm form;
     Range range;
     bool is_below_natural = !is_signed && exact_form(analyzer, b, &form, &range) && range.low >= 0;
     if (is_below_natural && exact_form(analyzer, a, &form, &range) &&
@@ -189,36 +189,36 @@ static bool enter_condition(Analyzer *analyzer, const IrInstr *condition, bool h
 
 // Values
 
-static bool divide(Analyzer *analyzer, const IrInstr *a, int64_t divisor, Form *quotient,
-                   Form *remainder)
+static bool divide(Analyzer *analyzer, const IrInstr *a, int64_t divisor, LinearForm *quotient,
+                   LinearForm *remainder)
 {
-    Form dividend;
+    LinearForm dividend;
     Range range;
     return divisor > 0 && divisor <= INT32_MAX && exact_form(analyzer, a, &dividend, &range) &&
            range.low >= 0 && form_divide(&analyzer->space, &dividend, divisor, quotient, remainder);
 }
 
 // Whether `b` lies wholly in the low zeros of `a`.
-static bool fills_low_zeros(Analyzer *analyzer, const Form *a, const IrInstr *b)
+static bool fills_low_zeros(Analyzer *analyzer, const LinearForm *a, const IrInstr *b)
 {
     uint64_t bits = (uint64_t)a->constant;
     for (unsigned i = 0; i < a->count; i++) {
         bits |= (uint64_t)a->terms[i].factor;
     }
-    Form form;
+    LinearForm form;
     Range range;
     return exact_form(analyzer, b, &form, &range) && range.low >= 0 &&
            (uint64_t)range.high <= (bits & -bits) - 1;
 }
 
 // The second operand is the same number in every work-item.
-static bool apply_constant(Analyzer *analyzer, const IrInstr *instr, int64_t b, Form *form)
+static bool apply_constant(Analyzer *analyzer, const IrInstr *instr, int64_t b, LinearForm *form)
 {
     const IrInstr *a = instr->operands[0];
     unsigned count = (unsigned)b & (ir_type_bits(instr->type) - 1);
     int64_t power = (int64_t)((uint64_t)1 << count);
-    Form first = form_of(analyzer, a);
-    Form other;
+    LinearForm first = form_of(analyzer, a);
+    LinearForm other;
     switch (instr->op) {
     case IR_SHL:
         return form_add(form, &first, power, instr->type);
@@ -243,11 +243,11 @@ static bool apply_constant(Analyzer *analyzer, const IrInstr *instr, int64_t b, 
     }
 }
 
-static bool binary_form(Analyzer *analyzer, const IrInstr *instr, Form *form)
+static bool binary_form(Analyzer *analyzer, const IrInstr *instr, LinearForm *form)
 {
     IrInstr *const *operands = instr->operands;
-    Form a = form_of(analyzer, operands[0]);
-    Form b = form_of(analyzer, operands[1]);
+    LinearForm a = form_of(analyzer, operands[0]);
+    LinearForm b = form_of(analyzer, operands[1]);
     IrOp op = instr->op;
     bool is_disjoint =
         (op == IR_OR || op == IR_XOR) &&
@@ -274,7 +274,7 @@ static bool binary_form(Analyzer *analyzer, const IrInstr *instr, Form *form)
 }
 
 // `form` starts as zero.
-static bool linear_form(Analyzer *analyzer, const IrInstr *instr, Form *form)
+static bool linear_form(Analyzer *analyzer, const IrInstr *instr, LinearForm *form)
 {
     if (instr->op == IR_GLOBAL_ID) {
         *form = form_of_variable(analyzer->space.axes[instr->index]);
@@ -288,7 +288,7 @@ static bool linear_form(Analyzer *analyzer, const IrInstr *instr, Form *form)
     analyzer->steps_left = STEPS_PER_QUESTION;
     switch (instr->op) {
     case IR_TRUNC: {
-        Form wide = form_of(analyzer, a);
+        LinearForm wide = form_of(analyzer, a);
         return form_add(form, &wide, 1, instr->type);
     }
     case IR_SEXT:
@@ -312,7 +312,7 @@ static bool linear_form(Analyzer *analyzer, const IrInstr *instr, Form *form)
 static void analyze_value(Analyzer *analyzer, const IrInstr *instr)
 {
     Range range = launch_range_of(&analyzer->ranges, instr);
-    Form form = {0};
+    LinearForm form = {0};
     if (range.low == range.high || !linear_form(analyzer, instr, &form)) {
         form = opaque_form(analyzer, instr, range);
     }
@@ -322,7 +322,7 @@ static void analyze_value(Analyzer *analyzer, const IrInstr *instr)
 // Accesses
 
 // The next weight above this one at which a digit of the form starts or ends, or 0.
-static int64_t next_cut(const Form *form, unsigned axis, int64_t weight)
+static int64_t next_cut(const LinearForm *form, unsigned axis, int64_t weight)
 {
     int64_t next = 0;
     for (unsigned i = 0; i < form->count; i++) {
@@ -336,7 +336,7 @@ static int64_t next_cut(const Form *form, unsigned axis, int64_t weight)
 }
 
 // How much the form grows with the id's digit of this weight, which starts at a cut.
-static int64_t stride_at(const Form *form, unsigned axis, int64_t weight)
+static int64_t stride_at(const LinearForm *form, unsigned axis, int64_t weight)
 {
     uint64_t stride = 0;
     for (unsigned i = 0; i < form->count; i++) {
@@ -361,7 +361,8 @@ static bool add_part(Analyzer *analyzer, AddressForm *address, const FormVariabl
 }
 
 // The one bias of the id's digits. The id itself goes with any.
-static bool find_bias(const Analyzer *analyzer, const Form *form, unsigned axis, int64_t *bias)
+static bool find_bias(const Analyzer *analyzer, const LinearForm *form, unsigned axis,
+                      int64_t *bias)
 {
     bool is_found = false;
     for (unsigned i = 0; i < form->count; i++) {
@@ -380,7 +381,8 @@ static bool find_bias(const Analyzer *analyzer, const Form *form, unsigned axis,
 }
 
 // Cuts the id into digits that do not overlap, joining those that are laid out as one.
-static bool add_digits(Analyzer *analyzer, AddressForm *address, const Form *form, unsigned axis)
+static bool add_digits(Analyzer *analyzer, AddressForm *address, const LinearForm *form,
+                       unsigned axis)
 {
     int64_t bias = 0;
     if (!find_bias(analyzer, form, axis, &bias)) {
@@ -408,7 +410,7 @@ static bool add_digits(Analyzer *analyzer, AddressForm *address, const Form *for
     return true;
 }
 
-static bool describe(Analyzer *analyzer, AddressForm *address, const Form *form)
+static bool describe(Analyzer *analyzer, AddressForm *address, const LinearForm *form)
 {
     address->constant = form->constant;
     address->part_count = 0;
@@ -430,11 +432,11 @@ static void analyze_access(Analyzer *analyzer, const IrInstr *access)
     address->access = access;
     address->binding = access_binding(access);
     address->size = ir_type_bits(ir_access_type(access)) / 8;
-    Form form = {0};
+    LinearForm form = {0};
     bool is_linear = true;
     for (const IrInstr *step = access->operands[0]; step->op == IR_OFFSET;
          step = step->operands[0]) {
-        Form bytes = form_of(analyzer, step->operands[1]);
+        LinearForm bytes = form_of(analyzer, step->operands[1]);
         is_linear = is_linear && form_add(&form, &bytes, 1, IR_I32);
     }
     Range range;
@@ -443,7 +445,7 @@ static void analyze_access(Analyzer *analyzer, const IrInstr *access)
     }
     if (!is_linear || !describe(analyzer, address, &form)) {
         int64_t alignment = MAX(access->alignment, 1);
-        Form anywhere = opaque_form(analyzer, access, (Range){0, INT32_MAX / alignment, 0});
+        LinearForm anywhere = opaque_form(analyzer, access, (Range){0, INT32_MAX / alignment, 0});
         anywhere.terms[0].factor = alignment;
         describe(analyzer, address, &anywhere);
     }
@@ -480,9 +482,9 @@ static bool define_counter(Analyzer *analyzer, const IrInstr *value, FormVariabl
         ir_is_inside(next->operands[1], round->source)) {
         return false;
     }
-    Form step = form_of(analyzer, next->operands[1]);
-    Form form = form_of(analyzer, value->operands[0]);
-    Form rounds = form_of_variable(round);
+    LinearForm step = form_of(analyzer, next->operands[1]);
+    LinearForm form = form_of(analyzer, value->operands[0]);
+    LinearForm rounds = form_of_variable(round);
     rounds.terms[0].factor = next->op == IR_ADD ? 1 : -1;
     if (step.count != 0 || !form_add(&form, &rounds, step.constant, value->type)) {
         return false;
@@ -494,7 +496,7 @@ static bool define_counter(Analyzer *analyzer, const IrInstr *value, FormVariabl
 // Whether an exit that is taken in one round would be taken in every later one.
 static bool is_monotonic(Analyzer *analyzer, const IrInstr *test, const FormVariable *round)
 {
-    Form slack;
+    LinearForm slack;
     if (test->op < IR_SLT || test->op > IR_ULE ||
         !find_slack(analyzer, test->operands[0], test->operands[1], 0, test->op <= IR_SLE,
                     &slack)) {
@@ -556,7 +558,7 @@ AddressForms analyze_address_forms(Arena *arena, const IrFunction *function, con
         .arena = arena,
         .space = form_space(arena, ids),
         .ranges = analyze_launch_ranges(arena, function, words, ids),
-        .forms = ARENA_ARRAY(arena, Form *, function->id_count),
+        .forms = ARENA_ARRAY(arena, LinearForm *, function->id_count),
         .bindings = bindings,
         .result.has_independent_rounds = ARENA_ARRAY(arena, bool, function->id_count),
     };

@@ -59,12 +59,12 @@ Range form_variable_range(const FormSpace *space, const FormVariable *variable)
     return (Range){low, MAX(low, MIN(high, variable->range.high)), 0};
 }
 
-Form form_of_variable(FormVariable *variable)
+LinearForm form_of_variable(FormVariable *variable)
 {
-    return (Form){.count = 1, .terms = {{variable, 1}}};
+    return (LinearForm){.count = 1, .terms = {{variable, 1}}};
 }
 
-int64_t form_factor(const Form *form, const FormVariable *variable)
+int64_t form_factor(const LinearForm *form, const FormVariable *variable)
 {
     for (unsigned i = 0; i < form->count; i++) {
         if (form->terms[i].variable == variable) {
@@ -79,9 +79,9 @@ static int64_t multiply_add(int64_t a, int64_t b, int64_t c, IrType type)
     return ir_sign_extend(type, ((uint64_t)a * (uint64_t)b + (uint64_t)c) & ir_type_mask(type));
 }
 
-bool form_add(Form *a, const Form *b, int64_t factor, IrType type)
+bool form_add(LinearForm *a, const LinearForm *b, int64_t factor, IrType type)
 {
-    Form sum = {.constant = multiply_add(b->constant, factor, a->constant, type)};
+    LinearForm sum = {.constant = multiply_add(b->constant, factor, a->constant, type)};
     unsigned i = 0;
     unsigned k = 0;
     while (i < a->count || k < b->count) {
@@ -115,7 +115,7 @@ static bool term_range(const FormSpace *space, Term term, Range *range)
     return range->low > -LARGEST_VALUE && range->high < LARGEST_VALUE;
 }
 
-bool form_range(const FormSpace *space, const Form *form, IrType type, Range *range)
+bool form_range(const FormSpace *space, const LinearForm *form, IrType type, Range *range)
 {
     if (form->constant <= -LARGEST_VALUE || form->constant >= LARGEST_VALUE) {
         return false;
@@ -133,9 +133,9 @@ bool form_range(const FormSpace *space, const Form *form, IrType type, Range *ra
     return range->low >= all.low && range->high <= all.high;
 }
 
-static bool add_term(Form *form, FormVariable *variable, int64_t factor)
+static bool add_term(LinearForm *form, FormVariable *variable, int64_t factor)
 {
-    Form term = form_of_variable(variable);
+    LinearForm term = form_of_variable(variable);
     return form_add(form, &term, factor, IR_I64);
 }
 
@@ -144,8 +144,8 @@ static int64_t floor_divide(int64_t a, int64_t positive)
     return a / positive - (a % positive < 0);
 }
 
-static bool divide_term(FormSpace *space, Term term, int64_t divisor, Form *quotient,
-                        Form *remainder)
+static bool divide_term(FormSpace *space, Term term, int64_t divisor, LinearForm *quotient,
+                        LinearForm *remainder)
 {
     FormVariable *variable = term.variable;
     if (term.factor % divisor == 0) {
@@ -163,18 +163,18 @@ static bool divide_term(FormSpace *space, Term term, int64_t divisor, Form *quot
     return add_term(quotient, upper, 1) && add_term(remainder, lower, term.factor);
 }
 
-bool form_divide(FormSpace *space, const Form *form, int64_t divisor, Form *quotient,
-                 Form *remainder)
+bool form_divide(FormSpace *space, const LinearForm *form, int64_t divisor, LinearForm *quotient,
+                 LinearForm *remainder)
 {
     // An id that is offset by part of the divisor has digits of its own.
     for (unsigned axis = 0; axis < 3 && form->count == 1; axis++) {
         if (form_factor(form, space->axes[axis]) == 1 && form->constant % divisor != 0) {
-            Form biased = form_of_variable(form_digit(space, axis, form->constant, 1, 0));
+            LinearForm biased = form_of_variable(form_digit(space, axis, form->constant, 1, 0));
             return form_divide(space, &biased, divisor, quotient, remainder);
         }
     }
-    *quotient = (Form){0};
-    *remainder = (Form){.constant = form->constant};
+    *quotient = (LinearForm){0};
+    *remainder = (LinearForm){.constant = form->constant};
     for (unsigned i = 0; i < form->count; i++) {
         if (!divide_term(space, form->terms[i], divisor, quotient, remainder)) {
             return false;
@@ -189,7 +189,7 @@ bool form_divide(FormSpace *space, const Form *form, int64_t divisor, Form *quot
     return floor_divide(left.high, divisor) == quotient->constant;
 }
 
-bool form_assume_natural(FormSpace *space, const Form *form)
+bool form_assume_natural(FormSpace *space, const LinearForm *form)
 {
     Range total;
     if (!form_range(space, form, IR_I64, &total)) {

@@ -32,11 +32,11 @@ typedef struct Term {
 } Term;
 
 // Terms are in order of their variables' numbers, and no factor is 0.
-typedef struct Form {
+typedef struct LinearForm {
     int64_t constant;
     unsigned count;
     Term terms[FORM_TERM_LIMIT];
-} Form;
+} LinearForm;
 
 typedef struct FormNarrowing {
     FormVariable *variable;
@@ -58,20 +58,20 @@ FormVariable *form_digit(FormSpace *space, unsigned axis, int64_t bias, int64_t 
                          int64_t modulus);
 Range form_variable_range(const FormSpace *space, const FormVariable *variable);
 
-Form form_of_variable(FormVariable *variable);
-int64_t form_factor(const Form *form, const FormVariable *variable);
+LinearForm form_of_variable(FormVariable *variable);
+int64_t form_factor(const LinearForm *form, const FormVariable *variable);
 
 // Adds b * factor to `a`, modulo the type's width. False if that takes too many terms.
-bool form_add(Form *a, const Form *b, int64_t factor, IrType type);
+bool form_add(LinearForm *a, const LinearForm *b, int64_t factor, IrType type);
 
 // False if the form may leave the type's signed range, and so is only congruent to its value.
-bool form_range(const FormSpace *space, const Form *form, IrType type, Range *range);
+bool form_range(const FormSpace *space, const LinearForm *form, IrType type, Range *range);
 
 // For a form that is its value, and not negative. False if the results are not linear.
-bool form_divide(FormSpace *space, const Form *form, int64_t divisor, Form *quotient,
-                 Form *remainder);
+bool form_divide(FormSpace *space, const LinearForm *form, int64_t divisor, LinearForm *quotient,
+                 LinearForm *remainder);
 
 // Narrows variables, given that the form is not negative. False if it must be.
-bool form_assume_natural(FormSpace *space, const Form *form);
+bool form_assume_natural(FormSpace *space, const LinearForm *form);
 // Undoes what was assumed since the log had this many entries.
 void form_forget_since(FormSpace *space, size_t mark);

@@ -28,7 +28,7 @@ Integer read_integer_word(Translator *translator, uint32_t word)
     return halves;
 }
 
-Value read_float_word(Translator *translator, uint32_t word)
+ShaderValue read_float_word(Translator *translator, uint32_t word)
 {
     Graph *graph = translator->graph;
     Range range = translator->words[word];
@@ -188,7 +188,7 @@ static void fetch_bytes(Translator *translator, uint32_t binding, Place place, u
     }
 }
 
-Value translate_load(Translator *translator, const IrInstr *load)
+ShaderValue translate_load(Translator *translator, const IrInstr *load)
 {
     uint32_t binding = access_binding(load);
     Integer bytes = {.size = ir_type_bits(load->type) / 8};

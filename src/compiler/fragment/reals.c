@@ -7,14 +7,14 @@
 
 #include "compiler/fragment/translator.h"
 
-Value real_computed(Graph *graph, Node *number)
+ShaderValue real_computed(Graph *graph, Node *number)
 {
-    return (Value){REAL_PART_COUNT, {number, graph_truth(graph, false), number}};
+    return (ShaderValue){REAL_PART_COUNT, {number, graph_truth(graph, false), number}};
 }
 
-Value real_copied(Graph *graph, Node *number, Integer bytes)
+ShaderValue real_copied(Graph *graph, Node *number, Integer bytes)
 {
-    Value real = {REAL_PART_COUNT, {number, graph_truth(graph, true)}};
+    ShaderValue real = {REAL_PART_COUNT, {number, graph_truth(graph, true)}};
     memcpy(&real.columns[REAL_BYTES], integer_bytes(graph, bytes).columns, 4 * sizeof(Node *));
     if (!number) {
         real.columns[REAL_NUMBER] = graph_node(graph, NODE_DECODE, 0, &real.columns[REAL_BYTES]);
@@ -22,7 +22,7 @@ Value real_copied(Graph *graph, Node *number, Integer bytes)
     return real;
 }
 
-Value real_constant(Graph *graph, uint32_t bits)
+ShaderValue real_constant(Graph *graph, uint32_t bits)
 {
     double number = ir_float_value(IR_F32, bits);
     if (bits == 0 || isnormal((float)number)) {
@@ -43,7 +43,7 @@ Value real_constant(Graph *graph, uint32_t bits)
     return real_copied(graph, node, integer_constant(graph, 4, bits));
 }
 
-Integer real_bytes(Graph *graph, Value real)
+Integer real_bytes(Graph *graph, ShaderValue real)
 {
     Node *computed = real.columns[REAL_COMPUTED];
     Integer bytes = {.size = 4};
@@ -145,7 +145,7 @@ static Node *round_to_even(Graph *graph, Node *a)
     return logic_select(graph, goes_up, graph_unary(graph, NODE_CEIL, a), below);
 }
 
-static Value choose_extreme(Translator *translator, const IrInstr *instr, Node *a, Node *b)
+static ShaderValue choose_extreme(Translator *translator, const IrInstr *instr, Node *a, Node *b)
 {
     Graph *graph = translator->graph;
     Node *is_better = instr->op == IR_FMIN ? graph_binary(graph, NODE_LESS, b, a)
@@ -208,7 +208,7 @@ static Node *compute(const Translator *translator, const IrInstr *instr, Node *c
     }
 }
 
-Value translate_float_op(Translator *translator, const IrInstr *instr)
+ShaderValue translate_float_op(Translator *translator, const IrInstr *instr)
 {
     Graph *graph = translator->graph;
     Node *numbers[3];
@@ -231,7 +231,7 @@ Value translate_float_op(Translator *translator, const IrInstr *instr)
         return choose_extreme(translator, instr, numbers[0], numbers[1]);
     default:
         if (instr->type == IR_BOOL) {
-            return (Value){1, {compare(graph, instr->op, numbers[0], numbers[1])}};
+            return (ShaderValue){1, {compare(graph, instr->op, numbers[0], numbers[1])}};
         }
         return real_computed(graph, compute(translator, instr, numbers));
     }

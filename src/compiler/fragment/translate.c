@@ -13,14 +13,14 @@ typedef struct Walker {
     const IrInstr *longest_loop;
 } Walker;
 
-Value nodes_of(Translator *translator, const IrInstr *value)
+ShaderValue nodes_of(Translator *translator, const IrInstr *value)
 {
     Graph *graph = translator->graph;
     if (!ir_is_constant(value)) {
         return translator->values[value->id];
     }
     if (value->type == IR_BOOL) {
-        return (Value){1, {graph_truth(graph, value->bits)}};
+        return (ShaderValue){1, {graph_truth(graph, value->bits)}};
     }
     return value->type == IR_F32
                ? real_constant(graph, (uint32_t)value->bits)
@@ -40,7 +40,7 @@ static Node *narrow(Graph *graph, Integer a, Range range)
     return integer_narrow(graph, a, (double)range.low, (double)range.high);
 }
 
-static void define(Translator *translator, const IrInstr *instr, Value value)
+static void define(Translator *translator, const IrInstr *instr, ShaderValue value)
 {
     Range range;
     if (fits_one_float(translator, instr, &range)) {
@@ -105,7 +105,7 @@ static Integer translate_arithmetic(Translator *translator, const IrInstr *instr
     }
 }
 
-static Value translate_conversion(Graph *graph, const IrInstr *instr, Value a)
+static ShaderValue translate_conversion(Graph *graph, const IrInstr *instr, ShaderValue a)
 {
     IrOp op = instr->op;
     if (instr->type == IR_F32) {
@@ -122,12 +122,12 @@ static Value translate_conversion(Graph *graph, const IrInstr *instr, Value a)
                       logic_select(graph, a.columns[0], set, graph_constant(graph, 0)));
 }
 
-static Value translate_pure(Translator *translator, const IrInstr *instr)
+static ShaderValue translate_pure(Translator *translator, const IrInstr *instr)
 {
     Graph *graph = translator->graph;
     IrOp op = instr->op;
-    Value a = nodes_of(translator, instr->operands[0]);
-    Value b = nodes_of(translator, instr->operands[instr->operand_count - 1]);
+    ShaderValue a = nodes_of(translator, instr->operands[0]);
+    ShaderValue b = nodes_of(translator, instr->operands[instr->operand_count - 1]);
     switch (ir_ops[op].rule) {
     case IR_RULE_SELECT:
         return integer_select(graph, a.columns[0], nodes_of(translator, instr->operands[1]), b);
@@ -138,12 +138,12 @@ static Value translate_pure(Translator *translator, const IrInstr *instr)
                       : op == IR_NE                  ? NODE_NOT_EQUAL
                       : op == IR_SLT || op == IR_ULT ? NODE_LESS
                                                      : NODE_LESS_OR_EQUAL;
-        return (Value){1, {integer_compare(graph, test, a, b, op == IR_SLT || op == IR_SLE)}};
+        return (ShaderValue){1, {integer_compare(graph, test, a, b, op == IR_SLT || op == IR_SLE)}};
     }
     case IR_RULE_BITWISE: {
         NodeOp logic = op == IR_AND ? NODE_AND : op == IR_OR ? NODE_OR : NODE_XOR;
         return instr->type == IR_BOOL
-                   ? (Value){1, {logic_binary(graph, logic, a.columns[0], b.columns[0])}}
+                   ? (ShaderValue){1, {logic_binary(graph, logic, a.columns[0], b.columns[0])}}
                    : integer_bitwise(graph, logic, a, b);
     }
     default:
@@ -155,7 +155,7 @@ static void translate_result_store(Walker *walker, const IrInstr *store)
 {
     Graph *graph = walker->translator.graph;
     const IrInstr *address = store->operands[0];
-    Value value = nodes_of(&walker->translator, store->operands[1]);
+    ShaderValue value = nodes_of(&walker->translator, store->operands[1]);
     Integer bytes =
         store->operands[1]->type == IR_F32 ? real_bytes(graph, value) : integer_bytes(graph, value);
     uint32_t binding = access_binding(store);
@@ -176,7 +176,7 @@ static void translate_results(Translator *translator, const IrInstr *control, St
 {
     Graph *graph = translator->graph;
     size_t count = statement->ways.count;
-    Value *ways = ARENA_ARRAY(graph->arena, Value, count);
+    ShaderValue *ways = ARENA_ARRAY(graph->arena, ShaderValue, count);
     Node **sources = ARENA_ARRAY(graph->arena, Node *, count);
     for (const IrInstr *result = control->blocks[IR_RESULTS].first; result; result = result->next) {
         Range range;
@@ -186,7 +186,7 @@ static void translate_results(Translator *translator, const IrInstr *control, St
             ways[i] =
                 is_whole ? integer_of(graph, ways[i].size, narrow(graph, ways[i], range)) : ways[i];
         }
-        Value value = {.size = ways[0].size};
+        ShaderValue value = {.size = ways[0].size};
         for (unsigned part = 0; part < value.size; part++) {
             for (size_t i = 0; i < count; i++) {
                 sources[i] = ways[i].columns[part];
@@ -217,24 +217,25 @@ static void translate_if(Walker *walker, const IrInstr *branch)
 
 // What a carried value is handed, in the one form that all its rounds have: NULL for a part that
 // it does not carry. An integer is one float or else bytes.
-static Value carried_form(Walker *walker, const IrInstr *carried, unsigned operand)
+static ShaderValue carried_form(Walker *walker, const IrInstr *carried, unsigned operand)
 {
     Translator *translator = &walker->translator;
     Graph *graph = translator->graph;
-    Value value = nodes_of(translator, carried->operands[operand]);
+    ShaderValue value = nodes_of(translator, carried->operands[operand]);
     Range range;
     if (fits_one_float(translator, carried, &range)) {
-        return (Value){value.size, {narrow(graph, value, range)}};
+        return (ShaderValue){value.size, {narrow(graph, value, range)}};
     }
     return ir_type_is_integer(carried->type) ? integer_bytes(graph, value) : value;
 }
 
-static void begin_carried(Walker *walker, const IrInstr *carried, Statement *loop, Value *variables)
+static void begin_carried(Walker *walker, const IrInstr *carried, Statement *loop,
+                          ShaderValue *variables)
 {
     Translator *translator = &walker->translator;
     Graph *graph = translator->graph;
-    Value first = carried_form(walker, carried, 0);
-    *variables = (Value){.size = first.size};
+    ShaderValue first = carried_form(walker, carried, 0);
+    *variables = (ShaderValue){.size = first.size};
     Range range;
     bool is_whole = fits_one_float(translator, carried, &range);
     bool is_number = carried->type == IR_F32 && !walker->may_be_copy[carried->id];
@@ -244,7 +245,7 @@ static void begin_carried(Walker *walker, const IrInstr *carried, Statement *loo
         variables->columns[part] =
             graph_carried(graph, loop, is_bool ? TYPE_BOOL : TYPE_FLOAT, first.columns[part]);
     }
-    Value value = is_number ? real_computed(graph, variables->columns[0]) : *variables;
+    ShaderValue value = is_number ? real_computed(graph, variables->columns[0]) : *variables;
     if (is_whole) {
         Node *whole = whole_within(graph, value.columns[0], (double)range.low, (double)range.high);
         value = integer_of(graph, value.size, whole);
@@ -264,7 +265,8 @@ static void translate_loop(Walker *walker, const IrInstr *loop)
     }
     Statement *statement = graph_add_loop(translator->graph, rounds[loop->id]);
     const IrBlock *carried = &loop->blocks[IR_CARRIED_VALUES];
-    Value *variables = ARENA_ARRAY(translator->graph->arena, Value, ir_count_instrs(carried));
+    ShaderValue *variables =
+        ARENA_ARRAY(translator->graph->arena, ShaderValue, ir_count_instrs(carried));
     size_t count = 0;
     for (const IrInstr *value = carried->first; value; value = value->next) {
         begin_carried(walker, value, statement, &variables[count++]);
@@ -272,7 +274,7 @@ static void translate_loop(Walker *walker, const IrInstr *loop)
     translate_block(walker, &loop->blocks[IR_BODY], statement->inner[0]);
     count = 0;
     for (const IrInstr *value = carried->first; value; value = value->next, count++) {
-        Value next = carried_form(walker, value, 1);
+        ShaderValue next = carried_form(walker, value, 1);
         for (unsigned part = 0; part < next.size && variables[count].columns[part]; part++) {
             variables[count].columns[part]->sources[1] = next.columns[part];
         }
@@ -388,7 +390,7 @@ static FragmentShader translate_function(const IrFunction *function, Translator 
 {
     Arena *arena = function->arena;
     translator.graph = graph_create(arena);
-    translator.values = ARENA_ARRAY(arena, Value, function->id_count);
+    translator.values = ARENA_ARRAY(arena, ShaderValue, function->id_count);
     translator.alignments = range_analysis_create(arena, (const uint32_t[3]){0});
     Walker walker = {
         .translator = translator,

@@ -17,7 +17,7 @@ enum {
 
 // The nodes of an IR value: a bool's one, an integer's columns or a float's parts. Choices and phis
 // treat all alike.
-typedef Integer Value;
+typedef Integer ShaderValue;
 
 typedef struct Translator {
     Graph *graph;
@@ -30,7 +30,7 @@ typedef struct Translator {
     bool is_clamped;         // so it may not be this pixel's
     LaunchRanges ranges;
     RangeAnalysis *alignments;
-    Value *values; // by id
+    ShaderValue *values; // by id
 } Translator;
 
 static inline uint32_t uniform_code(UniformForm form, uint32_t word)
@@ -38,20 +38,20 @@ static inline uint32_t uniform_code(UniformForm form, uint32_t word)
     return word * UNIFORM_FORM_COUNT + form;
 }
 
-Value nodes_of(Translator *translator, const IrInstr *value);
+ShaderValue nodes_of(Translator *translator, const IrInstr *value);
 
 // reals.c
-Value real_constant(Graph *graph, uint32_t bits);
-Value real_computed(Graph *graph, Node *number);
-Value real_copied(Graph *graph, Node *number, Integer bytes); // `number` may be NULL
-Integer real_bytes(Graph *graph, Value real);
+ShaderValue real_constant(Graph *graph, uint32_t bits);
+ShaderValue real_computed(Graph *graph, Node *number);
+ShaderValue real_copied(Graph *graph, Node *number, Integer bytes); // `number` may be NULL
+Integer real_bytes(Graph *graph, ShaderValue real);
 // For an op whose first operand is a float.
-Value translate_float_op(Translator *translator, const IrInstr *instr);
+ShaderValue translate_float_op(Translator *translator, const IrInstr *instr);
 
 // memory.c
 Integer read_integer_word(Translator *translator, uint32_t word);
-Value read_float_word(Translator *translator, uint32_t word);
-Value translate_load(Translator *translator, const IrInstr *load);
+ShaderValue read_float_word(Translator *translator, uint32_t word);
+ShaderValue translate_load(Translator *translator, const IrInstr *load);
 
 // print.c
 typedef struct Results {

@@ -53,7 +53,7 @@ static void locate(Access *access)
     Writer *writer = access->writer;
     AddressParts parts = split_lane_address(tile->lanes, access->instr);
     unsigned granule = interleaving_of(tile->plan, access->instr);
-    Form form = form_of(tile->lanes, parts.base);
+    LaneForm form = form_of(tile->lanes, parts.base);
     if (granule) {
         locate_interleaved(access, parts, granule);
     } else if (form.kind == FORM_VARYING) {
@@ -128,7 +128,7 @@ bool try_regular(const Access *access, Access *regular, Label otherwise)
     if (form_of(access->tile->lanes, access->index).kind == FORM_SCALED) {
         return try_unit_step(access, regular, otherwise);
     }
-    Form likely = form_of(access->tile->likely, access->index);
+    LaneForm likely = form_of(access->tile->likely, access->index);
     bool is_uniform =
         likely.kind == FORM_UNIFORM && access->instr->op == IR_LOAD && !access->mask.name;
     if (!is_uniform && likely.stride != record_size(access)) {

@@ -10,7 +10,7 @@
 // The slots of one phi.
 typedef struct Phi {
     const IrInstr *instr;
-    Form form;
+    LaneForm form;
     Value *slots;
     Value step;
 } Phi;
@@ -189,7 +189,7 @@ static Mask read_mask_slots(const TileWriter *tile, Mask slots)
 static void emit_loop(TileWriter *tile, const IrInstr *instr)
 {
     Writer *writer = tile->writer;
-    Form form = form_of(tile->lanes, instr);
+    LaneForm form = form_of(tile->lanes, instr);
     OpenLoop loop = {.is_divergent = !is_same_for_all(form), .end = ll_label(writer)};
     loop.results = create_phis(tile, &instr->blocks[IR_RESULTS]);
     PhiList carried = create_phis(tile, &instr->blocks[IR_CARRIED_VALUES]);

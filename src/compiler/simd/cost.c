@@ -54,14 +54,14 @@ typedef struct Model {
     Estimate estimate;
 } Model;
 
-static unsigned rows_of(const Model *model, Form form)
+static unsigned rows_of(const Model *model, LaneForm form)
 {
     return form.by_row ? model->tile.rows : 1;
 }
 
 static unsigned registers_of(const Model *model, const IrInstr *value)
 {
-    Form form = form_of(model->lanes, value);
+    LaneForm form = form_of(model->lanes, value);
     if (value->type == IR_VOID || form.kind != FORM_VARYING) {
         return 0;
     }
@@ -81,7 +81,7 @@ static double latency_of(const Model *model, const IrInstr *instr)
     return is_slow && instr->op != IR_SELECT ? 4 : 1;
 }
 
-static double pure_cost(const Model *model, const IrInstr *instr, Form form)
+static double pure_cost(const Model *model, const IrInstr *instr, LaneForm form)
 {
     bool is_division =
         ir_has(instr, IR_COSTLY) && !ir_is_constant(instr->operands[instr->operand_count - 1]);
@@ -116,7 +116,7 @@ static bool is_probably_unit_step(const Model *model, const IrInstr *access, con
 }
 
 // Of one vector, whose lanes are `stride` bytes apart if the form says so.
-static double vector_access_cost(const Model *model, const IrInstr *access, Form address,
+static double vector_access_cost(const Model *model, const IrInstr *access, LaneForm address,
                                  const Stretch *stretch)
 {
     bool is_masked = stretch->is_masked;
@@ -146,7 +146,7 @@ static double vector_access_cost(const Model *model, const IrInstr *access, Form
     return lanes * each / fields + (bundle ? 1 : 0);
 }
 
-static double atomic_cost(const Model *model, const IrInstr *atomic, Form address)
+static double atomic_cost(const Model *model, const IrInstr *atomic, LaneForm address)
 {
     double each = atomic->space == IR_GLOBAL ? LOCKED_COST : 1.5;
     if (model->tile.lanes == 1) {
@@ -178,7 +178,7 @@ static double miss_cost(const Model *model, const IrInstr *access, const Stretch
 // Such as a float8. Uniform accesses go with anything.
 static bool is_part_of_wide_vector(const Model *model, const IrInstr *access)
 {
-    Form across = form_of(model->vector, access->operands[0]);
+    LaneForm across = form_of(model->vector, access->operands[0]);
     const Bundle *bundle = model->plan->values[access->id].bundle;
     unsigned least = model->plan->target->vector_bytes;
     return across.kind == FORM_UNIFORM ||
@@ -188,7 +188,7 @@ static bool is_part_of_wide_vector(const Model *model, const IrInstr *access)
 
 static double access_cost(Model *model, const IrInstr *access, const Stretch *stretch)
 {
-    Form address = form_of(model->lanes, access->operands[0]);
+    LaneForm address = form_of(model->lanes, access->operands[0]);
     if (access->op == IR_ATOMIC) {
         return atomic_cost(model, access, address);
     }
@@ -269,7 +269,7 @@ static double cycles_of(const Stretch *stretch, double recurrence)
     return fmax(stretch->issue, fmax(recurrence, stretch->chain / overlap)) + stretch->nested;
 }
 
-static double mask_cost(const Model *model, Form condition)
+static double mask_cost(const Model *model, LaneForm condition)
 {
     return is_same_for_all(condition)
                ? 0
@@ -278,7 +278,7 @@ static double mask_cost(const Model *model, Form condition)
 
 static void model_if(Model *model, Stretch *stretch, const IrInstr *instr)
 {
-    Form condition = form_of(model->lanes, instr);
+    LaneForm condition = form_of(model->lanes, instr);
     bool was_masked = stretch->is_masked;
     stretch->is_masked |= !is_same_for_all(condition);
     double issue = stretch->issue;
@@ -317,7 +317,7 @@ static bool strides_over_launch(const Model *model, const IrInstr *loop)
 
 static void model_loop(Model *model, Stretch *outer, const IrInstr *loop)
 {
-    Form form = form_of(model->lanes, loop);
+    LaneForm form = form_of(model->lanes, loop);
     bool is_divergent = !is_same_for_all(form);
     Stretch round = {.first_id = loop->id,
                      .issue = BRANCH_COST,

@@ -224,7 +224,7 @@ static Ballot uniform_ballot(const Frame *frame, const IrInstr *condition)
 
 static void emit_steps(Emitter *emitter, const StepList *steps, Label loop_end);
 
-static void emit_group_if(Emitter *emitter, const Step *step, Ballot outcome)
+static void emit_group_if(Emitter *emitter, const GroupStep *step, Ballot outcome)
 {
     Writer *writer = emitter->frame.writer;
     Label otherwise = ll_label(writer);
@@ -242,7 +242,7 @@ static void emit_group_if(Emitter *emitter, const Step *step, Ballot outcome)
     read_uniform_phis(&emitter->frame, &step->control->blocks[IR_RESULTS]);
 }
 
-static void emit_group_loop(Emitter *emitter, const Step *step)
+static void emit_group_loop(Emitter *emitter, const GroupStep *step)
 {
     Writer *writer = emitter->frame.writer;
     Label head = ll_label(writer);
@@ -254,7 +254,7 @@ static void emit_group_loop(Emitter *emitter, const Step *step)
     read_uniform_phis(&emitter->frame, &step->control->blocks[IR_RESULTS]);
 }
 
-static void emit_group_exit(Emitter *emitter, const Step *step, Ballot outcome, Label loop_end)
+static void emit_group_exit(Emitter *emitter, const GroupStep *step, Ballot outcome, Label loop_end)
 {
     Label stay = ll_label(emitter->frame.writer);
     ll_jump_if(emitter->frame.writer, outcome.any_false, stay);
@@ -266,7 +266,7 @@ static void emit_steps(Emitter *emitter, const StepList *steps, Label loop_end)
 {
     Writer *writer = emitter->frame.writer;
     for (size_t i = 0; i < steps->count; i++) {
-        const Step *step = steps->items[i];
+        const GroupStep *step = steps->items[i];
         Ballot slots = emit_region(emitter, step->region);
         if (!step->control) {
             continue;

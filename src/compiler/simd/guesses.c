@@ -25,12 +25,12 @@ static unsigned moving_operand(Lanes *lanes, const IrInstr *instr)
     if (instr->operand_count == 1) {
         return 0;
     }
-    Form a = form_of(lanes, instr->operands[0]);
-    Form b = form_of(lanes, instr->operands[1]);
+    LaneForm a = form_of(lanes, instr->operands[0]);
+    LaneForm b = form_of(lanes, instr->operands[1]);
     return a.kind == FORM_UNIFORM && (b.kind != FORM_UNIFORM || !a.by_row);
 }
 
-static uint64_t span_of(const Lanes *lanes, Form form)
+static uint64_t span_of(const Lanes *lanes, LaneForm form)
 {
     return magnitude(form.stride) * tile_width(lanes->tile);
 }
@@ -115,7 +115,7 @@ static bool is_from_memory(const IrInstr *value)
 
 static bool is_test_likely_flat(Lanes *lanes, const IrInstr *value, const IrInstr *other)
 {
-    Form form = form_of(lanes, value);
+    LaneForm form = form_of(lanes, value);
     bool is_by_row = form.by_row || form_of(lanes, other).by_row;
     if (is_by_row && (is_from_memory(value) || is_from_memory(other))) {
         return false;
@@ -123,15 +123,15 @@ static bool is_test_likely_flat(Lanes *lanes, const IrInstr *value, const IrInst
     return has_wide_range(lanes, value, MAX(span_of(lanes, form), lanes->tile.rows));
 }
 
-Form guess_form(Lanes *lanes, const IrInstr *instr, bool is_in_loop)
+LaneForm guess_form(Lanes *lanes, const IrInstr *instr, bool is_in_loop)
 {
-    Form unknown = {.kind = FORM_VARYING};
+    LaneForm unknown = {.kind = FORM_VARYING};
     if (instr->operand_count > 2 || !ir_type_is_integer(instr->operands[0]->type)) {
         return unknown;
     }
     unsigned moving = moving_operand(lanes, instr);
     const IrInstr *value = instr->operands[moving];
-    Form form = form_of(lanes, value);
+    LaneForm form = form_of(lanes, value);
     if (form.kind > FORM_STRIDED || magnitude(form.stride) > LARGEST_STRIDE ||
         span_of(lanes, form) > ir_type_mask(value->type) / 4) {
         return unknown;
@@ -144,15 +144,16 @@ Form guess_form(Lanes *lanes, const IrInstr *instr, bool is_in_loop)
             return unknown;
         }
         if (instr->type == IR_BOOL) {
-            return is_test_likely_flat(lanes, value, other) ? (Form){.is_guess = true} : unknown;
+            return is_test_likely_flat(lanes, value, other) ? (LaneForm){.is_guess = true}
+                                                            : unknown;
         }
         form.by_row |= form_of(lanes, other).by_row;
     }
     switch (likely_outcome(lanes, instr, moving, is_in_loop)) {
     case OUTCOME_FLAT:
-        return (Form){.by_row = form.by_row, .is_guess = true};
+        return (LaneForm){.by_row = form.by_row, .is_guess = true};
     case OUTCOME_STRIDED:
-        return (Form){FORM_STRIDED, form.by_row, true, form.stride};
+        return (LaneForm){FORM_STRIDED, form.by_row, true, form.stride};
     default:
         return unknown;
     }

@@ -11,7 +11,7 @@ enum {
 };
 
 struct LaneFacts {
-    Form form;
+    LaneForm form;
     unsigned round;        // in which the form was set
     unsigned wanted_round; // in which a guess was found useful
 };
@@ -31,24 +31,25 @@ Lanes *lanes_create(const Plan *plan)
     return lanes;
 }
 
-static Form varying(bool by_row)
+static LaneForm varying(bool by_row)
 {
-    return (Form){.kind = FORM_VARYING, .by_row = by_row};
+    return (LaneForm){.kind = FORM_VARYING, .by_row = by_row};
 }
 
-static Form strided(const Lanes *lanes, IrType type, uint64_t stride, bool by_row)
+static LaneForm strided(const Lanes *lanes, IrType type, uint64_t stride, bool by_row)
 {
     IrType integer = type == IR_POINTER ? lanes->plan->function->pointer_int : type;
     int64_t step = ir_sign_extend(integer, stride & ir_type_mask(integer));
-    return (Form){.kind = step ? FORM_STRIDED : FORM_UNIFORM, .by_row = by_row, .stride = step};
+    return (LaneForm){.kind = step ? FORM_STRIDED : FORM_UNIFORM, .by_row = by_row, .stride = step};
 }
 
-static Form scaled(IrType type, bool by_row)
+static LaneForm scaled(IrType type, bool by_row)
 {
-    return (Form){.kind = ir_type_is_integer(type) ? FORM_SCALED : FORM_VARYING, .by_row = by_row};
+    return (LaneForm){.kind = ir_type_is_integer(type) ? FORM_SCALED : FORM_VARYING,
+                      .by_row = by_row};
 }
 
-static Form join(IrType type, Form a, Form b)
+static LaneForm join(IrType type, LaneForm a, LaneForm b)
 {
     bool by_row = a.by_row || b.by_row;
     if (a.kind == FORM_VARYING || b.kind == FORM_VARYING) {
@@ -57,10 +58,10 @@ static Form join(IrType type, Form a, Form b)
     if (a.kind != b.kind || a.stride != b.stride) {
         return scaled(type, by_row);
     }
-    return (Form){.kind = a.kind, .by_row = by_row, .stride = a.stride};
+    return (LaneForm){.kind = a.kind, .by_row = by_row, .stride = a.stride};
 }
 
-static void set_form(const Lanes *lanes, const IrInstr *value, Form form)
+static void set_form(const Lanes *lanes, const IrInstr *value, LaneForm form)
 {
     lanes->facts[value->id].form = form;
     lanes->facts[value->id].round = lanes->round;
@@ -73,11 +74,11 @@ static bool has_form(const Lanes *lanes, const IrInstr *value)
 
 // Pure ops
 
-static Form product_form(Lanes *lanes, const IrInstr *instr, bool by_row)
+static LaneForm product_form(Lanes *lanes, const IrInstr *instr, bool by_row)
 {
     bool is_swapped =
         instr->op == IR_MUL && form_of(lanes, instr->operands[0]).kind == FORM_UNIFORM;
-    Form value = form_of(lanes, instr->operands[is_swapped]);
+    LaneForm value = form_of(lanes, instr->operands[is_swapped]);
     const IrInstr *factor = instr->operands[!is_swapped];
     if (!is_same_for_all(form_of(lanes, factor))) {
         return varying(by_row);
@@ -90,7 +91,7 @@ static Form product_form(Lanes *lanes, const IrInstr *instr, bool by_row)
     return strided(lanes, instr->type, (uint64_t)value.stride * multiplier, by_row);
 }
 
-static bool keeps_stride(const Lanes *lanes, const IrInstr *instr, Form first)
+static bool keeps_stride(const Lanes *lanes, const IrInstr *instr, LaneForm first)
 {
     const IrInstr *last = instr->operands[instr->operand_count - 1];
     switch (instr->op) {
@@ -113,11 +114,11 @@ static bool keeps_stride(const Lanes *lanes, const IrInstr *instr, Form first)
 }
 
 // For an op with a strided or scaled operand, and no varying one.
-static Form linear_form(Lanes *lanes, const IrInstr *instr, FormKind loosest, bool by_row)
+static LaneForm linear_form(Lanes *lanes, const IrInstr *instr, FormKind loosest, bool by_row)
 {
     const IrInstr *last = instr->operands[instr->operand_count - 1];
-    Form a = form_of(lanes, instr->operands[0]);
-    Form b = form_of(lanes, last);
+    LaneForm a = form_of(lanes, instr->operands[0]);
+    LaneForm b = form_of(lanes, last);
     IrOp op = instr->op;
     if (op == IR_MUL || op == IR_SHL) {
         return product_form(lanes, instr, by_row);
@@ -145,7 +146,7 @@ static Form linear_form(Lanes *lanes, const IrInstr *instr, FormKind loosest, bo
                                          : varying(by_row);
 }
 
-static Form source_form(const Lanes *lanes, const IrInstr *instr)
+static LaneForm source_form(const Lanes *lanes, const IrInstr *instr)
 {
     bool has_rows = lanes->tile.rows > 1;
     if (instr->op == IR_GLOBAL_ID || instr->op == IR_LOCAL_ID) {
@@ -154,19 +155,19 @@ static Form source_form(const Lanes *lanes, const IrInstr *instr)
     }
     if (instr->op == IR_ADDRESS && instr->variable->space == IR_PRIVATE) {
         const PrivatePlan *place = &lanes->plan->privates[instr->variable->id];
-        return place->granule ? (Form){0} : strided(lanes, IR_POINTER, place->size, has_rows);
+        return place->granule ? (LaneForm){0} : strided(lanes, IR_POINTER, place->size, has_rows);
     }
-    return (Form){0};
+    return (LaneForm){0};
 }
 
-static Form certain_form(Lanes *lanes, const IrInstr *instr)
+static LaneForm certain_form(Lanes *lanes, const IrInstr *instr)
 {
     if (instr->operand_count == 0) {
         return source_form(lanes, instr);
     }
-    Form loosest = {0};
+    LaneForm loosest = {0};
     for (uint32_t i = 0; i < instr->operand_count; i++) {
-        Form operand = form_of(lanes, instr->operands[i]);
+        LaneForm operand = form_of(lanes, instr->operands[i]);
         loosest.kind = MAX(loosest.kind, operand.kind);
         loosest.by_row |= operand.by_row;
     }
@@ -176,23 +177,23 @@ static Form certain_form(Lanes *lanes, const IrInstr *instr)
     if (instr->op != IR_SELECT) {
         return linear_form(lanes, instr, loosest.kind, loosest.by_row);
     }
-    Form form =
+    LaneForm form =
         join(instr->type, form_of(lanes, instr->operands[1]), form_of(lanes, instr->operands[2]));
     form.by_row = loosest.by_row;
     bool is_stride_by_row = form.kind == FORM_SCALED && form_of(lanes, instr->operands[0]).by_row;
     return is_stride_by_row ? varying(true) : form;
 }
 
-static Form pure_form(Lanes *lanes, const IrInstr *instr, Position position)
+static LaneForm pure_form(Lanes *lanes, const IrInstr *instr, Position position)
 {
-    Form form = certain_form(lanes, instr);
+    LaneForm form = certain_form(lanes, instr);
     bool is_safe = !position.has_effect && !lanes->is_complete &&
                    lanes->facts[instr->id].wanted_round == lanes->round;
     bool may_guess =
         lanes->guessing == GUESS_EVERYTHING || (lanes->guessing == GUESS_SAFELY && is_safe);
     bool could_improve = form.kind == FORM_VARYING || (instr->type == IR_BOOL && form.by_row);
     if (may_guess && could_improve) {
-        Form guess = guess_form(lanes, instr, position.is_in_loop);
+        LaneForm guess = guess_form(lanes, instr, position.is_in_loop);
         if (guess.is_guess) {
             lanes->guess_count++;
             return guess;
@@ -203,7 +204,7 @@ static Form pure_form(Lanes *lanes, const IrInstr *instr, Position position)
 
 // Items that take no part have not written their homes, so there the first lane tells nothing. A
 // version with guesses runs only once its conditions, which are bools, show that all take part.
-static Form home_form(const Lanes *lanes, const IrInstr *value)
+static LaneForm home_form(const Lanes *lanes, const IrInstr *value)
 {
     Shape shape = lanes->plan->shapes[lanes->tile.axis][value->id];
     bool by_row = lanes->tile.rows > 1;
@@ -215,19 +216,20 @@ static Form home_form(const Lanes *lanes, const IrInstr *value)
     }
     by_row &= lanes->plan->shapes[1 - lanes->tile.axis][value->id].kind != SHAPE_UNIFORM;
     return shape.stride ? strided(lanes, value->type, (uint64_t)shape.stride, by_row)
-                        : (Form){.by_row = by_row};
+                        : (LaneForm){.by_row = by_row};
 }
 
-Form form_of(Lanes *lanes, const IrInstr *value)
+LaneForm form_of(Lanes *lanes, const IrInstr *value)
 {
     if (has_form(lanes, value)) {
         return lanes->facts[value->id].form;
     }
     if (lanes->tile.lanes == 1 || is_shared_in(lanes->plan, lanes->region, value)) {
-        return (Form){0};
+        return (LaneForm){0};
     }
     bool is_recomputed = lanes->plan->values[value->id].residence == RESIDENCE_RECOMPUTED;
-    Form form = is_recomputed ? pure_form(lanes, value, (Position){0}) : home_form(lanes, value);
+    LaneForm form =
+        is_recomputed ? pure_form(lanes, value, (Position){0}) : home_form(lanes, value);
     set_form(lanes, value, form);
     if (form.is_guess) {
         ARRAY_PUSH(lanes->plan->arena, &lanes->early_guesses, (IrInstr *)value);
@@ -268,7 +270,7 @@ const Bundle *useful_bundle(Lanes *lanes, const IrInstr *access)
     if (!bundle) {
         return NULL;
     }
-    Form form = form_of(lanes, bundle->leader->operands[0]);
+    LaneForm form = form_of(lanes, bundle->leader->operands[0]);
     uint64_t size =
         (uint64_t)bundle->count * ir_type_size(lanes->plan->function, ir_access_type(access));
     return form.kind == FORM_VARYING || magnitude(form.stride) >= size ? bundle : NULL;
@@ -277,7 +279,7 @@ const Bundle *useful_bundle(Lanes *lanes, const IrInstr *access)
 bool is_adjacent_across_rows(Lanes *lanes, const IrInstr *access)
 {
     const IrInstr *address = access->operands[0];
-    Form form = form_of(lanes, address);
+    LaneForm form = form_of(lanes, address);
     int64_t size = ir_type_size(lanes->plan->function, ir_access_type(access));
     return lanes->plan->shapes[1 - lanes->tile.axis][address->id].stride == size &&
            (form.kind == FORM_VARYING || magnitude(form.stride) >= (uint64_t)(BUNDLE_LIMIT * size));
@@ -291,14 +293,14 @@ bool crosses_rows(Lanes *lanes, const IrInstr *access)
            !useful_bundle(lanes, access);
 }
 
-static Form load_form(Lanes *lanes, const IrInstr *load, Position position)
+static LaneForm load_form(Lanes *lanes, const IrInstr *load, Position position)
 {
-    Form address = form_of(lanes, load->operands[0]);
+    LaneForm address = form_of(lanes, load->operands[0]);
     if (interleaving_of(lanes->plan, load)) {
         return varying(lanes->tile.rows > 1);
     }
     if (address.kind == FORM_UNIFORM) {
-        return (Form){.by_row = address.by_row};
+        return (LaneForm){.by_row = address.by_row};
     }
     return varying(address.by_row || position.is_masked_by_row);
 }
@@ -327,12 +329,12 @@ static void visit_block(Lanes *lanes, const IrBlock *block, Position *position)
     }
 }
 
-static void visit_results(Lanes *lanes, const IrInstr *control, Form chooser)
+static void visit_results(Lanes *lanes, const IrInstr *control, LaneForm chooser)
 {
     for (const IrInstr *phi = control->blocks[IR_RESULTS].first; phi; phi = phi->next) {
-        Form form = is_same_for_all(chooser) && phi->operand_count > 0
-                        ? form_of(lanes, phi->operands[0])
-                        : varying(chooser.by_row);
+        LaneForm form = is_same_for_all(chooser) && phi->operand_count > 0
+                            ? form_of(lanes, phi->operands[0])
+                            : varying(chooser.by_row);
         for (uint32_t i = 0; i < phi->operand_count; i++) {
             form = join(phi->type, form, form_of(lanes, phi->operands[i]));
         }
@@ -342,7 +344,7 @@ static void visit_results(Lanes *lanes, const IrInstr *control, Form chooser)
 
 static void visit_if(Lanes *lanes, const IrInstr *instr, Position *position)
 {
-    Form condition = form_of(lanes, instr->operands[0]);
+    LaneForm condition = form_of(lanes, instr->operands[0]);
     set_form(lanes, instr, condition);
     Position before = *position;
     before.is_masked_by_row |= condition.by_row;
@@ -355,11 +357,11 @@ static void visit_if(Lanes *lanes, const IrInstr *instr, Position *position)
 }
 
 // Forms only ever loosen, even between two visits to an inner loop, which bounds the work.
-static bool loosen(Lanes *lanes, const IrInstr *value, Form form)
+static bool loosen(Lanes *lanes, const IrInstr *value, LaneForm form)
 {
     bool is_new = !has_form(lanes, value);
-    Form before = is_new ? form : form_of(lanes, value);
-    Form after = join(value->type, before, form);
+    LaneForm before = is_new ? form : form_of(lanes, value);
+    LaneForm after = join(value->type, before, form);
     set_form(lanes, value, after);
     return is_new || after.kind != before.kind || after.by_row != before.by_row;
 }
@@ -370,7 +372,7 @@ static void visit_loop(Lanes *lanes, const IrInstr *loop, Position *position)
     if (!position->has_effect && !position->is_in_loop) { // an outer loop has looked already
         position->has_effect = has_effect(lanes, loop);
     }
-    loosen(lanes, loop, (Form){0});
+    loosen(lanes, loop, (LaneForm){0});
     for (const IrInstr *phi = carried->first; phi; phi = phi->next) {
         loosen(lanes, phi, form_of(lanes, phi->operands[0]));
     }
@@ -386,12 +388,12 @@ static void visit_loop(Lanes *lanes, const IrInstr *loop, Position *position)
             }
         }
         for (const IrInstr *phi = carried->first; phi; phi = phi->next) {
-            Form next = form_of(lanes, phi->operands[1]);
+            LaneForm next = form_of(lanes, phi->operands[1]);
             has_changed |=
                 loosen(lanes, phi, pass < PASS_LIMIT ? next : varying(lanes->tile.rows > 1));
         }
     }
-    Form chooser = form_of(lanes, loop);
+    LaneForm chooser = form_of(lanes, loop);
     chooser.by_row |= position->is_masked_by_row && !is_same_for_all(chooser);
     visit_results(lanes, loop, chooser);
 }
@@ -417,7 +419,7 @@ static void visit(Lanes *lanes, const IrInstr *instr, Position *position)
         bool is_one_value =
             instr->op == IR_BALLOT ||
             (instr->op == IR_SHUFFLE && form_of(lanes, instr->operands[1]).kind == FORM_UNIFORM);
-        set_form(lanes, instr, is_one_value ? (Form){0} : varying(lanes->tile.rows > 1));
+        set_form(lanes, instr, is_one_value ? (LaneForm){0} : varying(lanes->tile.rows > 1));
         position->has_effect |= has_effect(lanes, instr);
     }
 }

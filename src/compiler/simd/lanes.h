@@ -23,12 +23,12 @@ typedef enum FormKind {
     FORM_VARYING,
 } FormKind;
 
-typedef struct Form {
+typedef struct LaneForm {
     FormKind kind;
     bool by_row; // rows may differ
     bool is_guess;
     int64_t stride;
-} Form;
+} LaneForm;
 
 typedef enum Guessing {
     GUESS_NOTHING,
@@ -65,7 +65,7 @@ Lanes *lanes_create(const Plan *plan);
 void analyze_lanes(Lanes *lanes, const Region *region, Tile tile, Guessing guessing, Lanes *likely);
 
 // An `if` has its condition's form, and a loop the loosest of its exits'.
-Form form_of(Lanes *lanes, const IrInstr *value);
+LaneForm form_of(Lanes *lanes, const IrInstr *value);
 
 AddressParts split_lane_address(Lanes *lanes, const IrInstr *access);
 
@@ -78,9 +78,9 @@ bool is_adjacent_across_rows(Lanes *lanes, const IrInstr *access);
 bool crosses_rows(Lanes *lanes, const IrInstr *access);
 
 // From guesses.c: the form that a pure op probably has, or a varying one.
-Form guess_form(Lanes *lanes, const IrInstr *instr, bool is_in_loop);
+LaneForm guess_form(Lanes *lanes, const IrInstr *instr, bool is_in_loop);
 
-static inline bool is_same_for_all(Form form)
+static inline bool is_same_for_all(LaneForm form)
 {
     return form.kind == FORM_UNIFORM && !form.by_row;
 }

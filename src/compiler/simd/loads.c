@@ -194,7 +194,7 @@ static void unpack(const Access *access, IrType type, Value *fields)
     }
 }
 
-static void emit_uniform_load(TileWriter *tile, const IrInstr *load, Form form)
+static void emit_uniform_load(TileWriter *tile, const IrInstr *load, LaneForm form)
 {
     Held *held = hold(tile, load);
     for (unsigned row = 0; row < held_count(tile, form); row++) {
@@ -223,7 +223,7 @@ static void emit_crossing_load(TileWriter *tile, const IrInstr *load)
 
 void emit_load(TileWriter *tile, const IrInstr *load)
 {
-    Form form = form_of(tile->lanes, load);
+    LaneForm form = form_of(tile->lanes, load);
     if (form.kind == FORM_UNIFORM) {
         emit_uniform_load(tile, load, form);
         return;

@@ -66,10 +66,10 @@ static void use(const Planner *planner, IrInstr *value)
     }
 }
 
-static Step *open_step(Planner *planner, StepList *steps, const Condition *conditions)
+static GroupStep *open_step(Planner *planner, StepList *steps, const Condition *conditions)
 {
     Plan *plan = planner->plan;
-    Step *step = ARENA_NEW(plan->arena, Step);
+    GroupStep *step = ARENA_NEW(plan->arena, GroupStep);
     step->region = ARENA_NEW(plan->arena, Region);
     step->region->number = (unsigned)plan->regions.count;
     step->region->conditions = conditions;
@@ -193,7 +193,7 @@ static const Condition *add_condition(const Planner *planner, const Condition *o
     return arena_copy(planner->plan->arena, &condition, sizeof condition);
 }
 
-static void plan_if(Planner *planner, Step *step, const Condition *outer)
+static void plan_if(Planner *planner, GroupStep *step, const Condition *outer)
 {
     IrInstr *condition = step->control->operands[0];
     bool is_uniform = planner->group_shapes[condition->id].kind == SHAPE_UNIFORM;
@@ -212,7 +212,8 @@ static void plan_if(Planner *planner, Step *step, const Condition *outer)
     }
 }
 
-static void plan_exit(Planner *planner, Step *step, const Condition *conditions, LoopPlanner *loop)
+static void plan_exit(Planner *planner, GroupStep *step, const Condition *conditions,
+                      LoopPlanner *loop)
 {
     IrInstr *condition = step->control->operands[0];
     if (loop->is_live) {
@@ -258,7 +259,7 @@ static void drop_needless_copies(const Planner *planner, const IrInstr *loop)
     }
 }
 
-static void plan_loop(Planner *planner, Step *step, const Condition *conditions)
+static void plan_loop(Planner *planner, GroupStep *step, const Condition *conditions)
 {
     LoopPlanner loop = {.loop = step->control};
     const IrBlock *carried = &loop.loop->blocks[IR_CARRIED_VALUES];
@@ -285,7 +286,7 @@ static bool holds_barrier(const IrInstr *instr)
 static void plan_block(Planner *planner, StepList *steps, const IrBlock *block,
                        const Condition *conditions, LoopPlanner *loop)
 {
-    Step *step = open_step(planner, steps, conditions);
+    GroupStep *step = open_step(planner, steps, conditions);
     for (IrInstr *instr = block->first; instr; instr = instr->next) {
         if (instr->op == IR_EXIT) {
             assert(loop);

@@ -85,11 +85,11 @@ struct Region {
     MoveList shared_moves; // once, after all items
 };
 
-typedef struct Step Step;
-typedef ARRAY(Step *) StepList;
+typedef struct GroupStep GroupStep;
+typedef ARRAY(GroupStep *) StepList;
 
 // A region, and the `if`, `loop` or `exit` that follows it, if any.
-struct Step {
+struct GroupStep {
     Region *region;
     IrInstr *control;
     StepList arms[2]; // as the control's blocks; for an `exit`, the first is run on the way out

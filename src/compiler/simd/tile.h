@@ -61,7 +61,7 @@ static inline Part part_at(const TileWriter *tile, unsigned index)
     return (Part){index / tile->tile.columns, index % tile->tile.columns};
 }
 
-unsigned held_count(const TileWriter *tile, Form form);
+unsigned held_count(const TileWriter *tile, LaneForm form);
 Held *hold(TileWriter *tile, const IrInstr *value); // room for its code, to be filled in
 void leave_scope(TileWriter *tile, size_t count);   // forgets all but so many
 

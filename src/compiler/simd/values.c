@@ -7,7 +7,7 @@
 #include "compiler/simd/guesses.h"
 #include "compiler/simd/tile.h"
 
-unsigned held_count(const TileWriter *tile, Form form)
+unsigned held_count(const TileWriter *tile, LaneForm form)
 {
     if (form.kind == FORM_VARYING) {
         return part_count(tile, form.by_row);
@@ -71,7 +71,7 @@ Value private_address(const TileWriter *tile, const IrVariable *variable, Part p
 static void reload(TileWriter *tile, const IrInstr *value)
 {
     Writer *writer = tile->writer;
-    Form form = form_of(tile->lanes, value);
+    LaneForm form = form_of(tile->lanes, value);
     IrType type = stored_type(value->type);
     Held *held = hold(tile, value);
     for (unsigned i = 0; i < held_count(tile, form); i++) {
@@ -108,7 +108,7 @@ Value first_lane(TileWriter *tile, const IrInstr *value, unsigned row)
         return frame_shared(tile->frame, value);
     }
     fetch(tile, value);
-    Form form = form_of(tile->lanes, value);
+    LaneForm form = form_of(tile->lanes, value);
     assert(form.kind != FORM_VARYING);
     return tile->held[value->id].parts[form.by_row ? row : 0];
 }
@@ -116,7 +116,7 @@ Value first_lane(TileWriter *tile, const IrInstr *value, unsigned row)
 Value step_of(TileWriter *tile, const IrInstr *value)
 {
     fetch(tile, value);
-    Form form = form_of(tile->lanes, value);
+    LaneForm form = form_of(tile->lanes, value);
     return form.kind == FORM_SCALED
                ? tile->held[value->id].step
                : ll_constant(tile->writer, value->type, 1, (uint64_t)form.stride);
@@ -131,7 +131,7 @@ Value lanes_of(TileWriter *tile, const IrInstr *value, Part part)
         return ll_constant(writer, stored_type(value->type), lanes, bits);
     }
     fetch(tile, value);
-    Form form = form_of(tile->lanes, value);
+    LaneForm form = form_of(tile->lanes, value);
     if (form.kind == FORM_VARYING) {
         unsigned row = form.by_row ? part.row : 0;
         return tile->held[value->id].parts[row * tile->tile.columns + part.column];
@@ -264,7 +264,7 @@ void emit_pure(TileWriter *tile, const IrInstr *instr)
     for (uint32_t i = 0; i < instr->operand_count; i++) {
         fetch(tile, instr->operands[i]);
     }
-    Form form = form_of(tile->lanes, instr);
+    LaneForm form = form_of(tile->lanes, instr);
     Held *held = hold(tile, instr);
     for (unsigned i = 0; i < held_count(tile, form); i++) {
         held->parts[i] = form.kind == FORM_VARYING ? compute_lanes(tile, instr, part_at(tile, i))

@@ -33,7 +33,7 @@ typedef struct LaneCursor {
     uint32_t lane;
 } LaneCursor;
 
-static ALWAYS_INLINE LaneCursor lanes_of(const Step *step, uint8_t *frame)
+static ALWAYS_INLINE LaneCursor lanes_of(const InterpreterStep *step, uint8_t *frame)
 {
     return (LaneCursor){.mask = mask_of(step, frame), .blocks = mask_of(step, frame)->blocks};
 }
@@ -68,7 +68,7 @@ static ALWAYS_INLINE void set_lane(void *lanes, uint32_t lane, uint32_t size, ui
     }
 }
 
-static Access begin_access(const Step *step, uint8_t *frame)
+static Access begin_access(const InterpreterStep *step, uint8_t *frame)
 {
     Run *run = run_of(frame);
     uint32_t number = (uint32_t)step->immediate;
@@ -170,7 +170,7 @@ static ALWAYS_INLINE void check_read(const Access *access, const Target *target,
     }
 }
 
-static ALWAYS_INLINE void load_lanes(const Step *step, uint8_t *frame, uint32_t size)
+static ALWAYS_INLINE void load_lanes(const InterpreterStep *step, uint8_t *frame, uint32_t size)
 {
     const Access access = begin_access(step, frame);
     Run *run = access.run;
@@ -207,7 +207,7 @@ static ALWAYS_INLINE void check_write(const Access *access, const Target *target
     }
 }
 
-static ALWAYS_INLINE void store_lanes(const Step *step, uint8_t *frame, uint32_t size)
+static ALWAYS_INLINE void store_lanes(const InterpreterStep *step, uint8_t *frame, uint32_t size)
 {
     const Access access = begin_access(step, frame);
     const void *values = register_at(frame, step->operands[1]);
@@ -231,13 +231,13 @@ static ALWAYS_INLINE void store_lanes(const Step *step, uint8_t *frame, uint32_t
     }
 }
 
-static uint32_t size_of(const Step *step, uint8_t *frame)
+static uint32_t size_of(const InterpreterStep *step, uint8_t *frame)
 {
     return run_of(frame)->checked->sites.items[step->immediate].size;
 }
 
 // The usual size gets code of its own.
-static const Step *call_load(const Step *step, uint8_t *frame)
+static const InterpreterStep *call_load(const InterpreterStep *step, uint8_t *frame)
 {
     if (size_of(step, frame) == 4) {
         load_lanes(step, frame, 4);
@@ -247,7 +247,7 @@ static const Step *call_load(const Step *step, uint8_t *frame)
     return step + 1;
 }
 
-static const Step *call_store(const Step *step, uint8_t *frame)
+static const InterpreterStep *call_store(const InterpreterStep *step, uint8_t *frame)
 {
     if (size_of(step, frame) == 4) {
         store_lanes(step, frame, 4);
@@ -257,7 +257,7 @@ static const Step *call_store(const Step *step, uint8_t *frame)
     return step + 1;
 }
 
-static const Step *call_load_shadow(const Step *step, uint8_t *frame)
+static const InterpreterStep *call_load_shadow(const InterpreterStep *step, uint8_t *frame)
 {
     const Run *run = run_of(frame);
     memcpy(register_at(frame, step->result), run->load_shadows,
@@ -280,7 +280,7 @@ static uint64_t update(uint8_t *bytes, const Site *site, const uint64_t *operand
     return old;
 }
 
-static const Step *call_atomic(const Step *step, uint8_t *frame)
+static const InterpreterStep *call_atomic(const InterpreterStep *step, uint8_t *frame)
 {
     const Access access = begin_access(step, frame);
     uint32_t size = access.site->size;
@@ -314,7 +314,7 @@ static const Step *call_atomic(const Step *step, uint8_t *frame)
     return step + 1;
 }
 
-static const Step *call_fence(const Step *step, uint8_t *frame)
+static const InterpreterStep *call_fence(const InterpreterStep *step, uint8_t *frame)
 {
     Run *run = run_of(frame);
     uint32_t spaces = run->checked->sites.items[step->immediate].index;
@@ -324,7 +324,7 @@ static const Step *call_fence(const Step *step, uint8_t *frame)
     return step + 1;
 }
 
-static const Step *call_barrier(const Step *step, uint8_t *frame)
+static const InterpreterStep *call_barrier(const InterpreterStep *step, uint8_t *frame)
 {
     Run *run = run_of(frame);
     uint32_t fences = run->checked->sites.items[step->immediate].index;
@@ -345,7 +345,7 @@ static const Step *call_barrier(const Step *step, uint8_t *frame)
     return step + 1;
 }
 
-static const Step *call_sub_group_barrier(const Step *step, uint8_t *frame)
+static const InterpreterStep *call_sub_group_barrier(const InterpreterStep *step, uint8_t *frame)
 {
     Run *run = run_of(frame);
     handover_note_barrier(&run->handover, run->lane_count);
@@ -354,7 +354,7 @@ static const Step *call_sub_group_barrier(const Step *step, uint8_t *frame)
     return step + 1;
 }
 
-static const Step *call_space(const Step *step, uint8_t *frame)
+static const InterpreterStep *call_space(const InterpreterStep *step, uint8_t *frame)
 {
     const uint64_t *addresses = register_at(frame, step->operands[0]);
     uint32_t *result = register_at(frame, step->result);
@@ -365,7 +365,7 @@ static const Step *call_space(const Step *step, uint8_t *frame)
     return step + 1;
 }
 
-static const Step *call_use(const Step *step, uint8_t *frame)
+static const InterpreterStep *call_use(const InterpreterStep *step, uint8_t *frame)
 {
     Run *run = run_of(frame);
     const uint32_t *shadows = register_at(frame, step->operands[0]);
@@ -376,7 +376,7 @@ static const Step *call_use(const Step *step, uint8_t *frame)
     return step + 1;
 }
 
-static const Step *call_zero_divisor(const Step *step, uint8_t *frame)
+static const InterpreterStep *call_zero_divisor(const InterpreterStep *step, uint8_t *frame)
 {
     for (LaneCursor at = lanes_of(step, frame); next_lane(&at);) {
         report_zero_divisor((Culprit){run_of(frame), (uint32_t)step->immediate, at.lane});
@@ -384,7 +384,7 @@ static const Step *call_zero_divisor(const Step *step, uint8_t *frame)
     return step + 1;
 }
 
-static const Step *call_count(const Step *step, uint8_t *frame)
+static const InterpreterStep *call_count(const InterpreterStep *step, uint8_t *frame)
 {
     count_stretch(run_of(frame), (uint32_t)step->immediate, mask_of(step, frame));
     return step + 1;

@@ -67,12 +67,12 @@ static const char *const helper_texts[HELPER_COUNT] = {
 
 // In a form, $N is operand N, and #N the same as an `int`. Adding MINUS_ZERO flushes a denormal
 // where tests do, so that the wrong one of two is never chosen.
-typedef struct Form {
+typedef struct OpTemplate {
     const char *text;
     Helper helper;
-} Form;
+} OpTemplate;
 
-static const Form forms[IR_OP_COUNT] = {
+static const OpTemplate forms[IR_OP_COUNT] = {
     [IR_ADD] = {"$0 + $1", 0},
     [IR_SUB] = {"$0 - $1", 0},
     [IR_MUL] = {"$0 * $1", 0},

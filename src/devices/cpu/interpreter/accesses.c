@@ -45,7 +45,7 @@ static void set_first_address(Translator *translator, Operation *access, Registe
     }
 }
 
-static AddressMode set_address(Translator *translator, Operation *access, Value address,
+static AddressMode set_address(Translator *translator, Operation *access, RegisterValue address,
                                unsigned size)
 {
     if (is_scalar(address.whole)) {
@@ -89,7 +89,7 @@ static AddressMode refine_mode(Translator *translator, const IrInstr *instr, Add
     return mode;
 }
 
-static Value emit_load(Translator *translator, const IrInstr *instr, Value address)
+static RegisterValue emit_load(Translator *translator, const IrInstr *instr, RegisterValue address)
 {
     IrType type = instr->type;
     Code *code = &translator->code;
@@ -105,14 +105,14 @@ static Value emit_load(Translator *translator, const IrInstr *instr, Value addre
     return plain_value(translator, type, code_emit(code, load)->result);
 }
 
-Value translate_argument(Translator *translator, const IrInstr *instr)
+RegisterValue translate_argument(Translator *translator, const IrInstr *instr)
 {
     Code *code = &translator->code;
     IrType type = ir_integer_type(8 * sizeof(void *)); // an emulated kernel's pointers may differ
     Register *block = code_launch_field(code, offsetof(FrameHeader, launch.arguments));
     Register *slot =
         code_binary(code, IR_ADD, type, block, code_constant(code, type, instr->index));
-    return emit_load(translator, instr, (Value){.whole = slot});
+    return emit_load(translator, instr, (RegisterValue){.whole = slot});
 }
 
 static void translate_store(Translator *translator, const IrInstr *instr)
@@ -124,7 +124,7 @@ static void translate_store(Translator *translator, const IrInstr *instr)
     if (stored->op == IR_TRUNC && stored->operands[0]->type != IR_I64) {
         stored = stored->operands[0];
     }
-    Value value = registers_of(translator, stored);
+    RegisterValue value = registers_of(translator, stored);
     Operation store = {.has_effect = true};
     AddressMode mode = set_address(translator, &store, address_of_access(translator, instr),
                                    ir_type_size(translator->function, type));
@@ -143,7 +143,7 @@ static Register *vector_operand(Translator *translator, const IrInstr *instr, un
                        registers_of(translator, operand).whole);
 }
 
-static Value translate_atomic(Translator *translator, const IrInstr *instr)
+static RegisterValue translate_atomic(Translator *translator, const IrInstr *instr)
 {
     Code *code = &translator->code;
     const MemorySteps *steps = steps_for(translator, instr->type);
@@ -163,7 +163,7 @@ static Value translate_atomic(Translator *translator, const IrInstr *instr)
     return plain_value(translator, instr->type, code_emit(code, atomic)->result);
 }
 
-Value translate_call(Translator *translator, const IrInstr *instr)
+RegisterValue translate_call(Translator *translator, const IrInstr *instr)
 {
     Code *code = &translator->code;
     Operation call = {
@@ -178,13 +178,13 @@ Value translate_call(Translator *translator, const IrInstr *instr)
     }
     if (instr->type == IR_VOID) {
         code_emit(code, call);
-        return (Value){0};
+        return (RegisterValue){0};
     }
     call.result = code_register(code, vector_class(lane_type(translator, instr->type)));
     return plain_value(translator, instr->type, code_emit(code, call)->result);
 }
 
-Value translate_meeting(Translator *translator, const IrInstr *instr)
+RegisterValue translate_meeting(Translator *translator, const IrInstr *instr)
 {
     Code *code = &translator->code;
     Operation meeting = {
@@ -200,14 +200,14 @@ Value translate_meeting(Translator *translator, const IrInstr *instr)
     return plain_value(translator, instr->type, code_emit(code, meeting)->result);
 }
 
-Value translate_access(Translator *translator, const IrInstr *instr)
+RegisterValue translate_access(Translator *translator, const IrInstr *instr)
 {
     switch (instr->op) {
     case IR_LOAD:
         return emit_load(translator, instr, address_of_access(translator, instr));
     case IR_STORE:
         translate_store(translator, instr);
-        return (Value){0};
+        return (RegisterValue){0};
     default:
         return translate_atomic(translator, instr);
     }

@@ -233,21 +233,22 @@ static bool is_step(const Operation *operation)
     return operation->kind == OPERATION_STEP || operation->kind == OPERATION_COPY;
 }
 
-static const Step *write_steps(Arena *arena, const OperationList *list, const FrameLayout *layout)
+static const InterpreterStep *write_steps(Arena *arena, const OperationList *list,
+                                          const FrameLayout *layout)
 {
     uint32_t count = 0;
     for (size_t i = 0; i < list->count; i++) {
         list->items[i]->position = count;
         count += is_step(list->items[i]);
     }
-    Step *steps = ARENA_ARRAY(arena, Step, count + 1);
+    InterpreterStep *steps = ARENA_ARRAY(arena, InterpreterStep, count + 1);
     for (size_t i = 0; i < list->count; i++) {
         const Operation *operation = list->items[i];
         if (!is_step(operation)) {
             continue;
         }
-        Step *step = &steps[operation->position];
-        *step = (Step){
+        InterpreterStep *step = &steps[operation->position];
+        *step = (InterpreterStep){
             .handler = operation->handler,
             .result = offset_of(layout, operation->result),
             .mask = offset_of(layout, operation->mask),

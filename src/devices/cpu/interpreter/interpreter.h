@@ -12,10 +12,10 @@ enum {
 
 typedef struct InterpreterProgram InterpreterProgram;
 
-typedef struct Step Step;
+typedef struct InterpreterStep InterpreterStep;
 
 // Returns the next step, or NULL after the last.
-typedef const Step *Handler(const Step *step, uint8_t *frame);
+typedef const InterpreterStep *Handler(const InterpreterStep *step, uint8_t *frame);
 
 typedef struct InterpreterOptions {
     uint32_t local_size[3]; // zeros if the program must serve any

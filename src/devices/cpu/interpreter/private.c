@@ -68,19 +68,19 @@ static Register *region_of(Translator *translator, const PrivatePlace *place)
     return code_binary(code, IR_ADD, type, memory, start);
 }
 
-Value translate_private_address(Translator *translator, const IrVariable *variable)
+RegisterValue translate_private_address(Translator *translator, const IrVariable *variable)
 {
     const PrivatePlace *place = &translator->private_places[variable->id];
     if (place->is_interleaved) {
-        return (Value){.whole = code_constant(&translator->code, IR_I64, 0)};
+        return (RegisterValue){.whole = code_constant(&translator->code, IR_I64, 0)};
     }
     return strided_value(translator, IR_POINTER, region_of(translator, place),
                          translator->lane_numbers ? place->size : 0);
 }
 
-Value address_of_access(Translator *translator, const IrInstr *access)
+RegisterValue address_of_access(Translator *translator, const IrInstr *access)
 {
-    Value pointer = registers_of(translator, access->operands[0]);
+    RegisterValue pointer = registers_of(translator, access->operands[0]);
     const PrivatePlace *place = place_of(translator, access->operands[0]);
     if (!place || !place->is_interleaved) {
         return pointer;
@@ -88,7 +88,7 @@ Value address_of_access(Translator *translator, const IrInstr *access)
     Code *code = &translator->code;
     Register *lanes = code_launch_field(code, offsetof(FrameHeader, lane_count));
     Register *row = code_binary(code, IR_MUL, IR_I32, offset_within(translator, pointer), lanes);
-    Value offset;
+    RegisterValue offset;
     if (is_scalar(row)) {
         offset = strided_value(translator, IR_I32, row, place->element_size);
     } else {

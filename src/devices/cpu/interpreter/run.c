@@ -36,7 +36,7 @@ uint64_t interpreter_scratch_size(const InterpreterProgram *program)
     return program->frame_size;
 }
 
-static void run_steps(const Step *step, uint8_t *frame)
+static void run_steps(const InterpreterStep *step, uint8_t *frame)
 {
     while (step) {
         step = step->handler(step, frame);

@@ -38,7 +38,7 @@ typedef struct FrameHeader {
     LaneSet batch;
 } FrameHeader;
 
-struct Step {
+struct InterpreterStep {
     Handler *handler;
     uint32_t result;
     uint32_t mask;
@@ -49,8 +49,8 @@ struct Step {
 };
 
 struct InterpreterProgram {
-    const Step *prologue; // what no batch changes
-    const Step *body;
+    const InterpreterStep *prologue; // what no batch changes
+    const InterpreterStep *body;
     const uint64_t *constants; // the registers after the header
     uint32_t constant_count;
     uint32_t lane_count;
@@ -69,7 +69,7 @@ static inline void *register_at(uint8_t *frame, uint32_t offset)
     return frame + offset;
 }
 
-static inline LaneSet *mask_of(const Step *step, uint8_t *frame)
+static inline LaneSet *mask_of(const InterpreterStep *step, uint8_t *frame)
 {
     return register_at(frame, step->mask);
 }

@@ -52,11 +52,11 @@ static PhiList create_phis(Translator *translator, const IrBlock *block, bool is
     return phis;
 }
 
-static void define(Translator *translator, const IrInstr *instr, Value value)
+static void define(Translator *translator, const IrInstr *instr, RegisterValue value)
 {
     // The analysis may know more than the registers show, and jumps rely on what it knows.
     if (value.whole && translator->shapes[instr->id].kind == SHAPE_UNIFORM) {
-        value = (Value){.whole = first_lane_of(translator, instr->type, value, 0)};
+        value = (RegisterValue){.whole = first_lane_of(translator, instr->type, value, 0)};
     }
     translator->values[instr->id] = value;
 }
@@ -74,7 +74,7 @@ static void define_phis(Translator *translator, const PhiList *phis)
 
 static Register *phi_source(Translator *translator, const Phi *phi, unsigned operand)
 {
-    Value value = registers_of(translator, phi->instr->operands[operand]);
+    RegisterValue value = registers_of(translator, phi->instr->operands[operand]);
     if (is_scalar(phi->reg)) {
         return first_lane_of(translator, phi->instr->type, value, phi->stride);
     }
@@ -416,7 +416,7 @@ const InterpreterProgram *interpreter_translate(Arena *arena, IrFunction *functi
         .function = function,
         .options = options,
         .group_use = options->whole_groups ? GROUPS_SYNCHRONIZED : interpreter_group_use(function),
-        .values = ARENA_ARRAY(scratch, Value, function->id_count),
+        .values = ARENA_ARRAY(scratch, RegisterValue, function->id_count),
         .layout = ir_lay_out_variables(function),
     };
     Code *code = &translator.code;

@@ -9,7 +9,7 @@
 // An IR value in registers. Integers and pointers may also be known as a sum of a uniform part and
 // a multiple of one vector. Uniform terms then cost scalar steps only, and an access can tell from
 // the sum how its lanes lie.
-typedef struct Value {
+typedef struct RegisterValue {
     Register *whole; // a scalar or a vector
 
     // If `index` is set, an integer is base + index * scale, and a pointer is
@@ -18,7 +18,7 @@ typedef struct Value {
     Register *base;
     Register *bias;
     int64_t scale;
-} Value;
+} RegisterValue;
 
 typedef struct PrivatePlace {
     uint64_t offset; // of its region, for each lane that a batch has
@@ -34,7 +34,7 @@ typedef struct Translator {
     const InterpreterOptions *options;
     GroupUse group_use;
     const Shape *shapes;
-    Value *values; // by id
+    RegisterValue *values; // by id
     IrInstr **origins;
     PrivatePlace *private_places; // by variable id
     uint64_t private_size;        // for each lane
@@ -48,27 +48,27 @@ typedef struct Translator {
 // The type of the lanes that hold a value of this type.
 IrType lane_type(const Translator *translator, IrType type);
 
-Value registers_of(Translator *translator, const IrInstr *instr);
-Value plain_value(Translator *translator, IrType type, Register *whole);
+RegisterValue registers_of(Translator *translator, const IrInstr *instr);
+RegisterValue plain_value(Translator *translator, IrType type, Register *whole);
 
 // Whether strided_value can describe values of this type and stride.
 bool can_keep_strided(const Translator *translator, IrType type, int64_t stride);
-Value strided_value(Translator *translator, IrType type, Register *first, int64_t stride);
+RegisterValue strided_value(Translator *translator, IrType type, Register *first, int64_t stride);
 
 // `base` is a scalar, and `offset` a varying i32.
-Value pointer_sum(Translator *translator, Register *base, Value offset);
+RegisterValue pointer_sum(Translator *translator, Register *base, RegisterValue offset);
 // The low 32 bits of a pointer.
-Register *offset_within(Translator *translator, Value pointer);
+Register *offset_within(Translator *translator, RegisterValue pointer);
 
 // As a scalar, what lane 0 would hold of a value whose live lanes are `stride` apart.
-Register *first_lane_of(Translator *translator, IrType type, Value value, int64_t stride);
+Register *first_lane_of(Translator *translator, IrType type, RegisterValue value, int64_t stride);
 
-Value translate_pure(Translator *translator, const IrInstr *instr);
-Value translate_argument(Translator *translator, const IrInstr *instr);
-Value translate_call(Translator *translator, const IrInstr *instr);
-Value translate_meeting(Translator *translator, const IrInstr *instr);
-Value translate_access(Translator *translator, const IrInstr *instr);
+RegisterValue translate_pure(Translator *translator, const IrInstr *instr);
+RegisterValue translate_argument(Translator *translator, const IrInstr *instr);
+RegisterValue translate_call(Translator *translator, const IrInstr *instr);
+RegisterValue translate_meeting(Translator *translator, const IrInstr *instr);
+RegisterValue translate_access(Translator *translator, const IrInstr *instr);
 
 void place_private_variables(Translator *translator);
-Value translate_private_address(Translator *translator, const IrVariable *variable);
-Value address_of_access(Translator *translator, const IrInstr *access);
+RegisterValue translate_private_address(Translator *translator, const IrVariable *variable);
+RegisterValue address_of_access(Translator *translator, const IrInstr *access);

@@ -20,18 +20,19 @@ static Register *constant_i32(Translator *translator, int64_t value)
     return code_constant(&translator->code, IR_I32, (uint64_t)value);
 }
 
-Value plain_value(Translator *translator, IrType type, Register *whole)
+RegisterValue plain_value(Translator *translator, IrType type, Register *whole)
 {
     if (type == IR_I32 && !is_scalar(whole)) {
-        return (Value){whole, .index = whole, .base = constant_i32(translator, 0), .scale = 1};
+        return (RegisterValue){whole, .index = whole, .base = constant_i32(translator, 0),
+                               .scale = 1};
     }
-    return (Value){.whole = whole};
+    return (RegisterValue){.whole = whole};
 }
 
-Value registers_of(Translator *translator, const IrInstr *instr)
+RegisterValue registers_of(Translator *translator, const IrInstr *instr)
 {
     if (ir_is_constant(instr)) {
-        return (Value){.whole = code_constant(&translator->code, IR_I64, instr->bits)};
+        return (RegisterValue){.whole = code_constant(&translator->code, IR_I64, instr->bits)};
     }
     return translator->values[instr->id];
 }
@@ -58,16 +59,17 @@ static Register *multiply_add(Code *code, IrType type, Register *vector, int64_t
     return code_pure(code, STEP_MULTIPLY_ADD, type, type, vector, factor, addend);
 }
 
-static Value integer_sum(Translator *translator, IrType type, Register *base, Register *index,
-                         uint64_t scale_bits)
+static RegisterValue integer_sum(Translator *translator, IrType type, Register *base,
+                                 Register *index, uint64_t scale_bits)
 {
     Code *code = &translator->code;
     int64_t scale = ir_sign_extend(type, scale_bits & ir_type_mask(type));
     if (scale == 0) {
-        return (Value){.whole = base};
+        return (RegisterValue){.whole = base};
     }
     Register *extended = code_convert(code, IR_SEXT, type, IR_I32, index);
-    return (Value){multiply_add(code, type, extended, scale, base), index, base, NULL, scale};
+    return (RegisterValue){multiply_add(code, type, extended, scale, base), index, base, NULL,
+                           scale};
 }
 
 static Register *add_offset(Translator *translator, Register *pointer, IrType type,
@@ -85,9 +87,9 @@ static Register *add_offset(Translator *translator, Register *pointer, IrType ty
     return code_binary(code, IR_ADD, wide, pointer, offset);
 }
 
-Value pointer_sum(Translator *translator, Register *base, Value offset)
+RegisterValue pointer_sum(Translator *translator, Register *base, RegisterValue offset)
 {
-    Value sum = {
+    RegisterValue sum = {
         .whole = add_offset(translator, base, IR_I32, offset.whole),
         .index = offset.index,
         .base = base,
@@ -102,7 +104,7 @@ Value pointer_sum(Translator *translator, Register *base, Value offset)
     return sum;
 }
 
-Register *offset_within(Translator *translator, Value pointer)
+Register *offset_within(Translator *translator, RegisterValue pointer)
 {
     Code *code = &translator->code;
     IrType wide = translator->function->pointer_int;
@@ -125,19 +127,20 @@ bool can_keep_strided(const Translator *translator, IrType type, int64_t stride)
     return type == IR_I32 || type == IR_I64;
 }
 
-Value strided_value(Translator *translator, IrType type, Register *first, int64_t stride)
+RegisterValue strided_value(Translator *translator, IrType type, Register *first, int64_t stride)
 {
     if (stride == 0) {
-        return (Value){.whole = first};
+        return (RegisterValue){.whole = first};
     }
     if (type == IR_POINTER) {
-        Value offsets = strided_value(translator, IR_I32, constant_i32(translator, 0), stride);
+        RegisterValue offsets =
+            strided_value(translator, IR_I32, constant_i32(translator, 0), stride);
         return pointer_sum(translator, first, offsets);
     }
     return integer_sum(translator, type, first, translator->lane_numbers, (uint64_t)stride);
 }
 
-Register *first_lane_of(Translator *translator, IrType type, Value value, int64_t stride)
+Register *first_lane_of(Translator *translator, IrType type, RegisterValue value, int64_t stride)
 {
     if (is_scalar(value.whole) && stride == 0) {
         return value.whole;
@@ -161,10 +164,10 @@ Register *first_lane_of(Translator *translator, IrType type, Value value, int64_
     return code_emit(code, extract)->result;
 }
 
-static Value translate_offset(Translator *translator, const IrInstr *instr)
+static RegisterValue translate_offset(Translator *translator, const IrInstr *instr)
 {
-    Value pointer = registers_of(translator, instr->operands[0]);
-    Value offset = registers_of(translator, instr->operands[1]);
+    RegisterValue pointer = registers_of(translator, instr->operands[0]);
+    RegisterValue offset = registers_of(translator, instr->operands[1]);
     IrType type = instr->operands[1]->type;
     if (is_scalar(pointer.whole) && type == IR_I32 && offset.index) {
         return pointer_sum(translator, pointer.whole, offset);
@@ -180,29 +183,29 @@ static Value translate_offset(Translator *translator, const IrInstr *instr)
         Register *both = code_binary(code, IR_ADD, type, earlier, offset.whole);
         return pointer_sum(translator, pointer.base, plain_value(translator, type, both));
     }
-    Value sum = {.whole = add_offset(translator, pointer.whole, type, offset.whole)};
+    RegisterValue sum = {.whole = add_offset(translator, pointer.whole, type, offset.whole)};
     if (pointer.index && is_scalar(offset.whole)) {
         Register *base = add_offset(translator, pointer.base, type, offset.whole);
-        sum = (Value){sum.whole, pointer.index, base, pointer.bias, pointer.scale};
+        sum = (RegisterValue){sum.whole, pointer.index, base, pointer.bias, pointer.scale};
     }
     return sum;
 }
 
-static Register *uniform_part(Value value)
+static Register *uniform_part(RegisterValue value)
 {
     return value.index ? value.base : value.whole;
 }
 
 // The result as a sum, if the operands allow it; else `whole` is NULL.
-static Value translate_as_sum(Translator *translator, const IrInstr *instr)
+static RegisterValue translate_as_sum(Translator *translator, const IrInstr *instr)
 {
     Code *code = &translator->code;
     IrType type = instr->type;
-    Value a = registers_of(translator, instr->operands[0]);
-    Value b = registers_of(translator, instr->operands[1]);
+    RegisterValue a = registers_of(translator, instr->operands[0]);
+    RegisterValue b = registers_of(translator, instr->operands[1]);
     Register *index = a.index ? a.index : b.index;
     if (!index || (!a.index && !is_scalar(a.whole)) || (!b.index && !is_scalar(b.whole))) {
-        return (Value){0};
+        return (RegisterValue){0};
     }
     if (instr->op == IR_ADD || instr->op == IR_SUB) {
         Register *base = code_binary(code, instr->op, type, uniform_part(a), uniform_part(b));
@@ -211,7 +214,7 @@ static Value translate_as_sum(Translator *translator, const IrInstr *instr)
             return integer_sum(translator, type, base, index, (uint64_t)a.scale + b_scale);
         }
         if (type != IR_I32 || (a.scale != 1 && b_scale != 1)) {
-            return (Value){0};
+            return (RegisterValue){0};
         }
         // The vectors are added apart from the uniform terms, which may then cost no pass at all.
         Register *both = a.scale == 1 ? multiply_add(code, type, b.index, (int64_t)b_scale, a.index)
@@ -219,7 +222,7 @@ static Value translate_as_sum(Translator *translator, const IrInstr *instr)
         return integer_sum(translator, type, base, both, 1);
     }
     if (!b.whole->is_constant) {
-        return (Value){0};
+        return (RegisterValue){0};
     }
     uint64_t factor = b.whole->bits;
     if (instr->op == IR_SHL) {
@@ -237,12 +240,12 @@ static Register *batch_id(Translator *translator, const IrInstr *instr, size_t a
     return code_batch_field(&translator->code, CLASS_SCALAR, offset);
 }
 
-static Value translate_id(Translator *translator, const IrInstr *instr, size_t first_offset)
+static RegisterValue translate_id(Translator *translator, const IrInstr *instr, size_t first_offset)
 {
     Register *first = batch_id(translator, instr, first_offset);
     Register *coordinates = translator->coordinates[instr->index];
     if (!coordinates) {
-        return (Value){.whole = first};
+        return (RegisterValue){.whole = first};
     }
     if (instr->op == IR_LOCAL_ID && translator->group_use == GROUPS_SYNCHRONIZED) {
         first = constant_i32(translator, 0);
@@ -250,13 +253,14 @@ static Value translate_id(Translator *translator, const IrInstr *instr, size_t f
     return integer_sum(translator, instr->type, first, coordinates, 1);
 }
 
-static Value translate_launch_size(Translator *translator, const IrInstr *instr, size_t offset)
+static RegisterValue translate_launch_size(Translator *translator, const IrInstr *instr,
+                                           size_t offset)
 {
     offset += offsetof(FrameHeader, launch) + instr->index * sizeof(uint64_t);
-    return (Value){.whole = code_launch_field(&translator->code, offset)};
+    return (RegisterValue){.whole = code_launch_field(&translator->code, offset)};
 }
 
-static Value translate_address(Translator *translator, const IrVariable *variable)
+static RegisterValue translate_address(Translator *translator, const IrVariable *variable)
 {
     Code *code = &translator->code;
     IrType type = translator->function->pointer_int;
@@ -265,11 +269,11 @@ static Value translate_address(Translator *translator, const IrVariable *variabl
     }
     if (variable->space != IR_LOCAL) {
         uintptr_t address = (uintptr_t)(translator->constant_memory + variable->offset);
-        return (Value){.whole = code_constant(code, type, address)};
+        return (RegisterValue){.whole = code_constant(code, type, address)};
     }
     Register *memory = code_launch_field(code, offsetof(FrameHeader, local_memory));
     Register *offset = code_constant(code, type, variable->offset);
-    return (Value){.whole = code_binary(code, IR_ADD, type, memory, offset)};
+    return (RegisterValue){.whole = code_binary(code, IR_ADD, type, memory, offset)};
 }
 
 // Narrow integers
@@ -416,7 +420,7 @@ static Register *translate_whole(Translator *translator, const IrInstr *instr)
                      whole_operand(translator, instr, 2));
 }
 
-static Value translate_source(Translator *translator, const IrInstr *instr)
+static RegisterValue translate_source(Translator *translator, const IrInstr *instr)
 {
     switch (instr->op) {
     case IR_ARGUMENT:
@@ -428,7 +432,8 @@ static Value translate_source(Translator *translator, const IrInstr *instr)
     case IR_LOCAL_ID:
         return translate_id(translator, instr, offsetof(FrameHeader, first_local_id));
     case IR_GROUP_ID:
-        return (Value){.whole = batch_id(translator, instr, offsetof(FrameHeader, group_id))};
+        return (RegisterValue){.whole =
+                                   batch_id(translator, instr, offsetof(FrameHeader, group_id))};
     case IR_GLOBAL_SIZE:
         return translate_launch_size(translator, instr, offsetof(GroupContext, global_size));
     case IR_LOCAL_SIZE:
@@ -445,7 +450,7 @@ static Value translate_source(Translator *translator, const IrInstr *instr)
     }
 }
 
-Value translate_pure(Translator *translator, const IrInstr *instr)
+RegisterValue translate_pure(Translator *translator, const IrInstr *instr)
 {
     if (instr->operand_count == 0) {
         return translate_source(translator, instr);
@@ -456,12 +461,12 @@ Value translate_pure(Translator *translator, const IrInstr *instr)
     bool is_linear =
         instr->op == IR_ADD || instr->op == IR_SUB || instr->op == IR_MUL || instr->op == IR_SHL;
     if (is_linear && !is_narrow(instr->type)) {
-        Value sum = translate_as_sum(translator, instr);
+        RegisterValue sum = translate_as_sum(translator, instr);
         if (sum.whole) {
             return sum;
         }
     }
-    Value a = registers_of(translator, instr->operands[0]);
+    RegisterValue a = registers_of(translator, instr->operands[0]);
     if (instr->op == IR_TRUNC && instr->type == IR_I32 && a.index) {
         Register *base = code_convert(&translator->code, IR_TRUNC, IR_I32, IR_I64, a.base);
         return integer_sum(translator, IR_I32, base, a.index, (uint64_t)a.scale);

@@ -2,10 +2,10 @@
 // through private memory that the caller owns.
 #include "compiler/front/opencl_c/lower/lowering.h"
 
-static Value *lower_arguments(Lowering *lowering, const Expr *expr)
+static ValueParts *lower_arguments(Lowering *lowering, const Expr *expr)
 {
     const ExprList *arguments = &expr->call->arguments;
-    Value *values = ARENA_ARRAY(lowering->scratch, Value, arguments->count);
+    ValueParts *values = ARENA_ARRAY(lowering->scratch, ValueParts, arguments->count);
     for (size_t i = 0; i < arguments->count; i++) {
         const Expr *argument = arguments->items[i];
         if (type_is_record(argument->type)) {
@@ -23,9 +23,9 @@ static Value *lower_arguments(Lowering *lowering, const Expr *expr)
 // `result` is where the result goes, if it goes through memory.
 static IrInstr *call_with_parts(Lowering *lowering, const Expr *expr, IrInstr *result)
 {
-    const Value *values = lower_arguments(lowering, expr);
+    const ValueParts *values = lower_arguments(lowering, expr);
     IrFunction *callee = lower_function_reference(lowering, expr->call->function);
-    Value operands = value_create(lowering, (unsigned)callee->parameters.count);
+    ValueParts operands = value_create(lowering, (unsigned)callee->parameters.count);
     unsigned count = 0;
     if (result) {
         operands.parts[count++] = result;
@@ -38,12 +38,12 @@ static IrInstr *call_with_parts(Lowering *lowering, const Expr *expr, IrInstr *r
     return ir_call(&lowering->builder, callee, operands.parts);
 }
 
-static Value call_for_each_lane(Lowering *lowering, const Expr *expr)
+static ValueParts call_for_each_lane(Lowering *lowering, const Expr *expr)
 {
-    const Value *values = lower_arguments(lowering, expr);
+    const ValueParts *values = lower_arguments(lowering, expr);
     IrFunction *callee = lower_function_reference(lowering, expr->call->function);
-    Value operands = value_create(lowering, (unsigned)expr->call->arguments.count);
-    Value result = value_create(lowering, expr->type->length);
+    ValueParts operands = value_create(lowering, (unsigned)expr->call->arguments.count);
+    ValueParts result = value_create(lowering, expr->type->length);
     for (unsigned lane = 0; lane < result.count; lane++) {
         for (unsigned i = 0; i < operands.count; i++) {
             operands.parts[i] = values[i].parts[values[i].count > 1 ? lane : 0];
@@ -60,7 +60,7 @@ Site lower_call_in_memory(Lowering *lowering, const Expr *expr)
     return result;
 }
 
-Value lower_call(Lowering *lowering, const Expr *expr)
+ValueParts lower_call(Lowering *lowering, const Expr *expr)
 {
     if (lower_returns_in_memory(expr->call->function->type->element)) {
         return lower_load(lowering, lower_call_in_memory(lowering, expr), expr->type);
@@ -69,14 +69,14 @@ Value lower_call(Lowering *lowering, const Expr *expr)
         return call_for_each_lane(lowering, expr);
     }
     IrInstr *call = call_with_parts(lowering, expr, NULL);
-    return expr->type->kind == TYPE_VOID ? (Value){0} : value_of(lowering, call);
+    return expr->type->kind == TYPE_VOID ? (ValueParts){0} : value_of(lowering, call);
 }
 
-Value lower_intrinsic(Lowering *lowering, const Expr *expr)
+ValueParts lower_intrinsic(Lowering *lowering, const Expr *expr)
 {
     const Call *call = expr->call;
-    const Value *values = lower_arguments(lowering, expr);
-    Value operands = value_create(lowering, (unsigned)call->arguments.count);
+    const ValueParts *values = lower_arguments(lowering, expr);
+    ValueParts operands = value_create(lowering, (unsigned)call->arguments.count);
     for (unsigned i = 0; i < operands.count; i++) {
         operands.parts[i] = values[i].parts[0];
     }
@@ -90,5 +90,5 @@ Value lower_intrinsic(Lowering *lowering, const Expr *expr)
         instr->space = call->arguments.items[0]->type->element->qualifiers.space;
         instr->alignment = (uint8_t)expr->type->size;
     }
-    return type == IR_VOID ? (Value){0} : value_of(lowering, instr);
+    return type == IR_VOID ? (ValueParts){0} : value_of(lowering, instr);
 }

@@ -136,7 +136,7 @@ Site lower_site(Lowering *lowering, const Expr *expr)
     }
 }
 
-static Value lower_read(Lowering *lowering, const Expr *expr)
+static ValueParts lower_read(Lowering *lowering, const Expr *expr)
 {
     Site site = lower_site(lowering, expr);
     if (expr->kind != EXPR_VARIABLE) {
@@ -145,22 +145,22 @@ static Value lower_read(Lowering *lowering, const Expr *expr)
     return lower_load(lowering, site, expr->type);
 }
 
-static Value lower_swizzle(Lowering *lowering, const Expr *expr)
+static ValueParts lower_swizzle(Lowering *lowering, const Expr *expr)
 {
-    Value vector = lower_value(lowering, expr->left);
-    Value result = value_create(lowering, type_width(expr->type));
+    ValueParts vector = lower_value(lowering, expr->left);
+    ValueParts result = value_create(lowering, type_width(expr->type));
     for (unsigned i = 0; i < result.count; i++) {
         result.parts[i] = vector.parts[MIN(expr->components[i], vector.count - 1)];
     }
     return result;
 }
 
-static Value lower_vector(Lowering *lowering, const Expr *expr)
+static ValueParts lower_vector(Lowering *lowering, const Expr *expr)
 {
-    Value result = value_create(lowering, expr->type->length);
+    ValueParts result = value_create(lowering, expr->type->length);
     unsigned count = 0;
     for (size_t i = 0; i < expr->call->arguments.count; i++) {
-        Value part = lower_value(lowering, expr->call->arguments.items[i]);
+        ValueParts part = lower_value(lowering, expr->call->arguments.items[i]);
         for (unsigned lane = 0; lane < part.count; lane++) {
             result.parts[count++] = part.parts[lane];
         }
@@ -168,13 +168,13 @@ static Value lower_vector(Lowering *lowering, const Expr *expr)
     return result;
 }
 
-static Value lower_select(Lowering *lowering, const Expr *expr)
+static ValueParts lower_select(Lowering *lowering, const Expr *expr)
 {
     IrBuilder *builder = &lowering->builder;
-    Value mask = lower_value(lowering, expr->left);
-    Value chosen = lower_value(lowering, expr->right);
-    Value otherwise = lower_value(lowering, expr->otherwise);
-    Value result = value_create(lowering, mask.count);
+    ValueParts mask = lower_value(lowering, expr->left);
+    ValueParts chosen = lower_value(lowering, expr->right);
+    ValueParts otherwise = lower_value(lowering, expr->otherwise);
+    ValueParts result = value_create(lowering, mask.count);
     for (unsigned i = 0; i < result.count; i++) {
         IrInstr *is_set = ir_binary_int(builder, IR_SLT, mask.parts[i], 0);
         result.parts[i] =
@@ -183,9 +183,9 @@ static Value lower_select(Lowering *lowering, const Expr *expr)
     return result;
 }
 
-static Value lower_assignment(Lowering *lowering, const Expr *expr)
+static ValueParts lower_assignment(Lowering *lowering, const Expr *expr)
 {
-    Value value = lower_value(lowering, expr->right);
+    ValueParts value = lower_value(lowering, expr->right);
     Site target = lower_site(lowering, expr->left);
     lower_locate(lowering, expr->location);
     lower_store(lowering, target, expr->type, value);
@@ -193,21 +193,21 @@ static Value lower_assignment(Lowering *lowering, const Expr *expr)
 }
 
 // The right operand comes first, since a call in it may change the target.
-static Value lower_update(Lowering *lowering, const Expr *expr)
+static ValueParts lower_update(Lowering *lowering, const Expr *expr)
 {
     const Expr *operation = expr->right;
-    Value operand = lower_value(lowering, operation->right);
+    ValueParts operand = lower_value(lowering, operation->right);
     Site target = lower_site(lowering, expr->left);
     lower_locate(lowering, expr->location);
-    Value old = lower_load(lowering, target, expr->type);
-    Value value = lower_convert(lowering, old, expr->type, operation->left->type);
+    ValueParts old = lower_load(lowering, target, expr->type);
+    ValueParts value = lower_convert(lowering, old, expr->type, operation->left->type);
     value = lower_binary(lowering, operation, value, operand);
     value = lower_convert(lowering, value, operation->type, expr->type);
     lower_store(lowering, target, expr->type, value);
     return expr->is_postfix ? old : value;
 }
 
-static Value lower_logical(Lowering *lowering, const Expr *expr, Value left)
+static ValueParts lower_logical(Lowering *lowering, const Expr *expr, ValueParts left)
 {
     IrBuilder *builder = &lowering->builder;
     bool is_or = expr->op == TOKEN_OR_OR;
@@ -221,7 +221,7 @@ static Value lower_logical(Lowering *lowering, const Expr *expr, Value left)
 }
 
 // An operation of a chain, whose left operand is done.
-static Value continue_chain(Lowering *lowering, const Expr *expr, Value left)
+static ValueParts continue_chain(Lowering *lowering, const Expr *expr, ValueParts left)
 {
     switch (expr->kind) {
     case EXPR_CONVERT:
@@ -235,14 +235,14 @@ static Value continue_chain(Lowering *lowering, const Expr *expr, Value left)
     case EXPR_COMMA:
         return lower_value(lowering, expr->right);
     default: {
-        Value right = lower_value(lowering, expr->right);
+        ValueParts right = lower_value(lowering, expr->right);
         lower_locate(lowering, expr->location);
         return lower_binary(lowering, expr, left, right);
     }
     }
 }
 
-static Value lower_unchained(Lowering *lowering, const Expr *expr)
+static ValueParts lower_unchained(Lowering *lowering, const Expr *expr)
 {
     if (expr->is_lvalue || type_is_aggregate(expr->type)) {
         return lower_read(lowering, expr);
@@ -272,19 +272,19 @@ static Value lower_unchained(Lowering *lowering, const Expr *expr)
         return value_of(lowering, lower_value(lowering, expr->left).parts[expr->offset]);
     case EXPR_STATEMENTS:
         lower_statement(lowering, expr->statements);
-        return expr->left ? lower_value(lowering, expr->left) : (Value){0};
+        return expr->left ? lower_value(lowering, expr->left) : (ValueParts){0};
     default:
         return lower_read(lowering, expr); // a member or an element of a temporary
     }
 }
 
-Value lower_value(Lowering *lowering, const Expr *expr)
+ValueParts lower_value(Lowering *lowering, const Expr *expr)
 {
     size_t bottom = lowering->chain.count;
     for (; expr_chains_left(expr); expr = expr->left) {
         ARRAY_PUSH(lowering->scratch, &lowering->chain, expr);
     }
-    Value value = lower_unchained(lowering, expr);
+    ValueParts value = lower_unchained(lowering, expr);
     while (lowering->chain.count > bottom) {
         value = continue_chain(lowering, lowering->chain.items[--lowering->chain.count], value);
     }

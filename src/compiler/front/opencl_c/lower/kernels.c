@@ -40,9 +40,9 @@ static IrArgument describe_argument(Arena *arena, const Symbol *parameter, uint3
     return argument;
 }
 
-static Value read_value(Lowering *lowering, const Type *type, uint32_t offset)
+static ValueParts read_value(Lowering *lowering, const Type *type, uint32_t offset)
 {
-    Value value = value_create(lowering, type_part_count(type));
+    ValueParts value = value_create(lowering, type_part_count(type));
     for (unsigned i = 0; i < value.count; i++) {
         value.parts[i] = ir_indexed(&lowering->builder, IR_ARGUMENT, type_part(type, i),
                                     offset + type_part_offset(type, i));
@@ -84,7 +84,7 @@ static void read_object(Lowering *lowering, Site target, const Type *type, uint3
     }
 }
 
-static Value read_argument(Lowering *lowering, const Type *type, uint32_t offset)
+static ValueParts read_argument(Lowering *lowering, const Type *type, uint32_t offset)
 {
     if (!type_is_record(type)) {
         return read_value(lowering, type, offset);
@@ -119,7 +119,7 @@ void lower_kernel(Lowering *lowering, Symbol *symbol)
         ARRAY_PUSH(arena, &kernel->arguments, argument);
         kernel->argument_block_size +=
             (uint32_t)align_up(MAX(argument.size, 1), IR_POINTER_SLOT_SIZE);
-        Value value = read_argument(lowering, parameters->items[i]->type, argument.offset);
+        ValueParts value = read_argument(lowering, parameters->items[i]->type, argument.offset);
         for (unsigned part = 0; part < value.count; part++) {
             ARRAY_PUSH(lowering->scratch, &operands, value.parts[part]);
         }

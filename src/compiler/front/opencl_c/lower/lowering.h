@@ -5,10 +5,10 @@
 #include "compiler/ir/builder.h"
 
 // The parts of a scalar, a vector or an image. An aggregate or void has none.
-typedef struct Value {
+typedef struct ValueParts {
     IrInstr **parts;
     unsigned count;
-} Value;
+} ValueParts;
 
 // Memory that holds an object.
 typedef struct Site {
@@ -69,8 +69,8 @@ void lower_kernel(Lowering *lowering, Symbol *symbol);
 
 // memory.c
 
-Value value_create(Lowering *lowering, unsigned count);
-Value value_of(Lowering *lowering, IrInstr *part);
+ValueParts value_create(Lowering *lowering, unsigned count);
+ValueParts value_of(Lowering *lowering, IrInstr *part);
 Site site_at(Site site, int64_t offset);
 // At `bytes`, which is a multiple of `stride`.
 Site site_indexed(Lowering *lowering, Site site, IrInstr *bytes, uint32_t stride);
@@ -78,14 +78,14 @@ IrInstr *site_address(Lowering *lowering, Site site);
 Site lower_temporary(Lowering *lowering, const Type *type);
 Site lower_variable(Lowering *lowering, Symbol *variable);
 Site lower_pointee(IrInstr *pointer, const Type *type);
-Value lower_load(Lowering *lowering, Site site, const Type *type);
-void lower_store(Lowering *lowering, Site site, const Type *type, Value value);
+ValueParts lower_load(Lowering *lowering, Site site, const Type *type);
+void lower_store(Lowering *lowering, Site site, const Type *type, ValueParts value);
 // With no source, it stores zeros.
 void lower_copy(Lowering *lowering, Site target, const Site *source, const Type *type);
 
 // expressions.c
 
-Value lower_value(Lowering *lowering, const Expr *expr);
+ValueParts lower_value(Lowering *lowering, const Expr *expr);
 IrInstr *lower_scalar(Lowering *lowering, const Expr *expr);
 // Of an lvalue or an aggregate. Any other value is put in a temporary.
 Site lower_site(Lowering *lowering, const Expr *expr);
@@ -93,17 +93,18 @@ void lower_into(Lowering *lowering, Site target, const Expr *expr);
 
 // operators.c
 
-Value lower_constant(Lowering *lowering, const Expr *constant);
-Value lower_convert(Lowering *lowering, Value value, const Type *from, const Type *to);
-Value lower_reinterpret(Lowering *lowering, Value value, const Type *from, const Type *to);
-Value lower_negate(Lowering *lowering, Value value, const Type *type);
-Value lower_binary(Lowering *lowering, const Expr *expr, Value left, Value right);
+ValueParts lower_constant(Lowering *lowering, const Expr *constant);
+ValueParts lower_convert(Lowering *lowering, ValueParts value, const Type *from, const Type *to);
+ValueParts lower_reinterpret(Lowering *lowering, ValueParts value, const Type *from,
+                             const Type *to);
+ValueParts lower_negate(Lowering *lowering, ValueParts value, const Type *type);
+ValueParts lower_binary(Lowering *lowering, const Expr *expr, ValueParts left, ValueParts right);
 
 // calls.c
 
-Value lower_call(Lowering *lowering, const Expr *expr);
+ValueParts lower_call(Lowering *lowering, const Expr *expr);
 Site lower_call_in_memory(Lowering *lowering, const Expr *expr);
-Value lower_intrinsic(Lowering *lowering, const Expr *expr);
+ValueParts lower_intrinsic(Lowering *lowering, const Expr *expr);
 
 // statements.c
 

@@ -7,14 +7,14 @@ enum {
     LARGEST_COPY_BY_FIELDS = 4096, // bytes of a struct
 };
 
-Value value_create(Lowering *lowering, unsigned count)
+ValueParts value_create(Lowering *lowering, unsigned count)
 {
-    return (Value){arena_alloc(lowering->scratch, count * sizeof(IrInstr *)), count};
+    return (ValueParts){arena_alloc(lowering->scratch, count * sizeof(IrInstr *)), count};
 }
 
-Value value_of(Lowering *lowering, IrInstr *part)
+ValueParts value_of(Lowering *lowering, IrInstr *part)
 {
-    Value value = value_create(lowering, 1);
+    ValueParts value = value_create(lowering, 1);
     value.parts[0] = part;
     return value;
 }
@@ -97,10 +97,10 @@ static Site part_site(Site site, const Type *type, unsigned index)
     return site_at(site, type_part_offset(type, site.components ? site.components[index] : index));
 }
 
-Value lower_load(Lowering *lowering, Site site, const Type *type)
+ValueParts lower_load(Lowering *lowering, Site site, const Type *type)
 {
     IrBuilder *builder = &lowering->builder;
-    Value value = value_create(lowering, type_part_count(type));
+    ValueParts value = value_create(lowering, type_part_count(type));
     for (unsigned i = 0; i < value.count; i++) {
         Site part = part_site(site, type, i);
         bool is_bool = type->kind == TYPE_BOOL;
@@ -113,7 +113,7 @@ Value lower_load(Lowering *lowering, Site site, const Type *type)
     return value;
 }
 
-void lower_store(Lowering *lowering, Site site, const Type *type, Value value)
+void lower_store(Lowering *lowering, Site site, const Type *type, ValueParts value)
 {
     IrBuilder *builder = &lowering->builder;
     for (unsigned i = 0; i < value.count; i++) {
@@ -171,9 +171,9 @@ static void copy_run(Lowering *lowering, Site target, const Site *source, const 
     }
 }
 
-static Value zero_value(Lowering *lowering, const Type *type)
+static ValueParts zero_value(Lowering *lowering, const Type *type)
 {
-    Value value = value_create(lowering, type_part_count(type));
+    ValueParts value = value_create(lowering, type_part_count(type));
     for (unsigned i = 0; i < value.count; i++) {
         value.parts[i] = ir_constant(lowering->builder.function, type_part(type, i), 0);
     }

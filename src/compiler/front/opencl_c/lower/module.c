@@ -175,7 +175,7 @@ static void lower_parameters(Lowering *lowering, const Type *signature)
             parameter->address = next_parameter(lowering, &index);
             continue;
         }
-        Value value = value_create(lowering, type_part_count(parameter->type));
+        ValueParts value = value_create(lowering, type_part_count(parameter->type));
         for (unsigned part = 0; part < value.count; part++) {
             value.parts[part] = next_parameter(lowering, &index);
         }
@@ -214,7 +214,7 @@ static void lower_function(Lowering *lowering, Symbol *symbol)
     lower_parameters(lowering, symbol->type);
     lower_body(lowering, source->body, source->end);
     if (function->return_type != IR_VOID) {
-        Value result = lower_load(lowering, lowering->result, symbol->type->element);
+        ValueParts result = lower_load(lowering, lowering->result, symbol->type->element);
         ir_build(&lowering->builder, IR_RETURN, IR_VOID, 1, result.parts);
     }
     if (lowering->label_count > 0) {

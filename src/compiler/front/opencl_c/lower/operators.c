@@ -2,9 +2,9 @@
 #include "compiler/front/opencl_c/arithmetic.h"
 #include "compiler/front/opencl_c/lower/lowering.h"
 
-Value lower_constant(Lowering *lowering, const Expr *constant)
+ValueParts lower_constant(Lowering *lowering, const Expr *constant)
 {
-    Value value = value_create(lowering, type_width(constant->type));
+    ValueParts value = value_create(lowering, type_width(constant->type));
     for (unsigned i = 0; i < value.count; i++) {
         value.parts[i] = ir_constant(lowering->builder.function, type_part(constant->type, 0),
                                      expr_lane(constant, i));
@@ -61,15 +61,15 @@ static IrInstr *convert_lane(Lowering *lowering, IrInstr *part, const Type *from
     return call_library(lowering, "__half_from_float", convert_part(builder, part, from, single));
 }
 
-Value lower_convert(Lowering *lowering, Value value, const Type *from, const Type *to)
+ValueParts lower_convert(Lowering *lowering, ValueParts value, const Type *from, const Type *to)
 {
     if (to->kind == TYPE_VOID) {
-        return (Value){0};
+        return (ValueParts){0};
     }
     if (to->kind == TYPE_IMAGE) {
         return value;
     }
-    Value result = value_create(lowering, type_width(to));
+    ValueParts result = value_create(lowering, type_width(to));
     for (unsigned i = 0; i < result.count; i++) {
         result.parts[i] =
             i < value.count ? convert_lane(lowering, value.parts[i], type_lane(from), type_lane(to))
@@ -79,7 +79,7 @@ Value lower_convert(Lowering *lowering, Value value, const Type *from, const Typ
 }
 
 // Part `index` as an integer. A vector of three has a fourth, which is zero.
-static IrInstr *part_bits(IrBuilder *builder, Value value, unsigned index, unsigned size)
+static IrInstr *part_bits(IrBuilder *builder, ValueParts value, unsigned index, unsigned size)
 {
     IrType type = ir_integer_type(8 * size);
     return index < value.count ? ir_reinterpret(builder, type, value.parts[index])
@@ -87,7 +87,7 @@ static IrInstr *part_bits(IrBuilder *builder, Value value, unsigned index, unsig
 }
 
 // The `size` bytes at `offset` of a value whose parts have `part_size`, little-endian.
-static IrInstr *bits_at(IrBuilder *builder, Value value, unsigned part_size, unsigned offset,
+static IrInstr *bits_at(IrBuilder *builder, ValueParts value, unsigned part_size, unsigned offset,
                         unsigned size)
 {
     IrType type = ir_integer_type(8 * size);
@@ -104,12 +104,12 @@ static IrInstr *bits_at(IrBuilder *builder, Value value, unsigned part_size, uns
     return bits;
 }
 
-Value lower_reinterpret(Lowering *lowering, Value value, const Type *from, const Type *to)
+ValueParts lower_reinterpret(Lowering *lowering, ValueParts value, const Type *from, const Type *to)
 {
     IrBuilder *builder = &lowering->builder;
     unsigned size = type_lane(to)->size;
     unsigned part_size = type_lane(from)->size;
-    Value result = value_create(lowering, type_width(to));
+    ValueParts result = value_create(lowering, type_width(to));
     for (unsigned i = 0; i < result.count; i++) {
         IrInstr *bits = size == part_size && i < value.count
                             ? value.parts[i]
@@ -119,10 +119,10 @@ Value lower_reinterpret(Lowering *lowering, Value value, const Type *from, const
     return result;
 }
 
-Value lower_negate(Lowering *lowering, Value value, const Type *type)
+ValueParts lower_negate(Lowering *lowering, ValueParts value, const Type *type)
 {
     IrBuilder *builder = &lowering->builder;
-    Value result = value_create(lowering, value.count);
+    ValueParts result = value_create(lowering, value.count);
     for (unsigned i = 0; i < value.count; i++) {
         IrInstr *part = value.parts[i];
         if (type_has_half_lanes(type)) {
@@ -166,7 +166,7 @@ static IrInstr *half_operation(Lowering *lowering, IrOp op, IrInstr *a, IrInstr 
     return result->type == IR_BOOL ? result : call_library(lowering, "__half_from_float", result);
 }
 
-Value lower_binary(Lowering *lowering, const Expr *expr, Value left, Value right)
+ValueParts lower_binary(Lowering *lowering, const Expr *expr, ValueParts left, ValueParts right)
 {
     IrBuilder *builder = &lowering->builder;
     if (expr->kind == EXPR_OFFSET) {
@@ -175,7 +175,7 @@ Value lower_binary(Lowering *lowering, const Expr *expr, Value left, Value right
     Operation operation = arithmetic_operation(expr->op, type_lane(expr->left->type));
     bool contracts = expr->may_contract && (operation.op == IR_FADD || operation.op == IR_FSUB) &&
                      (is_product(expr->left) || is_product(expr->right));
-    Value result = value_create(lowering, left.count);
+    ValueParts result = value_create(lowering, left.count);
     for (unsigned i = 0; i < result.count; i++) {
         IrInstr *a = (operation.swaps_operands ? right : left).parts[i];
         IrInstr *b = (operation.swaps_operands ? left : right).parts[i];

@@ -105,7 +105,7 @@ static inline S64 signed_quotient_64(S64 a, S64 b)
     __attribute__((unused)) const Operand c = (form)&4 ? c_lanes[lane] : c_scalar
 
 #define SCALAR_HANDLER(name, Result, Operand, expression)                                          \
-    static const Step *name##_0(const Step *step, uint8_t *frame)                                  \
+    static const InterpreterStep *name##_0(const InterpreterStep *step, uint8_t *frame)            \
     {                                                                                              \
         FIND_OPERANDS(Operand, 0);                                                                 \
         READ_LANE(Operand, 0, 0);                                                                  \
@@ -114,7 +114,7 @@ static inline S64 signed_quotient_64(S64 a, S64 b)
     }
 
 #define VECTOR_HANDLER(name, form, Result, Operand, expression)                                    \
-    static const Step *name##_##form(const Step *step, uint8_t *frame)                             \
+    static const InterpreterStep *name##_##form(const InterpreterStep *step, uint8_t *frame)       \
     {                                                                                              \
         FIND_OPERANDS(Operand, 0);                                                                 \
         Result *result = register_at(frame, step->result);                                         \
@@ -130,7 +130,7 @@ static inline S64 signed_quotient_64(S64 a, S64 b)
     }
 
 #define TEST_HANDLER(name, form, Word, Operand, expression)                                        \
-    static const Step *name##_##form(const Step *step, uint8_t *frame)                             \
+    static const InterpreterStep *name##_##form(const InterpreterStep *step, uint8_t *frame)       \
     {                                                                                              \
         FIND_OPERANDS(Operand, 0);                                                                 \
         LaneSet *result = register_at(frame, step->result);                                        \
@@ -147,7 +147,8 @@ static inline S64 signed_quotient_64(S64 a, S64 b)
     }
 
 #define SELECT_HANDLER(form, Word)                                                                 \
-    static const Step *select_##Word##_##form(const Step *step, uint8_t *frame)                    \
+    static const InterpreterStep *select_##Word##_##form(const InterpreterStep *step,              \
+                                                         uint8_t *frame)                           \
     {                                                                                              \
         FIND_OPERANDS(Word, 1);                                                                    \
         const LaneSet *condition = register_at(frame, step->operands[0]);                          \
@@ -170,7 +171,7 @@ static inline S64 signed_quotient_64(S64 a, S64 b)
     SELECT_HANDLER(3, Word)                                                                        \
     SELECT_HANDLER(5, Word)                                                                        \
     SELECT_HANDLER(7, Word)                                                                        \
-    static const Step *select_##Word##_0(const Step *step, uint8_t *frame)                         \
+    static const InterpreterStep *select_##Word##_0(const InterpreterStep *step, uint8_t *frame)   \
     {                                                                                              \
         const U32 *condition = register_at(frame, step->operands[0]);                              \
         const Word *chosen = register_at(frame, step->operands[*condition ? 1 : 2]);               \
@@ -180,7 +181,7 @@ static inline S64 signed_quotient_64(S64 a, S64 b)
 
 // Here `a`, `b` and `c` are the words of a block.
 #define BOOL_HANDLER(name, expression)                                                             \
-    static const Step *name##_bool(const Step *step, uint8_t *frame)                               \
+    static const InterpreterStep *name##_bool(const InterpreterStep *step, uint8_t *frame)         \
     {                                                                                              \
         FIND_OPERANDS(U32, 0);                                                                     \
         LaneSet *result = register_at(frame, step->result);                                        \
@@ -204,7 +205,7 @@ BOOL_HANDLER(xor, (a ^ b))
 BOOL_HANDLER(select, (a & b) | (~a & c))
 
 // The one op whose operands differ in width. Vectors extend the offset first.
-static const Step *offset_scalar(const Step *step, uint8_t *frame)
+static const InterpreterStep *offset_scalar(const InterpreterStep *step, uint8_t *frame)
 {
     const U64 *pointer = register_at(frame, step->operands[0]);
     const S32 *offset = register_at(frame, step->operands[1]);

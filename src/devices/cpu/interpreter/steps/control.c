@@ -4,7 +4,7 @@
 #include "compiler/ir/evaluate.h"
 #include "devices/cpu/interpreter/steps/steps.h"
 
-static const Step *jump_when(const Step *step, bool condition)
+static const InterpreterStep *jump_when(const InterpreterStep *step, bool condition)
 {
     if (condition) {
         return step + step->immediate;
@@ -12,53 +12,54 @@ static const Step *jump_when(const Step *step, bool condition)
     return step + 1;
 }
 
-static uint32_t scalar_operand(const Step *step, uint8_t *frame, unsigned index)
+static uint32_t scalar_operand(const InterpreterStep *step, uint8_t *frame, unsigned index)
 {
     return *(const uint32_t *)register_at(frame, step->operands[index]);
 }
 
-const Step *step_end(const Step *step, uint8_t *frame)
+const InterpreterStep *step_end(const InterpreterStep *step, uint8_t *frame)
 {
     (void)step;
     (void)frame;
     return NULL;
 }
 
-const Step *step_fence(const Step *step, uint8_t *frame)
+const InterpreterStep *step_fence(const InterpreterStep *step, uint8_t *frame)
 {
     (void)frame;
     atomic_thread_fence(memory_order_seq_cst);
     return step + 1;
 }
 
-const Step *step_jump(const Step *step, uint8_t *frame)
+const InterpreterStep *step_jump(const InterpreterStep *step, uint8_t *frame)
 {
     (void)frame;
     return jump_when(step, true);
 }
 
-const Step *step_jump_if(const Step *step, uint8_t *frame)
+const InterpreterStep *step_jump_if(const InterpreterStep *step, uint8_t *frame)
 {
     return jump_when(step, scalar_operand(step, frame, 0) != 0);
 }
 
-const Step *step_jump_unless(const Step *step, uint8_t *frame)
+const InterpreterStep *step_jump_unless(const InterpreterStep *step, uint8_t *frame)
 {
     return jump_when(step, scalar_operand(step, frame, 0) == 0);
 }
 
-const Step *step_jump_if_no_lanes(const Step *step, uint8_t *frame)
+const InterpreterStep *step_jump_if_no_lanes(const InterpreterStep *step, uint8_t *frame)
 {
     return jump_when(step, mask_of(step, frame)->blocks == 0);
 }
 
-const Step *step_copy_mask(const Step *step, uint8_t *frame)
+const InterpreterStep *step_copy_mask(const InterpreterStep *step, uint8_t *frame)
 {
     *(LaneSet *)register_at(frame, step->result) = *mask_of(step, frame);
     return step + 1;
 }
 
-static inline const Step *split_mask(const Step *step, uint8_t *frame, uint32_t flip, bool removes)
+static inline const InterpreterStep *split_mask(const InterpreterStep *step, uint8_t *frame,
+                                                uint32_t flip, bool removes)
 {
     LaneSet *mask = mask_of(step, frame);
     LaneSet *result = register_at(frame, step->result);
@@ -83,22 +84,22 @@ static inline const Step *split_mask(const Step *step, uint8_t *frame, uint32_t 
     return jump_when(step, chosen_blocks == 0);
 }
 
-const Step *step_enter_if(const Step *step, uint8_t *frame)
+const InterpreterStep *step_enter_if(const InterpreterStep *step, uint8_t *frame)
 {
     return split_mask(step, frame, 0, false);
 }
 
-const Step *step_enter_unless(const Step *step, uint8_t *frame)
+const InterpreterStep *step_enter_unless(const InterpreterStep *step, uint8_t *frame)
 {
     return split_mask(step, frame, WHOLE_BLOCK, false);
 }
 
-const Step *step_leave_if(const Step *step, uint8_t *frame)
+const InterpreterStep *step_leave_if(const InterpreterStep *step, uint8_t *frame)
 {
     return split_mask(step, frame, 0, true);
 }
 
-const Step *step_leave_unless(const Step *step, uint8_t *frame)
+const InterpreterStep *step_leave_unless(const InterpreterStep *step, uint8_t *frame)
 {
     return split_mask(step, frame, WHOLE_BLOCK, true);
 }
@@ -109,7 +110,7 @@ static size_t first_live_lane(const LaneSet *mask)
     return block * BLOCK_LANES + lowest_bit(mask->words[block]);
 }
 
-const Step *step_extract_32(const Step *step, uint8_t *frame)
+const InterpreterStep *step_extract_32(const InterpreterStep *step, uint8_t *frame)
 {
     size_t lane = first_live_lane(mask_of(step, frame));
     const uint32_t *lanes = register_at(frame, step->operands[0]);
@@ -118,7 +119,7 @@ const Step *step_extract_32(const Step *step, uint8_t *frame)
     return step + 1;
 }
 
-const Step *step_extract_64(const Step *step, uint8_t *frame)
+const InterpreterStep *step_extract_64(const InterpreterStep *step, uint8_t *frame)
 {
     size_t lane = first_live_lane(mask_of(step, frame));
     const uint64_t *lanes = register_at(frame, step->operands[0]);
@@ -128,7 +129,7 @@ const Step *step_extract_64(const Step *step, uint8_t *frame)
     return step + 1;
 }
 
-const Step *step_extract_bool(const Step *step, uint8_t *frame)
+const InterpreterStep *step_extract_bool(const InterpreterStep *step, uint8_t *frame)
 {
     size_t lane = first_live_lane(mask_of(step, frame));
     const LaneSet *lanes = register_at(frame, step->operands[0]);
@@ -137,7 +138,7 @@ const Step *step_extract_bool(const Step *step, uint8_t *frame)
     return step + 1;
 }
 
-const Step *step_lane_numbers(const Step *step, uint8_t *frame)
+const InterpreterStep *step_lane_numbers(const InterpreterStep *step, uint8_t *frame)
 {
     const uint64_t *size = ((const FrameHeader *)frame)->batch_size;
     uint32_t *result = register_at(frame, step->result);
@@ -148,7 +149,7 @@ const Step *step_lane_numbers(const Step *step, uint8_t *frame)
     return step + 1;
 }
 
-const Step *step_lane_coordinates(const Step *step, uint8_t *frame)
+const InterpreterStep *step_lane_coordinates(const InterpreterStep *step, uint8_t *frame)
 {
     const uint64_t *size = ((const FrameHeader *)frame)->batch_size;
     uint32_t *result = register_at(frame, step->result);
@@ -163,7 +164,7 @@ const Step *step_lane_coordinates(const Step *step, uint8_t *frame)
     return step + 1;
 }
 
-static void call_libm(const Step *step, uint8_t *frame, size_t lane)
+static void call_libm(const InterpreterStep *step, uint8_t *frame, size_t lane)
 {
     const double *a = register_at(frame, step->operands[0]);
     const double *b = register_at(frame, step->operands[1]);
@@ -171,13 +172,13 @@ static void call_libm(const Step *step, uint8_t *frame, size_t lane)
     result[lane] = ir_call_libm((IrLibm)step->immediate, a[lane], b[lane]);
 }
 
-const Step *step_libm_scalar(const Step *step, uint8_t *frame)
+const InterpreterStep *step_libm_scalar(const InterpreterStep *step, uint8_t *frame)
 {
     call_libm(step, frame, 0);
     return step + 1;
 }
 
-const Step *step_libm_vector(const Step *step, uint8_t *frame)
+const InterpreterStep *step_libm_vector(const InterpreterStep *step, uint8_t *frame)
 {
     const LaneSet *mask = mask_of(step, frame);
     for (uint32_t blocks = mask->blocks; blocks; blocks &= blocks - 1) {

@@ -60,8 +60,8 @@ SPECIALIZED uintptr_t sign_extend(uint32_t offset)
     return (uintptr_t)(intptr_t)(int32_t)offset;
 }
 
-SPECIALIZED Access describe(const Step *step, uint8_t *frame, AddressMode mode, size_t size,
-                            bool is_store)
+SPECIALIZED Access describe(const InterpreterStep *step, uint8_t *frame, AddressMode mode,
+                            size_t size, bool is_store)
 {
     Access access = {
         .mode = mode,
@@ -335,8 +335,8 @@ SPECIALIZED void prefetch_block(const Access *access, size_t first)
     }
 }
 
-SPECIALIZED const Step *move_lanes(const Step *step, uint8_t *frame, AddressMode mode, size_t size,
-                                   bool is_store)
+SPECIALIZED const InterpreterStep *move_lanes(const InterpreterStep *step, uint8_t *frame,
+                                              AddressMode mode, size_t size, bool is_store)
 {
     const Access access = describe(
         step, frame, mode == ADDRESS_STREAMED ? ADDRESS_CONSECUTIVE : mode, size, is_store);
@@ -379,8 +379,8 @@ SPECIALIZED uint64_t update_unshared(void *address, IrAtomic kind, size_t size,
     return old;
 }
 
-SPECIALIZED void update_lanes(const Step *step, uint8_t *frame, IrAtomic kind, size_t size,
-                              bool is_shared)
+SPECIALIZED void update_lanes(const InterpreterStep *step, uint8_t *frame, IrAtomic kind,
+                              size_t size, bool is_shared)
 {
     const Access access = describe(step, frame, ADDRESS_POINTERS, size, false);
     const uint8_t *values = register_at(frame, step->operands[ACCESS_VALUE]);
@@ -401,7 +401,8 @@ SPECIALIZED void update_lanes(const Step *step, uint8_t *frame, IrAtomic kind, s
     }
 }
 
-SPECIALIZED const Step *run_atomic(const Step *step, uint8_t *frame, size_t size, bool is_shared)
+SPECIALIZED const InterpreterStep *run_atomic(const InterpreterStep *step, uint8_t *frame,
+                                              size_t size, bool is_shared)
 {
     if (step->index_scale == IR_ATOMIC_ADD) {
         update_lanes(step, frame, IR_ATOMIC_ADD, size, is_shared);
@@ -415,7 +416,7 @@ SPECIALIZED const Step *run_atomic(const Step *step, uint8_t *frame, size_t size
 }
 
 #define HANDLER(name, call)                                                                        \
-    static const Step *name(const Step *step, uint8_t *frame)                                      \
+    static const InterpreterStep *name(const InterpreterStep *step, uint8_t *frame)                \
     {                                                                                              \
         return call;                                                                               \
     }

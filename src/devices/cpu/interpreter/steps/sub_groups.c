@@ -8,7 +8,7 @@ static uint32_t live_lanes(const LaneSet *mask, size_t block)
     return block < MAX_BLOCKS && (mask->blocks >> block & 1) ? mask->words[block] : 0;
 }
 
-const Step *step_shuffle(const Step *step, uint8_t *frame)
+const InterpreterStep *step_shuffle(const InterpreterStep *step, uint8_t *frame)
 {
     const LaneSet *mask = mask_of(step, frame);
     const uint32_t *values = register_at(frame, step->operands[0]);
@@ -39,7 +39,7 @@ static uint32_t votes_of(const LaneSet *mask, const uint32_t *values, size_t fir
     return votes;
 }
 
-const Step *step_ballot(const Step *step, uint8_t *frame)
+const InterpreterStep *step_ballot(const InterpreterStep *step, uint8_t *frame)
 {
     const LaneSet *mask = mask_of(step, frame);
     const uint32_t *values = register_at(frame, step->operands[0]);
