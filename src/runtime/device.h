@@ -70,8 +70,6 @@ typedef struct DeviceOps {
     // Before any of the others, and after them all. Starting may fail.
     cl_int (*start)(Device *device, DeviceError *error);
     void (*stop)(Device *device);
-    // At exit, if buffers keep it from being stopped: it ends its own threads. May be NULL.
-    void (*rest)(Device *device);
 
     // May return before the work is done. Nothing of `launch` is used after it returns.
     cl_int (*launch)(Device *device, const Launch *launch, DeviceError *error);

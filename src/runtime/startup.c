@@ -31,9 +31,6 @@ static void stop(Executor *executor, void *context)
     if (executor->is_started && ops->finish) {
         ops->finish(&executor->device, &(DeviceError){0});
     }
-    if (executor->is_started && ops->rest) {
-        ops->rest(&executor->device);
-    }
 }
 
 // Needs the lock. Returns whether no other thread is inside the device any more.

@@ -203,16 +203,6 @@ static void a_freed_gap_is_used_again(void **state)
     }
 }
 
-static void a_heartbeat_leaves_the_devices_context_alone(void **state)
-{
-    (void)state;
-    Heartbeat *heartbeat = heartbeat_start();
-    assert_non_null(heartbeat);
-    heartbeat_note_work(heartbeat);
-    compare("stencil", plain);
-    heartbeat_stop(heartbeat);
-}
-
 static void load_module(Arena *arena, void *path)
 {
     module = compile_file(arena, path);
@@ -233,7 +223,6 @@ static int run_device_tests(void)
         TEST(a_loop_is_either_finished_or_undone),
         TEST(gathering_keeps_contents_or_says_why_not),
         TEST(a_freed_gap_is_used_again),
-        TEST(a_heartbeat_leaves_the_devices_context_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

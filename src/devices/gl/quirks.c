@@ -12,7 +12,7 @@ static const struct {
     {"SwiftShader", {GL_QUIRK_SOFTWARE, 0x1ae0, 4, 2, 1}},
     {"NVIDIA",
      {GL_QUIRK_BARRIER_ORDERS_SHARED | GL_QUIRK_WRAPPING_INDICES | GL_QUIRK_PLAIN_TESTS |
-          GL_QUIRK_DOZES | GL_QUIRK_OVERLAPS_DISPATCHES,
+          GL_QUIRK_OVERLAPS_DISPATCHES,
       0x10de, 32, 32, 16}},
     {"AMD", {0, 0x1002, 64, 16, 16}},
     {"Intel", {0, 0x8086, 16, 24, 4}},

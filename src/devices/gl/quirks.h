@@ -10,9 +10,8 @@ typedef enum GlQuirk {
     GL_QUIRK_BARRIER_ORDERS_SHARED = 1 << 3,
     GL_QUIRK_WRAPPING_INDICES = 1 << 4,
     GL_QUIRK_PLAIN_TESTS = 1 << 5,
-    GL_QUIRK_DOZES = 1 << 6, // see heartbeat.h
     // Dispatches run side by side until a flush, and the system can interrupt them without one.
-    GL_QUIRK_OVERLAPS_DISPATCHES = 1 << 7,
+    GL_QUIRK_OVERLAPS_DISPATCHES = 1 << 6,
 } GlQuirk;
 
 typedef struct GlQuirks {

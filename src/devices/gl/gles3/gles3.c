@@ -36,7 +36,6 @@ const CompileTarget gles3_compile_target = {
 
 static void close_gpu(Gpu *gpu)
 {
-    heartbeat_stop(gpu->heartbeat);
     storage_release_all(gpu);
     gl_close(&gpu->gl);
     heap_free(gpu);
@@ -77,9 +76,6 @@ static cl_int start(Device *device, DeviceError *error)
     if (!gpu) {
         return CL_DEVICE_NOT_AVAILABLE;
     }
-    if ((gpu->quirks.flags & GL_QUIRK_DOZES) && !gl_contexts_are_lent()) {
-        gpu->heartbeat = heartbeat_start();
-    }
     if (gpu->facts.compiles_in_background) {
         gpu->gl.MaxShaderCompilerThreadsKHR(MAX(settings()->threads / 2, 1));
     }
@@ -95,18 +91,9 @@ static void stop(Device *device)
     device->state = NULL;
 }
 
-static void rest(Device *device)
-{
-    Gpu *gpu = device->state;
-    heartbeat_stop(gpu->heartbeat);
-    gpu->heartbeat = NULL;
-}
-
 static cl_int launch(Device *device, const Launch *request, DeviceError *error)
 {
-    Gpu *gpu = device->state;
-    heartbeat_note_work(gpu->heartbeat);
-    return kernel_launch(gpu, request, error);
+    return kernel_launch(device->state, request, error);
 }
 
 static cl_int finish(Device *device, DeviceError *error)
@@ -139,9 +126,7 @@ static void release(Device *device, DeviceStorage *storage)
 static cl_int upload(Device *device, DeviceStorage *to, size_t offset, const void *from,
                      size_t size, DeviceError *error)
 {
-    Gpu *gpu = device->state;
-    heartbeat_note_work(gpu->heartbeat);
-    return storage_upload(gpu, to, offset, from, size, error);
+    return storage_upload(device->state, to, offset, from, size, error);
 }
 
 static cl_int download(Device *device, void *to, DeviceStorage *from, size_t offset, size_t size,
@@ -159,7 +144,6 @@ static cl_int copy(Device *device, DeviceStorage *to, size_t to_offset, DeviceSt
 static const DeviceOps ops = {
     .start = start,
     .stop = stop,
-    .rest = rest,
     .launch = launch,
     .finish = finish,
     .is_lost = is_lost,

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "compiler/shader/glsl/compute_shader.h"
-#include "devices/gl/heartbeat.h"
 #include "devices/gpu/slicer.h"
 
 // What is known of the driver, after ANYCL_GLES_LIMITS. It is cached as bytes.
@@ -32,7 +31,6 @@ typedef struct Gpu {
     GpuFacts facts;
     GlQuirks quirks;
     Slicer slicer;
-    Heartbeat *heartbeat;
 
     struct Slab *slabs;
     GLuint upload_staging;
