@@ -106,7 +106,7 @@ static const char *read_cache_folder(void)
 static void read_settings(void)
 {
     static const char *const jit_modes[] = {
-        [JIT_BACKGROUND] = "on", [JIT_OFF] = "off", [JIT_SYNC] = "sync"};
+        [JIT_BACKGROUND] = "on", [JIT_OFF] = "off", [JIT_SYNC] = "sync", [JIT_ONLY] = "only"};
     static const char *const switches[] = {"on", "off"};
     static const char *const limits[] = {"driver", "minimum"};
     static const char *const tunings[] = {"timed", "random"};

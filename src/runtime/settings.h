@@ -7,6 +7,7 @@ typedef enum JitMode {
     JIT_BACKGROUND,
     JIT_OFF,
     JIT_SYNC,
+    JIT_ONLY, // as JIT_SYNC, but a launch fails if it has no native code
 } JitMode;
 
 // As cl_gl_source_anycl in anycl/embed.h. All NULL if the application gave none.

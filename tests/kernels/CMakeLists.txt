@@ -27,8 +27,8 @@ endfunction()
 add_kernel_tests(unoptimized "run_kernels;--options;-cl-opt-disable" ANYCL_DEVICES=cpu ANYCL_JIT=off)
 add_kernel_tests(interpreter run_kernels ANYCL_DEVICES=cpu ANYCL_JIT=off ANYCL_THREADS=3)
 add_kernel_tests(generic "run_kernels;--options;-cl-std=CL3.0" ANYCL_DEVICES=cpu ANYCL_JIT=off)
-add_kernel_tests(native run_kernels ANYCL_DEVICES=cpu ANYCL_JIT=sync)
-add_kernel_tests(native_tactics run_kernels ANYCL_DEVICES=cpu ANYCL_JIT=sync ANYCL_CPU_TUNING=random)
+add_kernel_tests(native run_kernels ANYCL_DEVICES=cpu ANYCL_JIT=only)
+add_kernel_tests(native_tactics run_kernels ANYCL_DEVICES=cpu ANYCL_JIT=only ANYCL_CPU_TUNING=random)
 add_kernel_tests(gles3 run_kernels ANYCL_DEVICES=gles3 ANYCL_FALLBACK=off)
 add_kernel_tests(gles3_minimum run_kernels ANYCL_DEVICES=gles3 ANYCL_FALLBACK=off
                  ANYCL_GLES_LIMITS=minimum)
@@ -50,7 +50,7 @@ add_dependencies(thread_tests run_kernels anycl_driver)
 if(NOT CMAKE_CROSSCOMPILING)
   list(FILTER kernel_files INCLUDE REGEX "/(barriers|denormals_flushed|non_uniform)[.]cl$")
 endif()
-add_kernel_tests(precompiled run_kernels ANYCL_DEVICES=cpu ANYCL_JIT=sync ANYCL_LOG=info
+add_kernel_tests(precompiled run_kernels ANYCL_DEVICES=cpu ANYCL_JIT=only ANYCL_LOG=info
                  TEST_PRECOMPILE=1 ${precompiling})
 set_tests_properties(kernels.precompiled PROPERTIES LABELS unsanitized
                      FAIL_REGULAR_EXPRESSION "${not_precompiled}")

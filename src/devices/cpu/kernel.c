@@ -114,7 +114,7 @@ static void look_for_native_code(CpuKernel *kernel, KernelCode *code)
     if (code->precompiled) {
         log_message(LOG_DEBUG, "cpu: `%s` runs as native code from its program binary",
                     code->kernel->kernel->name);
-    } else if (!code->native && mode == JIT_SYNC) {
+    } else if (!code->native && (mode == JIT_SYNC || mode == JIT_ONLY)) {
         ask_for_native_code(code);
     }
     if (code->native) {

@@ -15,6 +15,7 @@
 #include "devices/cpu/kernel.h"
 #include "devices/cpu/machine.h"
 #include "devices/cpu/pool.h"
+#include "runtime/settings.h"
 #include "support/heap.h"
 
 enum {
@@ -142,6 +143,11 @@ static cl_int choose_engine(Job *job, DeviceError *error)
     if (job->native) {
         job->program = NULL;
         scratch_size = job->native->scratch_size + job->native->scratch_per_item * job->group_items;
+    } else if (settings()->jit == JIT_ONLY) {
+        snprintf(error->reason, sizeof error->reason,
+                 "kernel '%s' has no native code, and ANYCL_JIT is 'only'",
+                 job->launch->kernel->kernel->name);
+        return CL_OUT_OF_RESOURCES;
     } else {
         cl_int status = kernel_code_program(job->code, &job->range, &job->program, error);
         if (status != CL_SUCCESS) {

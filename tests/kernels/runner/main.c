@@ -289,5 +289,5 @@ int main(int argc, char **argv)
     clReleaseContext(runner.context);
     printf("%s: %u passed, %u failed, %u skipped\n", runner.device_name, runner.passed,
            runner.failed, runner.skipped);
-    return runner.failed > 0;
+    return runner.failed > 0 || runner.passed == 0;
 }
