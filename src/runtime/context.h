@@ -34,7 +34,7 @@ struct _cl_context {
     cl_device_svm_capabilities svm_of_any_device;
     cl_device_svm_capabilities svm_of_all_devices;
     void *svm_allocations;       // see svm.c
-    atomic_uint large_svm_count; // of those that rule out Variant.narrow_offsets
+    atomic_uint large_svm_count; // of those that rule out LaunchFacts.narrow_offsets
     DestructorStack destructors;
 };
 

@@ -56,7 +56,7 @@ typedef struct Launch {
     // `memory` and `terms` go on past the arguments, with the SVM allocations that the program has
     // declared. The kernel reaches those through pointers that it finds in memory.
     size_t indirect_count;
-    bool may_reach_large_memory; // too large for Variant.narrow_offsets
+    bool may_reach_large_memory; // too large for LaunchFacts.narrow_offsets
 } Launch;
 
 // Why something failed, in a sentence for the user.

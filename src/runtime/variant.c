@@ -25,8 +25,8 @@ static uint32_t argument_word(const Launch *launch, size_t offset)
 
 static void add_word(Variant *variant, size_t offset, uint32_t mask, uint32_t bits)
 {
-    if (variant->known_word_count < VARIANT_KNOWN_WORD_LIMIT) {
-        variant->known_words[variant->known_word_count++] =
+    if (variant->launch.known_word_count < VARIANT_KNOWN_WORD_LIMIT) {
+        variant->launch.known_words[variant->launch.known_word_count++] =
             (KnownWord){(uint32_t)offset, mask, bits};
     }
 }
@@ -98,20 +98,20 @@ static bool is_in_global_memory(const IrArgument *argument)
 static void describe_memory(Variant *variant, const Launch *launch)
 {
     const IrKernel *kernel = launch->kernel->kernel;
-    variant->narrow_offsets = !launch->may_reach_large_memory;
-    variant->distinct_buffers = true;
+    variant->launch.narrow_offsets = !launch->may_reach_large_memory;
+    variant->launch.distinct_buffers = true;
     for (size_t i = 0; i < kernel->arguments.count; i++) {
         if (!is_in_global_memory(&kernel->arguments.items[i])) {
             continue;
         }
         if (launch->memory[i].size > VARIANT_NARROW_OBJECT_SIZE) {
-            variant->narrow_offsets = false;
+            variant->launch.narrow_offsets = false;
         }
         for (size_t j = 0; j < i; j++) {
             if (is_in_global_memory(&kernel->arguments.items[j]) &&
                 (launch->may_write[i] || launch->may_write[j]) &&
                 overlap(&launch->memory[i], &launch->memory[j])) {
-                variant->distinct_buffers = false;
+                variant->launch.distinct_buffers = false;
             }
         }
     }
@@ -129,22 +129,22 @@ void variant_for_launch(Variant *variant, const Launch *launch, const size_t loc
                         const VariantPolicy *policy)
 {
     *variant = (Variant){
-        .traits = policy->traits,
-        .sub_group_size = (uint8_t)launch->kernel->sub_group_size,
-        .dimensions = (uint8_t)launch->dimensions,
-        .zero_offset = true,
-        .whole_range = !launch->rest || !launch->kernel->kernel->reads_range_rest,
-        .narrow_ids = true,
-        .unoptimized = launch->kernel->options && launch->kernel->options->opt_disable,
+        .target.traits = policy->traits,
+        .target.sub_group_size = (uint8_t)launch->kernel->sub_group_size,
+        .launch.dimensions = (uint8_t)launch->dimensions,
+        .launch.zero_offset = true,
+        .launch.whole_range = !launch->rest || !launch->kernel->kernel->reads_range_rest,
+        .launch.narrow_ids = true,
+        .options.unoptimized = launch->kernel->options && launch->kernel->options->opt_disable,
     };
     for (unsigned axis = 0; axis < 3; axis++) {
         size_t offset = launch->global_offset[axis];
-        variant->local_size[axis] = (uint32_t)local_size[axis];
+        variant->launch.local_size[axis] = (uint32_t)local_size[axis];
         if (offset != 0) {
-            variant->zero_offset = false;
+            variant->launch.zero_offset = false;
         }
         if (range_end(launch, axis) > INT32_MAX) {
-            variant->narrow_ids = false;
+            variant->launch.narrow_ids = false;
         }
     }
     describe_memory(variant, launch);
@@ -156,7 +156,8 @@ void variant_for_launch(Variant *variant, const Launch *launch, const size_t loc
 
 static size_t used_size(const Variant *variant)
 {
-    return offsetof(Variant, known_words) + variant->known_word_count * sizeof(KnownWord);
+    return offsetof(Variant, launch.known_words) +
+           variant->launch.known_word_count * sizeof(KnownWord);
 }
 
 Hash128 variant_cache_key(const DeviceKernel *kernel, const Variant *variant)
@@ -188,21 +189,22 @@ static void *find_exactly(VariantTable *table, const Variant *variant)
 
 static void keep_common_facts(Variant *common, const Variant *variant)
 {
-    if (memcmp(common->local_size, variant->local_size, sizeof common->local_size) != 0) {
-        memset(common->local_size, 0, sizeof common->local_size);
+    if (memcmp(common->launch.local_size, variant->launch.local_size,
+               sizeof common->launch.local_size) != 0) {
+        memset(common->launch.local_size, 0, sizeof common->launch.local_size);
     }
-    if (common->dimensions != variant->dimensions) {
-        common->dimensions = 0;
+    if (common->launch.dimensions != variant->launch.dimensions) {
+        common->launch.dimensions = 0;
     }
-    common->zero_offset &= variant->zero_offset;
-    common->whole_range &= variant->whole_range;
-    common->narrow_ids &= variant->narrow_ids;
-    common->narrow_offsets &= variant->narrow_offsets;
-    common->distinct_buffers &= variant->distinct_buffers;
-    for (unsigned i = 0; i < common->known_word_count; i++) {
-        KnownWord *word = &common->known_words[i];
-        const KnownWord *other = &variant->known_words[i];
-        bool agree = i < variant->known_word_count && word->offset == other->offset &&
+    common->launch.zero_offset &= variant->launch.zero_offset;
+    common->launch.whole_range &= variant->launch.whole_range;
+    common->launch.narrow_ids &= variant->launch.narrow_ids;
+    common->launch.narrow_offsets &= variant->launch.narrow_offsets;
+    common->launch.distinct_buffers &= variant->launch.distinct_buffers;
+    for (unsigned i = 0; i < common->launch.known_word_count; i++) {
+        KnownWord *word = &common->launch.known_words[i];
+        const KnownWord *other = &variant->launch.known_words[i];
+        bool agree = i < variant->launch.known_word_count && word->offset == other->offset &&
                      word->bits == other->bits;
         word->mask = agree ? word->mask & other->mask : 0;
         word->bits &= word->mask;
@@ -213,16 +215,17 @@ bool variant_serves(const Variant *general, const Variant *variant)
 {
     Variant common = *general;
     keep_common_facts(&common, variant);
-    return general->traits == variant->traits &&
-           variant_sub_group_size(general) == variant_sub_group_size(variant) &&
+    return general->target.traits == variant->target.traits &&
+           target_sub_group_size(&general->target) == target_sub_group_size(&variant->target) &&
            memcmp(&common, general, used_size(general)) == 0;
 }
 
 static void keep_common_low_bits(Variant *variant, const Variant *common)
 {
-    for (unsigned i = 0; i < MIN(variant->known_word_count, common->known_word_count); i++) {
-        if (variant->known_words[i].mask != WHOLE_WORD) {
-            variant->known_words[i] = common->known_words[i];
+    for (unsigned i = 0; i < MIN(variant->launch.known_word_count, common->launch.known_word_count);
+         i++) {
+        if (variant->launch.known_words[i].mask != WHOLE_WORD) {
+            variant->launch.known_words[i] = common->launch.known_words[i];
         }
     }
 }
@@ -248,7 +251,8 @@ void *variant_table_find(VariantTable *table, Variant *variant, const VariantPol
     }
     Variant general = table->common;
     if (policy->needs_local_size) {
-        memcpy(general.local_size, variant->local_size, sizeof general.local_size);
+        memcpy(general.launch.local_size, variant->launch.local_size,
+               sizeof general.launch.local_size);
     }
     *variant = general;
     return find_exactly(table, variant);

@@ -5,7 +5,7 @@
 #include "runtime/device.h"
 
 typedef struct VariantPolicy {
-    uint32_t traits;       // of the device, as in Variant
+    uint32_t traits;       // of the device, as in TargetTraits
     bool low_zero_bits;    // know up to four low zeros of 32-bit integer arguments and of pitches
     bool needs_local_size; // the device's code always serves one group size
 } VariantPolicy;

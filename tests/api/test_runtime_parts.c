@@ -119,10 +119,11 @@ static void release_code(void *context, void *code)
 
 static void assert_serves(const Variant *code, const Variant *launch)
 {
-    assert_true(!code->distinct_buffers || launch->distinct_buffers);
-    assert_true(!code->local_size[0] || code->local_size[0] == launch->local_size[0]);
-    for (unsigned i = 0; i < code->known_word_count; i++) {
-        assert_int_equal(code->known_words[i].mask & ~launch->known_words[i].mask, 0);
+    assert_true(!code->launch.distinct_buffers || launch->launch.distinct_buffers);
+    assert_true(!code->launch.local_size[0] ||
+                code->launch.local_size[0] == launch->launch.local_size[0]);
+    for (unsigned i = 0; i < code->launch.known_word_count; i++) {
+        assert_int_equal(code->launch.known_words[i].mask & ~launch->launch.known_words[i].mask, 0);
     }
 }
 
@@ -130,8 +131,8 @@ static void changing_launches_stop_compiling_and_keep_what_is_constant(void **st
 {
     (void)state;
     const VariantPolicy policy = {.low_zero_bits = true};
-    assert_true(variant_of(64, 0, 0, 1, &policy).distinct_buffers);
-    assert_false(variant_of(63, 0, 0, 1, &policy).distinct_buffers);
+    assert_true(variant_of(64, 0, 0, 1, &policy).launch.distinct_buffers);
+    assert_false(variant_of(63, 0, 0, 1, &policy).launch.distinct_buffers);
 
     VariantTable table = {0};
     int compilations = 0;
@@ -147,7 +148,7 @@ static void changing_launches_stop_compiling_and_keep_what_is_constant(void **st
             compilations++;
         }
         assert_serves(code, &exact);
-        assert_int_equal(code->known_words[0].mask, 15);
+        assert_int_equal(code->launch.known_words[0].mask, 15);
     }
     assert_in_range(compilations, 2, 16);
     variant_table_clear(&table, release_code, NULL);

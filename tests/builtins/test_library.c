@@ -193,7 +193,7 @@ static void check_overload(Arena *arena, void *context)
     }
     bool is_wide = strstr(entry->head, "8 ") || strstr(entry->head, "16 ");
     if (!is_wide && !strstr(entry->head, "double")) {
-        const Variant gpu = {.traits = 1U << IR_TRAIT_GPU_MATH};
+        const Variant gpu = {.target.traits = 1U << IR_TRAIT_GPU_MATH};
         if (uses_doubles(prepare_kernel(arena, module->kernels.items[0], &gpu))) {
             fail_msg("%s needs doubles", entry->head);
         }

@@ -64,11 +64,11 @@ static IrType type_of_operand(const Case *test, int index)
 
 static IrInstr *slot(IrBuilder *builder, unsigned argument, bool is_varying)
 {
-    IrInstr *array = ir_indexed(builder, IR_ARGUMENT, IR_POINTER, argument * sizeof(uint64_t));
+    IrInstr *array = ir_argument(builder, IR_POINTER, argument * sizeof(uint64_t));
     if (!is_varying) {
         return array;
     }
-    IrInstr *item = ir_indexed(builder, IR_GLOBAL_ID, IR_I32, 0);
+    IrInstr *item = ir_launch_value(builder, IR_GLOBAL_ID, IR_I32, 0);
     return ir_binary(builder, IR_OFFSET, array, ir_binary_int(builder, IR_SHL, item, 3));
 }
 

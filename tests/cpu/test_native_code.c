@@ -36,7 +36,7 @@ static LlvmResult compile_text(const char *text)
 static size_t translate(Arena *arena, IrFunction *function)
 {
     IrKernel kernel = {.name = "test", .entry = function};
-    Variant variant = {.local_size = {ITEM_COUNT, 1, 1}, .unoptimized = true};
+    Variant variant = {.launch.local_size = {ITEM_COUNT, 1, 1}, .options.unoptimized = true};
     LlvmTarget target = host_target();
     LlvmProgram program = emit_llvm(arena, &kernel, &variant, &target);
     LlvmResult result = libllvm_compile(NULL, text_string(&program.text), program.text.length,

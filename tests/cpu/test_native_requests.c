@@ -53,7 +53,7 @@ static void compile(Arena *arena, void *unused)
 
 static NativeCode *request(uint32_t group_size)
 {
-    return native_request(&kernel, &(Variant){.local_size = {group_size, 1, 1}});
+    return native_request(&kernel, &(Variant){.launch.local_size = {group_size, 1, 1}});
 }
 
 static bool gives_right_results(NativeCode *code)
@@ -119,7 +119,8 @@ static bool compiles(unsigned group_size)
 
 static bool is_cached(unsigned group_size)
 {
-    NativeCode *code = native_find_cached(&kernel, &(Variant){.local_size = {group_size, 1, 1}});
+    NativeCode *code =
+        native_find_cached(&kernel, &(Variant){.launch.local_size = {group_size, 1, 1}});
     return gives_right_results(code) && !dl_iterate_phdr(is_llvm, NULL);
 }
 

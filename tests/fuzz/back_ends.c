@@ -42,7 +42,7 @@ static void to_interpreter(Arena *arena, void *context)
 {
     const Translation *translation = context;
     IrFunction *function =
-        prepare_kernel(arena, translation->kernel, &(Variant){.traits = native_traits()});
+        prepare_kernel(arena, translation->kernel, &(Variant){.target.traits = native_traits()});
     interpreter_translate(arena, function, &(InterpreterOptions){.spans_rows = true});
 }
 
@@ -92,12 +92,12 @@ const char *back_end_translate(Arena *arena, BackEnd back_end, const IrModule *m
         to_interpreter, to_llvm, to_emulator, to_gles3, to_gles2,
     };
     Variant usual = {
-        .traits = native_traits(),
-        .local_size = {GROUP_SIZE, 1, 1},
-        .zero_offset = true,
-        .narrow_ids = true,
-        .narrow_offsets = true,
-        .distinct_buffers = true,
+        .target.traits = native_traits(),
+        .launch.local_size = {GROUP_SIZE, 1, 1},
+        .launch.zero_offset = true,
+        .launch.narrow_ids = true,
+        .launch.narrow_offsets = true,
+        .launch.distinct_buffers = true,
     };
     const char *refusal = NULL;
     for (size_t i = 0; i < module->kernels.count; i++) {

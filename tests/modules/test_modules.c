@@ -50,9 +50,9 @@ static IrModule *make_user(Arena *arena, IrType parameter)
     IrBuilder builder = ir_builder_at_end(entry, &entry->body);
     builder.location.line = 3;
     IrInstr *table = ir_address(&builder, declare_table(module));
-    IrInstr *limit = ir_indexed(&builder, IR_ARGUMENT, parameter, 0);
+    IrInstr *limit = ir_argument(&builder, parameter, 0);
     IrInstr *loop = ir_loop(&builder);
-    IrInstr *counter = ir_carried(entry, loop, ir_int(&builder, parameter, -5));
+    IrInstr *counter = ir_phi(entry, loop, ir_int(&builder, parameter, -5));
     IrBuilder body = ir_builder_in(&builder, loop, IR_BODY);
     ir_exit(&body, ir_binary(&body, IR_EQ, counter, limit));
     ir_call(&body, helper, &counter);
@@ -78,11 +78,11 @@ static IrModule *make_library(Arena *arena, bool is_recursive)
     helper->is_defined = true;
     IrBuilder builder = ir_builder_at_end(helper, &helper->body);
     builder.location.line = 7;
-    IrInstr *value = ir_indexed(&builder, IR_PARAMETER, IR_I32, 0);
+    IrInstr *value = ir_parameter(&builder, IR_I32, 0);
     IrInstr *tile = ir_address(&builder, ir_variable_create(helper, "tile", IR_LOCAL, 64, 4));
     ir_store(&builder, IR_LOCAL, tile, value, 4)->is_volatile = true;
-    ir_indexed(&builder, IR_BARRIER, IR_VOID, IR_FENCE_LOCAL);
-    ir_indexed(&builder, IR_PRINTF_BUFFER, IR_POINTER, 0);
+    ir_barrier(&builder, IR_BARRIER, IR_FENCE_LOCAL);
+    ir_leaf(&builder, IR_PRINTF_BUFFER, IR_POINTER);
     if (is_recursive) {
         ir_call(&builder, helper, &value);
     }

@@ -52,9 +52,9 @@ static const char *build_shorthand(IrBuilder builder, const char *at)
         } else if (c == 'x') {
             ir_exit(&builder, build_test(&builder));
         } else if (c == '>') {
-            ir_indexed(&builder, IR_GOTO, IR_VOID, (uint32_t)(*at++ - '0'));
+            ir_label(&builder, IR_GOTO, (uint32_t)(*at++ - '0'));
         } else if (c >= '0' && c <= '9') {
-            ir_indexed(&builder, IR_LABEL, IR_VOID, (uint32_t)(c - '0'));
+            ir_label(&builder, IR_LABEL, (uint32_t)(c - '0'));
         } else {
             build_work(&builder, c, ir_int(&builder, IR_I32, 0));
         }
@@ -136,7 +136,7 @@ static const IrInstr *step(Machine *machine, const IrInstr *instr)
     }
     uint64_t *result = &machine->values[instr->id];
     if (instr->op == IR_GOTO) {
-        return machine->labels[instr->index];
+        return machine->labels[instr->label];
     }
     if (instr->op == IR_LOOP) {
         return instr->blocks[IR_BODY].first ? instr->blocks[IR_BODY].first : instr;
@@ -172,7 +172,7 @@ static uint64_t trace_of(Arena *arena, const IrFunction *function, uint64_t seed
     };
     for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
         if (instr->op == IR_LABEL) {
-            machine.labels[instr->index] = instr;
+            machine.labels[instr->label] = instr;
         }
     }
     for (size_t i = 0; i < function->variables.count; i++) {
@@ -249,7 +249,7 @@ static uint32_t below(Generator *generator, size_t bound)
 
 static void build_random_jump(Generator *generator, IrBuilder *builder)
 {
-    IrInstr *jump = ir_indexed(builder, IR_GOTO, IR_VOID, generator->label_count);
+    IrInstr *jump = ir_label(builder, IR_GOTO, generator->label_count);
     ARRAY_PUSH(builder->function->arena, &generator->jumps, jump);
 }
 
@@ -261,7 +261,7 @@ static void build_random_block(Generator *generator, IrBuilder builder, unsigned
         unsigned choice = below(generator, 10);
         uint32_t earlier_labels = generator->label_count;
         if (choice < 2) {
-            ir_indexed(&builder, IR_LABEL, IR_VOID, generator->label_count++);
+            ir_label(&builder, IR_LABEL, generator->label_count++);
         } else if (choice < 5) {
             IrInstr *branch = ir_if(&builder, build_test(&builder));
             build_random_block(generator, ir_builder_in(&builder, branch, IR_THEN),
@@ -293,11 +293,11 @@ static void aim_jumps(Generator *generator, bool goes_back)
 {
     for (size_t i = 0; i < generator->jumps.count; i++) {
         IrInstr *jump = generator->jumps.items[i];
-        uint32_t room = generator->label_count - jump->index;
+        uint32_t room = generator->label_count - jump->label;
         if (goes_back && below(generator, 4) == 0) {
-            jump->index = below(generator, generator->label_count);
+            jump->label = below(generator, generator->label_count);
         } else {
-            jump->index += below(generator, below(generator, 2) ? room : MIN(room, 3));
+            jump->label += below(generator, below(generator, 2) ? room : MIN(room, 3));
         }
     }
 }
@@ -311,7 +311,7 @@ static void any_jumps_keep_their_meaning(void **state)
         IrBuilder builder = ir_builder_at_end(function, &function->body);
         Generator generator = {.state = seed};
         build_random_block(&generator, builder, seed % 50 == 0 ? 300 : 3 + seed % 10);
-        ir_indexed(&builder, IR_LABEL, IR_VOID, generator.label_count++);
+        ir_label(&builder, IR_LABEL, generator.label_count++);
         aim_jumps(&generator, seed % 3 == 0);
         structurize_and_compare(arena, function, seed);
         arena_destroy(arena);
@@ -339,10 +339,10 @@ static void nesting_does_not_grow_with_the_number_of_cases(void **state)
     IrBuilder builder = ir_builder_at_end(function, &function->body);
     for (uint32_t i = 0; i < case_count; i++) {
         IrBuilder arm = ir_builder_in(&builder, ir_if(&builder, build_test(&builder)), IR_THEN);
-        ir_indexed(&arm, IR_GOTO, IR_VOID, i + 1);
+        ir_label(&arm, IR_GOTO, i + 1);
     }
     for (uint32_t i = 0; i < case_count; i++) {
-        ir_indexed(&builder, IR_LABEL, IR_VOID, i + 1);
+        ir_label(&builder, IR_LABEL, i + 1);
         build_shorthand(builder, i % 3 ? "a>0" : "?(?(>0)a)b");
     }
     build_shorthand(builder, "0");

@@ -107,7 +107,7 @@ static IrFunction *generate(Arena *arena, Generator *generator)
     IrBuilder *builder = &generator->builder;
     *builder = ir_builder_at_end(function, &function->body);
     for (uint32_t i = 0; i < INPUT_COUNT; i++) {
-        IrInstr *input = ir_indexed(builder, IR_ARGUMENT, (IrType)(IR_I8 + i), i);
+        IrInstr *input = ir_argument(builder, (IrType)(IR_I8 + i), i);
         ARRAY_PUSH(arena, &generator->values, input);
     }
     for (int i = 0; i < OPS_PER_EXPRESSION; i++) {
@@ -130,7 +130,7 @@ static void run(const IrFunction *function, const uint64_t *inputs, uint64_t *st
             operands[i] = ir_is_constant(operand) ? operand->bits : values[operand->id];
         }
         if (instr->op == IR_ARGUMENT) {
-            values[instr->id] = inputs[instr->index] & ir_type_mask(instr->type);
+            values[instr->id] = inputs[instr->argument_offset] & ir_type_mask(instr->type);
         } else if (instr->op == IR_STORE) {
             *stored++ = operands[1];
         } else {
@@ -148,7 +148,7 @@ static void check_expression(Arena *arena, void *seed)
     IrFunction *optimized = ir_clone_function(arena, original);
     const Variant variant = {0};
     optimize_function(optimized, &variant);
-    pass_reduce_divisions(optimized, &variant);
+    pass_reduce_divisions(optimized, &variant.launch);
     optimize_function(optimized, &variant);
     for (int trial = 0; trial < TRIALS_PER_EXPRESSION; trial++) {
         uint64_t inputs[INPUT_COUNT];

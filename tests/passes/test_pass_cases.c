@@ -17,27 +17,27 @@
 static void run_step(IrFunction *function, Variant *variant, const char *name)
 {
     if (strcmp(name, "distinct_buffers") == 0) {
-        variant->distinct_buffers = true;
+        variant->launch.distinct_buffers = true;
     } else if (strcmp(name, "narrow") == 0) {
-        variant->narrow_ids = true;
-        pass_specialize(function, variant);
+        variant->launch.narrow_ids = true;
+        pass_specialize_launch(function, &variant->launch);
         pass_narrow_offsets(function);
     } else if (strcmp(name, "promote_variables") == 0) {
         pass_promote_variables(function);
     } else if (strcmp(name, "simplify") == 0) {
-        pass_simplify(function, variant);
+        pass_simplify(function, &variant->launch);
     } else if (strcmp(name, "forward_loads") == 0) {
-        pass_forward_loads(function, variant);
+        pass_forward_loads(function, &variant->launch);
     } else if (strcmp(name, "remove_dead_code") == 0) {
         pass_remove_dead_code(function);
     } else if (strcmp(name, "flatten_ifs") == 0) {
         pass_flatten_ifs(function);
     } else if (strcmp(name, "hoist_invariants") == 0) {
-        pass_hoist_invariants(function, variant);
+        pass_hoist_invariants(function, &variant->launch);
     } else if (strcmp(name, "unroll_loops") == 0) {
-        pass_unroll_loops(function, variant);
+        pass_unroll_loops(function, &variant->options);
     } else if (strcmp(name, "merge_two_rows") == 0) {
-        pass_merge_items(function, variant, 1, 2, MERGE_ADJACENT);
+        pass_merge_items(function, &variant->launch, 1, 2, MERGE_ADJACENT);
     } else if (strcmp(name, "optimize") == 0) {
         optimize_function(function, variant);
     } else {

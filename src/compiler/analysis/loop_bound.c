@@ -11,11 +11,11 @@ typedef struct Limit {
 // Reads the loop's carried value from either it or its next value.
 static const IrInstr *counter_of(const IrInstr *loop, const IrInstr *value)
 {
-    if (value->op != IR_CARRIED && value->operand_count == 2 &&
-        value->operands[0]->op == IR_CARRIED && value->operands[0]->operands[1] == value) {
+    if (value->op != IR_PHI && value->operand_count == 2 && value->operands[0]->op == IR_PHI &&
+        value->operands[0]->operands[1] == value) {
         value = value->operands[0];
     }
-    if (value->op != IR_CARRIED || value->parent->owner != loop || value->type != IR_I32) {
+    if (value->op != IR_PHI || value->parent->owner != loop || value->type != IR_I32) {
         return NULL;
     }
     const IrInstr *next = value->operands[1];

@@ -9,7 +9,8 @@ bool same_origin(const IrInstr *a, const IrInstr *b)
     if (a->op != b->op) {
         return false;
     }
-    return a->op == IR_ADDRESS ? a->variable == b->variable : a->index == b->index;
+    return a->op == IR_ADDRESS ? a->variable == b->variable
+                               : a->argument_offset == b->argument_offset;
 }
 
 static IrInstr *common_origin(IrInstr *a, const IrInstr *b)
@@ -24,7 +25,7 @@ static IrInstr *origin_of(IrInstr *const *origins, IrInstr *pointer)
     case IR_ADDRESS:
         return pointer;
     case IR_OFFSET:
-    case IR_CARRIED: // until its next value is seen to differ
+    case IR_PHI: // until its next value is seen to differ
         return origins[pointer->operands[0]->id];
     case IR_SELECT:
         return common_origin(origins[pointer->operands[1]->id], origins[pointer->operands[2]->id]);
@@ -56,7 +57,7 @@ IrInstr **analyze_origins(Arena *arena, const IrFunction *function)
         for (size_t i = 0; i < pointers.count; i++) {
             IrInstr *pointer = pointers.items[i];
             IrInstr *origin = origin_of(origins, pointer);
-            if (pointer->op == IR_CARRIED) {
+            if (pointer->op == IR_PHI) {
                 const IrInstr *next = origins[pointer->operands[1]->id];
                 origin = sweep < MOST_SWEEPS ? common_origin(origin, next) : NULL;
             }
@@ -132,7 +133,7 @@ static bool may_reach(const IrInstr *access, const IrInstr *origin, const IrArgu
         return false;
     }
     if (origin) {
-        return origin->op == IR_ARGUMENT && origin->index == argument->offset;
+        return origin->op == IR_ARGUMENT && origin->argument_offset == argument->offset;
     }
     if (argument->kind == IR_ARGUMENT_LOCAL) {
         return access->space == IR_LOCAL;

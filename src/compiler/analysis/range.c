@@ -197,7 +197,7 @@ static unsigned binary_low_zeros(const IrInstr *instr, Range a, Range b)
 
 static Range launch_range(const RangeAnalysis *analysis, const IrInstr *value)
 {
-    uint32_t known_size = value->op == IR_DIMENSIONS ? 0 : analysis->local_size[value->index];
+    uint32_t known_size = value->op == IR_DIMENSIONS ? 0 : analysis->local_size[value->dimension];
     int64_t local_size = known_size ? known_size : LARGEST_GROUP;
     int64_t largest = range_of_type(value->type).high;
     switch (value->op) {
@@ -309,7 +309,7 @@ static Range compute(RangeAnalysis *analysis, const IrInstr *value)
         return any_operand_range(analysis, value, 1);
     case IR_RESULT:
         return any_operand_range(analysis, value, 0);
-    case IR_CARRIED:
+    case IR_PHI:
         return carried_range(analysis, value);
     default:
         break;

@@ -89,7 +89,7 @@ static Shape shape_of(const ShapeAnalysis *analysis, const IrInstr *instr)
     switch (instr->op) {
     case IR_GLOBAL_ID:
     case IR_LOCAL_ID:
-        if (!(analysis->dimensions & (1U << instr->index))) {
+        if (!(analysis->dimensions & (1U << instr->dimension))) {
             return uniform;
         }
         return is_power_of_two(analysis->dimensions) ? strided(instr->type, 1) : varying;
@@ -111,7 +111,7 @@ static Shape shape_of(const ShapeAnalysis *analysis, const IrInstr *instr)
         return choice(analysis, instr, operand_shape(analysis, instr, 0), 1);
     case IR_RESULT:
         return choice(analysis, instr, analysis->shapes[instr->parent->owner->id], 0);
-    case IR_CARRIED:
+    case IR_PHI:
         return operand_shape(analysis, instr, 0);
     default:
         break;
@@ -137,7 +137,7 @@ static bool walk(ShapeAnalysis *analysis, const IrFunction *function, bool has_h
     }
     bool changed = false;
     for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
-        if (instr->op == IR_CARRIED) {
+        if (instr->op == IR_PHI) {
             Shape next = has_hope ? operand_shape(analysis, instr, 1) : varying;
             Shape shape = common(shapes[instr->id], next);
             changed |= shape.kind != shapes[instr->id].kind;

@@ -29,5 +29,6 @@ typedef enum ShapeDimension {
 //
 // An `if` or an `exit` has its condition's shape; a `loop` is uniform if all its exits are. The
 // address of a private variable is varying. A pointer with a strided i32 offset is strided, which
-// holds for the accesses of a valid program under Variant.narrow_offsets, the only source of those.
+// holds for the accesses of a valid program under LaunchFacts.narrow_offsets, the only source of
+// those.
 Shape *analyze_shapes(Arena *arena, const IrFunction *function, unsigned dimensions);

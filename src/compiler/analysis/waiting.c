@@ -59,7 +59,7 @@ static bool is_lately_read(const IrInstr *loop, const IrInstr *value)
     if (!ir_is_inside(value, loop)) {
         return false;
     }
-    const IrInstr *read = value->op == IR_CARRIED ? bits_of(value->operands[1]) : value;
+    const IrInstr *read = value->op == IR_PHI ? bits_of(value->operands[1]) : value;
     if (read->op == IR_SELECT) { // as where a failed exchange updates what it expects
         read = bits_of(read->operands[bits_of(read->operands[1]) == value ? 2 : 1]);
     }
@@ -69,7 +69,7 @@ static bool is_lately_read(const IrInstr *loop, const IrInstr *value)
 // Whether this is an exchange that each round tries with a value that it has lately seen.
 static bool is_retried(const IrInstr *loop, const IrInstr *exchange, const IrInstr *expected)
 {
-    bool is_exchange = exchange->op == IR_ATOMIC && exchange->index == IR_ATOMIC_COMPARE_EXCHANGE;
+    bool is_exchange = exchange->op == IR_ATOMIC && exchange->atomic == IR_ATOMIC_COMPARE_EXCHANGE;
     return is_exchange && exchange->parent->owner == loop &&
            bits_of(exchange->operands[1]) == expected && is_lately_read(loop, expected);
 }

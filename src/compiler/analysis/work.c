@@ -100,7 +100,8 @@ static uint64_t read_argument(const WorkInputs *inputs, const IrInstr *argument)
 {
     uint64_t bits = 0;
     if (argument->type != IR_POINTER) {
-        memcpy(&bits, inputs->arguments + argument->index, ir_type_bits(argument->type) / 8);
+        memcpy(&bits, inputs->arguments + argument->argument_offset,
+               ir_type_bits(argument->type) / 8);
     }
     return bits;
 }
@@ -108,13 +109,13 @@ static uint64_t read_argument(const WorkInputs *inputs, const IrInstr *argument)
 static uint64_t read_launch_value(Sample *sample, const IrInstr *instr)
 {
     const WorkInputs *inputs = sample->inputs;
-    uint64_t size = inputs->global_size[instr->index];
-    uint64_t local_size = MAX(inputs->local_size[instr->index], 1);
+    uint64_t size = inputs->global_size[instr->dimension];
+    uint64_t local_size = MAX(inputs->local_size[instr->dimension], 1);
     uint64_t item = (size - 1) * sample->place / (SAMPLE_COUNT - 1);
     switch (instr->op) {
     case IR_GLOBAL_ID:
         sample->has_used_id = true;
-        return inputs->global_offset[instr->index] + item;
+        return inputs->global_offset[instr->dimension] + item;
     case IR_GROUP_ID:
         sample->has_used_id = true;
         return item / local_size;
@@ -125,7 +126,7 @@ static uint64_t read_launch_value(Sample *sample, const IrInstr *instr)
     case IR_GROUP_COUNT:
         return divide_up(size, local_size);
     case IR_GLOBAL_OFFSET:
-        return inputs->global_offset[instr->index];
+        return inputs->global_offset[instr->dimension];
     case IR_LOCAL_ID:
         sample->has_used_id = true;
         return item % local_size;
@@ -170,7 +171,7 @@ static bool evaluate(Sample *sample, const IrInstr *instr, uint64_t *bits)
         *bits = read_argument(sample->inputs, instr);
     } else if (ir_is_launch_value(instr)) {
         *bits = read_launch_value(sample, instr) & ir_type_mask(instr->type);
-    } else if (instr->op == IR_CARRIED) {
+    } else if (instr->op == IR_PHI) {
         const Counter *counter = sample->counters;
         while (counter && counter->carried != instr) {
             counter = counter->outer;
@@ -205,13 +206,13 @@ static const IrInstr *carried_behind(const IrInstr *loop, const IrInstr *value)
     while (ir_ops[value->op].rule == IR_RULE_CONVERSION) {
         value = value->operands[0];
     }
-    for (uint32_t i = 0; value->op != IR_CARRIED && i < value->operand_count; i++) {
+    for (uint32_t i = 0; value->op != IR_PHI && i < value->operand_count; i++) {
         const IrInstr *operand = value->operands[i];
-        if (operand->op == IR_CARRIED && operand->operands[1] == value) {
+        if (operand->op == IR_PHI && operand->operands[1] == value) {
             value = operand;
         }
     }
-    return value->op == IR_CARRIED && value->parent->owner == loop ? value : NULL;
+    return value->op == IR_PHI && value->parent->owner == loop ? value : NULL;
 }
 
 static double rounds_to_reach(Sample *sample, const IrInstr *carried, const IrInstr *limit,

@@ -24,7 +24,7 @@ uint32_t access_binding(const IrInstr *access)
     while (pointer->op == IR_OFFSET) {
         pointer = pointer->operands[0];
     }
-    return pointer->index;
+    return pointer->argument_offset;
 }
 
 static LinearForm opaque_form(Analyzer *analyzer, const IrInstr *value, Range range)
@@ -277,7 +277,7 @@ static bool binary_form(Analyzer *analyzer, const IrInstr *instr, LinearForm *fo
 static bool linear_form(Analyzer *analyzer, const IrInstr *instr, LinearForm *form)
 {
     if (instr->op == IR_GLOBAL_ID) {
-        *form = form_of_variable(analyzer->space.axes[instr->index]);
+        *form = form_of_variable(analyzer->space.axes[instr->dimension]);
         return true;
     }
     if (instr->operand_count == 0) {
@@ -517,7 +517,7 @@ static void analyze_loop(Analyzer *analyzer, const IrInstr *loop)
     Range rounds = {0, (int64_t)analyzer->ranges.rounds[loop->id] - 1, 0};
     FormVariable *round = form_variable(&analyzer->space, VARIABLE_ROUND, loop, rounds);
     bool is_independent = !loop->blocks[IR_RESULTS].first;
-    for (const IrInstr *value = loop->blocks[IR_CARRIED_VALUES].first; value; value = value->next) {
+    for (const IrInstr *value = loop->blocks[IR_PHIS].first; value; value = value->next) {
         is_independent &= define_counter(analyzer, value, round);
     }
     size_t mark = analyzer->space.log.count;

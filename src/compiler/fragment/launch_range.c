@@ -164,8 +164,8 @@ static Range choice_range(Analyzer *analyzer, const IrInstr *select)
 static Range compute(Analyzer *analyzer, const IrInstr *instr)
 {
     if (instr->op == IR_ARGUMENT || instr->op == IR_GLOBAL_ID) {
-        return instr->op == IR_ARGUMENT ? analyzer->words[instr->index / 4]
-                                        : analyzer->ids[instr->index];
+        return instr->op == IR_ARGUMENT ? analyzer->words[instr->argument_offset / 4]
+                                        : analyzer->ids[instr->dimension];
     }
     if (instr->op == IR_SELECT) {
         return choice_range(analyzer, instr);
@@ -211,7 +211,7 @@ static void analyze_if(Analyzer *analyzer, const IrInstr *branch)
 
 static const IrInstr *first_carried(const IrInstr *loop)
 {
-    return loop->blocks[IR_CARRIED_VALUES].first;
+    return loop->blocks[IR_PHIS].first;
 }
 
 static void analyze_round(Analyzer *analyzer, const IrInstr *loop)

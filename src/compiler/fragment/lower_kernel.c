@@ -113,8 +113,7 @@ static void spread_private_accesses(const FragmentKernel *kernel, IrFunction *fu
 static IrInstr *range_word(const FragmentKernel *kernel, IrBuilder *builder, size_t field,
                            uint32_t axis)
 {
-    return ir_indexed(builder, IR_ARGUMENT, IR_I32,
-                      (uint32_t)field + 4 * (kernel->range_word + axis));
+    return ir_argument(builder, IR_I32, (uint32_t)field + 4 * (kernel->range_word + axis));
 }
 
 static IrInstr *lower_launch_value(const FragmentKernel *kernel, IrBuilder *builder,
@@ -123,11 +122,11 @@ static IrInstr *lower_launch_value(const FragmentKernel *kernel, IrBuilder *buil
     if (instr->op == IR_DIMENSIONS) {
         return range_word(kernel, builder, offsetof(RangeWords, dimensions), 0);
     }
-    uint32_t axis = instr->index;
+    uint32_t axis = instr->dimension;
     IrInstr *offset = range_word(kernel, builder, offsetof(RangeWords, global_offset), axis);
     IrInstr *size = range_word(kernel, builder, offsetof(RangeWords, global_size), axis);
     IrInstr *local_size = range_word(kernel, builder, offsetof(RangeWords, local_size), axis);
-    IrInstr *id = ir_indexed(builder, IR_GLOBAL_ID, IR_I32, axis);
+    IrInstr *id = ir_launch_value(builder, IR_GLOBAL_ID, IR_I32, axis);
     switch (instr->op) {
     case IR_GLOBAL_ID:
         return id;
@@ -152,12 +151,13 @@ static IrInstr *lower_argument(IrBuilder *builder, const IrInstr *argument)
     unsigned size = ir_type_bits(argument->type) / 8;
     IrType type = size > 4 ? IR_I64 : IR_I32;
     IrInstr *bits = ir_int(builder, type, 0);
-    for (uint32_t at = argument->index & ~3U; at < argument->index + size; at += 4) {
-        IrInstr *word = ir_indexed(builder, IR_ARGUMENT, IR_I32, at);
+    for (uint32_t at = argument->argument_offset & ~3U; at < argument->argument_offset + size;
+         at += 4) {
+        IrInstr *word = ir_argument(builder, IR_I32, at);
         word = ir_resize(builder, type, word, false);
-        word = at < argument->index
-                   ? ir_binary_int(builder, IR_LSHR, word, 8 * (argument->index - at))
-                   : ir_binary_int(builder, IR_SHL, word, 8 * (at - argument->index));
+        word = at < argument->argument_offset
+                   ? ir_binary_int(builder, IR_LSHR, word, 8 * (argument->argument_offset - at))
+                   : ir_binary_int(builder, IR_SHL, word, 8 * (at - argument->argument_offset));
         bits = ir_binary(builder, IR_OR, bits, word);
     }
     bits = ir_resize(builder, ir_integer_type(8 * size), bits, false);
@@ -173,7 +173,7 @@ static void read_only_words(const FragmentKernel *kernel, IrFunction *function)
             IrInstr *value = lower_launch_value(kernel, &builder, instr);
             ir_replace(instr, ir_resize(&builder, instr->type, value, false));
         } else if (instr->op == IR_ARGUMENT && instr->type != IR_POINTER &&
-                   (ir_type_bits(instr->type) != 32 || instr->index % 4 != 0)) {
+                   (ir_type_bits(instr->type) != 32 || instr->argument_offset % 4 != 0)) {
             ir_replace(instr, lower_argument(&builder, instr));
         }
     }
@@ -195,7 +195,7 @@ static void survey(Arena *arena, FragmentKernel *kernel)
     for (const IrInstr *instr = kernel->function->body.first; instr; instr = ir_walk(instr)) {
         if (instr->op == IR_ARGUMENT && instr->type != IR_POINTER) {
             WordUse use = instr->type == IR_F32 ? WORD_FLOAT : WORD_INTEGER;
-            uses[instr->index / 4] = MAX(uses[instr->index / 4], use);
+            uses[instr->argument_offset / 4] = MAX(uses[instr->argument_offset / 4], use);
         }
         if (!ir_is_access(instr)) {
             continue;
@@ -230,16 +230,16 @@ FragmentKernel *lower_fragment_kernel(Arena *arena, const FragmentRequest *reque
 
     // Preparing a kernel in full would turn divisions, which are cheap here, into long products.
     Variant variant = *request->variant;
-    variant.unoptimized = true;
+    variant.options.unoptimized = true;
     Arena *scratch = arena_create_scratch(arena);
     IrFunction *function = prepare_kernel(scratch, request->kernel, &variant);
-    variant.unoptimized = false;
+    variant.options.unoptimized = false;
     optimize_function(function, &variant);
     check_instrs(kernel, function);
     refuse_deep_nesting(function);
 
     MemoryPlan plan = {request->kernel, request->places, .private_limit = PRIVATE_LIMIT};
-    kernel->constants = pass_place_variables(function, &variant, &plan);
+    kernel->constants = pass_place_variables(function, &variant.launch, &plan);
     kernel->constants.contents =
         arena_copy(arena, kernel->constants.contents, kernel->constants.size);
     if (kernel->constants.group_size > 0 || request->kernel->private_size > PRIVATE_LIMIT) {
@@ -249,7 +249,7 @@ FragmentKernel *lower_fragment_kernel(Arena *arena, const FragmentRequest *reque
     spread_private_accesses(kernel, function);
     read_only_words(kernel, function);
     check_after_pass(function, "lower_fragment_kernel");
-    variant.distinct_buffers = true;
+    variant.launch.distinct_buffers = true;
     optimize_function(function, &variant);
 
     IrFunction *kept = ir_clone_function(arena, function);

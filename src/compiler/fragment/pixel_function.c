@@ -35,7 +35,7 @@ typedef struct Candidate {
 
 static IrInstr *word(IrBuilder *builder, uint32_t index)
 {
-    return ir_indexed(builder, IR_ARGUMENT, IR_I32, index * 4);
+    return ir_argument(builder, IR_I32, index * 4);
 }
 
 static IrInstr *multiply_add(IrBuilder *builder, IrInstr *a, IrInstr *b, IrInstr *c)
@@ -70,8 +70,7 @@ static void store_private_if(IrBuilder *builder, IrInstr *condition, IrVariable 
 
 static IrInstr *in_binding(IrBuilder *builder, uint32_t binding, IrInstr *offset)
 {
-    return ir_binary(builder, IR_OFFSET, ir_indexed(builder, IR_ARGUMENT, IR_POINTER, binding),
-                     offset);
+    return ir_binary(builder, IR_OFFSET, ir_argument(builder, IR_POINTER, binding), offset);
 }
 
 static IrInstr *offset_of(IrBuilder *builder, const IrInstr *access)
@@ -210,7 +209,7 @@ static void load_through_cell(const Pixel *pixel, IrVariable *cell, IrInstr *loa
 static void run_one_round(IrFunction *function, IrInstr *loop, IrInstr *round)
 {
     IrBuilder builder = ir_builder_before(function, loop);
-    for (IrInstr *value = loop->blocks[IR_CARRIED_VALUES].first; value; value = value->next) {
+    for (IrInstr *value = loop->blocks[IR_PHIS].first; value; value = value->next) {
         const IrInstr *next = value->operands[1];
         IrInstr *count = ir_resize(&builder, value->type, round, false);
         IrInstr *steps = ir_binary(&builder, IR_MUL, count, next->operands[1]);
@@ -254,7 +253,7 @@ static void run_candidate(const Pixel *pixel, IrBuilder builder, uint32_t family
             fragment_refuse(scratch, pixel->kernel, instr, "the kernel is too long for a shader");
         }
         if (instr->op == IR_GLOBAL_ID) {
-            ir_replace(copy, candidate.ids[instr->index]);
+            ir_replace(copy, candidate.ids[instr->dimension]);
         } else if (instr->op == IR_STORE) {
             rewrite_store(pixel, &candidate, instr, copy);
         } else if (instr->op == IR_LOAD && cell_of(pixel, &candidate, instr)) {
@@ -330,7 +329,7 @@ static void put_in_fixed_words(IrFunction *function, const Range *ranges)
         if (instr->op != IR_ARGUMENT || instr->type == IR_POINTER) {
             continue;
         }
-        Range range = ranges[instr->index / 4];
+        Range range = ranges[instr->argument_offset / 4];
         if (range.low == range.high) {
             ir_replace(instr, ir_constant(function, instr->type, (uint32_t)range.low));
         }
@@ -353,7 +352,7 @@ IrFunction *build_pixel_function(Arena *arena, const FragmentKernel *kernel,
     choose_slot_types(&pixel);
 
     IrBuilder builder = ir_builder_at_end(pixel.function, &pixel.function->body);
-    pixel.texel = ir_indexed(&builder, IR_GLOBAL_ID, IR_I32, 0);
+    pixel.texel = ir_launch_value(&builder, IR_GLOBAL_ID, IR_I32, 0);
     begin_outputs(&pixel, &builder);
     for (uint32_t family = 0; family < shape->family_count; family++) {
         for (uint32_t start = 0; start < 4; start += shape->families[family].granule) {
@@ -363,7 +362,7 @@ IrFunction *build_pixel_function(Arena *arena, const FragmentKernel *kernel,
     end_outputs(&pixel, &builder);
     put_in_fixed_words(pixel.function, ranges);
     check_after_pass(pixel.function, "build_pixel_function");
-    optimize_function(pixel.function,
-                      &(Variant){.traits = FRAGMENT_TRAITS, .distinct_buffers = true});
+    optimize_function(pixel.function, &(Variant){.target.traits = FRAGMENT_TRAITS,
+                                                 .launch.distinct_buffers = true});
     return pixel.function;
 }

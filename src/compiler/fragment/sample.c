@@ -33,8 +33,8 @@ typedef struct Sampler {
 
 static void know_word(Variant *variant, size_t offset, uint32_t bits)
 {
-    if (variant->known_word_count < VARIANT_KNOWN_WORD_LIMIT) {
-        variant->known_words[variant->known_word_count++] =
+    if (variant->launch.known_word_count < VARIANT_KNOWN_WORD_LIMIT) {
+        variant->launch.known_words[variant->launch.known_word_count++] =
             (KnownWord){(uint32_t)offset, UINT32_MAX, bits};
     }
 }
@@ -105,7 +105,7 @@ static void guess_range(Sampler *sampler)
     RangeWords range = {0};
     for (const IrInstr *instr = kernel->function->body.first; instr; instr = ir_walk(instr)) {
         if (instr->op == IR_GLOBAL_ID) {
-            range.dimensions = MAX(range.dimensions, instr->index + 1);
+            range.dimensions = MAX(range.dimensions, instr->dimension + 1);
         }
     }
     text_printf(&sampler->out, "// kernel %s, global size%s", kernel->kernel->name,
@@ -174,11 +174,11 @@ FragmentSample sample_fragment_shaders(Arena *arena, const IrModule *module, con
                                        const FragmentTarget *target)
 {
     Sampler sampler = {.target = target,
-                       .variant = {.traits = FRAGMENT_TRAITS,
-                                   .zero_offset = true,
-                                   .narrow_ids = true,
-                                   .narrow_offsets = true,
-                                   .distinct_buffers = true}};
+                       .variant = {.target.traits = FRAGMENT_TRAITS,
+                                   .launch.zero_offset = true,
+                                   .launch.narrow_ids = true,
+                                   .launch.narrow_offsets = true,
+                                   .launch.distinct_buffers = true}};
     sampler.request = (FragmentRequest){module, kernel, &sampler.variant, .places = NULL};
     FragmentSample sample = {.refusal = attempt(arena, lower, &sampler)};
     for (size_t i = 0; sampler.kernel && i < COUNT_OF(guesses); i++) {

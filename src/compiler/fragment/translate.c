@@ -264,7 +264,7 @@ static void translate_loop(Walker *walker, const IrInstr *loop)
         walker->longest_loop = loop;
     }
     Statement *statement = graph_add_loop(translator->graph, rounds[loop->id]);
-    const IrBlock *carried = &loop->blocks[IR_CARRIED_VALUES];
+    const IrBlock *carried = &loop->blocks[IR_PHIS];
     ShaderValue *variables =
         ARENA_ARRAY(translator->graph->arena, ShaderValue, ir_count_instrs(carried));
     size_t count = 0;
@@ -306,8 +306,8 @@ static void translate_instr(Walker *walker, const IrInstr *instr)
         break;
     case IR_ARGUMENT:
         define(translator, instr,
-               instr->type == IR_F32 ? read_float_word(translator, instr->index / 4)
-                                     : read_integer_word(translator, instr->index / 4));
+               instr->type == IR_F32 ? read_float_word(translator, instr->argument_offset / 4)
+                                     : read_integer_word(translator, instr->argument_offset / 4));
         break;
     default:
         define(translator, instr,

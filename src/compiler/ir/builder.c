@@ -100,10 +100,43 @@ IrInstr *ir_not(IrBuilder *builder, IrInstr *a)
     return ir_binary_int(builder, IR_XOR, a, -1);
 }
 
-IrInstr *ir_indexed(IrBuilder *builder, IrOp op, IrType type, uint32_t index)
+IrInstr *ir_leaf(IrBuilder *builder, IrOp op, IrType type)
 {
-    IrInstr *instr = ir_build(builder, op, type, 0, NULL);
-    instr->index = index;
+    return ir_build(builder, op, type, 0, NULL);
+}
+
+IrInstr *ir_parameter(IrBuilder *builder, IrType type, uint32_t parameter)
+{
+    IrInstr *instr = ir_leaf(builder, IR_PARAMETER, type);
+    instr->parameter = parameter;
+    return instr;
+}
+
+IrInstr *ir_argument(IrBuilder *builder, IrType type, uint32_t argument_offset)
+{
+    IrInstr *instr = ir_leaf(builder, IR_ARGUMENT, type);
+    instr->argument_offset = argument_offset;
+    return instr;
+}
+
+IrInstr *ir_launch_value(IrBuilder *builder, IrOp op, IrType type, uint32_t dimension)
+{
+    IrInstr *instr = ir_leaf(builder, op, type);
+    instr->dimension = dimension;
+    return instr;
+}
+
+IrInstr *ir_barrier(IrBuilder *builder, IrOp op, uint32_t fences)
+{
+    IrInstr *instr = ir_leaf(builder, op, IR_VOID);
+    instr->fences = fences;
+    return instr;
+}
+
+IrInstr *ir_label(IrBuilder *builder, IrOp op, uint32_t label)
+{
+    IrInstr *instr = ir_leaf(builder, op, IR_VOID);
+    instr->label = label;
     return instr;
 }
 
@@ -199,10 +232,10 @@ IrInstr *ir_exit(IrBuilder *builder, IrInstr *condition)
     return ir_build(builder, IR_EXIT, IR_VOID, 1, &condition);
 }
 
-IrInstr *ir_carried(IrFunction *function, IrInstr *loop, IrInstr *first)
+IrInstr *ir_phi(IrFunction *function, IrInstr *loop, IrInstr *first)
 {
-    IrBuilder builder = {function, &loop->blocks[IR_CARRIED_VALUES], NULL, loop->location};
-    return ir_build(&builder, IR_CARRIED, first->type, 2, (IrInstr *[]){first, first});
+    IrBuilder builder = {function, &loop->blocks[IR_PHIS], NULL, loop->location};
+    return ir_build(&builder, IR_PHI, first->type, 2, (IrInstr *[]){first, first});
 }
 
 IrInstr *ir_result(IrFunction *function, IrInstr *control, IrType type, size_t operand_count,
@@ -219,6 +252,25 @@ IrInstr *ir_copy_access(IrBuilder *builder, const IrInstr *access, IrSpace space
     copy->space = space;
     copy->is_volatile = access->is_volatile;
     copy->alignment = access->alignment;
-    copy->index = access->index;
+    copy->fields = access->fields;
     return copy;
+}
+
+bool ir_rewrite(IrFunction *function, IrRewrite *rewrite, const void *context)
+{
+    bool progress = false;
+    IrInstr *next = NULL;
+    for (IrInstr *instr = function->body.first; instr; instr = next) {
+        next = ir_walk(instr);
+        IrBuilder builder = ir_builder_before(function, instr);
+        IrInstr *value = rewrite(&builder, instr, context);
+        if (value) {
+            ir_replace(instr, value);
+            progress = true;
+        }
+    }
+    if (progress) {
+        ir_resolve_all(function);
+    }
+    return progress;
 }

@@ -30,8 +30,13 @@ IrInstr *ir_binary_int(IrBuilder *builder, IrOp op, IrInstr *a, int64_t b);
 IrInstr *ir_ternary(IrBuilder *builder, IrOp op, IrInstr *a, IrInstr *b, IrInstr *c);
 IrInstr *ir_not(IrBuilder *builder, IrInstr *a);
 
-// An op with an index and no operands: an argument, an id, a barrier, a label.
-IrInstr *ir_indexed(IrBuilder *builder, IrOp op, IrType type, uint32_t index);
+// Ops without operands.
+IrInstr *ir_leaf(IrBuilder *builder, IrOp op, IrType type);
+IrInstr *ir_parameter(IrBuilder *builder, IrType type, uint32_t parameter);
+IrInstr *ir_argument(IrBuilder *builder, IrType type, uint32_t argument_offset);
+IrInstr *ir_launch_value(IrBuilder *builder, IrOp op, IrType type, uint32_t dimension);
+IrInstr *ir_barrier(IrBuilder *builder, IrOp op, uint32_t fences); // or a fence
+IrInstr *ir_label(IrBuilder *builder, IrOp op, uint32_t label);    // or a goto
 
 IrInstr *ir_convert(IrBuilder *builder, IrOp op, IrType type, IrInstr *a);
 // Truncates, extends or returns `a` as it is.
@@ -54,9 +59,14 @@ IrBuilder ir_builder_in(const IrBuilder *outer, IrInstr *control, int block_inde
 IrInstr *ir_exit(IrBuilder *builder, IrInstr *condition);
 
 // The next value starts as `first`; set operands[1] once the body has made it.
-IrInstr *ir_carried(IrFunction *function, IrInstr *loop, IrInstr *first);
+IrInstr *ir_phi(IrFunction *function, IrInstr *loop, IrInstr *first);
 IrInstr *ir_result(IrFunction *function, IrInstr *control, IrType type, size_t operand_count,
                    IrInstr *const *operands);
 
 // The same load, store or atomic, in this address space.
 IrInstr *ir_copy_access(IrBuilder *builder, const IrInstr *access, IrSpace space);
+
+// Replaces each instruction with the value that `rewrite` builds before it; NULL keeps it. What is
+// built is not visited. Returns whether anything was replaced.
+typedef IrInstr *IrRewrite(IrBuilder *builder, IrInstr *instr, const void *context);
+bool ir_rewrite(IrFunction *function, IrRewrite *rewrite, const void *context);

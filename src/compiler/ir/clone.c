@@ -26,7 +26,7 @@ static void clone_blocks(IrCloner *cloner, const IrBuilder *outer, IrInstr *copy
     if (control->op != IR_LOOP) {
         return;
     }
-    const IrBlock *carried = &control->blocks[IR_CARRIED_VALUES];
+    const IrBlock *carried = &control->blocks[IR_PHIS];
     for (const IrInstr *value = carried->first; value; value = value->next) {
         cloner->values[value->id]->operands[1] = ir_cloned(cloner, value->operands[1]);
     }
@@ -41,7 +41,7 @@ IrInstr *ir_clone_shallow(const IrCloner *cloner, IrBuilder *builder, const IrIn
     copy->space = instr->space;
     copy->is_volatile = instr->is_volatile;
     copy->alignment = instr->alignment;
-    copy->bits = instr->bits;
+    copy->fields = instr->fields;
     if (instr->location.line) {
         copy->location = instr->location;
     }

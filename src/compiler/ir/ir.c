@@ -15,11 +15,26 @@ enum {
 };
 
 const IrOpInfo ir_ops[IR_OP_COUNT] = {
-#define OP(enumerator, name, operands, rule, properties)                                           \
-    {name, operands, IR_RULE_##rule, properties},
+#define OP(enumerator, name, operands, rule, properties, field)                                    \
+    {name, operands, IR_RULE_##rule, properties, IR_FIELD_##field},
 #include "compiler/ir/ops.def"
 #undef OP
 };
+
+// Every field is 32 bits at the start of one union, so any of them reads and writes the others.
+_Static_assert(sizeof(IrTrait) == 4 && sizeof(IrLibm) == 4 && sizeof(IrAtomic) == 4, "one size");
+
+uint32_t ir_field(const IrInstr *instr)
+{
+    return ir_ops[instr->op].field == IR_FIELD_NONE ? 0 : instr->parameter;
+}
+
+void ir_set_field(IrInstr *instr, uint32_t value)
+{
+    if (ir_ops[instr->op].field != IR_FIELD_NONE) {
+        instr->parameter = value;
+    }
+}
 
 static const struct {
     const char *name;

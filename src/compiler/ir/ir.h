@@ -6,9 +6,9 @@
 // Scope is lexical, so a value leaves an `if` or a loop only through one of its `result`s:
 //
 //     if %c { A } else { B } results { %r = result %from_a, %from_b }
-//     loop { %i = carried %first, %next } body { exit %done ... } results { %r = result %i }
+//     loop { %i = phi %first, %next } body { exit %done ... } results { %r = result %i }
 //
-// A loop's results have one operand for each exit, in order. Carried values change all at once.
+// A loop's results have one operand for each exit, in order. Its phis change all at once.
 #pragma once
 
 #include "support/array.h"
@@ -37,7 +37,7 @@ typedef enum IrSpace {
 } IrSpace;
 
 typedef enum IrOp {
-#define OP(enumerator, name, operands, rule, properties) IR_##enumerator,
+#define OP(enumerator, name, operands, rule, properties, field) IR_##enumerator,
 #include "compiler/ir/ops.def"
 #undef OP
     IR_OP_COUNT,
@@ -110,11 +110,28 @@ typedef enum IrProperty {
     IR_MEETS = 32, // with the items of the sub-group that are there, so it must not move
 } IrProperty;
 
+// Which member of IrInstr says more about an op.
+typedef enum IrField {
+    IR_FIELD_NONE,
+    IR_FIELD_PARAMETER,
+    IR_FIELD_ARGUMENT_OFFSET,
+    IR_FIELD_DIMENSION,
+    IR_FIELD_TRAIT,
+    IR_FIELD_LIBM,
+    IR_FIELD_ATOMIC,
+    IR_FIELD_FENCES,
+    IR_FIELD_UNROLL_COUNT,
+    IR_FIELD_LABEL,
+    IR_FIELD_REST_WORD,
+    IR_FIELD_ELEMENT_SIZE,
+} IrField;
+
 typedef struct IrOpInfo {
     const char *name;
     int operand_count; // -1 where it varies
     IrRule rule;
     unsigned properties;
+    IrField field;
 } IrOpInfo;
 
 extern const IrOpInfo ir_ops[IR_OP_COUNT];
@@ -154,13 +171,14 @@ typedef struct IrBlock {
 enum {
     IR_THEN = 0,
     IR_ELSE = 1,
-    IR_CARRIED_VALUES = 0,
+    IR_PHIS = 0,
     IR_BODY = 1,
     IR_RESULTS = 2,
     IR_BLOCK_COUNT = 3,
 };
 
 enum {
+    IR_NEVER_UNROLL = 1, // as an unroll count
     IR_LARGEST_ALIGNMENT = 128,
     IR_DEEPEST_NESTING = 600, // of blocks; passes recurse, perhaps on a small stack
 };
@@ -182,10 +200,27 @@ struct IrInstr {
     uint32_t operand_count;
     IrInstr **operands;
     union {
-        uint64_t bits;
-        uint32_t index;
-        IrVariable *variable;
-        IrFunction *callee;
+        uint64_t bits;            // constant
+        IrVariable *variable;     // address
+        IrFunction *callee;       // call
+        uint32_t parameter;       // its place in the function's list
+        uint32_t argument_offset; // in bytes, within the argument block
+        uint32_t dimension;       // of an id or a size: 0 to 2
+        IrTrait trait;
+        IrLibm libm;
+        IrAtomic atomic;
+        uint32_t label;        // its number in the function
+        uint32_t rest_word;    // which 64-bit word of IrRangeRest
+        uint32_t element_size; // group_scratch
+        struct {
+            uint32_t fences; // IrFence bits
+            bool pauses;     // a sub-group barrier lets other sub-groups go on; see resumable.h
+        };
+        struct {
+            uint32_t unroll_count; // that the source asks for, or 0
+            bool may_stop_early;   // the next loop does whatever this one leaves undone
+        };
+        uint64_t fields; // all of the above at once, to copy or compare them
     };
     IrBlock *blocks; // IR_BLOCK_COUNT for `if` and `loop`, else NULL
     IrBlock *parent;
@@ -251,6 +286,10 @@ static inline bool ir_is_access(const IrInstr *instr)
 {
     return ir_ops[instr->op].rule == IR_RULE_MEMORY;
 }
+
+// The field that ops.def names for the op, for code that treats all ops alike. 0 if it has none.
+uint32_t ir_field(const IrInstr *instr);
+void ir_set_field(IrInstr *instr, uint32_t value);
 
 IrType ir_access_type(const IrInstr *access);
 bool ir_uses_type(const IrInstr *instr, IrType type); // for its value or an operand

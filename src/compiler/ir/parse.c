@@ -19,7 +19,7 @@ typedef struct Parser {
     const char *word; // the next one: "\n" at the end of a line, "" at the end of the text
     IrFunction *function;
     Map names;
-    ARRAY(Use) uses; // resolved last, since a carried value names a later one
+    ARRAY(Use) uses; // resolved last, since a phi names a later one
 } Parser;
 
 static const char *advance(Parser *parser)
@@ -96,7 +96,7 @@ static IrType parse_type(Parser *parser, const char *name, size_t length)
     fail(parser, "a type");
 }
 
-static uint32_t parse_index(Parser *parser, IrOp op)
+static uint32_t parse_field(Parser *parser, IrOp op)
 {
     if (op == IR_ATOMIC) {
         return parse_choice(parser, ir_atomic_names, IR_ATOMIC_COUNT);
@@ -175,7 +175,12 @@ static void parse_instr(Parser *parser, IrBlock *block)
     IrBuilder builder = ir_builder_at_end(parser->function, block);
     IrInstr *instr = ir_build(&builder, parse_op(parser), IR_VOID, 0, NULL);
     if (accept(parser, ".")) {
-        instr->index = parse_index(parser, instr->op);
+        ir_set_field(instr, parse_field(parser, instr->op));
+    }
+    if (instr->op == IR_LOOP) {
+        instr->may_stop_early = accept(parser, "may_stop_early");
+    } else if (instr->op == IR_SUB_GROUP_BARRIER) {
+        instr->pauses = accept(parser, "pauses");
     }
     if (name) {
         const char *type = advance(parser);

@@ -22,25 +22,6 @@ const char *const ir_atomic_names[IR_ATOMIC_COUNT] = {
     "load",
 };
 
-bool ir_op_has_index(IrOp op)
-{
-    switch (op) {
-    case IR_PARAMETER:
-    case IR_ARGUMENT:
-    case IR_TRAIT:
-    case IR_FENCE:
-    case IR_BARRIER:
-    case IR_SUB_GROUP_BARRIER:
-    case IR_GROUP_SCRATCH:
-    case IR_LABEL:
-    case IR_GOTO:
-    case IR_RANGE_REST:
-        return true;
-    default:
-        return op >= IR_GLOBAL_ID && op < IR_DIMENSIONS;
-    }
-}
-
 const char *ir_block_keyword(IrOp op, int block_index)
 {
     static const char *const of_if[] = {"", "else", "results"};
@@ -80,11 +61,17 @@ static void print_op(const Printer *printer, const IrInstr *instr)
     Text *out = printer->out;
     text_append(out, ir_ops[instr->op].name);
     if (instr->op == IR_ATOMIC) {
-        text_printf(out, ".%s", ir_atomic_names[instr->index]);
+        text_printf(out, ".%s", ir_atomic_names[instr->atomic]);
     } else if (instr->op == IR_LIBM) {
-        text_printf(out, ".%s", ir_libm_functions[instr->index].name);
-    } else if (ir_op_has_index(instr->op) || (instr->op == IR_LOOP && instr->index)) {
-        text_printf(out, ".%u", instr->index);
+        text_printf(out, ".%s", ir_libm_functions[instr->libm].name);
+    } else if (instr->op == IR_LOOP ? instr->unroll_count
+                                    : ir_ops[instr->op].field != IR_FIELD_NONE) {
+        text_printf(out, ".%u", ir_field(instr));
+    }
+    if (instr->op == IR_LOOP && instr->may_stop_early) {
+        text_append(out, " may_stop_early");
+    } else if (instr->op == IR_SUB_GROUP_BARRIER && instr->pauses) {
+        text_append(out, " pauses");
     }
     if (instr->type != IR_VOID) {
         text_printf(out, " %s", ir_type_name(instr->type));

@@ -79,7 +79,7 @@ void ir_bind_program_variables(IrFunction *function, const IrKernel *kernel)
         next = ir_walk(instr);
         if (instr->op == IR_ADDRESS && ir_is_program_scope(instr->variable)) {
             IrBuilder builder = ir_builder_before(function, instr);
-            IrInstr *buffer = ir_indexed(&builder, IR_ARGUMENT, IR_POINTER, slot);
+            IrInstr *buffer = ir_argument(&builder, IR_POINTER, slot);
             ir_replace(instr, ir_offset_by(&builder, buffer, instr->variable->offset));
         }
     }

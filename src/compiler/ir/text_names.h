@@ -6,8 +6,5 @@
 extern const char *const ir_space_names[IR_SPACE_COUNT];
 extern const char *const ir_atomic_names[IR_ATOMIC_COUNT];
 
-// Whether the op's `index` is written after a dot, as in `global_id.0`.
-bool ir_op_has_index(IrOp op);
-
 // What comes before each block of a control instruction: "", "else", "body" or "results".
 const char *ir_block_keyword(IrOp op, int block_index);

@@ -82,8 +82,8 @@ static bool access_is_typed(const IrInstr *access)
         return false;
     }
     if (access->op == IR_ATOMIC) {
-        uint32_t wanted = access->index == IR_ATOMIC_COMPARE_EXCHANGE ? 3 : 2;
-        return access->index < IR_ATOMIC_COUNT && access->operand_count == wanted &&
+        uint32_t wanted = access->atomic == IR_ATOMIC_COMPARE_EXCHANGE ? 3 : 2;
+        return access->atomic < IR_ATOMIC_COUNT && access->operand_count == wanted &&
                is_word(access->type) && operands_have_type(access, 1, access->type);
     }
     return is_power_of_two(access->alignment) && ir_access_type(access) > IR_BOOL &&
@@ -111,27 +111,27 @@ static bool special_op_is_typed(const IrFunction *function, const IrInstr *instr
     case IR_CALL:
         return call_is_typed(instr);
     case IR_PARAMETER:
-        return instr->index < function->parameters.count &&
-               instr->type == function->parameters.items[instr->index];
+        return instr->parameter < function->parameters.count &&
+               instr->type == function->parameters.items[instr->parameter];
     case IR_ARGUMENT:
         return instr->type > IR_BOOL;
     case IR_SUB_GROUP_SIZE:
         return is_word(instr->type);
     case IR_RANGE_REST:
-        return is_word(instr->type) && instr->index < sizeof(IrRangeRest) / sizeof(uint64_t);
+        return is_word(instr->type) && instr->rest_word < sizeof(IrRangeRest) / sizeof(uint64_t);
     case IR_SPACE_OF:
         return instr->type == IR_I32 && instr->operands[0]->type == IR_POINTER;
     case IR_TRAIT:
-        return instr->type == IR_BOOL && instr->index < IR_TRAIT_COUNT;
+        return instr->type == IR_BOOL && instr->trait < IR_TRAIT_COUNT;
     default:
-        return ir_is_launch_value(instr) && is_word(instr->type) && instr->index < 3;
+        return ir_is_launch_value(instr) && is_word(instr->type) && instr->dimension < 3;
     }
 }
 
 static bool float_op_is_typed(const IrInstr *instr)
 {
-    if (instr->op == IR_LIBM && (instr->type != IR_F64 || instr->index >= IR_LIBM_COUNT ||
-                                 instr->operand_count != ir_libm_functions[instr->index].arity)) {
+    if (instr->op == IR_LIBM && (instr->type != IR_F64 || instr->libm >= IR_LIBM_COUNT ||
+                                 instr->operand_count != ir_libm_functions[instr->libm].arity)) {
         return false;
     }
     return ir_type_is_float(instr->type) && operands_have_type(instr, 0, instr->type);
@@ -147,7 +147,7 @@ static bool is_typed(const IrFunction *function, const IrInstr *instr)
     case IR_RULE_VOID:
         return type == IR_VOID;
     case IR_RULE_POINTER:
-        if (instr->op == IR_GROUP_SCRATCH && instr->index != 4 && instr->index != 8) {
+        if (instr->op == IR_GROUP_SCRATCH && instr->element_size != 4 && instr->element_size != 8) {
             return false;
         }
         return type == IR_POINTER && (instr->op != IR_ADDRESS || instr->variable);
@@ -190,8 +190,8 @@ static bool is_well_placed(const IrInstr *instr)
     if (owner && instr->parent == &owner->blocks[IR_RESULTS]) {
         return instr->op == IR_RESULT;
     }
-    if (in_loop && instr->parent == &owner->blocks[IR_CARRIED_VALUES]) {
-        return instr->op == IR_CARRIED;
+    if (in_loop && instr->parent == &owner->blocks[IR_PHIS]) {
+        return instr->op == IR_PHI;
     }
     switch (instr->op) {
     case IR_EXIT:
@@ -199,7 +199,7 @@ static bool is_well_placed(const IrInstr *instr)
     case IR_RETURN:
         return !owner && !instr->next;
     case IR_CONSTANT:
-    case IR_CARRIED:
+    case IR_PHI:
     case IR_RESULT:
     case IR_LABEL:
     case IR_GOTO:
@@ -255,7 +255,7 @@ static uint32_t check_block(Validator *validator, const IrBlock *block);
 
 static uint32_t check_loop(Validator *validator, const IrInstr *loop)
 {
-    const IrBlock *carried = &loop->blocks[IR_CARRIED_VALUES];
+    const IrBlock *carried = &loop->blocks[IR_PHIS];
     require_operand_of_each(validator, carried, 0);
     for (const IrInstr *value = carried->first; value; value = value->next) {
         check_form(validator, carried, value);

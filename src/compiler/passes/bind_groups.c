@@ -9,26 +9,27 @@ enum {
 
 IrInstr *build_linear_local_id(IrBuilder *builder)
 {
-    IrInstr *id = ir_indexed(builder, IR_LOCAL_ID, IR_I32, 2);
+    IrInstr *id = ir_launch_value(builder, IR_LOCAL_ID, IR_I32, 2);
     for (uint32_t d = 2; d-- > 0;) {
-        id = ir_binary(builder, IR_MUL, id, ir_indexed(builder, IR_LOCAL_SIZE, IR_I32, d));
-        id = ir_binary(builder, IR_ADD, id, ir_indexed(builder, IR_LOCAL_ID, IR_I32, d));
+        id = ir_binary(builder, IR_MUL, id, ir_launch_value(builder, IR_LOCAL_SIZE, IR_I32, d));
+        id = ir_binary(builder, IR_ADD, id, ir_launch_value(builder, IR_LOCAL_ID, IR_I32, d));
     }
     return id;
 }
 
 IrInstr *build_group_items(IrBuilder *builder)
 {
-    IrInstr *items = ir_indexed(builder, IR_LOCAL_SIZE, IR_I32, 0);
+    IrInstr *items = ir_launch_value(builder, IR_LOCAL_SIZE, IR_I32, 0);
     for (uint32_t d = 1; d < 3; d++) {
-        items = ir_binary(builder, IR_MUL, items, ir_indexed(builder, IR_LOCAL_SIZE, IR_I32, d));
+        items =
+            ir_binary(builder, IR_MUL, items, ir_launch_value(builder, IR_LOCAL_SIZE, IR_I32, d));
     }
     return items;
 }
 
-uint32_t group_capacity(const Variant *variant)
+uint32_t group_capacity(const LaunchFacts *launch)
 {
-    uint32_t items = variant->local_size[0] * variant->local_size[1] * variant->local_size[2];
+    uint32_t items = launch->local_size[0] * launch->local_size[1] * launch->local_size[2];
     return items ? items : LARGEST_GROUP;
 }
 
@@ -62,27 +63,27 @@ static IrInstr *shuffle_word(IrBuilder *builder, const IrInstr *shuffle, unsigne
     return ir_binary_int(builder, IR_SHL, ir_resize(builder, IR_I64, word, false), shift);
 }
 
-static IrInstr *scratch_address(IrBuilder *builder, const Variant *variant, IrVariable **variable,
-                                uint32_t element_size)
+static IrInstr *scratch_address(IrBuilder *builder, const LaunchFacts *launch,
+                                IrVariable **variable, uint32_t element_size)
 {
     if (!*variable) {
-        uint32_t size = (SCRATCH_PARTS + group_capacity(variant)) * element_size;
+        uint32_t size = (SCRATCH_PARTS + group_capacity(launch)) * element_size;
         *variable = ir_variable_create(builder->function, "work-group function", IR_LOCAL, size,
                                        SCRATCH_ALIGNMENT);
     }
     return ir_address(builder, *variable);
 }
 
-bool pass_bind_groups(IrFunction *function, const Variant *variant, uint32_t sub_group_size)
+bool pass_bind_groups(IrFunction *function, const LaunchFacts *launch, uint32_t sub_group_size)
 {
     IrVariable *scratch[2] = {0}; // for elements of 4 and of 8 bytes
     bool sees_sub_groups = false;
     for (IrInstr *instr = function->body.first, *next; instr; instr = next) {
         next = ir_walk(instr);
         IrBuilder builder = ir_builder_before(function, instr);
-        if (instr->op == IR_BARRIER && instr->index == IR_FENCE_SUB_GROUP) {
+        if (instr->op == IR_BARRIER && instr->fences == IR_FENCE_SUB_GROUP) {
             instr->op = IR_SUB_GROUP_BARRIER;
-            instr->index = IR_FENCE_LOCAL | IR_FENCE_GLOBAL;
+            instr->fences = IR_FENCE_LOCAL | IR_FENCE_GLOBAL;
         }
         sees_sub_groups |= instr->op == IR_SUB_GROUP_SIZE || ir_has(instr, IR_MEETS);
         if (instr->op == IR_SUB_GROUP_SIZE) {
@@ -91,8 +92,8 @@ bool pass_bind_groups(IrFunction *function, const Variant *variant, uint32_t sub
             IrInstr *low = shuffle_word(&builder, instr, 0);
             ir_replace(instr, ir_binary(&builder, IR_OR, low, shuffle_word(&builder, instr, 32)));
         } else if (instr->op == IR_GROUP_SCRATCH) {
-            IrVariable **variable = &scratch[instr->index == sizeof(uint64_t)];
-            ir_replace(instr, scratch_address(&builder, variant, variable, instr->index));
+            IrVariable **variable = &scratch[instr->element_size == sizeof(uint64_t)];
+            ir_replace(instr, scratch_address(&builder, launch, variable, instr->element_size));
         }
     }
     ir_resolve_all(function);

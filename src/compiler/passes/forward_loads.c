@@ -91,12 +91,12 @@ static void forward_block(Forwarder *forwarder, IrBlock *block)
     forwarder->oldest = MIN(forwarder->oldest, outer_count);
 }
 
-bool pass_forward_loads(IrFunction *function, const Variant *variant)
+bool pass_forward_loads(IrFunction *function, const LaunchFacts *launch)
 {
     Forwarder forwarder = {
         .arena = arena_create_scratch(function->arena),
         .function = function,
-        .distinct_buffers = variant->distinct_buffers,
+        .distinct_buffers = launch->distinct_buffers,
     };
     forwarder.origins = analyze_origins(forwarder.arena, function);
     forward_block(&forwarder, &function->body);

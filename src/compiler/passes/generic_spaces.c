@@ -26,7 +26,7 @@ static bool needs_space(const IrInstr *instr)
 static const IrArgument *local_argument(const IrKernel *kernel, const IrInstr *instr)
 {
     const IrArgument *argument =
-        instr->op == IR_ARGUMENT ? ir_argument_at(kernel, instr->index) : NULL;
+        instr->op == IR_ARGUMENT ? ir_argument_at(kernel, instr->argument_offset) : NULL;
     return argument && argument->kind == IR_ARGUMENT_LOCAL ? argument : NULL;
 }
 
@@ -40,7 +40,7 @@ static SpaceSet spaces_of(const SpaceSet *sets, const IrKernel *kernel, const Ir
         return local_argument(kernel, pointer) ? 1 << IR_LOCAL : 1 << IR_GLOBAL;
     case IR_OFFSET:
     case IR_SELECT:
-    case IR_CARRIED:
+    case IR_PHI:
     case IR_RESULT:
         for (uint32_t i = 0; i < pointer->operand_count; i++) {
             set |= sets[pointer->operands[i]->id];
@@ -61,7 +61,7 @@ static const SpaceSet *analyze_spaces(Arena *arena, const IrFunction *function,
         changed = false;
         for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
             SpaceSet set = instr->type == IR_POINTER ? spaces_of(sets, kernel, instr) : 0;
-            if (sweep >= MOST_SWEEPS && instr->op == IR_CARRIED && instr->type == IR_POINTER) {
+            if (sweep >= MOST_SWEEPS && instr->op == IR_PHI && instr->type == IR_POINTER) {
                 set = ANY_SPACE;
             }
             changed |= set != sets[instr->id];
@@ -167,8 +167,8 @@ static IrInstr *is_in_space(const Splitter *splitter, IrBuilder *builder, IrInst
     for (size_t i = 0; space == IR_LOCAL && i < splitter->kernel->arguments.count; i++) {
         const IrArgument *argument = &splitter->kernel->arguments.items[i];
         if (splitter->has_escaped[i]) {
-            IrInstr *start = ir_indexed(builder, IR_ARGUMENT, IR_POINTER, argument->offset);
-            IrInstr *size = ir_indexed(builder, IR_ARGUMENT, IR_I32, argument->size_offset);
+            IrInstr *start = ir_argument(builder, IR_POINTER, argument->offset);
+            IrInstr *size = ir_argument(builder, IR_I32, argument->size_offset);
             is_in = ir_binary(builder, IR_OR, is_in, is_within(builder, pointer, start, size));
         }
     }

@@ -34,7 +34,7 @@ static void hoist_pure(Hoister *hoister, IrBlock *block, uint32_t fixed_depth)
         hoister->depths[instr->id] = depth;
         if (instr->op == IR_LOOP) {
             ARRAY_PUSH(hoister->arena, &hoister->loops, instr);
-            hoist_pure(hoister, &instr->blocks[IR_CARRIED_VALUES], fixed_depth);
+            hoist_pure(hoister, &instr->blocks[IR_PHIS], fixed_depth);
             hoist_pure(hoister, &instr->blocks[IR_BODY], fixed_depth);
             hoister->loops.count--;
             ARRAY_PUSH(hoister->arena, &hoister->all_loops, instr);
@@ -93,7 +93,7 @@ static IrInstr *build_entry_test(Hoister *hoister, const LoopMemory *memory)
     Arena *scratch = arena_create_scratch(hoister->arena);
     IrCloner cloner = ir_cloner(scratch, hoister->function, hoister->function);
     IrBuilder builder = ir_builder_before(hoister->function, loop);
-    for (IrInstr *value = loop->blocks[IR_CARRIED_VALUES].first; value; value = value->next) {
+    for (IrInstr *value = loop->blocks[IR_PHIS].first; value; value = value->next) {
         cloner.values[value->id] = value->operands[0];
     }
     for (IrInstr *instr = loop->blocks[IR_BODY].first; instr->op != IR_EXIT; instr = instr->next) {
@@ -123,7 +123,7 @@ static void carry_instead(Hoister *hoister, IrInstr *loop, IrInstr *load, IrInst
                           IrInstr *enters)
 {
     IrFunction *function = hoister->function;
-    IrInstr *value = ir_carried(function, loop, load_before_loop(hoister, loop, load, enters));
+    IrInstr *value = ir_phi(function, loop, load_before_loop(hoister, loop, load, enters));
     value->operands[1] = store->operands[1];
     IrInstr *last_value = ir_result(function, loop, value->type, 1, &value);
 
@@ -192,12 +192,12 @@ static void hoist_memory(Hoister *hoister, IrInstr *loop)
     }
 }
 
-bool pass_hoist_invariants(IrFunction *function, const Variant *variant)
+bool pass_hoist_invariants(IrFunction *function, const LaunchFacts *launch)
 {
     Hoister hoister = {
         .arena = arena_create_scratch(function->arena),
         .function = function,
-        .distinct_buffers = variant->distinct_buffers,
+        .distinct_buffers = launch->distinct_buffers,
     };
     hoister.depths = ARENA_ARRAY(hoister.arena, uint32_t, function->id_count);
     hoist_pure(&hoister, &function->body, 0);

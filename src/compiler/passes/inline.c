@@ -64,9 +64,9 @@ static const IrFunction *prepare_callee(Inliner *inliner, const IrFunction *call
     inline_calls(inliner, copy);
     inliner->depth--;
     // Built-ins are always optimised: their branches for other targets must go.
-    if (!inliner->variant->unoptimized || is_library_code(callee)) {
-        const Variant traits = {.traits = inliner->variant->traits};
-        pass_specialize(copy, &traits);
+    if (!inliner->variant->options.unoptimized || is_library_code(callee)) {
+        const Variant traits = {.target = inliner->variant->target};
+        pass_specialize_target(copy, &traits.target);
         optimize_callee(copy, &traits);
     }
     ir_renumber(copy);
@@ -118,7 +118,7 @@ static void inline_call(Inliner *inliner, IrInstr *call, const IrFunction *calle
         for (IrInstr *next = NULL; copy != end; copy = next) {
             next = ir_walk(copy);
             if (copy->op == IR_PARAMETER) {
-                ir_replace(copy, call->operands[copy->index]);
+                ir_replace(copy, call->operands[copy->parameter]);
             }
         }
     }

@@ -36,8 +36,8 @@ static Leader begin_leader(IrCloner *cloner, IrInstr *loop)
     IrFunction *function = cloner->target;
     IrBuilder builder = ir_builder_before(function, loop);
     IrInstr *leader = ir_loop(&builder);
-    for (IrInstr *value = loop->blocks[IR_CARRIED_VALUES].first; value; value = value->next) {
-        IrInstr *copy = ir_carried(function, leader, value->operands[0]);
+    for (IrInstr *value = loop->blocks[IR_PHIS].first; value; value = value->next) {
+        IrInstr *copy = ir_phi(function, leader, value->operands[0]);
         cloner->values[value->id] = copy;
         value->operands[0] = ir_result(function, leader, copy->type, 1, &copy);
     }
@@ -47,12 +47,12 @@ static Leader begin_leader(IrCloner *cloner, IrInstr *loop)
 // Makes the leader's carried values go on from the round that was copied last.
 static void end_round(Leader *leader, const IrInstr *loop)
 {
-    const IrInstr *first = loop->blocks[IR_CARRIED_VALUES].first;
-    IrInstr *copy = leader->loop->blocks[IR_CARRIED_VALUES].first;
+    const IrInstr *first = loop->blocks[IR_PHIS].first;
+    IrInstr *copy = leader->loop->blocks[IR_PHIS].first;
     for (const IrInstr *value = first; value; value = value->next, copy = copy->next) {
         copy->operands[1] = ir_cloned(leader->cloner, value->operands[1]);
     }
-    copy = leader->loop->blocks[IR_CARRIED_VALUES].first;
+    copy = leader->loop->blocks[IR_PHIS].first;
     for (const IrInstr *value = first; value; value = value->next, copy = copy->next) {
         leader->cloner->values[value->id] = copy->operands[1];
     }
@@ -85,7 +85,7 @@ bool pass_join_loops(IrFunction *function, unsigned dimensions)
             continue;
         }
         Leader leader = begin_leader(&cloner, instr);
-        leader.loop->index = LOOP_MAY_STOP_EARLY;
+        leader.loop->may_stop_early = true;
         ir_clone_block(&cloner, &leader.body, &instr->blocks[IR_BODY]);
         end_round(&leader, instr);
         forget_copies(&cloner, instr);
@@ -104,7 +104,7 @@ static const IrInstr *counter_test(const IrInstr *loop)
         return NULL;
     }
     const IrInstr *counter = test->operands[1];
-    if (counter->op != IR_CARRIED || counter->parent->owner != loop ||
+    if (counter->op != IR_PHI || counter->parent->owner != loop ||
         ir_type_bits(counter->type) < 32 || ir_is_inside(test->operands[0], loop)) {
         return NULL;
     }

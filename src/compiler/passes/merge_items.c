@@ -12,7 +12,6 @@
 enum {
     SMALLEST_MERGED_ARM = 3,    // instructions
     LARGEST_REPEATED_CODE = 96, // above it, a loop takes the items in turn
-    NEVER_UNROLL = 1,
 };
 
 typedef struct Merger {
@@ -59,7 +58,7 @@ static bool depends_on_merging(const Merger *merger, const IrInstr *instr)
     if (instr->op == IR_ADDRESS) {
         return instr->variable->space == IR_PRIVATE;
     }
-    return ir_is_launch_value(instr) && instr->index == merger->dimension &&
+    return ir_is_launch_value(instr) && instr->dimension == merger->dimension &&
            instr->op != IR_GROUP_ID && instr->op != IR_GROUP_COUNT && instr->op != IR_DIMENSIONS;
 }
 
@@ -76,9 +75,9 @@ static IrInstr *build_old_value(const Merger *merger, IrBuilder *builder, const 
         value = ir_binary_int(builder, IR_MUL, value, merger->factor);
         return ir_binary_int(builder, IR_ADD, value, is_id ? item : 0);
     }
-    IrInstr *size = ir_indexed(builder, IR_LOCAL_SIZE, instr->type, merger->dimension);
+    IrInstr *size = ir_launch_value(builder, IR_LOCAL_SIZE, instr->type, merger->dimension);
     if (instr->op == IR_GLOBAL_ID) {
-        IrInstr *group = ir_indexed(builder, IR_GROUP_ID, instr->type, merger->dimension);
+        IrInstr *group = ir_launch_value(builder, IR_GROUP_ID, instr->type, merger->dimension);
         IrInstr *skipped = ir_binary_int(builder, IR_MUL, size, merger->factor - 1);
         value = ir_binary(builder, IR_ADD, value, ir_binary(builder, IR_MUL, group, skipped));
     }
@@ -197,9 +196,9 @@ static void loop_over_items(Merger *merger, IrBuilder *builder, const IrInstr *c
 {
     IrFunction *function = merger->function;
     IrInstr *loop = ir_loop(builder);
-    loop->index = NEVER_UNROLL;
+    loop->unroll_count = IR_NEVER_UNROLL;
     IrBuilder body = ir_builder_in(builder, loop, IR_BODY);
-    IrInstr *turn = ir_carried(function, loop, ir_int(builder, IR_I32, 0));
+    IrInstr *turn = ir_phi(function, loop, ir_int(builder, IR_I32, 0));
     ir_exit(&body, ir_binary(&body, IR_SLE, ir_int(builder, IR_I32, merger->factor), turn));
     select_inputs(merger, &body, control, turn);
     IrInstr *predicate = predicates ? select_item(merger, &body, turn, predicates) : NULL;
@@ -207,7 +206,7 @@ static void loop_over_items(Merger *merger, IrBuilder *builder, const IrInstr *c
 
     for (const IrInstr *result = control->blocks[IR_RESULTS].first; result; result = result->next) {
         for (unsigned item = 0; item < merger->factor; item++) {
-            IrInstr *kept = ir_carried(function, loop, ir_constant(function, result->type, 0));
+            IrInstr *kept = ir_phi(function, loop, ir_constant(function, result->type, 0));
             kept->operands[1] =
                 ir_ternary(&body, IR_SELECT, ir_binary_int(&body, IR_EQ, turn, item),
                            merger->any_item.values[result->id], kept);
@@ -240,8 +239,7 @@ static void merge_shared_control(Merger *merger, IrBuilder *builder, const IrIns
         IrBuilder inside = ir_builder_in(builder, copy, i);
         merge_block(merger, &inside, &control->blocks[i], predicates);
     }
-    const IrInstr *carried =
-        control->op == IR_LOOP ? control->blocks[IR_CARRIED_VALUES].first : NULL;
+    const IrInstr *carried = control->op == IR_LOOP ? control->blocks[IR_PHIS].first : NULL;
     for (; carried; carried = carried->next) {
         for (unsigned item = 0; item < copy_count(merger, carried); item++) {
             merger->items[item].values[carried->id]->operands[1] =
@@ -309,8 +307,7 @@ static void merge_control(Merger *merger, IrBuilder *builder, const IrInstr *con
         !is_uniform(merger, control) && (ir_contains(&control->blocks[0], IR_BARRIER) ||
                                          ir_contains(&control->blocks[1], IR_BARRIER));
     // All the items of a group go round a loop with a barrier equally often.
-    bool is_joint =
-        control->op == IR_LOOP && (has_barrier || control->index == LOOP_MAY_STOP_EARLY);
+    bool is_joint = control->op == IR_LOOP && (has_barrier || control->may_stop_early);
     if (is_uniform(merger, control) || is_joint) {
         merge_shared_control(merger, builder, control, predicates);
         return;
@@ -367,8 +364,8 @@ static void enlarge_private_variables(Merger *merger)
     }
 }
 
-bool pass_merge_items(IrFunction *function, Variant *variant, unsigned dimension, unsigned factor,
-                      MergeLayout layout)
+bool pass_merge_items(IrFunction *function, LaunchFacts *launch, unsigned dimension,
+                      unsigned factor, MergeLayout layout)
 {
     if (factor <= 1) {
         return false;
@@ -397,8 +394,8 @@ bool pass_merge_items(IrFunction *function, Variant *variant, unsigned dimension
     merge_block(&merger, &builder, &old_body, NULL);
     arena_destroy(arena);
 
-    variant->local_size[dimension] /= factor;
-    pass_specialize(function, variant);
+    launch->local_size[dimension] /= factor;
+    pass_specialize_launch(function, launch);
     check_after_pass(function, "merge_items");
     return true;
 }

@@ -6,8 +6,11 @@
 // Inlines every call. The callees may belong to any module, and are only read.
 bool pass_inline(IrFunction *function, const Variant *variant);
 
-// Puts in what the variant knows.
-bool pass_specialize(IrFunction *function, const Variant *variant);
+// Answers each `trait`, and decides how `fmad` rounds.
+bool pass_specialize_target(IrFunction *function, const TargetTraits *target);
+
+// Puts in what is known of sizes, ids and arguments.
+bool pass_specialize_launch(IrFunction *function, const LaunchFacts *launch);
 
 // Turns private variables that are accessed only at constant offsets into values.
 bool pass_promote_variables(IrFunction *function);
@@ -22,10 +25,10 @@ typedef struct UnsetValues {
 bool pass_promote_unset_variables(IrFunction *function, const UnsetValues *unset);
 
 // Folds constants and branches, applies algebra, and reuses equal values.
-bool pass_simplify(IrFunction *function, const Variant *variant);
+bool pass_simplify(IrFunction *function, const LaunchFacts *launch);
 
 // Reuses what was loaded or stored before, where nothing between can have changed it.
-bool pass_forward_loads(IrFunction *function, const Variant *variant);
+bool pass_forward_loads(IrFunction *function, const LaunchFacts *launch);
 
 // Removes what has no effect and no user, unused variables included.
 bool pass_remove_dead_code(IrFunction *function);
@@ -34,10 +37,10 @@ bool pass_remove_dead_code(IrFunction *function);
 bool pass_flatten_ifs(IrFunction *function);
 
 // Moves what does not change in a loop out of it.
-bool pass_hoist_invariants(IrFunction *function, const Variant *variant);
+bool pass_hoist_invariants(IrFunction *function, const LaunchFacts *launch);
 
-// Unrolls loops whose number of rounds is constant and small.
-bool pass_unroll_loops(IrFunction *function, const Variant *variant);
+// Unrolls loops whose number of iterations is constant and small.
+bool pass_unroll_loops(IrFunction *function, const PipelineOptions *options);
 
 // Gives a generic access, or a `space_of`, the space that its pointer is seen to be in.
 bool pass_infer_spaces(IrFunction *function, const IrKernel *kernel);
@@ -49,18 +52,14 @@ bool pass_split_spaces(IrFunction *function, const IrKernel *kernel);
 bool pass_narrow_offsets(IrFunction *function);
 
 // Turns division by a constant into multiplication.
-bool pass_reduce_divisions(IrFunction *function, const Variant *variant);
+bool pass_reduce_divisions(IrFunction *function, const LaunchFacts *launch);
 
-// Takes so many rounds of each small counted loop at once, while that many are left.
-bool pass_unroll_partly(IrFunction *function, unsigned rounds);
+// Takes so many iterations of each small counted loop at once, while that many are left.
+bool pass_unroll_partly(IrFunction *function, unsigned iterations);
 // The same for some loops, marked by id; NULL marks all.
-bool pass_unroll_chosen_loops(IrFunction *function, unsigned rounds, const bool *is_chosen);
+bool pass_unroll_chosen_loops(IrFunction *function, unsigned iterations, const bool *is_chosen);
 
-enum {
-    LOOP_MAY_STOP_EARLY = INT32_MAX, // as a loop's index: the next loop does what it leaves undone
-};
-
-// Prepares loops that items leave at different rounds, so that pass_merge_items along these
+// Prepares loops that items leave at different iterations, so that pass_merge_items along these
 // ShapeDimensions runs the items side by side until the first of them is done.
 bool pass_join_loops(IrFunction *function, unsigned dimensions);
 
@@ -73,6 +72,6 @@ typedef enum MergeLayout {
 // they have in common: loads, loops and barriers. Launch the result with the local size, global
 // size and global offset of that dimension divided by `factor`, which must divide the local size
 // and, for MERGE_ADJACENT, the offset; MERGE_STRIDED needs a zero offset. Optimise afterwards.
-// `variant` describes the launch before merging, and is updated to describe the new one.
-bool pass_merge_items(IrFunction *function, Variant *variant, unsigned dimension, unsigned factor,
-                      MergeLayout layout);
+// `launch` describes the launch before merging, and is updated to describe the new one.
+bool pass_merge_items(IrFunction *function, LaunchFacts *launch, unsigned dimension,
+                      unsigned factor, MergeLayout layout);

@@ -56,7 +56,7 @@ static bool checked(const IrFunction *function, const char *pass_name, bool prog
 static bool clean_up(IrFunction *function, const Variant *variant)
 {
     bool progress = checked(function, "promote_variables", pass_promote_variables(function));
-    progress |= checked(function, "simplify", pass_simplify(function, variant));
+    progress |= checked(function, "simplify", pass_simplify(function, &variant->launch));
     progress |= checked(function, "remove_dead_code", pass_remove_dead_code(function));
     progress |= checked(function, "flatten_ifs", pass_flatten_ifs(function));
     return progress;
@@ -75,10 +75,12 @@ void optimize_function(IrFunction *function, const Variant *variant)
     bool progress = true;
     for (int round = 0; progress && round < MOST_ROUNDS; round++) {
         // Each step waits for those before it to settle, since it judges sizes and addresses.
-        progress = clean_up(function, variant) ||
-                   checked(function, "forward_loads", pass_forward_loads(function, variant)) ||
-                   checked(function, "unroll_loops", pass_unroll_loops(function, variant)) ||
-                   checked(function, "hoist_invariants", pass_hoist_invariants(function, variant));
+        progress =
+            clean_up(function, variant) ||
+            checked(function, "forward_loads", pass_forward_loads(function, &variant->launch)) ||
+            checked(function, "unroll_loops", pass_unroll_loops(function, &variant->options)) ||
+            checked(function, "hoist_invariants",
+                    pass_hoist_invariants(function, &variant->launch));
     }
     ir_renumber(function);
 }
@@ -88,10 +90,11 @@ static void bind_hidden_arguments(IrFunction *function, const IrKernel *kernel)
     for (IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
         if (instr->op == IR_PRINTF_BUFFER) {
             instr->op = IR_ARGUMENT;
-            instr->index = kernel->arguments.items[kernel->arguments.count - 1].offset;
+            instr->argument_offset = kernel->arguments.items[kernel->arguments.count - 1].offset;
         } else if (instr->op == IR_RANGE_REST) {
             instr->op = IR_ARGUMENT;
-            instr->index = kernel->range_rest_offset + instr->index * sizeof(uint64_t);
+            instr->argument_offset =
+                kernel->range_rest_offset + instr->rest_word * sizeof(uint64_t);
         }
     }
 }
@@ -99,7 +102,7 @@ static void bind_hidden_arguments(IrFunction *function, const IrKernel *kernel)
 static void resolve_generic_pointers(IrFunction *function, const IrKernel *kernel,
                                      const Variant *variant)
 {
-    if (!variant->unoptimized) {
+    if (!variant->options.unoptimized) {
         optimize_callee(function, variant); // takes most pointers out of their variables
         checked(function, "infer_spaces", pass_infer_spaces(function, kernel));
         optimize_function(function, variant);
@@ -111,12 +114,12 @@ static void resolve_generic_pointers(IrFunction *function, const IrKernel *kerne
 static bool schedule_sub_groups(IrFunction *function, const Variant *variant, uint32_t size)
 {
     bool progress = checked(function, "mark_waits", pass_mark_waits(function));
-    if (variant->traits & 1U << IR_TRAIT_CHECKED) {
+    if (target_has(&variant->target, IR_TRAIT_CHECKED)) {
         return false; // turns come after the checks, which must not see them
     }
-    if (variant->lacks_lock_step) {
+    if (variant->target.lacks_lock_step) {
         progress |= checked(function, "shuffle_through_memory",
-                            pass_shuffle_through_memory(function, variant, size));
+                            pass_shuffle_through_memory(function, &variant->launch, size));
     }
     progress |= checked(function, "take_turns", pass_take_turns(function, variant, size));
     return progress;
@@ -137,33 +140,35 @@ IrFunction *prepare_kernel(Arena *arena, const IrKernel *kernel, const Variant *
     Arena *scratch = arena_create_scratch(arena);
     IrFunction *function = ir_clone_function(scratch, kernel->entry);
     Variant known = *variant;
-    known.whole_range |= !kernel->reads_range_rest;
+    known.launch.whole_range |= !kernel->reads_range_rest;
     checked(function, "inline", pass_inline(function, &known));
-    checked(function, "specialize", pass_specialize(function, &known));
+    checked(function, "specialize_target", pass_specialize_target(function, &known.target));
+    checked(function, "specialize_launch", pass_specialize_launch(function, &known.launch));
     bind_hidden_arguments(function, kernel);
-    uint32_t sub_group_size = ir_sub_group_size(kernel, variant_sub_group_size(variant));
-    bool sees_sub_groups = pass_bind_groups(function, variant, sub_group_size);
-    if (variant->narrow_offsets) {
+    uint32_t sub_group_size = ir_sub_group_size(kernel, target_sub_group_size(&variant->target));
+    bool sees_sub_groups = pass_bind_groups(function, &variant->launch, sub_group_size);
+    if (variant->launch.narrow_offsets) {
         checked(function, "narrow_offsets", pass_narrow_offsets(function));
     }
-    bool is_for_checking = variant->traits & 1U << IR_TRAIT_CHECKED;
+    bool is_for_checking = target_has(&variant->target, IR_TRAIT_CHECKED);
     if (kernel->has_generic_pointers && !is_for_checking) {
         resolve_generic_pointers(function, kernel, variant);
     }
     if (kernel->variables_size && !is_for_checking) {
-        if (!variant->unoptimized) {
+        if (!variant->options.unoptimized) {
             optimize_function(function, variant); // while each variable is an object of its own
         }
         ir_bind_program_variables(function, kernel);
     }
-    if (!variant->unoptimized) {
+    if (!variant->options.unoptimized) {
         optimize_function(function, variant);
-        if (checked(function, "reduce_divisions", pass_reduce_divisions(function, variant))) {
+        if (checked(function, "reduce_divisions",
+                    pass_reduce_divisions(function, &variant->launch))) {
             optimize_function(function, variant);
         }
     }
     if (sees_sub_groups && schedule_sub_groups(function, variant, sub_group_size)) {
-        checked(function, "specialize", pass_specialize(function, variant));
+        checked(function, "specialize_launch", pass_specialize_launch(function, &variant->launch));
         optimize_function(function, variant);
     }
     function = ir_clone_function(arena, function);

@@ -94,7 +94,7 @@ static void find_accesses(Promoter *promoter)
         for (uint32_t i = 0; i < instr->operand_count; i++) {
             note_use(promoter, instr, i);
         }
-        if (instr->op == IR_CARRIED) {
+        if (instr->op == IR_PHI) {
             ARRAY_PUSH(promoter->arena, &carried, instr);
         }
     }
@@ -377,7 +377,7 @@ static void promote_loop(Promoter *promoter, IrInstr *loop)
     IrInstr **carried = ARENA_ARRAY(promoter->arena, IrInstr *, results.count);
     for (size_t i = 0; i < results.count; i++) {
         Slot *slot = results.items[i].slot;
-        carried[i] = ir_carried(function, loop, value_of(promoter, slot));
+        carried[i] = ir_phi(function, loop, value_of(promoter, slot));
         set_value(promoter, slot, carried[i]);
         results.items[i].value = ir_result(function, loop, slot->type, exit_count, NULL);
     }

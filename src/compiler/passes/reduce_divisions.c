@@ -74,10 +74,10 @@ static IrInstr *reduce(IrFunction *function, RangeAnalysis *ranges, IrInstr *ins
                      ir_binary(&builder, IR_MUL, quotient, instr->operands[1]));
 }
 
-bool pass_reduce_divisions(IrFunction *function, const Variant *variant)
+bool pass_reduce_divisions(IrFunction *function, const LaunchFacts *launch)
 {
     Arena *scratch = arena_create_scratch(function->arena);
-    RangeAnalysis *ranges = range_analysis_create(scratch, variant->local_size);
+    RangeAnalysis *ranges = range_analysis_create(scratch, launch->local_size);
     bool progress = false;
     IrInstr *next = NULL;
     for (IrInstr *instr = function->body.first; instr; instr = next) {

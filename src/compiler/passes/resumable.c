@@ -172,10 +172,10 @@ static void convert_if(Converter *converter, IrBuilder *builder, IrInstr *branch
 
 static void convert_loop(Converter *converter, IrBuilder *builder, IrInstr *loop)
 {
-    assign_phis(converter, builder, &loop->blocks[IR_CARRIED_VALUES], 0);
+    assign_phis(converter, builder, &loop->blocks[IR_PHIS], 0);
     IrBuilder body = ir_builder_in(builder, ir_loop(builder), IR_BODY);
     convert_block(converter, &body, &loop->blocks[IR_BODY]);
-    assign_phis(converter, &body, &loop->blocks[IR_CARRIED_VALUES], 1);
+    assign_phis(converter, &body, &loop->blocks[IR_PHIS], 1);
     ir_exit(&body, ir_not(&body, has_mode(converter, &body, MODE_RUNNING)));
 }
 

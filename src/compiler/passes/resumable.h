@@ -8,8 +8,6 @@ enum {
     MODE_RUNNING = 0,
     MODE_STOPPED = 1, // any other mode is the number of the pause that the item is on its way to
     PAUSE_OF_GROUP = 1,
-    // As a sub-group barrier's index: it makes a pause. The barriers of the group all do.
-    BARRIER_PAUSES = 1 << 8,
 };
 
 // Private words. An item that meets a pause while it is running sets both.
@@ -20,8 +18,7 @@ typedef struct Resumption {
 
 static inline bool is_pause(const IrInstr *instr)
 {
-    return instr->op == IR_BARRIER ||
-           (instr->op == IR_SUB_GROUP_BARRIER && (instr->index & BARRIER_PAUSES));
+    return instr->op == IR_BARRIER || (instr->op == IR_SUB_GROUP_BARRIER && instr->pauses);
 }
 
 // By id: whether it is a pause, or has one inside.

@@ -1,65 +1,60 @@
-// Replaces questions about the target, the launch and the arguments with what the variant knows.
+// Replaces questions about the target, the launch and the arguments with what is known.
 #include "compiler/ir/builder.h"
 #include "compiler/passes/passes.h"
 
-static bool has_trait(const Variant *variant, IrTrait trait)
+static IrInstr *narrow(IrBuilder *builder, const IrInstr *instr)
 {
-    return (variant->traits >> trait) & 1;
+    IrInstr *value = ir_leaf(builder, instr->op, IR_I32);
+    value->fields = instr->fields;
+    return ir_resize(builder, instr->type, value, false);
 }
 
-static IrInstr *ask_launch(IrBuilder *builder, const Variant *variant, IrOp op, IrType type,
-                           uint32_t dimension)
-{
-    IrInstr *value = ir_indexed(builder, op, variant->narrow_ids ? IR_I32 : type, dimension);
-    return ir_resize(builder, type, value, false);
-}
-
-static IrInstr *specialize_launch_value(IrBuilder *builder, const Variant *variant, IrInstr *instr)
+static IrInstr *specialize_launch_value(IrBuilder *builder, const LaunchFacts *launch,
+                                        IrInstr *instr)
 {
     IrOp op = instr->op;
     IrType type = instr->type;
     if (op == IR_DIMENSIONS) {
-        return variant->dimensions ? ir_int(builder, type, variant->dimensions) : NULL;
+        return launch->dimensions ? ir_int(builder, type, launch->dimensions) : NULL;
     }
-    uint32_t dimension = instr->index;
-    uint32_t local_size = variant->local_size[dimension];
-    if (variant->dimensions && dimension >= variant->dimensions) {
+    uint32_t dimension = instr->dimension;
+    uint32_t local_size = launch->local_size[dimension];
+    if (launch->dimensions && dimension >= launch->dimensions) {
         return ir_int(builder, type,
                       op == IR_GLOBAL_SIZE || op == IR_LOCAL_SIZE || op == IR_GROUP_COUNT);
     }
     if (op == IR_LOCAL_SIZE && local_size) {
         return ir_int(builder, type, local_size);
     }
-    if ((op == IR_LOCAL_ID && local_size == 1) ||
-        (op == IR_GLOBAL_OFFSET && variant->zero_offset)) {
+    if ((op == IR_LOCAL_ID && local_size == 1) || (op == IR_GLOBAL_OFFSET && launch->zero_offset)) {
         return ir_int(builder, type, 0);
     }
-    if (variant->narrow_ids && type != IR_I32) {
-        return ask_launch(builder, variant, op, type, dimension);
+    if (launch->narrow_ids && type != IR_I32) {
+        return narrow(builder, instr);
     }
     return NULL;
 }
 
-static IrInstr *specialize_range_rest(IrBuilder *builder, const Variant *variant, IrInstr *instr)
+static IrInstr *specialize_range_rest(IrBuilder *builder, const LaunchFacts *launch, IrInstr *instr)
 {
-    if (variant->whole_range) {
+    if (launch->whole_range) {
         return ir_int(builder, instr->type, 0);
     }
-    if (variant->narrow_ids && instr->type != IR_I32) {
-        return ask_launch(builder, variant, IR_RANGE_REST, instr->type, instr->index);
+    if (launch->narrow_ids && instr->type != IR_I32) {
+        return narrow(builder, instr);
     }
     return NULL;
 }
 
-static IrInstr *specialize_argument(IrBuilder *builder, const Variant *variant, IrInstr *instr)
+static IrInstr *specialize_argument(IrBuilder *builder, const LaunchFacts *launch, IrInstr *instr)
 {
     if (instr->type != IR_I32 && instr->type != IR_F32) {
         return NULL;
     }
-    for (unsigned i = 0; i < variant->known_word_count; i++) {
-        const KnownWord *word = &variant->known_words[i];
-        if (word->offset == instr->index) {
-            IrInstr *value = ir_indexed(builder, IR_ARGUMENT, IR_I32, word->offset);
+    for (unsigned i = 0; i < launch->known_word_count; i++) {
+        const KnownWord *word = &launch->known_words[i];
+        if (word->offset == instr->argument_offset) {
+            IrInstr *value = ir_argument(builder, IR_I32, word->offset);
             value = ir_binary_int(builder, IR_AND, value, ~word->mask);
             value = ir_binary_int(builder, IR_OR, value, word->bits);
             return ir_reinterpret(builder, instr->type, value);
@@ -68,48 +63,49 @@ static IrInstr *specialize_argument(IrBuilder *builder, const Variant *variant, 
     return NULL;
 }
 
-static IrInstr *specialize_fmad(IrBuilder *builder, const Variant *variant, IrInstr *instr)
+static IrInstr *specialize_fmad(IrBuilder *builder, const TargetTraits *target, IrInstr *instr)
 {
     IrInstr **operands = instr->operands;
-    if (has_trait(variant, IR_TRAIT_GPU_MATH)) {
+    if (target_has(target, IR_TRAIT_GPU_MATH)) {
         return NULL;
     }
-    if (has_trait(variant, IR_TRAIT_FMA)) {
+    if (target_has(target, IR_TRAIT_FMA)) {
         return ir_build(builder, IR_FMA, instr->type, 3, operands);
     }
     IrInstr *product = ir_binary(builder, IR_FMUL, operands[0], operands[1]);
     return ir_binary(builder, IR_FADD, product, operands[2]);
 }
 
-static IrInstr *specialize(IrBuilder *builder, const Variant *variant, IrInstr *instr)
+static IrInstr *specialize_for_target(IrBuilder *builder, IrInstr *instr, const void *target)
 {
     switch (instr->op) {
     case IR_TRAIT:
-        return ir_bool(builder, has_trait(variant, (IrTrait)instr->index));
-    case IR_ARGUMENT:
-        return specialize_argument(builder, variant, instr);
-    case IR_RANGE_REST:
-        return specialize_range_rest(builder, variant, instr);
+        return ir_bool(builder, target_has(target, instr->trait));
     case IR_FMAD:
-        return specialize_fmad(builder, variant, instr);
+        return specialize_fmad(builder, target, instr);
     default:
-        return ir_is_launch_value(instr) ? specialize_launch_value(builder, variant, instr) : NULL;
+        return NULL;
     }
 }
 
-bool pass_specialize(IrFunction *function, const Variant *variant)
+static IrInstr *specialize_for_launch(IrBuilder *builder, IrInstr *instr, const void *launch)
 {
-    bool progress = false;
-    IrInstr *next = NULL;
-    for (IrInstr *instr = function->body.first; instr; instr = next) {
-        next = ir_walk(instr);
-        IrBuilder builder = ir_builder_before(function, instr);
-        IrInstr *value = specialize(&builder, variant, instr);
-        if (value) {
-            ir_replace(instr, value);
-            progress = true;
-        }
+    switch (instr->op) {
+    case IR_ARGUMENT:
+        return specialize_argument(builder, launch, instr);
+    case IR_RANGE_REST:
+        return specialize_range_rest(builder, launch, instr);
+    default:
+        return ir_is_launch_value(instr) ? specialize_launch_value(builder, launch, instr) : NULL;
     }
-    ir_resolve_all(function);
-    return progress;
+}
+
+bool pass_specialize_target(IrFunction *function, const TargetTraits *target)
+{
+    return ir_rewrite(function, specialize_for_target, target);
+}
+
+bool pass_specialize_launch(IrFunction *function, const LaunchFacts *launch)
+{
+    return ir_rewrite(function, specialize_for_launch, launch);
 }

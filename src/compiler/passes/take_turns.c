@@ -40,7 +40,7 @@ static IrInstrList list_sub_group_barriers(Arena *arena, const IrFunction *funct
 static bool has_pause(const IrInstrList *barriers)
 {
     for (size_t i = 0; i < barriers->count; i++) {
-        if (barriers->items[i]->index & BARRIER_PAUSES) {
+        if (barriers->items[i]->pauses) {
             return true;
         }
     }
@@ -54,7 +54,7 @@ static void replace_barriers(const IrInstrList *barriers, const Shape *shapes)
     bool waits = has_pause(barriers);
     for (size_t i = 0; i < barriers->count; i++) {
         if (waits || !is_reached_by_all(barriers->items[i], shapes)) {
-            barriers->items[i]->index |= BARRIER_PAUSES;
+            barriers->items[i]->pauses = true;
         } else {
             barriers->items[i]->op = IR_BARRIER;
         }
@@ -64,7 +64,7 @@ static void replace_barriers(const IrInstrList *barriers, const Shape *shapes)
 static void add_pause(IrFunction *function, IrBlock *block, IrInstr *before)
 {
     IrBuilder builder = {.function = function, .block = block, .before = before};
-    ir_indexed(&builder, IR_SUB_GROUP_BARRIER, IR_VOID, BARRIER_PAUSES);
+    ir_barrier(&builder, IR_SUB_GROUP_BARRIER, 0)->pauses = true;
 }
 
 // Nothing is lost where a pause follows anyway, or only the end of an arm or of the kernel does.
@@ -88,7 +88,7 @@ static uint32_t fences_of_pauses(const IrFunction *function)
 {
     uint32_t fences = IR_FENCE_LOCAL;
     for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
-        fences |= is_pause(instr) ? instr->index & IR_FENCE_GLOBAL : 0;
+        fences |= is_pause(instr) ? instr->fences & IR_FENCE_GLOBAL : 0;
     }
     return fences;
 }
@@ -112,14 +112,14 @@ static void announce(Meeting *meeting, uint32_t fences)
     IrInstr *has_ended = ir_binary_int(builder, IR_EQ, meeting->pause, PAUSE_AT_THE_END);
     IrInstr *is_out = ir_binary(builder, IR_OR, has_ended, meeting->is_at_barrier);
     IrInstr *last = ir_int(builder, IR_I32, UINT32_MAX);
-    ir_indexed(builder, IR_BARRIER, IR_VOID, fences);
+    ir_barrier(builder, IR_BARRIER, fences);
     store_local_word(builder, meeting->places, meeting->item,
                      ir_ternary(builder, IR_SELECT, is_out, last, meeting->pause));
     IrBuilder inside = ir_builder_in(builder, ir_if(builder, has_ended), IR_ELSE);
     store_local_word(&inside, meeting->stamps,
                      ir_binary_int(&inside, IR_AND, meeting->pause, PAUSE_OF_GROUP),
                      meeting->round);
-    ir_indexed(builder, IR_BARRIER, IR_VOID, IR_FENCE_LOCAL);
+    ir_barrier(builder, IR_BARRIER, IR_FENCE_LOCAL);
 }
 
 static IrInstr *is_stamped(Meeting *meeting, uint32_t kind)
@@ -150,9 +150,9 @@ static Meeting begin_meeting(IrFunction *function, const Variant *variant, IrIns
 {
     Meeting meeting = {
         .builder = ir_builder_at_end(function, &rounds->blocks[IR_BODY]),
-        .places = create_local_words(function, "pauses", group_capacity(variant)),
+        .places = create_local_words(function, "pauses", group_capacity(&variant->launch)),
         .stamps = create_local_words(function, "stamps", 2),
-        .round = ir_carried(function, rounds, ir_constant(function, IR_I32, 1)),
+        .round = ir_phi(function, rounds, ir_constant(function, IR_I32, 1)),
     };
     IrBuilder *builder = &meeting.builder;
     meeting.round->operands[1] = ir_binary_int(builder, IR_ADD, meeting.round, 1);
@@ -202,7 +202,7 @@ bool pass_take_turns(IrFunction *function, const Variant *variant, uint32_t sub_
 {
     Arena *arena = arena_create_scratch(function->arena);
     IrInstrList barriers = list_sub_group_barriers(arena, function);
-    bool replaces = variant->lacks_lock_step && barriers.count > 0;
+    bool replaces = variant->target.lacks_lock_step && barriers.count > 0;
     if (replaces) {
         replace_barriers(&barriers, analyze_shapes(arena, function, SHAPE_GROUP));
     }

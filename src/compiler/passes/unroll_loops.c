@@ -12,7 +12,6 @@ enum {
     FUNCTION_BUDGET = 200000,
     BARRIER_SIZE = 16, // on a CPU, each is a loop over the group
     MOST_ROUNDS = 256,
-    NEVER_UNROLL = 1,
 };
 
 typedef struct Known {
@@ -61,8 +60,8 @@ static Known evaluate(const Unroller *unroller, const IrInstr *instr)
 
 static size_t budget_for(const Unroller *unroller, const IrInstr *loop)
 {
-    if (loop->index) {
-        return loop->index == NEVER_UNROLL ? 0 : REQUESTED_BUDGET;
+    if (loop->unroll_count) {
+        return loop->unroll_count == IR_NEVER_UNROLL ? 0 : REQUESTED_BUDGET;
     }
     const IrBlock *body = &loop->blocks[IR_BODY];
     const IrInstr *end = ir_walk_end(body);
@@ -89,7 +88,7 @@ static void set_carried(Unroller *unroller, const IrBlock *carried, uint32_t ope
 // False if some exit is not constant, or the unrolled loop would be too large.
 static bool find_trip(Unroller *unroller, const IrInstr *loop, Trip *trip)
 {
-    const IrBlock *carried = &loop->blocks[IR_CARRIED_VALUES];
+    const IrBlock *carried = &loop->blocks[IR_PHIS];
     Known *spare = ARENA_ARRAY(unroller->arena, Known, ir_count_instrs(carried));
     size_t budget = budget_for(unroller, loop);
     size_t size = 0;
@@ -124,7 +123,7 @@ static void unroll(Unroller *unroller, IrInstr *loop, const Trip *trip)
 {
     IrCloner *cloner = &unroller->cloner;
     IrBuilder builder = ir_builder_before(unroller->function, loop);
-    const IrBlock *carried = &loop->blocks[IR_CARRIED_VALUES];
+    const IrBlock *carried = &loop->blocks[IR_PHIS];
     IrInstr **spare = ARENA_ARRAY(unroller->arena, IrInstr *, ir_count_instrs(carried));
     for (uint32_t round = 0; round <= trip->rounds; round++) {
         size_t count = 0;
@@ -172,14 +171,14 @@ static bool unroll_block(Unroller *unroller, IrBlock *block)
     return progress;
 }
 
-bool pass_unroll_loops(IrFunction *function, const Variant *variant)
+bool pass_unroll_loops(IrFunction *function, const PipelineOptions *options)
 {
     ir_renumber(function);
     Unroller unroller = {.arena = arena_create_scratch(function->arena), .function = function};
     unroller.known = ARENA_ARRAY(unroller.arena, Known, function->id_count);
     unroller.cloner = ir_cloner(unroller.arena, function, function);
     unroller.growth = function->id_count;
-    unroller.plain_budget = variant->is_draft ? 0 : PLAIN_BUDGET;
+    unroller.plain_budget = options->is_draft ? 0 : PLAIN_BUDGET;
     bool progress = unroll_block(&unroller, &function->body);
     ir_resolve_all(function);
     arena_destroy(unroller.arena);

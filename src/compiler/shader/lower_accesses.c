@@ -77,7 +77,7 @@ static IrInstr *build_atomic(IrBuilder *builder, const IrInstr *original, IrAtom
                              size_t operand_count, IrInstr *const *operands)
 {
     IrInstr *atomic = ir_build(builder, IR_ATOMIC, IR_I32, operand_count, operands);
-    atomic->index = kind;
+    atomic->atomic = kind;
     atomic->space = original->space;
     atomic->alignment = WORD_SIZE;
     return atomic;
@@ -194,9 +194,9 @@ static IrInstr *lower_signed_extreme(IrBuilder *builder, const IrInstr *atomic)
 {
     IrFunction *function = builder->function;
     IrInstr *loop = ir_loop(builder);
-    IrInstr *guess = ir_carried(function, loop, atomic->operands[1]);
+    IrInstr *guess = ir_phi(function, loop, atomic->operands[1]);
     IrBuilder body = ir_builder_in(builder, loop, IR_BODY);
-    IrOp op = atomic->index == IR_ATOMIC_SMIN ? IR_SMIN : IR_SMAX;
+    IrOp op = atomic->atomic == IR_ATOMIC_SMIN ? IR_SMIN : IR_SMAX;
     IrInstr *operands[] = {atomic->operands[0], guess,
                            ir_binary(&body, op, guess, atomic->operands[1])};
     IrInstr *found = build_atomic(&body, atomic, IR_ATOMIC_COMPARE_EXCHANGE, 3, operands);
@@ -220,7 +220,7 @@ static void lower_access(Lowering *lowering, IrInstr *access)
             lower_store_run(builder, run);
         }
         ir_remove(access);
-    } else if ((access->index == IR_ATOMIC_SMIN || access->index == IR_ATOMIC_SMAX) &&
+    } else if ((access->atomic == IR_ATOMIC_SMIN || access->atomic == IR_ATOMIC_SMAX) &&
                has_unsigned_extremes(lowering, place.object)) {
         ir_replace(access, lower_signed_extreme(builder, access));
     }
@@ -230,7 +230,7 @@ static void survey(Lowering *lowering, IrFunction *function)
 {
     for (IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
         if (instr->op == IR_ATOMIC &&
-            (instr->index == IR_ATOMIC_UMIN || instr->index == IR_ATOMIC_UMAX)) {
+            (instr->atomic == IR_ATOMIC_UMIN || instr->atomic == IR_ATOMIC_UMAX)) {
             IrInstr *object = place_of_access(lowering->ranges, instr).object;
             if (!has_unsigned_extremes(lowering, object)) {
                 ARRAY_PUSH(function->arena, &lowering->unsigned_objects, object);
@@ -239,9 +239,9 @@ static void survey(Lowering *lowering, IrFunction *function)
     }
 }
 
-void pass_lower_accesses(IrFunction *function, const Variant *variant)
+void pass_lower_accesses(IrFunction *function, const LaunchFacts *launch)
 {
-    Lowering lowering = {.ranges = range_analysis_create(function->arena, variant->local_size)};
+    Lowering lowering = {.ranges = range_analysis_create(function->arena, launch->local_size)};
     survey(&lowering, function);
     lowering.runs = analyze_runs(function->arena, function, lowering.ranges, WORD_SIZE);
     for (IrInstr *instr = function->body.first, *next; instr; instr = next) {

@@ -6,24 +6,24 @@
 typedef struct Lowering {
     IrBuilder builder;
     uint32_t words; // where the LaunchWords start
-    Variant variant;
+    LaunchFacts launch;
     bool flatten;
 } Lowering;
 
 static IrInstr *launch_word(Lowering *lowering, IrType type, size_t field, unsigned dimension)
 {
     size_t offset = lowering->words + field + dimension * sizeof(uint64_t);
-    return ir_indexed(&lowering->builder, IR_ARGUMENT, type, (uint32_t)offset);
+    return ir_argument(&lowering->builder, type, (uint32_t)offset);
 }
 
 static IrInstr *local_id(Lowering *lowering, IrType type, unsigned dimension)
 {
     IrBuilder *builder = &lowering->builder;
-    const uint32_t *size = lowering->variant.local_size;
+    const uint32_t *size = lowering->launch.local_size;
     if (size[dimension] == 1) {
         return ir_int(builder, type, 0);
     }
-    IrInstr *id = ir_indexed(builder, IR_LOCAL_ID, IR_I32, lowering->flatten ? 0 : dimension);
+    IrInstr *id = ir_launch_value(builder, IR_LOCAL_ID, IR_I32, lowering->flatten ? 0 : dimension);
     if (lowering->flatten) {
         for (unsigned d = 0; d < dimension; d++) {
             id = ir_binary_int(builder, IR_UDIV, id, size[d]);
@@ -36,7 +36,7 @@ static IrInstr *local_id(Lowering *lowering, IrType type, unsigned dimension)
 static IrInstr *group_id(Lowering *lowering, IrType type, unsigned dimension)
 {
     IrBuilder *builder = &lowering->builder;
-    IrInstr *id = ir_indexed(builder, IR_GROUP_ID, IR_I32, dimension);
+    IrInstr *id = ir_launch_value(builder, IR_GROUP_ID, IR_I32, dimension);
     IrInstr *first = launch_word(lowering, type, offsetof(LaunchWords, first_group), dimension);
     return ir_binary(builder, IR_ADD, ir_resize(builder, type, id, false), first);
 }
@@ -46,13 +46,13 @@ static IrInstr *item_index(Lowering *lowering, IrType type, unsigned dimension)
 {
     IrBuilder *builder = &lowering->builder;
     IrInstr *start = ir_binary_int(builder, IR_MUL, group_id(lowering, type, dimension),
-                                   lowering->variant.local_size[dimension]);
+                                   lowering->launch.local_size[dimension]);
     return ir_binary(builder, IR_ADD, start, local_id(lowering, type, dimension));
 }
 
 static IrInstr *global_offset(Lowering *lowering, IrType type, unsigned dimension)
 {
-    if (lowering->variant.zero_offset) {
+    if (lowering->launch.zero_offset) {
         return ir_int(&lowering->builder, type, 0);
     }
     return launch_word(lowering, type, offsetof(LaunchWords, global_offset), dimension);
@@ -62,7 +62,7 @@ static IrInstr *global_offset(Lowering *lowering, IrType type, unsigned dimensio
 static IrInstr *lower(Lowering *lowering, const IrInstr *instr)
 {
     IrType type = instr->type;
-    unsigned dimension = instr->index;
+    unsigned dimension = instr->dimension;
     switch (instr->op) {
     case IR_GLOBAL_ID: {
         IrInstr *index = item_index(lowering, type, dimension);
@@ -76,7 +76,7 @@ static IrInstr *lower(Lowering *lowering, const IrInstr *instr)
     case IR_GLOBAL_SIZE:
         return launch_word(lowering, type, offsetof(LaunchWords, global_size), dimension);
     case IR_LOCAL_SIZE:
-        return ir_int(&lowering->builder, type, lowering->variant.local_size[dimension]);
+        return ir_int(&lowering->builder, type, lowering->launch.local_size[dimension]);
     case IR_GROUP_COUNT:
         return launch_word(lowering, type, offsetof(LaunchWords, group_count), dimension);
     case IR_GLOBAL_OFFSET:
@@ -88,10 +88,11 @@ static IrInstr *lower(Lowering *lowering, const IrInstr *instr)
     }
 }
 
-void pass_lower_launch(IrFunction *function, const IrKernel *kernel, Variant *variant, bool flatten)
+void pass_lower_launch(IrFunction *function, const IrKernel *kernel, LaunchFacts *launch,
+                       bool flatten)
 {
     Lowering lowering = {
-        .words = launch_words_offset(kernel), .variant = *variant, .flatten = flatten};
+        .words = launch_words_offset(kernel), .launch = *launch, .flatten = flatten};
     for (IrInstr *instr = function->body.first, *next; instr; instr = next) {
         next = ir_walk(instr);
         lowering.builder = ir_builder_before(function, instr);
@@ -102,7 +103,7 @@ void pass_lower_launch(IrFunction *function, const IrKernel *kernel, Variant *va
     }
     ir_resolve_all(function);
     if (flatten) {
-        uint32_t *size = variant->local_size;
+        uint32_t *size = launch->local_size;
         size[0] *= size[1] * size[2];
         size[1] = size[2] = 1;
     }
@@ -123,27 +124,27 @@ static IrBuilder builder_at_start(IrFunction *function)
         .function = function, .block = &function->body, .before = function->body.first};
 }
 
-void pass_pad_group(IrFunction *function, Variant *variant, uint32_t size)
+void pass_pad_group(IrFunction *function, LaunchFacts *launch, uint32_t size)
 {
-    if (size > variant->local_size[0]) {
+    if (size > launch->local_size[0]) {
         IrBuilder builder = builder_at_start(function);
-        IrInstr *id = ir_indexed(&builder, IR_LOCAL_ID, IR_I32, 0);
-        guard_the_rest(&builder, ir_binary_int(&builder, IR_ULT, id, variant->local_size[0]));
-        variant->local_size[0] = size;
+        IrInstr *id = ir_launch_value(&builder, IR_LOCAL_ID, IR_I32, 0);
+        guard_the_rest(&builder, ir_binary_int(&builder, IR_ULT, id, launch->local_size[0]));
+        launch->local_size[0] = size;
     }
 }
 
-void pass_guard_range(IrFunction *function, const IrKernel *kernel, const Variant *variant,
+void pass_guard_range(IrFunction *function, const IrKernel *kernel, const LaunchFacts *launch,
                       const uint32_t merged[3])
 {
     Lowering lowering = {.builder = builder_at_start(function),
                          .words = launch_words_offset(kernel),
-                         .variant = *variant};
+                         .launch = *launch};
     IrBuilder *builder = &lowering.builder;
-    IrType type = variant->narrow_ids ? IR_I32 : IR_I64;
+    IrType type = launch->narrow_ids ? IR_I32 : IR_I64;
     IrInstr *inside = ir_bool(builder, true);
     for (unsigned d = 0; d < 3; d++) {
-        if (variant->local_size[d] > 1) {
+        if (launch->local_size[d] > 1) {
             IrInstr *item =
                 ir_binary_int(builder, IR_MUL, item_index(&lowering, type, d), merged[d]);
             IrInstr *size = launch_word(&lowering, type, offsetof(LaunchWords, global_size), d);

@@ -81,9 +81,9 @@ static uint32_t object_of(const Lowering *lowering, const IrInstr *origin)
     if (origin->op == IR_ADDRESS) {
         return variable_object(origin->variable);
     }
-    return is_variables_argument(lowering->plan->kernel, origin->index)
+    return is_variables_argument(lowering->plan->kernel, origin->argument_offset)
                ? program_variables
-               : place_of(lowering, origin->index).binding;
+               : place_of(lowering, origin->argument_offset).binding;
 }
 
 static void add_candidate(Lowering *lowering, IrSpace space, uint32_t object)
@@ -134,7 +134,7 @@ static IrInstr *address_in_binding(const Lowering *lowering, IrBuilder *builder,
     if (place.base_alignment == 0) {
         return start;
     }
-    IrInstr *base = ir_indexed(builder, IR_ARGUMENT, IR_I32, slot);
+    IrInstr *base = ir_argument(builder, IR_I32, slot);
     base = ir_binary_int(builder, IR_AND, base, -(int64_t)place.base_alignment);
     return ir_binary(builder, IR_ADD, start, ir_resize(builder, lowering->type, base, false));
 }
@@ -144,8 +144,7 @@ static IrInstr *lower_argument(const Lowering *lowering, IrBuilder *builder, uin
     if (!is_variables_argument(lowering->plan->kernel, slot)) {
         return address_in_binding(lowering, builder, slot);
     }
-    IrInstr *address =
-        ir_indexed(builder, IR_ARGUMENT, lowering->type, slot + IR_VARIABLES_ADDRESS_OFFSET);
+    IrInstr *address = ir_argument(builder, lowering->type, slot + IR_VARIABLES_ADDRESS_OFFSET);
     return ir_binary_int(builder, IR_AND, address, -(int64_t)IR_LARGEST_ALIGNMENT);
 }
 
@@ -173,7 +172,7 @@ static IrInstr *access_object(const Lowering *lowering, IrBuilder *builder, cons
     IrSpace space = access->space == IR_CONSTANT_SPACE ? IR_CONSTANT_SPACE : IR_GLOBAL;
     IrInstr *start = NULL;
     if (object < FIRST_VARIABLE) {
-        start = ir_indexed(builder, IR_ARGUMENT, IR_POINTER, object);
+        start = ir_argument(builder, IR_POINTER, object);
     } else {
         IrVariable *variable = builder->function->variables.items[object - FIRST_VARIABLE];
         start = ir_address(builder, variable);
@@ -265,7 +264,7 @@ static void lower_instr(const Lowering *lowering, IrInstr *instr)
         instr->type = lowering->type;
     }
     if (instr->op == IR_ARGUMENT && is_pointer) {
-        ir_replace(instr, lower_argument(lowering, &builder, instr->index));
+        ir_replace(instr, lower_argument(lowering, &builder, instr->argument_offset));
     } else if (instr->op == IR_ADDRESS) {
         uint64_t address = object_address(lowering, variable_object(instr->variable));
         ir_replace(instr, ir_constant(function, lowering->type, address));

@@ -19,18 +19,18 @@ static inline uint32_t launch_words_offset(const IrKernel *kernel)
     return (uint32_t)align_up(kernel->argument_block_size, sizeof(uint64_t));
 }
 
-// Leaves only the i32 `local_id` and `group_id` of one dispatch. The variant must know the local
-// size. If `flatten` is set, the group becomes one row, and the variant is updated to say so.
-void pass_lower_launch(IrFunction *function, const IrKernel *kernel, Variant *variant,
+// Leaves only the i32 `local_id` and `group_id` of one dispatch. `launch` must know the local
+// size. If `flatten` is set, the group becomes one row, and `launch` is updated to say so.
+void pass_lower_launch(IrFunction *function, const IrKernel *kernel, LaunchFacts *launch,
                        bool flatten);
 
 // Lengthens a one-row group to `size` with items that do nothing. They reach no barrier either, so
 // merge the result with MERGE_STRIDED, which gives every new item a real one.
-void pass_pad_group(IrFunction *function, Variant *variant, uint32_t size);
+void pass_pad_group(IrFunction *function, LaunchFacts *launch, uint32_t size);
 
 // Lets the last groups reach past the global size, in a kernel without barriers. Each item stands
 // for `merged[d]` adjacent ones, a number that divides the global size.
-void pass_guard_range(IrFunction *function, const IrKernel *kernel, const Variant *variant,
+void pass_guard_range(IrFunction *function, const IrKernel *kernel, const LaunchFacts *launch,
                       const uint32_t merged[3]);
 
 enum {
@@ -66,11 +66,11 @@ void pass_fix_local_arguments(IrFunction *function, const MemoryPlan *plan);
 
 // Makes one group of `count` neighbours along x. The local size along z must be 1, and all groups
 // must take the same way to every barrier. LaunchWords go on counting the original groups.
-void pass_fuse_groups(IrFunction *function, Variant *variant, uint32_t count);
+void pass_fuse_groups(IrFunction *function, LaunchFacts *launch, uint32_t count);
 
 // Moves constants and spills to the service binding, whose pointer is the `argument` at
 // launch_words_offset. Where pointers into a space are open, its variables become one.
-ServiceLayout pass_place_variables(IrFunction *function, const Variant *variant,
+ServiceLayout pass_place_variables(IrFunction *function, const LaunchFacts *launch,
                                    const MemoryPlan *plan);
 
 // With 32-bit pointers, the bindings must share their bits.
@@ -96,7 +96,7 @@ void pass_split_long_integers(IrFunction *function, const Variant *variant);
 
 // Makes every access one of an aligned i32. No object keeps both signed and unsigned atomic
 // minima or maxima.
-void pass_lower_accesses(IrFunction *function, const Variant *variant);
+void pass_lower_accesses(IrFunction *function, const LaunchFacts *launch);
 
 // Turns each i8 and i16 into an i32.
 void pass_widen_small_integers(IrFunction *function);

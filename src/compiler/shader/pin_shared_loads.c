@@ -27,7 +27,7 @@ static void find_needs(Needs *needs)
         bool has_effect = ir_has(instr, IR_WRITES) || ir_ops[instr->op].rule == IR_RULE_CONTROL;
         for (uint32_t i = 0; i < instr->operand_count; i++) {
             IrInstr *operand = instr->operands[i];
-            if (has_effect || operand->parent == &needs->loop->blocks[IR_CARRIED_VALUES]) {
+            if (has_effect || operand->parent == &needs->loop->blocks[IR_PHIS]) {
                 need(needs, operand);
             }
         }
@@ -45,7 +45,7 @@ static void read_atomically(IrFunction *function, IrInstr *load)
     IrBuilder builder = ir_builder_before(function, load);
     IrInstr *operands[] = {load->operands[0], ir_int(&builder, IR_I32, 0)};
     IrInstr *atomic = ir_build(&builder, IR_ATOMIC, IR_I32, COUNT_OF(operands), operands);
-    atomic->index = IR_ATOMIC_OR;
+    atomic->atomic = IR_ATOMIC_OR;
     atomic->space = load->space;
     atomic->alignment = load->alignment;
     ir_replace(load, ir_reinterpret(&builder, load->type, atomic));

@@ -14,7 +14,7 @@ static const uint64_t largest_spill = (uint64_t)1 << 27; // the least that a bin
 
 typedef struct Placement {
     IrFunction *function;
-    const Variant *variant;
+    const LaunchFacts *launch;
     const MemoryPlan *plan;
     bool *is_spilled;               // by variable id
     uint64_t spill[IR_SPACE_COUNT]; // bytes for a group, or for an item
@@ -31,7 +31,7 @@ void pass_fix_local_arguments(IrFunction *function, const MemoryPlan *plan)
         if (instr->op != IR_ARGUMENT || instr->type != IR_POINTER) {
             continue;
         }
-        const IrArgument *argument = ir_argument_at(kernel, instr->index);
+        const IrArgument *argument = ir_argument_at(kernel, instr->argument_offset);
         if (argument->kind != IR_ARGUMENT_LOCAL) {
             continue;
         }
@@ -111,13 +111,13 @@ static void choose_spills(Placement *placement, IrSpace space, uint64_t room)
 // The place of this group in its dispatch, or of this item in its group.
 static IrInstr *linear_id(Placement *placement, IrBuilder *builder, IrOp id)
 {
-    IrInstr *index = ir_indexed(builder, id, IR_I32, 2);
+    IrInstr *index = ir_launch_value(builder, id, IR_I32, 2);
     for (unsigned d = 2; d-- > 0;) {
         IrInstr *size = id == IR_GROUP_ID
-                            ? ir_indexed(builder, IR_GROUP_COUNT, IR_I32, d)
-                            : ir_int(builder, IR_I32, placement->variant->local_size[d]);
+                            ? ir_launch_value(builder, IR_GROUP_COUNT, IR_I32, d)
+                            : ir_int(builder, IR_I32, placement->launch->local_size[d]);
         IrInstr *row = ir_binary(builder, IR_MUL, index, size);
-        index = ir_binary(builder, IR_ADD, row, ir_indexed(builder, id, IR_I32, d));
+        index = ir_binary(builder, IR_ADD, row, ir_launch_value(builder, id, IR_I32, d));
     }
     return index;
 }
@@ -132,7 +132,7 @@ static IrInstr *service_address(Placement *placement, IrBuilder *builder,
                                 const IrVariable *variable)
 {
     IrInstr *pointer =
-        ir_indexed(builder, IR_ARGUMENT, IR_POINTER, launch_words_offset(placement->plan->kernel));
+        ir_argument(builder, IR_POINTER, launch_words_offset(placement->plan->kernel));
     if (variable->space == IR_CONSTANT_SPACE) {
         return ir_offset_by(builder, pointer, placement->constants_offset + variable->offset);
     }
@@ -154,7 +154,7 @@ static void move_to_service(Placement *placement)
         next = ir_walk(instr);
         bool orders_memory = instr->op == IR_BARRIER || instr->op == IR_FENCE;
         if (orders_memory && placement->spill[IR_LOCAL] > 0) {
-            instr->index |= IR_FENCE_GLOBAL;
+            instr->fences |= IR_FENCE_GLOBAL;
         } else if (instr->op == IR_ADDRESS && placement->is_spilled[instr->variable->id]) {
             IrBuilder builder = ir_builder_before(function, instr);
             ir_replace(instr, service_address(placement, &builder, instr->variable));
@@ -164,7 +164,7 @@ static void move_to_service(Placement *placement)
     ir_remove_variables(function, placement->is_spilled);
 }
 
-ServiceLayout pass_place_variables(IrFunction *function, const Variant *variant,
+ServiceLayout pass_place_variables(IrFunction *function, const LaunchFacts *launch,
                                    const MemoryPlan *plan)
 {
     if (has_open_access(function, IR_LOCAL)) {
@@ -175,7 +175,7 @@ ServiceLayout pass_place_variables(IrFunction *function, const Variant *variant,
     }
     Placement placement = {
         .function = function,
-        .variant = variant,
+        .launch = launch,
         .plan = plan,
         .is_spilled = ARENA_ARRAY(function->arena, bool, function->variables.count),
         .spill_alignment = WIDEST_ACCESS,
@@ -184,7 +184,7 @@ ServiceLayout pass_place_variables(IrFunction *function, const Variant *variant,
     choose_spills(&placement, IR_LOCAL, plan->local_limit);
     choose_spills(&placement, IR_PRIVATE, plan->private_limit);
 
-    const uint32_t *size = variant->local_size;
+    const uint32_t *size = launch->local_size;
     uint64_t group_size =
         placement.spill[IR_LOCAL] + placement.spill[IR_PRIVATE] * size[0] * size[1] * size[2];
     if (placement.service.size + group_size > largest_spill) {

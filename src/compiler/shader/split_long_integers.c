@@ -204,10 +204,10 @@ static Pair split_value(Splitter *splitter, IrInstr *instr, const Pair operands[
     IrBuilder *builder = &splitter->builder;
     switch (instr->op) {
     case IR_ARGUMENT: {
-        IrInstr *low = ir_indexed(builder, IR_ARGUMENT, IR_I32, instr->index);
-        return (Pair){low, ir_indexed(builder, IR_ARGUMENT, IR_I32, instr->index + 4)};
+        IrInstr *low = ir_argument(builder, IR_I32, instr->argument_offset);
+        return (Pair){low, ir_argument(builder, IR_I32, instr->argument_offset + 4)};
     }
-    case IR_CARRIED:
+    case IR_PHI:
     case IR_RESULT: {
         IrInstr *low = ir_build(builder, instr->op, IR_I32, instr->operand_count, NULL);
         return (Pair){low, ir_build(builder, instr->op, IR_I32, instr->operand_count, NULL)};
@@ -263,7 +263,7 @@ void pass_split_long_integers(IrFunction *function, const Variant *variant)
 {
     if (call_helpers(function)) {
         pass_inline(function, variant);
-        pass_specialize(function, &(Variant){.traits = variant->traits});
+        pass_specialize_target(function, &variant->target);
         pass_promote_variables(function);
     }
     Splitter splitter = {.pairs = ARENA_ARRAY(function->arena, Pair, function->id_count)};

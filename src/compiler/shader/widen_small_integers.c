@@ -80,8 +80,8 @@ static IrInstr *compute_wide(IrBuilder *builder, const IrInstr *instr, IrType ty
     int64_t largest = (int64_t)ir_type_mask(type);
     switch (instr->op) {
     case IR_ARGUMENT: {
-        IrInstr *word = ir_indexed(builder, IR_ARGUMENT, IR_I32, instr->index & ~3U);
-        word = ir_binary_int(builder, IR_LSHR, word, instr->index % 4 * 8);
+        IrInstr *word = ir_argument(builder, IR_I32, instr->argument_offset & ~3U);
+        word = ir_binary_int(builder, IR_LSHR, word, instr->argument_offset % 4 * 8);
         return ir_binary_int(builder, IR_AND, word, largest);
     }
     case IR_SMULHI:

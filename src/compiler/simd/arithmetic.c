@@ -168,7 +168,7 @@ static Value float_to_integer(Writer *writer, Value a, IrType type, bool is_sign
 
 static Value call_libm(Writer *writer, const IrInstr *instr, const Value *operands)
 {
-    Value arguments[] = {ll_constant(writer, IR_I32, 1, instr->index), operands[0],
+    Value arguments[] = {ll_constant(writer, IR_I32, 1, instr->libm), operands[0],
                          operands[instr->operand_count - 1]};
     return ll_call(writer, IR_F64, 1, LLVM_LIBM_HELPER_NAME, COUNT_OF(arguments), arguments);
 }

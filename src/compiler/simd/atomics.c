@@ -16,15 +16,15 @@ static const struct {
 
 static Value apply(Writer *writer, const IrInstr *atomic, Value a, Value b)
 {
-    const char *op = kinds[atomic->index].op;
-    return kinds[atomic->index].is_intrinsic ? ll_intrinsic(writer, op, 2, (Value[]){a, b})
-                                             : ll_binary(writer, op, a, b);
+    const char *op = kinds[atomic->atomic].op;
+    return kinds[atomic->atomic].is_intrinsic ? ll_intrinsic(writer, op, 2, (Value[]){a, b})
+                                              : ll_binary(writer, op, a, b);
 }
 
 static uint64_t identity_of(const IrInstr *atomic)
 {
     uint64_t ones = ir_type_mask(atomic->type);
-    switch (atomic->index) {
+    switch (atomic->atomic) {
     case IR_ATOMIC_AND:
     case IR_ATOMIC_UMIN:
         return ones;
@@ -42,14 +42,14 @@ static Value update_plainly(Writer *writer, const IrInstr *atomic, Value address
 {
     unsigned alignment = ll_size(writer, atomic->type);
     Value old = ll_load(writer, atomic->type, 1, address, alignment);
-    if (atomic->index == IR_ATOMIC_LOAD) {
+    if (atomic->atomic == IR_ATOMIC_LOAD) {
         return old;
     }
     Value updated = operands[0];
-    if (atomic->index == IR_ATOMIC_COMPARE_EXCHANGE) {
+    if (atomic->atomic == IR_ATOMIC_COMPARE_EXCHANGE) {
         updated =
             ll_select(writer, ll_compare(writer, "icmp eq", old, operands[0]), operands[1], old);
-    } else if (atomic->index != IR_ATOMIC_EXCHANGE) {
+    } else if (atomic->atomic != IR_ATOMIC_EXCHANGE) {
         updated = apply(writer, atomic, old, operands[0]);
     }
     ll_store(writer, updated, address, alignment);
@@ -62,14 +62,14 @@ static Value update(Writer *writer, const IrInstr *atomic, Value address, const 
     if (atomic->space != IR_GLOBAL) {
         return update_plainly(writer, atomic, address, operands);
     }
-    if (atomic->index == IR_ATOMIC_LOAD) {
+    if (atomic->atomic == IR_ATOMIC_LOAD) {
         return ll_value(writer, atomic->type, 1, "load atomic %s, ptr %s seq_cst, align %u",
                         ll_type(writer, atomic->type, 1), address.name,
                         ll_size(writer, atomic->type));
     }
-    if (atomic->index != IR_ATOMIC_COMPARE_EXCHANGE) {
+    if (atomic->atomic != IR_ATOMIC_COMPARE_EXCHANGE) {
         return ll_value(writer, atomic->type, 1, "atomicrmw %s ptr %s, %s seq_cst",
-                        kinds[atomic->index].update, address.name, ll_typed(writer, operands[0]));
+                        kinds[atomic->atomic].update, address.name, ll_typed(writer, operands[0]));
     }
     Value pair =
         ll_value(writer, IR_VOID, 1, "cmpxchg ptr %s, %s, %s seq_cst seq_cst", address.name,
@@ -169,7 +169,7 @@ void emit_atomic(TileWriter *tile, const IrInstr *atomic)
         }
         results[0] = update(tile->writer, atomic, operands[0], operands + 1);
     } else if (form_of(tile->lanes, atomic->operands[0]).kind == FORM_UNIFORM &&
-               kinds[atomic->index].op) {
+               kinds[atomic->atomic].op) {
         for (unsigned row = 0; row < tile->tile.rows; row++) {
             update_once(tile, atomic, row, results + (size_t)row * tile->tile.columns);
         }

@@ -101,7 +101,7 @@ static bool disturbs(const Scan *scan, const Family *family, const IrInstr *base
         return false;
     }
     return family->base == base ||
-           may_alias(scan->plan->origins, model, access, scan->plan->variant->distinct_buffers);
+           may_alias(scan->plan->origins, model, access, scan->plan->launch->distinct_buffers);
 }
 
 static void visit_access(Scan *scan, IrInstr *access)

@@ -192,7 +192,7 @@ static void emit_loop(TileWriter *tile, const IrInstr *instr)
     LaneForm form = form_of(tile->lanes, instr);
     OpenLoop loop = {.is_divergent = !is_same_for_all(form), .end = ll_label(writer)};
     loop.results = create_phis(tile, &instr->blocks[IR_RESULTS]);
-    PhiList carried = create_phis(tile, &instr->blocks[IR_CARRIED_VALUES]);
+    PhiList carried = create_phis(tile, &instr->blocks[IR_PHIS]);
     assign_phis(tile, &carried, 0, (Mask){0});
     Mask outer = tile->mask;
     Mask slots = {0};
@@ -260,7 +260,7 @@ static void emit_instr(TileWriter *tile, const IrInstr *instr, OpenLoop *loop)
     case IR_SUB_GROUP_BARRIER: // a tile's lanes are never apart
         break;
     case IR_FENCE: // local memory has only this thread
-        if (instr->index & IR_FENCE_GLOBAL) {
+        if (instr->fences & IR_FENCE_GLOBAL) {
             ll_line(tile->writer, "fence seq_cst");
         }
         break;

@@ -152,9 +152,9 @@ static double atomic_cost(const Model *model, const IrInstr *atomic, LaneForm ad
     if (model->tile.lanes == 1) {
         return each;
     }
-    if (atomic->index == IR_ATOMIC_COMPARE_EXCHANGE) {
+    if (atomic->atomic == IR_ATOMIC_COMPARE_EXCHANGE) {
         each *= model->tile.lanes; // lanes make each other try again
-    } else if (address.kind == FORM_UNIFORM && atomic->index != IR_ATOMIC_EXCHANGE) {
+    } else if (address.kind == FORM_UNIFORM && atomic->atomic != IR_ATOMIC_EXCHANGE) {
         return (each + 4 * model->tile.columns) * model->tile.rows;
     }
     return (each + LANE_COST / 2) * tile_width(model->tile) * model->tile.rows;
@@ -307,7 +307,7 @@ static bool is_counter(const IrInstr *carried)
 static bool strides_over_launch(const Model *model, const IrInstr *loop)
 {
     bool has_strided_counter = false;
-    for (const IrInstr *phi = loop->blocks[IR_CARRIED_VALUES].first; phi; phi = phi->next) {
+    for (const IrInstr *phi = loop->blocks[IR_PHIS].first; phi; phi = phi->next) {
         has_strided_counter |= is_counter(phi) &&
                                form_of(model->vector, phi).kind == FORM_STRIDED &&
                                !ir_is_constant(phi->operands[1]->operands[1]);
@@ -324,7 +324,7 @@ static void model_loop(Model *model, Stretch *outer, const IrInstr *loop)
                      .strides_over_launch = strides_over_launch(model, loop),
                      .depth = outer->depth + 1,
                      .is_masked = outer->is_masked || is_divergent};
-    const IrBlock *carried = &loop->blocks[IR_CARRIED_VALUES];
+    const IrBlock *carried = &loop->blocks[IR_PHIS];
     for (const IrInstr *phi = carried->first; phi; phi = phi->next) {
         *timing_of(model, phi) = (Timing){.recurrence = is_counter(phi) ? 0 : 0.01};
         round.live += registers_of(model, phi);

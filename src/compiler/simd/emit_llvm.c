@@ -28,7 +28,7 @@ typedef struct Emitter {
 
 static bool divides_extent(const Emitter *emitter, unsigned dimension, unsigned divisor)
 {
-    uint32_t size = emitter->frame.plan->variant->local_size[dimension];
+    uint32_t size = emitter->frame.plan->launch->local_size[dimension];
     return divisor == 1 || (size != 0 && size % divisor == 0);
 }
 
@@ -153,7 +153,7 @@ static void emit_item_loops(Emitter *emitter, const Region *region, const Ballot
         unsigned dimension = order[i];
         counters[i] = ll_begin_counter(frame->writer, frame_count(frame, 0),
                                        end_of_work(frame, region, dimension), steps[dimension]);
-        counters[i].runs_once = frame->plan->variant->local_size[dimension] == steps[dimension] &&
+        counters[i].runs_once = frame->plan->launch->local_size[dimension] == steps[dimension] &&
                                 !(dimension == 0 && frame->plan->joins_groups);
         emitter->tile.position[dimension] = counters[i].index;
     }
@@ -248,7 +248,7 @@ static void emit_group_loop(Emitter *emitter, const GroupStep *step)
     Label head = ll_label(writer);
     Label end = ll_label(writer);
     ll_begin(writer, head);
-    read_uniform_phis(&emitter->frame, &step->control->blocks[IR_CARRIED_VALUES]);
+    read_uniform_phis(&emitter->frame, &step->control->blocks[IR_PHIS]);
     emit_steps(emitter, &step->arms[IR_BODY], end);
     ll_jump(writer, head, end);
     read_uniform_phis(&emitter->frame, &step->control->blocks[IR_RESULTS]);
@@ -301,7 +301,7 @@ static void prepare(Emitter *emitter, const IrKernel *kernel, const Variant *var
     refuse_deep_nesting(function);
     variant = align_sub_groups(arena, function, variant);
     unroll_row_loops(arena, function, variant);
-    const Plan *plan = plan_kernel(arena, function, variant, target);
+    const Plan *plan = plan_kernel(arena, function, &variant->launch, target);
     emitter->frame.plan = plan;
     emitter->tile = (TileWriter){
         .frame = &emitter->frame,
@@ -333,8 +333,8 @@ LlvmProgram emit_llvm(Arena *arena, const IrKernel *kernel, const Variant *varia
     prepare(&emitter, kernel, variant, target);
     // Narrow offsets pay only in vectors. Scalar code would have to widen each one again.
     Variant wide = *variant;
-    wide.narrow_offsets = false;
-    if (variant->narrow_offsets && count_regions(&emitter, false) == 0) {
+    wide.launch.narrow_offsets = false;
+    if (variant->launch.narrow_offsets && count_regions(&emitter, false) == 0) {
         prepare(&emitter, kernel, &wide, target);
     }
     log_tilings(emitter.frame.plan, emitter.tilings);

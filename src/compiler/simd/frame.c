@@ -42,7 +42,7 @@ static Value parameter(const Frame *frame, const char *name)
 
 static Value local_size(const Frame *frame, unsigned dimension)
 {
-    uint32_t known = frame->plan->variant->local_size[dimension];
+    uint32_t known = frame->plan->launch->local_size[dimension];
     if (known) {
         return frame_count(frame, known);
     }
@@ -52,7 +52,7 @@ static Value local_size(const Frame *frame, unsigned dimension)
 
 static uint64_t known_items(const Frame *frame)
 {
-    const uint32_t *size = frame->plan->variant->local_size;
+    const uint32_t *size = frame->plan->launch->local_size;
     return (uint64_t)size[0] * size[1] * size[2];
 }
 
@@ -78,7 +78,7 @@ static void enter_group(Frame *frame, unsigned dimension, Value id)
 {
     Writer *writer = frame->writer;
     Value first = ll_binary(writer, "mul", id, local_size(frame, dimension));
-    if (!frame->plan->variant->zero_offset) {
+    if (!frame->plan->launch->zero_offset) {
         Value offset =
             load_field(frame, first.type, offsetof(GroupContext, global_offset), dimension);
         first = ll_binary(writer, "add", first, offset);
@@ -205,22 +205,22 @@ static Value compute_shared(const Frame *frame, const IrInstr *instr)
     }
     switch (instr->op) {
     case IR_ARGUMENT:
-        return load_invariant(frame, type, frame->arguments, instr->index);
+        return load_invariant(frame, type, frame->arguments, instr->argument_offset);
     case IR_ADDRESS: {
         Value constants = {IR_POINTER, 1, "@constants"};
         Value space = instr->variable->space == IR_LOCAL ? frame->local_memory : constants;
         return ll_offset_by(writer, space, instr->variable->offset);
     }
     case IR_GROUP_ID:
-        return ll_resize(writer, frame->group_id[instr->index], type, false);
+        return ll_resize(writer, frame->group_id[instr->dimension], type, false);
     case IR_GLOBAL_SIZE:
-        return load_field(frame, type, offsetof(GroupContext, global_size), instr->index);
+        return load_field(frame, type, offsetof(GroupContext, global_size), instr->dimension);
     case IR_LOCAL_SIZE:
-        return load_field(frame, type, offsetof(GroupContext, local_size), instr->index);
+        return load_field(frame, type, offsetof(GroupContext, local_size), instr->dimension);
     case IR_GROUP_COUNT:
-        return load_field(frame, type, offsetof(GroupContext, group_count), instr->index);
+        return load_field(frame, type, offsetof(GroupContext, group_count), instr->dimension);
     case IR_GLOBAL_OFFSET:
-        return load_field(frame, type, offsetof(GroupContext, global_offset), instr->index);
+        return load_field(frame, type, offsetof(GroupContext, global_offset), instr->dimension);
     case IR_DIMENSIONS:
         return load_field(frame, type, offsetof(GroupContext, dimensions), 0);
     case IR_LOAD:

@@ -150,8 +150,8 @@ static LaneForm source_form(const Lanes *lanes, const IrInstr *instr)
 {
     bool has_rows = lanes->tile.rows > 1;
     if (instr->op == IR_GLOBAL_ID || instr->op == IR_LOCAL_ID) {
-        return strided(lanes, instr->type, instr->index == lanes->tile.axis,
-                       has_rows && instr->index == 1 - lanes->tile.axis);
+        return strided(lanes, instr->type, instr->dimension == lanes->tile.axis,
+                       has_rows && instr->dimension == 1 - lanes->tile.axis);
     }
     if (instr->op == IR_ADDRESS && instr->variable->space == IR_PRIVATE) {
         const PrivatePlan *place = &lanes->plan->privates[instr->variable->id];
@@ -368,7 +368,7 @@ static bool loosen(Lanes *lanes, const IrInstr *value, LaneForm form)
 
 static void visit_loop(Lanes *lanes, const IrInstr *loop, Position *position)
 {
-    const IrBlock *carried = &loop->blocks[IR_CARRIED_VALUES];
+    const IrBlock *carried = &loop->blocks[IR_PHIS];
     if (!position->has_effect && !position->is_in_loop) { // an outer loop has looked already
         position->has_effect = has_effect(lanes, loop);
     }

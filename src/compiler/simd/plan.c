@@ -240,7 +240,7 @@ static void drop_needless_copies(const Planner *planner, const IrInstr *loop)
         Move move = moves->items[i];
         ValuePlan *to = plan_of(planner, move.to);
         ValuePlan *from = plan_of(planner, move.from);
-        bool is_saved_next = move.to->parent == &loop->blocks[IR_CARRIED_VALUES] && from->home &&
+        bool is_saved_next = move.to->parent == &loop->blocks[IR_PHIS] && from->home &&
                              from->region && from->region != planner->region &&
                              is_made_in(move.from, &loop->blocks[IR_BODY]);
         if (is_saved_next && !from->borrows_home &&
@@ -262,7 +262,7 @@ static void drop_needless_copies(const Planner *planner, const IrInstr *loop)
 static void plan_loop(Planner *planner, GroupStep *step, const Condition *conditions)
 {
     LoopPlanner loop = {.loop = step->control};
-    const IrBlock *carried = &loop.loop->blocks[IR_CARRIED_VALUES];
+    const IrBlock *carried = &loop.loop->blocks[IR_PHIS];
     declare_phis(planner, carried);
     declare_phis(planner, &loop.loop->blocks[IR_RESULTS]);
     if (planner->group_shapes[loop.loop->id].kind != SHAPE_UNIFORM) {
@@ -313,7 +313,7 @@ static void add_live_flags(IrFunction *function)
 {
     for (IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
         if (instr->op == IR_LOOP && holds_barrier(instr)) {
-            IrInstr *flag = ir_carried(function, instr, ir_constant(function, IR_BOOL, 1));
+            IrInstr *flag = ir_phi(function, instr, ir_constant(function, IR_BOOL, 1));
             flag->operands[1] = flag;
         }
     }
@@ -339,14 +339,15 @@ static void find_outputs(const Plan *plan)
                 continue;
             }
             const IrInstr *origin = plan->origins[instr->operands[0]->id];
-            if (!origin || !plan->variant->distinct_buffers) {
+            if (!origin || !plan->launch->distinct_buffers) {
                 return;
             }
             if (ir_has(instr, IR_READS)) {
-                map_put(plan->arena, &is_read, &origin->index, sizeof origin->index, instr);
+                map_put(plan->arena, &is_read, &origin->argument_offset,
+                        sizeof origin->argument_offset, instr);
             } else if (pass == 1) {
                 plan->values[instr->id].is_to_output =
-                    !map_get(&is_read, &origin->index, sizeof origin->index);
+                    !map_get(&is_read, &origin->argument_offset, sizeof origin->argument_offset);
             }
         }
     }
@@ -382,9 +383,9 @@ static void find_limit(const Plan *plan, Region *region)
     if (id->op == IR_ZEXT) {
         id = id->operands[0];
     }
-    if (id->op == IR_LOCAL_ID && id->index < AXIS_COUNT &&
+    if (id->op == IR_LOCAL_ID && id->dimension < AXIS_COUNT &&
         is_shared_in(plan, region, test->operands[1])) {
-        region->limits[id->index] =
+        region->limits[id->dimension] =
             (Limit){test->operands[1], test->op != IR_SLT && test->op != IR_ULT};
     }
 }
@@ -392,7 +393,8 @@ static void find_limit(const Plan *plan, Region *region)
 static bool sees_groups_of_a_row(const IrFunction *function)
 {
     for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
-        bool is_id = (instr->op == IR_LOCAL_ID || instr->op == IR_GROUP_ID) && instr->index == 0;
+        bool is_id =
+            (instr->op == IR_LOCAL_ID || instr->op == IR_GROUP_ID) && instr->dimension == 0;
         if (is_id || instr->op == IR_BARRIER || (ir_is_access(instr) && instr->space == IR_LOCAL)) {
             return true;
         }
@@ -400,7 +402,7 @@ static bool sees_groups_of_a_row(const IrFunction *function)
     return false;
 }
 
-Plan *plan_kernel(Arena *arena, IrFunction *function, const Variant *variant,
+Plan *plan_kernel(Arena *arena, IrFunction *function, const LaunchFacts *launch,
                   const LlvmTarget *target)
 {
     add_live_flags(function);
@@ -409,16 +411,16 @@ Plan *plan_kernel(Arena *arena, IrFunction *function, const Variant *variant,
     *plan = (Plan){
         .arena = arena,
         .function = function,
-        .variant = variant,
+        .launch = launch,
         .target = target,
         .origins = analyze_origins(arena, function),
-        .ranges = range_analysis_create(arena, variant->local_size),
+        .ranges = range_analysis_create(arena, launch->local_size),
         .shapes = {analyze_shapes(arena, function, SHAPE_X),
                    analyze_shapes(arena, function, SHAPE_Y)},
         .values = ARENA_ARRAY(arena, ValuePlan, function->id_count),
         .keeps_privates = ir_contains(&function->body, IR_BARRIER),
         .joins_groups = !function->sub_group_size && !sees_groups_of_a_row(function),
-        .is_one_row = function->sub_group_size && variant->local_size[0] == 0,
+        .is_one_row = function->sub_group_size && launch->local_size[0] == 0,
     };
     Planner planner = {.plan = plan, .group_shapes = analyze_shapes(arena, function, SHAPE_GROUP)};
     plan_block(&planner, &plan->steps, &function->body, NULL, NULL);

@@ -104,7 +104,7 @@ typedef struct PrivatePlan {
 typedef struct Plan {
     Arena *arena;
     IrFunction *function;
-    const Variant *variant;
+    const LaunchFacts *launch;
     const LlvmTarget *target;
     IrInstr **origins;
     RangeAnalysis *ranges;
@@ -121,7 +121,7 @@ typedef struct Plan {
     bool is_one_row;     // the group's items all lie along x; see align_sub_groups
 } Plan;
 
-Plan *plan_kernel(Arena *arena, IrFunction *function, const Variant *variant,
+Plan *plan_kernel(Arena *arena, IrFunction *function, const LaunchFacts *launch,
                   const LlvmTarget *target);
 
 // Parts of planning.

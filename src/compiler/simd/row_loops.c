@@ -20,7 +20,7 @@ static uint64_t advance_of(const IrInstr *value, const IrInstr *loop, unsigned d
     const IrInstr *first = value->operands[0];
     const IrInstr *last = value->operands[value->operand_count - 1];
     switch (value->op) {
-    case IR_CARRIED: {
+    case IR_PHI: {
         bool is_counter = (last->op == IR_ADD || last->op == IR_OFFSET) &&
                           last->operands[0] == value && ir_is_constant(last->operands[1]);
         return is_counter ? MIN(last->operands[1]->bits, UNKNOWN_ADVANCE) : UNKNOWN_ADVANCE;
@@ -55,12 +55,12 @@ static bool walks_along_a_row(const IrInstr *load, const IrInstr *loop, Shape *c
 
 void unroll_row_loops(Arena *arena, IrFunction *function, const Variant *variant)
 {
-    if (variant->unoptimized) {
+    if (variant->options.unoptimized) {
         return;
     }
     Shape *shapes[AXIS_COUNT] = {
         analyze_shapes(arena, function, SHAPE_X),
-        variant->local_size[1] > 1 ? analyze_shapes(arena, function, SHAPE_Y) : NULL,
+        variant->launch.local_size[1] > 1 ? analyze_shapes(arena, function, SHAPE_Y) : NULL,
     };
     bool *is_chosen = ARENA_ARRAY(arena, bool, function->id_count);
     for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {

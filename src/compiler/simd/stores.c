@@ -73,7 +73,7 @@ static bool may_stream(const Access *access, unsigned vector_size)
            tile->loop_depth == 0 && is_power_of_two(vector_size) && vector_size >= 16 &&
            row_size >= CACHE_LINE_SIZE &&
            (plan->joins_groups ||
-            plan->variant->local_size[0] * record_size(access) >= 8 * CACHE_LINE_SIZE);
+            plan->launch->local_size[0] * record_size(access) >= 8 * CACHE_LINE_SIZE);
 }
 
 static void store_whole(const Access *access, const Value *fields)

@@ -17,25 +17,26 @@ enum {
 
 static IrInstr *id_from_row(IrBuilder *builder, const IrInstr *id)
 {
-    IrInstr *local = ir_indexed(builder, IR_LOCAL_ID, id->type, 0);
-    for (uint32_t d = 0; d < id->index; d++) {
-        local = ir_binary(builder, IR_UDIV, local, ir_indexed(builder, IR_LOCAL_SIZE, id->type, d));
+    IrInstr *local = ir_launch_value(builder, IR_LOCAL_ID, id->type, 0);
+    for (uint32_t d = 0; d < id->dimension; d++) {
+        local = ir_binary(builder, IR_UDIV, local,
+                          ir_launch_value(builder, IR_LOCAL_SIZE, id->type, d));
     }
-    IrInstr *size = ir_indexed(builder, IR_LOCAL_SIZE, id->type, id->index);
+    IrInstr *size = ir_launch_value(builder, IR_LOCAL_SIZE, id->type, id->dimension);
     local = ir_binary(builder, IR_UREM, local, size);
     if (id->op == IR_LOCAL_ID) {
         return local;
     }
-    IrInstr *group = ir_indexed(builder, IR_GROUP_ID, id->type, id->index);
-    IrInstr *offset = ir_indexed(builder, IR_GLOBAL_OFFSET, id->type, id->index);
+    IrInstr *group = ir_launch_value(builder, IR_GROUP_ID, id->type, id->dimension);
+    IrInstr *offset = ir_launch_value(builder, IR_GLOBAL_OFFSET, id->type, id->dimension);
     IrInstr *first = ir_binary(builder, IR_ADD, ir_binary(builder, IR_MUL, group, size), offset);
     return ir_binary(builder, IR_ADD, first, local);
 }
 
 const Variant *align_sub_groups(Arena *arena, IrFunction *function, const Variant *variant)
 {
-    const uint32_t *size = variant->local_size;
-    if (!function->sub_group_size || variant->dimensions == 1 || size[1] * size[2] == 1 ||
+    const uint32_t *size = variant->launch.local_size;
+    if (!function->sub_group_size || variant->launch.dimensions == 1 || size[1] * size[2] == 1 ||
         (size[0] != 0 && size[0] % function->sub_group_size == 0)) {
         return variant;
     }
@@ -48,13 +49,13 @@ const Variant *align_sub_groups(Arena *arena, IrFunction *function, const Varian
     }
     ir_resolve_all(function);
     // The sizes become constants, but a size of 1 along x must not take the row's id with it.
-    Variant sized = *variant;
+    LaunchFacts sized = variant->launch;
     sized.local_size[0] = size[0] > 1 ? size[0] : 0;
-    pass_specialize(function, &sized);
+    pass_specialize_launch(function, &sized);
     Variant *row = arena_copy(arena, variant, sizeof *variant);
-    memset(row->local_size, 0, sizeof row->local_size);
+    memset(row->launch.local_size, 0, sizeof row->launch.local_size);
     optimize_function(function, row);
-    if (pass_reduce_divisions(function, row)) {
+    if (pass_reduce_divisions(function, &row->launch)) {
         optimize_function(function, row);
     }
     return row;
@@ -84,7 +85,8 @@ static bool keeps_low_bits(const IrInstr *instr)
 static bool find_low_bits(const Lanes *lanes, const IrInstr *value, unsigned lane, unsigned depth,
                           uint64_t *bits)
 {
-    if (ir_is_constant(value) || (value->op == IR_LOCAL_ID && value->index == lanes->tile.axis)) {
+    if (ir_is_constant(value) ||
+        (value->op == IR_LOCAL_ID && value->dimension == lanes->tile.axis)) {
         *bits = ir_is_constant(value) ? value->bits : lane;
         return true;
     }

@@ -43,7 +43,7 @@ typedef struct Chooser {
 // 0 if it is unknown, or as long as a row of groups.
 static unsigned extent_of(const Plan *plan, unsigned dimension)
 {
-    return dimension == 0 && plan->joins_groups ? 0 : plan->variant->local_size[dimension];
+    return dimension == 0 && plan->joins_groups ? 0 : plan->launch->local_size[dimension];
 }
 
 static unsigned choose_lanes(const Plan *plan, unsigned axis)
@@ -81,7 +81,7 @@ static double waste_of(const Plan *plan, const Region *region, Tile tile)
     if (extent != 0) {
         return (double)align_up(extent, tile.lanes) / extent;
     }
-    return plan->variant->local_size[tile.axis] % width == 0 ? 1 : UNEVEN_COST;
+    return plan->launch->local_size[tile.axis] % width == 0 ? 1 : UNEVEN_COST;
 }
 
 static Estimate try_tile(const Chooser *chooser, const Region *region, Tile tile)
@@ -95,7 +95,7 @@ static Estimate try_tile(const Chooser *chooser, const Region *region, Tile tile
 
 static double share_of_failures(const Chooser *chooser)
 {
-    bool is_line = chooser->plan->variant->dimensions == 1;
+    bool is_line = chooser->plan->launch->dimensions == 1;
     double items = is_line ? ITEMS_A_FAILURE_IN_A_LINE : ITEMS_A_FAILURE_IN_A_GRID;
     Tile tile = chooser->lanes->tile;
     return chooser->lanes->guess_count ? (tile_width(tile) + tile.rows) / items : 0;

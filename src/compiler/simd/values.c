@@ -164,9 +164,9 @@ static Value compute_source(const TileWriter *tile, const IrInstr *instr, unsign
                    ? (Value){IR_POINTER, 1, "null"}
                    : private_address(tile, instr->variable, (Part){row, 0}, &copies);
     }
-    Value id = tile->position[instr->index];
+    Value id = tile->position[instr->dimension];
     if (instr->op == IR_GLOBAL_ID) {
-        id = ll_binary(writer, "add", id, tile->frame->first_global_id[instr->index]);
+        id = ll_binary(writer, "add", id, tile->frame->first_global_id[instr->dimension]);
     }
     id = ll_resize(writer, id, instr->type, false);
     return row ? ll_binary_int(writer, "add", id, row) : id;

@@ -167,13 +167,14 @@ static void translate(Arena *arena, void *context)
     KernelCode *code = request->code;
     if (!code->function) {
         code->function = prepare_kernel(arena, code->kernel->kernel, &code->variant);
-        interpreter_dissolve_groups(code->function, code->variant.local_size, request->launch);
+        interpreter_dissolve_groups(code->function, code->variant.launch.local_size,
+                                    request->launch);
         code->group_use = interpreter_group_use(code->function);
     }
     InterpreterOptions options = {
         .spans_rows = interpreter_spans_rows(code->group_use, request->launch),
     };
-    memcpy(options.local_size, code->variant.local_size, sizeof options.local_size);
+    memcpy(options.local_size, code->variant.launch.local_size, sizeof options.local_size);
     code->programs[options.spans_rows] = interpreter_translate(arena, code->function, &options);
 }
 

@@ -14,9 +14,9 @@ static void note_instr(Survey *survey, const IrInstr *instr)
     survey->size++;
     survey->sees_groups |= sees_groups(instr);
     if (instr->op == IR_ATOMIC) {
-        survey->may_wait |= instr->index == IR_ATOMIC_EXCHANGE ||
-                            instr->index == IR_ATOMIC_COMPARE_EXCHANGE ||
-                            instr->index == IR_ATOMIC_LOAD;
+        survey->may_wait |= instr->atomic == IR_ATOMIC_EXCHANGE ||
+                            instr->atomic == IR_ATOMIC_COMPARE_EXCHANGE ||
+                            instr->atomic == IR_ATOMIC_LOAD;
     } else if (ir_is_access(instr)) {
         survey->may_wait |= instr->is_volatile;
     } else if (instr->op == IR_LOOP) {

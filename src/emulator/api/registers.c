@@ -31,8 +31,8 @@ static void note_use(const Lifetimes *lives, const IrInstr *value, const IrInstr
     uint32_t end = lives->start[user->id];
     bool is_for_next_round = start > end;
     for (const IrInstr *owner = user->parent->owner; owner; owner = owner->parent->owner) {
-        bool repeats = lives->start[owner->id] > start &&
-                       (user->op != IR_CARRIED || owner != user->parent->owner);
+        bool repeats =
+            lives->start[owner->id] > start && (user->op != IR_PHI || owner != user->parent->owner);
         if (owner->op == IR_LOOP && (repeats || is_for_next_round)) {
             const IrInstr *after = ir_walk_past(owner);
             end = after ? lives->start[after->id] : lives->count;

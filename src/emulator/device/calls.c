@@ -268,7 +268,7 @@ static const InterpreterStep *call_load_shadow(const InterpreterStep *step, uint
 // The host may be updating fine-grained SVM meanwhile.
 static uint64_t update(uint8_t *bytes, const Site *site, const uint64_t *operands)
 {
-    IrAtomic kind = (IrAtomic)site->index;
+    IrAtomic kind = site->atomic;
     if ((uintptr_t)bytes % site->size == 0) {
         atomic_thread_fence(memory_order_seq_cst);
         return update_shared(bytes, kind, site->size, operands);
@@ -284,7 +284,7 @@ static const InterpreterStep *call_atomic(const InterpreterStep *step, uint8_t *
 {
     const Access access = begin_access(step, frame);
     uint32_t size = access.site->size;
-    IrAtomic kind = (IrAtomic)access.site->index;
+    IrAtomic kind = access.site->atomic;
     for (LaneCursor at = lanes_of(step, frame); next_lane(&at);) {
         size_t place = 0;
         uint64_t old = 0;
@@ -317,7 +317,7 @@ static const InterpreterStep *call_atomic(const InterpreterStep *step, uint8_t *
 static const InterpreterStep *call_fence(const InterpreterStep *step, uint8_t *frame)
 {
     Run *run = run_of(frame);
-    uint32_t spaces = run->checked->sites.items[step->immediate].index;
+    uint32_t spaces = run->checked->sites.items[step->immediate].fences;
     for (LaneCursor at = lanes_of(step, frame); next_lane(&at);) {
         handover_note_fence(&run->handover, at.lane, spaces);
     }
@@ -327,7 +327,7 @@ static const InterpreterStep *call_fence(const InterpreterStep *step, uint8_t *f
 static const InterpreterStep *call_barrier(const InterpreterStep *step, uint8_t *frame)
 {
     Run *run = run_of(frame);
-    uint32_t fences = run->checked->sites.items[step->immediate].index;
+    uint32_t fences = run->checked->sites.items[step->immediate].fences;
     handover_note_barrier(&run->handover, run->lane_count);
     const LaneSet *mask = mask_of(step, frame);
     uint32_t arrived = 0;

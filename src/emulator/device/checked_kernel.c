@@ -118,8 +118,9 @@ static int object_of(const Instrumenter *instrumenter, const IrInstr *origin)
     if (origin && origin->op == IR_ADDRESS) {
         return (int)origin->variable->id;
     }
-    const IrArgument *argument =
-        origin && origin->op == IR_ARGUMENT ? ir_argument_at(kernel, origin->index) : NULL;
+    const IrArgument *argument = origin && origin->op == IR_ARGUMENT
+                                     ? ir_argument_at(kernel, origin->argument_offset)
+                                     : NULL;
     if (!argument || argument->kind == IR_ARGUMENT_VALUE) {
         return UNKNOWN_OBJECT;
     }
@@ -148,7 +149,7 @@ static Site describe_access(Instrumenter *instrumenter, const IrInstr *access,
 {
     Site site = {
         .location = access->location,
-        .index = access->index,
+        .atomic = access->atomic,
         .object = object_of(instrumenter, origin),
         .space = access->space,
         .size = ir_type_size(instrumenter->function, ir_access_type(access)),
@@ -206,7 +207,7 @@ static void add_checks(Instrumenter *instrumenter)
     for (IrInstr *instr = function->body.first; instr; instr = next) {
         next = ir_walk(instr);
         IrBuilder builder = builder_before(instrumenter, instr);
-        Site site = {.location = instr->location, .index = instr->index};
+        Site site = {.location = instr->location};
         if (ir_is_access(instr)) {
             const IrInstr *origin = origins[instr->operands[0]->id];
             replace_access(instrumenter, instr,
@@ -219,13 +220,16 @@ static void add_checks(Instrumenter *instrumenter)
             ir_replace(instr, call_site(instrumenter, &builder, site, IR_I32, 1, &address));
         } else if (instr->op == IR_BARRIER) {
             site.kind = SITE_BARRIER;
+            site.fences = instr->fences;
             builder.before = instr->next; // items that take turns are together only from here
             call_site(instrumenter, &builder, site, IR_VOID, 0, NULL);
         } else if (instr->op == IR_SUB_GROUP_BARRIER && !is_pause(instr)) {
             site.kind = SITE_SUB_GROUP_BARRIER;
+            site.fences = instr->fences;
             call_site(instrumenter, &builder, site, IR_VOID, 0, NULL);
         } else if (instr->op == IR_FENCE) {
             site.kind = SITE_FENCE;
+            site.fences = instr->fences;
             call_site(instrumenter, &builder, site, IR_VOID, 0, NULL);
         } else if (is_division(instr)) {
             site.kind = SITE_ZERO_DIVISOR;
@@ -296,18 +300,18 @@ static const InterpreterProgram *translate(CheckedKernel *checked, IrFunction *f
 void checked_kernel_build(CheckedKernel *checked, const DeviceKernel *kernel,
                           const CheckOptions *options)
 {
-    Variant variant = {.traits = native_traits() | 1U << IR_TRAIT_CHECKED |
-                                 1U << IR_TRAIT_RELAXED_ATOMICS,
-                       .unoptimized = true};
+    Variant variant = {.target.traits = native_traits() | 1U << IR_TRAIT_CHECKED |
+                                        1U << IR_TRAIT_RELAXED_ATOMICS,
+                       .options.unoptimized = true};
     bool flushes = !options->keeps_float_denormals || kernel->options->denorms_are_zero;
     if (flushes) {
-        variant.traits &= ~(1U << IR_TRAIT_DENORMALS);
+        variant.target.traits &= ~(1U << IR_TRAIT_DENORMALS);
     }
     // The parts of a non-uniform range share race cells, so their sites must be numbered alike.
     if (!kernel->module->allows_non_uniform_groups) {
-        memcpy(variant.local_size, checked->local_size, sizeof variant.local_size);
+        memcpy(variant.launch.local_size, checked->local_size, sizeof variant.launch.local_size);
     }
-    variant.sub_group_size = (uint8_t)kernel->sub_group_size;
+    variant.target.sub_group_size = (uint8_t)kernel->sub_group_size;
     checked->sub_group_size = ir_sub_group_size(kernel->kernel, MAX(kernel->sub_group_size, 1));
     Arena *scratch = arena_create_scratch(checked->arena);
     IrFunction *function = prepare_kernel(scratch, kernel->kernel, &variant);

@@ -47,7 +47,8 @@ typedef struct Site {
     SiteKind kind;
     IrLocation location;
     const char *name; // of an unset variable, or of what a use does with the value
-    uint32_t index;   // an IrAtomic, or IrFence bits
+    IrAtomic atomic;
+    uint32_t fences; // IrFence bits
 
     // Of an access.
     int object; // that its pointer comes from

@@ -20,7 +20,7 @@ static const Site *site_of(Culprit culprit)
 static const char *action_of(const Site *site)
 {
     if (site->kind == SITE_ATOMIC) {
-        return site->index == IR_ATOMIC_LOAD ? "atomic read" : "atomic update";
+        return site->atomic == IR_ATOMIC_LOAD ? "atomic read" : "atomic update";
     }
     return site->kind == SITE_STORE ? "write" : "read";
 }

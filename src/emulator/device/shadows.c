@@ -15,8 +15,8 @@ static IrInstr *make_unset_value(void *context, const IrVariable *variable, IrTy
     Instrumenter *instrumenter = context;
     const char *name = arena_copy_string(instrumenter->checked->arena, variable->name);
     IrBuilder builder = builder_before(instrumenter, instrumenter->function->body.first);
-    return ir_indexed(&builder, IR_PARAMETER, type,
-                      add_site(instrumenter, (Site){.kind = SITE_UNSET, .name = name}));
+    return ir_parameter(&builder, type,
+                        add_site(instrumenter, (Site){.kind = SITE_UNSET, .name = name}));
 }
 
 void promote_with_unset_values(Instrumenter *instrumenter)
@@ -124,12 +124,12 @@ static IrInstr *create_shadow(const Shadower *shadower, IrInstr *instr)
     IrBuilder builder = builder_after(instrumenter, instr);
     switch (instr->op) {
     case IR_PARAMETER:
-        return ir_int(&builder, IR_I32, instr->index);
+        return ir_int(&builder, IR_I32, instr->parameter);
     case IR_CALL:
         return call_site(instrumenter, &builder, (Site){.kind = SITE_LOAD_SHADOW}, IR_I32, 0, NULL);
     case IR_SHUFFLE:
         return shadow_of_shuffle(shadower, &builder, instr);
-    case IR_CARRIED:
+    case IR_PHI:
     case IR_RESULT:
         return ir_build(&builder, instr->op, IR_I32, instr->operand_count, NULL);
     default:

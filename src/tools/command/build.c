@@ -66,15 +66,15 @@ static Variant usual_variant(const Subject *subject)
 {
     const IrKernel *kernel = subject->kernel;
     Variant variant = {
-        .traits = subject->set ? subject->set->traits : native_traits(),
-        .local_size = {64, 1, 1},
-        .zero_offset = true,
-        .narrow_ids = true,
-        .narrow_offsets = true,
-        .distinct_buffers = true,
+        .target.traits = subject->set ? subject->set->traits : native_traits(),
+        .launch.local_size = {64, 1, 1},
+        .launch.zero_offset = true,
+        .launch.narrow_ids = true,
+        .launch.narrow_offsets = true,
+        .launch.distinct_buffers = true,
     };
     if (kernel->required_size[0]) {
-        memcpy(variant.local_size, kernel->required_size, sizeof variant.local_size);
+        memcpy(variant.launch.local_size, kernel->required_size, sizeof variant.launch.local_size);
     }
     return variant;
 }
@@ -82,7 +82,8 @@ static Variant usual_variant(const Subject *subject)
 static void write_ir(const Subject *subject, Text *out)
 {
     Variant variant = usual_variant(subject);
-    memcpy(variant.local_size, subject->kernel->required_size, sizeof variant.local_size);
+    memcpy(variant.launch.local_size, subject->kernel->required_size,
+           sizeof variant.launch.local_size);
     ir_print_function(prepare_kernel(out->arena, subject->kernel, &variant), out);
 }
 

@@ -130,7 +130,7 @@ struct Stmt {
         struct {
             Expr *step;
             Label *continue_label;
-            uint32_t unroll; // as IR_LOOP's index
+            uint32_t unroll; // as IrInstr.unroll_count
         };
         struct {
             uint64_t low;

@@ -167,7 +167,7 @@ static void read_immediate(Reader *reader, const IrFunction *function, IrInstr *
         bool exists = read_index(reader, module->functions.count, &index);
         instr->callee = exists ? module->functions.items[index] : NULL;
     } else {
-        instr->index = read_word(reader);
+        ir_set_field(instr, read_word(reader));
     }
     if (ir_is_access(instr)) {
         instr->space = (IrSpace)read_number(reader, IR_SPACE_COUNT - 1);
@@ -259,11 +259,11 @@ static IrArgument read_argument(Reader *reader, uint32_t block_size)
 // A pointer is read whole from its slot, and any other value from the bytes that are no pointer.
 static bool reads_an_argument(const IrKernel *kernel, const IrInstr *instr)
 {
-    const IrArgument *argument = ir_argument_at(kernel, instr->index);
+    const IrArgument *argument = ir_argument_at(kernel, instr->argument_offset);
     if (!argument) {
         return false;
     }
-    uint32_t start = instr->index - argument->offset;
+    uint32_t start = instr->argument_offset - argument->offset;
     uint32_t size = ir_type_size(kernel->entry, instr->type);
     bool has_pointer = argument->kind != IR_ARGUMENT_VALUE && argument->kind != IR_ARGUMENT_SAMPLER;
     if (instr->type == IR_POINTER) {

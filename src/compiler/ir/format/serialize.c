@@ -86,7 +86,7 @@ static void write_immediate(Writer *writer, const IrInstr *instr)
         write_number(writer, ir_is_program_scope(instr->variable));
         write_number(writer, instr->variable->id);
     } else {
-        write_number(writer, instr->op == IR_CALL ? instr->callee->id : instr->index);
+        write_number(writer, instr->op == IR_CALL ? instr->callee->id : ir_field(instr));
     }
     if (ir_is_access(instr)) {
         write_number(writer, instr->space);

@@ -78,7 +78,7 @@ static void wrap_block(Wrapper *wrapper, IrBlock *block)
 
 static uint32_t resume_number(const IrInstr *label)
 {
-    return label->index + 1;
+    return label->label + 1;
 }
 
 static void dispatch_to(Wrapper *wrapper, IrBlock *body, const IrInstr *label)
@@ -111,7 +111,7 @@ static void redirect(Wrapper *wrapper, BackwardJump backward)
         IrBuilder builder = ir_builder_before(wrapper->jumps->function, backward.jump);
         store_flag(&builder, wrapper->resume, resume_number(label));
     }
-    backward.jump->index = body->last->index;
+    backward.jump->label = body->last->label;
 }
 
 void make_jumps_forward(Jumps *jumps)

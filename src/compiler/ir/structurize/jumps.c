@@ -9,18 +9,18 @@ bool find_labels(Jumps *jumps)
         if (instr->op != IR_LABEL) {
             continue;
         }
-        while (jumps->labels.count <= instr->index) {
+        while (jumps->labels.count <= instr->label) {
             ARRAY_PUSH(jumps->scratch, &jumps->labels, (JumpLabel){0});
         }
-        jumps->labels.items[instr->index].instr = instr;
+        jumps->labels.items[instr->label].instr = instr;
     }
     return jumps->labels.count > 0;
 }
 
 JumpLabel *label_of(const Jumps *jumps, const IrInstr *label_or_jump)
 {
-    assert(label_or_jump->index < jumps->labels.count);
-    return &jumps->labels.items[label_or_jump->index];
+    assert(label_or_jump->label < jumps->labels.count);
+    return &jumps->labels.items[label_or_jump->label];
 }
 
 Extent extent_of(const Jumps *jumps, const IrInstr *instr)
@@ -53,7 +53,7 @@ static void count_jumps(Jumps *jumps)
     for (IrInstr *instr = jumps->function->body.first; instr; instr = ir_walk(instr)) {
         jumps->extents[instr->id].start = ++position;
         if (instr->op == IR_GOTO) {
-            instr->index = label_of(jumps, instr)->instr->index;
+            instr->label = label_of(jumps, instr)->instr->label;
             JumpLabel *label = label_of(jumps, instr);
             if (label->jump_count++ == 0) {
                 label->first_jump = position;
@@ -117,7 +117,7 @@ void move_run(IrBlock *block, IrInstr *first, const IrInstr *stop)
 
 IrInstr *build_label(Jumps *jumps, IrBuilder *builder)
 {
-    IrInstr *label = ir_indexed(builder, IR_LABEL, IR_VOID, (uint32_t)jumps->labels.count);
+    IrInstr *label = ir_label(builder, IR_LABEL, (uint32_t)jumps->labels.count);
     ARRAY_PUSH(jumps->scratch, &jumps->labels, (JumpLabel){.instr = label});
     return label;
 }
@@ -133,7 +133,7 @@ IrInstr *label_after(Jumps *jumps, IrInstr *instr)
 
 void build_jump(Jumps *jumps, IrBuilder *builder, const IrInstr *label)
 {
-    ir_indexed(builder, IR_GOTO, IR_VOID, label->index);
+    ir_label(builder, IR_GOTO, label->label);
     label_of(jumps, label)->jump_count++;
 }
 

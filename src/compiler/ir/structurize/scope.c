@@ -36,7 +36,7 @@ static IrInstr *bring_into_scope(ScopeRepair *repair, IrInstr *user, IrInstr *va
     IrBuilder builder = ir_builder_before(repair->function, user);
     if (value->operand_count == 0 && ir_has(value, IR_PURE)) {
         IrInstr *copy = ir_build(&builder, value->op, value->type, 0, NULL);
-        copy->bits = value->bits; // the widest member of its union
+        copy->fields = value->fields;
         return copy;
     }
     if (repair->visibility[value->id] == VALUE_UNREACHED) {

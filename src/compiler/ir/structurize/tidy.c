@@ -49,14 +49,14 @@ static void gather_cases(Jumps *jumps, IrBlock *block, IrInstr **arm_jumps, unsi
 {
     bool has_moved = false;
     for (IrInstr *instr = block->first; instr && room > 0;) {
-        if (instr->op == IR_LABEL && has_one_way_in(jumps, instr, arm_jumps[instr->index])) {
-            instr = move_code_to_jump(jumps, instr, arm_jumps[instr->index]);
+        if (instr->op == IR_LABEL && has_one_way_in(jumps, instr, arm_jumps[instr->label])) {
+            instr = move_code_to_jump(jumps, instr, arm_jumps[instr->label]);
             has_moved = true;
             continue;
         }
         for (int i = IR_THEN; instr->op == IR_IF && i <= IR_ELSE; i++) {
             if (ends_in_jump(&instr->blocks[i])) {
-                arm_jumps[instr->blocks[i].last->index] = instr->blocks[i].last;
+                arm_jumps[instr->blocks[i].last->label] = instr->blocks[i].last;
             }
         }
         instr = instr->next;
@@ -175,7 +175,7 @@ static void drop_needless_jumps(Jumps *jumps, IrBlock *block, IrInstr *loop)
         if (falls_to(instr, label)) {
             ir_remove(instr);
         } else if (loop && falls_to(loop, label)) {
-            instr->index = label_after(jumps, loop)->index; // it is a plain break
+            instr->label = label_after(jumps, loop)->label; // it is a plain break
         }
     }
 }

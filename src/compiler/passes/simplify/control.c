@@ -116,8 +116,8 @@ static void turn_into_ifs(IrFunction *function, IrInstr *loop, IrInstr *last_exi
         }
         instr = branch;
     }
-    while (loop->blocks[IR_CARRIED_VALUES].first) {
-        IrInstr *value = loop->blocks[IR_CARRIED_VALUES].first;
+    while (loop->blocks[IR_PHIS].first) {
+        IrInstr *value = loop->blocks[IR_PHIS].first;
         ir_replace(value, value->operands[0]);
     }
     dissolve(loop, body, 0);
@@ -127,7 +127,7 @@ static bool remove_unchanging_values(IrInstr *loop)
 {
     bool progress = false;
     IrInstr *next = NULL;
-    for (IrInstr *value = loop->blocks[IR_CARRIED_VALUES].first; value; value = next) {
+    for (IrInstr *value = loop->blocks[IR_PHIS].first; value; value = next) {
         next = value->next;
         ir_resolve_operands(value);
         if (value->operands[1] == value || value->operands[1] == value->operands[0]) {

@@ -32,7 +32,7 @@ static uint32_t bucket_of(const Simplifier *simplifier, const IrInstr *instr)
 {
     const uint64_t odd = 0x9e3779b97f4a7c15;
     uint64_t hash = instr->op * 16 + instr->type;
-    hash = (hash + (instr->op == IR_ADDRESS ? instr->variable->id : instr->bits) * 4096) * odd;
+    hash = (hash + (instr->op == IR_ADDRESS ? instr->variable->id : instr->fields) * 4096) * odd;
     for (uint32_t i = 0; i < instr->operand_count; i++) {
         hash = (hash + instr->operands[i]->id) * odd;
     }
@@ -41,7 +41,7 @@ static uint32_t bucket_of(const Simplifier *simplifier, const IrInstr *instr)
 
 static bool computes_the_same(const IrInstr *a, const IrInstr *b)
 {
-    if (a->op != b->op || a->type != b->type || a->bits != b->bits) {
+    if (a->op != b->op || a->type != b->type || a->fields != b->fields) {
         return false;
     }
     for (uint32_t i = 0; i < a->operand_count; i++) {
@@ -301,12 +301,12 @@ static void simplify_block(Simplifier *simplifier, IrBlock *block)
     leave_scope(simplifier, outer_count);
 }
 
-bool pass_simplify(IrFunction *function, const Variant *variant)
+bool pass_simplify(IrFunction *function, const LaunchFacts *launch)
 {
     ir_renumber(function);
     Simplifier simplifier = {.arena = arena_create_scratch(function->arena)};
     simplifier.builder.function = function;
-    simplifier.ranges = range_analysis_create(simplifier.arena, variant->local_size);
+    simplifier.ranges = range_analysis_create(simplifier.arena, launch->local_size);
     uint32_t bucket_count = 2U << floor_log2(function->id_count + 16);
     simplifier.buckets = ARENA_ARRAY(simplifier.arena, uint32_t, bucket_count);
     simplifier.bucket_mask = bucket_count - 1;

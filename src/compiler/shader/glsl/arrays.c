@@ -33,7 +33,7 @@ static ShaderArray *array_of(Printer *printer, const IrInstr *access)
 {
     const IrInstr *object = place_of_access(printer->ranges, access).object;
     if (object->op == IR_ARGUMENT) {
-        return use_binding(printer, object->index);
+        return use_binding(printer, object->argument_offset);
     }
     const IrVariable *variable = object->variable;
     ShaderArray *array = &printer->arrays[SHADER_BINDING_LIMIT + variable->id];
@@ -61,10 +61,10 @@ static void note_access(Printer *printer, const IrInstr *access)
     ShaderArray *array = array_of(printer, access);
     array->is_read |= access->op == IR_LOAD;
     array->is_written |= access->op != IR_LOAD || (access->is_volatile && !array->variable);
-    array->is_swapped |= access->op == IR_ATOMIC && access->index == IR_ATOMIC_COMPARE_EXCHANGE;
+    array->is_swapped |= access->op == IR_ATOMIC && access->atomic == IR_ATOMIC_COMPARE_EXCHANGE;
     array->is_volatile |= access->is_volatile && access->op != IR_ATOMIC;
     array->is_signed |= access->op == IR_ATOMIC &&
-                        (access->index == IR_ATOMIC_SMIN || access->index == IR_ATOMIC_SMAX);
+                        (access->atomic == IR_ATOMIC_SMIN || access->atomic == IR_ATOMIC_SMAX);
     for (unsigned size = 8; size <= 16 && !array->variable; size *= 2) {
         if (wide_run(printer, access, size)) {
             array->wide_size = MAX(array->wide_size, size);
@@ -247,7 +247,7 @@ static void print_word_access(Printer *printer, const ShaderArray *array, const 
         return;
     }
     if (access->op == IR_ATOMIC) {
-        word = text_format(printer->arena, "%s(%s, %s)", atomic_functions[access->index], word,
+        word = text_format(printer->arena, "%s(%s, %s)", atomic_functions[access->atomic], word,
                            text_string(&operands));
     } else if (is_atomic_load(array, access)) {
         word = text_format(printer->arena, "atomicOr(%s, %s)", word, array->is_signed ? "0" : "0u");

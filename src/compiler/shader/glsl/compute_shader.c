@@ -40,7 +40,7 @@ static bool group_fits(const ShaderRequest *request)
 {
     uint32_t invocations = 1;
     for (unsigned d = 0; d < 3; d++) {
-        uint32_t size = request->variant->local_size[d] / request->shape.merge[d];
+        uint32_t size = request->variant->launch.local_size[d] / request->shape.merge[d];
         if (size > request->target->max_group_size[d]) {
             return false;
         }
@@ -56,9 +56,9 @@ static bool runs_in_lock_step(const ShaderRequest *request)
     const GroupShape *shape = &request->shape;
     const ShaderTarget *target = request->target;
     return shape->merge[0] * shape->merge[1] == 1 && shape->fused <= 1 &&
-           group_capacity(request->variant) <=
+           group_capacity(&request->variant->launch) <=
                MIN(target->max_invocations, target->max_group_size[0]) &&
-           ir_sub_group_size(request->kernel, variant_sub_group_size(request->variant)) <=
+           ir_sub_group_size(request->kernel, target_sub_group_size(&request->variant->target)) <=
                target->sub_group_size;
 }
 
@@ -67,7 +67,7 @@ static void merge(IrFunction *function, Variant *variant, unsigned dimension, un
 {
     if (factor > 1) {
         optimize_function(function, variant);
-        pass_merge_items(function, variant, dimension, factor, layout);
+        pass_merge_items(function, &variant->launch, dimension, factor, layout);
         check_after_pass(function, "merge_items");
     }
 }
@@ -76,7 +76,7 @@ static void merge(IrFunction *function, Variant *variant, unsigned dimension, un
 static void shape_group(IrFunction *function, Variant *variant, const ShaderRequest *request)
 {
     const GroupShape *shape = &request->shape;
-    pass_lower_launch(function, request->kernel, variant, function->sub_group_size != 0);
+    pass_lower_launch(function, request->kernel, &variant->launch, function->sub_group_size != 0);
     unsigned merged = (shape->merge[0] > 1 ? SHAPE_X : 0) | (shape->merge[1] > 1 ? SHAPE_Y : 0);
     if (merged) {
         pass_join_loops(function, merged);
@@ -91,18 +91,18 @@ static void shape_group(IrFunction *function, Variant *variant, const ShaderRequ
         check_after_pass(function, "unroll_partly");
     }
     if (shape->is_ragged) {
-        pass_guard_range(function, request->kernel, variant, shape->merge);
+        pass_guard_range(function, request->kernel, &variant->launch, shape->merge);
     }
 }
 
 static void fold_large_group(IrFunction *function, Variant *variant, const ShaderRequest *request)
 {
     const ShaderTarget *target = request->target;
-    pass_lower_launch(function, request->kernel, variant, true);
-    uint32_t size = variant->local_size[0];
+    pass_lower_launch(function, request->kernel, &variant->launch, true);
+    uint32_t size = variant->launch.local_size[0];
     uint32_t limit = MIN(target->max_invocations, target->max_group_size[0]);
     uint32_t factor = (uint32_t)divide_up(size, limit);
-    pass_pad_group(function, variant, (uint32_t)align_up(size, factor));
+    pass_pad_group(function, &variant->launch, (uint32_t)align_up(size, factor));
     merge(function, variant, 0, factor, MERGE_STRIDED);
 }
 
@@ -122,19 +122,19 @@ static ServiceLayout lower(IrFunction *function, Variant *variant, const ShaderR
                        request->target->spills_private_arrays ? 0 : PRIVATE_ARRAY_LIMIT};
     pass_fix_local_arguments(function, &plan);
     if (request->shape.fused > 1) {
-        pass_fuse_groups(function, variant, request->shape.fused);
+        pass_fuse_groups(function, &variant->launch, request->shape.fused);
     }
     optimize_function(function, variant);
     refuse_doubles(function);
-    ServiceLayout service = pass_place_variables(function, variant, &plan);
+    ServiceLayout service = pass_place_variables(function, &variant->launch, &plan);
     check_after_pass(function, "place_variables");
     pass_lower_pointers(function, &plan);
     check_after_pass(function, "lower_pointers");
-    variant->distinct_buffers = true; // arguments that may overlap share a binding
+    variant->launch.distinct_buffers = true; // arguments that may overlap share a binding
     pass_split_long_integers(function, variant);
     check_after_pass(function, "split_long_integers");
     optimize_function(function, variant);
-    pass_lower_accesses(function, variant);
+    pass_lower_accesses(function, &variant->launch);
     check_after_pass(function, "lower_accesses");
     pass_widen_small_integers(function);
     check_after_pass(function, "widen_small_integers");
@@ -147,9 +147,10 @@ static ServiceLayout lower(IrFunction *function, Variant *variant, const ShaderR
 Shader translate_compute_shader(Arena *arena, const ShaderRequest *request)
 {
     Variant variant = *request->variant;
-    variant.unoptimized = false; // the driver optimises anyway, and lowering needs tidy addresses
-    variant.is_draft = request->shape.is_draft;
-    variant.lacks_lock_step = !runs_in_lock_step(request);
+    variant.options.unoptimized =
+        false; // the driver optimises anyway, and lowering needs tidy addresses
+    variant.options.is_draft = request->shape.is_draft;
+    variant.target.lacks_lock_step = !runs_in_lock_step(request);
     IrFunction *function = prepare_kernel(arena, request->kernel, &variant);
     refuse_deep_nesting(function);
     if (function->sub_group_size || group_fits(request)) {
@@ -159,7 +160,7 @@ Shader translate_compute_shader(Arena *arena, const ShaderRequest *request)
     }
     ServiceLayout service = lower(function, &variant, request);
 
-    Shader shader = print_compute_shader(function, &variant, request);
+    Shader shader = print_compute_shader(function, &variant.launch, request);
     shader.service = service.contents;
     shader.interface.service_size = service.size;
     shader.interface.spill_size = service.group_size;
@@ -168,12 +169,14 @@ Shader translate_compute_shader(Arena *arena, const ShaderRequest *request)
 
 const char *sample_compute_shader(Arena *arena, const IrKernel *kernel, const ShaderTarget *target)
 {
-    Variant variant = {.traits = shader_traits(target), .narrow_ids = true, .narrow_offsets = true};
+    Variant variant = {.target.traits = shader_traits(target),
+                       .launch.narrow_ids = true,
+                       .launch.narrow_offsets = true};
     uint64_t items = 1;
     for (unsigned d = 0; d < 3; d++) {
         uint32_t usual = d == 0 ? SAMPLE_GROUP_SIZE : 1;
-        variant.local_size[d] = kernel->required_size[d] ? kernel->required_size[d] : usual;
-        items *= variant.local_size[d];
+        variant.launch.local_size[d] = kernel->required_size[d] ? kernel->required_size[d] : usual;
+        items *= variant.launch.local_size[d];
         if (items > LARGEST_SAMPLE_GROUP) {
             arena_fail(arena, "'%s' requires a group of more than %d work-items", kernel->name,
                        LARGEST_SAMPLE_GROUP);

@@ -43,7 +43,7 @@ typedef struct GroupShape {
     uint32_t merge[3];  // items an invocation; each divides the local size
     uint32_t unroll;    // rounds of a counted loop that are taken at once
     uint32_t fused;     // groups along x that run as one; see pass_fuse_groups
-    uint16_t is_draft;  // see Variant
+    uint16_t is_draft;  // see PipelineOptions
     uint8_t is_strided; // they are a share of the group apart along x, not adjacent
     uint8_t is_ragged;  // the last groups may reach past the global size
 } GroupShape;

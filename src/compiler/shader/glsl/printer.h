@@ -43,7 +43,7 @@ static inline bool has_feature(const Printer *printer, ShaderFeature feature)
 
 // statements.c
 
-Shader print_compute_shader(IrFunction *function, const Variant *variant,
+Shader print_compute_shader(IrFunction *function, const LaunchFacts *launch,
                             const ShaderRequest *request);
 void print_line(Printer *printer, const char *format, ...) PRINTF_LIKE(2, 3);
 

@@ -21,7 +21,7 @@ void print_line(Printer *printer, const char *format, ...)
 
 static bool is_carried_by(const IrInstr *value, const IrInstr *loop)
 {
-    return value->op == IR_CARRIED && value->parent->owner == loop;
+    return value->op == IR_PHI && value->parent->owner == loop;
 }
 
 // A result that is one carried value at every exit can be read after the loop.
@@ -67,7 +67,7 @@ static void print_if(Printer *printer, const IrInstr *instr)
 
 static void print_next_round(Printer *printer, const IrInstr *loop)
 {
-    const IrInstr *first = loop->blocks[IR_CARRIED_VALUES].first;
+    const IrInstr *first = loop->blocks[IR_PHIS].first;
     for (const IrInstr *carried = first; carried; carried = carried->next) {
         if (is_carried_by(carried->operands[1], loop)) {
             print_line(printer, "  %s next%u = %s;", glsl_type(carried->type), carried->id,
@@ -87,7 +87,7 @@ static void print_next_round(Printer *printer, const IrInstr *loop)
 static void print_loop(Printer *printer, const IrInstr *loop)
 {
     declare_results(printer, loop);
-    const IrInstr *carried = loop->blocks[IR_CARRIED_VALUES].first;
+    const IrInstr *carried = loop->blocks[IR_PHIS].first;
     for (; carried; carried = carried->next) {
         print_line(printer, "%s v%u = %s;", glsl_type(carried->type), carried->id,
                    glsl_value(printer, carried->operands[0]));
@@ -113,7 +113,7 @@ static void print_exit(Printer *printer, const IrInstr *exit, unsigned number)
 
 static void print_barrier(Printer *printer, const IrInstr *barrier)
 {
-    if (barrier->index & IR_FENCE_GLOBAL) {
+    if (barrier->fences & IR_FENCE_GLOBAL) {
         print_line(printer, "groupMemoryBarrier();");
     } else if (!has_feature(printer, SHADER_BARRIER_ORDERS_SHARED)) {
         print_line(printer, "memoryBarrierShared();");
@@ -160,7 +160,7 @@ static void print_block(Printer *printer, const IrBlock *block)
             print_meeting(printer, instr);
         } else if (instr->op == IR_FENCE) {
             print_line(printer, "memoryBarrier%s();",
-                       instr->index & IR_FENCE_GLOBAL ? "" : "Shared");
+                       instr->fences & IR_FENCE_GLOBAL ? "" : "Shared");
         } else if (ir_is_access(instr)) {
             print_access(printer, instr);
         } else if (instr->type != IR_POINTER) {
@@ -228,7 +228,7 @@ static ShaderInterface describe_interface(const Printer *printer)
     return interface;
 }
 
-Shader print_compute_shader(IrFunction *function, const Variant *variant,
+Shader print_compute_shader(IrFunction *function, const LaunchFacts *launch,
                             const ShaderRequest *request)
 {
     Arena *arena = function->arena;
@@ -237,7 +237,7 @@ Shader print_compute_shader(IrFunction *function, const Variant *variant,
         .arena = arena,
         .function = function,
         .request = request,
-        .ranges = range_analysis_create(arena, variant->local_size),
+        .ranges = range_analysis_create(arena, launch->local_size),
         .body = {.arena = arena},
         .array_count = SHADER_BINDING_LIMIT + function->variables.count,
     };
@@ -253,7 +253,7 @@ Shader print_compute_shader(IrFunction *function, const Variant *variant,
     if (checks_loops) {
         print_loop_check(&printer);
     }
-    Shader shader = {.text = assemble(&printer, variant->local_size)};
+    Shader shader = {.text = assemble(&printer, launch->local_size)};
     shader.interface = describe_interface(&printer);
     shader.interface.checks_loops = checks_loops;
     shader.word_offsets = printer.word_offsets.items;

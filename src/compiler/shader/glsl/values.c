@@ -313,12 +313,12 @@ static const char *outside_value(Printer *printer, const IrInstr *instr)
                        : instr->op == IR_GROUP_COUNT ? "gl_NumWorkGroups"
                                                      : NULL;
     if (name) {
-        return text_format(printer->arena, "%s.%c", name, "xyz"[instr->index]);
+        return text_format(printer->arena, "%s.%c", name, "xyz"[instr->dimension]);
     }
     if (instr->op != IR_ARGUMENT) {
         return NULL;
     }
-    const char *word = uniform_word(printer, instr->index);
+    const char *word = uniform_word(printer, instr->argument_offset);
     return instr->type == IR_F32 ? text_format(printer->arena, "uintBitsToFloat(%s)", word) : word;
 }
 

@@ -111,7 +111,7 @@ RegisterValue translate_argument(Translator *translator, const IrInstr *instr)
     IrType type = ir_integer_type(8 * sizeof(void *)); // an emulated kernel's pointers may differ
     Register *block = code_launch_field(code, offsetof(FrameHeader, launch.arguments));
     Register *slot =
-        code_binary(code, IR_ADD, type, block, code_constant(code, type, instr->index));
+        code_binary(code, IR_ADD, type, block, code_constant(code, type, instr->argument_offset));
     return emit_load(translator, instr, (RegisterValue){.whole = slot});
 }
 
@@ -152,12 +152,12 @@ static RegisterValue translate_atomic(Translator *translator, const IrInstr *ins
         .handler = is_shared ? steps->atomic : steps->unshared_atomic,
         .result = code_register(code, vector_class(instr->type)),
         .mask = code->mask,
-        .index_scale = instr->index,
+        .index_scale = instr->atomic,
         .has_effect = true,
     };
     set_base(translator, &atomic, vector_operand(translator, instr, 0));
     atomic.operands[ACCESS_VALUE] = vector_operand(translator, instr, instr->operand_count - 1);
-    if (instr->index == IR_ATOMIC_COMPARE_EXCHANGE) {
+    if (instr->atomic == IR_ATOMIC_COMPARE_EXCHANGE) {
         atomic.operands[ACCESS_EXPECTED] = vector_operand(translator, instr, 1);
     }
     return plain_value(translator, instr->type, code_emit(code, atomic)->result);

@@ -17,8 +17,8 @@ static bool shares_within_groups(const IrFunction *function)
 static IrInstr *computed_id(IrFunction *function, IrInstr *id, uint32_t size)
 {
     IrBuilder builder = ir_builder_before(function, id);
-    IrInstr *global = ir_indexed(&builder, IR_GLOBAL_ID, id->type, id->index);
-    IrInstr *offset = ir_indexed(&builder, IR_GLOBAL_OFFSET, id->type, id->index);
+    IrInstr *global = ir_launch_value(&builder, IR_GLOBAL_ID, id->type, id->dimension);
+    IrInstr *offset = ir_launch_value(&builder, IR_GLOBAL_OFFSET, id->type, id->dimension);
     IrInstr *item = ir_binary(&builder, IR_SUB, global, offset);
     bool is_group = id->op == IR_GROUP_ID;
     if (size == 1 && is_group) {
@@ -43,7 +43,7 @@ void interpreter_dissolve_groups(IrFunction *function, const uint32_t local_size
     for (IrInstr *instr = function->body.first; instr; instr = next) {
         next = ir_walk(instr);
         if (instr->op == IR_LOCAL_ID || instr->op == IR_GROUP_ID) {
-            ir_replace(instr, computed_id(function, instr, local_size[instr->index]));
+            ir_replace(instr, computed_id(function, instr, local_size[instr->dimension]));
         }
     }
     ir_resolve_all(function);

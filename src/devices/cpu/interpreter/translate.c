@@ -246,7 +246,7 @@ static void translate_loop(Translator *translator, const IrInstr *instr)
     Register *outer_mask = code->mask;
     Loop loop = {.is_uniform = has_uniform_exits(translator, instr), .end = code_new_label(code)};
     loop.results = create_phis(translator, &instr->blocks[IR_RESULTS], !loop.is_uniform);
-    PhiList carried = create_phis(translator, &instr->blocks[IR_CARRIED_VALUES], false);
+    PhiList carried = create_phis(translator, &instr->blocks[IR_PHIS], false);
     set_phis(translator, &carried, 0, false);
     if (!loop.is_uniform) {
         // Lanes leave in different rounds, so results are live throughout.
@@ -283,7 +283,7 @@ static void translate_block(Translator *translator, const IrBlock *block, Loop *
             define(translator, instr, translate_call(translator, instr));
         } else if (ir_is_access(instr)) {
             define(translator, instr, translate_access(translator, instr));
-        } else if (instr->op == IR_FENCE && (instr->index & IR_FENCE_GLOBAL)) {
+        } else if (instr->op == IR_FENCE && (instr->fences & IR_FENCE_GLOBAL)) {
             code_emit(&translator->code, (Operation){.handler = step_fence, .has_effect = true});
         } else if (instr->op == IR_SHUFFLE || instr->op == IR_BALLOT) {
             define(translator, instr, translate_meeting(translator, instr));
@@ -329,7 +329,7 @@ static unsigned describe_lanes(Translator *translator)
 static bool retries_exchanges(const IrFunction *function)
 {
     for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
-        if (instr->op == IR_ATOMIC && instr->index == IR_ATOMIC_COMPARE_EXCHANGE) {
+        if (instr->op == IR_ATOMIC && instr->atomic == IR_ATOMIC_COMPARE_EXCHANGE) {
             return ir_contains(&function->body, IR_LOOP);
         }
     }

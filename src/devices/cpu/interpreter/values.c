@@ -236,14 +236,14 @@ static RegisterValue translate_as_sum(Translator *translator, const IrInstr *ins
 
 static Register *batch_id(Translator *translator, const IrInstr *instr, size_t array_offset)
 {
-    size_t offset = array_offset + instr->index * sizeof(uint64_t);
+    size_t offset = array_offset + instr->dimension * sizeof(uint64_t);
     return code_batch_field(&translator->code, CLASS_SCALAR, offset);
 }
 
 static RegisterValue translate_id(Translator *translator, const IrInstr *instr, size_t first_offset)
 {
     Register *first = batch_id(translator, instr, first_offset);
-    Register *coordinates = translator->coordinates[instr->index];
+    Register *coordinates = translator->coordinates[instr->dimension];
     if (!coordinates) {
         return (RegisterValue){.whole = first};
     }
@@ -256,7 +256,7 @@ static RegisterValue translate_id(Translator *translator, const IrInstr *instr, 
 static RegisterValue translate_launch_size(Translator *translator, const IrInstr *instr,
                                            size_t offset)
 {
-    offset += offsetof(FrameHeader, launch) + instr->index * sizeof(uint64_t);
+    offset += offsetof(FrameHeader, launch) + instr->dimension * sizeof(uint64_t);
     return (RegisterValue){.whole = code_launch_field(&translator->code, offset)};
 }
 
@@ -388,7 +388,7 @@ static Register *translate_libm(Translator *translator, const IrInstr *instr)
     Code *code = &translator->code;
     Register *a = whole_operand(translator, instr, 0);
     Register *b = whole_operand(translator, instr, instr->operand_count - 1);
-    Operation call = {.handler = step_libm_scalar, .immediate = (int32_t)instr->index};
+    Operation call = {.handler = step_libm_scalar, .immediate = (int32_t)instr->libm};
     if (!is_scalar(a) || !is_scalar(b)) {
         a = code_vector(code, IR_F64, a);
         b = code_vector(code, IR_F64, b);

@@ -15,7 +15,7 @@ typedef enum InstructionSetId {
 typedef struct InstructionSet {
     const char *name;
     unsigned pointer_bits;
-    uint32_t traits; // as in Variant
+    uint32_t traits; // as in TargetTraits
     LlvmTarget vectors;
 
     // In LLVM's terms.

@@ -60,7 +60,7 @@ static void choose_by_chance(NativeCode *code, uint64_t bits)
     code->target.has_masked_access = bits & 2;
     code->target.has_mask_registers = (bits & 6) == 6;
     if ((bits & 24) == 0) {
-        code->variant = (Variant){.traits = code->variant.traits};
+        code->variant = (Variant){.target.traits = code->variant.target.traits};
     }
 }
 

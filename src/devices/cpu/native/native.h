@@ -22,7 +22,7 @@ typedef enum NativeStatus {
     NATIVE_FAILED, // for good; the reason has been logged
 } NativeStatus;
 
-// Variant.traits for this machine. Both engines must use them.
+// TargetTraits.traits for this machine. Both engines must use them.
 uint32_t native_traits(void);
 
 // Code that is ready, or NULL. Loads no LLVM and runs no pass.

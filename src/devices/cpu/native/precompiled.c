@@ -14,15 +14,16 @@ Variant precompiled_variant(const DeviceKernel *kernel, const InstructionSet *se
 {
     bool is_usual = scope == PRECOMPILED_FOR_USUAL_LAUNCHES;
     Variant variant = {
-        .traits = set->traits & ~(kernel->options->denorms_are_zero << IR_TRAIT_DENORMALS),
-        .whole_range = is_usual,
-        .narrow_ids = is_usual,
-        .narrow_offsets = is_usual,
-        .distinct_buffers = is_usual,
-        .unoptimized = kernel->options->opt_disable,
+        .target.traits = set->traits & ~(kernel->options->denorms_are_zero << IR_TRAIT_DENORMALS),
+        .launch.whole_range = is_usual,
+        .launch.narrow_ids = is_usual,
+        .launch.narrow_offsets = is_usual,
+        .launch.distinct_buffers = is_usual,
+        .options.unoptimized = kernel->options->opt_disable,
     };
     if (is_usual) {
-        memcpy(variant.local_size, kernel->kernel->required_size, sizeof variant.local_size);
+        memcpy(variant.launch.local_size, kernel->kernel->required_size,
+               sizeof variant.launch.local_size);
     }
     return variant;
 }

@@ -64,7 +64,7 @@ static cl_int find_kernel(Drawing *drawing, const Launch *launch, ArgumentPlace 
     Variant variant;
     variant_for_launch(&variant, launch, (const size_t[3]){0},
                        &(VariantPolicy){.traits = FRAGMENT_TRAITS});
-    if (!variant.narrow_ids) {
+    if (!variant.launch.narrow_ids) {
         return refuse(kernel->kernel->name, "the launch has ids of 2^31 or more", error);
     }
     if (!assign_bindings(drawing, launch, places)) {

@@ -117,10 +117,10 @@ static cl_int meet_kernel(Gpu *gpu, DeviceKernel *kernel, DeviceError *error)
     state->pieces = heap_alloc(count * sizeof *state->pieces);
     state->block = heap_alloc(launch_words_offset(kernel->kernel) + sizeof(LaunchWords));
     SurveyWork work = {.kernel = kernel->kernel, .survey = &state->survey};
-    work.variant.traits = shader_traits(&gpu->facts.target);
-    work.variant.narrow_offsets = true;
-    work.variant.sub_group_size = (uint8_t)kernel->sub_group_size;
-    work.variant.lacks_lock_step = true; // as it does when items are merged or groups fused
+    work.variant.target.traits = shader_traits(&gpu->facts.target);
+    work.variant.launch.narrow_offsets = true;
+    work.variant.target.sub_group_size = (uint8_t)kernel->sub_group_size;
+    work.variant.target.lacks_lock_step = true; // as it does when items are merged or groups fused
     cl_int status = state->places && state->pieces && state->block
                         ? run_in_arena(&state->arena, take_survey, &work, error)
                         : gl_fail_on_host(error);

@@ -85,7 +85,7 @@ ValueParts lower_intrinsic(Lowering *lowering, const Expr *expr)
         return operands; // a template's conversion of a type to itself
     }
     IrInstr *instr = ir_build(&lowering->builder, call->op, type, operands.count, operands.parts);
-    instr->index = call->index;
+    ir_set_field(instr, call->index);
     if (call->op == IR_ATOMIC) {
         instr->space = call->arguments.items[0]->type->element->qualifiers.space;
         instr->alignment = (uint8_t)expr->type->size;

@@ -44,8 +44,8 @@ static ValueParts read_value(Lowering *lowering, const Type *type, uint32_t offs
 {
     ValueParts value = value_create(lowering, type_part_count(type));
     for (unsigned i = 0; i < value.count; i++) {
-        value.parts[i] = ir_indexed(&lowering->builder, IR_ARGUMENT, type_part(type, i),
-                                    offset + type_part_offset(type, i));
+        value.parts[i] =
+            ir_argument(&lowering->builder, type_part(type, i), offset + type_part_offset(type, i));
     }
     return value;
 }

@@ -157,7 +157,7 @@ void lowering_request(Lowering *lowering, Symbol *symbol)
 static IrInstr *next_parameter(Lowering *lowering, uint32_t *index)
 {
     IrType type = lowering->builder.function->parameters.items[*index];
-    return ir_indexed(&lowering->builder, IR_PARAMETER, type, (*index)++);
+    return ir_parameter(&lowering->builder, type, (*index)++);
 }
 
 static void lower_parameters(Lowering *lowering, const Type *signature)

@@ -7,7 +7,7 @@ static void emit_jump_op(Lowering *lowering, IrOp op, Label *label)
     if (label->number == 0) {
         label->number = ++lowering->label_count;
     }
-    ir_indexed(&lowering->builder, op, IR_VOID, label->number - 1);
+    ir_label(&lowering->builder, op, label->number - 1);
 }
 
 static void place_label(Lowering *lowering, Label *label)
@@ -105,7 +105,7 @@ static void lower_loop(Lowering *lowering, Stmt *statement)
         return;
     }
     IrInstr *loop = ir_loop(&lowering->builder);
-    loop->index = statement->unroll;
+    loop->unroll_count = statement->unroll;
     IrBuilder outside = lower_enter(lowering, loop, IR_BODY);
     if (!statement->tests_last) {
         lower_loop_test(lowering, statement->value);
