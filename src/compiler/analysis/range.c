@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#include "compiler/analysis/loop_bound.h"
+
 enum {
     DEEPEST_QUESTION = 24,
     LARGEST_GROUP = 1 << 16,
@@ -12,6 +14,7 @@ enum {
 typedef struct Answer {
     Range range;
     bool is_known;
+    const LoopInfo *loop;
 } Answer;
 
 struct RangeAnalysis {
@@ -218,42 +221,27 @@ static Range launch_range(const RangeAnalysis *analysis, const IrInstr *value)
     }
 }
 
-// The bound of a counter that must be below it for its loop to go round, or NULL.
-static const IrInstr *counter_bound(const IrInstr *counter)
+static Range phi_range(RangeAnalysis *analysis, const IrInstr *phi)
 {
-    const IrBlock *body = &counter->parent->owner->blocks[IR_BODY];
-    const IrInstr *exit = body->first;
-    while (exit && exit->op != IR_EXIT) {
-        exit = exit->next;
+    Induction induction = induction_of(phi);
+    Range start = range_of(analysis, phi->operands[0]);
+    Range range = range_of_type(phi->type);
+    if ((induction.op == IR_LSHR || induction.op == IR_ASHR) && start.low >= 0) {
+        return (Range){0, start.high, 0};
     }
-    const IrInstr *test = exit ? exit->operands[0] : NULL;
-    return test && test->op == IR_SLE && test->operands[1] == counter ? test->operands[0] : NULL;
-}
-
-static Range carried_range(RangeAnalysis *analysis, const IrInstr *value)
-{
-    const IrInstr *next = value->operands[1];
-    Range first = range_of(analysis, value->operands[0]);
-    Range range = range_of_type(value->type);
-    if (!value->parent || next->operand_count != 2 || next->operands[0] != value) {
+    if (!induction.is_additive) {
         return range;
     }
-    if ((next->op == IR_LSHR || next->op == IR_ASHR) && first.low >= 0) {
-        return (Range){0, first.high, 0};
-    }
-    if (next->op != IR_ADD) {
-        return range;
-    }
-    Range step = range_of(analysis, next->operands[1]);
-    // Only for a constant start: lanes that have left a loop may go on counting.
-    const IrInstr *bound = first.low == first.high && step.low > 0 ? counter_bound(value) : NULL;
-    if (bound) {
-        int64_t last = MAX(range_of(analysis, bound).high, first.low + 1) - 1;
-        if (last <= range.high - step.high) {
-            range = (Range){first.low, last + step.high, 0};
+    range.low_zeros = MIN(start.low_zeros, range_of(analysis, induction.step).low_zeros);
+    // Only a constant start gives bounds, since lanes that have left a loop may go on counting.
+    const LoopInfo *loop = start.low == start.high ? loop_of(analysis, phi->parent->owner) : NULL;
+    for (size_t i = 0; loop && i < loop->terminators.count; i++) {
+        if (loop->terminators.items[i].induction.phi == phi) {
+            Range bounds = bound_induction(analysis, &loop->terminators.items[i]);
+            range.low = MAX(range.low, bounds.low);
+            range.high = MIN(range.high, bounds.high);
         }
     }
-    range.low_zeros = MIN(first.low_zeros, step.low_zeros);
     return range;
 }
 
@@ -310,7 +298,7 @@ static Range compute(RangeAnalysis *analysis, const IrInstr *value)
     case IR_RESULT:
         return any_operand_range(analysis, value, 0);
     case IR_PHI:
-        return carried_range(analysis, value);
+        return phi_range(analysis, value);
     default:
         break;
     }
@@ -322,7 +310,8 @@ static Range compute(RangeAnalysis *analysis, const IrInstr *value)
     return range_from_operands(value, a, b);
 }
 
-static void remember(RangeAnalysis *analysis, const IrInstr *value, Range range)
+// The table moves when it grows.
+static Answer *answer_for(RangeAnalysis *analysis, const IrInstr *value)
 {
     if (value->id >= analysis->capacity) {
         size_t capacity = 2 * (size_t)value->id + 64;
@@ -333,7 +322,17 @@ static void remember(RangeAnalysis *analysis, const IrInstr *value, Range range)
         analysis->answers = answers;
         analysis->capacity = capacity;
     }
-    analysis->answers[value->id] = (Answer){range, true};
+    return &analysis->answers[value->id];
+}
+
+const LoopInfo *loop_of(RangeAnalysis *analysis, const IrInstr *loop)
+{
+    Answer *answer = answer_for(analysis, loop);
+    if (!answer->loop) {
+        LoopInfo info = analyze_loop(analysis->arena, loop);
+        answer->loop = arena_copy(analysis->arena, &info, sizeof info);
+    }
+    return answer->loop;
 }
 
 Range range_of(RangeAnalysis *analysis, const IrInstr *value)
@@ -355,11 +354,12 @@ Range range_of(RangeAnalysis *analysis, const IrInstr *value)
     if (analysis->depth == DEEPEST_QUESTION) {
         return range_of_type(value->type);
     }
-    remember(analysis, value, range_of_type(value->type)); // what a cycle through a loop is told
+    // This is what a cycle through a loop is told.
+    *answer_for(analysis, value) = (Answer){.range = range_of_type(value->type), .is_known = true};
     analysis->depth++;
     Range range = compute(analysis, value);
     analysis->depth--;
     range.low_zeros = MIN(range.low_zeros, width);
-    remember(analysis, value, range);
+    answer_for(analysis, value)->range = range;
     return range;
 }

@@ -1,7 +1,7 @@
 // What is certain about an integer's value, from the instructions that make it.
 #pragma once
 
-#include "compiler/ir/ir.h"
+#include "compiler/analysis/loops.h"
 
 typedef struct Range {
     int64_t low; // read as signed; a bool is 0 or 1
@@ -15,6 +15,8 @@ typedef struct RangeAnalysis RangeAnalysis;
 // `local_size` holds zeros where it is unknown.
 RangeAnalysis *range_analysis_create(Arena *arena, const uint32_t local_size[3]);
 Range range_of(RangeAnalysis *analysis, const IrInstr *value);
+// analyze_loop, remembered in the same way.
+const LoopInfo *loop_of(RangeAnalysis *analysis, const IrInstr *loop);
 
 // The rules themselves, for analyses that know more about the operands.
 Range range_of_type(IrType type);

@@ -1,20 +1,9 @@
 // How values differ between neighbouring work-items of a group: not at all, by a constant step, or
-// freely. A shape speaks only of the items that reach the instruction together, in the same round
-// of each loop around it.
+// freely. A shape speaks only of the items that reach the instruction together, in the same
+// iteration of each loop around it.
 #pragma once
 
-#include "compiler/ir/ir.h"
-
-typedef enum ShapeKind {
-    SHAPE_UNIFORM,
-    SHAPE_STRIDED, // the next item's value is `stride` more, modulo the type's width
-    SHAPE_VARYING,
-} ShapeKind;
-
-typedef struct Shape {
-    ShapeKind kind;
-    int64_t stride; // in bytes for a pointer; 0 unless strided
-} Shape;
+#include "compiler/analysis/stride.h"
 
 typedef enum ShapeDimension {
     SHAPE_X = 1,
@@ -25,10 +14,8 @@ typedef enum ShapeDimension {
 } ShapeDimension;
 
 // Shapes by id, among items that differ only in these dimensions. Strides are found along a single
-// dimension; with several, what is not uniform is varying.
+// dimension; with several, what is not uniform is varying. No shape is SHAPE_SCALED.
 //
 // An `if` or an `exit` has its condition's shape; a `loop` is uniform if all its exits are. The
-// address of a private variable is varying. A pointer with a strided i32 offset is strided, which
-// holds for the accesses of a valid program under LaunchFacts.narrow_offsets, the only source of
-// those.
+// address of a private variable is varying.
 Shape *analyze_shapes(Arena *arena, const IrFunction *function, unsigned dimensions);

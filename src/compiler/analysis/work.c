@@ -12,8 +12,8 @@ enum {
     COSTLY_STEPS = 8,
     BUFFER_ACCESS_STEPS = 16,
     ATOMIC_STEPS = 64,
-    GUESSED_ROUNDS = 64,
-    DOUBLING_ROUNDS = 32,
+    ASSUMED_ITERATIONS = 64,
+    DOUBLING_ITERATIONS = 32,
     FUEL = 256, // instructions looked at, for one loop or condition
     SAMPLE_COUNT = 3,
 };
@@ -42,7 +42,9 @@ static void weigh(Arena *arena, WorkPart *part, IrInstrList *conditions)
              b++) {
             WorkPart inner = {.block = &instr->blocks[b], .next = part->first_part};
             weigh(arena, &inner, conditions);
-            if (instr->op == IR_IF && !inner.first_part) {
+            if (instr->op == IR_LOOP) {
+                inner.loop = analyze_loop(arena, instr);
+            } else if (!inner.first_part) {
                 part->steps += inner.steps;
                 continue;
             }
@@ -82,7 +84,7 @@ WorkModel model_work(Arena *arena, const IrFunction *function)
 
 // A loop's counter. Loops inside it are taken to see it half way.
 typedef struct Counter {
-    const IrInstr *carried;
+    const IrInstr *phi;
     uint64_t middle;
     const struct Counter *outer;
 } Counter;
@@ -173,7 +175,7 @@ static bool evaluate(Sample *sample, const IrInstr *instr, uint64_t *bits)
         *bits = read_launch_value(sample, instr) & ir_type_mask(instr->type);
     } else if (instr->op == IR_PHI) {
         const Counter *counter = sample->counters;
-        while (counter && counter->carried != instr) {
+        while (counter && counter->phi != instr) {
             counter = counter->outer;
         }
         *bits = counter ? counter->middle : 0;
@@ -200,87 +202,43 @@ static double number_of(Sample *sample, const IrInstr *instr, bool is_unsigned)
 
 // Loops
 
-// The loop's carried value that this is, or is the next value of, perhaps converted.
-static const IrInstr *carried_behind(const IrInstr *loop, const IrInstr *value)
+// After how many iterations the comparison changes. NaN if that is not known.
+static double iterations_until(Sample *sample, const Terminator *terminator, Counter *counter)
 {
-    while (ir_ops[value->op].rule == IR_RULE_CONVERSION) {
-        value = value->operands[0];
-    }
-    for (uint32_t i = 0; value->op != IR_PHI && i < value->operand_count; i++) {
-        const IrInstr *operand = value->operands[i];
-        if (operand->op == IR_PHI && operand->operands[1] == value) {
-            value = operand;
-        }
-    }
-    return value->op == IR_PHI && value->parent->owner == loop ? value : NULL;
-}
-
-static double rounds_to_reach(Sample *sample, const IrInstr *carried, const IrInstr *limit,
-                              bool is_unsigned, Counter *counter)
-{
-    const IrInstr *next = carried->operands[1];
-    if (next->operand_count != 2 ||
-        (next->operands[0] != carried && next->operands[1] != carried)) {
-        return NAN;
-    }
-    IrOp op = next->op;
+    const Induction *induction = &terminator->induction;
+    IrOp op = induction->op;
     if (op == IR_SHL || op == IR_LSHR || op == IR_ASHR || op == IR_SDIV || op == IR_UDIV) {
-        return DOUBLING_ROUNDS;
+        return DOUBLING_ITERATIONS;
     }
-    bool subtracts = op == IR_SUB || op == IR_FSUB;
-    if (!subtracts && op != IR_ADD && op != IR_FADD && op != IR_OFFSET) {
+    if (!induction->is_additive && op != IR_FADD && op != IR_FSUB) {
         return NAN;
     }
-    double step = number_of(sample, next->operands[next->operands[0] == carried], false);
-    double start = number_of(sample, carried->operands[0], is_unsigned);
-    double distance = number_of(sample, limit, is_unsigned) - start;
-    double rounds = distance / (subtracts ? -step : step);
-    if (!isfinite(rounds)) {
+    double step = number_of(sample, induction->step, false);
+    double start = number_of(sample, induction->start, terminator->is_unsigned);
+    double distance = number_of(sample, terminator->limit, terminator->is_unsigned) - start;
+    double iterations = distance / (op == IR_SUB || op == IR_FSUB ? -step : step);
+    if (!isfinite(iterations)) {
         return NAN;
     }
     double middle = start + distance / 2;
-    if (ir_type_is_integer(carried->type) && fabs(middle) < 0x1p62) {
-        counter->carried = carried;
-        counter->middle = (uint64_t)(int64_t)middle & ir_type_mask(carried->type);
+    if (ir_type_is_integer(induction->phi->type) && fabs(middle) < 0x1p62) {
+        counter->phi = induction->phi;
+        counter->middle = (uint64_t)(int64_t)middle & ir_type_mask(induction->phi->type);
     }
-    return fmax(rounds, 0) + 1;
+    return fmax(iterations, 0) + 1;
 }
 
-// The fewest rounds after which a comparison in the test changes. NaN if none is known to.
-static double rounds_of_test(Sample *sample, const IrInstr *loop, const IrInstr *test,
-                             Counter *counter)
+static double iterations_of_loop(Sample *sample, const LoopInfo *loop, Counter *counter)
 {
-    IrRule rule = ir_ops[test->op].rule;
-    double rounds = NAN;
-    if (rule == IR_RULE_BITWISE && sample->fuel > 0) {
-        sample->fuel--;
-        for (unsigned i = 0; i < 2; i++) {
-            rounds = fmin(rounds, rounds_of_test(sample, loop, test->operands[i], counter));
-        }
-        return rounds;
+    double fewest = NAN;
+    sample->work.is_even &= !loop->has_other_tests;
+    for (size_t i = 0; i < loop->terminators.count; i++) {
+        double iterations = iterations_until(sample, &loop->terminators.items[i], counter);
+        sample->work.is_even &= !isnan(iterations);
+        fewest = fmin(fewest, iterations);
     }
-    bool is_comparison = rule == IR_RULE_INTEGER_TEST || rule == IR_RULE_FLOAT_TEST;
-    for (unsigned i = 0; is_comparison && i < 2 && isnan(rounds); i++) {
-        const IrInstr *carried = carried_behind(loop, test->operands[i]);
-        if (carried) {
-            rounds = rounds_to_reach(sample, carried, test->operands[!i],
-                                     test->op == IR_ULT || test->op == IR_ULE, counter);
-        }
-    }
-    sample->work.is_even &= !isnan(rounds) || ir_is_constant(test);
-    return rounds;
-}
-
-static double rounds_of_loop(Sample *sample, const IrInstr *loop, Counter *counter)
-{
-    double rounds = NAN;
-    for (const IrInstr *instr = loop->blocks[IR_BODY].first; instr; instr = instr->next) {
-        if (instr->op == IR_EXIT) {
-            rounds = fmin(rounds, rounds_of_test(sample, loop, instr->operands[0], counter));
-        }
-    }
-    sample->work.is_bounded &= !isnan(rounds);
-    return isnan(rounds) ? GUESSED_ROUNDS : rounds;
+    sample->work.is_bounded &= !isnan(fewest);
+    return isnan(fewest) ? ASSUMED_ITERATIONS : fewest;
 }
 
 // An arm counts whether or not it is entered.
@@ -303,7 +261,7 @@ static double steps_in(Sample *sample, const WorkPart *whole)
         double times = 1;
         sample->fuel = FUEL;
         if (part->block->owner->op == IR_LOOP) {
-            times = rounds_of_loop(sample, part->block->owner, &counter);
+            times = iterations_of_loop(sample, &part->loop, &counter);
         } else {
             check_arm(sample, part->block);
         }

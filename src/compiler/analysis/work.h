@@ -1,12 +1,13 @@
 // Estimates how much a work-item has to do, from the arguments and sizes of its launch.
 #pragma once
 
-#include "compiler/ir/ir.h"
+#include "compiler/analysis/loops.h"
 
 // A function's body, a loop's, or an arm of an `if` that holds a loop.
 typedef struct WorkPart {
     const IrBlock *block;
-    double steps; // for one time through it, less its own parts
+    LoopInfo loop; // if the block is a loop's body
+    double steps;  // for one time through it, less its own parts
     struct WorkPart *first_part;
     struct WorkPart *next;
 } WorkPart;
@@ -28,7 +29,7 @@ typedef struct WorkInputs {
 
 typedef struct Work {
     double steps;    // of the busiest item; a step is about one addition
-    bool is_bounded; // else some loop's length is a guess
+    bool is_bounded; // else some loop's length is assumed
     bool is_even;    // no item has much more to do than the first
     bool may_wait;   // for another item
     uint64_t kind;   // equal between launches whose deciding arguments have the same magnitudes

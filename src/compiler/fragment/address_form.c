@@ -454,16 +454,16 @@ static void analyze_access(Analyzer *analyzer, const IrInstr *access)
 
 // Control flow
 
-static bool analyze_block(Analyzer *analyzer, const IrBlock *block, FormVariable *round);
+static bool visit_block(Analyzer *analyzer, const IrBlock *block, FormVariable *iteration);
 
-static void analyze_if(Analyzer *analyzer, const IrInstr *branch)
+static void visit_if(Analyzer *analyzer, const IrInstr *branch)
 {
     bool runs[2];
     for (int arm = IR_THEN; arm <= IR_ELSE; arm++) {
         size_t mark = analyzer->space.log.count;
         runs[arm] = enter_condition(analyzer, branch->operands[0], arm == IR_THEN);
         if (runs[arm]) {
-            analyze_block(analyzer, &branch->blocks[arm], NULL);
+            visit_block(analyzer, &branch->blocks[arm], NULL);
         }
         form_forget_since(&analyzer->space, mark);
     }
@@ -474,27 +474,26 @@ static void analyze_if(Analyzer *analyzer, const IrInstr *branch)
     }
 }
 
-// False unless the value changes by the same known amount in each round.
-static bool define_counter(Analyzer *analyzer, const IrInstr *value, FormVariable *round)
+// False unless the value changes by the same known amount in each iteration.
+static bool define_counter(Analyzer *analyzer, const IrInstr *value, FormVariable *iteration)
 {
-    const IrInstr *next = value->operands[1];
-    if ((next->op != IR_ADD && next->op != IR_SUB) || next->operands[0] != value ||
-        ir_is_inside(next->operands[1], round->source)) {
+    Induction induction = induction_of(value);
+    if (!induction.is_additive || !induction.is_steady || !ir_type_is_integer(value->type)) {
         return false;
     }
-    LinearForm step = form_of(analyzer, next->operands[1]);
-    LinearForm form = form_of(analyzer, value->operands[0]);
-    LinearForm rounds = form_of_variable(round);
-    rounds.terms[0].factor = next->op == IR_ADD ? 1 : -1;
-    if (step.count != 0 || !form_add(&form, &rounds, step.constant, value->type)) {
+    LinearForm step = form_of(analyzer, induction.step);
+    LinearForm form = form_of(analyzer, induction.start);
+    LinearForm iterations = form_of_variable(iteration);
+    iterations.terms[0].factor = induction.op == IR_ADD ? 1 : -1;
+    if (step.count != 0 || !form_add(&form, &iterations, step.constant, value->type)) {
         return false;
     }
     define(analyzer, value, form);
     return true;
 }
 
-// Whether an exit that is taken in one round would be taken in every later one.
-static bool is_monotonic(Analyzer *analyzer, const IrInstr *test, const FormVariable *round)
+// Whether an exit that is taken in one iteration would be taken in every later one.
+static bool is_monotonic(Analyzer *analyzer, const IrInstr *test, const FormVariable *iteration)
 {
     LinearForm slack;
     if (test->op < IR_SLT || test->op > IR_ULE ||
@@ -504,41 +503,41 @@ static bool is_monotonic(Analyzer *analyzer, const IrInstr *test, const FormVari
     }
     for (unsigned i = 0; i < slack.count; i++) {
         const FormVariable *variable = slack.terms[i].variable;
-        if (variable != round && variable->source &&
-            ir_is_inside(variable->source, round->source)) {
+        if (variable != iteration && variable->source &&
+            ir_is_inside(variable->source, iteration->source)) {
             return false;
         }
     }
-    return form_factor(&slack, round) > 0;
+    return form_factor(&slack, iteration) > 0;
 }
 
-static void analyze_loop(Analyzer *analyzer, const IrInstr *loop)
+static void visit_loop(Analyzer *analyzer, const IrInstr *loop)
 {
-    Range rounds = {0, (int64_t)analyzer->ranges.rounds[loop->id] - 1, 0};
-    FormVariable *round = form_variable(&analyzer->space, VARIABLE_ROUND, loop, rounds);
+    Range iterations = {0, (int64_t)analyzer->ranges.iterations[loop->id] - 1, 0};
+    FormVariable *iteration = form_variable(&analyzer->space, VARIABLE_ROUND, loop, iterations);
     bool is_independent = !loop->blocks[IR_RESULTS].first;
     for (const IrInstr *value = loop->blocks[IR_PHIS].first; value; value = value->next) {
-        is_independent &= define_counter(analyzer, value, round);
+        is_independent &= define_counter(analyzer, value, iteration);
     }
     size_t mark = analyzer->space.log.count;
-    is_independent &= analyze_block(analyzer, &loop->blocks[IR_BODY], round);
+    is_independent &= visit_block(analyzer, &loop->blocks[IR_BODY], iteration);
     form_forget_since(&analyzer->space, mark);
     analyzer->result.has_independent_rounds[loop->id] = is_independent;
 }
 
 // For a loop's body, returns whether it has only monotonic exits, ahead of all listed accesses.
-static bool analyze_block(Analyzer *analyzer, const IrBlock *block, FormVariable *round)
+static bool visit_block(Analyzer *analyzer, const IrBlock *block, FormVariable *iteration)
 {
     size_t earlier_accesses = analyzer->result.accesses.count;
     bool leaves_plainly = true;
     for (const IrInstr *instr = block->first; instr; instr = instr->next) {
         if (instr->op == IR_IF) {
-            analyze_if(analyzer, instr);
+            visit_if(analyzer, instr);
         } else if (instr->op == IR_LOOP) {
-            analyze_loop(analyzer, instr);
-        } else if (round && instr->op == IR_EXIT) {
+            visit_loop(analyzer, instr);
+        } else if (iteration && instr->op == IR_EXIT) {
             leaves_plainly &= analyzer->result.accesses.count == earlier_accesses &&
-                              is_monotonic(analyzer, instr->operands[0], round);
+                              is_monotonic(analyzer, instr->operands[0], iteration);
             if (!enter_condition(analyzer, instr->operands[0], false)) {
                 break;
             }
@@ -562,6 +561,6 @@ AddressForms analyze_address_forms(Arena *arena, const IrFunction *function, con
         .bindings = bindings,
         .result.has_independent_rounds = ARENA_ARRAY(arena, bool, function->id_count),
     };
-    analyze_block(&analyzer, &function->body, NULL);
+    visit_block(&analyzer, &function->body, NULL);
     return analyzer.result;
 }

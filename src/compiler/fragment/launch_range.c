@@ -1,5 +1,5 @@
 // Abstract interpretation over intervals. A condition narrows its operands for as long as it is
-// known. A loop's body is repeated, with widening, until its carried values stay inside their
+// known. A loop's body is repeated, with widening, until its phis stay inside their
 // ranges, and then once more with the tighter ranges that this proves.
 #include "compiler/fragment/launch_range.h"
 
@@ -8,7 +8,6 @@
 enum {
     DEEPEST_ITERATED_LOOP = 4, // the work is exponential in this
     MOST_WIDENINGS = 6,
-    DEEPEST_QUESTION = 12,
     STEPS_PER_QUESTION = 64,
 };
 
@@ -23,7 +22,7 @@ typedef struct Analyzer {
     const Range *ids;
     LaunchRanges defined;
     LaunchRanges current;
-    Range *next; // by a carried value's id: what the end of the body gives it
+    Range *next; // by a phi's id: what the end of the body gives it
     ARRAY(Narrowing) log;
     unsigned loop_depth;
     unsigned steps_left;
@@ -196,29 +195,29 @@ static void leave_by(Analyzer *analyzer, const IrInstr *control, uint32_t way)
     }
 }
 
-static void analyze_block(Analyzer *analyzer, const IrBlock *block);
+static void visit_block(Analyzer *analyzer, const IrBlock *block);
 
-static void analyze_if(Analyzer *analyzer, const IrInstr *branch)
+static void visit_if(Analyzer *analyzer, const IrInstr *branch)
 {
     for (uint32_t arm = IR_THEN; arm <= IR_ELSE; arm++) {
         size_t mark = analyzer->log.count;
         enter_condition(analyzer, branch->operands[0], arm == IR_THEN);
-        analyze_block(analyzer, &branch->blocks[arm]);
+        visit_block(analyzer, &branch->blocks[arm]);
         leave_by(analyzer, branch, arm);
         forget_since(analyzer, mark);
     }
 }
 
-static const IrInstr *first_carried(const IrInstr *loop)
+static const IrInstr *first_phi(const IrInstr *loop)
 {
     return loop->blocks[IR_PHIS].first;
 }
 
-static void analyze_round(Analyzer *analyzer, const IrInstr *loop)
+static void analyze_iteration(Analyzer *analyzer, const IrInstr *loop)
 {
     size_t mark = analyzer->log.count;
-    analyze_block(analyzer, &loop->blocks[IR_BODY]);
-    for (const IrInstr *value = first_carried(loop); value; value = value->next) {
+    visit_block(analyzer, &loop->blocks[IR_BODY]);
+    for (const IrInstr *value = first_phi(loop); value; value = value->next) {
         analyzer->next[value->id] = now(analyzer, value->operands[1]);
     }
     forget_since(analyzer, mark);
@@ -228,7 +227,7 @@ static void analyze_round(Analyzer *analyzer, const IrInstr *loop)
 static bool widen(Analyzer *analyzer, const IrInstr *loop, bool gives_up)
 {
     bool has_grown = false;
-    for (const IrInstr *value = first_carried(loop); value; value = value->next) {
+    for (const IrInstr *value = first_phi(loop); value; value = value->next) {
         if (!ir_type_is_integer(value->type)) {
             continue;
         }
@@ -247,73 +246,39 @@ static bool widen(Analyzer *analyzer, const IrInstr *loop, bool gives_up)
     return has_grown;
 }
 
-// By how much `value` exceeds the carried one, modulo their width. False if that is unknown.
-static bool find_step(Analyzer *analyzer, const IrInstr *value, const IrInstr *carried,
-                      unsigned depth, Range *step)
+static Range defined_range(void *ranges, const IrInstr *value)
 {
-    *step = (Range){0};
-    if (value == carried || depth == DEEPEST_QUESTION || analyzer->steps_left == 0) {
-        return value == carried;
-    }
-    analyzer->steps_left--;
-    IrInstr *const *operands = value->operands;
-    bool is_of_if = value->op == IR_RESULT && value->parent->owner->op == IR_IF;
-    if (value->op == IR_SELECT || is_of_if) {
-        Range other;
-        bool is_known = find_step(analyzer, operands[!is_of_if], carried, depth + 1, step) &&
-                        find_step(analyzer, operands[!is_of_if + 1], carried, depth + 1, &other);
-        *step = is_known ? range_union(*step, other) : *step;
-        return is_known;
-    }
-    int sides = value->op == IR_ADD ? 2 : value->op == IR_SUB;
-    for (int side = 0; side < sides; side++) {
-        if (find_step(analyzer, operands[side], carried, depth + 1, step)) {
-            Range amount = launch_range_of(&analyzer->defined, operands[!side]);
-            *step = range_from_operands(value, *step, amount);
-            return !is_range_of_type(*step, value->type);
-        }
-    }
-    return false;
+    return launch_range_of(ranges, value);
 }
 
-static bool step_of(Analyzer *analyzer, const IrInstr *carried, Range *step)
+static Range step_of(Analyzer *analyzer, const IrInstr *phi)
 {
-    analyzer->steps_left = STEPS_PER_QUESTION;
-    return ir_type_is_integer(carried->type) &&
-           find_step(analyzer, carried->operands[1], carried, 0, step);
+    return bound_step((RangeSource){defined_range, &analyzer->defined}, phi);
 }
 
-// A value that always moves one way, and cannot wrap, has only so far to go.
-static uint64_t count_rounds(Analyzer *analyzer, const IrInstr *loop)
+static uint64_t count_iterations(Analyzer *analyzer, const IrInstr *loop)
 {
-    uint64_t rounds = UNKNOWN_ROUNDS;
-    for (const IrInstr *value = first_carried(loop); value; value = value->next) {
-        Range step;
-        if (!step_of(analyzer, value, &step)) {
-            continue;
-        }
-        Range all = range_of_type(value->type);
-        Range range = now(analyzer, value);
-        bool rises = step.low > 0 && range.high <= all.high - step.high;
-        bool falls = step.high < 0 && range.low >= all.low - step.low;
-        if (rises || falls) {
-            uint64_t least = rises ? (uint64_t)step.low : 0 - (uint64_t)step.high;
-            rounds = MIN(rounds, ((uint64_t)range.high - (uint64_t)range.low) / least + 1);
+    uint64_t fewest = UNBOUNDED_ITERATIONS;
+    for (const IrInstr *phi = first_phi(loop); phi; phi = phi->next) {
+        if (ir_type_is_integer(phi->type)) {
+            uint64_t most =
+                iterations_within(phi->type, now(analyzer, phi), step_of(analyzer, phi));
+            fewest = MIN(fewest, most);
         }
     }
-    return rounds;
+    return fewest;
 }
 
 // A sum of so many bounded steps is bounded too.
-static void bound_sum(Analyzer *analyzer, const IrInstr *value, uint64_t rounds)
+static void bound_sum(Analyzer *analyzer, const IrInstr *value, uint64_t iterations)
 {
-    Range step;
-    if (rounds == UNKNOWN_ROUNDS || !step_of(analyzer, value, &step)) {
+    if (iterations == UNBOUNDED_ITERATIONS || !ir_type_is_integer(value->type)) {
         return;
     }
+    Range step = step_of(analyzer, value);
     const IrInstr product = {.op = IR_MUL, .type = IR_I64, .operands = value->operands};
     const IrInstr sum = {.op = IR_ADD, .type = IR_I64, .operands = value->operands};
-    Range total = range_from_operands(&product, step, (Range){0, (int64_t)rounds - 1, 0});
+    Range total = range_from_operands(&product, step, (Range){0, (int64_t)iterations - 1, 0});
     total = range_from_operands(&sum, now(analyzer, value->operands[0]), total);
     Range all = range_of_type(value->type);
     Range range = now(analyzer, value);
@@ -322,9 +287,9 @@ static void bound_sum(Analyzer *analyzer, const IrInstr *value, uint64_t rounds)
     }
 }
 
-static void analyze_loop(Analyzer *analyzer, const IrInstr *loop)
+static void visit_loop(Analyzer *analyzer, const IrInstr *loop)
 {
-    for (const IrInstr *value = first_carried(loop); value; value = value->next) {
+    for (const IrInstr *value = first_phi(loop); value; value = value->next) {
         define(analyzer, value, now(analyzer, value->operands[0]));
     }
     bool is_iterated = ++analyzer->loop_depth <= DEEPEST_ITERATED_LOOP;
@@ -333,31 +298,31 @@ static void analyze_loop(Analyzer *analyzer, const IrInstr *loop)
     }
     unsigned widenings = 0;
     do {
-        analyze_round(analyzer, loop);
+        analyze_iteration(analyzer, loop);
     } while (is_iterated && widen(analyzer, loop, ++widenings > MOST_WIDENINGS));
 
-    for (const IrInstr *value = first_carried(loop); value; value = value->next) {
+    for (const IrInstr *value = first_phi(loop); value; value = value->next) {
         define(analyzer, value,
                range_union(now(analyzer, value->operands[0]), analyzer->next[value->id]));
     }
-    uint64_t rounds = analyzer->defined.rounds[loop->id] = count_rounds(analyzer, loop);
-    for (const IrInstr *value = first_carried(loop); value; value = value->next) {
-        bound_sum(analyzer, value, rounds);
+    uint64_t iterations = analyzer->defined.iterations[loop->id] = count_iterations(analyzer, loop);
+    for (const IrInstr *value = first_phi(loop); value; value = value->next) {
+        bound_sum(analyzer, value, iterations);
     }
     if (is_iterated) {
-        analyze_round(analyzer, loop);
+        analyze_iteration(analyzer, loop);
     }
     analyzer->loop_depth--;
 }
 
-static void analyze_block(Analyzer *analyzer, const IrBlock *block)
+static void visit_block(Analyzer *analyzer, const IrBlock *block)
 {
     uint32_t exit_count = 0;
     for (const IrInstr *instr = block->first; instr; instr = instr->next) {
         if (instr->op == IR_IF) {
-            analyze_if(analyzer, instr);
+            visit_if(analyzer, instr);
         } else if (instr->op == IR_LOOP) {
-            analyze_loop(analyzer, instr);
+            visit_loop(analyzer, instr);
         } else if (instr->op == IR_EXIT) {
             leave_by(analyzer, block->owner, exit_count++);
             enter_condition(analyzer, instr->operands[0], false);
@@ -379,6 +344,6 @@ LaunchRanges analyze_launch_ranges(Arena *arena, const IrFunction *function, con
         .current = {ARENA_ARRAY(arena, Range, count), NULL},
         .next = ARENA_ARRAY(arena, Range, count),
     };
-    analyze_block(&analyzer, &function->body);
+    visit_block(&analyzer, &function->body);
     return analyzer.defined;
 }

@@ -1,14 +1,12 @@
-// Ranges of a kernel's integers when those of its arguments and ids are given, and how often its
-// loops go round. Unlike range.h, it follows conditions and finds fixed points of loops.
+// Ranges of a kernel's integers when those of its arguments and ids are given, and how many
+// iterations its loops take. Unlike range.h, it follows conditions and finds fixed points of loops.
 #pragma once
 
-#include "compiler/analysis/range.h"
-
-#define UNKNOWN_ROUNDS ((uint64_t)1 << 48)
+#include "compiler/analysis/loop_bound.h"
 
 typedef struct LaunchRanges {
-    Range *values;    // by id, where each is defined; see launch_range_of
-    uint64_t *rounds; // by a loop's id: the most that it begins
+    Range *values;        // by id, where each is defined; see launch_range_of
+    uint64_t *iterations; // by a loop's id: the most that it begins
 } LaunchRanges;
 
 // Every integer `argument` must be an aligned i32, and `words` has their ranges, by index / 4. The

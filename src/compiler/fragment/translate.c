@@ -259,7 +259,7 @@ static void begin_carried(Walker *walker, const IrInstr *carried, Statement *loo
 static void translate_loop(Walker *walker, const IrInstr *loop)
 {
     Translator *translator = &walker->translator;
-    const uint64_t *rounds = translator->ranges.rounds;
+    const uint64_t *rounds = translator->ranges.iterations;
     if (!walker->longest_loop || rounds[loop->id] > rounds[walker->longest_loop->id]) {
         walker->longest_loop = loop;
     }

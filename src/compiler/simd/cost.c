@@ -298,19 +298,13 @@ static void model_if(Model *model, Stretch *stretch, const IrInstr *instr)
     model_block(model, stretch, &instr->blocks[IR_RESULTS]);
 }
 
-static bool is_counter(const IrInstr *carried)
-{
-    const IrInstr *next = carried->operands[1];
-    return (next->op == IR_ADD || next->op == IR_OFFSET) && next->operands[0] == carried;
-}
-
 static bool strides_over_launch(const Model *model, const IrInstr *loop)
 {
     bool has_strided_counter = false;
     for (const IrInstr *phi = loop->blocks[IR_PHIS].first; phi; phi = phi->next) {
-        has_strided_counter |= is_counter(phi) &&
-                               form_of(model->vector, phi).kind == FORM_STRIDED &&
-                               !ir_is_constant(phi->operands[1]->operands[1]);
+        Induction induction = induction_of(phi);
+        has_strided_counter |= induction.is_additive && !ir_is_constant(induction.step) &&
+                               form_of(model->vector, phi).kind == FORM_STRIDED;
     }
     return has_strided_counter && form_of(model->vector, loop).kind != FORM_UNIFORM;
 }
@@ -326,7 +320,7 @@ static void model_loop(Model *model, Stretch *outer, const IrInstr *loop)
                      .is_masked = outer->is_masked || is_divergent};
     const IrBlock *carried = &loop->blocks[IR_PHIS];
     for (const IrInstr *phi = carried->first; phi; phi = phi->next) {
-        *timing_of(model, phi) = (Timing){.recurrence = is_counter(phi) ? 0 : 0.01};
+        *timing_of(model, phi) = (Timing){.recurrence = induction_of(phi).is_additive ? 0 : 0.01};
         round.live += registers_of(model, phi);
     }
     if (is_divergent) {

@@ -89,8 +89,3 @@ static inline unsigned tile_width(Tile tile)
 {
     return tile.lanes * tile.columns;
 }
-
-static inline uint64_t magnitude(int64_t value)
-{
-    return value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
-}

@@ -1,5 +1,5 @@
 // Unrolls the loops in which each item walks along a row of its own, as in a[i * n + k]. The loads
-// of four rounds then form a record, which costs a lane little more than one of them did.
+// of four iterations then form a record, which costs a lane little more than one of them did.
 #pragma once
 
 #include "compiler/passes/pipeline.h"

@@ -183,7 +183,7 @@ static void print_loop_check(Printer *printer)
 static bool may_meet_loop_cap(const Printer *printer)
 {
     uint32_t cap = printer->request->target->loop_cap;
-    return cap != 0 && bound_loop_rounds(printer->ranges, printer->function) >= cap / 2;
+    return cap != 0 && bound_iterations(printer->ranges, printer->function) >= cap / 2;
 }
 
 static const char *assemble(Printer *printer, const uint32_t group_size[3])
