@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "support/heap.h"
+#include "support/stack.h"
 
 // AddressSanitizer would see a chunk as one object, so it is told of each allocation.
 #ifdef __has_feature
@@ -129,17 +130,42 @@ void arena_set_limit(Arena *arena, size_t bytes)
     arena->limit = bytes;
 }
 
-ArenaStatus arena_guard(Arena *arena, void (*work)(Arena *arena, void *context), void *context)
+static _Thread_local bool thread_is_guarded;
+
+typedef struct GuardedWork {
+    Arena *arena;
+    void (*run)(Arena *arena, void *context);
+    void *context;
+} GuardedWork;
+
+static void run_guarded(void *argument)
 {
-    Arena *volatile root = root_of(arena);
+    const GuardedWork *work = argument;
+    Arena *volatile root = root_of(work->arena);
     jmp_buf *volatile outer = root->guard;
+    volatile bool was_guarded = thread_is_guarded;
     jmp_buf guard;
     root->guard = &guard;
+    thread_is_guarded = true;
     if (setjmp(guard) == 0) {
-        work(arena, context);
+        work->run(work->arena, work->context);
         root->status = ARENA_OK;
     }
+    thread_is_guarded = was_guarded;
     root->guard = outer;
+}
+
+ArenaStatus arena_guard(Arena *arena, void (*work)(Arena *arena, void *context), void *context)
+{
+    GuardedWork guarded = {arena, work, context};
+    Arena *root = root_of(arena);
+    // Inner work may unwind to an outer guard, so it must stay on that guard's thread.
+    if (thread_is_guarded) {
+        run_guarded(&guarded);
+    } else if (!stack_call(GUARDED_STACK_SIZE, run_guarded, &guarded)) {
+        root->status = ARENA_OUT_OF_MEMORY;
+        snprintf(root->reason, sizeof root->reason, "cannot start a thread with a larger stack");
+    }
     return root->status;
 }
 

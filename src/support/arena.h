@@ -6,6 +6,10 @@
 
 typedef struct Arena Arena;
 
+enum {
+    GUARDED_STACK_SIZE = 2 << 20, // the compiler's limits on nesting keep it well within this
+};
+
 typedef enum ArenaStatus {
     ARENA_OK,
     ARENA_OUT_OF_MEMORY,
@@ -17,6 +21,7 @@ void arena_destroy(Arena *arena);
 void arena_set_limit(Arena *arena, size_t bytes);
 
 // Runs `work`, which may hold no lock and no other resource while it allocates. Guards nest.
+// It has GUARDED_STACK_SIZE bytes of stack, and runs on another thread if this one has less.
 ArenaStatus arena_guard(Arena *arena, void (*work)(Arena *arena, void *context), void *context);
 
 // Gives up the guarded work, with a sentence for the user.

@@ -2,9 +2,7 @@
 
 #include <signal.h>
 
-enum {
-    STACK_SIZE = 16 << 20,
-};
+#include "support/stack.h"
 
 bool thread_start(pthread_t *thread, void *(*work)(void *context), void *context)
 {
@@ -12,7 +10,7 @@ bool thread_start(pthread_t *thread, void *(*work)(void *context), void *context
     if (pthread_attr_init(&attributes) != 0) {
         return false;
     }
-    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    pthread_attr_setstacksize(&attributes, OWN_STACK_SIZE);
     // The signal of a fault must still reach the program's handler.
     sigset_t blocked;
     sigset_t callers;
@@ -25,3 +23,28 @@ bool thread_start(pthread_t *thread, void *(*work)(void *context), void *context
     pthread_attr_destroy(&attributes);
     return has_started;
 }
+
+#ifdef __GLIBC__
+
+#include <sys/syscall.h>
+#include <unistd.h>
+
+extern void *__dso_handle;
+int __cxa_thread_atexit_impl(void (*destructor)(void *), void *object, void *library);
+
+// Exit begins with the calling thread's destructors, and the main thread's run at no other time.
+void thread_call_first_at_exit(void (*handler)(void *unused))
+{
+    if (syscall(SYS_gettid) == getpid()) {
+        __cxa_thread_atexit_impl(handler, NULL, &__dso_handle);
+    }
+}
+
+#else
+
+void thread_call_first_at_exit(void (*handler)(void *unused))
+{
+    (void)handler;
+}
+
+#endif

@@ -8,6 +8,10 @@
 // The thread must be joined or detached.
 bool thread_start(pthread_t *thread, void *(*work)(void *context), void *context);
 
+// For a library's constructor. If the main thread loads the library and later calls exit, `handler`
+// runs before every exit handler, even those that are registered after it. Only glibc can do this.
+void thread_call_first_at_exit(void (*handler)(void *unused));
+
 // Once in a file, for a static mutex under which no other is taken: a fork's child finds it free.
 #define TAKE_AROUND_FORKS(mutex)                                                                   \
     static void take_for_fork(void)                                                                \

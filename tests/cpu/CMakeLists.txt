@@ -1,4 +1,4 @@
-foreach(part steps pool group_size launch native_code native_requests)
+foreach(part steps pool group_size launch native_code native_requests llvm_host)
   add_executable(test_cpu_${part} test_${part}.c)
   target_link_libraries(test_cpu_${part} PRIVATE anycl_devices PkgConfig::CMOCKA)
   add_test(NAME cpu.${part} COMMAND test_cpu_${part})
@@ -6,7 +6,7 @@ endforeach()
 
 target_sources(test_cpu_steps PRIVATE every_op.c)
 target_sources(test_cpu_native_code PRIVATE every_op.c)
-set_tests_properties(cpu.native_code cpu.native_requests PROPERTIES SKIP_RETURN_CODE 77)
+set_tests_properties(cpu.native_code cpu.native_requests cpu.llvm_host PROPERTIES SKIP_RETURN_CODE 77)
 
 add_test(NAME cpu.launch_alone COMMAND test_cpu_launch)
 set_tests_properties(cpu.launch_alone PROPERTIES ENVIRONMENT "ANYCL_THREADS=1;ANYCL_JIT=")

@@ -16,6 +16,7 @@
 
 #include "compiler/ir/link.h"
 #include "devices/cpu/cpu.h"
+#include "devices/cpu/native/libllvm.h"
 #include "devices/cpu/native/native.h"
 
 enum {
@@ -106,10 +107,7 @@ static bool succeeds_in_child(bool (*scenario)(unsigned), unsigned parameter)
 static bool finds_llvm(unsigned unused)
 {
     (void)unused;
-    NativeCode *code = request(1);
-    native_stop();
-    native_release(code);
-    return dl_iterate_phdr(is_llvm, NULL);
+    return libllvm_open();
 }
 
 static bool compiles(unsigned group_size)
@@ -133,7 +131,6 @@ static bool releases_early(unsigned count)
         native_release(second);
         native_release(first);
     }
-    native_stop();
     return compiles(ITEMS);
 }
 

@@ -48,6 +48,11 @@ set_tests_properties(faults.threads.cpu faults.threads.cpu.sync faults.threads.g
                      PROPERTIES LABELS threads)
 add_dependencies(thread_tests test_faults_threads)
 
+add_fault_program(stack)
+add_fault_test(stack cpu)
+add_fault_test(stack cpu JIT only)
+set_tests_properties(faults.stack.cpu faults.stack.cpu.only PROPERTIES LABELS unsanitized)
+
 add_fault_program(process)
 add_dependencies(test_faults_process anycl_driver)
 target_compile_definitions(test_faults_process PRIVATE DRIVER_PATH="$<TARGET_FILE:anycl_driver>")

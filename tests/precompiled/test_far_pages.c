@@ -37,5 +37,13 @@ int main(void)
             status = 1;
         }
     }
+    static _Alignas(4096) uint32_t page[1024];
+    for (size_t i = COUNT_OF(page) - 3; i < COUNT_OF(page); i++) {
+        bool fits = relocate(PAGE_RELOCATION, (uint8_t *)&page[i], 4, (uintptr_t)page + (2 << 20));
+        if (fits != (i < COUNT_OF(page) - 2)) {
+            printf("FAILED: erratum 843419 forbids an ADRP in just the last two words of a page\n");
+            status = 1;
+        }
+    }
     return status;
 }

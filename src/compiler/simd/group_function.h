@@ -6,7 +6,7 @@
 enum {
     // Program binaries store native code. Raise this with any change to what such code is given, or
     // to what a helper does, and the stored code gives way to its IR.
-    GROUP_CONVENTION_VERSION = 1,
+    GROUP_CONVENTION_VERSION = 2,
 
     // Native code may read, and write back unchanged, so many bytes on either side of the memory
     // behind a local argument. They must exist, and no other thread may use them.

@@ -17,6 +17,7 @@
 #include "devices/cpu/pool.h"
 #include "runtime/settings.h"
 #include "support/heap.h"
+#include "support/stack.h"
 
 enum {
     THREAD_NANOSECONDS = 4000, // the least work that pays for another thread
@@ -28,6 +29,7 @@ enum {
     GUESSED_ITEM_NANOSECONDS = 2,
     LAUNCHES_BETWEEN_TIMINGS = 32,
     MEMORY_ALIGNMENT = 128,
+    BASIC_STACK_SIZE = 16 << 10, // for the interpreter, or the functions that native code calls
 };
 
 typedef struct ThreadState {
@@ -145,8 +147,7 @@ static cl_int choose_engine(Job *job, DeviceError *error)
         scratch_size = job->native->scratch_size + job->native->scratch_per_item * job->group_items;
     } else if (settings()->jit == JIT_ONLY) {
         snprintf(error->reason, sizeof error->reason,
-                 "kernel '%s' has no native code, and ANYCL_JIT is 'only'",
-                 job->launch->kernel->kernel->name);
+                 "it has no native code, and ANYCL_JIT is 'only'");
         return CL_OUT_OF_RESOURCES;
     } else {
         cl_int status = kernel_code_program(job->code, &job->range, &job->program, error);
@@ -332,20 +333,33 @@ static void deal_shares(Job *job, uint64_t first_group, unsigned thread_count)
     }
 }
 
+static size_t stack_need(const Job *job)
+{
+    return BASIC_STACK_SIZE + (job->native ? job->native->stack_size : 0);
+}
+
+static void run_pool(void *argument)
+{
+    Job *job = argument;
+    pool_run(job->launcher->pool, job->share_count, work, job);
+}
+
+static cl_int run_shares(Job *job, DeviceError *error)
+{
+    return stack_call(stack_need(job), run_pool, job) ? CL_SUCCESS : out_of_memory(error);
+}
+
 static cl_int run_in_chunks(Job *job, uint64_t first_group, unsigned thread_count,
                             DeviceError *error)
 {
     deal_shares(job, first_group, thread_count);
-    pool_run(job->launcher->pool, job->share_count, work, job);
+    cl_int status = run_shares(job, error);
     if (!atomic_load(&job->should_switch)) {
-        return CL_SUCCESS;
+        return status;
     }
     atomic_store(&job->should_switch, false);
-    cl_int status = choose_engine(job, error);
-    if (status == CL_SUCCESS) {
-        pool_run(job->launcher->pool, job->share_count, work, job);
-    }
-    return status;
+    status = choose_engine(job, error);
+    return status == CL_SUCCESS ? run_shares(job, error) : status;
 }
 
 // A power of two, or all, so that the shares seldom change between launches.
@@ -452,7 +466,7 @@ cl_int launcher_run(Launcher *launcher, const Launch *launch, DeviceError *error
     }
     double expected =
         expected_nanoseconds(&job, item_cost > 0 ? item_cost : GUESSED_ITEM_NANOSECONDS);
-    if (expected < 2 * THREAD_NANOSECONDS) {
+    if (expected < 2 * THREAD_NANOSECONDS && stack_has_room(stack_need(&job))) {
         return run_small(&job, error);
     }
     return run_in_chunks(&job, 0, threads_for(&job, expected), error);

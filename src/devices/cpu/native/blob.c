@@ -3,10 +3,12 @@
 #include <string.h>
 
 #include "support/heap.h"
+#include "support/stack.h"
 
 typedef struct BlobHeader {
     uint64_t scratch_size;
     uint64_t scratch_per_item;
+    uint64_t stack_size;
 } BlobHeader;
 
 void *blob_create(const LlvmProgram *program, const LlvmResult *result, size_t *size)
@@ -14,7 +16,7 @@ void *blob_create(const LlvmProgram *program, const LlvmResult *result, size_t *
     *size = sizeof(BlobHeader) + result->size;
     BlobHeader *blob = heap_alloc(*size);
     if (blob) {
-        *blob = (BlobHeader){program->scratch_size, program->scratch_per_item};
+        *blob = (BlobHeader){program->scratch_size, program->scratch_per_item, result->stack_size};
         memcpy(blob + 1, result->object, result->size);
     }
     return blob;
@@ -26,12 +28,15 @@ const char *blob_load(const void *blob, size_t size, LoadedCode *code)
     if (size < sizeof *header) {
         return "the code is cut short";
     }
+    if (header->stack_size > STACK_NEED_LIMIT) {
+        return "its frame is too large for a thread's stack";
+    }
     LoadedObject object;
     const char *failure = loader_load(header + 1, size - sizeof *header, LLVM_ENTRY_NAME, &object);
     if (!failure) {
         code->object = object;
         code->entry = (NativeEntry){(GroupFunction *)object.entry, header->scratch_size,
-                                    header->scratch_per_item};
+                                    header->scratch_per_item, (size_t)header->stack_size};
     }
     return failure;
 }

@@ -1,5 +1,5 @@
-// Native code as the cache and program binaries store it: the scratch memory that it needs, and
-// then its object.
+// Native code as the cache and program binaries store it: the memory that it needs, and then its
+// object.
 #pragma once
 
 #include "devices/cpu/native/libllvm.h"

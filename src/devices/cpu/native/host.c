@@ -1,4 +1,4 @@
-// Asks the processor itself on x86-64. On Arm the driver's own build already requires NEON.
+// Asks the processor itself on x86-64. On Arm it asks the kernel.
 #include "devices/cpu/native/host.h"
 
 #include "devices/cpu/native/native.h"
@@ -48,18 +48,34 @@ Hash128 host_extend_key(Hash128 key)
     return hash_extend(key, identity, sizeof identity);
 }
 
+ArmCapabilities host_arm_capabilities(void)
+{
+    return (ArmCapabilities){0};
+}
+
 #else
 
 #ifdef __linux__
 #include <sys/auxv.h>
 #endif
 
+ArmCapabilities host_arm_capabilities(void)
+{
+#ifdef __linux__
+    return (ArmCapabilities){getauxval(AT_HWCAP), getauxval(AT_HWCAP2)};
+#else
+    return (ArmCapabilities){0};
+#endif
+}
+
 const InstructionSet *host_instruction_set(void)
 {
 #if defined(__aarch64__) && defined(__ARM_NEON)
     return &instruction_sets[SET_AARCH64];
-#elif defined(__arm__) && defined(__ARM_NEON) && defined(__ARM_PCS_VFP)
-    return &instruction_sets[SET_ARMV7];
+#elif defined(__arm__) && defined(__ARM_PCS_VFP)
+    // A driver that was built for ARMv6, as on Raspberry Pi OS, usually runs on something newer.
+    static const unsigned long neon = 1 << 12;
+    return host_arm_capabilities().first & neon ? &instruction_sets[SET_ARMV7] : NULL;
 #elif defined(__arm__) && defined(__ARM_NEON)
     return &instruction_sets[SET_ARMV7_SOFT_FLOAT];
 #else
@@ -75,11 +91,8 @@ LlvmTarget host_target(void)
 
 Hash128 host_extend_key(Hash128 key)
 {
-#ifdef __linux__
-    unsigned long capabilities[] = {getauxval(AT_HWCAP), getauxval(AT_HWCAP2)};
-    key = hash_extend(key, capabilities, sizeof capabilities);
-#endif
-    return key;
+    ArmCapabilities capabilities = host_arm_capabilities();
+    return hash_extend(key, &capabilities, sizeof capabilities);
 }
 
 #endif

@@ -10,5 +10,8 @@ const InstructionSet *host_instruction_set(void);
 // May go beyond that set.
 LlvmTarget host_target(void);
 
+// All zero on other processors.
+ArmCapabilities host_arm_capabilities(void);
+
 // Extends a cache key with all that tells this processor from others.
 Hash128 host_extend_key(Hash128 key);

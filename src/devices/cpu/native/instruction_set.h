@@ -26,3 +26,17 @@ typedef struct InstructionSet {
 } InstructionSet;
 
 extern const InstructionSet instruction_sets[SET_COUNT];
+
+// What Linux says that every core of an Arm processor may run: AT_HWCAP and AT_HWCAP2.
+typedef struct ArmCapabilities {
+    unsigned long first;
+    unsigned long second;
+} ArmCapabilities;
+
+enum {
+    ARM_FEATURES_SIZE = 256,
+};
+
+// In LLVM's terms: the set's own features, and those beyond it that are offered.
+void list_arm_features(const InstructionSet *set, ArmCapabilities offered,
+                       char list[ARM_FEATURES_SIZE]);

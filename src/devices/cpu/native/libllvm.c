@@ -5,9 +5,11 @@
 
 #include <dlfcn.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "devices/cpu/native/host.h"
+#include "devices/cpu/native/llvm_gate.h"
 #include "support/heap.h"
 #include "support/log.h"
 
@@ -21,6 +23,7 @@ enum {
     CODE_MODEL_SMALL = 3,
     OBJECT_FILE = 1,
     SEVERITY_ERROR = 0,
+    SEVERITY_WARNING = 1,
 };
 
 typedef void DiagnosticHandler(void *diagnostic, void *context);
@@ -48,6 +51,10 @@ typedef void FatalErrorHandler(const char *reason);
     FUNCTION(void, DisposeMemoryBuffer, (void *))                                                  \
     FUNCTION(int, ParseIRInContext, (void *, void *, void **, char **))                            \
     FUNCTION(int, VerifyModule, (void *, int, char **))                                            \
+    FUNCTION(void *, GetFirstFunction, (void *))                                                   \
+    FUNCTION(void *, GetNextFunction, (void *))                                                    \
+    FUNCTION(int, IsDeclaration, (void *))                                                         \
+    FUNCTION(void, AddTargetDependentFunctionAttr, (void *, const char *, const char *))           \
     FUNCTION(void, SetTarget, (void *, const char *))                                              \
     FUNCTION(void, SetModuleDataLayout, (void *, void *))                                          \
     FUNCTION(void *, CreatePassBuilderOptions, (void))                                             \
@@ -64,6 +71,7 @@ typedef struct Machine {
     const char *triple;
     void *handle; // NULL until it is first needed
     void *data_layout;
+    char tuned_for[32]; // may be empty
 } Machine;
 
 static struct {
@@ -131,12 +139,13 @@ static bool bind_library(void *library)
 
 bool libllvm_open(void)
 {
-    if (!llvm.was_sought) {
+    if (!llvm.was_sought && llvm_gate_enter(NULL)) {
         llvm.was_sought = true;
         // A second version in one process costs memory, and may clash with the first.
         void *library = open_newest(RTLD_NOLOAD);
         library = library ? library : open_newest(0);
         llvm.library = library && bind_library(library) ? library : NULL;
+        llvm_gate_leave();
     }
     return llvm.library != NULL;
 }
@@ -169,11 +178,24 @@ static Machine create_machine(const InstructionSet *set)
     return machine;
 }
 
-// The host's instruction set, with all else that LLVM finds in the processor.
-static Machine create_host_machine(void)
+// An Arm core's name implies features that the chip or the kernel may have switched off, as a
+// Snapdragon does with SVE. So the name only tunes the code, and the kernel lists the features.
+static Machine create_arm_host_machine(InstructionSet set)
+{
+    char features[ARM_FEATURES_SIZE];
+    list_arm_features(&set, host_arm_capabilities(), features);
+    set.features = features;
+    Machine machine = create_machine(&set);
+    char *processor = llvm.GetHostCPUName();
+    snprintf(machine.tuned_for, sizeof machine.tuned_for, "%s", processor);
+    llvm.DisposeMessage(processor);
+    return machine;
+}
+
+// Here LLVM asks the processor and the system, and lists what they lack as well as what they have.
+static Machine create_x86_host_machine(InstructionSet set)
 {
     Machine machine = {0};
-    InstructionSet set = *host_instruction_set();
     char *processor = llvm.GetHostCPUName();
     char *found = llvm.GetHostCPUFeatures();
     size_t size = strlen(found) + strlen(set.features) + sizeof ",";
@@ -190,6 +212,13 @@ static Machine create_host_machine(void)
     return machine;
 }
 
+static Machine create_host_machine(void)
+{
+    const InstructionSet *set = host_instruction_set();
+    return strcmp(set->back_end, "X86") == 0 ? create_x86_host_machine(*set)
+                                             : create_arm_host_machine(*set);
+}
+
 static const Machine *machine_for(const InstructionSet *set)
 {
     Machine *machine = set ? &llvm.others[set - instruction_sets] : &llvm.host;
@@ -204,6 +233,7 @@ static void on_fatal_error(const char *reason)
 {
     if (current_give_up) {
         llvm.ResetFatalErrorHandler();
+        llvm_gate_leave();
         current_give_up(reason);
     }
     log_message(LOG_ERROR, "LLVM: %s", reason);
@@ -218,10 +248,33 @@ static void note_failure(LlvmResult *result, char *message)
     llvm.DisposeMessage(message);
 }
 
-static void on_diagnostic(void *diagnostic, void *result)
+// The C interface tells a frame's size only in a warning, which we ask for on every function.
+static void on_diagnostic(void *diagnostic, void *context)
 {
-    if (llvm.GetDiagInfoSeverity(diagnostic) == SEVERITY_ERROR) {
+    static const char before_size[] = "stack frame size (";
+    LlvmResult *result = context;
+    int severity = llvm.GetDiagInfoSeverity(diagnostic);
+    if (severity == SEVERITY_ERROR) {
         note_failure(result, llvm.GetDiagInfoDescription(diagnostic));
+    } else if (severity == SEVERITY_WARNING) {
+        char *message = llvm.GetDiagInfoDescription(diagnostic);
+        const char *found = strstr(message, before_size);
+        result->stack_size += found ? strtoull(found + strlen(before_size), NULL, 10) : 0;
+        llvm.DisposeMessage(message);
+    }
+}
+
+static void set_attributes(const Machine *machine, void *module)
+{
+    for (void *function = llvm.GetFirstFunction(module); function;
+         function = llvm.GetNextFunction(function)) {
+        if (llvm.IsDeclaration(function)) {
+            continue;
+        }
+        llvm.AddTargetDependentFunctionAttr(function, "warn-stack-size", "0");
+        if (machine->tuned_for[0]) {
+            llvm.AddTargetDependentFunctionAttr(function, "tune-cpu", machine->tuned_for);
+        }
     }
 }
 
@@ -242,6 +295,7 @@ static bool optimize(const Machine *machine, void *module, const char *passes, L
 {
     llvm.SetTarget(module, machine->triple);
     llvm.SetModuleDataLayout(module, machine->data_layout);
+    set_attributes(machine, module);
     void *options = llvm.CreatePassBuilderOptions();
     void *error = llvm.RunPasses(module, passes, machine->handle, options);
     llvm.DisposePassBuilderOptions(options);
@@ -270,8 +324,8 @@ static void generate_object(const Machine *machine, void *module, LlvmResult *re
     llvm.DisposeMemoryBuffer(buffer);
 }
 
-LlvmResult libllvm_compile(const InstructionSet *set, const char *text, size_t length,
-                           const char *passes, void (*give_up)(const char *reason))
+static LlvmResult compile(const InstructionSet *set, const char *text, size_t length,
+                          const char *passes, void (*give_up)(const char *reason))
 {
     const Machine *machine = machine_for(set);
     if (!machine) {
@@ -297,5 +351,16 @@ LlvmResult libllvm_compile(const InstructionSet *set, const char *text, size_t l
     llvm.ContextDispose(context);
     llvm.ResetFatalErrorHandler();
     current_give_up = NULL;
+    return result;
+}
+
+LlvmResult libllvm_compile(const InstructionSet *set, const char *text, size_t length,
+                           const char *passes, void (*give_up)(const char *reason))
+{
+    if (!llvm_gate_enter(llvm.ResetFatalErrorHandler)) {
+        return (LlvmResult){.failure = "the process is exiting"};
+    }
+    LlvmResult result = compile(set, text, length, passes, give_up);
+    llvm_gate_leave();
     return result;
 }

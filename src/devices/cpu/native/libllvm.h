@@ -9,6 +9,7 @@
 typedef struct LlvmResult {
     void *object; // from the heap; NULL on failure
     size_t size;
+    uint64_t stack_size; // of all its frames together
     char failure[256];
 } LlvmResult;
 

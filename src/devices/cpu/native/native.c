@@ -10,12 +10,18 @@
 #include "devices/cpu/native/blob.h"
 #include "devices/cpu/native/host.h"
 #include "devices/cpu/native/libllvm.h"
+#include "devices/cpu/native/llvm_gate.h"
 #include "runtime/cache.h"
+#include "runtime/monitor.h"
 #include "runtime/settings.h"
 #include "runtime/variant.h"
 #include "support/heap.h"
 #include "support/log.h"
 #include "support/thread.h"
+
+enum {
+    EXIT_PATIENCE_NANOSECONDS = 200 * 1000 * 1000,
+};
 
 struct NativeCode {
     _Atomic NativeStatus status;
@@ -38,7 +44,7 @@ static struct {
     NativeCode *queue;
     NativeCode *current;
     bool is_running;
-    bool is_unavailable; // for good
+    _Atomic bool is_unavailable; // for good
     unsigned exit_handler_count;
 } compiler = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
 
@@ -158,15 +164,23 @@ static void become_unavailable(void)
     drop_queue();
 }
 
+// The background thread will never come back from LLVM.
+static void abandon_thread(void)
+{
+    lock_compiler();
+    become_unavailable();
+    if (compiler.current) {
+        finish_current(NATIVE_FAILED);
+    }
+    compiler.is_running = false;
+    unlock_compiler();
+}
+
 // LLVM's frames cannot be unwound and its state is unknown, so the thread stays here for good.
 static void give_up(const char *reason)
 {
     log_message(LOG_WARN, "kernels stay on the interpreter: LLVM failed: %s", reason);
-    lock_compiler();
-    become_unavailable();
-    finish_current(NATIVE_FAILED);
-    compiler.is_running = false;
-    unlock_compiler();
+    abandon_thread();
     for (;;) {
         pause();
     }
@@ -203,8 +217,8 @@ static bool compile(Arena *arena, NativeCode *code)
         failure = result.object ? load_and_store(code, program, &result) : result.failure;
     }
     if (failure) {
-        log_message(LOG_WARN, "kernel '%s' stays on the interpreter: %s", translation.kernel_name,
-                    failure);
+        log_message(compiler.is_unavailable ? LOG_DEBUG : LOG_WARN,
+                    "kernel '%s' stays on the interpreter: %s", translation.kernel_name, failure);
     } else {
         log_message(LOG_DEBUG, "kernel '%s' has %zu bytes of native code", translation.kernel_name,
                     code->loaded.object.size);
@@ -213,21 +227,13 @@ static bool compile(Arena *arena, NativeCode *code)
     return !failure;
 }
 
-static void stop_for_good(void)
-{
-    lock_compiler();
-    become_unavailable();
-    unlock_compiler();
-    native_stop();
-}
-
 // Exit handlers run newest first, so ours must follow each stage that gives LLVM destructors:
 // opening it, and its first compilation.
 static void stop_before_llvm_is_destroyed(unsigned stage)
 {
     if (compiler.exit_handler_count < stage) {
         compiler.exit_handler_count = stage;
-        atexit(stop_for_good);
+        atexit(native_stop);
     }
 }
 
@@ -277,28 +283,17 @@ static void forget_thread_after_fork(void)
     unlock_compiler();
 }
 
-#ifdef __GLIBC__
-#include <sys/syscall.h>
-
-extern void *__dso_handle;
-int __cxa_thread_atexit_impl(void (*destructor)(void *), void *object, void *library);
-
 static void stop_with_main_thread(void *unused)
 {
     (void)unused;
     native_stop();
 }
-#endif
 
 __attribute__((constructor)) static void watch_process(void)
 {
     pthread_atfork(lock_compiler, unlock_compiler, forget_thread_after_fork);
-#ifdef __GLIBC__
-    // A thread's destructors precede every exit handler, even those that LLVM adds as it runs.
-    if (syscall(SYS_gettid) == getpid()) {
-        __cxa_thread_atexit_impl(stop_with_main_thread, NULL, &__dso_handle);
-    }
-#endif
+    // LLVM adds exit handlers as it runs, and this precedes even those.
+    thread_call_first_at_exit(stop_with_main_thread);
 }
 
 static bool start_thread(void)
@@ -384,9 +379,18 @@ void native_release(NativeCode *code)
 void native_stop(void)
 {
     lock_compiler();
-    drop_queue();
-    while (compiler.is_running) {
-        pthread_cond_wait(&compiler.changed, &compiler.lock);
+    bool is_first = !compiler.is_unavailable;
+    become_unavailable();
+    // A short compilation may finish, so that the next run finds its code in the cache.
+    uint64_t deadline = monotonic_nanoseconds() + EXIT_PATIENCE_NANOSECONDS;
+    while (is_first && compiler.is_running && monotonic_nanoseconds() < deadline) {
+        unlock_compiler();
+        usleep(1000);
+        lock_compiler();
     }
+    bool is_running = compiler.is_running;
     unlock_compiler();
+    if (is_running && llvm_gate_close()) {
+        abandon_thread();
+    }
 }

@@ -14,6 +14,7 @@ typedef struct NativeEntry {
     GroupFunction *function;
     uint64_t scratch_size;     // it needs so many bytes,
     uint64_t scratch_per_item; // and so many more for each item of a group
+    size_t stack_size;         // of its frames, which have no probes: the caller checks for room
 } NativeEntry;
 
 typedef enum NativeStatus {
@@ -39,5 +40,6 @@ NativeStatus native_wait(NativeCode *code, NativeEntry *entry);
 // No thread may be running the code. Does not wait for LLVM. Accepts NULL.
 void native_release(NativeCode *code);
 
-// Drops what is queued, and waits for the background thread to end. A later request restarts it.
+// For the process's exit. Drops what is queued, waits a moment for the compilation in progress, and
+// then abandons it. Later requests are refused.
 void native_stop(void);

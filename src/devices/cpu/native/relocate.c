@@ -92,13 +92,16 @@ static bool write_field(uint8_t *place, size_t room, unsigned first, unsigned co
 }
 
 // A Cortex-A53 may go wrong after an ADRP near a page's end (erratum 843419). So where it reaches,
-// an ADR gives the same address instead.
+// an ADR gives the same address instead. An ADRP that must stay may not be in the last two words.
 static bool write_page(uint8_t *place, size_t room, uintptr_t value)
 {
     uint64_t pages = (value >> 12) - ((uintptr_t)place >> 12);
     uint64_t bytes = (value >> 12 << 12) - (uintptr_t)place;
     bool is_far = !fits((int64_t)bytes, 21);
     uint64_t distance = is_far ? pages : bytes;
+    if (is_far && (uintptr_t)place % 4096 >= 4096 - 8) {
+        return false;
+    }
     return fits((int64_t)distance, 21) && write_field(place, room, 31, 1, is_far) &&
            write_field(place, room, 29, 2, distance) &&
            write_field(place, room, 5, 19, distance >> 2);
