@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "api/emulation.h"
 #include "api/platform.h"
 #include "devices/cpu/cpu.h"
 #include "devices/gl/gles2/gles2.h"
@@ -132,8 +133,22 @@ static void offer_default(void)
     }
 }
 
+static void offer_emulated(const Emulation *emulation)
+{
+    static Executor executor;
+    if (emulation->describe(&executor.device)) {
+        executor_init(&executor, platform_object(), 0, NULL);
+        discovery.offered.items[discovery.offered.count++] = &executor;
+    }
+}
+
 static void discover(void)
 {
+    if (linked_emulation()) {
+        offer_emulated(linked_emulation());
+        return;
+    }
+    emulation_note_bypass();
     fenv_t callers_mode;
     float_mode_enter(&callers_mode);
     if (settings()->devices) {

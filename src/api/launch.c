@@ -132,10 +132,7 @@ static cl_int enqueue_kernel(const Submission *submission, cl_kernel kernel, cl_
             return launch_submit(submission, kernel, &range);
         }
     }
-    if (executor_checks_kernels(device)) {
-        device->device.ops->note_refusal(&device->device, built->ir, status, local_size,
-                                         dimensions);
-    }
+    emulation_note_refusal(built, status, local_size, dimensions);
     return status;
 }
 

@@ -1,4 +1,4 @@
-# A second driver: the same entry points, with the emulated device as its only one.
+# A second driver: the same objects, with the emulated device as its only one.
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
 
@@ -7,8 +7,6 @@ add_library(anycl_emulation STATIC ${sources})
 target_link_libraries(anycl_emulation PUBLIC anycl_devices anycl_profile PkgConfig::JANSSON)
 
 file(GLOB sources CONFIGURE_DEPENDS api/*.c)
-add_library(anycl_emulator SHARED ${sources}
-            "$<FILTER:$<TARGET_OBJECTS:anycl_api>,EXCLUDE,/(discovery|emulation)[.]>")
-target_link_libraries(anycl_emulator PRIVATE anycl_emulation)
-target_compile_definitions(anycl_emulator PRIVATE $<TARGET_PROPERTY:anycl_api,COMPILE_DEFINITIONS>)
+add_library(anycl_emulator SHARED ${sources})
+target_link_libraries(anycl_emulator PRIVATE anycl_api anycl_emulation)
 anycl_shared_driver(anycl_emulator anycl-emulator exports.map)

@@ -79,11 +79,6 @@ typedef struct DeviceOps {
     bool (*is_lost)(const Device *device);
     void (*forget_kernel)(Device *device, DeviceKernel *kernel);
 
-    // Set on a device that checks kernels. Any thread may call it at any time, to tell of a launch
-    // that the API turned down.
-    void (*note_refusal)(const Device *device, const IrKernel *kernel, cl_int status,
-                         const size_t *local_size, unsigned dimensions);
-
     // All NULL on a device that works in host memory. Offsets and sizes are any number of bytes.
     cl_int (*allocate)(Device *device, size_t size, DeviceStorage **storage, DeviceError *error);
     void (*release)(Device *device, DeviceStorage *storage);
@@ -128,5 +123,6 @@ struct Device {
     const DeviceOps *ops;
     DeviceInfo info;
     bool needs_own_thread; // every op is called on one thread that the runtime keeps for it
+    bool checks_kernels;   // so it is given their source, and the terms of their memory
     void *state;
 };

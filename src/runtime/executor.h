@@ -74,7 +74,7 @@ static inline bool executor_has_storage(const Executor *executor)
 
 static inline bool executor_checks_kernels(const Executor *executor)
 {
-    return executor->device.ops->note_refusal != NULL;
+    return executor->device.checks_kernels;
 }
 
 // Needs the scheduler's lock.

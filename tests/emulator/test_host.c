@@ -1,6 +1,7 @@
 // Faults that the host has a part in: flags, mappings, unwritten buffers, images and launches.
 #include <stdlib.h>
 
+#include "api/emulation.h"
 #include "api/fixture.h"
 #include "emulator/device/finding.h"
 

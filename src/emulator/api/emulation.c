@@ -1,14 +1,56 @@
-// Makes the entry points answer and refuse as the profile's device does. This takes the place of
-// ../emulation.c.
+// Makes the entry points answer and refuse as the profile's device does.
 #include "api/emulation.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "api/check.h"
+#include "api/discovery.h"
+#include "devices/cpu/cpu.h"
 #include "emulator/api/describe.h"
 #include "emulator/api/registers.h"
+#include "emulator/device/emulator.h"
 #include "emulator/profile/queries.h"
 #include "support/log.h"
+
+// What is emulated unless $ANYCL_PROFILE names a file. It answers no query.
+static const Profile generic_profile = {
+    .name = "generic",
+    .behaviour = {.address_bits = 64, .keeps_float_denormals = true, .simd_width = 32},
+};
+static const Profile *chosen_profile = &generic_profile;
+
+static bool load_profile(DeviceInfo *info, const char *path)
+{
+    ProfileError error = {"out of memory"};
+    Profile *loaded = profile_load(path, &error);
+    if (!loaded || !describe_from_profile(info, loaded)) {
+        log_message(LOG_ERROR, "%s: %s", path, error.reason);
+        profile_destroy(loaded);
+        return false;
+    }
+    chosen_profile = loaded;
+    return true;
+}
+
+static bool describe(Device *device)
+{
+    cpu_describe(device);
+    bool host_has_fma = device->info.target.has_fast_fma;
+    const char *path = getenv(PROFILE_VARIABLE);
+    if (path && *path && !load_profile(&device->info, path)) {
+        return false;
+    }
+    emulator_attach(device, chosen_profile, host_has_fma);
+    return true;
+}
+
+// The platform may be asked about before its devices are.
+static const Profile *active_profile(void)
+{
+    discover_devices();
+    return chosen_profile;
+}
 
 static bool is_query_of(const ProfileQuery *query, ObjectKind kind)
 {
@@ -16,7 +58,7 @@ static bool is_query_of(const ProfileQuery *query, ObjectKind kind)
            is_platform_query(query) == (kind == OBJECT_PLATFORM);
 }
 
-bool emulation_answers(const Query *query, ObjectKind asked, cl_int *status)
+static bool answers(const Query *query, ObjectKind asked, cl_int *status)
 {
     const Profile *profile = active_profile();
     const ProfileAnswer *answer = profile_answer(profile, query->name);
@@ -31,18 +73,18 @@ bool emulation_answers(const Query *query, ObjectKind asked, cl_int *status)
     return false;
 }
 
-uint64_t emulation_number(cl_uint query, uint64_t usual)
+static uint64_t number(cl_uint query, uint64_t usual)
 {
     return profile_number(active_profile(), query, usual);
 }
 
-const cl_image_format *emulation_image_formats(size_t *count)
+static const cl_image_format *image_formats(size_t *count)
 {
     *count = active_profile()->image_format_count;
     return active_profile()->image_formats;
 }
 
-size_t emulation_group_limit(BuiltKernel *kernel, size_t usual)
+static size_t group_limit(BuiltKernel *kernel, size_t usual)
 {
     const ProfileBehaviour *behaviour = &active_profile()->behaviour;
     if (!behaviour->registers_per_group) {
@@ -92,12 +134,10 @@ static bool check_argument(cl_int *status, const Kernel *kernel, unsigned index)
     const Memory *memory = kernel->arguments[index].memory;
     size_t constant_size =
         memory && is_constant_buffer(&ir->arguments.items[index]) ? memory->size : 0;
-    return REQUIRE(status, earlier < emulation_number(query, UINT64_MAX), CL_OUT_OF_RESOURCES,
+    return REQUIRE(status, earlier < number(query, UINT64_MAX), CL_OUT_OF_RESOURCES,
                    "argument %u of kernel '%s' is beyond %s", index, ir->name,
                    find_query_by_id(query)->name) &&
-           REQUIRE(status,
-                   constant_size <=
-                       emulation_number(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, UINT64_MAX),
+           REQUIRE(status, constant_size <= number(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, UINT64_MAX),
                    CL_OUT_OF_RESOURCES,
                    "argument %u of kernel '%s' has %zu bytes, too many for constant memory", index,
                    ir->name, constant_size);
@@ -118,7 +158,7 @@ static bool check_ids_fit_32_bits(cl_int *status, const Launch *range)
     return true;
 }
 
-bool emulation_check_launch(cl_int *status, const Kernel *kernel, const Launch *range)
+static bool check_launch(cl_int *status, const Kernel *kernel, const Launch *range)
 {
     for (unsigned i = 0; i < kernel->argument_count; i++) {
         if (!check_argument(status, kernel, i)) {
@@ -126,7 +166,7 @@ bool emulation_check_launch(cl_int *status, const Kernel *kernel, const Launch *
         }
     }
     size_t items = range->local_size[0] * range->local_size[1] * range->local_size[2];
-    size_t limit = emulation_group_limit(kernel->built[0], SIZE_MAX);
+    size_t limit = group_limit(kernel->built[0], SIZE_MAX);
     return (active_profile()->behaviour.address_bits > 32 ||
             check_ids_fit_32_bits(status, range)) &&
            REQUIRE(status, items <= limit, CL_INVALID_WORK_GROUP_SIZE,
@@ -140,7 +180,7 @@ static void say_not_emulated(const char *feature)
     log_message(LOG_ERROR, "not emulated, though %s has it: %s", active_profile()->name, feature);
 }
 
-void emulation_lacks(cl_device_info query, const char *feature)
+static void lacks(cl_device_info query, const char *feature)
 {
     const ProfileAnswer *answer = profile_answer(active_profile(), query);
     for (size_t i = 0; answer && i < answer->size; i++) {
@@ -151,9 +191,25 @@ void emulation_lacks(cl_device_info query, const char *feature)
     }
 }
 
-void emulation_lacks_extension(const char *extension, const char *feature)
+static void lacks_extension(const char *extension, const char *feature)
 {
     if (strstr(profile_string(active_profile(), CL_DEVICE_EXTENSIONS, ""), extension)) {
         say_not_emulated(feature);
     }
+}
+
+const Emulation *linked_emulation(void)
+{
+    static const Emulation emulation = {
+        .describe = describe,
+        .answers = answers,
+        .number = number,
+        .image_formats = image_formats,
+        .group_limit = group_limit,
+        .check_launch = check_launch,
+        .note_refusal = emulator_note_refusal,
+        .lacks = lacks,
+        .lacks_extension = lacks_extension,
+    };
+    return &emulation;
 }

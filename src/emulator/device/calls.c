@@ -1,10 +1,8 @@
 // The host's side of a checked kernel's calls. An access that is out of bounds never happens: a
 // load gives zero, and a store is dropped.
-#include <stdatomic.h>
 #include <string.h>
 
 #include "compiler/ir/evaluate.h"
-#include "devices/cpu/interpreter/steps/shared_update.h"
 #include "emulator/device/run.h"
 
 #define ALWAYS_INLINE inline __attribute__((always_inline))
@@ -19,11 +17,6 @@ typedef struct Access {
     uint16_t trace;
 } Access;
 
-static Run *run_of(uint8_t *frame)
-{
-    return ((FrameHeader *)frame)->host;
-}
-
 // Goes through the live lanes of a mask.
 typedef struct LaneCursor {
     const LaneSet *mask;
@@ -33,9 +26,9 @@ typedef struct LaneCursor {
     uint32_t lane;
 } LaneCursor;
 
-static ALWAYS_INLINE LaneCursor lanes_of(const InterpreterStep *step, uint8_t *frame)
+static ALWAYS_INLINE LaneCursor lanes_of(const HostCall *call)
 {
-    return (LaneCursor){.mask = mask_of(step, frame), .blocks = mask_of(step, frame)->blocks};
+    return (LaneCursor){.mask = call->lanes, .blocks = call->lanes->blocks};
 }
 
 static ALWAYS_INLINE bool next_lane(LaneCursor *cursor)
@@ -44,12 +37,12 @@ static ALWAYS_INLINE bool next_lane(LaneCursor *cursor)
         if (!cursor->blocks) {
             return false;
         }
-        size_t block = lowest_bit(cursor->blocks);
+        size_t block = (uint32_t)__builtin_ctz(cursor->blocks);
         cursor->blocks &= cursor->blocks - 1;
         cursor->word = cursor->mask->words[block];
         cursor->first = (uint32_t)block * BLOCK_LANES;
     }
-    cursor->lane = cursor->first + (uint32_t)lowest_bit(cursor->word);
+    cursor->lane = cursor->first + (uint32_t)__builtin_ctz(cursor->word);
     cursor->word &= cursor->word - 1;
     return true;
 }
@@ -68,14 +61,13 @@ static ALWAYS_INLINE void set_lane(void *lanes, uint32_t lane, uint32_t size, ui
     }
 }
 
-static Access begin_access(const InterpreterStep *step, uint8_t *frame)
+static Access begin_access(Run *run, const HostCall *call)
 {
-    Run *run = run_of(frame);
-    uint32_t number = (uint32_t)step->immediate;
+    uint32_t number = call->callee;
     const Site *site = &run->checked->sites.items[number];
-    const uint64_t *addresses = register_at(frame, step->operands[0]);
+    const uint64_t *addresses = call->operands[0];
     if (run->counts) {
-        count_access(run, number, mask_of(step, frame), addresses);
+        count_access(run, number, call->lanes, addresses);
     }
     bool is_atomic = site->kind == SITE_ATOMIC || (site->kind == SITE_LOAD && site->is_volatile);
     Target *target = site->object == UNKNOWN_OBJECT ? NULL : &run->targets[site->object];
@@ -170,16 +162,15 @@ static ALWAYS_INLINE void check_read(const Access *access, const Target *target,
     }
 }
 
-static ALWAYS_INLINE void load_lanes(const InterpreterStep *step, uint8_t *frame, uint32_t size)
+static ALWAYS_INLINE void load_lanes(Run *run, const HostCall *call, uint32_t size)
 {
-    const Access access = begin_access(step, frame);
-    Run *run = access.run;
-    void *result = register_at(frame, step->result);
+    const Access access = begin_access(run, call);
+    void *result = call->result;
     if (run->has_load_shadows) {
         memset(run->load_shadows, 0, run->lane_count * sizeof *run->load_shadows);
         run->has_load_shadows = false;
     }
-    for (LaneCursor at = lanes_of(step, frame); next_lane(&at);) {
+    for (LaneCursor at = lanes_of(call); next_lane(&at);) {
         size_t place = 0;
         uint64_t value = 0;
         const Target *target = locate(&access, at.lane, size, &place);
@@ -207,12 +198,12 @@ static ALWAYS_INLINE void check_write(const Access *access, const Target *target
     }
 }
 
-static ALWAYS_INLINE void store_lanes(const InterpreterStep *step, uint8_t *frame, uint32_t size)
+static ALWAYS_INLINE void store_lanes(Run *run, const HostCall *call, uint32_t size)
 {
-    const Access access = begin_access(step, frame);
-    const void *values = register_at(frame, step->operands[1]);
-    const uint32_t *shadows = register_at(frame, step->operands[2]);
-    for (LaneCursor at = lanes_of(step, frame); next_lane(&at);) {
+    const Access access = begin_access(run, call);
+    const void *values = call->operands[1];
+    const uint32_t *shadows = call->operands[2];
+    for (LaneCursor at = lanes_of(call); next_lane(&at);) {
         size_t place = 0;
         const Target *target = locate(&access, at.lane, size, &place);
         if (!target) {
@@ -231,38 +222,33 @@ static ALWAYS_INLINE void store_lanes(const InterpreterStep *step, uint8_t *fram
     }
 }
 
-static uint32_t size_of(const InterpreterStep *step, uint8_t *frame)
+static uint32_t size_of(Run *run, const HostCall *call)
 {
-    return run_of(frame)->checked->sites.items[step->immediate].size;
+    return run->checked->sites.items[call->callee].size;
 }
 
 // The usual size gets code of its own.
-static const InterpreterStep *call_load(const InterpreterStep *step, uint8_t *frame)
+static void call_load(Run *run, const HostCall *call)
 {
-    if (size_of(step, frame) == 4) {
-        load_lanes(step, frame, 4);
+    if (size_of(run, call) == 4) {
+        load_lanes(run, call, 4);
     } else {
-        load_lanes(step, frame, size_of(step, frame));
+        load_lanes(run, call, size_of(run, call));
     }
-    return step + 1;
 }
 
-static const InterpreterStep *call_store(const InterpreterStep *step, uint8_t *frame)
+static void call_store(Run *run, const HostCall *call)
 {
-    if (size_of(step, frame) == 4) {
-        store_lanes(step, frame, 4);
+    if (size_of(run, call) == 4) {
+        store_lanes(run, call, 4);
     } else {
-        store_lanes(step, frame, size_of(step, frame));
+        store_lanes(run, call, size_of(run, call));
     }
-    return step + 1;
 }
 
-static const InterpreterStep *call_load_shadow(const InterpreterStep *step, uint8_t *frame)
+static void call_load_shadow(Run *run, const HostCall *call)
 {
-    const Run *run = run_of(frame);
-    memcpy(register_at(frame, step->result), run->load_shadows,
-           run->lane_count * sizeof *run->load_shadows);
-    return step + 1;
+    memcpy(call->result, run->load_shadows, run->lane_count * sizeof *run->load_shadows);
 }
 
 // The host may be updating fine-grained SVM meanwhile.
@@ -270,8 +256,7 @@ static uint64_t update(uint8_t *bytes, const Site *site, const uint64_t *operand
 {
     IrAtomic kind = site->atomic;
     if ((uintptr_t)bytes % site->size == 0) {
-        atomic_thread_fence(memory_order_seq_cst);
-        return update_shared(bytes, kind, site->size, operands);
+        return interpreter_update_shared(bytes, kind, site->size, operands);
     }
     uint64_t old = 0;
     memcpy(&old, bytes, site->size);
@@ -280,12 +265,12 @@ static uint64_t update(uint8_t *bytes, const Site *site, const uint64_t *operand
     return old;
 }
 
-static const InterpreterStep *call_atomic(const InterpreterStep *step, uint8_t *frame)
+static void call_atomic(Run *run, const HostCall *call)
 {
-    const Access access = begin_access(step, frame);
+    const Access access = begin_access(run, call);
     uint32_t size = access.site->size;
     IrAtomic kind = access.site->atomic;
-    for (LaneCursor at = lanes_of(step, frame); next_lane(&at);) {
+    for (LaneCursor at = lanes_of(call); next_lane(&at);) {
         size_t place = 0;
         uint64_t old = 0;
         const Target *target = locate(&access, at.lane, size, &place);
@@ -297,8 +282,8 @@ static const InterpreterStep *call_atomic(const InterpreterStep *step, uint8_t *
                                                     : "is updated atomically");
             }
             const uint64_t operands[] = {
-                get_lane(register_at(frame, step->operands[1]), at.lane, size),
-                get_lane(register_at(frame, step->operands[2]), at.lane, size),
+                get_lane(call->operands[1], at.lane, size),
+                get_lane(call->operands[2], at.lane, size),
             };
             if (kind == IR_ATOMIC_LOAD) {
                 check_read(&access, target, at.lane, place, size);
@@ -309,88 +294,77 @@ static const InterpreterStep *call_atomic(const InterpreterStep *step, uint8_t *
             old = update(target->region->bytes + place, access.site, operands);
             write_marks(target->region, place, size, 0);
         }
-        set_lane(register_at(frame, step->result), at.lane, size, old);
+        set_lane(call->result, at.lane, size, old);
     }
-    return step + 1;
 }
 
-static const InterpreterStep *call_fence(const InterpreterStep *step, uint8_t *frame)
+static void call_fence(Run *run, const HostCall *call)
 {
-    Run *run = run_of(frame);
-    uint32_t spaces = run->checked->sites.items[step->immediate].fences;
-    for (LaneCursor at = lanes_of(step, frame); next_lane(&at);) {
+    uint32_t spaces = run->checked->sites.items[call->callee].fences;
+    for (LaneCursor at = lanes_of(call); next_lane(&at);) {
         handover_note_fence(&run->handover, at.lane, spaces);
     }
-    return step + 1;
 }
 
-static const InterpreterStep *call_barrier(const InterpreterStep *step, uint8_t *frame)
+static void call_barrier(Run *run, const HostCall *call)
 {
-    Run *run = run_of(frame);
-    uint32_t fences = run->checked->sites.items[step->immediate].fences;
+    uint32_t fences = run->checked->sites.items[call->callee].fences;
     handover_note_barrier(&run->handover, run->lane_count);
-    const LaneSet *mask = mask_of(step, frame);
+    const LaneSet *mask = call->lanes;
     uint32_t arrived = 0;
     for (uint32_t blocks = mask->blocks; blocks; blocks &= blocks - 1) {
-        arrived += (uint32_t)__builtin_popcount(mask->words[lowest_bit(blocks)]);
+        arrived += (uint32_t)__builtin_popcount(mask->words[(uint32_t)__builtin_ctz(blocks)]);
     }
-    LaneCursor first = lanes_of(step, frame);
+    LaneCursor first = lanes_of(call);
     if (arrived != run->lane_count && next_lane(&first)) {
-        report_divergence((Culprit){run, (uint32_t)step->immediate, first.lane}, arrived);
+        report_divergence((Culprit){run, call->callee, first.lane}, arrived);
     }
     run_pass_barrier(run, IR_LOCAL);
     if (fences & IR_FENCE_GLOBAL) {
         run_pass_barrier(run, IR_GLOBAL);
     }
-    return step + 1;
 }
 
-static const InterpreterStep *call_sub_group_barrier(const InterpreterStep *step, uint8_t *frame)
+static void call_sub_group_barrier(Run *run, const HostCall *call)
 {
-    Run *run = run_of(frame);
+    (void)call;
     handover_note_barrier(&run->handover, run->lane_count);
     run->sub_groups_have_met[IR_LOCAL] = true;
     run->sub_groups_have_met[IR_GLOBAL] = true;
-    return step + 1;
 }
 
-static const InterpreterStep *call_space(const InterpreterStep *step, uint8_t *frame)
+static void call_space(Run *run, const HostCall *call)
 {
-    const uint64_t *addresses = register_at(frame, step->operands[0]);
-    uint32_t *result = register_at(frame, step->result);
-    for (LaneCursor at = lanes_of(step, frame); next_lane(&at);) {
-        const Target *target = nearest_target(run_of(frame), IR_GENERIC, addresses[at.lane]);
+    const uint64_t *addresses = call->operands[0];
+    uint32_t *result = call->result;
+    for (LaneCursor at = lanes_of(call); next_lane(&at);) {
+        const Target *target = nearest_target(run, IR_GENERIC, addresses[at.lane]);
         result[at.lane] = target ? target->space : IR_GLOBAL;
     }
-    return step + 1;
 }
 
-static const InterpreterStep *call_use(const InterpreterStep *step, uint8_t *frame)
+static void call_use(Run *run, const HostCall *call)
 {
-    Run *run = run_of(frame);
-    const uint32_t *shadows = register_at(frame, step->operands[0]);
-    for (LaneCursor at = lanes_of(step, frame); next_lane(&at);) {
-        report_unset((Culprit){run, (uint32_t)step->immediate, at.lane}, NULL, shadows[at.lane],
-                     run->checked->sites.items[step->immediate].name);
+    const uint32_t *shadows = call->operands[0];
+    for (LaneCursor at = lanes_of(call); next_lane(&at);) {
+        report_unset((Culprit){run, call->callee, at.lane}, NULL, shadows[at.lane],
+                     run->checked->sites.items[call->callee].name);
     }
-    return step + 1;
 }
 
-static const InterpreterStep *call_zero_divisor(const InterpreterStep *step, uint8_t *frame)
+static void call_zero_divisor(Run *run, const HostCall *call)
 {
-    for (LaneCursor at = lanes_of(step, frame); next_lane(&at);) {
-        report_zero_divisor((Culprit){run_of(frame), (uint32_t)step->immediate, at.lane});
+    for (LaneCursor at = lanes_of(call); next_lane(&at);) {
+        report_zero_divisor((Culprit){run, call->callee, at.lane});
     }
-    return step + 1;
 }
 
-static const InterpreterStep *call_count(const InterpreterStep *step, uint8_t *frame)
+static void call_count(Run *run, const HostCall *call)
 {
-    count_stretch(run_of(frame), (uint32_t)step->immediate, mask_of(step, frame));
-    return step + 1;
+    count_stretch(run, call->callee, call->lanes);
 }
 
-Handler *const site_handlers[SITE_KIND_COUNT] = {
+static void (*const site_handlers[SITE_KIND_COUNT])(Run *run, const HostCall *call) = {
     [SITE_LOAD] = call_load,
     [SITE_LOAD_SHADOW] = call_load_shadow,
     [SITE_STORE] = call_store,
@@ -403,3 +377,9 @@ Handler *const site_handlers[SITE_KIND_COUNT] = {
     [SITE_COUNT] = call_count,
     [SITE_SPACE] = call_space,
 };
+
+void handle_call(void *host, const HostCall *call)
+{
+    Run *run = host;
+    site_handlers[run->checked->sites.items[call->callee].kind](run, call);
+}

@@ -7,9 +7,7 @@
 #include "compiler/passes/groups.h"
 #include "compiler/passes/passes.h"
 #include "compiler/passes/resumable.h"
-#include "devices/cpu/native/native.h"
 #include "emulator/device/instrument.h"
-#include "emulator/device/run.h"
 
 enum {
     WIDEST_ACCESS = 16, // that a GPU makes at once
@@ -288,11 +286,7 @@ static void flush_denormals(Instrumenter *instrumenter)
 
 static const InterpreterProgram *translate(CheckedKernel *checked, IrFunction *function)
 {
-    Handler **callees = ARENA_ARRAY(function->arena, Handler *, checked->sites.count);
-    for (size_t i = 0; i < checked->sites.count; i++) {
-        callees[i] = site_handlers[checked->sites.items[i].kind];
-    }
-    InterpreterOptions options = {.spans_rows = true, .whole_groups = true, .callees = callees};
+    InterpreterOptions options = {.spans_rows = true, .whole_groups = true};
     memcpy(options.local_size, checked->local_size, sizeof options.local_size);
     return interpreter_translate(checked->arena, function, &options);
 }
@@ -300,13 +294,13 @@ static const InterpreterProgram *translate(CheckedKernel *checked, IrFunction *f
 void checked_kernel_build(CheckedKernel *checked, const DeviceKernel *kernel,
                           const CheckOptions *options)
 {
-    Variant variant = {.target.traits = native_traits() | 1U << IR_TRAIT_CHECKED |
-                                        1U << IR_TRAIT_RELAXED_ATOMICS,
-                       .options.unoptimized = true};
     bool flushes = !options->keeps_float_denormals || kernel->options->denorms_are_zero;
-    if (flushes) {
-        variant.target.traits &= ~(1U << IR_TRAIT_DENORMALS);
-    }
+    Variant variant = {
+        .target.traits = 1U << IR_TRAIT_CHECKED | 1U << IR_TRAIT_RELAXED_ATOMICS |
+                         1U << IR_TRAIT_FP64 | (options->host_has_fma ? 1U << IR_TRAIT_FMA : 0) |
+                         (flushes ? 0 : 1U << IR_TRAIT_DENORMALS),
+        .options.unoptimized = true,
+    };
     // The parts of a non-uniform range share race cells, so their sites must be numbered alike.
     if (!kernel->module->allows_non_uniform_groups) {
         memcpy(variant.launch.local_size, checked->local_size, sizeof variant.launch.local_size);

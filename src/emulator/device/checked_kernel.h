@@ -74,6 +74,7 @@ typedef struct CheckedKernel {
 typedef struct CheckOptions {
     unsigned ignored_kinds;
     bool keeps_float_denormals;
+    bool host_has_fma;
     bool counts_work;
 } CheckOptions;
 

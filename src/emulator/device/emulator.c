@@ -40,9 +40,11 @@ static void note(FindingKind kind, const IrKernel *kernel, const char *message)
     }
 }
 
-static void note_refusal(const Device *device, const IrKernel *kernel, cl_int status,
-                         const size_t *local_size, unsigned dimensions)
+void emulator_note_refusal(const BuiltKernel *built, cl_int status, const size_t *local_size,
+                           unsigned dimensions)
 {
+    const IrKernel *kernel = built->ir;
+    const Device *device = &built->build->device->device;
     size_t size[3] = {1, 1, 1};
     for (unsigned d = 0; d < MIN(dimensions, 3); d++) {
         size[d] = local_size ? local_size[d] : MAX(kernel->required_size[d], 1);
@@ -340,7 +342,6 @@ static const DeviceOps ops = {
     .stop = stop,
     .launch = launch,
     .forget_kernel = forget_kernel,
-    .note_refusal = note_refusal,
     .allocate = allocate,
     .release = release,
     .upload = upload,
@@ -349,7 +350,7 @@ static const DeviceOps ops = {
     .share = share,
 };
 
-void emulator_attach(Device *device, const Profile *profile)
+void emulator_attach(Device *device, const Profile *profile, bool host_has_fma)
 {
     CompileTarget *target = &device->info.target;
     unsigned width = MIN(profile->behaviour.simd_width, WIDEST_BALLOT);
@@ -362,6 +363,7 @@ void emulator_attach(Device *device, const Profile *profile)
     device->info.variables_address = FIRST_ARGUMENT_ADDRESS;
     emulator.profile = profile;
     emulator.options.keeps_float_denormals = profile->behaviour.keeps_float_denormals;
+    emulator.options.host_has_fma = host_has_fma;
     emulator.options.counts_work = getenv(STATISTICS_VARIABLE) != NULL;
     const char *ignored = getenv(IGNORE_VARIABLE);
     if (ignored && !finding_kinds_parse(ignored, &emulator.options.ignored_kinds)) {
@@ -369,5 +371,6 @@ void emulator_attach(Device *device, const Profile *profile)
                     ignored);
     }
     device->ops = &ops;
+    device->checks_kernels = true;
     device->needs_own_thread = false;
 }

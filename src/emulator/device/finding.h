@@ -6,7 +6,6 @@
 #include <stdio.h>
 
 // What `anycl run --as` tells the library.
-#define JOURNAL_VARIABLE "ANYCL_JOURNAL"       // a file to append records to; see journal.h
 #define IGNORE_VARIABLE "ANYCL_IGNORE"         // kinds that are switched off, with commas between
 #define STATISTICS_VARIABLE "ANYCL_STATISTICS" // if set, launches are counted by line
 

@@ -7,6 +7,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "api/emulation.h"
 #include "support/heap.h"
 #include "support/log.h"
 

@@ -59,7 +59,7 @@ static void run_groups(Run *run)
         run->handover.released = IR_FENCE_GLOBAL; // as an earlier part may have
     }
     interpreter_begin(program, &run->context);
-    ((FrameHeader *)run->context.scratch)->host = run;
+    interpreter_set_host(&run->context, handle_call, run);
     for (at[2] = 0; at[2] < count[2]; at[2]++) {
         for (at[1] = 0; at[1] < count[1]; at[1]++) {
             for (at[0] = 0; at[0] < count[0]; at[0]++) {

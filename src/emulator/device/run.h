@@ -3,7 +3,7 @@
 // are the same every time.
 #pragma once
 
-#include "devices/cpu/interpreter/step.h"
+#include "devices/cpu/interpreter/host_call.h"
 #include "emulator/device/checked_kernel.h"
 #include "emulator/device/handover.h"
 #include "emulator/device/race.h"
@@ -81,7 +81,7 @@ void destroy_targets(Run *run);
 void forget_races(const Launch *launch);
 
 // calls.c
-extern Handler *const site_handlers[SITE_KIND_COUNT];
+HostFunction handle_call; // its host is the Run
 
 // faults.c counts a fault, and describes it if it is the first of its kind at the site.
 typedef struct Culprit {

@@ -41,7 +41,7 @@ static bool are_device_names(const char *list)
     return true;
 }
 
-static int run_emulated(const char *profile, Emulation *emulation, char **program)
+static int run_emulated(const char *profile, EmulateOptions *emulation, char **program)
 {
     unsigned kinds = 0;
     if (emulation->ignored_kinds && !finding_kinds_parse(emulation->ignored_kinds, &kinds)) {
@@ -84,7 +84,7 @@ static int run(int argc, char **argv)
     };
     const char *devices = NULL;
     const char *profile = NULL;
-    Emulation emulation = {0};
+    EmulateOptions emulation = {0};
     for (int option = 0; (option = getopt_long(argc, argv, "+:h", options, NULL)) != -1;) {
         switch (option) {
         case 'd':

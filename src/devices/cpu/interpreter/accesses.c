@@ -167,7 +167,7 @@ RegisterValue translate_call(Translator *translator, const IrInstr *instr)
 {
     Code *code = &translator->code;
     Operation call = {
-        .handler = translator->options->callees[instr->callee->id],
+        .handler = step_call_host,
         .mask = code->mask,
         .immediate = (int32_t)instr->callee->id,
         .has_effect = true,

@@ -12,19 +12,11 @@ enum {
 
 typedef struct InterpreterProgram InterpreterProgram;
 
-typedef struct InterpreterStep InterpreterStep;
-
-// Returns the next step, or NULL after the last.
-typedef const InterpreterStep *Handler(const InterpreterStep *step, uint8_t *frame);
-
 typedef struct InterpreterOptions {
     uint32_t local_size[3]; // zeros if the program must serve any
     bool spans_rows;        // see interpreter_spans_rows
     bool baseline_only;     // leave the processor's optional vector instructions unused
     bool whole_groups;      // a batch is one group even without barriers
-    // For a kernel that calls the host, by the callee's id. The step has that id as its immediate,
-    // and vectors as its operands and result.
-    Handler *const *callees;
 } InterpreterOptions;
 
 // How a kernel's work-items depend on their grouping.

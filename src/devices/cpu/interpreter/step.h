@@ -7,26 +7,25 @@
 #pragma once
 
 #include "compiler/ir/ir.h"
-#include "devices/cpu/interpreter/interpreter.h"
+#include "devices/cpu/interpreter/host_call.h"
 
 enum {
-    BLOCK_LANES = 32,
-    MAX_BLOCKS = INTERPRETER_MAX_GROUP_SIZE / BLOCK_LANES,
     STEP_OPERAND_COUNT = 4,
     CACHE_LINE_SIZE = 64,
 };
 
 #define WHOLE_BLOCK UINT32_MAX
 
-typedef struct LaneSet {
-    uint32_t blocks;            // a bit for each word that is not zero; only masks keep it
-    uint32_t words[MAX_BLOCKS]; // a bit for each lane
-} LaneSet;
+typedef struct InterpreterStep InterpreterStep;
+
+// Returns the next step, or NULL after the last.
+typedef const InterpreterStep *Handler(const InterpreterStep *step, uint8_t *frame);
 
 // The registers at the start of a frame, which run.c fills in.
 typedef struct FrameHeader {
     GroupContext launch;
-    void *host; // for InterpreterOptions.callees; whoever gave those sets it
+    HostFunction *host_function;
+    void *host;
     uint8_t *local_memory;
     uint8_t *private_memory;
     uint64_t lane_count;
@@ -63,6 +62,8 @@ struct InterpreterProgram {
     uint64_t local_size;
     uint64_t frame_size;
 };
+
+Handler step_call_host; // its immediate is the callee's id
 
 static inline void *register_at(uint8_t *frame, uint32_t offset)
 {

@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "api/emulation.h"
 #include "emulator/profile/profile.h"
 #include "tools/command/command.h"
 #include "tools/command/emulate/report.h"
@@ -117,7 +118,7 @@ static int run_and_summarize(char **program, Output *json, Output *report)
     return status;
 }
 
-int emulate(const Emulation *emulation, char **program)
+int emulate(const EmulateOptions *emulation, char **program)
 {
     setenv(PROFILE_VARIABLE, emulation->profile_path, true);
     if (emulation->ignored_kinds) {

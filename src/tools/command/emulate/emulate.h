@@ -1,16 +1,16 @@
 // `anycl run --as`: runs a program on the emulated device, and tells what was found.
 #pragma once
 
-typedef struct Emulation {
+typedef struct EmulateOptions {
     const char *profile_path;
     const char *ignored_kinds; // these three may be NULL
     const char *json_path;
     const char *report_path;
-} Emulation;
+} EmulateOptions;
 
 enum {
     EXIT_FINDINGS = 3,
 };
 
 // Returns the exit status: EXIT_FINDINGS if there are any, else the program's.
-int emulate(const Emulation *emulation, char **program);
+int emulate(const EmulateOptions *emulation, char **program);
