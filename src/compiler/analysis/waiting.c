@@ -1,51 +1,94 @@
-// Follows what polls give through values, through branches, and through private and local memory,
-// each of which counts as one cell.
+// Builds a graph of what depends on what, through values, through branches, and through private and
+// local memory, each of which counts as one cell. One search from the polls then marks the rest.
 #include "compiler/analysis/waiting.h"
 
-typedef struct Polling {
-    const uint32_t *uses;
-    bool *depends;     // by id; for a loop, whether its end does
-    bool *is_governed; // by id: some control flow around it depends
-    bool memory_depends[IR_SPACE_COUNT];
-} Polling;
+typedef struct Node {
+    ARRAY(struct Node *) dependents;
+    bool depends; // on a poll
+} Node;
 
-static bool is_poll(const Polling *polling, const IrInstr *instr)
+typedef struct Facts {
+    Node value;  // for a loop, its end
+    Node inside; // of an `if` or a loop: whether its instructions run
+    bool holds_poll;
+    bool holds_barrier;
+} Facts;
+
+typedef struct Graph {
+    Arena *arena;
+    const uint32_t *uses;
+    Facts *facts; // by id
+    Node memory[IR_SPACE_COUNT];
+} Graph;
+
+static bool is_poll(const IrInstr *instr)
 {
     bool sees_others = instr->op == IR_ATOMIC || (instr->op == IR_LOAD && instr->is_volatile);
-    return sees_others && instr->space != IR_PRIVATE && polling->uses[instr->id] > 0;
+    return sees_others && instr->space != IR_PRIVATE;
 }
 
-static bool depends_on_poll(const Polling *polling, const IrInstr *instr)
+static void add_edge(const Graph *graph, Node *from, Node *to)
 {
-    bool depends = is_poll(polling, instr) ||
-                   (instr->op == IR_LOAD && polling->memory_depends[instr->space]) ||
-                   (instr->op == IR_RESULT && polling->depends[instr->parent->owner->id]) ||
-                   (instr->op == IR_STORE && polling->is_governed[instr->id]);
+    ARRAY_PUSH(graph->arena, &from->dependents, to);
+}
+
+static void add_instr(Graph *graph, const IrInstr *instr)
+{
+    Facts *facts = &graph->facts[instr->id];
+    Facts *owner = instr->parent->owner ? &graph->facts[instr->parent->owner->id] : NULL;
     for (uint32_t i = 0; i < instr->operand_count; i++) {
-        depends |= polling->depends[instr->operands[i]->id];
+        add_edge(graph, &graph->facts[instr->operands[i]->id].value, &facts->value);
     }
-    return depends;
+    if (instr->op == IR_LOAD) {
+        add_edge(graph, &graph->memory[instr->space], &facts->value);
+    } else if (ir_is_access(instr) && instr->space != IR_GLOBAL) {
+        for (uint32_t i = 0; i < instr->operand_count; i++) {
+            add_edge(graph, &graph->facts[instr->operands[i]->id].value,
+                     &graph->memory[instr->space]);
+        }
+        if (owner) {
+            add_edge(graph, &owner->inside, &graph->memory[instr->space]);
+        }
+    } else if (instr->blocks) {
+        add_edge(graph, &facts->value, &facts->inside);
+        if (owner) {
+            add_edge(graph, &owner->inside, &facts->inside);
+        }
+    } else if (owner && instr->op == IR_RESULT) {
+        add_edge(graph, &owner->value, &facts->value);
+    } else if (owner && instr->op == IR_EXIT) {
+        add_edge(graph, &facts->value, &owner->value);
+    }
 }
 
-// Returns whether it found anything new.
-static bool spread(Polling *polling, const IrFunction *function)
+static void mark_dependents(const Graph *graph, Node *start)
 {
-    bool has_changed = false;
-    for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
-        const IrInstr *owner = instr->parent->owner;
-        polling->is_governed[instr->id] =
-            owner && (polling->depends[owner->id] || polling->is_governed[owner->id]);
-        if (polling->depends[instr->id] || !depends_on_poll(polling, instr)) {
-            continue;
+    ARRAY(Node *) pending = {0};
+    ARRAY_PUSH(graph->arena, &pending, start);
+    while (pending.count > 0) {
+        Node *node = pending.items[--pending.count];
+        for (size_t i = 0; !node->depends && i < node->dependents.count; i++) {
+            ARRAY_PUSH(graph->arena, &pending, node->dependents.items[i]);
         }
-        polling->depends[instr->id] = has_changed = true;
-        if (instr->op == IR_EXIT && owner) {
-            polling->depends[owner->id] = true;
-        } else if (instr->op == IR_STORE && instr->space != IR_GLOBAL) {
-            polling->memory_depends[instr->space] = true;
-        }
+        node->depends = true;
     }
-    return has_changed;
+}
+
+// Searches from each poll whose value is used, and tells `outer` what the block holds.
+static void mark_block(const Graph *graph, const IrBlock *block, Facts *outer)
+{
+    for (const IrInstr *instr = block->first; instr; instr = instr->next) {
+        Facts *facts = &graph->facts[instr->id];
+        for (int i = 0; instr->blocks && i < IR_RESULTS; i++) {
+            mark_block(graph, &instr->blocks[i], facts);
+        }
+        if (is_poll(instr) && graph->uses[instr->id] > 0) {
+            mark_dependents(graph, &facts->value);
+            facts->holds_poll = true;
+        }
+        outer->holds_poll |= facts->holds_poll;
+        outer->holds_barrier |= facts->holds_barrier || instr->op == IR_BARRIER;
+    }
 }
 
 static const IrInstr *bits_of(const IrInstr *value)
@@ -53,7 +96,7 @@ static const IrInstr *bits_of(const IrInstr *value)
     return value->op == IR_BITCAST ? value->operands[0] : value;
 }
 
-// Whether the loop has read this from memory, in this round or the last.
+// Whether the loop has read this from memory, in this iteration or the last.
 static bool is_lately_read(const IrInstr *loop, const IrInstr *value)
 {
     if (!ir_is_inside(value, loop)) {
@@ -66,7 +109,7 @@ static bool is_lately_read(const IrInstr *loop, const IrInstr *value)
     return ir_is_access(read) && read->space != IR_PRIVATE;
 }
 
-// Whether this is an exchange that each round tries with a value that it has lately seen.
+// Whether this is an exchange that each iteration tries with a value that it has lately seen.
 static bool is_retried(const IrInstr *loop, const IrInstr *exchange, const IrInstr *expected)
 {
     bool is_exchange = exchange->op == IR_ATOMIC && exchange->atomic == IR_ATOMIC_COMPARE_EXCHANGE;
@@ -90,35 +133,41 @@ static bool only_retries(const IrInstr *loop)
     return false;
 }
 
-static bool polls_alone(const Polling *polling, const IrInstr *loop)
+static IrInstrList find_loops(Arena *arena, const IrFunction *function, bool allows_barriers)
 {
-    bool polls = false;
-    const IrInstr *end = ir_walk_past(loop);
-    for (const IrInstr *instr = loop; instr != end; instr = ir_walk(instr)) {
-        if (instr->op == IR_BARRIER) {
-            return false;
-        }
-        polls |= is_poll(polling, instr);
+    IrInstrList loops = {0};
+    const IrInstr *first_poll = function->body.first;
+    while (first_poll && !is_poll(first_poll)) {
+        first_poll = ir_walk(first_poll);
     }
-    return polls;
+    if (!first_poll) {
+        return loops;
+    }
+    Arena *scratch = arena_create_scratch(arena);
+    Graph graph = {.arena = scratch,
+                   .uses = ir_count_uses(scratch, function),
+                   .facts = ARENA_ARRAY(scratch, Facts, function->id_count)};
+    for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
+        add_instr(&graph, instr);
+    }
+    mark_block(&graph, &function->body, &(Facts){0});
+    for (IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
+        const Facts *facts = &graph.facts[instr->id];
+        if (instr->op == IR_LOOP && facts->value.depends && facts->holds_poll &&
+            (allows_barriers || !facts->holds_barrier) && !only_retries(instr)) {
+            ARRAY_PUSH(arena, &loops, instr);
+        }
+    }
+    arena_destroy(scratch);
+    return loops;
+}
+
+bool may_wait(Arena *arena, const IrFunction *function)
+{
+    return find_loops(arena, function, true).count > 0;
 }
 
 IrInstrList find_waiting_loops(Arena *arena, const IrFunction *function)
 {
-    Polling polling = {
-        .uses = ir_count_uses(arena, function),
-        .depends = ARENA_ARRAY(arena, bool, function->id_count),
-        .is_governed = ARENA_ARRAY(arena, bool, function->id_count),
-    };
-    for (bool has_changed = true; has_changed;) {
-        has_changed = spread(&polling, function);
-    }
-    IrInstrList loops = {0};
-    for (IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
-        if (instr->op == IR_LOOP && polling.depends[instr->id] && polls_alone(&polling, instr) &&
-            !only_retries(instr)) {
-            ARRAY_PUSH(arena, &loops, instr);
-        }
-    }
-    return loops;
+    return find_loops(arena, function, false);
 }

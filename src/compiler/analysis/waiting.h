@@ -1,9 +1,12 @@
-// Which loops may go round until another work-item has done something.
+// Which loops may run until another work-item has done something. Such a loop polls memory, by an
+// atomic or a volatile load, and its end depends on what a poll gives. One that only retries a
+// compare-and-exchange does not count.
 #pragma once
 
 #include "compiler/ir/ir.h"
 
-// The loops without a group's barrier that poll memory, by an atomic or a volatile load, and whose
-// end depends on what such a poll gives. One that only retries a compare-and-exchange is not
-// listed.
+// Whether the function has such a loop.
+bool may_wait(Arena *arena, const IrFunction *function);
+
+// Those without a group's barrier, which can therefore wait for an item of their own group.
 IrInstrList find_waiting_loops(Arena *arena, const IrFunction *function);

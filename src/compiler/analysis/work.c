@@ -5,6 +5,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "compiler/analysis/waiting.h"
 #include "compiler/ir/evaluate.h"
 #include "support/hash.h"
 
@@ -59,13 +60,13 @@ static void weigh(Arena *arena, WorkPart *part, IrInstrList *conditions)
 WorkModel model_work(Arena *arena, const IrFunction *function)
 {
     WorkModel model = {.body = {.block = &function->body, .steps = 1},
+                       .may_wait = may_wait(arena, function),
                        .size = (uint32_t)ir_count_instrs(&function->body) + 1};
     IrInstrList pending = {0};
     weigh(arena, &model.body, &pending);
     bool *is_seen = ARENA_ARRAY(arena, bool, function->id_count);
     while (pending.count > 0) {
         const IrInstr *instr = pending.items[--pending.count];
-        model.may_wait |= instr->op == IR_ATOMIC || (ir_is_access(instr) && instr->is_volatile);
         if (is_seen[instr->id] || ir_is_access(instr)) {
             continue;
         }

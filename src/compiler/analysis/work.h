@@ -16,7 +16,7 @@ typedef struct WorkPart {
 typedef struct WorkModel {
     WorkPart body;
     uint32_t size;                   // instructions
-    bool may_wait;                   // a loop runs until an atomic or volatile access says so
+    bool may_wait;                   // see waiting.h
     ARRAY(const IrInstr *) deciders; // the arguments that decide how long loops run
 } WorkModel;
 

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "compiler/analysis/observations.h"
 #include "runtime/settings.h"
 #include "support/heap.h"
 #include "support/log.h"
@@ -17,31 +18,13 @@ typedef struct Survey {
     const DeviceKernel *kernel;
 } Survey;
 
-static bool sees_groups(const IrInstr *instr)
-{
-    return instr->op == IR_LOCAL_ID || instr->op == IR_GROUP_ID || instr->op == IR_LOCAL_SIZE ||
-           instr->op == IR_GROUP_COUNT || instr->op == IR_BARRIER || ir_has(instr, IR_MEETS) ||
-           (ir_is_access(instr) && instr->space == IR_LOCAL);
-}
-
-// Looks at every function that the kernel reaches, since cached code needs no prepared kernel.
+// Looks at the kernel as it is in its module, since cached code needs no prepared kernel.
 static void survey(Arena *arena, void *context)
 {
     const Survey *request = context;
-    Map seen = {0};
-    ARRAY(IrFunction *) work = {0};
-    ARRAY_PUSH(arena, &work, request->kernel->kernel->entry);
-    while (work.count > 0) {
-        const IrFunction *function = work.items[--work.count];
-        for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
-            request->facts->has_loop |= instr->op == IR_LOOP;
-            request->facts->sees_groups |= sees_groups(instr);
-            if (instr->op == IR_CALL && !map_get(&seen, &instr->callee, sizeof instr->callee)) {
-                map_put(arena, &seen, &instr->callee, sizeof instr->callee, instr->callee);
-                ARRAY_PUSH(arena, &work, instr->callee);
-            }
-        }
-    }
+    Observations seen = observe_kernel(arena, request->kernel->kernel->entry);
+    request->facts->has_loop = seen.has_loop;
+    request->facts->sees_groups = observes_groups(seen);
 }
 
 CpuKernel *cpu_kernel_of(DeviceKernel *kernel)

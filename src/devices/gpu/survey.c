@@ -1,29 +1,7 @@
 #include "devices/gpu/survey.h"
 
+#include "compiler/analysis/observations.h"
 #include "compiler/analysis/shape.h"
-
-static bool sees_groups(const IrInstr *instr)
-{
-    return instr->op == IR_LOCAL_ID || instr->op == IR_GROUP_ID || instr->op == IR_LOCAL_SIZE ||
-           instr->op == IR_GROUP_COUNT || instr->op == IR_BARRIER ||
-           (ir_is_access(instr) && instr->space == IR_LOCAL);
-}
-
-static void note_instr(Survey *survey, const IrInstr *instr)
-{
-    survey->size++;
-    survey->sees_groups |= sees_groups(instr);
-    if (instr->op == IR_ATOMIC) {
-        survey->may_wait |= instr->atomic == IR_ATOMIC_EXCHANGE ||
-                            instr->atomic == IR_ATOMIC_COMPARE_EXCHANGE ||
-                            instr->atomic == IR_ATOMIC_LOAD;
-    } else if (ir_is_access(instr)) {
-        survey->may_wait |= instr->is_volatile;
-    } else if (instr->op == IR_LOOP) {
-        survey->has_loop = true;
-        survey->has_plain_loop |= !ir_contains(&instr->blocks[IR_BODY], IR_BARRIER);
-    }
-}
 
 static void count_loop_loads(Survey *survey, const IrBlock *block, const Shape *shapes,
                              unsigned axis, bool is_in_loop)
@@ -59,8 +37,14 @@ Survey survey_kernel(Arena *arena, const IrKernel *kernel, const Variant *varian
 {
     const IrFunction *function = prepare_kernel(arena, kernel, variant);
     Survey survey = {.work = model_work(arena, function)};
+    Observations seen = observe_kernel(arena, function);
+    survey.sees_groups = observes_groups(seen);
+    survey.has_loop = seen.has_loop;
+    survey.may_wait = survey.work.may_wait || seen.has_volatile_access;
     for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
-        note_instr(&survey, instr);
+        survey.size++;
+        survey.has_plain_loop |=
+            instr->op == IR_LOOP && !ir_contains(&instr->blocks[IR_BODY], IR_BARRIER);
     }
     for (size_t i = 0; i < function->variables.count; i++) {
         const IrVariable *variable = function->variables.items[i];

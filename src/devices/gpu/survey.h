@@ -9,7 +9,7 @@ typedef struct Survey {
     bool groups_run_alike; // all take the same way to every barrier
     bool has_loop;
     bool has_plain_loop;   // one without a barrier
-    bool may_wait;         // for another item: it has volatile accesses, atomic loads or swaps
+    bool may_wait;         // for another item: in a loop, or by volatile accesses in lock-step
     uint32_t size;         // instructions
     uint32_t private_size; // bytes that are not in registers
     // Loads from buffers that neighbours along x, or y, share in loops that they go round together.

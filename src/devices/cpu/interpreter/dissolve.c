@@ -1,18 +1,8 @@
 // A kernel that looks at its groups is run one group at a time, which leaves most lanes idle if
 // the groups are tiny. Without barriers or local memory, it can compute those ids instead.
+#include "compiler/analysis/observations.h"
 #include "compiler/ir/builder.h"
 #include "devices/cpu/interpreter/step.h"
-
-static bool shares_within_groups(const IrFunction *function)
-{
-    for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
-        if (instr->op == IR_BARRIER || ir_has(instr, IR_MEETS) ||
-            (ir_is_access(instr) && instr->space == IR_LOCAL)) {
-            return true;
-        }
-    }
-    return false;
-}
 
 static IrInstr *computed_id(IrFunction *function, IrInstr *id, uint32_t size)
 {
@@ -36,7 +26,7 @@ void interpreter_dissolve_groups(IrFunction *function, const uint32_t local_size
 {
     uint32_t items = local_size[0] * local_size[1] * local_size[2];
     if (items == 0 || items >= BLOCK_LANES || launch->global_size[0] < 4 * BLOCK_LANES ||
-        shares_within_groups(function)) {
+        cooperates_in_groups(observe_kernel(function->arena, function))) {
         return;
     }
     IrInstr *next = NULL;

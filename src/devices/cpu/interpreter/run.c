@@ -1,6 +1,7 @@
 // Cuts work-groups into batches, and runs a program's steps over each.
 #include <string.h>
 
+#include "compiler/analysis/observations.h"
 #include "devices/cpu/interpreter/step.h"
 
 enum {
@@ -9,17 +10,12 @@ enum {
 
 GroupUse interpreter_group_use(const IrFunction *function)
 {
-    GroupUse use = GROUPS_UNSEEN;
-    for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
-        if (instr->op == IR_BARRIER || ir_has(instr, IR_MEETS)) {
-            return GROUPS_SYNCHRONIZED;
-        }
-        if (instr->op == IR_LOCAL_ID || instr->op == IR_GROUP_ID ||
-            (ir_is_access(instr) && instr->space == IR_LOCAL)) {
-            use = GROUPS_SEEN;
-        }
+    // Joined groups still report their true sizes, so reading those does not count.
+    Observations seen = observe_kernel(function->arena, function);
+    if (seen.has_barrier || seen.has_meeting) {
+        return GROUPS_SYNCHRONIZED;
     }
-    return use;
+    return seen.id_dimensions || seen.uses_local_memory ? GROUPS_SEEN : GROUPS_UNSEEN;
 }
 
 bool interpreter_spans_rows(GroupUse use, const GroupContext *launch)

@@ -1,6 +1,7 @@
 // Translates a kernel's control flow, and sizes its batches.
 //
 // A uniform condition is a jump. A varying one narrows the mask, and jumps only if no lane is left.
+#include "compiler/analysis/origin.h"
 #include "devices/cpu/interpreter/translator.h"
 
 enum {
@@ -352,7 +353,7 @@ static uint32_t choose_lane_count(const Translator *translator, const Allocation
     }
     uint64_t lane_bytes = allocation->slot_count[CLASS_VECTOR_32] * sizeof(uint32_t) +
                           allocation->slot_count[CLASS_VECTOR_64] * sizeof(uint64_t) +
-                          translator->private_size;
+                          translator->privates.size;
     if (translator->walks_many_lines) {
         lane_bytes += CACHE_LINE_SIZE / 2;
     }
@@ -360,7 +361,7 @@ static uint32_t choose_lane_count(const Translator *translator, const Allocation
     while (lanes > SMALLEST_BATCH && lanes * lane_bytes > WORKING_SET_BUDGET) {
         lanes /= 2;
     }
-    while (lanes > 1 && lanes * translator->private_size > PRIVATE_SIZE_BUDGET) {
+    while (lanes > 1 && lanes * translator->privates.size > PRIVATE_SIZE_BUDGET) {
         lanes /= 2;
     }
     return translator->group_use == GROUPS_UNSEEN ? lanes : MIN(lanes, group);
@@ -379,7 +380,7 @@ static void lay_out_frame(Arena *arena, InterpreterProgram *program, const Trans
                           uint32_t registers_size)
 {
     const IrLayout *layout = &translator->layout;
-    uint64_t private_size = translator->private_size * program->lane_count;
+    uint64_t private_size = translator->privates.size * program->lane_count;
     if (private_size > PRIVATE_SIZE_LIMIT) {
         arena_fail(arena, "%u work-items with %u bytes of private memory each need too much",
                    program->lane_count, layout->size[IR_PRIVATE]);
@@ -428,7 +429,8 @@ const InterpreterProgram *interpreter_translate(Arena *arena, IrFunction *functi
     program->spans_rows = options->spans_rows;
     translator.constant_memory = write_constant_memory(arena, &translator);
     translator.shapes = analyze_shapes(scratch, function, describe_lanes(&translator));
-    place_private_variables(&translator);
+    translator.privates = lay_out_privates(scratch, function, analyze_origins(scratch, function),
+                                           translator.lane_numbers ? UINT32_MAX : 0);
     translate_block(&translator, &function->body, NULL);
 
     Allocation allocation = code_allocate(code);

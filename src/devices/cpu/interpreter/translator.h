@@ -2,6 +2,7 @@
 // accesses.c memory, and private.c the private variables.
 #pragma once
 
+#include "compiler/analysis/private_layout.h"
 #include "compiler/analysis/shape.h"
 #include "compiler/ir/layout.h"
 #include "devices/cpu/interpreter/code.h"
@@ -20,14 +21,6 @@ typedef struct RegisterValue {
     int64_t scale;
 } RegisterValue;
 
-typedef struct PrivatePlace {
-    uint64_t offset; // of its region, for each lane that a batch has
-    uint32_t size;
-    uint32_t alignment;
-    uint32_t element_size;
-    bool is_interleaved;
-} PrivatePlace;
-
 typedef struct Translator {
     Code code;
     const IrFunction *function;
@@ -35,10 +28,8 @@ typedef struct Translator {
     GroupUse group_use;
     const Shape *shapes;
     RegisterValue *values; // by id
-    IrInstr **origins;
-    PrivatePlace *private_places; // by variable id
-    uint64_t private_size;        // for each lane
-    bool walks_many_lines;        // in a loop, each lane may go through cache lines of its own
+    PrivateLayout privates;
+    bool walks_many_lines; // in a loop, each lane may go through cache lines of its own
     IrLayout layout;
     const uint8_t *constant_memory;
     Register *coordinates[3]; // of each lane in its batch; NULL where all lanes have 0
@@ -69,6 +60,5 @@ RegisterValue translate_call(Translator *translator, const IrInstr *instr);
 RegisterValue translate_meeting(Translator *translator, const IrInstr *instr);
 RegisterValue translate_access(Translator *translator, const IrInstr *instr);
 
-void place_private_variables(Translator *translator);
 RegisterValue translate_private_address(Translator *translator, const IrVariable *variable);
 RegisterValue address_of_access(Translator *translator, const IrInstr *access);
