@@ -1,8 +1,8 @@
 // Checks an engine against ir_evaluate: every pure op, at every type, on awkward operands.
 #pragma once
 
+#include "compiler/group_function.h"
 #include "compiler/ir/ir.h"
-#include "compiler/simd/group_function.h"
 
 enum {
     ITEM_COUNT = 75, // of the one group that runs; two whole blocks and a part

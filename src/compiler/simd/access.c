@@ -1,6 +1,6 @@
 #include "compiler/simd/access.h"
 
-#include "compiler/simd/group_function.h"
+#include "compiler/group_function.h"
 
 unsigned record_size(const Access *access)
 {

@@ -4,9 +4,9 @@
 
 #include <inttypes.h>
 
+#include "compiler/group_function.h"
 #include "compiler/ir/layout.h"
 #include "compiler/simd/arithmetic.h"
-#include "compiler/simd/group_function.h"
 
 enum {
     SCRATCH_ALIGNMENT = 128,

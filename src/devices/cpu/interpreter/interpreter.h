@@ -3,8 +3,8 @@
 // so the items meet at every step and a barrier costs nothing. It needs no executable memory.
 #pragma once
 
+#include "compiler/group_function.h"
 #include "compiler/ir/ir.h"
-#include "compiler/simd/group_function.h"
 
 enum {
     INTERPRETER_MAX_GROUP_SIZE = 1024,

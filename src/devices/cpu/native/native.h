@@ -2,7 +2,7 @@
 // a background thread. Every function is safe on any thread.
 #pragma once
 
-#include "compiler/simd/group_function.h"
+#include "compiler/group_function.h"
 #include "runtime/device.h"
 
 typedef struct NativeCode NativeCode;
