@@ -1,6 +1,7 @@
-add_executable(test_pass_cases test_pass_cases.c)
-target_link_libraries(test_pass_cases PRIVATE anycl_compiler PkgConfig::CMOCKA)
-file(GLOB cases CONFIGURE_DEPENDS cases/*.ir)
+file(GLOB steps CONFIGURE_DEPENDS steps/*.c)
+add_executable(test_pass_cases runner.c ${steps})
+target_link_libraries(test_pass_cases PRIVATE anycl_compiler)
+file(GLOB_RECURSE cases CONFIGURE_DEPENDS cases/*.ir)
 add_test(NAME passes.cases COMMAND test_pass_cases ${cases})
 
 add_executable(test_algebra test_algebra.c)

@@ -21,6 +21,15 @@ const IrOpInfo ir_ops[IR_OP_COUNT] = {
 #undef OP
 };
 
+const char *const ir_atomic_names[IR_ATOMIC_COUNT] = {
+    "add",  "and", "or", "xor", "smin", "smax", "umin", "umax", "exchange", "compare_exchange",
+    "load",
+};
+
+const char *const ir_trait_names[IR_TRAIT_COUNT] = {
+    "fma", "gpu_math", "denormals", "fp64", "checked", "relaxed_atomics",
+};
+
 // Every field is 32 bits at the start of one union, so any of them reads and writes the others.
 _Static_assert(sizeof(IrTrait) == 4 && sizeof(IrLibm) == 4 && sizeof(IrAtomic) == 4, "one size");
 

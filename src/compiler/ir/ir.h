@@ -136,6 +136,10 @@ typedef struct IrOpInfo {
 
 extern const IrOpInfo ir_ops[IR_OP_COUNT];
 
+// As the text form and the built-in library spell them.
+extern const char *const ir_atomic_names[IR_ATOMIC_COUNT];
+extern const char *const ir_trait_names[IR_TRAIT_COUNT];
+
 typedef struct IrInstr IrInstr;
 typedef struct IrFunction IrFunction;
 typedef struct IrVariable IrVariable;
@@ -246,6 +250,7 @@ struct IrFunction {
     uint32_t id;             // its place in the module
     bool is_defined;         // false: another module has the body
     bool is_external;        // other modules see it by name
+    bool is_library;         // a built-in function, which is optimised whatever the options say
     Map constants;
 };
 

@@ -91,8 +91,9 @@ typedef struct IrKernel {
     IrFunction *entry; // has no parameters: it reads `argument`s, and calls the kernel's function
     ARRAY(IrArgument) arguments;
     uint32_t argument_block_size;
-    uint32_t required_size[3]; // zeros if the source requires none
-    const char *attributes;    // as CL_KERNEL_ATTRIBUTES spells them
+    uint32_t required_size[3];        // zeros if the source requires none
+    uint32_t required_sub_group_size; // likewise
+    const char *attributes;           // as CL_KERNEL_ATTRIBUTES spells them
 
     // Set by ir_finish_module, from every function that the kernel reaches.
     uint32_t local_size;   // bytes of local variables

@@ -18,6 +18,7 @@ typedef struct Parser {
     const char *cursor;
     const char *word; // the next one: "\n" at the end of a line, "" at the end of the text
     IrFunction *function;
+    Map functions; // those before it, which it may call
     Map names;
     ARRAY(Use) uses; // resolved last, since a phi names a later one
 } Parser;
@@ -101,6 +102,9 @@ static uint32_t parse_field(Parser *parser, IrOp op)
     if (op == IR_ATOMIC) {
         return parse_choice(parser, ir_atomic_names, IR_ATOMIC_COUNT);
     }
+    if (op == IR_TRAIT) {
+        return parse_choice(parser, ir_trait_names, IR_TRAIT_COUNT);
+    }
     for (uint32_t i = 0; op == IR_LIBM && i < IR_LIBM_COUNT; i++) {
         if (accept(parser, ir_libm_functions[i].name)) {
             return i;
@@ -141,6 +145,17 @@ static void *look_up(const Parser *parser, const char *name, char sigil)
         arena_fail(parser->arena, "IR text: '%s' is not defined", name);
     }
     return found;
+}
+
+static IrFunction *parse_callee(Parser *parser)
+{
+    const char *name = arena_copy_text(parser->arena, parser->word, strcspn(parser->word, "#"));
+    IrFunction *callee = map_get_string(&parser->functions, name);
+    if (!callee) {
+        fail(parser, "an earlier function");
+    }
+    advance(parser);
+    return callee;
 }
 
 static void parse_operands(Parser *parser, IrInstr *instr)
@@ -194,6 +209,8 @@ static void parse_instr(Parser *parser, IrBlock *block)
         instr->alignment = (uint8_t)parse_number(parser);
     } else if (instr->op == IR_ADDRESS) {
         instr->variable = look_up(parser, advance(parser), '@');
+    } else if (instr->op == IR_CALL) {
+        instr->callee = parse_callee(parser);
     }
     parse_operands(parser, instr);
     for (int i = 0; instr->blocks && i < IR_BLOCK_COUNT; i++) {
@@ -215,18 +232,42 @@ static void parse_block(Parser *parser, IrBlock *block)
     }
 }
 
+// The text has no list of parameters, so the body must name them in order.
+static void infer_signature(IrFunction *function)
+{
+    for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
+        if (instr->op == IR_PARAMETER && instr->parameter == function->parameters.count) {
+            ARRAY_PUSH(function->arena, &function->parameters, instr->type);
+        } else if (instr->op == IR_RETURN && instr->operand_count == 1) {
+            function->return_type = instr->operands[0]->type;
+        }
+    }
+}
+
+static void parse_function(Parser *parser)
+{
+    IrFunction *function = ir_function_create(parser->arena, advance(parser), IR_I64);
+    function->is_defined = true;
+    parser->function = function;
+    parser->names = (Map){0};
+    parser->uses.count = 0;
+    parse_block(parser, &function->body);
+    for (size_t i = 0; i < parser->uses.count; i++) {
+        *parser->uses.items[i].operand = look_up(parser, parser->uses.items[i].name, '%');
+    }
+    infer_signature(function);
+    map_put_string(parser->arena, &parser->functions, function->name, function);
+}
+
 IrFunction *ir_parse_function(Arena *arena, const char *text)
 {
     Parser parser = {.arena = arena, .cursor = text};
-    do {
-        advance(&parser);
-    } while (parser.word[0] == '\n');
-    expect(&parser, "function");
-    parser.function = ir_function_create(arena, advance(&parser), IR_I64);
-    parser.function->is_defined = true;
-    parse_block(&parser, &parser.function->body);
-    for (size_t i = 0; i < parser.uses.count; i++) {
-        *parser.uses.items[i].operand = look_up(&parser, parser.uses.items[i].name, '%');
+    advance(&parser);
+    while (!parser.function || *parser.word) {
+        if (!accept(&parser, "\n")) {
+            expect(&parser, "function");
+            parse_function(&parser);
+        }
     }
     return parser.function;
 }

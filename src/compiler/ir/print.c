@@ -17,10 +17,6 @@
 
 const char *const ir_space_names[IR_SPACE_COUNT] = {"private", "global", "constant", "local",
                                                     "generic"};
-const char *const ir_atomic_names[IR_ATOMIC_COUNT] = {
-    "add",  "and", "or", "xor", "smin", "smax", "umin", "umax", "exchange", "compare_exchange",
-    "load",
-};
 
 const char *ir_block_keyword(IrOp op, int block_index)
 {
@@ -62,6 +58,8 @@ static void print_op(const Printer *printer, const IrInstr *instr)
     text_append(out, ir_ops[instr->op].name);
     if (instr->op == IR_ATOMIC) {
         text_printf(out, ".%s", ir_atomic_names[instr->atomic]);
+    } else if (instr->op == IR_TRAIT) {
+        text_printf(out, ".%s", ir_trait_names[instr->trait]);
     } else if (instr->op == IR_LIBM) {
         text_printf(out, ".%s", ir_libm_functions[instr->libm].name);
     } else if (instr->op == IR_LOOP ? instr->unroll_count

@@ -6,5 +6,6 @@
 void ir_print_function(const IrFunction *function, Text *out);
 void ir_print_module(const IrModule *module, Text *out);
 
-// Reads one function without calls, as ir_print_function writes it. Bad text fails the arena.
+// Reads functions as ir_print_function writes them, and returns the last. Each may call those
+// before it. Bad text fails the arena.
 IrFunction *ir_parse_function(Arena *arena, const char *text);

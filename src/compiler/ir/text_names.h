@@ -4,7 +4,6 @@
 #include "compiler/ir/ir.h"
 
 extern const char *const ir_space_names[IR_SPACE_COUNT];
-extern const char *const ir_atomic_names[IR_ATOMIC_COUNT];
 
 // What comes before each block of a control instruction: "", "else", "body" or "results".
 const char *ir_block_keyword(IrOp op, int block_index);

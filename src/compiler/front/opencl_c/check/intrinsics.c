@@ -11,12 +11,6 @@ typedef struct Intrinsic {
     Call call;
 } Intrinsic;
 
-static const char *const atomic_names[IR_ATOMIC_COUNT] = {
-    "add", "and", "or", "xor", "smin", "smax", "umin", "umax", "exchange", "compare_exchange",
-    "load"};
-static const char *const trait_names[IR_TRAIT_COUNT] = {"fma",  "gpu_math", "denormals",
-                                                        "fp64", "checked",  "relaxed_atomics"};
-
 // What follows the prefix, or NULL.
 static const char *after(const char *text, const char *prefix)
 {
@@ -65,7 +59,7 @@ static const Type *bytes_in(Checker *checker, IrSpace space)
 static Expr *atomic(Intrinsic *intrinsic, const char *name)
 {
     const ExprList *arguments = &intrinsic->call.arguments;
-    unsigned kind = find_name(atomic_names, IR_ATOMIC_COUNT, name);
+    unsigned kind = find_name(ir_atomic_names, IR_ATOMIC_COUNT, name);
     if (kind == IR_ATOMIC_COUNT || arguments->count == 0 ||
         arguments->items[0]->type->kind != TYPE_POINTER) {
         return misused(intrinsic);
@@ -92,7 +86,7 @@ static Expr *libm(Intrinsic *intrinsic, const char *name)
 static Expr *trait(Intrinsic *intrinsic, const char *name)
 {
     intrinsic->call.op = IR_TRAIT;
-    intrinsic->call.index = find_name(trait_names, IR_TRAIT_COUNT, name);
+    intrinsic->call.index = find_name(ir_trait_names, IR_TRAIT_COUNT, name);
     if (intrinsic->call.index == IR_TRAIT_COUNT) {
         return NULL;
     }
