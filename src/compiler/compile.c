@@ -1,15 +1,7 @@
 // Runs the front end: preprocess, parse and check, lower. Only the module outlives the call.
 #include "compiler/compile.h"
 
-#include <string.h>
-
 #include "compiler/front/opencl_c/lower/lower.h"
-
-bool compile_target_has(const CompileTarget *target, const char *name)
-{
-    return text_has_word(target->extensions, name, strlen(name)) ||
-           text_has_word(target->features, name, strlen(name));
-}
 
 static bool is_root(const CompileRequest *request, const Symbol *symbol)
 {
@@ -18,17 +10,6 @@ static bool is_root(const CompileRequest *request, const Symbol *symbol)
     }
     return !request->is_whole_program && symbol->is_external &&
            !(symbol->function && symbol->function->is_inline_only);
-}
-
-static void note_missing_features(const MissingFeature *feature, Text *log)
-{
-    const char *errors = arena_copy_string(log->arena, text_string(log));
-    for (; feature && feature->word; feature++) {
-        if (strstr(errors, feature->word)) {
-            text_printf(log, "note: not emulated, though the device has it: %s\n",
-                        feature->description);
-        }
-    }
 }
 
 static bool has_language(const CompileRequest *request, Text *log)
@@ -66,9 +47,6 @@ IrModule *compile_source(Arena *arena, const CompileRequest *request, Text *log)
         module = lowering_finish(lowering) ? module : NULL;
     }
     arena_destroy(scratch);
-    if (!module) {
-        note_missing_features(request->target->missing, log);
-    }
     return module;
 }
 

@@ -1,5 +1,5 @@
 // Parses the input as the options of each stage, and gives its macros to the preprocessor.
-#include "compiler/front/opencl_c/preprocess.h"
+#include "compiler/front/opencl_c/preprocess/preprocess.h"
 #include "harness.h"
 
 static void preprocess_with(Arena *arena, const BuildOptions *options, Text *log)

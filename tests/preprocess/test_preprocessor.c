@@ -9,7 +9,7 @@
 
 #include <pthread.h>
 
-#include "compiler/front/opencl_c/preprocess.h"
+#include "compiler/front/opencl_c/preprocess/preprocess.h"
 
 typedef struct Case {
     const char *source;

@@ -3,7 +3,7 @@
 // function here stays silent.
 #pragma once
 
-#include "compiler/compile.h"
+#include "compiler/front/opencl_c/request.h"
 #include "compiler/front/opencl_c/tree.h"
 
 enum {
@@ -68,6 +68,8 @@ const char *check_lacks_feature(const Checker *checker, const char *macro);
 const char *check_lacks_name(const Checker *checker, const char *name);
 // Reports that `what` needs the feature, unless it may be used.
 bool check_feature(Checker *checker, Location location, const char *what, const char *macro);
+// After an error about `subject`, says so if an emulated device would have had it.
+void check_note_unemulated(Checker *checker, Location location, const char *subject);
 // Reports the feature that the name belongs to, or else the complaint.
 Expr *check_unknown_name(Checker *checker, const Token *token, const char *complaint);
 

@@ -127,11 +127,23 @@ const char *check_lacks_name(const Checker *checker, const char *name)
     return NULL;
 }
 
+void check_note_unemulated(Checker *checker, Location location, const char *subject)
+{
+    const MissingFeature *feature = checker->is_muted ? NULL : checker->target->missing;
+    for (; feature && feature->word; feature++) {
+        if (strstr(subject, feature->word)) {
+            report_note(checker->sources, location, "not emulated, though the device has it: %s",
+                        feature->description);
+        }
+    }
+}
+
 bool check_feature(Checker *checker, Location location, const char *what, const char *macro)
 {
     const char *lack = checker->in_library ? NULL : check_lacks_feature(checker, macro);
     if (lack) {
         check_error(checker, location, "%s needs %s", what, lack);
+        check_note_unemulated(checker, location, macro);
     }
     return !lack;
 }
@@ -140,6 +152,8 @@ Expr *check_unknown_name(Checker *checker, const Token *token, const char *compl
 {
     const char *name = token->name->text;
     const char *lack = check_lacks_name(checker, name);
-    return lack ? check_error(checker, token->location, "'%s' needs %s", name, lack)
-                : check_error(checker, token->location, "%s '%s'", complaint, name);
+    Expr *error = lack ? check_error(checker, token->location, "'%s' needs %s", name, lack)
+                       : check_error(checker, token->location, "%s '%s'", complaint, name);
+    check_note_unemulated(checker, token->location, name);
+    return error;
 }

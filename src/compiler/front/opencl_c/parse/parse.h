@@ -1,7 +1,7 @@
 // From tokens to the typed tree. Functions of the built-in library are parsed when they are needed.
 #pragma once
 
-#include "compiler/front/opencl_c/preprocess.h"
+#include "compiler/front/opencl_c/preprocess/preprocess.h"
 #include "compiler/front/opencl_c/tree.h"
 
 typedef struct Parser Parser;

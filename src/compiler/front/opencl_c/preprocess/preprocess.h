@@ -1,7 +1,7 @@
 // The C99 preprocessor, with OpenCL's predefined macros.
 #pragma once
 
-#include "compiler/compile.h"
+#include "compiler/front/opencl_c/request.h"
 #include "compiler/front/opencl_c/token.h"
 
 typedef struct Preprocessor Preprocessor;

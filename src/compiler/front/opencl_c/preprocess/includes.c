@@ -1,6 +1,6 @@
 // Finds and opens headers. Those given to clCompileProgram come first; then, for a name in quotes,
 // the folder of the file that asks; then each -I folder; and last the working folder.
-#include "compiler/front/opencl_c/preprocess_state.h"
+#include "compiler/front/opencl_c/preprocess/preprocessor.h"
 
 #include <fcntl.h>
 #include <limits.h>

@@ -1,6 +1,6 @@
 // The macros that OpenCL C predefines. Each is only named here; its definition is read when it is
 // first used, so a compilation pays little for the many that it never sees.
-#include "compiler/front/opencl_c/preprocess_state.h"
+#include "compiler/front/opencl_c/preprocess/preprocessor.h"
 
 #include <string.h>
 #include <time.h>

@@ -3,7 +3,7 @@
 // A token's hide set is the macros whose replacements are on that stack when it is read, so one
 // flag on each macro holds every set. A name that is found in its own hide set is marked, and
 // stays unexpanded wherever it is copied.
-#include "compiler/front/opencl_c/preprocess_state.h"
+#include "compiler/front/opencl_c/preprocess/preprocessor.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 // Evaluates the expression of #if and #elif in 64 bits, expanding macros as it reads.
-#include "compiler/front/opencl_c/preprocess_state.h"
+#include "compiler/front/opencl_c/preprocess/preprocessor.h"
 
 #include "compiler/front/opencl_c/literal.h"
 

@@ -1,5 +1,5 @@
 // #pragma and _Pragma. Those about preprocessing act here, and the rest go to the parser.
-#include "compiler/front/opencl_c/preprocess_state.h"
+#include "compiler/front/opencl_c/preprocess/preprocessor.h"
 
 typedef struct PushedMacro {
     Macro *macro;

@@ -1,5 +1,5 @@
 // Reads a directive's line and acts on it. Conditional groups and #line are handled here.
-#include "compiler/front/opencl_c/preprocess_state.h"
+#include "compiler/front/opencl_c/preprocess/preprocessor.h"
 
 #include "compiler/front/opencl_c/literal.h"
 

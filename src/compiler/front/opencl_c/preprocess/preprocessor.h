@@ -1,9 +1,9 @@
 // What the parts of the preprocessor share. Tokens flow from the open files (preprocess.c), which
-// act on directives as they meet them, through macro expansion (preprocess_expand.c).
+// act on directives as they meet them, through macro expansion (expansion.c).
 #pragma once
 
 #include "compiler/front/opencl_c/lexer.h"
-#include "compiler/front/opencl_c/preprocess.h"
+#include "compiler/front/opencl_c/preprocess/preprocess.h"
 
 typedef ARRAY(Token) TokenBuffer;
 
@@ -127,12 +127,12 @@ void lex_all(Preprocessor *preprocessor, SourceSpan span, TokenBuffer *tokens);
 bool token_spells(const Token *token, const char *spelling);
 void spell_tokens(TokenSpan tokens, Text *text);
 
-// preprocess_directive.c
+// directives.c
 
 // Acts on the directive whose '#' was just read.
 void run_directive(Preprocessor *preprocessor);
 
-// preprocess_define.c
+// definitions.c
 
 // `line` is what follows the directive's name, which stands at `location`.
 void define_macro(Preprocessor *preprocessor, Location location, TokenSpan line);
@@ -141,7 +141,7 @@ void define_option_macro(Preprocessor *preprocessor, const MacroOption *option);
 void read_predefined_macro(Preprocessor *preprocessor, Macro *macro);
 bool expect_macro_name(Preprocessor *preprocessor, Location location, TokenSpan line);
 
-// preprocess_expand.c
+// expansion.c
 
 void next_unexpanded_token(Preprocessor *preprocessor, Token *token);
 void next_expanded_token(Preprocessor *preprocessor, Token *token);
@@ -152,21 +152,21 @@ void end_isolated_input(Preprocessor *preprocessor);
 void expand_tokens(Preprocessor *preprocessor, TokenSpan tokens, TokenBuffer *result);
 Token make_string_token(Preprocessor *preprocessor, const char *contents, Location location);
 
-// preprocess_condition.c
+// conditions.c
 
 bool evaluate_condition(Preprocessor *preprocessor, Location location, TokenSpan line);
 
-// preprocess_include.c
+// includes.c
 
 void include_header(Preprocessor *preprocessor, Location location, TokenSpan line);
 bool header_exists(Preprocessor *preprocessor, Location location, TokenSpan name);
 
-// preprocess_pragma.c
+// pragmas.c
 
 // Acts on a pragma, or appends it to `result` for the parser.
 void run_pragma(Preprocessor *preprocessor, Location location, TokenSpan line, TokenBuffer *result);
 MacroFunction expand_pragma_operator;
 
-// preprocess_predefined.c
+// predefined.c
 
 void predefine_macros(Preprocessor *preprocessor);

@@ -1,5 +1,5 @@
 // The preprocessor's two ends: the stack of open files, and the array of tokens for the parser.
-#include "compiler/front/opencl_c/preprocess_state.h"
+#include "compiler/front/opencl_c/preprocess/preprocessor.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 // Reads and checks macro definitions, from #define, from -D, and from the predefined table.
-#include "compiler/front/opencl_c/preprocess_state.h"
+#include "compiler/front/opencl_c/preprocess/preprocessor.h"
 
 #include <string.h>
 
