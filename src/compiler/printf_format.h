@@ -3,7 +3,8 @@
 //
 // The buffer is 32-bit words. Word 0 counts those that records have taken, and word 1 is set when
 // one did not fit. A record is its size in words, or 0 to end the list, and then items: the format
-// and each argument. An item is a tag and its lanes, in one word each or in two, the low one first.
+// and each argument. An item is a tag and its lanes, in one, two or four words each, low words
+// first.
 // A string's tag is followed by its bytes and a NUL, four to a word.
 #pragma once
 

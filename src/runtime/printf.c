@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "compiler/printf_format.h"
+#include "support/int128.h"
 #include "support/log.h"
 
 typedef struct Words {
@@ -32,15 +33,16 @@ static bool read_item(Words *record, Item *item)
     *item = (Item){tag & 0xff, tag >> 8 & 0xff, tag >> 16, record->next};
     size_t room = (size_t)(record->end - record->next);
     size_t size = item->kind == PRINTF_STRING ? strnlen((const char *)item->words, 4 * room) / 4 + 1
-                                              : item->lane_count * (item->lane_size == 8 ? 2 : 1);
+                                              : item->lane_count * MAX(item->lane_size / 4, 1);
     record->next += MIN(size, room);
     return size <= room;
 }
 
 static uint64_t lane_bits(const Item *item, unsigned lane)
 {
-    if (item->lane_size == 8) {
-        return item->words[2 * lane] | (uint64_t)item->words[2 * lane + 1] << 32;
+    if (item->lane_size >= 8) {
+        const uint32_t *words = item->words + lane * (item->lane_size / 4);
+        return words[0] | (uint64_t)words[1] << 32;
     }
     return item->kind == PRINTF_SIGNED ? (uint64_t)(int32_t)item->words[lane] : item->words[lane];
 }
@@ -49,6 +51,50 @@ static double lane_float(const Item *item, unsigned lane)
 {
     double value = ir_float_value(item->lane_size == 8 ? IR_F64 : IR_F32, lane_bits(item, lane));
     return isnan(value) ? NAN : value; // a NaN's sign differs from one device to the next
+}
+
+static void repeat(char character, int count)
+{
+    for (int i = 0; i < count; i++) {
+        putchar(character);
+    }
+}
+
+static const char *integer_prefix(const PrintfSpecifier *specifier, Int128 value)
+{
+    char conversion = specifier->conversion;
+    if (conversion == 'd' || conversion == 'i') {
+        const char *plus = strchr(specifier->flags, ' ') ? " " : "";
+        return int128_is_negative(value) ? "-" : strchr(specifier->flags, '+') ? "+" : plus;
+    }
+    bool shows_base = strchr(specifier->flags, '#') && !int128_is_zero(value);
+    return !shows_base || !strchr("xX", conversion) ? "" : conversion == 'x' ? "0x" : "0X";
+}
+
+// The C library has no conversion for 128 bits.
+static void print_int128(const PrintfSpecifier *specifier, Int128 value)
+{
+    char conversion = specifier->conversion;
+    const char *prefix = integer_prefix(specifier, value);
+    const char *alphabet = conversion == 'X' ? "0123456789ABCDEF" : "0123456789abcdef";
+    Int128 base = int128_from_unsigned(conversion == 'o' ? 8 : strchr("xX", conversion) ? 16 : 10);
+    char digits[48];
+    int count = 0;
+    for (value = *prefix == '-' ? int128_negate(value) : value; !int128_is_zero(value);) {
+        Int128 digit;
+        value = int128_divide(value, base, false, &digit);
+        digits[sizeof digits - ++count] = alphabet[digit.low];
+    }
+    int zeros = MAX((specifier->precision < 0 ? 1 : specifier->precision) - count,
+                    conversion == 'o' && strchr(specifier->flags, '#'));
+    int padding = MAX(specifier->width - (int)strlen(prefix) - zeros - count, 0);
+    bool is_left = strchr(specifier->flags, '-');
+    bool pads_with_zeros = !is_left && strchr(specifier->flags, '0') && specifier->precision < 0;
+    repeat(' ', is_left || pads_with_zeros ? 0 : padding);
+    fputs(prefix, stdout);
+    repeat('0', pads_with_zeros ? zeros + padding : zeros);
+    fwrite(digits + sizeof digits - count, 1, (size_t)count, stdout);
+    repeat(' ', is_left ? padding : 0);
 }
 
 // The host's format is made of parts that printf_read_specifier has checked.
@@ -72,9 +118,13 @@ static void print_lane(const PrintfSpecifier *specifier, const Item *item, unsig
         char address[24];
         snprintf(address, sizeof address, "0x%llx", (unsigned long long)lane_bits(item, lane));
         printf("%*s", aligned_width, address);
+    } else if (is_integer && MIN(specifier->lane_size, item->lane_size) == sizeof(Int128)) {
+        print_int128(specifier,
+                     (Int128){lane_bits(item, 0), item->words[2] | (uint64_t)item->words[3] << 32});
     } else if (is_integer) {
         unsigned size = specifier->lane_count > 1 ? item->lane_size : sizeof(int32_t);
-        IrType type = ir_integer_type(8 * (specifier->lane_size ? specifier->lane_size : size));
+        IrType type =
+            ir_integer_type(8 * MIN(specifier->lane_size ? specifier->lane_size : size, 8));
         uint64_t bits = lane_bits(item, lane) & ir_type_mask(type);
         bool is_signed = conversion == 'd' || conversion == 'i';
         printf(format, width, precision, is_signed ? ir_sign_extend(type, bits) : (long long)bits);
@@ -88,7 +138,7 @@ static bool suits(const PrintfSpecifier *specifier, const Item *item)
     if (specifier->conversion == 's' || item->kind == PRINTF_STRING) {
         return specifier->conversion == 's' && item->kind == PRINTF_STRING;
     }
-    return is_power_of_two(item->lane_size) && item->lane_size <= 8 &&
+    return is_power_of_two(item->lane_size) && item->lane_size <= sizeof(Int128) &&
            item->lane_count >= specifier->lane_count &&
            printf_converts_float(specifier) == (item->kind == PRINTF_FLOAT);
 }

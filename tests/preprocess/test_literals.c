@@ -48,11 +48,11 @@ static NumberLiteral read_number(Fixture *fixture, const char *text)
 
 static void integers_have_their_base_and_suffixes(void **state)
 {
-    assert_int_equal(read_number(*state, "0").integer, 0);
-    assert_int_equal(read_number(*state, "0755").integer, 0755);
-    assert_int_equal(read_number(*state, "0b101").integer, 5);
-    assert_int_equal(read_number(*state, "0Xe1f").integer, 0xe1f);
-    assert_int_equal(read_number(*state, "18446744073709551615").integer, UINT64_MAX);
+    assert_int_equal(read_number(*state, "0").integer.low, 0);
+    assert_int_equal(read_number(*state, "0755").integer.low, 0755);
+    assert_int_equal(read_number(*state, "0b101").integer.low, 5);
+    assert_int_equal(read_number(*state, "0Xe1f").integer.low, 0xe1f);
+    assert_int_equal(read_number(*state, "18446744073709551615").integer.low, UINT64_MAX);
     assert_true(read_number(*state, "12").is_decimal);
     assert_true(read_number(*state, "1Lu").has_unsigned_suffix);
     assert_int_equal(read_number(*state, "1ull").long_suffixes, 2);
@@ -78,7 +78,7 @@ static void malformed_numbers_are_refused(void **state)
 {
     static const char *const texts[] = {
         "08", "0x",  "0b2",   "1f",    "1lL",   "1uu",
-        "1e", "1e+", "0x1.8", "1.2.3", "1.0ff", "18446744073709551616",
+        "1e", "1e+", "0x1.8", "1.2.3", "1.0ff", "340282366920938463463374607431768211456",
     };
     Fixture *fixture = *state;
     for (size_t i = 0; i < COUNT_OF(texts); i++) {

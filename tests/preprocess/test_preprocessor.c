@@ -144,15 +144,17 @@ static void operators_paste_and_quote(void **state)
     expect_tokens("#define p(rest...) #rest rest\np(a, b)", "\"a, b\" a , b");
 }
 
-static void conditions_are_evaluated_in_64_bits(void **state)
+static void conditions_are_evaluated_in_128_bits(void **state)
 {
     (void)state;
     static const char *const truths[] = {
         "1 + 2 * 3 == 7 && -7 / 2 == -3 && -7 % 2 == -1",
         "-1 > 0u && -1 < 0 && (1 ? -1 : 0u) > 0",
-        "1 << 40 > INT_MAX && -8 >> 1 == -4 && ~0u >> 63 == 1",
+        "1 << 40 > INT_MAX && -8 >> 1 == -4 && ~0u >> 127 == 1",
         "(1 || 1 / 0) && !(0 && 1 % 0) && (0 ? 1 / 0 : 2) == 2",
-        "LONG_MIN / -1 == LONG_MIN && '\\n' == 10",
+        "ULONG_MAX + 1 == 0x10000000000000000 && 1 << 200 == 0 && -8 >> 200 == -1",
+        "__BYTE_ORDER__ != __ORDER_BIG_ENDIAN__ && __SIZEOF_SIZE_T__ == 8",
+        "LONG_MIN / -1 > LONG_MAX && '\\n' == 10",
         "defined INT_MAX && defined(cl_khr_icd) && !defined DBL_MAX && !unknown && true",
         "__OPENCL_C_VERSION__ == CL_VERSION_1_2 && !defined(__opencl_c_int64)",
         "__has_include(<itself.h>) && !__has_include(\"headers\") && defined(__has_include)",
@@ -259,7 +261,7 @@ int main(void)
         cmocka_unit_test(text_becomes_tokens),
         cmocka_unit_test(macros_are_rescanned_without_recursion),
         cmocka_unit_test(operators_paste_and_quote),
-        cmocka_unit_test(conditions_are_evaluated_in_64_bits),
+        cmocka_unit_test(conditions_are_evaluated_in_128_bits),
         cmocka_unit_test(headers_are_found),
         cmocka_unit_test(options_and_pragmas_take_effect),
         cmocka_unit_test(the_library_has_its_own_macros),

@@ -56,6 +56,11 @@ static void specifiers_follow_the_specification(void **state)
         {"printf(\"%d|%5u|%-4x|%#o|%+.3i|%%\", -1, 2, 255, 8, 7);", "-1|    2|ff  |010|+007|%"},
         {"printf(\"%hhd %hu %ld %lx\", 200, -1, -5000000000, ~0ul);",
          "-56 65535 -5000000000 ffffffffffffffff"},
+        {"printf(\"%llu %lld %lu %lld\", ~0ULL + i, (-1LL - i) << 100, 5ULL + i, -7l);",
+         "340282366920938463463374607431768211455 -1267650600228229401496703205376 5 -7"},
+        {"printf(\"%#llX|%-+5lld|%05lld|%6.3llx|%#llo|%.0llu\", 0xabULL << 64, 3LL, -4LL, 10LL, "
+         "8LL, 0LL);",
+         "0XAB0000000000000000|+3   |-0004|   00a|010|"},
         {"printf(\"%.2f %e %G %a %f\", 2.5f, 1e3f, 1e-9f, 1.5f, -NAN);",
          "2.50 1.000000e+03 1E-09 0x1.8p+0 nan"},
         {"printf(\"%.1v2hlf %#v3hhx %v2ld\", (float2)(1, 2), (char3)(-1, 0, 1), (long2)(-1, 1));",

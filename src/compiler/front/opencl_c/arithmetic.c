@@ -54,6 +54,42 @@ bool arithmetic_is_comparison(unsigned token)
     return token == '<' || token == '>' || (token >= TOKEN_LESS_EQUAL && token <= TOKEN_NOT_EQUAL);
 }
 
+Int128 arithmetic_on_int128(unsigned token, bool is_signed, Int128 a, Int128 b)
+{
+    switch (token) {
+    case '+':
+        return int128_add(a, b);
+    case '-':
+        return int128_add(a, int128_negate(b));
+    case '*':
+        return int128_multiply(a, b);
+    case '/':
+    case '%': {
+        Int128 remainder;
+        Int128 quotient = int128_divide(a, b, is_signed, &remainder);
+        return token == '/' ? quotient : remainder;
+    }
+    case '&':
+        return (Int128){a.low & b.low, a.high & b.high};
+    case '|':
+        return (Int128){a.low | b.low, a.high | b.high};
+    case '^':
+        return (Int128){a.low ^ b.low, a.high ^ b.high};
+    case TOKEN_SHIFT_LEFT:
+        return int128_shift_left(a, b.low % 128);
+    case TOKEN_SHIFT_RIGHT:
+        return int128_shift_right(a, b.low % 128, is_signed);
+    case TOKEN_EQUAL:
+    case TOKEN_NOT_EQUAL:
+        return int128_from_unsigned(int128_equal(a, b) == (token == TOKEN_EQUAL));
+    case '<':
+    case TOKEN_GREATER_EQUAL:
+        return int128_from_unsigned(int128_less(a, b, is_signed) == (token == '<'));
+    default:
+        return int128_from_unsigned(int128_less(b, a, is_signed) == (token == '>'));
+    }
+}
+
 IrOp arithmetic_conversion(const Type *from, const Type *to)
 {
     if (type_is_float(from)) {

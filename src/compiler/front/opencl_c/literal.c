@@ -54,6 +54,18 @@ static bool reject(const Scanner *scanner, const char *problem)
     return false;
 }
 
+// False if the number outgrows 128 bits.
+static bool append_digit(Int128 *number, unsigned base, unsigned digit)
+{
+    Int128 factor = int128_from_unsigned(base);
+    Int128 low = int128_add(int128_multiply(int128_from_unsigned(number->low), factor),
+                            int128_from_unsigned(digit));
+    Int128 high = int128_add(int128_multiply(int128_from_unsigned(number->high), factor),
+                             int128_from_unsigned(low.high));
+    *number = (Int128){low.low, high.low};
+    return high.high == 0;
+}
+
 static bool read_integer(Scanner *scanner, unsigned base, NumberLiteral *number)
 {
     const char *first = scanner->at;
@@ -62,8 +74,7 @@ static bool read_integer(Scanner *scanner, unsigned base, NumberLiteral *number)
         if (digit >= base) {
             return reject(scanner, "invalid digit");
         }
-        if (__builtin_mul_overflow(number->integer, base, &number->integer) ||
-            __builtin_add_overflow(number->integer, digit, &number->integer)) {
+        if (!append_digit(&number->integer, base, digit)) {
             return reject(scanner, "integer too large for any type");
         }
     }

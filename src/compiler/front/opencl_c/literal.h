@@ -2,10 +2,11 @@
 #pragma once
 
 #include "compiler/front/opencl_c/token.h"
+#include "support/int128.h"
 
 typedef struct NumberLiteral {
     bool is_float;
-    uint64_t integer;
+    Int128 integer;
     bool is_decimal;
     bool has_unsigned_suffix;
     unsigned long_suffixes; // 0, 1 or 2

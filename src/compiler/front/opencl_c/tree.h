@@ -4,6 +4,7 @@
 
 #include "compiler/builtins/library.h"
 #include "compiler/front/opencl_c/type.h"
+#include "support/int128.h"
 
 typedef struct Expr Expr;
 typedef struct Stmt Stmt;
@@ -13,7 +14,7 @@ typedef ARRAY(Expr *) ExprList;
 // be any length, so no reader may recurse on that operand; the same goes for `otherwise`.
 typedef enum ExprKind {
     EXPR_ERROR,
-    EXPR_CONSTANT,    // `bits`, or a vector's `lanes`; as a pointer it is null
+    EXPR_CONSTANT,    // `bits` and `high_bits`, or a vector's `lanes`; as a pointer it is null
     EXPR_VARIABLE,    // `symbol`
     EXPR_LITERAL,     // a compound literal: `symbol`, initialised each time
     EXPR_FUNCTION,    // `callee`, until a call consumes it
@@ -63,7 +64,10 @@ struct Expr {
     Location location;
     const Type *type; // qualifiers count only on an lvalue
     Expr *left;
-    Expr *right;
+    union {
+        Expr *right;
+        uint64_t high_bits; // of a 128-bit constant; 0 in any other
+    };
     union {
         uint64_t bits; // zero-extended
         const uint64_t *lanes;
@@ -133,8 +137,8 @@ struct Stmt {
             uint32_t unroll; // as IrInstr.unroll_count
         };
         struct {
-            uint64_t low;
-            uint64_t high;
+            const Expr *low;
+            const Expr *high;
             Stmt *next_case;
         };
     };
@@ -181,9 +185,16 @@ struct Symbol {
     IrInstr *address; // in the function that owns the variable
 };
 
+// A scalar serves for every lane.
 static inline uint64_t expr_lane(const Expr *constant, unsigned index)
 {
     return constant->type->kind == TYPE_VECTOR ? constant->lanes[index] : constant->bits;
+}
+
+static inline uint64_t expr_part(const Expr *constant, unsigned index)
+{
+    return type_is_int128(constant->type) && index == 1 ? constant->high_bits
+                                                        : expr_lane(constant, index);
 }
 
 static inline bool expr_chains_left(const Expr *expr)

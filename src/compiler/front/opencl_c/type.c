@@ -13,14 +13,24 @@ _Static_assert(IR_IMAGE_HEADER_OFFSET + sizeof(IrImageHeader) <= IMAGE_SIZE, "an
     [type_kind] = {.kind = (type_kind), .size = (bytes), .alignment = (bytes), .spelling = (name)}
 
 static const Type basic_types[] = {
-    BASIC(TYPE_ERROR, "<error>", 1),     BASIC(TYPE_VOID, "void", 1),
-    BASIC(TYPE_BOOL, "bool", 1),         BASIC(TYPE_CHAR, "char", 1),
-    BASIC(TYPE_UCHAR, "uchar", 1),       BASIC(TYPE_SHORT, "short", 2),
-    BASIC(TYPE_USHORT, "ushort", 2),     BASIC(TYPE_INT, "int", 4),
-    BASIC(TYPE_UINT, "uint", 4),         BASIC(TYPE_LONG, "long", 8),
-    BASIC(TYPE_ULONG, "ulong", 8),       BASIC(TYPE_HALF, "half", 2),
-    BASIC(TYPE_FLOAT, "float", 4),       BASIC(TYPE_DOUBLE, "double", 8),
-    BASIC(TYPE_SAMPLER, "sampler_t", 4), BASIC(TYPE_EVENT, "event_t", 4),
+    BASIC(TYPE_ERROR, "<error>", 1),
+    BASIC(TYPE_VOID, "void", 1),
+    BASIC(TYPE_BOOL, "bool", 1),
+    BASIC(TYPE_CHAR, "char", 1),
+    BASIC(TYPE_UCHAR, "uchar", 1),
+    BASIC(TYPE_SHORT, "short", 2),
+    BASIC(TYPE_USHORT, "ushort", 2),
+    BASIC(TYPE_INT, "int", 4),
+    BASIC(TYPE_UINT, "uint", 4),
+    BASIC(TYPE_LONG, "long", 8),
+    BASIC(TYPE_ULONG, "ulong", 8),
+    BASIC(TYPE_INT128, "long long", 16),
+    BASIC(TYPE_UINT128, "unsigned long long", 16),
+    BASIC(TYPE_HALF, "half", 2),
+    BASIC(TYPE_FLOAT, "float", 4),
+    BASIC(TYPE_DOUBLE, "double", 8),
+    BASIC(TYPE_SAMPLER, "sampler_t", 4),
+    BASIC(TYPE_EVENT, "event_t", 4),
 };
 
 #define VECTOR(lane, name, bytes, width)                                                           \
@@ -29,11 +39,9 @@ static const Type basic_types[] = {
         .element = &basic_types[lane], .spelling = #name #width                                    \
     }
 #define VECTORS(lane, name, bytes)                                                                 \
-    {                                                                                              \
-        VECTOR(lane, name, 2 * (bytes), 2), VECTOR(lane, name, 4 * (bytes), 3),                    \
-            VECTOR(lane, name, 4 * (bytes), 4), VECTOR(lane, name, 8 * (bytes), 8),                \
-            VECTOR(lane, name, 16 * (bytes), 16)                                                   \
-    }
+    [lane] = {VECTOR(lane, name, 2 * (bytes), 2), VECTOR(lane, name, 4 * (bytes), 3),              \
+              VECTOR(lane, name, 4 * (bytes), 4), VECTOR(lane, name, 8 * (bytes), 8),              \
+              VECTOR(lane, name, 16 * (bytes), 16)}
 
 static const Type vector_types[][5] = {
     VECTORS(TYPE_CHAR, char, 1),     VECTORS(TYPE_UCHAR, uchar, 1),   VECTORS(TYPE_SHORT, short, 2),
@@ -57,12 +65,12 @@ const Type *type_vector(const Type *element, unsigned width)
     if (width == 1) {
         return element;
     }
-    if (element->kind < TYPE_CHAR || element->kind > TYPE_DOUBLE) {
+    if (element->kind >= COUNT_OF(vector_types)) {
         return NULL;
     }
-    const Type *row = vector_types[element->kind - TYPE_CHAR];
+    const Type *row = vector_types[element->kind];
     for (size_t i = 0; i < COUNT_OF(vector_types[0]); i++) {
-        if (row[i].length == width) {
+        if (row[i].length == width && width > 0) {
             return &row[i];
         }
     }
@@ -295,6 +303,9 @@ unsigned type_part_count(const Type *type)
     if (type->kind == TYPE_IMAGE) {
         return 1 + sizeof(IrImageHeader) / sizeof(uint32_t);
     }
+    if (type_is_int128(type)) {
+        return 2;
+    }
     return type->kind == TYPE_VOID || type_is_aggregate(type) ? 0 : type_width(type);
 }
 
@@ -315,8 +326,13 @@ IrType type_part(const Type *type, unsigned index)
     case TYPE_IMAGE:
         return index == 0 ? IR_POINTER : IR_I32;
     default:
-        return ir_integer_type(8 * lane->size);
+        return ir_integer_type(8 * type_part_size(type));
     }
+}
+
+uint32_t type_part_size(const Type *type)
+{
+    return type_is_int128(type) ? sizeof(uint64_t) : type_lane(type)->size;
 }
 
 uint32_t type_part_offset(const Type *type, unsigned index)
@@ -324,5 +340,5 @@ uint32_t type_part_offset(const Type *type, unsigned index)
     if (type->kind == TYPE_IMAGE && index > 0) {
         return IR_IMAGE_HEADER_OFFSET + (index - 1) * (uint32_t)sizeof(uint32_t);
     }
-    return index * type_lane(type)->size;
+    return index * type_part_size(type);
 }

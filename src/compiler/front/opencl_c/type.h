@@ -18,6 +18,8 @@ typedef enum TypeKind {
     TYPE_UINT,
     TYPE_LONG,
     TYPE_ULONG,
+    TYPE_INT128, // long long
+    TYPE_UINT128,
     TYPE_HALF,
     TYPE_FLOAT,
     TYPE_DOUBLE,
@@ -141,11 +143,17 @@ static inline bool type_spaces_overlap(IrSpace a, IrSpace b)
 // A value that is no aggregate is a few IR scalars, its parts.
 unsigned type_part_count(const Type *type);
 IrType type_part(const Type *type, unsigned index);
+uint32_t type_part_size(const Type *type); // not of an image, whose parts differ
 uint32_t type_part_offset(const Type *type, unsigned index);
 
 static inline bool type_is_integer(const Type *type)
 {
-    return type->kind >= TYPE_BOOL && type->kind <= TYPE_ULONG;
+    return type->kind >= TYPE_BOOL && type->kind <= TYPE_UINT128;
+}
+
+static inline bool type_is_int128(const Type *type)
+{
+    return type->kind == TYPE_INT128 || type->kind == TYPE_UINT128;
 }
 
 static inline bool type_has_half_lanes(const Type *type)
@@ -161,7 +169,7 @@ static inline bool type_is_float(const Type *type)
 static inline bool type_is_signed(const Type *type)
 {
     return type->kind == TYPE_CHAR || type->kind == TYPE_SHORT || type->kind == TYPE_INT ||
-           type->kind == TYPE_LONG;
+           type->kind == TYPE_LONG || type->kind == TYPE_INT128;
 }
 
 static inline bool type_is_arithmetic(const Type *type)

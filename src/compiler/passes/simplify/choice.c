@@ -14,6 +14,9 @@ static Verdict compare_ranges(IrOp op, Range a, Range b)
         return are_apart ? (Verdict)(op == IR_NE) : OPEN;
     }
     if ((op == IR_ULT || op == IR_ULE) && (a.low < 0 || b.low < 0)) {
+        if (a.high < 0 && b.low >= 0) {
+            return NEVER;
+        }
         bool is_below_zero = op == IR_ULT && b.low == 0 && b.high == 0;
         bool is_from_zero = op == IR_ULE && a.low == 0 && a.high == 0;
         return is_below_zero || is_from_zero ? (Verdict)is_from_zero : OPEN;

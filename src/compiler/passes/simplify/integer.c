@@ -104,6 +104,25 @@ static IrInstr *simplify_mul(Simplifier *simplifier, IrInstr *a, IrInstr *b)
     return simplify_scaling(simplifier, a, b->bits);
 }
 
+// Above a product that cannot overflow there is only its sign.
+static IrInstr *simplify_high_product(Simplifier *simplifier, IrOp op, IrInstr *a, IrInstr *b)
+{
+    Range first = known_range(simplifier, a);
+    Range second = known_range(simplifier, b);
+    Range product = range_from_operands(
+        &(IrInstr){.op = IR_MUL, .type = a->type, .operands = (IrInstr *[]){a, b}}, first, second);
+    Range all = range_of_type(a->type);
+    bool may_overflow = product.low == all.low && product.high == all.high;
+    if (has_value(b, 0) || (op == IR_UMULHI && has_value(b, 1))) {
+        return make_constant(simplifier, a->type, 0);
+    }
+    if (may_overflow || (op == IR_UMULHI && (first.low < 0 || second.low < 0))) {
+        return NULL;
+    }
+    return make_binary_constant(simplifier, IR_ASHR, make_binary(simplifier, IR_MUL, a, b),
+                                ir_type_bits(a->type) - 1);
+}
+
 static IrInstr *simplify_right_shift(Simplifier *simplifier, IrOp op, IrInstr *a, uint64_t count)
 {
     unsigned width = ir_type_bits(a->type);
@@ -324,7 +343,7 @@ IrInstr *simplify_integer(Simplifier *simplifier, IrInstr *instr)
         return simplify_mul(simplifier, a, b);
     case IR_SMULHI:
     case IR_UMULHI:
-        return has_value(b, 0) ? b : NULL;
+        return simplify_high_product(simplifier, instr->op, a, b);
     case IR_SHL:
     case IR_LSHR:
     case IR_ASHR:

@@ -246,6 +246,29 @@ static bool points_to_missing_half(const Checker *checker, ExprList arguments)
     return false;
 }
 
+static bool points_to_int128(ExprList arguments)
+{
+    for (size_t i = 0; i < arguments.count; i++) {
+        const Type *type = arguments.items[i]->type;
+        if (type->kind == TYPE_POINTER && type_is_int128(type->element)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Whether any argument was a constant such as 1ULL.
+static bool shorten_constants(Checker *checker, ExprList arguments)
+{
+    bool has_changed = false;
+    for (size_t i = 0; i < arguments.count; i++) {
+        Expr *shorter = check_shorten_constant(checker, arguments.items[i]);
+        has_changed |= shorter != arguments.items[i];
+        arguments.items[i] = shorter;
+    }
+    return has_changed;
+}
+
 static bool has_half_overload(const Symbol *symbol)
 {
     while (symbol && !takes_half(symbol->type)) {
@@ -306,6 +329,14 @@ Expr *check_call(Checker *checker, Location location, Symbol *overloads, Symbol 
                            describe_call(&resolution, name));
     }
     Symbol *best = best_candidate(&resolution);
+    if ((!best || best->function->entry) && points_to_int128(arguments) && !checker->in_library) {
+        return check_error(checker, location,
+                           "'%s' points to a 128-bit integer; for 64 bits, write 'long' or 'ulong'",
+                           describe_call(&resolution, name));
+    }
+    if (!best && !overloads && shorten_constants(checker, arguments)) {
+        return check_call(checker, location, NULL, library, arguments);
+    }
     if (!best && points_to_missing_half(checker, arguments)) {
         return check_error(checker, location, "'%s' needs cl_khr_fp16",
                            describe_call(&resolution, name));

@@ -83,12 +83,17 @@ Expr *check_vector_literal(Checker *checker, Location location, const Type *type
 
 // In every lane. An integer is cut to the type's width.
 Expr *check_constant(Checker *checker, Location location, const Type *type, uint64_t bits);
+Expr *check_integer(Checker *checker, Location location, const Type *type, Int128 value);
+// A 128-bit constant that 64 bits can hold, as a long or ulong. Any other value is left as it is.
+Expr *check_shorten_constant(Checker *checker, Expr *value);
 // The constant that a new node comes to, or else the node.
 Expr *check_fold(Checker *checker, Expr *expr);
+Int128 constant_as_int128(const Expr *constant); // extended as its type says
 int64_t constant_as_int64(const Expr *constant);
+void constant_write(const Expr *constant, uint8_t *bytes); // as it lies in memory
 bool constant_is_null_pointer(const Expr *expr);
 // Reports an expression that is not an integer constant. `what` names its use.
-bool check_integer_constant(Checker *checker, Expr *expr, const char *what, int64_t *value);
+Expr *check_integer_constant(Checker *checker, Expr *expr, const char *what);
 
 typedef struct ConstantAddress {
     Symbol *base; // in the constant or global space, or NULL for a plain number

@@ -1,5 +1,7 @@
 // Folds each node whose operands are constants as it is built, so a constant expression is one
 // EXPR_CONSTANT and nothing walks a tree to evaluate it. The IR's evaluator does the arithmetic.
+#include <math.h>
+
 #include "compiler/front/opencl_c/arithmetic.h"
 #include "compiler/front/opencl_c/check/check.h"
 #include "compiler/front/opencl_c/half.h"
@@ -9,8 +11,7 @@ typedef uint64_t Lanes[VECTOR_WIDTH_LIMIT];
 
 static uint64_t lane_mask(const Type *type)
 {
-    const Type *lane = type_lane(type);
-    return lane->kind == TYPE_BOOL ? 1 : UINT64_MAX >> (64 - 8 * lane->size);
+    return type->kind == TYPE_BOOL ? 1 : UINT64_MAX >> (64 - 8 * type_part_size(type));
 }
 
 static Expr *from_lanes(Checker *checker, Location location, const Type *type, const Lanes lanes)
@@ -20,6 +21,7 @@ static Expr *from_lanes(Checker *checker, Location location, const Type *type, c
         expr->lanes = arena_copy(checker->arena, lanes, type->length * sizeof lanes[0]);
     } else {
         expr->bits = lanes[0];
+        expr->high_bits = type_is_int128(type) ? lanes[1] : 0;
     }
     return expr;
 }
@@ -28,18 +30,41 @@ Expr *check_constant(Checker *checker, Location location, const Type *type, uint
 {
     Lanes lanes;
     lanes[0] = bits & lane_mask(type);
+    lanes[1] = 0;
     for (unsigned i = 1; i < type_width(type); i++) {
         lanes[i] = lanes[0];
     }
     return from_lanes(checker, location, type, lanes);
 }
 
+Expr *check_integer(Checker *checker, Location location, const Type *type, Int128 value)
+{
+    Expr *constant = check_constant(checker, location, type, value.low);
+    constant->high_bits = type_is_int128(type) ? value.high : 0;
+    return constant;
+}
+
+Expr *check_shorten_constant(Checker *checker, Expr *value)
+{
+    if (value->kind != EXPR_CONSTANT || !type_is_int128(value->type)) {
+        return value;
+    }
+    Int128 bits = constant_as_int128(value);
+    bool is_signed = type_is_signed(value->type) && int128_equal(bits, int128_wrap(bits, 64, true));
+    return is_signed || bits.high == 0
+               ? check_convert(checker, value, type_integer(sizeof(int64_t), is_signed))
+               : value;
+}
+
+Int128 constant_as_int128(const Expr *constant)
+{
+    return int128_wrap((Int128){constant->bits, constant->high_bits}, 8 * constant->type->size,
+                       type_is_signed(constant->type));
+}
+
 int64_t constant_as_int64(const Expr *constant)
 {
-    if (type_is_signed(constant->type)) {
-        return ir_sign_extend(type_part(constant->type, 0), constant->bits);
-    }
-    return (int64_t)constant->bits;
+    return (int64_t)constant_as_int128(constant).low;
 }
 
 bool constant_is_null_pointer(const Expr *expr)
@@ -48,21 +73,16 @@ bool constant_is_null_pointer(const Expr *expr)
     bool is_void_pointer = type->kind == TYPE_POINTER && type->element->kind == TYPE_VOID &&
                            type_space_includes(type->element->qualifiers.space, IR_PRIVATE);
     return expr->kind == EXPR_CONSTANT && (type_is_integer(type) || is_void_pointer) &&
-           expr->bits == 0;
+           (expr->bits | expr->high_bits) == 0;
 }
 
-bool check_integer_constant(Checker *checker, Expr *expr, const char *what, int64_t *value)
+Expr *check_integer_constant(Checker *checker, Expr *expr, const char *what)
 {
     expr = check_value(checker, expr);
-    if (expr->kind == EXPR_CONSTANT && type_is_integer(expr->type)) {
-        *value = constant_as_int64(expr);
-        return true;
+    if (expr_failed(expr) || (expr->kind == EXPR_CONSTANT && type_is_integer(expr->type))) {
+        return expr;
     }
-    if (!expr_failed(expr)) {
-        check_error(checker, expr->location, "%s must be an integer constant", what);
-    }
-    *value = 0;
-    return false;
+    return check_error(checker, expr->location, "%s must be an integer constant", what);
 }
 
 bool constant_address(const Expr *pointer, ConstantAddress *address)
@@ -139,28 +159,93 @@ static uint64_t convert_lane(uint64_t bits, const Type *from, const Type *to)
     return evaluate(arithmetic_conversion(from, to), target, source, bits, 0);
 }
 
+// Only the leading 64 bits matter, if the lowest of them also says whether any others are set.
+static uint64_t int128_to_float(Int128 value, bool is_signed, const Type *to)
+{
+    bool is_negative = is_signed && int128_is_negative(value);
+    Int128 size = is_negative ? int128_negate(value) : value;
+    unsigned dropped = MAX(int128_bit_length(size), 64) - 64;
+    Int128 leading = int128_shift_right(size, dropped, false);
+    leading.low |= !int128_equal(int128_shift_left(leading, dropped), size);
+    const Type *wide = type_basic(TYPE_DOUBLE);
+    double rounded = ir_float_value(
+        IR_F64, convert_lane(convert_lane(leading.low, type_basic(TYPE_ULONG), to), to, wide));
+    return convert_lane(
+        ir_float_bits(IR_F64, ldexp(is_negative ? -rounded : rounded, (int)dropped)), wide, to);
+}
+
+// It saturates, and NaN gives 0, as for the narrower types.
+static Int128 int128_from_float(double value, bool is_signed)
+{
+    if (isnan(value) || (value < 0 && !is_signed)) {
+        return (Int128){0};
+    }
+    double size = fabs(value);
+    if (size >= ldexp(1, 128 - is_signed)) {
+        Int128 largest = {UINT64_MAX, UINT64_MAX >> is_signed};
+        return int128_add(largest, int128_from_unsigned(value < 0));
+    }
+    Int128 whole = {(uint64_t)fmod(size, 0x1p64), (uint64_t)(size * 0x1p-64)};
+    return value < 0 ? int128_negate(whole) : whole;
+}
+
+static void set_int128(Lanes lanes, Int128 value)
+{
+    lanes[0] = value.low;
+    lanes[1] = value.high;
+}
+
+static Int128 convert_to_int128(const Expr *constant, bool is_signed)
+{
+    if (!type_is_float(constant->type)) {
+        return constant_as_int128(constant);
+    }
+    uint64_t bits = convert_lane(constant->bits, constant->type, type_basic(TYPE_DOUBLE));
+    return int128_from_float(ir_float_value(IR_F64, bits), is_signed);
+}
+
+static uint64_t convert_from_int128(const Expr *constant, const Type *to)
+{
+    Int128 value = constant_as_int128(constant);
+    if (type_is_float(to)) {
+        return int128_to_float(value, type_is_signed(constant->type), to);
+    }
+    return to->kind == TYPE_BOOL ? !int128_is_zero(value) : value.low & lane_mask(to);
+}
+
 static bool fold_convert(const Expr *expr, Lanes lanes)
 {
     const Expr *operand = expr->left;
     if (expr->type->kind == TYPE_VOID || (expr->type->kind == TYPE_POINTER && operand->bits != 0)) {
         return false;
     }
+    if (type_is_int128(expr->type)) {
+        set_int128(lanes, convert_to_int128(operand, type_is_signed(expr->type)));
+        return true;
+    }
+    const Type *to = type_lane(expr->type);
     for (unsigned i = 0; i < type_width(expr->type); i++) {
-        lanes[i] =
-            convert_lane(expr_lane(operand, i), type_lane(operand->type), type_lane(expr->type));
+        lanes[i] = type_is_int128(operand->type)
+                       ? convert_from_int128(operand, to)
+                       : convert_lane(expr_lane(operand, i), type_lane(operand->type), to);
     }
     return true;
+}
+
+void constant_write(const Expr *constant, uint8_t *bytes)
+{
+    uint32_t size = type_part_size(constant->type);
+    for (uint32_t i = 0; i < size * type_part_count(constant->type); i++) {
+        bytes[i] = (uint8_t)(expr_part(constant, i / size) >> (8 * (i % size)));
+    }
 }
 
 static bool fold_reinterpret(const Expr *expr, Lanes lanes)
 {
     uint8_t bytes[sizeof(Lanes)] = {0};
-    unsigned from_size = type_lane(expr->left->type)->size;
-    for (unsigned i = 0; i < from_size * type_width(expr->left->type); i++) {
-        bytes[i] = (uint8_t)(expr_lane(expr->left, i / from_size) >> (8 * (i % from_size)));
-    }
-    unsigned to_size = type_lane(expr->type)->size;
-    for (unsigned i = 0; i < to_size * type_width(expr->type); i++) {
+    constant_write(expr->left, bytes);
+    unsigned to_size = type_part_size(expr->type);
+    for (unsigned i = 0; i < to_size * type_part_count(expr->type); i++) {
         lanes[i / to_size] |= (uint64_t)bytes[i] << (8 * (i % to_size));
     }
     return expr->type->kind != TYPE_POINTER;
@@ -168,12 +253,27 @@ static bool fold_reinterpret(const Expr *expr, Lanes lanes)
 
 static bool fold_negate(const Expr *expr, Lanes lanes)
 {
+    if (type_is_int128(expr->type)) {
+        set_int128(lanes, int128_negate(constant_as_int128(expr->left)));
+        return true;
+    }
     IrType type = type_part(expr->type, 0);
     for (unsigned i = 0; i < type_width(expr->type); i++) {
         uint64_t bits = expr_lane(expr->left, i);
         lanes[i] = type_is_float(type_lane(expr->type)) ? bits ^ (lane_mask(expr->type) / 2 + 1)
                                                         : evaluate(IR_SUB, type, type, 0, bits);
     }
+    return true;
+}
+
+static bool fold_int128_binary(const Expr *expr, Lanes lanes)
+{
+    Int128 right = constant_as_int128(expr->right);
+    if ((expr->op == '/' || expr->op == '%') && int128_is_zero(right)) {
+        return false;
+    }
+    set_int128(lanes, arithmetic_on_int128(expr->op, type_is_signed(expr->left->type),
+                                           constant_as_int128(expr->left), right));
     return true;
 }
 
@@ -248,7 +348,8 @@ static bool fold_lanes(const Expr *expr, Lanes lanes)
     case EXPR_NEGATE:
         return fold_negate(expr, lanes);
     case EXPR_BINARY:
-        return fold_binary(expr, lanes);
+        return type_is_int128(expr->left->type) ? fold_int128_binary(expr, lanes)
+                                                : fold_binary(expr, lanes);
     case EXPR_SELECT:
         return fold_select(expr, lanes);
     case EXPR_SWIZZLE:

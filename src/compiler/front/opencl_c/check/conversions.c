@@ -304,6 +304,9 @@ Expr *check_reinterpret(Checker *checker, Location location, const Type *type, E
     if (check_lacks_half(checker, type)) {
         return check_error(checker, location, "reinterpreting as 'half' needs cl_khr_fp16");
     }
+    if (value->type->size != type->size) {
+        value = check_shorten_constant(checker, value);
+    }
     if (!has_plain_bits(value->type) || !has_plain_bits(type) || value->type->size != type->size) {
         return check_error(
             checker, location,

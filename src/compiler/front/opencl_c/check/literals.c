@@ -6,19 +6,19 @@
 #include "compiler/front/opencl_c/half.h"
 #include "compiler/front/opencl_c/literal.h"
 
-static TypeKind integer_kind(const NumberLiteral *number)
+// The first type that the suffix allows and that holds the value.
+static const Type *integer_type(const NumberLiteral *number)
 {
-    bool may_be_signed = !number->has_unsigned_suffix;
-    bool may_be_unsigned = number->has_unsigned_suffix || !number->is_decimal;
-    if (number->long_suffixes == 0) {
-        if (may_be_signed && number->integer <= INT32_MAX) {
-            return TYPE_INT;
+    unsigned length = int128_bit_length(number->integer);
+    for (unsigned size = 4U << number->long_suffixes; size <= sizeof(Int128); size *= 2) {
+        if (!number->has_unsigned_suffix && length < 8 * size) {
+            return type_integer(size, true);
         }
-        if (may_be_unsigned && number->integer <= UINT32_MAX) {
-            return TYPE_UINT;
+        if ((number->has_unsigned_suffix || !number->is_decimal) && length <= 8 * size) {
+            return type_integer(size, false);
         }
     }
-    return may_be_signed && number->integer <= INT64_MAX ? TYPE_LONG : TYPE_ULONG;
+    return type_basic(TYPE_UINT128);
 }
 
 static Expr *float_literal(Checker *checker, Location location, const NumberLiteral *number)
@@ -28,6 +28,9 @@ static Expr *float_literal(Checker *checker, Location location, const NumberLite
         return check_lacks_half(checker, half)
                    ? check_error(checker, location, "a half constant needs cl_khr_fp16")
                    : check_constant(checker, location, half, half_bits(number->real));
+    }
+    if (number->float_suffix == 'l') {
+        check_warning(checker, location, "there is no 'long double', so the suffix L is ignored");
     }
     bool wants_single = checker->options->single_precision_constant || !checker->has_fp64;
     if (number->float_suffix == 'f' || (wants_single && !checker->in_library)) {
@@ -52,8 +55,7 @@ Expr *check_number(Checker *checker, const Token *token)
     if (number.is_float) {
         return float_literal(checker, token->location, &number);
     }
-    return check_constant(checker, token->location, type_basic(integer_kind(&number)),
-                          number.integer);
+    return check_integer(checker, token->location, integer_type(&number), number.integer);
 }
 
 Expr *check_string(Checker *checker, Location location, const Text *bytes)

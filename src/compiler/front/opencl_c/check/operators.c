@@ -67,7 +67,7 @@ static Expr *complement(Checker *checker, Location location, Expr *value)
 {
     const Type *type = plain_type(value->type);
     return operation(checker, location, '^', type, value,
-                     check_constant(checker, location, type, UINT64_MAX));
+                     check_constant(checker, location, type_basic(TYPE_INT), UINT64_MAX));
 }
 
 Expr *check_unary(Checker *checker, Location location, unsigned op, Expr *operand)
@@ -99,8 +99,7 @@ Expr *check_unary(Checker *checker, Location location, unsigned op, Expr *operan
 }
 
 // The type in which two arithmetic scalars or vectors meet. NULL, after a report, if they do not.
-static const Type *meeting_type(Checker *checker, Location location, const Expr *left,
-                                const Expr *right)
+static const Type *meeting_type(Checker *checker, Location location, Expr *left, Expr *right)
 {
     const Type *a = left->type;
     const Type *b = right->type;
@@ -116,8 +115,8 @@ static const Type *meeting_type(Checker *checker, Location location, const Expr 
         return NULL;
     }
     const Expr *vector = a->kind == TYPE_VECTOR ? left : right;
-    const Expr *scalar = a->kind == TYPE_VECTOR ? right : left;
-    if (scalar->type->kind > vector->type->element->kind) {
+    Expr *scalar = a->kind == TYPE_VECTOR ? right : left;
+    if (check_shorten_constant(checker, scalar)->type->kind > vector->type->element->kind) {
         check_error(checker, location, "the scalar type '%s' outranks the elements of '%s'",
                     value_type_name(checker, scalar), value_type_name(checker, vector));
         return NULL;
@@ -320,7 +319,7 @@ static const Type *common_pointer(Checker *checker, Location location, const Exp
     return check_pointer_to(checker, type_qualified(checker->arena, target, added));
 }
 
-static const Type *branch_type(Checker *checker, Location location, const Expr *a, const Expr *b)
+static const Type *branch_type(Checker *checker, Location location, Expr *a, Expr *b)
 {
     if (type_is_arithmetic(type_lane(a->type)) && type_is_arithmetic(type_lane(b->type))) {
         return meeting_type(checker, location, a, b);
@@ -351,7 +350,9 @@ static Expr *vector_select(Checker *checker, Location location, Expr *condition,
     }
     if (type_is_arithmetic(type)) {
         // Two scalars are not promoted here.
-        type = type_vector(type_basic(MAX(then->type->kind, otherwise->type->kind)), mask->length);
+        TypeKind kind = MAX(check_shorten_constant(checker, then)->type->kind,
+                            check_shorten_constant(checker, otherwise)->type->kind);
+        type = type_vector(type_basic(kind), mask->length);
     }
     if (!type_is_integer(mask->element) || !type || type_width(type) != mask->length ||
         type->size != mask->size) {

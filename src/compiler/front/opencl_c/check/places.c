@@ -6,7 +6,7 @@
 Expr *check_symbol(Checker *checker, Location location, Symbol *symbol)
 {
     if (symbol->kind == SYMBOL_ENUMERATOR) {
-        return check_constant(checker, location, symbol->type, symbol->constant->bits);
+        return check_integer(checker, location, symbol->type, constant_as_int128(symbol->constant));
     }
     Expr *expr = check_node(checker, EXPR_VARIABLE, symbol->type, location, NULL, NULL);
     expr->symbol = symbol;

@@ -107,7 +107,7 @@ static void put_number(Printing *printing, Expr *value)
     PrintfKind kind = type_is_signed(type) ? PRINTF_SIGNED : PRINTF_UNSIGNED;
     put_word(printing, number(printing, printf_tag(type_is_float(type) ? PRINTF_FLOAT : kind,
                                                    type->size, type_width(value->type))));
-    const Type *words = type_vector(type_basic(TYPE_UINT), type->size == 8 ? 2 : 1);
+    const Type *words = type_vector(type_basic(TYPE_UINT), MAX(type->size / 4, 1));
     for (unsigned lane = 0; lane < type_width(value->type); lane++) {
         Expr *bits = check_reinterpret(checker, printing->location, words,
                                        check_promote(checker, lane_of(printing, value, lane)));

@@ -1,5 +1,5 @@
-// Calls and primitives. Vectors are passed as their scalars. Structs, and vector results, go
-// through private memory that the caller owns.
+// Calls and primitives. Vectors are passed as their scalars. Structs, and results of several
+// parts, go through private memory that the caller owns.
 #include "compiler/front/opencl_c/lower/lowering.h"
 
 static ValueParts *lower_arguments(Lowering *lowering, const Expr *expr)
@@ -21,21 +21,41 @@ static ValueParts *lower_arguments(Lowering *lowering, const Expr *expr)
 }
 
 // `result` is where the result goes, if it goes through memory.
-static IrInstr *call_with_parts(Lowering *lowering, const Expr *expr, IrInstr *result)
+static IrInstr *call_with_parts(Lowering *lowering, Symbol *function, const ValueParts *arguments,
+                                size_t argument_count, IrInstr *result)
 {
-    const ValueParts *values = lower_arguments(lowering, expr);
-    IrFunction *callee = lower_function_reference(lowering, expr->call->function);
+    IrFunction *callee = lower_function_reference(lowering, function);
     ValueParts operands = value_create(lowering, (unsigned)callee->parameters.count);
     unsigned count = 0;
     if (result) {
         operands.parts[count++] = result;
     }
-    for (size_t i = 0; i < expr->call->arguments.count; i++) {
-        for (unsigned part = 0; part < values[i].count; part++) {
-            operands.parts[count++] = values[i].parts[part];
+    for (size_t i = 0; i < argument_count; i++) {
+        for (unsigned part = 0; part < arguments[i].count; part++) {
+            operands.parts[count++] = arguments[i].parts[part];
         }
     }
     return ir_call(&lowering->builder, callee, operands.parts);
+}
+
+static ValueParts call_for_value(Lowering *lowering, Symbol *function, const ValueParts *arguments,
+                                 size_t count)
+{
+    const Type *type = function->type->element;
+    if (lower_returns_in_memory(type)) {
+        Site result = lower_temporary(lowering, type);
+        call_with_parts(lowering, function, arguments, count, result.base);
+        return lower_load(lowering, result, type);
+    }
+    IrInstr *call = call_with_parts(lowering, function, arguments, count, NULL);
+    return type->kind == TYPE_VOID ? (ValueParts){0} : value_of(lowering, call);
+}
+
+ValueParts lower_library_call(Lowering *lowering, const char *name, const ValueParts *arguments,
+                              size_t count)
+{
+    return call_for_value(lowering, parse_library_function(lowering->parser, name), arguments,
+                          count);
 }
 
 static ValueParts call_for_each_lane(Lowering *lowering, const Expr *expr)
@@ -56,20 +76,19 @@ static ValueParts call_for_each_lane(Lowering *lowering, const Expr *expr)
 Site lower_call_in_memory(Lowering *lowering, const Expr *expr)
 {
     Site result = lower_temporary(lowering, expr->type);
-    call_with_parts(lowering, expr, result.base);
+    call_with_parts(lowering, expr->call->function, lower_arguments(lowering, expr),
+                    expr->call->arguments.count, result.base);
     return result;
 }
 
 ValueParts lower_call(Lowering *lowering, const Expr *expr)
 {
-    if (lower_returns_in_memory(expr->call->function->type->element)) {
-        return lower_load(lowering, lower_call_in_memory(lowering, expr), expr->type);
-    }
-    if (expr->type->kind == TYPE_VECTOR) {
+    const Call *call = expr->call;
+    if (type_width(expr->type) > type_width(call->function->type->element)) {
         return call_for_each_lane(lowering, expr);
     }
-    IrInstr *call = call_with_parts(lowering, expr, NULL);
-    return expr->type->kind == TYPE_VOID ? (ValueParts){0} : value_of(lowering, call);
+    return call_for_value(lowering, call->function, lower_arguments(lowering, expr),
+                          call->arguments.count);
 }
 
 ValueParts lower_intrinsic(Lowering *lowering, const Expr *expr)

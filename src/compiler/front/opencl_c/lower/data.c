@@ -9,24 +9,16 @@ enum {
     TABLE_SIZE_LIMIT = 1 << 20,
 };
 
-static void write_constant(uint8_t *bytes, const Expr *constant)
-{
-    uint32_t size = type_lane(constant->type)->size;
-    for (uint32_t i = 0; i < size * type_width(constant->type); i++) {
-        bytes[i] = (uint8_t)(expr_lane(constant, i / size) >> (8 * (i % size)));
-    }
-}
-
 static void write_item(Lowering *lowering, IrVariable *variable, uint8_t *bytes, bool *is_settled,
                        const InitializerItem *item)
 {
     uint8_t own[VECTOR_WIDTH_LIMIT * sizeof(uint64_t)] = {0};
     ConstantAddress address;
     if (item->value && item->value->kind == EXPR_CONSTANT) {
-        write_constant(own, item->value);
+        constant_write(item->value, own);
     } else if (item->value && constant_address(item->value, &address)) {
         if (!address.base) {
-            write_constant(own, &(Expr){.type = item->type, .bits = (uint64_t)address.offset});
+            constant_write(&(Expr){.type = item->type, .bits = (uint64_t)address.offset}, own);
         } else if (!is_settled[item->offset]) {
             IrRelocation relocation = {
                 item->offset, lower_variable_reference(lowering, address.base), address.offset};

@@ -74,7 +74,7 @@ static void read_object(Lowering *lowering, Site target, const Type *type, uint3
         read_run(lowering, target, type->element, size, offset);
     } else if (type->kind == TYPE_UNION) {
         read_run(lowering, target, type_basic(size % 4 ? TYPE_UCHAR : TYPE_UINT), size, offset);
-    } else if (offset % type_lane(type)->size != 0) {
+    } else if (offset % type_part_size(type) != 0) {
         read_run(lowering, target, type_basic(TYPE_UCHAR), size, offset);
     } else if (type->kind == TYPE_POINTER) {
         // As an integer, since a pointer `argument` counts as an object of its own.

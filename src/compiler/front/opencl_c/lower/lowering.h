@@ -100,10 +100,22 @@ ValueParts lower_reinterpret(Lowering *lowering, ValueParts value, const Type *f
 ValueParts lower_negate(Lowering *lowering, ValueParts value, const Type *type);
 ValueParts lower_binary(Lowering *lowering, const Expr *expr, ValueParts left, ValueParts right);
 
+// int128.c
+
+// `op` names the operation as the IR would, though the IR has no type so wide.
+ValueParts lower_int128_operation(Lowering *lowering, IrOp op, const Type *type, ValueParts a,
+                                  ValueParts b);
+ValueParts lower_int128_negate(Lowering *lowering, ValueParts value, const Type *type);
+ValueParts lower_int128_convert(Lowering *lowering, ValueParts value, const Type *from,
+                                const Type *to);
+
 // calls.c
 
 ValueParts lower_call(Lowering *lowering, const Expr *expr);
 Site lower_call_in_memory(Lowering *lowering, const Expr *expr);
+// Of a built-in function that has one overload.
+ValueParts lower_library_call(Lowering *lowering, const char *name, const ValueParts *arguments,
+                              size_t count);
 ValueParts lower_intrinsic(Lowering *lowering, const Expr *expr);
 
 // statements.c

@@ -51,7 +51,7 @@ void lower_locate(Lowering *lowering, Location location)
 
 bool lower_returns_in_memory(const Type *result)
 {
-    return result->kind == TYPE_VECTOR || type_is_record(result);
+    return type_part_count(result) > 1 || type_is_record(result);
 }
 
 // Spells a type without its typedef names, which may differ from one program to the next.
@@ -65,6 +65,8 @@ static void append_signature(Text *name, const Type *type)
     }
     if (type_is_record(type)) {
         text_append(name, type->record->name ? type->record->name->text : "");
+    } else if (type_is_int128(type)) {
+        text_append(name, type_is_signed(type) ? "int128" : "uint128");
     } else if (type->kind == TYPE_IMAGE) {
         text_printf(name, "image%u_%u", type->image_kind, type->access);
     } else {

@@ -4,10 +4,10 @@
 
 ValueParts lower_constant(Lowering *lowering, const Expr *constant)
 {
-    ValueParts value = value_create(lowering, type_width(constant->type));
+    ValueParts value = value_create(lowering, type_part_count(constant->type));
     for (unsigned i = 0; i < value.count; i++) {
         value.parts[i] = ir_constant(lowering->builder.function, type_part(constant->type, 0),
-                                     expr_lane(constant, i));
+                                     expr_part(constant, i));
     }
     return value;
 }
@@ -40,8 +40,7 @@ static IrInstr *convert_part(IrBuilder *builder, IrInstr *part, const Type *from
 
 static IrInstr *call_library(Lowering *lowering, const char *name, IrInstr *operand)
 {
-    Symbol *function = parse_library_function(lowering->parser, name);
-    return ir_call(&lowering->builder, lower_function_reference(lowering, function), &operand);
+    return lower_library_call(lowering, name, &(ValueParts){&operand, 1}, 1).parts[0];
 }
 
 // A half is kept as its bits, and passes through float on its way to or from any other type.
@@ -68,6 +67,9 @@ ValueParts lower_convert(Lowering *lowering, ValueParts value, const Type *from,
     }
     if (to->kind == TYPE_IMAGE) {
         return value;
+    }
+    if (type_is_int128(from) || type_is_int128(to)) {
+        return lower_int128_convert(lowering, value, from, to);
     }
     ValueParts result = value_create(lowering, type_width(to));
     for (unsigned i = 0; i < result.count; i++) {
@@ -107,9 +109,9 @@ static IrInstr *bits_at(IrBuilder *builder, ValueParts value, unsigned part_size
 ValueParts lower_reinterpret(Lowering *lowering, ValueParts value, const Type *from, const Type *to)
 {
     IrBuilder *builder = &lowering->builder;
-    unsigned size = type_lane(to)->size;
-    unsigned part_size = type_lane(from)->size;
-    ValueParts result = value_create(lowering, type_width(to));
+    unsigned size = type_part_size(to);
+    unsigned part_size = type_part_size(from);
+    ValueParts result = value_create(lowering, type_part_count(to));
     for (unsigned i = 0; i < result.count; i++) {
         IrInstr *bits = size == part_size && i < value.count
                             ? value.parts[i]
@@ -121,6 +123,9 @@ ValueParts lower_reinterpret(Lowering *lowering, ValueParts value, const Type *f
 
 ValueParts lower_negate(Lowering *lowering, ValueParts value, const Type *type)
 {
+    if (type_is_int128(type)) {
+        return lower_int128_negate(lowering, value, type);
+    }
     IrBuilder *builder = &lowering->builder;
     ValueParts result = value_create(lowering, value.count);
     for (unsigned i = 0; i < value.count; i++) {
@@ -173,6 +178,11 @@ ValueParts lower_binary(Lowering *lowering, const Expr *expr, ValueParts left, V
         return value_of(lowering, ir_binary(builder, IR_OFFSET, left.parts[0], right.parts[0]));
     }
     Operation operation = arithmetic_operation(expr->op, type_lane(expr->left->type));
+    if (type_is_int128(expr->left->type)) {
+        return lower_int128_operation(lowering, operation.op, expr->left->type,
+                                      operation.swaps_operands ? right : left,
+                                      operation.swaps_operands ? left : right);
+    }
     bool contracts = expr->may_contract && (operation.op == IR_FADD || operation.op == IR_FSUB) &&
                      (is_product(expr->left) || is_product(expr->right));
     ValueParts result = value_create(lowering, left.count);

@@ -128,37 +128,41 @@ static IrInstr *either(Lowering *lowering, IrInstr *a, IrInstr *b)
     return a ? ir_binary(&lowering->builder, IR_OR, a, b) : b;
 }
 
-static IrInstr *matches_values(Lowering *lowering, const Stmt *owner, const Stmt *label,
-                               IrInstr *selector)
+// Whether the selector stands in this relation to the constant.
+static IrInstr *compare(Lowering *lowering, ValueParts selector, unsigned op, const Expr *constant)
 {
-    IrBuilder *builder = &lowering->builder;
-    IrInstr *low = ir_constant(builder->function, selector->type, label->low);
+    Expr operand = {.type = constant->type};
+    Expr test = {.kind = EXPR_BINARY, .op = op, .type = type_basic(TYPE_BOOL), .left = &operand};
+    return lower_binary(lowering, &test, selector, lower_constant(lowering, constant)).parts[0];
+}
+
+static IrInstr *matches_values(Lowering *lowering, const Stmt *label, ValueParts selector)
+{
     if (label->low == label->high) {
-        return ir_binary(builder, IR_EQ, selector, low);
+        return compare(lowering, selector, TOKEN_EQUAL, label->low);
     }
-    IrInstr *high = ir_constant(builder->function, selector->type, label->high);
-    IrOp at_most = type_is_signed(owner->value->type) ? IR_SLE : IR_ULE;
-    IrInstr *is_above = ir_binary(builder, at_most, low, selector);
-    return ir_binary(builder, IR_AND, is_above, ir_binary(builder, at_most, selector, high));
+    IrInstr *is_above = compare(lowering, selector, TOKEN_GREATER_EQUAL, label->low);
+    IrInstr *is_below = compare(lowering, selector, TOKEN_LESS_EQUAL, label->high);
+    return ir_binary(&lowering->builder, IR_AND, is_above, is_below);
 }
 
 static IrInstr *matches_case(Lowering *lowering, const Stmt *owner, const Stmt *label,
-                             IrInstr *selector)
+                             ValueParts selector)
 {
     if (!label->is_default) {
-        return matches_values(lowering, owner, label, selector);
+        return matches_values(lowering, label, selector);
     }
     IrInstr *any = NULL;
     for (const Stmt *other = owner->cases; other; other = other->next_case) {
         if (!other->is_default) {
-            any = either(lowering, any, matches_values(lowering, owner, other, selector));
+            any = either(lowering, any, matches_values(lowering, other, selector));
         }
     }
     return any ? ir_not(&lowering->builder, any) : ir_bool(&lowering->builder, true);
 }
 
 // Each run of statements goes in an `if` of its own, entered by its cases or by falling through.
-static void lower_plain_switch(Lowering *lowering, Stmt *owner, IrInstr *selector)
+static void lower_plain_switch(Lowering *lowering, Stmt *owner, ValueParts selector)
 {
     Stmt *statement = owner->body->body;
     while (statement && statement->kind != STMT_CASE) {
@@ -182,7 +186,7 @@ static void lower_plain_switch(Lowering *lowering, Stmt *owner, IrInstr *selecto
     }
 }
 
-static void lower_jumping_switch(Lowering *lowering, Stmt *owner, IrInstr *selector)
+static void lower_jumping_switch(Lowering *lowering, Stmt *owner, ValueParts selector)
 {
     Label *otherwise = owner->label;
     for (const Stmt *label = owner->cases; label; label = label->next_case) {
@@ -190,7 +194,7 @@ static void lower_jumping_switch(Lowering *lowering, Stmt *owner, IrInstr *selec
             otherwise = label->label;
             continue;
         }
-        IrInstr *matches = matches_values(lowering, owner, label, selector);
+        IrInstr *matches = matches_values(lowering, label, selector);
         IrBuilder outside = lower_enter(lowering, ir_if(&lowering->builder, matches), IR_THEN);
         emit_jump_op(lowering, IR_GOTO, label->label);
         lower_leave(lowering, outside);
@@ -201,7 +205,7 @@ static void lower_jumping_switch(Lowering *lowering, Stmt *owner, IrInstr *selec
 
 static void lower_switch(Lowering *lowering, Stmt *statement)
 {
-    IrInstr *selector = lower_scalar(lowering, statement->value);
+    ValueParts selector = lower_value(lowering, statement->value);
     if (statement->has_labels) {
         lower_jumping_switch(lowering, statement, selector);
     } else {

@@ -49,7 +49,7 @@ static uint32_t parse_count(Parser *parser, const char *what)
 {
     Location location = parser_location(parser);
     int64_t value = 0;
-    if (!parse_integer_constant(parser, what, &value)) {
+    if (!parse_int64(parser, what, &value)) {
         return 1;
     }
     if (value < 1 || value > INT32_MAX) {
@@ -219,7 +219,7 @@ static uint32_t parse_unroll_pragma(Parser *parser)
         return UINT32_MAX;
     }
     int64_t count = 0;
-    parse_integer_constant(parser, "an unroll count", &count);
+    parse_int64(parser, "an unroll count", &count);
     return (uint32_t)MIN(MAX(count, 1), INT32_MAX);
 }
 

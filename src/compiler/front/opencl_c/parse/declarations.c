@@ -12,7 +12,7 @@ void parse_static_assertion(Parser *parser)
     Location location = parser_advance(parser)->location;
     parser_expect(parser, '(');
     int64_t holds = 0;
-    bool is_constant = parse_integer_constant(parser, "what is asserted", &holds);
+    bool is_constant = parse_int64(parser, "what is asserted", &holds);
     Text message = {.arena = parser->arena};
     if (parser_accept(parser, ',')) {
         text_append(&message, ": ");

@@ -113,7 +113,7 @@ static Derivation *parse_array_suffix(Parser *parser)
     }
     derivation->is_unsized = parser_at(parser, ']');
     if (!derivation->is_unsized) {
-        parse_integer_constant(parser, "an array's length", &derivation->length);
+        parse_int64(parser, "an array's length", &derivation->length);
     }
     parser_expect(parser, ']');
     return derivation;

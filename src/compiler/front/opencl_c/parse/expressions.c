@@ -435,7 +435,22 @@ Expr *parse_expression(Parser *parser)
     return expr;
 }
 
-bool parse_integer_constant(Parser *parser, const char *what, int64_t *value)
+Expr *parse_integer_constant(Parser *parser, const char *what)
 {
-    return check_integer_constant(parser->checker, parse_conditional(parser), what, value);
+    return check_integer_constant(parser->checker, parse_conditional(parser), what);
+}
+
+bool parse_int64(Parser *parser, const char *what, int64_t *value)
+{
+    const Expr *constant = parse_integer_constant(parser, what);
+    *value = 0;
+    if (expr_failed(constant)) {
+        return false;
+    }
+    Int128 exact = constant_as_int128(constant);
+    bool is_negative = type_is_signed(constant->type) && int128_is_negative(exact);
+    bool fits = int128_equal(exact, int128_wrap(exact, 64, true)) &&
+                int128_is_negative(exact) == is_negative;
+    *value = fits ? (int64_t)exact.low : is_negative ? INT64_MIN : INT64_MAX;
+    return true;
 }

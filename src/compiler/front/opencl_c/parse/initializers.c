@@ -152,7 +152,7 @@ static Position *parse_index_designator(Filling *filling, Position *position)
     Parser *parser = filling->parser;
     Location location = parser_advance(parser)->location;
     int64_t index = 0;
-    bool is_constant = parse_integer_constant(parser, "a designator", &index);
+    bool is_constant = parse_int64(parser, "a designator", &index);
     parser_expect(parser, ']');
     if (!is_constant || !position) {
         return NULL;

@@ -234,7 +234,10 @@ Expr *parse_statement_expression(Parser *parser);
 
 Expr *parse_expression(Parser *parser);
 Expr *parse_assignment(Parser *parser);
-bool parse_integer_constant(Parser *parser, const char *what, int64_t *value);
+// `what` names the constant's use, for an error.
+Expr *parse_integer_constant(Parser *parser, const char *what);
+// The same as a number, which saturates. After an error it is 0, and the result is false.
+bool parse_int64(Parser *parser, const char *what, int64_t *value);
 ExprList parse_arguments(Parser *parser); // after the opening parenthesis
 
 // builtin_calls.c

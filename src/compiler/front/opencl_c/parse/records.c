@@ -224,7 +224,7 @@ static int64_t parse_enumerator(Parser *parser, int64_t value)
     Name *name = parser_expect_name(parser);
     parse_attributes(parser, &(Attributes){0});
     if (parser_accept(parser, '=')) {
-        parse_integer_constant(parser, "an enumerator's value", &value);
+        parse_int64(parser, "an enumerator's value", &value);
     }
     if (!name) {
         return value;

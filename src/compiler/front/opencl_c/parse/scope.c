@@ -146,8 +146,9 @@ static Symbol *library_symbol(Parser *parser, Name *name, bool is_for_program)
     if (!known) {
         known = ARENA_NEW(parser->arena, LibraryName);
         map_put(parser->arena, &parser->library, &name, sizeof name, known);
-        known->is_hidden =
-            strncmp(name->text, "__", 2) == 0 || check_lacks_name(parser->checker, name->text);
+        bool is_helper = strncmp(name->text, "__", 2) == 0 &&
+                         !parser_named_type(parser, name->text, name->length);
+        known->is_hidden = is_helper || check_lacks_name(parser->checker, name->text);
     }
     if (is_for_program && known->is_hidden) {
         return NULL;

@@ -203,24 +203,22 @@ static void parse_switch(Parser *parser, StmtList *list)
     function->label_count -= state.case_count;
 }
 
-static uint64_t parse_case_value(Parser *parser, const Switch *state)
+static const Expr *parse_case_value(Parser *parser, const Switch *state)
 {
-    int64_t value = 0;
-    parse_integer_constant(parser, "a case", &value);
-    const Type *type = state ? state->statement->value->type : type_basic(TYPE_LONG);
-    return check_constant(parser->checker, 0, type, (uint64_t)value)->bits;
+    Expr *value = parse_integer_constant(parser, "a case");
+    return state ? check_convert(parser->checker, value, state->statement->value->type) : value;
 }
 
 static void register_case(Parser *parser, Switch *state, Stmt *statement)
 {
-    bool is_repeated = statement->is_default ? state->has_default
-                                             : map_get(&state->values, &statement->low,
-                                                       sizeof statement->low) != NULL;
-    if (is_repeated && !expr_failed(state->statement->value)) {
-        check_error(parser->checker, statement->location, "the switch already has this case");
+    bool is_repeated = statement->is_default && state->has_default;
+    if (!statement->is_default && !expr_failed(statement->low)) {
+        Int128 value = constant_as_int128(statement->low);
+        is_repeated = map_get(&state->values, &value, sizeof value) != NULL;
+        map_put(parser->arena, &state->values, &value, sizeof value, statement);
     }
-    if (!statement->is_default) {
-        map_put(parser->arena, &state->values, &statement->low, sizeof statement->low, statement);
+    if (is_repeated) {
+        check_error(parser->checker, statement->location, "the switch already has this case");
     }
     state->has_default |= statement->is_default;
     state->case_count++;

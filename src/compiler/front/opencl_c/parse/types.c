@@ -49,6 +49,9 @@ const Type *parser_named_type(Parser *parser, const char *name, size_t length)
             }
         }
     }
+    if (is_word(name, length, "__int128_t") || is_word(name, length, "__uint128_t")) {
+        return type_integer(sizeof(Int128), name[2] == 'i');
+    }
     if (is_word(name, length, "cl_mem_fence_flags")) {
         return type_basic(TYPE_UINT);
     }
@@ -141,9 +144,9 @@ static const Type *parse_typeof(Parser *parser)
 static const Type *parse_keyword_type(Parser *parser, Specifiers *specifiers)
 {
     static const TypeKind kinds[] = {
-        [KEYWORD_VOID] = TYPE_VOID,    [KEYWORD_BOOL] = TYPE_BOOL, [KEYWORD_CHAR] = TYPE_CHAR,
-        [KEYWORD_INT] = TYPE_INT,      [KEYWORD_HALF] = TYPE_HALF, [KEYWORD_FLOAT] = TYPE_FLOAT,
-        [KEYWORD_DOUBLE] = TYPE_DOUBLE};
+        [KEYWORD_VOID] = TYPE_VOID,   [KEYWORD_BOOL] = TYPE_BOOL,     [KEYWORD_CHAR] = TYPE_CHAR,
+        [KEYWORD_INT] = TYPE_INT,     [KEYWORD_INT128] = TYPE_INT128, [KEYWORD_HALF] = TYPE_HALF,
+        [KEYWORD_FLOAT] = TYPE_FLOAT, [KEYWORD_DOUBLE] = TYPE_DOUBLE};
     Keyword keyword = parser_keyword(parser);
     if (keyword == KEYWORD_STRUCT || keyword == KEYWORD_UNION) {
         return parse_record(parser, specifiers);
@@ -256,7 +259,7 @@ static const Type *apply_modifiers(Parser *parser, Location location, const Type
 {
     TypeKind kind = words->type ? words->type->kind : TYPE_INT;
     bool is_sized = words->shorts > 0 || words->longs > 0;
-    bool takes_them = kind == TYPE_INT || (kind == TYPE_CHAR && !is_sized);
+    bool takes_them = kind == TYPE_INT || ((kind == TYPE_CHAR || kind == TYPE_INT128) && !is_sized);
     if (kind == TYPE_ERROR) {
         return words->type;
     }
@@ -264,7 +267,8 @@ static const Type *apply_modifiers(Parser *parser, Location location, const Type
         (words->shorts > 0 && words->shorts + words->longs > 1)) {
         return check_error(parser->checker, location, "these words do not make a type")->type;
     }
-    unsigned size = words->longs ? 8 : type_basic(words->shorts ? TYPE_SHORT : kind)->size;
+    unsigned size =
+        words->longs ? 8 * words->longs : type_basic(words->shorts ? TYPE_SHORT : kind)->size;
     return type_integer(size, words->sign != KEYWORD_UNSIGNED);
 }
 

@@ -1,6 +1,8 @@
-// Evaluates the expression of #if and #elif in 64 bits, expanding macros as it reads.
+// Evaluates the expression of #if and #elif in 128 bits, the width of long long. Macros are
+// expanded as it reads.
 #include "compiler/front/opencl_c/preprocess/preprocessor.h"
 
+#include "compiler/front/opencl_c/arithmetic.h"
 #include "compiler/front/opencl_c/literal.h"
 
 enum {
@@ -8,7 +10,7 @@ enum {
 };
 
 typedef struct Number {
-    uint64_t bits;
+    Int128 bits;
     bool is_unsigned;
 } Number;
 
@@ -38,6 +40,11 @@ static void stop(Condition *condition)
     condition->token.kind = TOKEN_END;
 }
 
+static Number truth(bool value)
+{
+    return (Number){.bits = int128_from_unsigned(value)};
+}
+
 static Number fail_at(Condition *condition, const Token *token, const char *problem)
 {
     if (!condition->has_failed) {
@@ -46,7 +53,7 @@ static Number fail_at(Condition *condition, const Token *token, const char *prob
                      "%s in preprocessor expression", problem);
     }
     stop(condition);
-    return (Number){0};
+    return truth(false);
 }
 
 static void expect(Condition *condition, unsigned kind, const char *problem)
@@ -65,9 +72,9 @@ static void descend(Condition *condition)
     }
 }
 
-static Number truth(bool value)
+static bool holds(Number number)
 {
-    return (Number){.bits = value};
+    return !int128_is_zero(number.bits);
 }
 
 static Number evaluate_defined(Condition *condition)
@@ -95,7 +102,8 @@ static Number evaluate_number(Condition *condition, const Token *token)
     } else if (literal.is_float) {
         fail_at(condition, token, "floating-point literal");
     }
-    return (Number){literal.integer, literal.has_unsigned_suffix || literal.integer > INT64_MAX};
+    return (Number){literal.integer,
+                    literal.has_unsigned_suffix || int128_is_negative(literal.integer)};
 }
 
 static Number evaluate_primary(Condition *condition)
@@ -111,8 +119,8 @@ static Number evaluate_primary(Condition *condition)
     case TOKEN_NUMBER:
         return evaluate_number(condition, &token);
     case TOKEN_CHARACTER:
-        return (Number){.bits =
-                            (uint64_t)literal_character(condition->preprocessor->sources, &token)};
+        return (Number){.bits = int128_from_signed(
+                            literal_character(condition->preprocessor->sources, &token))};
     case '(': {
         Number value = evaluate_comma(condition);
         expect(condition, ')', "expected ')'");
@@ -135,11 +143,11 @@ static Number evaluate_unary(Condition *condition)
     condition->depth--;
     switch (kind) {
     case '-':
-        return (Number){-value.bits, value.is_unsigned};
+        return (Number){int128_negate(value.bits), value.is_unsigned};
     case '~':
-        return (Number){~value.bits, value.is_unsigned};
+        return (Number){{~value.bits.low, ~value.bits.high}, value.is_unsigned};
     case '!':
-        return truth(value.bits == 0);
+        return truth(!holds(value));
     default:
         return value;
     }
@@ -170,74 +178,33 @@ static unsigned precedence_of(unsigned kind)
     return 0;
 }
 
-static bool is_less(Number a, Number b)
+// As in Clang, a count beyond the width shifts everything out to the left, and all but one bit to
+// the right.
+static Number shift(unsigned op, Number a, Int128 count)
 {
-    return a.is_unsigned || b.is_unsigned ? a.bits < b.bits : (int64_t)a.bits < (int64_t)b.bits;
-}
-
-static Number shift(bool is_left, Number a, uint64_t count)
-{
-    if (is_left) {
-        return (Number){count < 64 ? a.bits << count : 0, a.is_unsigned};
+    if (!int128_less(count, int128_from_unsigned(128), false)) {
+        a.bits = op == TOKEN_SHIFT_LEFT ? (Int128){0} : a.bits;
+        count = int128_from_unsigned(127);
     }
-    uint64_t sign = is_less(a, truth(false)) ? UINT64_MAX : 0;
-    return (Number){sign ^ (count < 64 ? (sign ^ a.bits) >> count : 0), a.is_unsigned};
-}
-
-static Number divide(Condition *condition, const Token *operation, Number a, Number b)
-{
-    bool is_unsigned = a.is_unsigned || b.is_unsigned;
-    uint64_t quotient = 0;
-    if (b.bits == 0) {
-        if (condition->unevaluated_depth == 0) {
-            fail_at(condition, operation, "division by zero");
-        }
-    } else if (is_unsigned) {
-        quotient = a.bits / b.bits;
-    } else {
-        quotient = b.bits == UINT64_MAX ? -a.bits : (uint64_t)((int64_t)a.bits / (int64_t)b.bits);
-    }
-    return (Number){operation->kind == '/' ? quotient : a.bits - quotient * b.bits, is_unsigned};
+    return (Number){arithmetic_on_int128(op, !a.is_unsigned, a.bits, count), a.is_unsigned};
 }
 
 static Number apply(Condition *condition, const Token *operation, Number a, Number b)
 {
+    unsigned op = operation->kind;
     bool is_unsigned = a.is_unsigned || b.is_unsigned;
-    switch (operation->kind) {
-    case TOKEN_OR_OR:
-        return truth(a.bits || b.bits);
-    case TOKEN_AND_AND:
-        return truth(a.bits && b.bits);
-    case '|':
-        return (Number){a.bits | b.bits, is_unsigned};
-    case '^':
-        return (Number){a.bits ^ b.bits, is_unsigned};
-    case '&':
-        return (Number){a.bits & b.bits, is_unsigned};
-    case TOKEN_EQUAL:
-        return truth(a.bits == b.bits);
-    case TOKEN_NOT_EQUAL:
-        return truth(a.bits != b.bits);
-    case '<':
-        return truth(is_less(a, b));
-    case '>':
-        return truth(is_less(b, a));
-    case TOKEN_LESS_EQUAL:
-        return truth(!is_less(b, a));
-    case TOKEN_GREATER_EQUAL:
-        return truth(!is_less(a, b));
-    case TOKEN_SHIFT_LEFT:
-    case TOKEN_SHIFT_RIGHT:
-        return shift(operation->kind == TOKEN_SHIFT_LEFT, a, b.bits);
-    case '+':
-        return (Number){a.bits + b.bits, is_unsigned};
-    case '-':
-        return (Number){a.bits - b.bits, is_unsigned};
-    case '*':
-        return (Number){a.bits * b.bits, is_unsigned};
-    default:
-        return divide(condition, operation, a, b);
+    if (op == TOKEN_OR_OR || op == TOKEN_AND_AND) {
+        return truth(op == TOKEN_OR_OR ? holds(a) || holds(b) : holds(a) && holds(b));
     }
+    if (op == TOKEN_SHIFT_LEFT || op == TOKEN_SHIFT_RIGHT) {
+        return shift(op, a, b.bits);
+    }
+    if ((op == '/' || op == '%') && !holds(b)) {
+        return condition->unevaluated_depth > 0 ? (Number){.is_unsigned = is_unsigned}
+                                                : fail_at(condition, operation, "division by zero");
+    }
+    return (Number){arithmetic_on_int128(op, !is_unsigned, a.bits, b.bits),
+                    is_unsigned && !arithmetic_is_comparison(op)};
 }
 
 static Number evaluate_binary(Condition *condition, unsigned lowest_precedence)
@@ -247,7 +214,7 @@ static Number evaluate_binary(Condition *condition, unsigned lowest_precedence)
     while (precedence_of(condition->token.kind) >= lowest_precedence) {
         Token operation = condition->token;
         advance(condition);
-        bool is_decided = operation.kind == (left.bits ? TOKEN_OR_OR : TOKEN_AND_AND);
+        bool is_decided = operation.kind == (holds(left) ? TOKEN_OR_OR : TOKEN_AND_AND);
         condition->unevaluated_depth += is_decided;
         Number right = evaluate_binary(condition, precedence_of(operation.kind) + 1);
         condition->unevaluated_depth -= is_decided;
@@ -274,10 +241,11 @@ static Number evaluate_conditional(Condition *condition)
         return test;
     }
     advance(condition);
-    Number first = evaluate_branch(condition, evaluate_comma, test.bits != 0);
+    Number first = evaluate_branch(condition, evaluate_comma, holds(test));
     expect(condition, ':', "expected ':'");
-    Number second = evaluate_branch(condition, evaluate_conditional, test.bits == 0);
-    return (Number){test.bits ? first.bits : second.bits, first.is_unsigned || second.is_unsigned};
+    Number second = evaluate_branch(condition, evaluate_conditional, !holds(test));
+    return (Number){holds(test) ? first.bits : second.bits,
+                    first.is_unsigned || second.is_unsigned};
 }
 
 static Number evaluate_comma(Condition *condition)
@@ -298,5 +266,5 @@ bool evaluate_condition(Preprocessor *preprocessor, Location location, TokenSpan
     Number value = evaluate_comma(&condition);
     expect(&condition, TOKEN_END, "expected an operator");
     end_isolated_input(preprocessor);
-    return !condition.has_failed && value.bits != 0;
+    return !condition.has_failed && holds(value);
 }

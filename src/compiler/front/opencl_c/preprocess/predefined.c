@@ -25,6 +25,25 @@ static const char *const language_macros[] = {
     "CLK_IMAGE_MEM_FENCE 4",
 };
 
+// What portable headers ask of the compiler. In #if, two missing names would compare as equal.
+static const char *const layout_macros[] = {
+    "__ORDER_LITTLE_ENDIAN__ 1234",
+    "__ORDER_BIG_ENDIAN__ 4321",
+    "__ORDER_PDP_ENDIAN__ 3412",
+    "__BYTE_ORDER__ __ORDER_LITTLE_ENDIAN__",
+    "__LITTLE_ENDIAN__ 1",
+    "__CHAR_BIT__ 8",
+    "__SIZEOF_SHORT__ 2",
+    "__SIZEOF_INT__ 4",
+    "__SIZEOF_LONG__ 8",
+    "__SIZEOF_LONG_LONG__ 16",
+    "__SIZEOF_INT128__ 16",
+    "__SIZEOF_FLOAT__ 4",
+    "__SIZEOF_DOUBLE__ 8",
+    "__SIZEOF_SIZE_T__ __SIZEOF_POINTER__",
+    "__SIZEOF_PTRDIFF_T__ __SIZEOF_POINTER__",
+};
+
 static const char *const integer_macros[] = {
     "CHAR_BIT 8",
     "CHAR_MAX 127",
@@ -338,6 +357,8 @@ static void predefine_target(Preprocessor *preprocessor, const CompileTarget *ta
     predefine_words(preprocessor, target->extensions, true);
     predefine_words(preprocessor, target->macros, true);
     predefine(preprocessor,
+              target->pointer_bits == 64 ? "__SIZEOF_POINTER__ 8" : "__SIZEOF_POINTER__ 4", true);
+    predefine(preprocessor,
               text_format(preprocessor->arena, "__OPENCL_VERSION__ %u",
                           target->opencl_version ? target->opencl_version : 300),
               true);
@@ -379,6 +400,7 @@ static void predefine_options(Preprocessor *preprocessor, const BuildOptions *op
 void predefine_macros(Preprocessor *preprocessor)
 {
     predefine_table(preprocessor, language_macros, COUNT_OF(language_macros), true);
+    predefine_table(preprocessor, layout_macros, COUNT_OF(layout_macros), true);
     predefine_table(preprocessor, integer_macros, COUNT_OF(integer_macros), true);
     predefine_table(preprocessor, float_macros, COUNT_OF(float_macros), true);
     predefine_table(preprocessor, image_macros, COUNT_OF(image_macros), true);
