@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "api/check.h"
+#include "runtime/log_callback.h"
 #include "runtime/settings.h"
-#include "support/log.h"
 
 _Static_assert(CL_LOG_ERROR_ANYCL == LOG_ERROR && CL_LOG_WARN_ANYCL == LOG_WARN &&
                    CL_LOG_INFO_ANYCL == LOG_INFO && CL_LOG_DEBUG_ANYCL == LOG_DEBUG,
@@ -18,7 +18,7 @@ cl_int clSetLogCallbackANYCL(cl_log_level_anycl level, cl_log_callback_anycl cal
     if (level > CL_LOG_DEBUG_ANYCL) {
         return REFUSE(CL_INVALID_VALUE, "%u is not a level of the log", level);
     }
-    log_redirect((LogLevel)level, callback, user_data);
+    log_callback_set((LogLevel)level, callback, user_data);
     return CL_SUCCESS;
 }
 

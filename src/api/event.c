@@ -121,7 +121,8 @@ cl_int clSetUserEventStatus(cl_event event, cl_int execution_status)
 cl_int clSetEventCallback(cl_event event, cl_int command_exec_callback_type,
                           EventListener pfn_notify, void *user_data)
 {
-    EventCallback callback = {pfn_notify, user_data, command_exec_callback_type, NULL};
+    EventCallback callback = {
+        .listener = pfn_notify, .user_data = user_data, .status = command_exec_callback_type};
     cl_int status = CL_SUCCESS;
     if (check_handle(&status, event, OBJECT_EVENT) &&
         REQUIRE(&status, pfn_notify, CL_INVALID_VALUE, "the callback is null") &&

@@ -1,5 +1,7 @@
 #include "runtime/context.h"
 
+#include <string.h>
+
 #include "runtime/startup.h"
 #include "support/heap.h"
 #include "support/log.h"
@@ -34,16 +36,27 @@ cl_int context_create(const ContextRequest *request, Context **created)
     return CL_SUCCESS;
 }
 
+static void destroy_context(void *argument)
+{
+    Context *context = argument;
+    Destructor destructor;
+    while (destructor_pop(&context->destructors, &destructor)) {
+        destructor.of_context(context, destructor.user_data);
+    }
+    callback_queue_free(&context->callbacks, context);
+}
+
 void context_release(Context *context)
 {
     if (!object_drop(&context->object)) {
         return;
     }
-    Destructor destructor;
-    while (destructor_pop(&context->destructors, &destructor)) {
-        destructor.of_context(context, destructor.user_data);
+    if (context->destructors) {
+        context->destruction = (Callback){.run = destroy_context, .argument = context};
+        callback_make(&context->callbacks, &context->destruction);
+    } else {
+        destroy_context(context);
     }
-    heap_free(context);
 }
 
 bool device_list_has(const DeviceList *list, const Executor *device)
@@ -56,10 +69,39 @@ bool device_list_has(const DeviceList *list, const Executor *device)
     return false;
 }
 
-void context_report(const Context *context, const char *message)
+typedef struct Report {
+    Callback call;
+    Context *context; // retained
+    char message[];
+} Report;
+
+static void tell_listener(const Context *context, const char *message)
+{
+    context->made_with.listener(message, NULL, 0, context->made_with.listener_data);
+}
+
+static void deliver_report(void *argument)
+{
+    Report *report = argument;
+    tell_listener(report->context, report->message);
+    context_release(report->context);
+    heap_free(report);
+}
+
+void context_report(Context *context, const char *message)
 {
     log_message(LOG_ERROR, "%s", message);
-    if (context->made_with.listener) {
-        context->made_with.listener(message, NULL, 0, context->made_with.listener_data);
+    if (!context->made_with.listener) {
+        return;
     }
+    size_t size = strlen(message) + 1;
+    Report *report = callbacks_are_deferred() ? heap_alloc(sizeof *report + size) : NULL;
+    if (!report) {
+        tell_listener(context, message);
+        return;
+    }
+    report->call = (Callback){.run = deliver_report, .argument = report};
+    report->context = object_retain(context);
+    memcpy(report->message, message, size);
+    callback_make(&context->callbacks, &report->call);
 }

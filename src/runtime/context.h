@@ -1,6 +1,7 @@
 // A context: some devices, and the program's wish to hear of errors on them.
 #pragma once
 
+#include "runtime/callback.h"
 #include "runtime/device.h"
 #include "runtime/object.h"
 
@@ -36,6 +37,8 @@ struct _cl_context {
     void *svm_allocations;       // see svm.c
     atomic_uint large_svm_count; // of those that rule out LaunchFacts.narrow_offsets
     DestructorStack destructors;
+    CallbackQueue callbacks; // its own, and those of its objects
+    Callback destruction;
 };
 
 // Starts the devices.
@@ -43,4 +46,4 @@ cl_int context_create(const ContextRequest *request, Context **created);
 void context_release(Context *context);
 
 // Logs an error that no call can return, and tells the program's listener.
-void context_report(const Context *context, const char *message);
+void context_report(Context *context, const char *message);

@@ -1,6 +1,7 @@
 // Events. Each but a user event is also a command, and carries its work in the same block.
 #pragma once
 
+#include "runtime/callback.h"
 #include "runtime/device.h"
 #include "runtime/object.h"
 
@@ -30,6 +31,8 @@ typedef struct EventCallback {
     void *user_data;
     cl_int status; // that it waits for
     struct EventCallback *next;
+    Event *event; // retained, once it is due
+    Callback call;
 } EventCallback;
 
 typedef enum EventTime {

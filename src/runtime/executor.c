@@ -3,12 +3,28 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+static Executor *first_listed;
+
 void executor_init(Executor *executor, const Object *platform, unsigned index, Executor *fallback)
 {
     object_init(&executor->object, OBJECT_DEVICE, platform);
     executor->index = index;
     executor->fallback = fallback;
     pthread_cond_init(&executor->schedule.work_for_worker.condition, NULL);
+}
+
+void executor_list(Executor *executor)
+{
+    if (!executor->schedule.is_listed) {
+        executor->schedule.is_listed = true;
+        executor->schedule.next_listed = first_listed;
+        first_listed = executor;
+    }
+}
+
+Executor *executor_first_listed(void)
+{
+    return first_listed;
 }
 
 cl_int device_fail(DeviceError *error, cl_int status, const char *format, ...)

@@ -25,6 +25,9 @@ typedef struct CommandList {
 typedef struct Schedule {
     Chore *chores; // in order, so that memory is freed before more is asked for
     Chore *last_chore;
+    uint64_t submitted_total; // of commands, since the process began
+    uint64_t ended_total;
+    uint64_t submitted_before_exit;
     size_t unissued_count;
     CommandList ready;
     CommandList issued; // the device has them, and may still be working on them
@@ -76,6 +79,10 @@ static inline bool executor_checks_kernels(const Executor *executor)
 {
     return executor->device.checks_kernels;
 }
+
+// The executors that are in use, linked by `next_listed`. Both need the scheduler's lock.
+void executor_list(Executor *executor);
+Executor *executor_first_listed(void);
 
 // Needs the scheduler's lock.
 static inline bool executor_is_owned_by_caller(const Executor *executor)

@@ -95,7 +95,7 @@ static void make_first_copy(Executor *executor, void *context)
 // `contents` is the copy from the program's pointer, for the flags that call for one.
 static cl_int give_contents(Memory *memory, const Transfer *contents)
 {
-    const Context *context = memory->context;
+    Context *context = memory->context;
     if (memory->flags & CL_MEM_USE_HOST_PTR) {
         memory->user_pointer = contents->from.pointer;
         if ((uintptr_t)memory->user_pointer % IN_PLACE_ALIGNMENT == 0 ||
@@ -219,11 +219,9 @@ static void remove_copies(Executor *executor, void *context)
     heap_free(memory);
 }
 
-void memory_release(Memory *memory)
+static void destroy_memory(void *argument)
 {
-    if (!object_drop(&memory->object)) {
-        return;
-    }
+    Memory *memory = argument;
     mapping_forget_all(memory);
     Destructor destructor;
     while (destructor_pop(&memory->destructors, &destructor)) {
@@ -235,6 +233,19 @@ void memory_release(Memory *memory)
     context_release(memory->context);
     heap_free(memory->host_allocation);
     remove_copies(HOST, memory);
+}
+
+void memory_release(Memory *memory)
+{
+    if (!object_drop(&memory->object)) {
+        return;
+    }
+    if (memory->destructors) {
+        memory->destruction = (Callback){.run = destroy_memory, .argument = memory};
+        callback_make(&memory->context->callbacks, &memory->destruction);
+    } else {
+        destroy_memory(memory);
+    }
 }
 
 Sampler *sampler_create(Context *context, cl_bool normalized, cl_addressing_mode addressing,

@@ -1,6 +1,7 @@
 // Buffers and images. Each is a range of a root object's bytes; coherence.h knows where those are.
 #pragma once
 
+#include "runtime/callback.h"
 #include "runtime/executor.h"
 
 enum {
@@ -36,6 +37,7 @@ struct _cl_mem {
     uint8_t *user_pointer; // under CL_MEM_USE_HOST_PTR, and of an SVM allocation
     ImageLayout image;
     DestructorStack destructors;
+    Callback destruction;
 
     // In the root alone.
     bool is_svm;             // see svm.h; a buffer made over it has it as its root, but no parent

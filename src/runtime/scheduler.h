@@ -10,9 +10,8 @@
 
 // Before any other use of the executor. False if it needs a thread and cannot have one.
 bool scheduler_add(Executor *executor);
-// These two need the lock. The rest of the executors follow through `next_listed`.
-Executor *scheduler_first_executor(void);
-void scheduler_forget_threads(void); // in the child of a fork
+// In the child of a fork. Needs the lock.
+void scheduler_forget_threads(void);
 
 // Takes over one reference to the command.
 void scheduler_submit(Event *command, WaitList after);

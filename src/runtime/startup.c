@@ -5,18 +5,22 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "runtime/schedule.h"
 #include "runtime/scheduler.h"
+#include "support/log.h"
+#include "support/thread.h"
 
 // In nanoseconds.
 enum {
     GLANCE = 1000 * 1000,
-    FORK_PATIENCE = 200 * 1000 * 1000,
+    TIDYING_PATIENCE = 200 * 1000 * 1000,
     EXIT_PATIENCE = 2000 * 1000 * 1000,
 };
 
 static pthread_once_t fork_once = PTHREAD_ONCE_INIT;
 static _Atomic pid_t starting_process;
 static atomic_bool is_out_of_patience;
+static uint64_t exit_waited; // in all; under the lock
 
 bool exit_is_waiting(void)
 {
@@ -33,19 +37,79 @@ static void stop(Executor *executor, void *context)
     }
 }
 
-// Needs the lock. Returns whether no other thread is inside the device any more.
-static bool bring_to_rest(Executor *executor)
+static bool is_in_other_hands(const Executor *executor)
+{
+    return executor->schedule.owner_depth > 0 && !executor_is_owned_by_caller(executor);
+}
+
+// Needs the lock, as do the next two. False once exit has waited that long in all.
+static bool pause_exit(uint64_t patience)
+{
+    if (exit_waited >= patience) {
+        return false;
+    }
+    uint64_t start = monotonic_nanoseconds();
+    monitor_pause(GLANCE);
+    exit_waited += monotonic_nanoseconds() - start;
+    return true;
+}
+
+// Commands that other threads enqueue during the exit are not waited for.
+static bool is_finishing_flushed_work(const Executor *executor)
+{
+    const Schedule *schedule = &executor->schedule;
+    if (executor->is_orphaned || schedule->ended_total >= schedule->submitted_before_exit) {
+        return false;
+    }
+    if (schedule->owner_depth > 0) {
+        return is_in_other_hands(executor);
+    }
+    return schedule->has_worker && schedule_has_unattended_work(schedule);
+}
+
+// Returns whether no other thread is inside the device any more.
+static bool bring_to_rest(Executor *executor, uint64_t patience)
 {
     Schedule *schedule = &executor->schedule;
-    uint64_t deadline = monotonic_nanoseconds() + EXIT_PATIENCE;
     do {
         schedule->is_nudged = schedule->is_flushed = schedule->completes_at_end = false;
-        if (schedule->owner_depth == 0) {
-            return true;
+    } while (is_in_other_hands(executor) && pause_exit(patience));
+    return schedule->owner_depth == 0;
+}
+
+// What the program has flushed must run, with its callbacks: it may print, or write a mapped file.
+static void finish_flushed_work(void *unused)
+{
+    (void)unused;
+    if (getpid() != starting_process) {
+        return;
+    }
+    monitor_lock();
+    for (Executor *executor = executor_first_listed(); executor;
+         executor = executor->schedule.next_listed) {
+        executor->schedule.submitted_before_exit = executor->schedule.submitted_total;
+    }
+    bool had_patience = exit_waited < EXIT_PATIENCE;
+    const Executor *busy = NULL;
+    do {
+        busy = executor_first_listed();
+        while (busy && !is_finishing_flushed_work(busy)) {
+            busy = busy->schedule.next_listed;
         }
-        monitor_pause(GLANCE);
-    } while (!executor_is_owned_by_caller(executor) && monotonic_nanoseconds() < deadline);
-    return false;
+    } while ((busy || callbacks_are_pending()) && pause_exit(EXIT_PATIENCE));
+    monitor_unlock();
+    if (busy && had_patience) {
+        log_message(
+            LOG_WARN,
+            "the program exits with unfinished commands on %s; clFinish would wait for them",
+            busy->device.info.name);
+    }
+}
+
+// The work may need a GL driver's compiler, whose exit handlers can be newer than ours.
+__attribute__((constructor)) static void watch_exit(void)
+{
+    thread_call_first_at_exit(finish_flushed_work);
 }
 
 // Libraries that the devices use are about to be torn down, and the program's memory with them, so
@@ -55,13 +119,14 @@ static void stop_at_exit(void)
     if (getpid() != starting_process) {
         return; // a child that was made without fork's handlers
     }
+    finish_flushed_work(NULL);
     monitor_lock();
-    for (Executor *executor = scheduler_first_executor(); executor;
+    for (Executor *executor = executor_first_listed(); executor;
          executor = executor->schedule.next_listed) {
-        bool is_at_rest = bring_to_rest(executor);
+        bool is_at_rest = bring_to_rest(executor, exit_waited + TIDYING_PATIENCE);
         if (!is_at_rest && executor->device.needs_own_thread) {
             is_out_of_patience = true;
-            is_at_rest = bring_to_rest(executor);
+            is_at_rest = bring_to_rest(executor, exit_waited + EXIT_PATIENCE);
             is_out_of_patience = false;
         }
         if (is_at_rest) {
@@ -73,17 +138,12 @@ static void stop_at_exit(void)
     monitor_unlock();
 }
 
-static bool is_in_other_hands(const Executor *executor)
-{
-    return executor->schedule.owner_depth > 0 && !executor_is_owned_by_caller(executor);
-}
-
 // A worker may still be tidying up after commands that the program has seen end.
 static void before_fork(void)
 {
     monitor_lock();
-    uint64_t deadline = monotonic_nanoseconds() + FORK_PATIENCE;
-    for (Executor *executor = scheduler_first_executor(); executor;
+    uint64_t deadline = monotonic_nanoseconds() + TIDYING_PATIENCE;
+    for (Executor *executor = executor_first_listed(); executor;
          executor = executor->schedule.next_listed) {
         while (!executor->device.needs_own_thread && executor->schedule.unissued_count == 0 &&
                is_in_other_hands(executor) && monotonic_nanoseconds() < deadline) {
@@ -95,7 +155,7 @@ static void before_fork(void)
 static void in_child_of_fork(void)
 {
     starting_process = getpid();
-    for (Executor *executor = scheduler_first_executor(); executor;
+    for (Executor *executor = executor_first_listed(); executor;
          executor = executor->schedule.next_listed) {
         executor->is_orphaned |= executor->device.needs_own_thread || is_in_other_hands(executor);
     }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "runtime/context.h"
+#include "runtime/scheduler.h"
 #include "support/thread.h"
 
 // Guards every context's tree.
@@ -90,6 +91,7 @@ void svm_release_area(const Area *area)
 typedef struct FreeCommand {
     SvmFreeCallback callback;
     void *user_data;
+    Event *returned; // a user event, which ends when the callback has returned
     cl_uint count;
     void *pointers[];
 } FreeCommand;
@@ -97,15 +99,49 @@ typedef struct FreeCommand {
 static cl_int run_free(Event *command, DeviceError *error)
 {
     (void)error;
-    FreeCommand *work = command->payload;
-    if (work->callback) {
-        work->callback(command->queue, work->count, work->pointers, work->user_data);
-        return CL_SUCCESS;
-    }
-    for (cl_uint i = 0; i < work->count; i++) {
+    const FreeCommand *work = command->payload;
+    for (cl_uint i = 0; i < work->count && !work->callback; i++) {
         svm_free(command->context, work->pointers[i]);
     }
     return CL_SUCCESS;
+}
+
+static void CL_CALLBACK call_program_to_free(cl_event command, cl_int status, void *unused)
+{
+    (void)unused;
+    FreeCommand *work = command->payload;
+    if (status == CL_COMPLETE) {
+        work->callback(command->queue, work->count, work->pointers, work->user_data);
+    }
+    scheduler_end_user_event(work->returned, status);
+    event_release(work->returned);
+}
+
+// The program's function may block, so it runs as the command's callback, which holds no device. A
+// second command waits for it to return, and stands for the whole.
+static cl_int submit_with_callback(const Submission *submission, Event *command)
+{
+    static const CommandOps no_work = {0};
+    Queue *queue = submission->queue;
+    Event *returned = user_event_create(queue->context);
+    CommandShape shape = {.type = submission->type, .ops = &no_work};
+    Event *end = returned ? command_create(queue, &shape, 1) : NULL;
+    ((FreeCommand *)command->payload)->returned = returned;
+    EventCallback callback = {.listener = call_program_to_free, .status = CL_COMPLETE};
+    if (!end || !scheduler_add_callback(command, callback)) {
+        Event *unused[] = {command, returned, end};
+        for (size_t i = 0; i < COUNT_OF(unused) && unused[i]; i++) {
+            event_release(unused[i]);
+        }
+        return CL_OUT_OF_HOST_MEMORY;
+    }
+    object_retain(returned);
+    queue_submit(&(Submission){.queue = queue, .after = submission->after}, command);
+    cl_int status = queue_submit(
+        &(Submission){.queue = queue, .after = {1, &returned}, .event = submission->event}, end);
+    event_release(returned);
+    scheduler_flush(queue->executor);
+    return status;
 }
 
 cl_int svm_free_submit(const Submission *submission, void *const *pointers, cl_uint count,
@@ -118,10 +154,10 @@ cl_int svm_free_submit(const Submission *submission, void *const *pointers, cl_u
         return CL_OUT_OF_HOST_MEMORY;
     }
     FreeCommand *work = command->payload;
-    *work = (FreeCommand){callback, user_data, count};
+    *work = (FreeCommand){.callback = callback, .user_data = user_data, .count = count};
     if (count > 0) {
         memcpy(work->pointers, pointers, count * sizeof *pointers);
     }
     command->is_long = true; // memory must not wait to be freed until someone waits for that
-    return queue_submit(submission, command);
+    return callback ? submit_with_callback(submission, command) : queue_submit(submission, command);
 }

@@ -17,13 +17,8 @@ static const char *const level_names[] = {"error", "warn", "info", "debug"};
 static pthread_once_t threshold_once = PTHREAD_ONCE_INIT;
 static LogLevel threshold = LOG_WARN;
 
-// The lock is held to change these, and to call the callback.
-static struct {
-    pthread_mutex_t lock;
-    _Atomic LogCallback callback;
-    _Atomic LogLevel threshold;
-    void *context;
-} redirection = {.lock = PTHREAD_MUTEX_INITIALIZER};
+static _Atomic LogSink sink;
+static _Atomic LogLevel sink_threshold;
 
 static void read_threshold(void)
 {
@@ -41,19 +36,16 @@ static void read_threshold(void)
             wanted);
 }
 
-void log_redirect(LogLevel level, LogCallback callback, void *context)
+void log_redirect(LogLevel level, LogSink new_sink)
 {
-    pthread_mutex_lock(&redirection.lock);
-    redirection.threshold = level;
-    redirection.context = context;
-    redirection.callback = callback;
-    pthread_mutex_unlock(&redirection.lock);
+    sink_threshold = level;
+    sink = new_sink;
 }
 
 bool log_enabled(LogLevel level)
 {
-    if (redirection.callback) {
-        return level <= redirection.threshold;
+    if (sink) {
+        return level <= sink_threshold;
     }
     pthread_once(&threshold_once, read_threshold);
     return level <= threshold;
@@ -68,18 +60,9 @@ PRINTF_LIKE(2, 0) static void print(LogLevel level, const char *format, va_list 
     funlockfile(stderr);
 }
 
-static void call_back(LogLevel level, const char *message)
-{
-    pthread_mutex_lock(&redirection.lock);
-    LogCallback callback = redirection.callback;
-    if (callback && level <= redirection.threshold) {
-        callback(level, message, redirection.context);
-    }
-    pthread_mutex_unlock(&redirection.lock);
-}
-
 // Without memory, a long message is cut short.
-PRINTF_LIKE(2, 0) static void redirect(LogLevel level, const char *format, va_list arguments)
+PRINTF_LIKE(3, 0)
+static void redirect(LogSink to, LogLevel level, const char *format, va_list arguments)
 {
     va_list again;
     va_copy(again, arguments);
@@ -90,7 +73,7 @@ PRINTF_LIKE(2, 0) static void redirect(LogLevel level, const char *format, va_li
         vsnprintf(whole, (size_t)length + 1, format, again);
     }
     va_end(again);
-    call_back(level, whole ? whole : start);
+    to(level, whole ? whole : start);
     heap_free(whole);
 }
 
@@ -101,8 +84,9 @@ void log_message(LogLevel level, const char *format, ...)
     }
     va_list arguments;
     va_start(arguments, format);
-    if (redirection.callback) {
-        redirect(level, format, arguments);
+    LogSink current = sink;
+    if (current) {
+        redirect(current, level, format, arguments);
     } else {
         print(level, format, arguments);
     }

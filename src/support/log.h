@@ -10,10 +10,10 @@ typedef enum LogLevel {
     LOG_DEBUG,
 } LogLevel;
 
-typedef void (*LogCallback)(unsigned level, const char *message, void *context);
+typedef void (*LogSink)(LogLevel level, const char *message);
 
-// Messages up to that level then go to the callback, one at a time. NULL undoes that.
-void log_redirect(LogLevel level, LogCallback callback, void *context);
+// Messages up to that level then go to the sink, from any thread. NULL undoes that.
+void log_redirect(LogLevel level, LogSink sink);
 
 bool log_enabled(LogLevel level);
 void log_message(LogLevel level, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -16,6 +16,7 @@ endfunction()
 
 add_api_tests(errors cpu)
 add_api_tests(events cpu gles3)
+add_api_tests(callbacks cpu gles3)
 add_api_tests(memory cpu gles3 gles2)
 add_api_tests(features cpu gles3)
 add_api_tests(programs cpu)
@@ -27,8 +28,8 @@ add_test(NAME api.devices.no_fallback COMMAND test_api_devices)
 set_tests_properties(api.devices.no_fallback PROPERTIES TIMEOUT 120
   ENVIRONMENT "ANYCL_DEVICES=cpu;ANYCL_JIT=off;ANYCL_CACHE=off;ANYCL_FALLBACK=off")
 
-set_tests_properties(api.events.cpu api.devices.cpu PROPERTIES LABELS threads)
-add_dependencies(thread_tests test_api_events test_api_devices)
+set_tests_properties(api.callbacks.cpu api.events.cpu api.devices.cpu PROPERTIES LABELS threads)
+add_dependencies(thread_tests test_api_callbacks test_api_events test_api_devices)
 
 add_executable(test_runtime_parts test_runtime_parts.c)
 target_link_libraries(test_runtime_parts PRIVATE anycl_runtime PkgConfig::CMOCKA)

@@ -52,6 +52,35 @@ static void exit_does_not_wait_out_a_long_launch(void **state)
     assert_int_equal(run_child(exit_during_long_launch, 0), OWN_STATUS);
 }
 
+static void CL_CALLBACK leave_after_command(cl_event event, cl_int status, void *unused)
+{
+    (void)event, (void)unused;
+    _exit(status == CL_COMPLETE ? OWN_STATUS : EXIT_FAILURE);
+}
+
+static int exit_after_flushing(long unused)
+{
+    (void)unused;
+    fixture_set_up((void **)&busy.fixture);
+    cl_context context = busy.fixture->context;
+    cl_kernel kernel = make_affine_kernel(context);
+    busy.buffer = make_counting_buffer(context);
+    cl_event gate = make_user_event(context);
+    for (int i = 0; i < 20; i++) {
+        enqueue_affine(busy.fixture->queue, kernel, busy.buffer, 1, 1, gate, &busy.event);
+    }
+    assert_ok(clSetEventCallback(busy.event, CL_COMPLETE, leave_after_command, NULL));
+    assert_ok(clSetUserEventStatus(gate, CL_COMPLETE));
+    assert_ok(clFlush(busy.fixture->queue));
+    return EXIT_FAILURE;
+}
+
+static void flushed_work_and_its_callbacks_run_before_exit(void **state)
+{
+    (void)state;
+    assert_int_equal(run_child(exit_after_flushing, 0), OWN_STATUS);
+}
+
 static void work_in_exit_handler(void)
 {
     _exit(run_typical_process(1) == CL_SUCCESS ? OWN_STATUS : EXIT_FAILURE);
@@ -181,6 +210,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(exit_may_come_at_any_moment),
         cmocka_unit_test(exit_does_not_wait_out_a_long_launch),
+        cmocka_unit_test(flushed_work_and_its_callbacks_run_before_exit),
         cmocka_unit_test(an_exit_handler_may_use_the_cpu),
         cmocka_unit_test(a_child_has_the_cpu_but_no_gpu),
         cmocka_unit_test(a_renderer_that_is_passed_over_leaves_no_threads),
