@@ -1,5 +1,5 @@
-// Accesses to neighbouring bytes that one wider access could replace. For functions whose
-// addresses are all i32 offsets from an `argument` or an `address`.
+// Accesses to neighbouring bytes that one wider access could replace. One search finds them, for
+// two kinds of target: runs in aligned chunks for shaders, and bundles of any alignment for CPUs.
 #pragma once
 
 #include "compiler/analysis/range.h"
@@ -14,6 +14,7 @@ typedef struct Place {
 
 enum {
     RUN_SIZE_LIMIT = 16,
+    BUNDLE_LIMIT = 4,
 };
 
 // Loads that could all happen where the first is, or stores that could all wait for the last. They
@@ -26,8 +27,28 @@ typedef struct Run {
     uint32_t covered;            // a bit for each byte
 } Run;
 
+// This and analyze_runs are for functions whose addresses are all i32 offsets from an `argument` or
+// an `address`, where those never overlap and atomics are relaxed.
 Place place_of_access(RangeAnalysis *ranges, const IrInstr *access);
 
 // By id: the run of each load or store that is smaller than a chunk and has company, else NULL.
 Run **analyze_runs(Arena *arena, const IrFunction *function, RangeAnalysis *ranges,
                    unsigned chunk_size);
+
+// Loads or stores of one type and consecutive addresses, such as the components of a float4.
+typedef struct Bundle {
+    unsigned count;
+    IrInstr *members[BUNDLE_LIMIT]; // from the lowest address up
+    const IrInstr *leader;          // all can happen where this one is
+} Bundle;
+
+typedef struct BundleRules {
+    IrInstr *const *origins;
+    bool distinct_buffers;
+    // The size of the largest bundle that this load or store should be in, up to BUNDLE_LIMIT.
+    unsigned (*most_members)(const void *context, const IrInstr *access);
+    const void *context;
+} BundleRules;
+
+// By id: the bundle of each load or store that has company, else NULL. Ids must be in text order.
+Bundle **analyze_bundles(Arena *arena, const IrFunction *function, const BundleRules *rules);
