@@ -83,6 +83,8 @@ static IrInstr *specialize_for_target(IrBuilder *builder, IrInstr *instr, const 
         return ir_bool(builder, target_has(target, instr->trait));
     case IR_FMAD:
         return specialize_fmad(builder, target, instr);
+    case IR_CHECK:
+        return target_has(target, IR_TRAIT_CHECKED) ? NULL : instr->operands[1];
     default:
         return NULL;
     }
