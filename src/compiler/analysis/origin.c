@@ -1,7 +1,7 @@
 #include "compiler/analysis/origin.h"
 
 enum {
-    MOST_SWEEPS = 64, // a chain of carried pointers may lose one origin a sweep; then all lose it
+    MOST_SWEEPS = 64, // a chain of pointer phis may lose one origin a sweep; then all lose it
 };
 
 bool same_origin(const IrInstr *a, const IrInstr *b)

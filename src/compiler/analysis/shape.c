@@ -111,3 +111,13 @@ Shape *analyze_shapes(Arena *arena, const IrFunction *function, unsigned dimensi
     arena_destroy(scratch);
     return shapes;
 }
+
+bool is_reached_by_all(const IrInstr *instr, const Shape *shapes)
+{
+    for (const IrInstr *owner = instr->parent->owner; owner; owner = owner->parent->owner) {
+        if (shapes[owner->id].kind != SHAPE_UNIFORM) {
+            return false;
+        }
+    }
+    return true;
+}

@@ -19,3 +19,6 @@ typedef enum ShapeDimension {
 // An `if` or an `exit` has its condition's shape; a `loop` is uniform if all its exits are. The
 // address of a private variable is varying.
 Shape *analyze_shapes(Arena *arena, const IrFunction *function, unsigned dimensions);
+
+// Whether all control flow around the instruction is uniform, so that the items reach it together.
+bool is_reached_by_all(const IrInstr *instr, const Shape *shapes);

@@ -514,7 +514,7 @@ static bool is_monotonic(Analyzer *analyzer, const IrInstr *test, const FormVari
 static void visit_loop(Analyzer *analyzer, const IrInstr *loop)
 {
     Range iterations = {0, (int64_t)analyzer->ranges.iterations[loop->id] - 1, 0};
-    FormVariable *iteration = form_variable(&analyzer->space, VARIABLE_ROUND, loop, iterations);
+    FormVariable *iteration = form_variable(&analyzer->space, VARIABLE_ITERATION, loop, iterations);
     bool is_independent = !loop->blocks[IR_RESULTS].first;
     for (const IrInstr *value = loop->blocks[IR_PHIS].first; value; value = value->next) {
         is_independent &= define_counter(analyzer, value, iteration);
@@ -522,7 +522,7 @@ static void visit_loop(Analyzer *analyzer, const IrInstr *loop)
     size_t mark = analyzer->space.log.count;
     is_independent &= visit_block(analyzer, &loop->blocks[IR_BODY], iteration);
     form_forget_since(&analyzer->space, mark);
-    analyzer->result.has_independent_rounds[loop->id] = is_independent;
+    analyzer->result.has_independent_iterations[loop->id] = is_independent;
 }
 
 // For a loop's body, returns whether it has only monotonic exits, ahead of all listed accesses.
@@ -559,7 +559,7 @@ AddressForms analyze_address_forms(Arena *arena, const IrFunction *function, con
         .ranges = analyze_launch_ranges(arena, function, words, ids),
         .forms = ARENA_ARRAY(arena, LinearForm *, function->id_count),
         .bindings = bindings,
-        .result.has_independent_rounds = ARENA_ARRAY(arena, bool, function->id_count),
+        .result.has_independent_iterations = ARENA_ARRAY(arena, bool, function->id_count),
     };
     visit_block(&analyzer, &function->body, NULL);
     return analyzer.result;

@@ -28,8 +28,8 @@ typedef struct AddressForm {
 
 typedef struct AddressForms {
     ARRAY(AddressForm *) accesses; // in text order, without those that cannot happen
-    // By a loop's id: any one round can be run without those before it.
-    bool *has_independent_rounds;
+    // By a loop's id: any one iteration can be run without those before it.
+    bool *has_independent_iterations;
 } AddressForms;
 
 // For a function as analyze_launch_ranges takes it, after pass_lower_pointers. Only accesses to

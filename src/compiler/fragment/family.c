@@ -20,13 +20,13 @@ static void insert_digit(Inversion *inversion, Digit digit)
     inversion->digits[at] = digit;
 }
 
-static uint32_t role_of(const FormVariable *variable, const bool *has_independent_rounds)
+static uint32_t role_of(const FormVariable *variable, const bool *has_independent_iterations)
 {
     if (variable->kind == VARIABLE_DIGIT) {
         return variable->axis;
     }
-    bool is_round = variable->kind == VARIABLE_ROUND && has_independent_rounds &&
-                    has_independent_rounds[variable->source->id];
+    bool is_round = variable->kind == VARIABLE_ITERATION && has_independent_iterations &&
+                    has_independent_iterations[variable->source->id];
     return is_round ? ROLE_ROUND + variable->source->id : ROLE_NOTHING;
 }
 
@@ -68,7 +68,7 @@ static bool try_granule(Inversion *inversion, int64_t granule)
     return true;
 }
 
-const char *invert_family(const Family *family, const bool *has_independent_rounds,
+const char *invert_family(const Family *family, const bool *has_independent_iterations,
                           Inversion *inversion)
 {
     const AddressForm *joint = &family->joint;
@@ -87,7 +87,7 @@ const char *invert_family(const Family *family, const bool *has_independent_roun
             inversion->origin[variable->axis] -= variable->weight == 1 ? variable->bias : 0;
         }
         if (part->low < part->high) {
-            uint32_t role = role_of(variable, has_independent_rounds);
+            uint32_t role = role_of(variable, has_independent_iterations);
             is_open |= variable->kind == VARIABLE_OPAQUE;
             inversion->has_fixed_offsets &= role != ROLE_NOTHING;
             insert_digit(inversion,

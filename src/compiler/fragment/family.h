@@ -36,7 +36,7 @@ typedef ARRAY(Family *) Families;
 // Refuses the launch if a store cannot be inverted.
 Families group_stores(Arena *arena, const FragmentKernel *kernel, const AddressForms *forms);
 
-// Returns NULL, or why there is no inverse. `has_independent_rounds` may be NULL, to have whole
+// Returns NULL, or why there is no inverse. `has_independent_iterations` may be NULL, to have whole
 // loops run.
-const char *invert_family(const Family *family, const bool *has_independent_rounds,
+const char *invert_family(const Family *family, const bool *has_independent_iterations,
                           Inversion *inversion);

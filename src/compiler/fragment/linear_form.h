@@ -1,6 +1,6 @@
 // Integers as a constant plus multiples of variables, for one launch whose sizes and arguments are
-// known. A variable is a digit of a global id, the number of a loop's round, or a value that has no
-// such form. Quotients and remainders of ids stay linear because they are digits.
+// known. A variable is a digit of a global id, the number of a loop's iteration, or a value that
+// has no such form. Quotients and remainders of ids stay linear because they are digits.
 #pragma once
 
 #include "compiler/analysis/range.h"
@@ -11,7 +11,7 @@ enum {
 
 typedef enum VariableKind {
     VARIABLE_DIGIT, // (id + bias) / weight % modulus
-    VARIABLE_ROUND,
+    VARIABLE_ITERATION,
     VARIABLE_OPAQUE,
 } VariableKind;
 

@@ -55,7 +55,7 @@ static bool has_round_of(const AddressForm *address, const IrInstr *loop)
 {
     for (unsigned i = 0; i < address->part_count; i++) {
         const FormVariable *variable = address->parts[i].variable;
-        if (variable->kind == VARIABLE_ROUND && variable->source == loop) {
+        if (variable->kind == VARIABLE_ITERATION && variable->source == loop) {
             return true;
         }
     }
@@ -80,7 +80,7 @@ static bool have_steady_parts(const AddressForm *store, const AddressForm *load,
         if (outer && (variable->kind == VARIABLE_OPAQUE || !has_round_of(store, outer))) {
             return false;
         }
-        if (variable->kind == VARIABLE_ROUND) {
+        if (variable->kind == VARIABLE_ITERATION) {
             part.low = MIN(part.low, load->parts[i].low);
             part.high = MAX(part.high, load->parts[i].high);
             joint->parts[joint->part_count++] = part;

@@ -105,7 +105,7 @@ static void invert_region(const Planner *planner, Region *region)
         const Family *family = region->families.items[i];
         Inversion *inversion = &region->inversions[i];
         if (count > 1 || planner->has_cells ||
-            invert_family(family, planner->forms.has_independent_rounds, inversion)) {
+            invert_family(family, planner->forms.has_independent_iterations, inversion)) {
             invert_family(family, NULL, inversion);
         }
         double texels = (double)(region->last_texel - region->first_texel + 1);

@@ -16,16 +16,6 @@ enum {
     PAUSE_AT_THE_END = 0,
 };
 
-static bool is_reached_by_all(const IrInstr *instr, const Shape *shapes)
-{
-    for (const IrInstr *owner = instr->parent->owner; owner; owner = owner->parent->owner) {
-        if (shapes[owner->id].kind != SHAPE_UNIFORM) {
-            return false;
-        }
-    }
-    return true;
-}
-
 static IrInstrList list_sub_group_barriers(Arena *arena, const IrFunction *function)
 {
     IrInstrList barriers = {0};

@@ -23,11 +23,8 @@ static void count_loop_loads(Survey *survey, const IrBlock *block, const Shape *
 static bool barriers_are_uniform(const IrFunction *function, const Shape *shapes)
 {
     for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
-        const IrInstr *control = instr->op == IR_BARRIER ? instr->parent->owner : NULL;
-        for (; control; control = control->parent->owner) {
-            if (shapes[control->id].kind != SHAPE_UNIFORM) {
-                return false;
-            }
+        if (instr->op == IR_BARRIER && !is_reached_by_all(instr, shapes)) {
+            return false;
         }
     }
     return true;

@@ -21,7 +21,7 @@ typedef struct Register {
     bool is_fixed;     // in the FrameHeader, at `offset`
     bool is_constant;  // `bits`
     bool is_invariant; // the same in every batch, and set before the first
-    bool is_variable;  // set in several places, or again in each round of a loop
+    bool is_variable;  // set in several places, or again in each iteration of a loop
     uint64_t bits;
     Operation *definition; // the last; see Operation.earlier_definition
 

@@ -13,7 +13,7 @@ enum {
     MEMORY_ALIGNMENT = 128,
 };
 
-// A `carried` or a `result`.
+// A `phi` or a `result`.
 typedef struct Phi {
     const IrInstr *instr;
     Register *reg; // if a scalar, lane 0's value
@@ -96,7 +96,7 @@ static void set_phis(Translator *translator, const PhiList *phis, unsigned opera
     }
 }
 
-// One carried value may be another's next, so any source that is a variable is set aside first.
+// One phi may be another's next, so any source that is a variable is set aside first.
 static void advance_phis(Translator *translator, const PhiList *phis)
 {
     Code *code = &translator->code;
@@ -230,27 +230,17 @@ static void translate_exit(Translator *translator, const IrInstr *instr, Loop *l
     code_place_label(code, onward);
 }
 
-static bool has_uniform_exits(const Translator *translator, const IrInstr *loop)
-{
-    for (const IrInstr *instr = loop->blocks[IR_BODY].first; instr; instr = instr->next) {
-        if (instr->op == IR_EXIT && !ir_is_constant(instr->operands[0]) &&
-            translator->shapes[instr->operands[0]->id].kind != SHAPE_UNIFORM) {
-            return false;
-        }
-    }
-    return true;
-}
-
 static void translate_loop(Translator *translator, const IrInstr *instr)
 {
     Code *code = &translator->code;
     Register *outer_mask = code->mask;
-    Loop loop = {.is_uniform = has_uniform_exits(translator, instr), .end = code_new_label(code)};
+    bool is_uniform = translator->shapes[instr->id].kind == SHAPE_UNIFORM;
+    Loop loop = {.is_uniform = is_uniform, .end = code_new_label(code)};
     loop.results = create_phis(translator, &instr->blocks[IR_RESULTS], !loop.is_uniform);
-    PhiList carried = create_phis(translator, &instr->blocks[IR_PHIS], false);
-    set_phis(translator, &carried, 0, false);
+    PhiList phis = create_phis(translator, &instr->blocks[IR_PHIS], false);
+    set_phis(translator, &phis, 0, false);
     if (!loop.is_uniform) {
-        // Lanes leave in different rounds, so results are live throughout.
+        // Lanes leave in different iterations, so results are live throughout.
         for (size_t i = 0; i < loop.results.count; i++) {
             Register *result = loop.results.items[i].reg;
             code_emit(code, (Operation){.kind = OPERATION_DECLARATION, .result = result});
@@ -262,9 +252,9 @@ static void translate_loop(Translator *translator, const IrInstr *instr)
 
     Operation *head = code_new_label(code);
     code_place_label(code, head);
-    define_phis(translator, &carried);
+    define_phis(translator, &phis);
     translate_block(translator, &instr->blocks[IR_BODY], &loop);
-    advance_phis(translator, &carried);
+    advance_phis(translator, &phis);
     head->loop_end = emit_jump(code, step_jump, NULL, head);
     code_place_label(code, loop.end);
     code->mask = outer_mask;
@@ -347,7 +337,7 @@ static uint32_t choose_lane_count(const Translator *translator, const Allocation
     if (translator->group_use == GROUPS_SYNCHRONIZED) {
         return group;
     }
-    // Of the lanes that compete for one address, only one succeeds in a round.
+    // Of the lanes that compete for one address, only one succeeds in an iteration.
     if (retries_exchanges(translator->function)) {
         return BLOCK_LANES / 4;
     }
