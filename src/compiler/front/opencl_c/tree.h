@@ -152,6 +152,7 @@ typedef struct Function {
     bool is_elementwise;
     bool is_inline_only; // every declaration says `inline`, and none `extern`
     uint32_t required_size[3];
+    uint32_t required_sub_group_size;
     const char *attributes;    // as CL_KERNEL_ATTRIBUTES spells them, or NULL
     const LibraryEntry *entry; // NULL for a program's function
     Symbol *next_overload;

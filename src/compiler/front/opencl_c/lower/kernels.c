@@ -105,6 +105,7 @@ void lower_kernel(Lowering *lowering, Symbol *symbol)
     kernel->name = body->name;
     kernel->attributes = arena_copy_string(arena, source->attributes ? source->attributes : "");
     memcpy(kernel->required_size, source->required_size, sizeof kernel->required_size);
+    kernel->required_sub_group_size = source->required_sub_group_size;
     kernel->entry = ir_module_add_function(module, text_format(arena, "%s.entry", body->name));
     kernel->entry->is_defined = true;
 

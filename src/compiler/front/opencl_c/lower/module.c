@@ -103,6 +103,7 @@ IrFunction *lower_function_reference(Lowering *lowering, Symbol *symbol)
     IrFunction *function =
         ir_module_add_function(lowering->module, function_name(lowering, symbol));
     source->lowered = function;
+    function->is_library = source->entry != NULL;
     function->is_defined = symbol->is_defined || source->entry;
     function->is_external = symbol->is_external && !(symbol->is_defined && source->is_inline_only);
     const Type *result = symbol->type->element;

@@ -168,6 +168,7 @@ static void parse_attribute(Parser *parser, Attributes *attributes)
         if (!is_requirable_sub_group_size(size)) {
             check_error(parser->checker, token->location, "a sub-group size must be 8, 16 or 32");
         }
+        attributes->required_sub_group_size = size;
         add_kernel_attribute(parser, attributes,
                              text_format(parser->arena, "intel_reqd_sub_group_size(%u)", size));
     } else if (is_named(name, "vec_type_hint")) {

@@ -137,6 +137,9 @@ Symbol *function_declare(Parser *parser, const Specifiers *specifiers, const Dec
         }
         function->attributes = attributes->for_kernel;
     }
+    if (attributes->required_sub_group_size) {
+        function->required_sub_group_size = attributes->required_sub_group_size;
+    }
     if (attributes->required_size[0]) {
         memcpy(function->required_size, attributes->required_size, sizeof function->required_size);
     }

@@ -83,6 +83,7 @@ typedef struct Attributes {
     uint32_t vector_width;
     uint32_t unroll;
     uint32_t required_size[3];
+    uint32_t required_sub_group_size;
     bool is_packed;
     bool is_overloadable;
     const char *for_kernel; // as CL_KERNEL_ATTRIBUTES spells them, or NULL
