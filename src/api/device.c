@@ -10,6 +10,10 @@
 #include "compiler/ir/program_variables.h"
 #include "runtime/printf.h"
 
+enum {
+    NOMINAL_CLOCK_MHZ = 1000, // where the system does not tell
+};
+
 typedef enum ValueType {
     UINT_VALUE,
     ULONG_VALUE,
@@ -157,7 +161,8 @@ static cl_int answer_about_hardware(const Query *query, const Executor *device)
     case CL_DEVICE_MAX_COMPUTE_UNITS:
         return answer_uint(query, info->compute_units);
     case CL_DEVICE_MAX_CLOCK_FREQUENCY:
-        return answer_uint(query, info->clock_mhz);
+        // Programs rank devices by units times clock, and would take one with 0 for useless.
+        return answer_uint(query, info->clock_mhz > 0 ? info->clock_mhz : NOMINAL_CLOCK_MHZ);
     case CL_DEVICE_ADDRESS_BITS:
         return answer_uint(query, info->target.pointer_bits);
     case CL_DEVICE_MAX_WORK_GROUP_SIZE:

@@ -3,6 +3,7 @@
 
 #include <CL/cl_ext.h>
 #include <anycl/embed.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "api/check.h"
@@ -10,8 +11,8 @@
 #include "api/dispatch.h"
 #include "api/emulation.h"
 #include "api/query.h"
-
-#define PLATFORM_EXTENSIONS "cl_khr_icd"
+#include "support/heap.h"
+#include "support/text.h"
 
 struct _cl_platform_id {
     Object object;
@@ -51,6 +52,40 @@ cl_int clIcdGetPlatformIDsKHR(cl_uint num_entries, cl_platform_id *platforms,
     return clGetPlatformIDs(num_entries, platforms, num_platforms);
 }
 
+static bool all_have_extension(const DeviceList *devices, const char *name, size_t length)
+{
+    bool all_have = true;
+    for (unsigned i = 0; i < devices->count && all_have; i++) {
+        all_have = text_has_word(devices->items[i]->device.info.target.extensions, name, length);
+    }
+    return all_have;
+}
+
+// The platform's own, and those that all its devices have.
+static cl_int answer_extensions(const Query *query)
+{
+    static const char own[] = "cl_khr_icd";
+    const DeviceList *devices = &discover_devices()->offered;
+    const char *name = devices->count ? devices->items[0]->device.info.target.extensions : "";
+    char *list = heap_alloc(sizeof own + 1 + strlen(name));
+    if (!list) {
+        return CL_OUT_OF_HOST_MEMORY;
+    }
+    char *end = stpcpy(list, own);
+    for (name += strspn(name, " "); *name; name += strspn(name, " ")) {
+        size_t length = strcspn(name, " ");
+        if (all_have_extension(devices, name, length) && !text_has_word(own, name, length)) {
+            end += sprintf(end, " %.*s", (int)length, name);
+        }
+        name += length;
+    }
+    cl_int status = query->name == CL_PLATFORM_EXTENSIONS
+                        ? answer_string(query, list)
+                        : answer_versioned_names(query, list, CL_MAKE_VERSION(1, 0, 0));
+    heap_free(list);
+    return status;
+}
+
 // An ICD loader that asks for this by name gets AnyCL's own answers. It would reject an emulated
 // platform that lacks cl_khr_icd.
 static cl_int get_own_platform_info(cl_platform_id platform, cl_platform_info param_name,
@@ -73,9 +108,8 @@ static cl_int get_own_platform_info(cl_platform_id platform, cl_platform_info pa
     case CL_PLATFORM_VENDOR:
         return answer_string(&query, "AnyCL");
     case CL_PLATFORM_EXTENSIONS:
-        return answer_string(&query, PLATFORM_EXTENSIONS);
     case CL_PLATFORM_EXTENSIONS_WITH_VERSION:
-        return answer_versioned_names(&query, PLATFORM_EXTENSIONS, CL_MAKE_VERSION(1, 0, 0));
+        return answer_extensions(&query);
     case CL_PLATFORM_HOST_TIMER_RESOLUTION:
         return answer_ulong(&query, 1);
     case CL_PLATFORM_ICD_SUFFIX_KHR:
@@ -101,8 +135,10 @@ bool find_devices(cl_int *status, cl_device_type type, DeviceList *found)
 {
     const cl_device_type known = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU |
                                  CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
-    if (!REQUIRE(status, type == CL_DEVICE_TYPE_ALL || (type != 0 && !(type & ~known)),
-                 CL_INVALID_DEVICE_TYPE, "0x%llx is not a device type", (unsigned long long)type)) {
+    // A program that keeps the type in an int passes CL_DEVICE_TYPE_ALL with its sign extended.
+    bool is_all = type == CL_DEVICE_TYPE_ALL || type == ~(cl_device_type)0;
+    if (!REQUIRE(status, is_all || (type != 0 && !(type & ~known)), CL_INVALID_DEVICE_TYPE,
+                 "0x%llx is not a device type", (unsigned long long)type)) {
         return false;
     }
     const Discovery *discovery = discover_devices();
@@ -114,8 +150,9 @@ bool find_devices(cl_int *status, cl_device_type type, DeviceList *found)
             found->items[found->count++] = offered->items[i];
         }
     }
-    return REQUIRE(status, found->count > 0,
-                   discovery->lacked_memory ? CL_OUT_OF_HOST_MEMORY : CL_DEVICE_NOT_FOUND,
+    return REQUIRE(status, found->count > 0 || !discovery->lacked_memory, CL_OUT_OF_HOST_MEMORY,
+                   "memory ran out in the search for devices") &&
+           REQUIRE(status, found->count > 0, CL_DEVICE_NOT_FOUND,
                    "no device of this type is offered; `anycl devices` says why");
 }
 

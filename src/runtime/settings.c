@@ -2,13 +2,13 @@
 
 #include <limits.h>
 #include <pthread.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 #include <unistd.h>
 
 #include "support/log.h"
+#include "support/resources.h"
 
 enum {
     THREAD_LIMIT = 1024,
@@ -52,20 +52,9 @@ static size_t read_choice(const char *name, const char *const *choices, size_t c
     return 0;
 }
 
-static unsigned usable_processors(void)
-{
-#ifdef __linux__
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
-        return (unsigned)CPU_COUNT(&allowed);
-    }
-#endif
-    long online = sysconf(_SC_NPROCESSORS_ONLN);
-    return (unsigned)MIN(MAX(online, 1), THREAD_LIMIT);
-}
-
 static unsigned read_threads(void)
 {
+    unsigned usable = usable_processor_count();
     const char *value = variable("ANYCL_THREADS");
     if (value) {
         char *end = NULL;
@@ -76,7 +65,7 @@ static unsigned read_threads(void)
         log_message(LOG_WARN, "ANYCL_THREADS is '%s'; expected a number from 1 to %d", value,
                     THREAD_LIMIT);
     }
-    return usable_processors();
+    return MIN(usable, THREAD_LIMIT);
 }
 
 static const char *keep_cache_folder(const char *parent, const char *child)

@@ -2,7 +2,25 @@
 
 #include <signal.h>
 
+#include "support/resources.h"
 #include "support/stack.h"
+
+// A new thread inherits its creator's affinity, so a creator that is pinned is let loose meanwhile.
+static bool create_unpinned(pthread_t *thread, const pthread_attr_t *attributes,
+                            void *(*work)(void *context), void *context)
+{
+#ifdef __linux__
+    cpu_set_t callers;
+    cpu_set_t all;
+    if (sched_getaffinity(0, sizeof callers, &callers) == 0 && find_process_affinity(&all) &&
+        !CPU_EQUAL(&callers, &all) && sched_setaffinity(0, sizeof all, &all) == 0) {
+        int failure = pthread_create(thread, attributes, work, context);
+        sched_setaffinity(0, sizeof callers, &callers);
+        return failure == 0;
+    }
+#endif
+    return pthread_create(thread, attributes, work, context) == 0;
+}
 
 bool thread_start(pthread_t *thread, void *(*work)(void *context), void *context)
 {
@@ -18,7 +36,7 @@ bool thread_start(pthread_t *thread, void *(*work)(void *context), void *context
     sigdelset(&blocked, SIGSEGV);
     sigdelset(&blocked, SIGBUS);
     pthread_sigmask(SIG_BLOCK, &blocked, &callers);
-    bool has_started = pthread_create(thread, &attributes, work, context) == 0;
+    bool has_started = create_unpinned(thread, &attributes, work, context);
     pthread_sigmask(SIG_SETMASK, &callers, NULL);
     pthread_attr_destroy(&attributes);
     return has_started;

@@ -1,5 +1,5 @@
-// The driver's own threads. They leave the program's signals to the program's threads, and have
-// stack enough for any compiler.
+// The driver's own threads. They leave the program's signals to the program's threads, have stack
+// enough for any compiler, and may run on any processor that the process may.
 #pragma once
 
 #include <pthread.h>

@@ -15,6 +15,7 @@ function(add_api_tests name)
 endfunction()
 
 add_api_tests(errors cpu)
+add_api_tests(platform cpu cpu,gles3,gles2)
 add_api_tests(events cpu gles3)
 add_api_tests(callbacks cpu gles3)
 add_api_tests(memory cpu gles3 gles2)

@@ -1,3 +1,6 @@
-add_executable(test_support test_support.c)
-target_link_libraries(test_support PRIVATE anycl_support PkgConfig::CMOCKA)
+foreach(part support resources)
+  add_executable(test_${part} test_${part}.c)
+  target_link_libraries(test_${part} PRIVATE anycl_support PkgConfig::CMOCKA)
+endforeach()
 add_test(NAME support COMMAND test_support)
+add_test(NAME support.resources COMMAND test_resources)

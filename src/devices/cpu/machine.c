@@ -6,6 +6,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "support/resources.h"
+
 #if defined(__x86_64__) || defined(__i386__)
 #define ARCHITECTURE "x86"
 #elif defined(__aarch64__) || defined(__arm__)
@@ -17,6 +19,7 @@
 enum {
     USUAL_CACHE_LINE_SIZE = 64,
     USUAL_CACHE_SIZE = 1 << 20,
+    UNKNOWN_VENDOR_ID = 0xffff,
     MXCSR_FLUSH_OPERANDS = 1 << 6,
     MXCSR_FLUSH_RESULTS = 1 << 15,
     FPCR_FLUSH = 1 << 24, // and the same in 32-bit Arm's FPSCR
@@ -63,6 +66,43 @@ static void read_processor(DeviceInfo *info)
     fclose(file);
 }
 
+// Of the fastest core, where cores differ. /proc/cpuinfo has only the present rate, and none on
+// Arm.
+static cl_uint highest_clock_mhz(void)
+{
+    unsigned long highest = 0;
+    long count = sysconf(_SC_NPROCESSORS_CONF);
+    for (long core = 0; core < count; core++) {
+        char text[96];
+        snprintf(text, sizeof text, "/sys/devices/system/cpu/cpufreq/policy%ld/cpuinfo_max_freq",
+                 core);
+        FILE *file = fopen(text, "re");
+        if (file) {
+            unsigned long kilohertz = fgets(text, sizeof text, file) ? strtoul(text, NULL, 10) : 0;
+            highest = MAX(highest, kilohertz);
+            fclose(file);
+        }
+    }
+    return (cl_uint)(highest / 1000);
+}
+
+static cl_uint pci_vendor_id(const char *vendor)
+{
+    static const struct {
+        const char *name;
+        cl_uint id;
+    } vendors[] = {
+        {"GenuineIntel", 0x8086}, {"AuthenticAMD", 0x1022}, {"HygonGenuine", 0x1d94},
+        {"CentaurHauls", 0x1106}, {"Arm", 0x13b5},
+    };
+    for (size_t i = 0; i < COUNT_OF(vendors); i++) {
+        if (strcmp(vendor, vendors[i].name) == 0) {
+            return vendors[i].id;
+        }
+    }
+    return UNKNOWN_VENDOR_ID;
+}
+
 static cl_uint vector_bytes(void)
 {
 #ifdef __x86_64__
@@ -81,8 +121,11 @@ void machine_describe(DeviceInfo *info)
     info->cache_line_size = USUAL_CACHE_LINE_SIZE;
     info->native_vector_bytes = vector_bytes();
     read_processor(info);
+    info->vendor_id = pci_vendor_id(info->vendor);
+    cl_uint highest = highest_clock_mhz();
+    info->clock_mhz = highest > 0 ? highest : info->clock_mhz;
 
-    uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    uint64_t memory = usable_memory_size();
     info->global_memory_size = MIN(memory, SIZE_MAX / 2 + 1);
 }
 

@@ -39,10 +39,13 @@ char *find_data(const char *name)
     return find(name, INSTALLED_DATA);
 }
 
+// ocl-icd takes a library in OCL_ICD_VENDORS. To Khronos' loader that is a folder that it cannot
+// open, which hides the system's drivers, and it takes the library in OCL_ICD_FILENAMES.
 bool offer_only(const char *library_name)
 {
     char *path = find_library(library_name);
-    bool is_offered = path && setenv("OCL_ICD_VENDORS", path, true) == 0;
+    bool is_offered = path && setenv("OCL_ICD_VENDORS", path, true) == 0 &&
+                      setenv("OCL_ICD_FILENAMES", path, true) == 0;
     free(path);
     return is_offered;
 }
