@@ -122,6 +122,7 @@ static void list_kernels(Arena *arena, Build *build, const BinaryContents *conte
         kernels[i].on_device.kernel = on_device;
         kernels[i].on_fallback.kernel = on_device;
         kernels[i].may_write = writable_arguments(arena, ir);
+        map_put_string(arena, &build->kernels_by_name, ir->name, &kernels[i]);
         text_printf(&names, "%s%s", i ? ";" : "", ir->name);
     }
     build->module = module;
@@ -310,12 +311,7 @@ void build_release(Build *build)
 
 BuiltKernel *build_find_kernel(const Build *build, const char *name)
 {
-    for (size_t i = 0; i < build->kernel_count; i++) {
-        if (strcmp(build->kernels[i].ir->name, name) == 0) {
-            return &build->kernels[i];
-        }
-    }
-    return NULL;
+    return map_get_string(&build->kernels_by_name, name);
 }
 
 typedef struct WriteAnalysis {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "runtime/executor.h"
+#include "support/map.h"
 
 typedef struct Build Build;
 
@@ -33,6 +34,7 @@ struct Build {
     // Of an executable.
     BuiltKernel *kernels;
     size_t kernel_count;
+    Map kernels_by_name;
     const IrModule *module;
     const char *kernel_names; // separated by semicolons
     Memory *printf_buffer;    // the device's owner makes it

@@ -2,12 +2,16 @@
 // another through the host.
 #include "runtime/coherence.h"
 
+#include <string.h>
+
 #include "runtime/graph.h"
 #include "runtime/mapping.h"
 #include "runtime/scheduler.h"
+#include "support/heap.h"
 
 enum {
     HOST_BIT = 1U << DEVICE_LIMIT,
+    STAGING_SIZE = 1 << 20,
 };
 
 static unsigned place_bit(const Executor *place)
@@ -68,21 +72,54 @@ typedef struct Download {
     DeviceError *error;
 } Download;
 
+static cl_int download_bytes(Executor *executor, const Download *download, uint8_t *to,
+                             ByteRange range)
+{
+    DeviceStorage *storage = download->root->copies[executor->index].storage;
+    return executor->device.ops->download(&executor->device, to, storage, range.start,
+                                          range.end - range.start, download->error);
+}
+
+// Each download waits for the device, so parts that lie close together come in one. Returns how
+// many it has dealt with.
+static size_t download_some_parts(Executor *executor, Download *download, const ByteRange *parts,
+                                  size_t count)
+{
+    size_t taken = 1;
+    while (taken < count && parts[taken].end - parts[0].start <= STAGING_SIZE) {
+        taken++;
+    }
+    ByteRange span = {parts[0].start, parts[taken - 1].end};
+    uint8_t *host = download->root->host;
+    uint8_t *staging = taken > 1 ? heap_resize(NULL, span.end - span.start) : NULL;
+    if (!staging) {
+        download->status = download_bytes(executor, download, host + span.start, parts[0]);
+        return 1;
+    }
+    download->status = download_bytes(executor, download, staging, span);
+    for (size_t i = 0; i < taken && download->status == CL_SUCCESS; i++) {
+        memcpy(host + parts[i].start, staging + (parts[i].start - span.start),
+               parts[i].end - parts[i].start);
+    }
+    heap_free(staging);
+    return taken;
+}
+
 // What the program is writing through a mapping is newer than the device's copy.
 static void download_unmapped_parts(Executor *executor, void *context)
 {
     Download *download = context;
     Memory *root = download->root;
-    DeviceStorage *storage = root->copies[executor->index].storage;
-    for (size_t at = 0; at < root->size && download->status == CL_SUCCESS;) {
-        ByteRange mapped = mapping_next_being_written(root, at);
-        if (mapped.start > at) {
-            download->status =
-                executor->device.ops->download(&executor->device, root->host + at, storage, at,
-                                               mapped.start - at, download->error);
-        }
-        at = mapped.end;
+    ByteRanges parts;
+    if (!mapping_find_replaceable(root, root->host, (ByteRange){0, root->size}, &parts)) {
+        download->status = device_fail(download->error, CL_OUT_OF_HOST_MEMORY,
+                                       "there is no memory to move a buffer");
+        return;
     }
+    for (size_t done = 0; done < parts.count && download->status == CL_SUCCESS;) {
+        done += download_some_parts(executor, download, parts.items + done, parts.count - done);
+    }
+    heap_free(parts.items);
 }
 
 static cl_int bring_contents(Memory *root, Executor *place, DeviceError *error)

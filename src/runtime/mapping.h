@@ -12,13 +12,20 @@ cl_int unmap_submit(const Submission *submission, Memory *memory, const void *po
 cl_uint mapping_count(const Memory *memory);
 // The flags of the mappings that overlap the object, but for those whose unmap is enqueued.
 cl_map_flags mapping_open_flags(const Memory *memory);
-void mapping_forget_all(const Memory *memory);
+void mapping_forget_all(Memory *memory);
 
 typedef struct ByteRange {
     size_t start;
     size_t end;
 } ByteRange;
 
-// The first range of the root's host memory that is mapped for writing and ends after `offset`.
-// If there is none, the empty range at its end.
-ByteRange mapping_next_being_written(const Memory *root, size_t offset);
+typedef struct ByteRanges {
+    ByteRange *items; // from the heap
+    size_t count;
+} ByteRanges;
+
+// The parts of `within`, in order, that a copy of the root's contents to `target` may overwrite. It
+// must spare what the program is writing through a mapping there, and the gaps between an image's
+// rows. False if memory runs out.
+bool mapping_find_replaceable(const Memory *root, const uint8_t *target, ByteRange within,
+                              ByteRanges *found);

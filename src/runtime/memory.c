@@ -11,7 +11,7 @@
 
 enum {
     SPARE_BYTES = 128,
-    IN_PLACE_ALIGNMENT = 16, // what malloc gives
+    IN_PLACE_ALIGNMENT = 8, // of the largest scalar, which is all that the CPU engines assume
     HUGE_PAGE_SIZE = 2 << 20,
 
     // Kernels walk several buffers in step. If those began at the same place in a page, their

@@ -3,6 +3,7 @@
 
 #include "runtime/callback.h"
 #include "runtime/executor.h"
+#include "support/interval_tree.h"
 
 enum {
     MEMORY_ALIGNMENT = 128,
@@ -16,8 +17,6 @@ typedef struct ImageLayout {
     size_t row_pitch;
     size_t slice_pitch;
 } ImageLayout;
-
-typedef struct Mapping Mapping;
 
 typedef struct DeviceCopy {
     Executor *executor;
@@ -38,6 +37,7 @@ struct _cl_mem {
     ImageLayout image;
     DestructorStack destructors;
     Callback destruction;
+    IntervalTree open_mappings; // see mapping.c
 
     // In the root alone.
     bool is_svm;             // see svm.h; a buffer made over it has it as its root, but no parent
@@ -47,7 +47,8 @@ struct _cl_mem {
     atomic_uint current_places; // see coherence.c
     unsigned shared_claims;
     unsigned exclusive_claims;
-    Mapping *mappings;
+    IntervalTree open_for[2]; // see mapping.c; by whether they are for writing
+    IntervalTree being_written;
     Chore removal;
 };
 

@@ -214,7 +214,9 @@ bool scheduler_add_callback(Event *event, EventCallback callback)
     monitor_lock();
     added->next = event->callbacks;
     event->callbacks = added;
-    schedule_call_due_callbacks(event);
+    if (event->status <= callback.status) {
+        schedule_call_due_callbacks(event);
+    }
     if (event->queue && !event_has_ended(event)) {
         flush(event_executor(event));
     }

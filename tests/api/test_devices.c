@@ -289,6 +289,109 @@ static void writes_through_a_mapping_survive_a_move(void **state)
     tear_down(&s);
 }
 
+enum {
+    SIDE = 16,
+    PITCH = SIDE + 3, // in pixels
+    OPEN_LIMIT = 4,
+};
+
+typedef struct Region {
+    size_t origin[3];
+    size_t size[3];
+    int *pixels; // NULL unless it is mapped
+    size_t row_pitch;
+    bool is_writable;
+} Region;
+
+// An unmap names only a pointer, so this declines a region that starts where an open one does.
+static bool map_random_region(Setup *s, cl_mem image, Region *region, const Region *all,
+                              unsigned *seed)
+{
+    *region = (Region){.size = {1, 1, 1}, .is_writable = rand_r(seed) % 4 != 0};
+    for (int axis = 0; axis < 2; axis++) {
+        region->origin[axis] = rand_r(seed) % SIDE;
+        region->size[axis] += rand_r(seed) % (SIDE - region->origin[axis]);
+    }
+    for (int i = 0; i < OPEN_LIMIT; i++) {
+        if (all[i].pixels && memcmp(all[i].origin, region->origin, sizeof region->origin) == 0) {
+            return false;
+        }
+    }
+    region->pixels =
+        clEnqueueMapImage(s->queues[rand_r(seed) % 3], image, CL_TRUE,
+                          CL_MAP_READ | (region->is_writable ? CL_MAP_WRITE : 0), region->origin,
+                          region->size, &region->row_pitch, NULL, 0, NULL, NULL, NULL);
+    assert_non_null(region->pixels);
+    return true;
+}
+
+static void check_and_change(const Region *region, int model[SIDE][SIDE], int stamp)
+{
+    for (size_t y = 0; y < region->size[1]; y++) {
+        for (size_t x = 0; x < region->size[0]; x++) {
+            int *pixel = &region->pixels[y * region->row_pitch / sizeof(int) + x];
+            int *expected = &model[region->origin[1] + y][region->origin[0] + x];
+            assert_int_equal(*pixel, *expected);
+            if (region->is_writable) {
+                *pixel = *expected = stamp;
+            }
+        }
+    }
+}
+
+// The image starts on a GPU, and its regions are then mapped, changed and unmapped on any device.
+static void map_at_random(Setup *s, cl_mem image, unsigned seed)
+{
+    int model[SIDE][SIDE];
+    for (int i = 0; i < SIDE * SIDE; i++) {
+        model[i / SIDE][i % SIDE] = i + (int)seed;
+    }
+    const size_t origin[3] = {0};
+    const size_t size[3] = {SIDE, SIDE, 1};
+    assert_ok(clEnqueueMigrateMemObjects(s->queues[0], 1, &image, 0, 0, NULL, NULL));
+    assert_ok(clEnqueueWriteImage(s->queues[0], image, CL_TRUE, origin, size, 0, 0, model, 0, NULL,
+                                  NULL));
+    Region regions[OPEN_LIMIT] = {0};
+    for (int step = -20; step < OPEN_LIMIT; step++) {
+        Region *region = &regions[step < 0 ? rand_r(&seed) % OPEN_LIMIT : step];
+        if (region->pixels) {
+            cl_command_queue queue = s->queues[rand_r(&seed) % 3];
+            assert_ok(clEnqueueUnmapMemObject(queue, image, region->pixels, 0, NULL, NULL));
+            assert_ok(clFinish(queue));
+            region->pixels = NULL;
+        } else if (step < 0 && map_random_region(s, image, region, regions, &seed)) {
+            check_and_change(region, model, step);
+        }
+    }
+    int result[SIDE][SIDE];
+    assert_ok(clEnqueueReadImage(s->queues[2], image, CL_TRUE, origin, size, 0, 0, result, 0, NULL,
+                                 NULL));
+    assert_memory_equal(result, model, sizeof model);
+}
+
+static void regions_may_interleave_and_overlap_on_any_devices(void **state)
+{
+    (void)state;
+    Setup s;
+    set_up(&s, 3);
+    // The driver's memory; the program's, in place; and the program's, in a copy.
+    for (int kind = 0; kind < 3; kind++) {
+        _Alignas(8) int storage[SIDE * PITCH + 1] = {0};
+        int *own = kind == 0 ? NULL : storage + (kind == 2);
+        cl_image_desc shape = {CL_MEM_OBJECT_IMAGE2D, SIDE, SIDE,
+                               .image_row_pitch = own ? PITCH * sizeof(int) : 0};
+        cl_mem image = clCreateImage(s.context, own ? CL_MEM_USE_HOST_PTR : 0,
+                                     &(cl_image_format){CL_R, CL_SIGNED_INT32}, &shape, own, NULL);
+        for (unsigned seed = 0; seed < 40; seed++) {
+            storage[SIDE + 1] = (int)seed; // between two rows
+            map_at_random(&s, image, seed);
+            assert_int_equal(storage[SIDE + 1], seed);
+        }
+        assert_ok(clReleaseMemObject(image));
+    }
+    tear_down(&s);
+}
+
 static void a_refused_launch_falls_back_or_fails_loudly(void **state)
 {
     (void)state;
@@ -321,6 +424,7 @@ int main(void)
         cmocka_unit_test(a_buffer_follows_a_chain_of_events_across_devices),
         cmocka_unit_test(devices_write_parts_of_one_buffer_at_once),
         cmocka_unit_test(an_input_stays_on_every_device_that_reads_it),
+        cmocka_unit_test(regions_may_interleave_and_overlap_on_any_devices),
         cmocka_unit_test(writes_through_a_mapping_survive_a_move),
         cmocka_unit_test(a_refused_launch_falls_back_or_fails_loudly),
     };

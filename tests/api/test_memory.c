@@ -56,6 +56,21 @@ static void a_host_pointer_is_what_gets_mapped_however_it_is_aligned(void **stat
     clReleaseKernel(kernel);
 }
 
+static void a_host_pointer_from_any_malloc_is_used_in_place(void **state)
+{
+    Fixture *f = *state;
+    cl_device_type type = 0;
+    assert_ok(clGetDeviceInfo(f->device, CL_DEVICE_TYPE, sizeof type, &type, NULL));
+    _Alignas(16) int storage[ITEMS + 2] = {0};
+    cl_kernel kernel = make_affine_kernel(f->context);
+    cl_mem buffer = clCreateBuffer(f->context, CL_MEM_USE_HOST_PTR, BYTES, storage + 2, NULL);
+    enqueue_affine(f->queue, kernel, buffer, 1, 9, NULL, NULL);
+    assert_affine(f->queue, buffer, 0, 9);
+    assert_int_equal(storage[2], type == CL_DEVICE_TYPE_CPU ? 9 : 0);
+    clReleaseMemObject(buffer);
+    clReleaseKernel(kernel);
+}
+
 static void fills_repeat_the_pattern_and_stop_at_the_edges(void **state)
 {
     Fixture *f = *state;
@@ -208,6 +223,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(a_sub_buffer_is_part_of_its_parent),
         FIXTURE_TEST(a_host_pointer_is_what_gets_mapped_however_it_is_aligned),
+        FIXTURE_TEST(a_host_pointer_from_any_malloc_is_used_in_place),
         FIXTURE_TEST(fills_repeat_the_pattern_and_stop_at_the_edges),
         FIXTURE_TEST(rectangles_are_read_and_copied),
         FIXTURE_TEST(a_fill_colour_is_converted_to_the_format),
