@@ -27,7 +27,7 @@ LAYERS: dict[str, list[str]] = {
     "src/compiler/simd": ["src/compiler/passes", "src/compiler/codegen"],
     "src/compiler/shader": ["src/compiler/passes"],
     "src/compiler/shader/glsl": ["src/compiler/shader"],
-    "src/compiler/fragment": ["src/compiler/passes"],
+    "src/compiler/fragment": ["src/compiler/shader"],  # both lower pointers to bindings
     # The driver
     "src/runtime": ["src/compiler/compile", "src/compiler/passes", "src/compiler/ir/format"],
     "src/devices/cpu/interpreter": ["src/runtime"],

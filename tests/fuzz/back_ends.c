@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "compiler/fragment/fragment.h"
-#include "compiler/shader/glsl/compute_shader.h"
+#include "compiler/shader/glsl/glsl.h"
 #include "devices/cpu/cpu.h"
 #include "devices/cpu/native/host.h"
 #include "devices/cpu/native/native.h"
@@ -67,7 +67,8 @@ static void to_emulator(Arena *arena, void *context)
 static void to_gles3(Arena *arena, void *context)
 {
     const Translation *translation = context;
-    sample_compute_shader(arena, translation->kernel, &minimum_shader_target);
+    Shader shader = lower_sample_shader(arena, translation->kernel, &minimum_shader_target);
+    print_glsl(arena, &shader);
 }
 
 static void to_gles2(Arena *arena, void *context)

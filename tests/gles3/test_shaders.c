@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "compile_file.h"
-#include "compiler/shader/glsl/compute_shader.h"
+#include "compiler/shader/glsl/glsl.h"
 
 typedef struct Work {
     char **files;
@@ -17,7 +17,8 @@ typedef struct Work {
 static void write_shader(Arena *arena, Work *work, const IrKernel *kernel,
                          const ShaderTarget *target)
 {
-    const char *text = sample_compute_shader(arena, kernel, target);
+    Shader shader = lower_sample_shader(arena, kernel, target);
+    const char *text = print_glsl(arena, &shader);
     char *path =
         text_format(arena, "%s/%zu_%s.comp", work->folder, work->command.count, kernel->name);
     FILE *file = fopen(path, "w");

@@ -145,39 +145,12 @@ static IrInstr *lower_launch_value(const FragmentKernel *kernel, IrBuilder *buil
     }
 }
 
-// From the one to three words that it lies in.
-static IrInstr *lower_argument(IrBuilder *builder, const IrInstr *argument)
+static IrInstr *lower_launch(IrBuilder *builder, IrInstr *instr, const void *kernel)
 {
-    unsigned size = ir_type_bits(argument->type) / 8;
-    IrType type = size > 4 ? IR_I64 : IR_I32;
-    IrInstr *bits = ir_int(builder, type, 0);
-    for (uint32_t at = argument->argument_offset & ~3U; at < argument->argument_offset + size;
-         at += 4) {
-        IrInstr *word = ir_argument(builder, IR_I32, at);
-        word = ir_resize(builder, type, word, false);
-        word = at < argument->argument_offset
-                   ? ir_binary_int(builder, IR_LSHR, word, 8 * (argument->argument_offset - at))
-                   : ir_binary_int(builder, IR_SHL, word, 8 * (at - argument->argument_offset));
-        bits = ir_binary(builder, IR_OR, bits, word);
+    if (!ir_is_launch_value(instr)) {
+        return NULL;
     }
-    bits = ir_resize(builder, ir_integer_type(8 * size), bits, false);
-    return ir_reinterpret(builder, argument->type, bits);
-}
-
-static void read_only_words(const FragmentKernel *kernel, IrFunction *function)
-{
-    for (IrInstr *instr = function->body.first, *next; instr; instr = next) {
-        next = ir_walk(instr);
-        IrBuilder builder = ir_builder_before(function, instr);
-        if (ir_is_launch_value(instr)) {
-            IrInstr *value = lower_launch_value(kernel, &builder, instr);
-            ir_replace(instr, ir_resize(&builder, instr->type, value, false));
-        } else if (instr->op == IR_ARGUMENT && instr->type != IR_POINTER &&
-                   (ir_type_bits(instr->type) != 32 || instr->argument_offset % 4 != 0)) {
-            ir_replace(instr, lower_argument(&builder, instr));
-        }
-    }
-    ir_resolve_all(function);
+    return ir_resize(builder, instr->type, lower_launch_value(kernel, builder, instr), false);
 }
 
 static bool is_in_loop(const IrInstr *instr)
@@ -247,7 +220,8 @@ FragmentKernel *lower_fragment_kernel(Arena *arena, const FragmentRequest *reque
     }
     pass_lower_pointers(function, &plan);
     spread_private_accesses(kernel, function);
-    read_only_words(kernel, function);
+    ir_rewrite(function, lower_launch, kernel);
+    pass_split_arguments(function);
     check_after_pass(function, "lower_fragment_kernel");
     variant.launch.distinct_buffers = true;
     optimize_function(function, &variant);

@@ -81,13 +81,17 @@ static bool access_is_typed(const IrInstr *access)
         access->space >= IR_SPACE_COUNT) {
         return false;
     }
+    if (access->op == IR_STORE_VECTOR) {
+        return access->type == IR_VOID && access->operand_count == 1U + access->alignment / 4 &&
+               operands_have_type(access, 1, IR_I32);
+    }
     if (access->op == IR_ATOMIC) {
         uint32_t wanted = access->atomic == IR_ATOMIC_COMPARE_EXCHANGE ? 3 : 2;
         return access->atomic < IR_ATOMIC_COUNT && access->operand_count == wanted &&
                is_word(access->type) && operands_have_type(access, 1, access->type);
     }
     return is_power_of_two(access->alignment) && ir_access_type(access) > IR_BOOL &&
-           (access->op == IR_LOAD || access->type == IR_VOID);
+           (ir_has(access, IR_READS) || access->type == IR_VOID);
 }
 
 static bool call_is_typed(const IrInstr *call)

@@ -2,8 +2,7 @@
 // fill a word together become one; any other part of a word is stored by two atomics, since a
 // neighbouring item may own the rest.
 #include "compiler/analysis/origin.h"
-#include "compiler/analysis/runs.h"
-#include "compiler/ir/builder.h"
+#include "compiler/shader/accesses.h"
 #include "compiler/shader/lowering.h"
 
 enum {
@@ -14,6 +13,7 @@ typedef struct Lowering {
     IrBuilder builder;
     RangeAnalysis *ranges;
     Run **runs;
+    uint32_t capabilities;
     IrInstrList unsigned_objects; // those with an unsigned atomic minimum or maximum
 } Lowering;
 
@@ -25,8 +25,7 @@ typedef struct Position {
 
 static IrInstr *address_of(IrBuilder *builder, IrInstr *object, IrInstr *variable, int32_t constant)
 {
-    IrInstr *address = variable ? ir_binary(builder, IR_OFFSET, object, variable) : object;
-    return ir_binary(builder, IR_OFFSET, address, ir_int(builder, IR_I32, constant));
+    return address_of_place(builder, &(Place){object, variable, constant, 0});
 }
 
 static Position locate(Lowering *lowering, const Place *place, unsigned byte)
@@ -71,16 +70,6 @@ static IrInstr *access_word(IrBuilder *builder, const IrInstr *original, IrInstr
                             : ir_load(builder, IR_I32, original->space, address, alignment);
     access->is_volatile = original->is_volatile;
     return access;
-}
-
-static IrInstr *build_atomic(IrBuilder *builder, const IrInstr *original, IrAtomic kind,
-                             size_t operand_count, IrInstr *const *operands)
-{
-    IrInstr *atomic = ir_build(builder, IR_ATOMIC, IR_I32, operand_count, operands);
-    atomic->atomic = kind;
-    atomic->space = original->space;
-    atomic->alignment = WORD_SIZE;
-    return atomic;
 }
 
 static IrInstr *as_word(IrBuilder *builder, IrInstr *value)
@@ -131,8 +120,8 @@ static void store_bits(IrBuilder *builder, const IrInstr *store, IrInstr *addres
     }
     // Bits that stay set are never cleared, so storing what is already there changes nothing.
     IrInstr *kept = ir_binary(builder, IR_OR, others, value);
-    build_atomic(builder, store, IR_ATOMIC_AND, 2, (IrInstr *[]){address, kept});
-    build_atomic(builder, store, IR_ATOMIC_OR, 2, (IrInstr *[]){address, value});
+    build_word_atomic(builder, IR_ATOMIC_AND, store->space, address, kept, NULL);
+    build_word_atomic(builder, IR_ATOMIC_OR, store->space, address, value, NULL);
 }
 
 static void lower_store(Lowering *lowering, const IrInstr *store, const Place *place)
@@ -168,9 +157,7 @@ static void lower_store_run(IrBuilder *builder, const Run *run)
             mask |= (uint32_t)ir_type_mask(value->type) << byte * 8;
         }
     }
-    const Place *chunk = &run->chunk;
-    IrInstr *variable = chunk->variable ? ir_resolve(chunk->variable) : NULL;
-    IrInstr *address = address_of(builder, chunk->object, variable, chunk->constant);
+    IrInstr *address = address_of_place(builder, &run->chunk);
     IrInstr like = {.space = run->last->space, .alignment = WORD_SIZE};
     if (mask == UINT32_MAX) {
         access_word(builder, &like, address, word);
@@ -194,15 +181,34 @@ static IrInstr *lower_signed_extreme(IrBuilder *builder, const IrInstr *atomic)
 {
     IrFunction *function = builder->function;
     IrInstr *loop = ir_loop(builder);
-    IrInstr *guess = ir_phi(function, loop, atomic->operands[1]);
+    IrInstr *expected = ir_phi(function, loop, atomic->operands[1]);
     IrBuilder body = ir_builder_in(builder, loop, IR_BODY);
     IrOp op = atomic->atomic == IR_ATOMIC_SMIN ? IR_SMIN : IR_SMAX;
-    IrInstr *operands[] = {atomic->operands[0], guess,
-                           ir_binary(&body, op, guess, atomic->operands[1])};
-    IrInstr *found = build_atomic(&body, atomic, IR_ATOMIC_COMPARE_EXCHANGE, 3, operands);
-    ir_exit(&body, ir_binary(&body, IR_EQ, found, guess));
-    guess->operands[1] = found;
+    IrInstr *extreme = ir_binary(&body, op, expected, atomic->operands[1]);
+    IrInstr *found = build_word_atomic(&body, IR_ATOMIC_COMPARE_EXCHANGE, atomic->space,
+                                       atomic->operands[0], expected, extreme);
+    ir_exit(&body, ir_binary(&body, IR_EQ, found, expected));
+    expected->operands[1] = found;
     return ir_result(function, loop, IR_I32, 1, &found);
+}
+
+// Whether the target can make this small access as it is. Stores that fill a word still become one.
+static bool is_native(const Lowering *lowering, const IrInstr *access, const Place *place,
+                      const Run *run)
+{
+    IrType type = ir_access_type(access);
+    uint32_t needed = type == IR_I8    ? SHADER_BYTE_STORAGE
+                      : type == IR_I16 ? SHADER_SHORT_STORAGE
+                                       : 0;
+    if (access->op == IR_STORE && run) {
+        bool fills_word = run->covered == (1U << WORD_SIZE) - 1;
+        uint32_t both = SHADER_BYTE_STORAGE | SHADER_SHORT_STORAGE;
+        if (fills_word || (lowering->capabilities & both) != both) {
+            return false;
+        }
+    }
+    return lowering->capabilities & needed && place->object->op == IR_ARGUMENT &&
+           known_alignment(access, place) * 8 >= ir_type_bits(type);
 }
 
 static void lower_access(Lowering *lowering, IrInstr *access)
@@ -211,6 +217,9 @@ static void lower_access(Lowering *lowering, IrInstr *access)
     ir_resolve_operands(access);
     Place place = place_of_access(lowering->ranges, access);
     const Run *run = lowering->runs[access->id];
+    if (is_native(lowering, access, &place, run)) {
+        return;
+    }
     if (access->op == IR_LOAD) {
         ir_replace(access, lower_load(lowering, access, &place));
     } else if (access->op == IR_STORE) {
@@ -239,9 +248,10 @@ static void survey(Lowering *lowering, IrFunction *function)
     }
 }
 
-void pass_lower_accesses(IrFunction *function, const LaunchFacts *launch)
+void pass_lower_accesses(IrFunction *function, const LaunchFacts *launch, uint32_t capabilities)
 {
-    Lowering lowering = {.ranges = range_analysis_create(function->arena, launch->local_size)};
+    Lowering lowering = {.capabilities = capabilities,
+                         .ranges = range_analysis_create(function->arena, launch->local_size)};
     survey(&lowering, function);
     lowering.runs = analyze_runs(function->arena, function, lowering.ranges, WORD_SIZE);
     for (IrInstr *instr = function->body.first, *next; instr; instr = next) {

@@ -1,8 +1,9 @@
-// The passes that reduce a kernel to what a shading language has: 32-bit values, and arrays of
-// words instead of pointers. They are listed in the order in which they run.
+// The passes that reduce a kernel to what a shader has: the target's types, and arrays instead of
+// pointers. They are listed in the order in which they run.
 #pragma once
 
 #include "compiler/passes/pipeline.h"
+#include "compiler/shader/target.h"
 
 // What a lowered kernel reads of its launch, as `argument`s after the argument block.
 typedef struct LaunchWords {
@@ -94,13 +95,20 @@ void pass_lower_pointers(IrFunction *function, const MemoryPlan *plan);
 // Turns each i64 into two i32.
 void pass_split_long_integers(IrFunction *function, const Variant *variant);
 
-// Makes every access one of an aligned i32. No object keeps both signed and unsigned atomic
-// minima or maxima.
-void pass_lower_accesses(IrFunction *function, const LaunchFacts *launch);
+// For a target that has i64: splits only the 64-bit loads and stores.
+void pass_split_long_accesses(IrFunction *function);
 
-// Turns each i8 and i16 into an i32.
-void pass_widen_small_integers(IrFunction *function);
+// Leaves no `argument` but pointers and aligned 32-bit values.
+void pass_split_arguments(IrFunction *function);
 
-// Makes an atomic of each load from local memory that stands in a loop with a barrier, but whose
-// value is wanted only after the loop.
-void pass_pin_shared_loads(IrFunction *function);
+// Makes every access one of an aligned i32, unless the ShaderCapability bits allow a smaller one.
+// No object keeps both signed and unsigned atomic minima or maxima.
+void pass_lower_accesses(IrFunction *function, const LaunchFacts *launch, uint32_t capabilities);
+
+// Turns each i8 and i16 that the ShaderCapability bits lack into an i32. One that is loaded or
+// stored stays, and is only converted.
+void pass_widen_small_integers(IrFunction *function, uint32_t capabilities);
+
+// Replaces a float minimum or maximum that always gives its constant operand. Returns whether it
+// did.
+bool pass_fold_crossing_bounds(IrFunction *function);

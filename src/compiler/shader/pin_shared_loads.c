@@ -1,12 +1,11 @@
 // A driver may move a load whose value is wanted only after its loop to the loop's end, past a
 // barrier, where another invocation may already have overwritten it. It cannot move an atomic.
-#include "compiler/ir/builder.h"
-#include "compiler/shader/lowering.h"
+#include "compiler/shader/finishing.h"
 
 typedef struct Needs {
     Arena *arena;
     const IrInstr *loop;
-    const IrInstr **needed_by; // by id: the last loop that needed the value in each round
+    const IrInstr **needed_by; // by id: the last loop that needed the value in each iteration
     IrInstrList pending;
 } Needs;
 
@@ -18,7 +17,7 @@ static void need(Needs *needs, IrInstr *value)
     }
 }
 
-// A round needs what its effects and branches use, and what the next round reads.
+// An iteration needs what its effects and branches use, and what the next iteration reads.
 static void find_needs(Needs *needs)
 {
     const IrBlock *body = &needs->loop->blocks[IR_BODY];
@@ -43,12 +42,8 @@ static void find_needs(Needs *needs)
 static void read_atomically(IrFunction *function, IrInstr *load)
 {
     IrBuilder builder = ir_builder_before(function, load);
-    IrInstr *operands[] = {load->operands[0], ir_int(&builder, IR_I32, 0)};
-    IrInstr *atomic = ir_build(&builder, IR_ATOMIC, IR_I32, COUNT_OF(operands), operands);
-    atomic->atomic = IR_ATOMIC_OR;
-    atomic->space = load->space;
-    atomic->alignment = load->alignment;
-    ir_replace(load, ir_reinterpret(&builder, load->type, atomic));
+    ir_replace(load, build_word_atomic(&builder, IR_ATOMIC_OR, load->space, load->operands[0],
+                                       ir_int(&builder, IR_I32, 0), NULL));
 }
 
 void pass_pin_shared_loads(IrFunction *function)

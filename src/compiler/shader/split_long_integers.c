@@ -284,3 +284,29 @@ void pass_split_long_integers(IrFunction *function, const Variant *variant)
     }
     ir_resolve_all(function);
 }
+
+void pass_split_long_accesses(IrFunction *function)
+{
+    for (IrInstr *instr = function->body.first, *next; instr; instr = next) {
+        next = ir_walk(instr);
+        if (!ir_is_access(instr) || ir_type_bits(ir_access_type(instr)) != 64) {
+            continue;
+        }
+        IrBuilder builder = ir_builder_before(function, instr);
+        if (instr->op == IR_STORE) {
+            IrInstr *bits = ir_reinterpret(&builder, IR_I64, instr->operands[1]);
+            IrInstr *low = ir_resize(&builder, IR_I32, bits, false);
+            IrInstr *high = ir_binary_int(&builder, IR_LSHR, bits, 32);
+            access_halves(&builder, instr, (Pair){low, ir_resize(&builder, IR_I32, high, false)});
+            ir_remove(instr);
+        } else {
+            Pair halves = access_halves(&builder, instr, (Pair){0});
+            IrInstr *low = ir_resize(&builder, IR_I64, halves.low, false);
+            IrInstr *high = ir_resize(&builder, IR_I64, halves.high, false);
+            high = ir_binary_int(&builder, IR_SHL, high, 32);
+            IrInstr *bits = ir_binary(&builder, IR_OR, low, high);
+            ir_replace(instr, ir_reinterpret(&builder, instr->type, bits));
+        }
+    }
+    ir_resolve_all(function);
+}

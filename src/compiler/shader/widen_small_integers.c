@@ -5,13 +5,15 @@
 
 typedef struct Widener {
     IrBuilder builder;
+    uint32_t capabilities;
     uint8_t *old_types; // by id
     uint32_t old_count;
 } Widener;
 
-static bool is_small(IrType type)
+static bool is_missing(const Widener *widener, IrType type)
 {
-    return type == IR_I8 || type == IR_I16;
+    return (type == IR_I8 && !(widener->capabilities & SHADER_INT8)) ||
+           (type == IR_I16 && !(widener->capabilities & SHADER_INT16));
 }
 
 static IrType old_type(const Widener *widener, const IrInstr *value)
@@ -60,12 +62,12 @@ static void widen_operands(Widener *widener, IrInstr *instr)
     for (uint32_t i = 0; i < instr->operand_count; i++) {
         IrType type = old_type(widener, instr->operands[i]);
         IrInstr *value = ir_resolve(instr->operands[i]);
-        if (is_small(type) && ir_is_constant(value)) {
+        if (is_missing(widener, type) && ir_is_constant(value)) {
             value = ir_constant(builder->function, IR_I32, value->bits);
         }
-        if (is_small(type) && is_shift && i == 1) {
+        if (is_missing(widener, type) && is_shift && i == 1) {
             value = ir_binary_int(builder, IR_AND, value, ir_type_bits(type) - 1);
-        } else if (is_small(type) && reads_sign(instr->op)) {
+        } else if (is_missing(widener, type) && reads_sign(instr->op)) {
             value = extend_sign(builder, value, type);
         }
         instr->operands[i] = value;
@@ -79,10 +81,9 @@ static IrInstr *compute_wide(IrBuilder *builder, const IrInstr *instr, IrType ty
     unsigned bits = ir_type_bits(type);
     int64_t largest = (int64_t)ir_type_mask(type);
     switch (instr->op) {
-    case IR_ARGUMENT: {
-        IrInstr *word = ir_argument(builder, IR_I32, instr->argument_offset & ~3U);
-        word = ir_binary_int(builder, IR_LSHR, word, instr->argument_offset % 4 * 8);
-        return ir_binary_int(builder, IR_AND, word, largest);
+    case IR_LOAD: {
+        IrInstr *load = ir_copy_access(builder, instr, instr->space);
+        return ir_resize(builder, IR_I32, load, false);
     }
     case IR_SMULHI:
     case IR_UMULHI:
@@ -107,29 +108,36 @@ static void widen_instr(Widener *widener, IrInstr *instr)
 {
     IrBuilder *builder = &widener->builder;
     IrType type = instr->type;
-    widen_operands(widener, instr);
-    bool is_resize = instr->op == IR_TRUNC || instr->op == IR_ZEXT || instr->op == IR_SEXT;
-    IrInstr *value = NULL;
-    if (is_resize && instr->operands[0]->type == IR_I32) {
-        value = instr->operands[0];
-    } else if (!is_small(type)) {
+    IrType last_type =
+        instr->operand_count ? old_type(widener, instr->operands[instr->operand_count - 1]) : type;
+    if (!is_missing(widener, type) && !is_missing(widener, last_type)) {
         return;
-    } else if (ir_ops[instr->op].rule == IR_RULE_PHI) {
-        instr->type = IR_I32;
+    }
+    IrType new_type = is_missing(widener, type) ? IR_I32 : type;
+    widen_operands(widener, instr);
+    IrInstr *value = NULL;
+    if (instr->op == IR_TRUNC || instr->op == IR_ZEXT || instr->op == IR_SEXT) {
+        value = ir_resize(builder, new_type, instr->operands[0], instr->op == IR_SEXT);
+    } else if (instr->op == IR_STORE) {
+        instr->operands[1] = ir_resize(builder, last_type, instr->operands[1], false);
+        return;
+    } else if (new_type == type || ir_ops[instr->op].rule == IR_RULE_PHI) {
+        instr->type = new_type;
         return;
     } else {
         value = compute_wide(builder, instr, type);
     }
-    if (is_small(type) && may_set_high_bits(instr->op)) {
+    if (new_type != type && may_set_high_bits(instr->op)) {
         value = ir_binary_int(builder, IR_AND, value, (int64_t)ir_type_mask(type));
     }
-    instr->type = IR_I32;
+    instr->type = new_type;
     ir_replace(instr, value);
 }
 
-void pass_widen_small_integers(IrFunction *function)
+void pass_widen_small_integers(IrFunction *function, uint32_t capabilities)
 {
-    Widener widener = {.old_types = ARENA_ARRAY(function->arena, uint8_t, function->id_count),
+    Widener widener = {.capabilities = capabilities,
+                       .old_types = ARENA_ARRAY(function->arena, uint8_t, function->id_count),
                        .old_count = function->id_count};
     for (IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
         widener.old_types[instr->id] = instr->type;

@@ -188,8 +188,8 @@ static bool test_arithmetic(Tester *tester)
 {
     GpuFacts *facts = &tester->gpu->facts;
     uint32_t faults = 0;
-    for (uint32_t tried = ~facts->target.features; tried != facts->target.features;) {
-        tried = facts->target.features;
+    for (uint32_t tried = ~facts->target.guarantees; tried != facts->target.guarantees;) {
+        tried = facts->target.guarantees;
         faults = 0;
         if (!run_kernel(tester, "arithmetic", &faults)) {
             return false;
@@ -197,7 +197,7 @@ static bool test_arithmetic(Tester *tester)
         log_message(LOG_DEBUG, "gles3: self-test with features 0x%x gives 0x%x", tried, faults);
         for (size_t i = 0; i < COUNT_OF(remedies); i++) {
             if (faults & remedies[i].faults) {
-                facts->target.features &= ~remedies[i].features;
+                facts->target.guarantees &= ~remedies[i].features;
             }
         }
     }
@@ -259,9 +259,10 @@ bool run_self_test(Gpu *gpu, DeviceError *error)
     Tester tester = {.gpu = gpu, .source = source, .error = error};
     gpu->facts.is_tested = begin(&tester) && test_arithmetic(&tester) && test_loops(&tester);
     if (gpu->facts.is_tested) {
-        gpu->facts.target.spills_private_arrays = !indexes_private_arrays(&tester);
+        bool spills = !indexes_private_arrays(&tester);
+        gpu->facts.target.workarounds |= spills ? SHADER_SPILL_PRIVATE_ARRAYS : 0;
         log_message(LOG_DEBUG, "gles3: private arrays are in %s",
-                    gpu->facts.target.spills_private_arrays ? "a buffer" : "the shader");
+                    spills ? "a buffer" : "the shader");
         test_sub_groups(&tester);
     }
     end(&tester);

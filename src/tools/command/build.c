@@ -8,7 +8,7 @@
 #include "compiler/fragment/fragment.h"
 #include "compiler/ir/link.h"
 #include "compiler/ir/text_form.h"
-#include "compiler/shader/glsl/compute_shader.h"
+#include "compiler/shader/glsl/glsl.h"
 #include "devices/cpu/cpu.h"
 #include "devices/cpu/native/host.h"
 #include "devices/cpu/native/native.h"
@@ -97,7 +97,8 @@ static void write_llvm(const Subject *subject, Text *out)
 
 static void write_gles3(const Subject *subject, Text *out)
 {
-    text_append(out, sample_compute_shader(out->arena, subject->kernel, &typical_shader_target));
+    Shader shader = lower_sample_shader(out->arena, subject->kernel, &typical_shader_target);
+    text_append(out, print_glsl(out->arena, &shader));
 }
 
 static void write_gles2(const Subject *subject, Text *out)

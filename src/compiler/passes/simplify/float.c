@@ -4,10 +4,6 @@
 
 #include "compiler/passes/simplify/simplifier.h"
 
-enum {
-    BOUND_SEARCH_DEPTH = 6,
-};
-
 static bool is_float(const IrInstr *value, double number)
 {
     return ir_is_constant(value) && value->bits == ir_float_bits(value->type, number);
@@ -47,33 +43,6 @@ IrInstr *compute_in_single(Simplifier *simplifier, const IrInstr *wide)
     return a && b ? make_binary(simplifier, op, a, b) : NULL;
 }
 
-// Whether `op`, a minimum or a maximum, always prefers the bound to the value. Both must be
-// numbers.
-static bool loses_to(IrOp op, const IrInstr *value, double bound, int depth)
-{
-    if (ir_is_constant(value)) {
-        double number = ir_float_value(value->type, value->bits);
-        return op == IR_FMAX ? number < bound : number > bound;
-    }
-    if (depth == 0 || (value->op != IR_FMIN && value->op != IR_FMAX)) {
-        return false;
-    }
-    bool first = loses_to(op, value->operands[0], bound, depth - 1);
-    bool second = loses_to(op, value->operands[1], bound, depth - 1);
-    return value->op == op ? first && second : first || second;
-}
-
-// Bounds that cross, as in max(min(x, 0), 1). NVIDIA's GL driver gets some of those wrong.
-static IrInstr *simplify_extreme(IrOp op, IrInstr *a, IrInstr *b)
-{
-    IrInstr *bound = ir_is_constant(b) ? b : a;
-    if (!ir_is_constant(bound)) {
-        return NULL;
-    }
-    double number = ir_float_value(bound->type, bound->bits);
-    return loses_to(op, bound == b ? a : b, number, BOUND_SEARCH_DEPTH) ? bound : NULL;
-}
-
 IrInstr *simplify_float(Simplifier *simplifier, IrInstr *instr)
 {
     IrInstr *a = instr->operands[0];
@@ -103,9 +72,6 @@ IrInstr *simplify_float(Simplifier *simplifier, IrInstr *instr)
                                a);
         }
         return NULL;
-    case IR_FMIN:
-    case IR_FMAX:
-        return simplify_extreme(instr->op, a, b);
     case IR_FNEG:
         return a->op == IR_FNEG ? a->operands[0] : NULL;
     case IR_FABS:

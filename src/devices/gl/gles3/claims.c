@@ -30,14 +30,8 @@ static uint32_t claimed_features(const Gl *gl)
     uint32_t quirks = gl_find_quirks(&gl->identity).flags;
     uint32_t features = SHADER_FULL_RANGE_DIVISION | SHADER_SATURATING_CONVERSIONS |
                         SHADER_MIN_DROPS_NAN | SHADER_EXACT_SIGNS;
-    if (gl->identity.version >= 32) {
-        features |= SHADER_VERSION_320;
-    }
     if (gl->identity.version >= 32 || gl_has_extension(gl, "GL_EXT_gpu_shader5")) {
         features |= SHADER_PRECISE | SHADER_FUSED_FMA;
-    }
-    if (!(quirks & GL_QUIRK_NO_READONLY)) {
-        features |= SHADER_READONLY_BLOCKS;
     }
     if (quirks & GL_QUIRK_WRAPPING_INDICES) {
         features |= SHADER_WRAPPING_INDICES;
@@ -48,13 +42,24 @@ static uint32_t claimed_features(const Gl *gl)
     if (quirks & GL_QUIRK_BARRIER_ORDERS_SHARED) {
         features |= SHADER_BARRIER_ORDERS_SHARED;
     }
-    // Mesa simplifies an extended product by 1 or -1 to a value of the wrong width, and then gives
-    // garbage or crashes, so this cannot be left to the self-test. It also drops a store that only
-    // an atomic reads before the next.
-    if (!strstr(gl->identity.version_text, "Mesa")) {
-        features |= SHADER_CONSTANT_FACTORS | SHADER_ATOMICS_READ;
-    }
     return features;
+}
+
+static uint32_t known_workarounds(const Gl *gl)
+{
+    uint32_t workarounds = 0;
+    if (gl_find_quirks(&gl->identity).flags & GL_QUIRK_NO_READONLY) {
+        workarounds |= SHADER_AVOID_READONLY;
+    }
+    if (strstr(gl->identity.version_text, "Mesa")) {
+        workarounds |= SHADER_HIDE_FACTORS | SHADER_FENCE_BEFORE_ATOMICS;
+    }
+    if (strstr(gl->identity.vendor, "NVIDIA")) {
+        workarounds |= SHADER_PIN_SHARED_LOADS | SHADER_ATOMIC_VOLATILE_LOADS |
+                       SHADER_HIDE_NEGATIONS | SHADER_HIDE_UNSIGNED_CONVERSIONS |
+                       SHADER_FOLD_CROSSING_BOUNDS;
+    }
+    return workarounds;
 }
 
 // Sub-groups narrower than any vector of the CPU, where a launch may have to run, are left unused.
@@ -75,7 +80,8 @@ static void read_limits(const Gl *gl, GpuFacts *facts)
     uint32_t blocks = limit(gl, GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS);
     uint32_t bindings = limit(gl, GL_MAX_SHADER_STORAGE_BUFFER_BINDINGS);
     facts->target = (ShaderTarget){
-        .features = claimed_features(gl),
+        .language_version = gl->identity.version >= 32 ? 320 : 310,
+        .guarantees = claimed_features(gl),
         .max_invocations = limit(gl, GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS),
         .shared_size = limit(gl, GL_MAX_COMPUTE_SHARED_MEMORY_SIZE),
         .block_count = MIN(MIN(blocks, bindings), SHADER_BINDING_LIMIT),
@@ -121,6 +127,7 @@ void read_driver_claims(const Gl *gl, GpuFacts *facts)
     if (!settings()->minimum_gles_limits) {
         read_limits(gl, facts);
     }
+    facts->target.workarounds = known_workarounds(gl);
     uint32_t native = facts->target.sub_group_size;
     facts->sub_group_size = native ? MIN(native, LARGEST_REQUIRED_SUB_GROUP) : USUAL_SUB_GROUP_SIZE;
 }

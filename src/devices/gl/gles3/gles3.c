@@ -159,7 +159,7 @@ static cl_device_fp_config float_config(const GpuFacts *facts)
 {
     return (facts->rounds_to_nearest ? CL_FP_ROUND_TO_NEAREST : CL_FP_ROUND_TO_ZERO) |
            (facts->has_infinity_and_nan ? CL_FP_INF_NAN : 0) |
-           (facts->target.features & SHADER_FUSED_FMA ? CL_FP_FMA : 0);
+           (facts->target.guarantees & SHADER_FUSED_FMA ? CL_FP_FMA : 0);
 }
 
 static DeviceInfo describe(const GpuFacts *facts)
@@ -186,7 +186,7 @@ static DeviceInfo describe(const GpuFacts *facts)
         .single_fp_config = float_config(facts),
         .target = gles3_compile_target,
     };
-    info.target.has_fast_fma = (facts->target.features & SHADER_FUSED_FMA) != 0;
+    info.target.has_fast_fma = (facts->target.guarantees & SHADER_FUSED_FMA) != 0;
     info.target.sub_group_size = facts->sub_group_size;
     info.target.is_embedded_profile = !facts->rounds_to_nearest || !facts->has_infinity_and_nan;
     snprintf(info.name, sizeof info.name, "gles3 %s", facts->identity.renderer);

@@ -7,5 +7,5 @@
 bool gles3_describe(Device *device, bool allow_software, DeviceError *why_not);
 
 // What programs see of the device, whichever driver it has. For `anycl build`, which goes on to
-// sample_compute_shader (compiler/emit/glsl/compute_shader.h) and needs no GL.
+// lower_sample_shader (compiler/shader/shader.h) and needs no GL.
 extern const CompileTarget gles3_compile_target;

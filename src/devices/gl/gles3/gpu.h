@@ -1,7 +1,7 @@
 // The state of a started `gles3` device, which all of its files share. One thread uses it.
 #pragma once
 
-#include "compiler/shader/glsl/compute_shader.h"
+#include "compiler/shader/shader.h"
 #include "devices/gpu/slicer.h"
 
 // What is known of the driver, after ANYCL_GLES_LIMITS. It is cached as bytes.

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "compiler/shader/glsl/glsl.h"
 #include "runtime/cache.h"
 #include "runtime/settings.h"
 #include "support/heap.h"
@@ -22,6 +23,7 @@ typedef struct Header {
 typedef struct Build {
     Arena *arena;
     Shader shader;
+    const char *text;
     GLuint shader_name;
     Hash128 key;
 } Build;
@@ -34,7 +36,8 @@ typedef struct Translation {
 static void translate(Arena *arena, void *context)
 {
     Translation *translation = context;
-    Build build = {.arena = arena, .shader = translate_compute_shader(arena, translation->request)};
+    Build build = {.arena = arena, .shader = lower_shader(arena, translation->request)};
+    build.text = print_glsl(arena, &build.shader);
     translation->build = arena_copy(arena, &build, sizeof build);
 }
 
@@ -126,7 +129,7 @@ static cl_int begin_build(Gpu *gpu, Program *program, const ShaderRequest *reque
     Build *build = program->build = translation.build;
     build->key = key;
     gl->ProgramParameteri(program->name, GL_PROGRAM_BINARY_RETRIEVABLE_HINT, GL_TRUE);
-    build->shader_name = gl_begin_link(gl, program->name, GL_COMPUTE_SHADER, build->shader.text);
+    build->shader_name = gl_begin_link(gl, program->name, GL_COMPUTE_SHADER, build->text);
     return CL_SUCCESS;
 }
 

@@ -1,10 +1,11 @@
-// The pipeline: deal work-items to invocations, lower to 32-bit words, and print.
-#include "compiler/shader/glsl/compute_shader.h"
+// The order of the passes: deal work-items to invocations, lower what the target lacks, and then
+// fit the result to the driver.
+#include "compiler/shader/shader.h"
 
 #include "compiler/analysis/shape.h"
 #include "compiler/passes/groups.h"
 #include "compiler/passes/passes.h"
-#include "compiler/shader/glsl/printer.h"
+#include "compiler/shader/finishing.h"
 
 enum {
     PRIVATE_ARRAY_LIMIT = 16384, // drivers fail on much more, and not always with an error
@@ -12,29 +13,6 @@ enum {
     SAMPLE_GROUP_SIZE = 64,
     SAMPLE_LOCAL_ARGUMENT_SIZE = 1024,
 };
-
-const ShaderTarget minimum_shader_target = {
-    .max_invocations = 128,
-    .max_group_size = {128, 128, 64},
-    .shared_size = 16384,
-    .block_count = 4,
-    .uniform_words = 512,
-};
-
-const ShaderTarget typical_shader_target = {
-    .features = SHADER_VERSION_320 | SHADER_PRECISE | SHADER_READONLY_BLOCKS,
-    .max_invocations = 1024,
-    .max_group_size = {1024, 1024, 64},
-    .shared_size = 32768,
-    .block_count = 16,
-    .uniform_words = 1024,
-};
-
-uint32_t shader_traits(const ShaderTarget *target)
-{
-    return 1U << IR_TRAIT_GPU_MATH | 1U << IR_TRAIT_RELAXED_ATOMICS |
-           (target->features & SHADER_FUSED_FMA ? 1U << IR_TRAIT_FMA : 0);
-}
 
 static bool group_fits(const ShaderRequest *request)
 {
@@ -107,48 +85,117 @@ static void fold_large_group(IrFunction *function, Variant *variant, const Shade
 }
 
 // A program binary may come from a device that has them.
-static void refuse_doubles(const IrFunction *function)
+static void refuse_missing_types(const IrFunction *function, uint32_t capabilities)
 {
+    bool has_doubles = capabilities & SHADER_FLOAT64 && capabilities & SHADER_INT64;
     for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
-        if (ir_uses_type(instr, IR_F64)) {
+        if (ir_uses_type(instr, IR_F64) && !has_doubles) {
             arena_fail(function->arena, "this device has no double precision");
+        }
+        if (instr->op == IR_LIBM) {
+            arena_fail(function->arena, "a shader cannot call the C library's maths functions");
+        }
+        if (instr->op == IR_ATOMIC && instr->type == IR_I64) {
+            arena_fail(function->arena, "this device has no 64-bit atomics");
         }
     }
 }
 
-static ServiceLayout lower(IrFunction *function, Variant *variant, const ShaderRequest *request)
+static ServiceLayout lower_memory(IrFunction *function, Variant *variant,
+                                  const ShaderRequest *request)
 {
-    MemoryPlan plan = {request->kernel, request->places, request->target->shared_size,
-                       request->target->spills_private_arrays ? 0 : PRIVATE_ARRAY_LIMIT};
+    const ShaderTarget *target = request->target;
+    bool spills = target->workarounds & SHADER_SPILL_PRIVATE_ARRAYS;
+    MemoryPlan plan = {request->kernel, request->places, target->shared_size,
+                       spills ? 0 : PRIVATE_ARRAY_LIMIT};
     pass_fix_local_arguments(function, &plan);
     if (request->shape.fused > 1) {
         pass_fuse_groups(function, &variant->launch, request->shape.fused);
     }
     optimize_function(function, variant);
-    refuse_doubles(function);
+    refuse_missing_types(function, target->capabilities);
     ServiceLayout service = pass_place_variables(function, &variant->launch, &plan);
     check_after_pass(function, "place_variables");
     pass_lower_pointers(function, &plan);
     check_after_pass(function, "lower_pointers");
     variant->launch.distinct_buffers = true; // arguments that may overlap share a binding
-    pass_split_long_integers(function, variant);
-    check_after_pass(function, "split_long_integers");
-    optimize_function(function, variant);
-    pass_lower_accesses(function, &variant->launch);
-    check_after_pass(function, "lower_accesses");
-    pass_widen_small_integers(function);
-    check_after_pass(function, "widen_small_integers");
-    optimize_function(function, variant);
-    pass_pin_shared_loads(function);
-    check_after_pass(function, "pin_shared_loads");
     return service;
 }
 
-Shader translate_compute_shader(Arena *arena, const ShaderRequest *request)
+static void lower_long_types(IrFunction *function, const Variant *variant,
+                             const ShaderTarget *target)
 {
+    if (target->capabilities & SHADER_INT64) {
+        pass_split_long_accesses(function);
+    } else {
+        pass_split_long_integers(function, variant);
+    }
+    pass_split_arguments(function);
+    check_after_pass(function, "lower_long_types");
+    optimize_function(function, variant);
+}
+
+static void lower_small_types(IrFunction *function, const Variant *variant,
+                              const ShaderTarget *target)
+{
+    pass_lower_accesses(function, &variant->launch, target->capabilities);
+    check_after_pass(function, "lower_accesses");
+    pass_widen_small_integers(function, target->capabilities);
+    check_after_pass(function, "widen_small_integers");
+    optimize_function(function, variant);
+}
+
+static void finish_accesses(IrFunction *function, const ShaderContext *context,
+                            uint32_t swapped_bindings)
+{
+    if (needs_workaround(context, SHADER_PIN_SHARED_LOADS)) {
+        pass_pin_shared_loads(function);
+    }
+    pass_vectorize_accesses(function, context);
+    if (needs_workaround(context, SHADER_ATOMIC_VOLATILE_LOADS)) {
+        pass_make_loads_atomic(function, swapped_bindings);
+    }
+    pass_place_fences(function, context);
+    pass_index_elements(function, context);
+    check_after_pass(function, "finish_accesses");
+}
+
+// Operands and tests are hidden before the guards are made, whose own need no hiding.
+static void finish_arithmetic(IrFunction *function, const ShaderContext *context)
+{
+    pass_flush_constants(function);
+    pass_expand_extremes(function, context);
+    pass_hide_operands(function, context);
+    pass_hide_tests(function, context);
+    pass_guard_integers(function, context);
+    pass_guard_floats(function, context);
+    pass_hide_floats(function, context);
+    check_after_pass(function, "finish_arithmetic");
+}
+
+static void lay_out(Shader *shader, IrFunction *function, const ShaderContext *context)
+{
+    pass_remove_dead_code(function);
+    WordOffsets words = pass_pack_arguments(function);
+    if (words.count > context->target->uniform_words) {
+        arena_fail(function->arena, "its arguments need %zu uniform words, and the driver has %u",
+                   words.count, context->target->uniform_words);
+    }
+    ir_renumber(function);
+    shader->function = function;
+    shader->word_offsets = words.items;
+    shader->interface.word_count = (uint32_t)words.count;
+    shader->arrays = describe_arrays(function, context, &shader->interface);
+    for (unsigned d = 0; d < 3; d++) {
+        shader->group_size[d] = context->launch->local_size[d];
+    }
+}
+
+Shader lower_shader(Arena *arena, const ShaderRequest *request)
+{
+    const ShaderTarget *target = request->target;
     Variant variant = *request->variant;
-    variant.options.unoptimized =
-        false; // the driver optimises anyway, and lowering needs tidy addresses
+    variant.options.unoptimized = false; // lowering needs tidy addresses
     variant.options.is_draft = request->shape.is_draft;
     variant.target.lacks_lock_step = !runs_in_lock_step(request);
     IrFunction *function = prepare_kernel(arena, request->kernel, &variant);
@@ -158,16 +205,29 @@ Shader translate_compute_shader(Arena *arena, const ShaderRequest *request)
     } else {
         fold_large_group(function, &variant, request);
     }
-    ServiceLayout service = lower(function, &variant, request);
 
-    Shader shader = print_compute_shader(function, &variant.launch, request);
-    shader.service = service.contents;
-    shader.interface.service_size = service.size;
-    shader.interface.spill_size = service.group_size;
+    ServiceLayout service = lower_memory(function, &variant, request);
+    lower_long_types(function, &variant, target);
+    uint32_t swapped_bindings = find_swapped_bindings(function); // before lowering adds its own
+    lower_small_types(function, &variant, target);
+    while (target->workarounds & SHADER_FOLD_CROSSING_BOUNDS &&
+           pass_fold_crossing_bounds(function)) {
+        optimize_function(function, &variant);
+    }
+
+    uint32_t zero_offset = launch_words_offset(request->kernel) + offsetof(LaunchWords, zero);
+    ShaderContext context = {target, &variant.launch, zero_offset, request->relaxed_math};
+    Shader shader = {.interface = {.service_size = service.size, .spill_size = service.group_size},
+                     .service = service.contents,
+                     .target = target};
+    shader.interface.checks_loops = pass_check_loop_cap(function, &context);
+    finish_accesses(function, &context, swapped_bindings);
+    finish_arithmetic(function, &context);
+    lay_out(&shader, function, &context);
     return shader;
 }
 
-const char *sample_compute_shader(Arena *arena, const IrKernel *kernel, const ShaderTarget *target)
+Shader lower_sample_shader(Arena *arena, const IrKernel *kernel, const ShaderTarget *target)
 {
     Variant variant = {.target.traits = shader_traits(target),
                        .launch.narrow_ids = true,
@@ -197,5 +257,5 @@ const char *sample_compute_shader(Arena *arena, const IrKernel *kernel, const Sh
         }
     }
     ShaderRequest request = {kernel, &variant, target, places, {.merge = {1, 1, 1}}, false};
-    return translate_compute_shader(arena, &request).text;
+    return lower_shader(arena, &request);
 }

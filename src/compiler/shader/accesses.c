@@ -1,0 +1,51 @@
+#include "compiler/shader/accesses.h"
+
+#include "compiler/shader/target.h"
+
+uint32_t array_of_access(const IrInstr *access)
+{
+    const IrInstr *object = access->operands[0];
+    while (object->operand_count > 0) {
+        object = object->operands[0];
+    }
+    return object->op == IR_ARGUMENT ? object->argument_offset
+                                     : SHADER_BINDING_LIMIT + object->variable->id;
+}
+
+unsigned element_size_of_access(const IrInstr *access)
+{
+    bool is_vector = access->op == IR_LOAD_VECTOR || access->op == IR_STORE_VECTOR;
+    return is_vector ? access->alignment : ir_type_bits(ir_access_type(access)) / 8;
+}
+
+uint32_t find_swapped_bindings(const IrFunction *function)
+{
+    uint32_t bindings = 0;
+    for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
+        if (instr->op == IR_ATOMIC && instr->atomic == IR_ATOMIC_COMPARE_EXCHANGE &&
+            array_of_access(instr) < SHADER_BINDING_LIMIT) {
+            bindings |= 1U << array_of_access(instr);
+        }
+    }
+    return bindings;
+}
+
+IrInstr *address_of_place(IrBuilder *builder, const Place *place)
+{
+    IrInstr *address = place->object;
+    if (place->variable) {
+        address = ir_binary(builder, IR_OFFSET, address, ir_resolve(place->variable));
+    }
+    return ir_binary(builder, IR_OFFSET, address, ir_int(builder, IR_I32, place->constant));
+}
+
+IrInstr *build_word_atomic(IrBuilder *builder, IrAtomic kind, IrSpace space, IrInstr *address,
+                           IrInstr *value, IrInstr *replacement)
+{
+    IrInstr *operands[] = {address, value, replacement};
+    IrInstr *atomic = ir_build(builder, IR_ATOMIC, IR_I32, replacement ? 3 : 2, operands);
+    atomic->atomic = kind;
+    atomic->space = space;
+    atomic->alignment = sizeof(uint32_t);
+    return atomic;
+}

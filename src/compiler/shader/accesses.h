@@ -1,0 +1,20 @@
+// Helpers for the accesses of a function whose pointers have been lowered.
+#pragma once
+
+#include "compiler/analysis/runs.h"
+#include "compiler/ir/builder.h"
+
+// Its binding, or SHADER_BINDING_LIMIT plus the id of its variable.
+uint32_t array_of_access(const IrInstr *access);
+
+// In bytes. That of a vector access is the whole vector's.
+unsigned element_size_of_access(const IrInstr *access);
+
+// A mask of the bindings that have a compare-and-exchange.
+uint32_t find_swapped_bindings(const IrFunction *function);
+
+IrInstr *address_of_place(IrBuilder *builder, const Place *place);
+
+// `replacement` is given only for a compare-and-exchange, which expects `value`.
+IrInstr *build_word_atomic(IrBuilder *builder, IrAtomic kind, IrSpace space, IrInstr *address,
+                           IrInstr *value, IrInstr *replacement);

@@ -1,0 +1,49 @@
+// Works out from a shader's accesses what it may promise the driver about each array.
+#include "compiler/shader/finishing.h"
+
+typedef struct ArrayUse {
+    bool is_loaded;
+    bool is_written;
+    bool has_volatile_access;
+} ArrayUse;
+
+static void note_access(const IrInstr *access, ShaderArray *array, ArrayUse *use)
+{
+    bool is_atomic = access->op == IR_ATOMIC;
+    bool is_volatile = access->is_volatile && !is_atomic;
+    array->element_sizes |= element_size_of_access(access);
+    array->is_signed |=
+        is_atomic && (access->atomic == IR_ATOMIC_SMIN || access->atomic == IR_ATOMIC_SMAX);
+    array->is_volatile |= is_volatile && access->op == IR_LOAD;
+    use->is_loaded |= is_atomic ? access->atomic == IR_ATOMIC_LOAD : ir_has(access, IR_READS);
+    use->is_written |= ir_has(access, IR_WRITES);
+    use->has_volatile_access |= is_volatile;
+}
+
+ShaderArray *describe_arrays(const IrFunction *function, const ShaderContext *context,
+                             ShaderInterface *interface)
+{
+    size_t count = SHADER_BINDING_LIMIT + function->variables.count;
+    ShaderArray *arrays = ARENA_ARRAY(function->arena, ShaderArray, count);
+    ArrayUse *uses = ARENA_ARRAY(function->arena, ArrayUse, count);
+    bool orders_memory = false; // by a barrier, a fence or an atomic
+    for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
+        orders_memory |= ir_has(instr, IR_READS) && ir_has(instr, IR_WRITES);
+        if (ir_is_access(instr)) {
+            uint32_t array = array_of_access(instr);
+            note_access(instr, &arrays[array], &uses[array]);
+        }
+    }
+    for (unsigned binding = 0; binding < SHADER_BINDING_LIMIT; binding++) {
+        ShaderArray *array = &arrays[binding];
+        ArrayUse use = uses[binding];
+        array->is_restrict = !use.is_written || is_power_of_two(array->element_sizes);
+        array->is_coherent =
+            use.has_volatile_access || (use.is_written && use.is_loaded && orders_memory);
+        array->is_readonly = !use.is_written && !array->is_coherent &&
+                             !needs_workaround(context, SHADER_AVOID_READONLY);
+        interface->used_bindings |= (uint32_t)(array->element_sizes != 0) << binding;
+        interface->written_bindings |= (uint32_t)use.is_written << binding;
+    }
+    return arrays;
+}

@@ -1,0 +1,78 @@
+// The passes that fit an optimised function to a driver. No optimisation follows them, because it
+// would undo their work. They are listed in the order in which they run.
+#pragma once
+
+#include "compiler/ir/builder.h"
+#include "compiler/shader/shader.h"
+
+typedef struct ShaderContext {
+    const ShaderTarget *target;
+    const LaunchFacts *launch;
+    uint32_t zero_offset; // of an i32 argument that holds 0, which the driver cannot know
+    bool relaxed_math;    // see ShaderRequest
+} ShaderContext;
+
+static inline bool is_guaranteed(const ShaderContext *context, ShaderGuarantee guarantee)
+{
+    return (context->target->guarantees & guarantee) != 0;
+}
+
+static inline bool needs_workaround(const ShaderContext *context, ShaderWorkaround workaround)
+{
+    return (context->target->workarounds & workaround) != 0;
+}
+
+// Makes an atomic of each load from local memory that stands in a loop with a barrier, but whose
+// value is wanted only after the loop.
+void pass_pin_shared_loads(IrFunction *function);
+
+// Unless its loops are provably short, makes the function set the service binding's first word if
+// it met the target's loop cap. Returns whether it added that check.
+bool pass_check_loop_cap(IrFunction *function, const ShaderContext *context);
+
+// Turns accesses to neighbouring words of a binding into `load_vector` and `store_vector`.
+void pass_vectorize_accesses(IrFunction *function, const ShaderContext *context);
+
+// Makes an atomic of each volatile load from a binding, and of any load from these bindings.
+void pass_make_loads_atomic(IrFunction *function, uint32_t bindings);
+
+// Gives each barrier the fences that the driver needs, and adds those that accesses need.
+void pass_place_fences(IrFunction *function, const ShaderContext *context);
+
+// Makes the address of every access an `element` of its binding or variable.
+void pass_index_elements(IrFunction *function, const ShaderContext *context);
+
+// Replaces the denormal constants in float arithmetic with zeros.
+void pass_flush_constants(IrFunction *function);
+
+// Turns `fmin` and `fmax` into tests, unless the driver's own give the right result.
+void pass_expand_extremes(IrFunction *function, const ShaderContext *context);
+
+// Hides the operands that would let a driver apply a rule which it gets wrong.
+void pass_hide_operands(IrFunction *function, const ShaderContext *context);
+
+// Hides the results of float tests, which a driver would negate as if there were no NaN.
+void pass_hide_tests(IrFunction *function, const ShaderContext *context);
+
+// Keeps divisors from zero, shift counts below the width, and shuffles within the kernel's own
+// sub-groups. No signed division or remainder is left.
+void pass_guard_integers(IrFunction *function, const ShaderContext *context);
+
+// Spells out the edge cases of float ops that the target does not guarantee.
+void pass_guard_floats(IrFunction *function, const ShaderContext *context);
+
+// Hides special constants and, without SHADER_PRECISE, the result of all float arithmetic.
+void pass_hide_floats(IrFunction *function, const ShaderContext *context);
+
+// Makes each `argument` that is no pointer an i32, and renumbers them to leave no gaps. Returns the
+// offset that each word had before.
+typedef ARRAY(uint32_t) WordOffsets;
+WordOffsets pass_pack_arguments(IrFunction *function);
+
+// How each array must be declared; see Shader.arrays. It fills in the interface's bindings too.
+ShaderArray *describe_arrays(const IrFunction *function, const ShaderContext *context,
+                             ShaderInterface *interface);
+
+// Whether it is a float constant other than zero, infinity, NaN, a denormal or the reciprocal of
+// one.
+bool is_ordinary_float(const IrInstr *value);

@@ -1,0 +1,57 @@
+// Makes a driver keep the order of accesses that invocations use to talk to each other.
+#include <string.h>
+
+#include "compiler/shader/finishing.h"
+
+// NVIDIA's driver reads a word anew for each use of the loaded value, which breaks a loop that
+// retries a compare-and-exchange. It cannot repeat an atomic.
+static IrInstr *make_atomic(IrBuilder *builder, IrInstr *load, const void *context)
+{
+    const uint32_t *bindings = context;
+    if (load->op != IR_LOAD || load->type != IR_I32) {
+        return NULL;
+    }
+    uint32_t array = array_of_access(load);
+    if (array >= SHADER_BINDING_LIMIT || !(load->is_volatile || *bindings & 1U << array)) {
+        return NULL;
+    }
+    return build_word_atomic(builder, IR_ATOMIC_LOAD, load->space, load->operands[0],
+                             ir_int(builder, IR_I32, 0), NULL);
+}
+
+void pass_make_loads_atomic(IrFunction *function, uint32_t bindings)
+{
+    ir_rewrite(function, make_atomic, &bindings);
+}
+
+static bool needs_fence(const ShaderContext *context, const IrInstr *access, bool follows_store)
+{
+    if (access->op == IR_ATOMIC) {
+        return follows_store && needs_workaround(context, SHADER_FENCE_BEFORE_ATOMICS);
+    }
+    return access->is_volatile && access->space == IR_LOCAL; // it cannot be declared volatile
+}
+
+void pass_place_fences(IrFunction *function, const ShaderContext *context)
+{
+    // By array: it was stored to earlier in the text, and no barrier that all reach has followed.
+    size_t array_count = SHADER_BINDING_LIMIT + function->variables.count;
+    bool *has_stored = ARENA_ARRAY(function->arena, bool, array_count);
+    uint32_t least = is_guaranteed(context, SHADER_BARRIER_ORDERS_SHARED) ? 0 : IR_FENCE_LOCAL;
+    for (IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
+        if (instr->op == IR_BARRIER) {
+            instr->fences = (instr->fences & IR_FENCE_GLOBAL) | least;
+            if (!instr->parent->owner) {
+                memset(has_stored, 0, array_count);
+            }
+        } else if (ir_is_access(instr)) {
+            uint32_t array = array_of_access(instr);
+            if (needs_fence(context, instr, has_stored[array])) {
+                IrBuilder builder = ir_builder_before(function, instr);
+                ir_barrier(&builder, IR_FENCE,
+                           array < SHADER_BINDING_LIMIT ? IR_FENCE_GLOBAL : IR_FENCE_LOCAL);
+            }
+            has_stored[array] |= instr->type == IR_VOID;
+        }
+    }
+}

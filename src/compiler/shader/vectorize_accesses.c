@@ -1,0 +1,129 @@
+// A binding gets one size of vector, the largest that any of its runs of accesses fills. If it has
+// other accesses too, the vectors need a second block, as far as the driver's blocks last.
+#include "compiler/analysis/runs.h"
+#include "compiler/shader/finishing.h"
+
+enum {
+    WORD_SIZE = 4,
+    PAIR_SIZE = 8,
+    QUAD_SIZE = 16,
+};
+
+typedef struct Binding {
+    bool is_used;
+    bool has_scalars;
+    unsigned vector_size; // in bytes; 0 for none
+} Binding;
+
+typedef struct Vectorizer {
+    Run **pairs; // by id
+    Run **quads;
+    Binding bindings[SHADER_BINDING_LIMIT];
+} Vectorizer;
+
+static Binding *binding_of(Vectorizer *vectorizer, const IrInstr *instr)
+{
+    uint32_t array = ir_is_access(instr) ? array_of_access(instr) : SHADER_BINDING_LIMIT;
+    return array < SHADER_BINDING_LIMIT ? &vectorizer->bindings[array] : NULL;
+}
+
+// The run that one vector of this size replaces, or NULL. A load may fetch more than it needs.
+static const Run *vector_run(const Vectorizer *vectorizer, const IrInstr *access, unsigned size)
+{
+    const Run *run = (size == QUAD_SIZE ? vectorizer->quads : vectorizer->pairs)[access->id];
+    if (size == 0 || !run) {
+        return NULL;
+    }
+    for (unsigned byte = 0; byte < size; byte++) {
+        if (run->at[byte] && ir_access_type(run->at[byte]) != IR_I32) {
+            return NULL;
+        }
+    }
+    unsigned covered = (unsigned)__builtin_popcount(run->covered);
+    return covered == size || (access->op == IR_LOAD && covered > size / 2) ? run : NULL;
+}
+
+static void choose_sizes(Vectorizer *vectorizer, const IrFunction *function)
+{
+    for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
+        Binding *binding = binding_of(vectorizer, instr);
+        for (unsigned size = PAIR_SIZE; binding && size <= QUAD_SIZE; size *= 2) {
+            if (vector_run(vectorizer, instr, size)) {
+                binding->vector_size = MAX(binding->vector_size, size);
+            }
+        }
+    }
+    for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
+        Binding *binding = binding_of(vectorizer, instr);
+        if (binding) {
+            binding->is_used = true;
+            binding->has_scalars |= !vector_run(vectorizer, instr, binding->vector_size);
+        }
+    }
+}
+
+static void ration_blocks(Vectorizer *vectorizer, uint32_t block_count)
+{
+    uint32_t blocks = 0;
+    for (unsigned i = 0; i < SHADER_BINDING_LIMIT; i++) {
+        blocks += vectorizer->bindings[i].is_used;
+    }
+    for (unsigned i = 0; i < SHADER_BINDING_LIMIT; i++) {
+        Binding *binding = &vectorizer->bindings[i];
+        if (binding->vector_size && binding->has_scalars && ++blocks > block_count) {
+            binding->vector_size = 0;
+        }
+    }
+}
+
+// The vector stands where the first load of the run did, or the last store.
+static void replace_run(IrBuilder *builder, const Run *run, unsigned size)
+{
+    bool loads = run->first->op == IR_LOAD;
+    unsigned words = size / WORD_SIZE;
+    IrInstr *operands[1 + QUAD_SIZE / WORD_SIZE] = {address_of_place(builder, &run->chunk)};
+    for (unsigned word = 0; word < words && !loads; word++) {
+        operands[1 + word] = run->at[word * WORD_SIZE]->operands[1];
+    }
+    IrInstr *vector = loads ? ir_build(builder, IR_LOAD_VECTOR, IR_I32, 1, operands)
+                            : ir_build(builder, IR_STORE_VECTOR, IR_VOID, 1 + words, operands);
+    vector->space = run->first->space;
+    vector->alignment = (uint8_t)size;
+    for (unsigned word = 0; word < words && loads; word++) {
+        IrInstr *load = run->at[word * WORD_SIZE];
+        if (load) {
+            IrBuilder at_load = ir_builder_before(builder->function, load);
+            ir_replace(load, ir_binary_int(&at_load, IR_COMPONENT, vector, word));
+        }
+    }
+    for (unsigned word = 0; word < words && !loads; word++) {
+        ir_remove(run->at[word * WORD_SIZE]);
+    }
+}
+
+void pass_vectorize_accesses(IrFunction *function, const ShaderContext *context)
+{
+    Arena *scratch = arena_create_scratch(function->arena);
+    RangeAnalysis *ranges = range_analysis_create(scratch, context->launch->local_size);
+    Vectorizer vectorizer = {.pairs = analyze_runs(scratch, function, ranges, PAIR_SIZE),
+                             .quads = analyze_runs(scratch, function, ranges, QUAD_SIZE)};
+    choose_sizes(&vectorizer, function);
+    ration_blocks(&vectorizer, context->target->block_count);
+
+    IrInstrList leaders = {0};
+    for (IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
+        const Binding *binding = binding_of(&vectorizer, instr);
+        const Run *run = binding ? vector_run(&vectorizer, instr, binding->vector_size) : NULL;
+        if (run && instr == (instr->op == IR_LOAD ? run->first : run->last)) {
+            ARRAY_PUSH(scratch, &leaders, instr);
+        }
+    }
+    for (size_t i = 0; i < leaders.count; i++) {
+        IrInstr *leader = leaders.items[i];
+        IrBuilder builder = ir_builder_before(function, leader);
+        unsigned size = binding_of(&vectorizer, leader)->vector_size;
+        replace_run(&builder, vector_run(&vectorizer, leader, size), size);
+    }
+    ir_resolve_all(function);
+    arena_destroy(scratch);
+}
