@@ -4,8 +4,9 @@
 # make test-arm  builds the driver for AArch64 and ARMv7, and tests it under qemu-user
 # make test-ports  builds the driver with Clang and against musl, and tests it
 # make fuzz   runs each fuzzer for FUZZ_SECONDS; FUZZERS="NAME..." picks some
-# make bench  times every OpenCL driver here; DRIVERS="FOLDER..." adds folders of .icd files
-# make lint   checks the code with clang-format and clang-tidy
+# make bench  measures the tables of docs/performance.md; FIGURES=NAME,... picks some, REPEATS=N
+#             takes medians, and DRIVERS="FOLDER..." adds peers by their folders of .icd files
+# make lint   checks the C, the Python, the direction of includes and the links in the docs
 # make install  installs under PREFIX, which is /usr/local
 # make package  leaves a .deb and a tarball in build/
 #
@@ -15,6 +16,8 @@ PREFIX ?= /usr/local
 PRESET ?= release
 WERROR ?= OFF
 FUZZ_SECONDS ?= 1200
+FIGURES ?=
+REPEATS ?= 1
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
 CONFIGURE = cmake --log-level=WARNING -DANYCL_WERROR=$(WERROR) --preset
@@ -61,13 +64,16 @@ fuzz: all
 
 bench: all
 	@scripts/packages run bench
-	cmake --build --preset release --target bench_kernels bench_reduction bench_solver
-	bench/run build $(DRIVERS)
+	@scripts/venv bench
+	cmake --build --preset release --target bench_programs
+	build-bench/bin/python bench/run figures --only "$(FIGURES)" --repeats $(REPEATS) \
+	    --against $$(scripts/peers) $(DRIVERS)
 
 lint:
-	@scripts/packages build test bench lint
+	@scripts/packages build test lint
+	@scripts/venv lint
 	$(CONFIGURE) release -DANYCL_BUILD_TESTS=ON
-	cmake --build --preset release --target all bench_kernels
+	cmake --build --preset release
 	scripts/lint build $(JOBS)
 
 # Both write the manifest, which is root's after `sudo make install`.

@@ -1,12 +1,19 @@
-# Benchmarks are OpenCL clients, built only when asked for.
-add_executable(bench_kernels EXCLUDE_FROM_ALL kernels/cases.c kernels/chart.c kernels/main.c)
-anycl_embed_text(bench_kernels bench_cases.inc ${CMAKE_CURRENT_SOURCE_DIR}/kernels/cases.cl)
-target_link_libraries(bench_kernels PRIVATE example_common clblast)
+# What bench/run needs beside the driver. It is built only when asked for.
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
-add_executable(bench_solver EXCLUDE_FROM_ALL solver.c ${PROJECT_SOURCE_DIR}/src/tools/command/solve/entries.c
-                                             ${PROJECT_SOURCE_DIR}/src/tools/command/solve/system.c)
+set(solve ${PROJECT_SOURCE_DIR}/src/tools/command/solve)
+add_executable(bench_solver EXCLUDE_FROM_ALL solver.c ${solve}/entries.c ${solve}/system.c)
 target_include_directories(bench_solver PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(bench_solver PRIVATE example_common anycl_solver_objects z)
 
-add_executable(bench_reduction EXCLUDE_FROM_ALL reduction.c)
-target_link_libraries(bench_reduction PRIVATE example_common)
+file(GLOB recorder_sources CONFIGURE_DEPENDS layers/recorder/*.c)
+add_library(bench_recorder MODULE EXCLUDE_FROM_ALL ${recorder_sources})
+target_link_libraries(bench_recorder PRIVATE PkgConfig::JANSSON Threads::Threads)
+
+add_library(bench_hide_llvm MODULE EXCLUDE_FROM_ALL layers/hide_llvm.c)
+
+set_target_properties(bench_recorder bench_hide_llvm PROPERTIES PREFIX "")
+add_custom_target(bench_programs)
+add_dependencies(bench_programs bench_solver bench_recorder bench_hide_llvm)

@@ -1,6 +1,6 @@
-// bench_solver A.mtx|SIDE TOLERANCE: the best time of several solves on the first device, once the
-// solver is set up and its kernels compiled. A number gives Poisson's problem on a cube of that
-// side.
+// bench_solver A.mtx|SIDE TOLERANCE: solves a system several times on the first device, and prints
+// each time for bench/run. The first includes setting the solver up and building its kernels.
+// A number gives Poisson's problem on a cube of that side.
 #include <math.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -9,7 +9,11 @@
 #include "solver/host_math.h"
 #include "tools/command/solve/system.h"
 
-static const double least_seconds = 1.5;
+enum {
+    LEAST_SOLVES = 4,
+};
+
+static const double least_seconds = 1.5; // for the solves after the first
 
 static anycl_csr make_poisson(Example *example, int side)
 {
@@ -51,18 +55,23 @@ int main(int argc, char **argv)
     }
     host_multiply(&matrix, x, b);
 
+    double start = seconds_now();
     anycl_solver_report report;
     anycl_solver *solver =
         anycl_solver_for_matrix(&matrix, &(anycl_solver_options){.queue = example.queue}, &report);
     const anycl_solve_options options = {.tolerance = strtod(argv[2], NULL)};
     double best = INFINITY;
     double spent = 0;
-    for (int run = 0; solver && (run < 3 || spent < least_seconds); run++) {
-        double start = seconds_now();
+    for (int run = 0; solver && (run < LEAST_SOLVES || spent < least_seconds); run++) {
         report = anycl_solve(solver, b, x, &options);
         double seconds = seconds_now() - start;
+        if (report.status != ANYCL_SOLVER_CONVERGED) {
+            break;
+        }
+        printf("solve: %g s\n", seconds);
         best = fmin(best, seconds);
-        spent += seconds;
+        spent += run > 0 ? seconds : 0;
+        start = seconds_now();
     }
     anycl_solver_destroy(solver);
     struct rusage usage;

@@ -34,11 +34,6 @@ Example example_start(const char *name, const char *source)
     cl_device_id device = NULL;
     check(clGetPlatformIDs(1, &platform, NULL), "clGetPlatformIDs");
     check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL), "clGetDeviceIDs");
-    return example_start_on(device, name, source);
-}
-
-Example example_start_on(cl_device_id device, const char *name, const char *source)
-{
     Example example = {.name = name, .device = device};
     cl_int status = CL_SUCCESS;
     example.context = clCreateContext(NULL, 1, &example.device, NULL, NULL, &status);

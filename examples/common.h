@@ -22,7 +22,6 @@ typedef struct Example {
 
 // Builds the source, if there is one, on the first device of the first platform.
 Example example_start(const char *name, const char *source);
-Example example_start_on(cl_device_id device, const char *name, const char *source);
 
 // Prints the outcome, frees what the example made, and returns the exit status.
 int example_finish(Example *example, bool is_right, double seconds);

@@ -1,0 +1,1 @@
+"""Kernels written for the purpose, on fresh random input, each checked against NumPy."""
