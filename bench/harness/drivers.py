@@ -39,7 +39,7 @@ class Driver:
         """Every driver's cache of kernels is kept in `cache`, or turned off."""
         environment = dict(
             os.environ,
-            OCL_ICD_VENDORS=str(self.icd),
+            OCL_ICD_VENDORS=str(self.vendors_folder(cache)),
             XDG_CACHE_HOME=str(cache),
             ANYCL_CACHE=str(cache / "anycl"),
             POCL_CACHE_DIR=str(cache / "pocl"),
@@ -48,11 +48,22 @@ class Driver:
             ANYCL_FALLBACK="off",  # a GPU's time must not be the CPU's
             OPENBLAS_NUM_THREADS="1",  # NumPy's idle threads would spin beside the driver's
         )
+        environment.pop("OCL_ICD_FILENAMES", None)
         if self.device in ANYCL_DEVICES:  # otherwise a software renderer is not offered
             environment["ANYCL_DEVICES"] = self.device
         if library := self.own_cxx_library():
             environment["LD_PRELOAD"] = f"{library} {os.environ.get('LD_PRELOAD', '')}".strip()
         return environment | self.variables
+
+    def vendors_folder(self, cache: Path) -> Path:
+        """Only a folder of .icd files is understood by both ocl-icd and Khronos' loader."""
+        if self.icd.is_dir():
+            return self.icd
+        folder = cache / "vendors"
+        folder.mkdir(parents=True, exist_ok=True)
+        library = self.icd.read_text() if self.icd.suffix == ".icd" else f"{self.icd}\n"
+        (folder / "driver.icd").write_text(library)
+        return folder
 
     def own_cxx_library(self) -> Path | None:
         """A driver from conda needs a newer C++ library than NumPy would load first."""
