@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "compiler/codegen/llvm/print_llvm.h"
 #include "devices/cpu/native/host.h"
 #include "devices/cpu/native/libllvm.h"
 #include "devices/cpu/native/loader.h"
@@ -37,13 +38,15 @@ static size_t translate(Arena *arena, IrFunction *function)
 {
     IrKernel kernel = {.name = "test", .entry = function};
     Variant variant = {.launch.local_size = {ITEM_COUNT, 1, 1}, .options.unoptimized = true};
-    LlvmTarget target = host_target();
-    LlvmProgram program = emit_llvm(arena, &kernel, &variant, &target);
-    LlvmResult result = libllvm_compile(NULL, text_string(&program.text), program.text.length,
-                                        program.passes, give_up);
+    VectorTarget target = host_target();
+    VectorProgram program = vectorize(arena, &kernel, &variant, &target);
+    Text text = {.arena = arena};
+    print_llvm(program.function, &text);
+    LlvmResult result = libllvm_compile(NULL, text_string(&text), text.length,
+                                        llvm_passes(program.has_scalar_code), give_up);
     assert_string_equal(result.failure, "");
     loader_unload(&loaded);
-    assert_null(loader_load(result.object, result.size, LLVM_ENTRY_NAME, &loaded));
+    assert_null(loader_load(result.object, result.size, ENTRY_SYMBOL, &loaded));
     heap_free(result.object);
     return (size_t)program.scratch_size;
 }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "compiler/codegen/llvm/print_llvm.h"
 #include "compiler/fragment/fragment.h"
 #include "compiler/shader/glsl/glsl.h"
 #include "devices/cpu/cpu.h"
@@ -49,8 +50,9 @@ static void to_interpreter(Arena *arena, void *context)
 static void to_llvm(Arena *arena, void *context)
 {
     const Translation *translation = context;
-    LlvmTarget target = host_target();
-    emit_llvm(arena, translation->kernel, &translation->variant, &target);
+    VectorTarget target = host_target();
+    VectorProgram program = vectorize(arena, translation->kernel, &translation->variant, &target);
+    print_llvm(program.function, &(Text){.arena = arena});
 }
 
 static void to_emulator(Arena *arena, void *context)

@@ -4,10 +4,10 @@
 
 unsigned record_size(const Access *access)
 {
-    return access->field_count * ll_size(access->writer, access->type);
+    return access->field_count * vir_type_size(access->builder->function, access->type);
 }
 
-static void make_regular(Access *access, Value first, int64_t stride)
+static void make_regular(Access *access, VirInstr *first, int64_t stride)
 {
     access->is_regular = true;
     access->base = first;
@@ -21,36 +21,38 @@ static void make_regular(Access *access, Value first, int64_t stride)
 // Byte n of the variable lies n times the number of copies from the lane's first granule.
 static void locate_interleaved(Access *access, AddressParts parts, unsigned granule)
 {
-    TileWriter *tile = access->tile;
-    Writer *writer = access->writer;
+    TileBuilder *tile = access->tile;
+    VirBuilder *builder = access->builder;
     const IrVariable *variable = tile->plan->origins[access->instr->operands[0]->id]->variable;
-    Value copies;
-    Value first = private_address(tile, variable, access->part, &copies);
-    Value uniform = ll_like(writer, copies, (uint64_t)parts.constant);
-    Value offsets = {0};
+    VirInstr *copies;
+    VirInstr *first = private_address(tile, variable, access->part, &copies);
+    VirInstr *uniform = vir_like(builder, copies, (uint64_t)parts.constant);
+    VirInstr *offsets = NULL;
     if (form_of(tile->lanes, parts.base).kind == FORM_UNIFORM) {
-        Value base = first_lane(tile, parts.base, access->part.row);
-        uniform = ll_binary(writer, "add", ll_cast(writer, "ptrtoint", base, copies.type), uniform);
+        VirInstr *base = first_lane(tile, parts.base, access->part.row);
+        uniform = vir_binary(builder, IR_ADD,
+                             vir_convert(builder, IR_POINTER_TO_INT, copies->type, base), uniform);
         offsets = parts.index ? lanes_of(tile, parts.index, access->part) : offsets;
     } else {
-        offsets =
-            ll_cast(writer, "ptrtoint", lanes_of(tile, parts.base, access->part), copies.type);
+        offsets = vir_convert(builder, IR_POINTER_TO_INT, copies->type,
+                              lanes_of(tile, parts.base, access->part));
     }
-    first = ll_offset(writer, first, ll_binary(writer, "mul", uniform, copies));
-    if (!offsets.name) {
+    first = vir_offset(builder, first, vir_binary(builder, IR_MUL, uniform, copies));
+    if (!offsets) {
         make_regular(access, first, granule);
         return;
     }
-    Value factor = ll_splat(writer, ll_resize(writer, copies, offsets.type, false), offsets.lanes);
+    VirInstr *factor =
+        vir_splat(builder, vir_resize(builder, copies, offsets->type, false), offsets->lanes);
     access->base = first;
-    access->offsets = ll_binary(writer, "add", ll_binary(writer, "mul", offsets, factor),
-                                ll_series(writer, offsets.type, offsets.lanes, 0, granule));
+    access->offsets = vir_binary(builder, IR_ADD, vir_binary(builder, IR_MUL, offsets, factor),
+                                 vir_series(builder, offsets->type, offsets->lanes, 0, granule));
 }
 
 static void locate(Access *access)
 {
-    TileWriter *tile = access->tile;
-    Writer *writer = access->writer;
+    TileBuilder *tile = access->tile;
+    VirBuilder *builder = access->builder;
     AddressParts parts = split_lane_address(tile->lanes, access->instr);
     unsigned granule = interleaving_of(tile->plan, access->instr);
     LaneForm form = form_of(tile->lanes, parts.base);
@@ -58,34 +60,35 @@ static void locate(Access *access)
         locate_interleaved(access, parts, granule);
     } else if (form.kind == FORM_VARYING) {
         access->offsets =
-            ll_offset_by(writer, lanes_of(tile, parts.base, access->part), parts.constant);
+            vir_offset_by(builder, lanes_of(tile, parts.base, access->part), parts.constant);
         access->index = parts.base;
     } else if (parts.index) {
         access->base =
-            ll_offset_by(writer, first_lane(tile, parts.base, access->part.row), parts.constant);
+            vir_offset_by(builder, first_lane(tile, parts.base, access->part.row), parts.constant);
         access->offsets = lanes_of(tile, parts.index, access->part);
         access->index = parts.index;
     } else {
         uint64_t skipped = (uint64_t)form.stride * access->part.column * tile->tile.lanes;
-        Value first = first_lane(tile, parts.base, access->part.row);
+        VirInstr *first = first_lane(tile, parts.base, access->part.row);
         make_regular(access,
-                     ll_offset_by(writer, first, (int64_t)(skipped + (uint64_t)parts.constant)),
+                     vir_offset_by(builder, first, (int64_t)(skipped + (uint64_t)parts.constant)),
                      form.stride);
     }
 }
 
-Access describe_access(TileWriter *tile, const IrInstr *instr, const Bundle *bundle, Part part)
+Access describe_access(TileBuilder *tile, const IrInstr *instr, const Bundle *bundle, Part part)
 {
     Access access = {
         .tile = tile,
-        .writer = tile->writer,
+        .builder = tile->builder,
         .instr = bundle ? bundle->members[0] : instr,
         .part = part,
         .mask = mask_part(tile, tile->mask, part),
         .type = ir_access_type(instr),
         .field_count = bundle ? bundle->count : 1,
     };
-    access.alignment = MAX(MIN(access.instr->alignment, ll_size(tile->writer, access.type)), 1);
+    access.alignment =
+        MAX(MIN(access.instr->alignment, vir_type_size(tile->builder->function, access.type)), 1);
     unsigned size = record_size(&access);
     if (size == 3 && instr->op == IR_LOAD && access.instr->alignment >= 4) {
         size = 4; // as for a padded quad
@@ -101,27 +104,27 @@ Access describe_access(TileWriter *tile, const IrInstr *instr, const Bundle *bun
 
 // A stride that the program passes in, like BLAS's `incx`, is usually 1. One that a uniform loop
 // walks along is a matrix's pitch.
-static bool try_unit_step(const Access *access, Access *regular, Label otherwise)
+static bool try_unit_step(const Access *access, Access *regular, VirBlock *otherwise)
 {
-    TileWriter *tile = access->tile;
-    Writer *writer = access->writer;
-    if (tile->loop_depth > 0 && !access->mask.name) {
+    TileBuilder *tile = access->tile;
+    VirBuilder *builder = access->builder;
+    if (tile->loop_depth > 0 && !access->mask) {
         return false;
     }
-    Value step = step_of(tile, access->index);
-    Value size = ll_like(writer, step, record_size(access));
-    ll_jump_unless(writer, ll_compare(writer, "icmp eq", step, size), otherwise);
-    Value first =
-        ll_offset(writer, access->base, first_lane(tile, access->index, access->part.row));
+    VirInstr *step = step_of(tile, access->index);
+    VirInstr *size = vir_like(builder, step, record_size(access));
+    vir_jump_unless(builder, vir_binary(builder, IR_EQ, step, size), otherwise);
+    VirInstr *first =
+        vir_offset(builder, access->base, first_lane(tile, access->index, access->part.row));
     uint64_t skipped = (uint64_t)access->part.column * tile->tile.lanes * record_size(access);
     *regular = *access;
-    make_regular(regular, ll_offset_by(writer, first, (int64_t)skipped), record_size(access));
+    make_regular(regular, vir_offset_by(builder, first, (int64_t)skipped), record_size(access));
     return true;
 }
 
-bool try_regular(const Access *access, Access *regular, Label otherwise)
+bool try_regular(const Access *access, Access *regular, VirBlock *otherwise)
 {
-    Writer *writer = access->writer;
+    VirBuilder *builder = access->builder;
     if (access->is_regular || !access->index) {
         return false;
     }
@@ -129,51 +132,51 @@ bool try_regular(const Access *access, Access *regular, Label otherwise)
         return try_unit_step(access, regular, otherwise);
     }
     LaneForm likely = form_of(access->tile->likely, access->index);
-    bool is_uniform =
-        likely.kind == FORM_UNIFORM && access->instr->op == IR_LOAD && !access->mask.name;
+    bool is_uniform = likely.kind == FORM_UNIFORM && access->instr->op == IR_LOAD && !access->mask;
     if (!is_uniform && likely.stride != record_size(access)) {
         return false;
     }
-    Value offsets = access->offsets;
-    if (!access->base.name) {
-        offsets = ll_cast(writer, "ptrtoint", offsets, writer->pointer_int);
+    VirInstr *offsets = access->offsets;
+    if (!access->base) {
+        offsets = vir_convert(builder, IR_POINTER_TO_INT, builder->function->pointer_int, offsets);
     }
-    Value steps = ll_series(writer, offsets.type, offsets.lanes, 0, (uint64_t)likely.stride);
-    Value expected = ll_binary(writer, "add", ll_pick(writer, offsets, offsets.lanes, 0, 0), steps);
-    Value agrees =
-        ll_cast(writer, "sext", ll_compare(writer, "icmp eq", offsets, expected), IR_I32);
-    ll_jump_unless(writer, all_lanes(writer, agrees), otherwise);
+    VirInstr *steps =
+        vir_series(builder, offsets->type, offsets->lanes, 0, (uint64_t)likely.stride);
+    VirInstr *expected =
+        vir_binary(builder, IR_ADD, vir_pick(builder, offsets, offsets->lanes, 0, 0), steps);
+    VirInstr *agrees = vir_binary(builder, IR_EQ, offsets, expected);
+    vir_jump_unless(builder, vir_ask_mask(builder, VIR_ALL, agrees), otherwise);
 
     *regular = *access;
-    Value first = ll_extract(writer, access->offsets, 0);
-    make_regular(regular, access->base.name ? ll_offset(writer, access->base, first) : first,
+    VirInstr *first = vir_extract(builder, access->offsets, 0);
+    make_regular(regular, access->base ? vir_offset(builder, access->base, first) : first,
                  likely.stride);
     // The lanes that are on may all be in another part, at quite different addresses.
     regular->may_touch_others &= access->tile->tile.columns == 1;
     return true;
 }
 
-Value all_pointers(const Access *access)
+VirInstr *all_pointers(const Access *access)
 {
-    Writer *writer = access->writer;
+    VirBuilder *builder = access->builder;
     if (access->is_regular) {
-        return ll_offset(writer, access->base,
-                         ll_series(writer, writer->pointer_int, access->tile->tile.lanes, 0,
-                                   (uint64_t)access->stride));
+        return vir_offset(builder, access->base,
+                          vir_series(builder, builder->function->pointer_int,
+                                     access->tile->tile.lanes, 0, (uint64_t)access->stride));
     }
-    return access->base.name ? ll_offset(writer, access->base, access->offsets) : access->offsets;
+    return access->base ? vir_offset(builder, access->base, access->offsets) : access->offsets;
 }
 
 // Scalar arithmetic is cheaper than taking lanes out of a vector.
-static bool step_through_lanes(const Access *access, Value *pointers)
+static bool step_through_lanes(const Access *access, VirInstr **pointers)
 {
-    TileWriter *tile = access->tile;
-    Writer *writer = access->writer;
+    TileBuilder *tile = access->tile;
+    VirBuilder *builder = access->builder;
     unsigned lanes = tile->tile.lanes;
     if (access->is_regular) {
         for (unsigned lane = 0; lane < lanes; lane++) {
             pointers[lane] =
-                ll_offset_by(writer, access->base, (int64_t)((uint64_t)access->stride * lane));
+                vir_offset_by(builder, access->base, (int64_t)((uint64_t)access->stride * lane));
         }
         return true;
     }
@@ -181,46 +184,47 @@ static bool step_through_lanes(const Access *access, Value *pointers)
         return false;
     }
     // All lanes have valid addresses, so the step between them has not wrapped.
-    Value step = step_of(tile, access->index);
-    Value skipped = ll_binary_int(writer, "mul", step, (uint64_t)access->part.column * lanes);
-    Value first = first_lane(tile, access->index, access->part.row);
-    pointers[0] = ll_offset(writer, access->base, ll_binary(writer, "add", first, skipped));
+    VirInstr *step = step_of(tile, access->index);
+    VirInstr *skipped =
+        vir_binary_int(builder, IR_MUL, step, (uint64_t)access->part.column * lanes);
+    VirInstr *first = first_lane(tile, access->index, access->part.row);
+    pointers[0] = vir_offset(builder, access->base, vir_binary(builder, IR_ADD, first, skipped));
     for (unsigned lane = 1; lane < lanes; lane++) {
-        pointers[lane] = ll_offset(writer, pointers[lane - 1], step);
+        pointers[lane] = vir_offset(builder, pointers[lane - 1], step);
     }
     return true;
 }
 
-void lane_pointers(const Access *access, Value *pointers)
+void lane_pointers(const Access *access, VirInstr **pointers)
 {
-    Writer *writer = access->writer;
+    VirBuilder *builder = access->builder;
     unsigned lanes = access->tile->tile.lanes;
-    if (!access->mask.name && step_through_lanes(access, pointers)) {
+    if (!access->mask && step_through_lanes(access, pointers)) {
         return;
     }
-    bool has_base = access->base.name && !access->mask.name;
-    Value vector = has_base ? access->offsets : all_pointers(access);
-    if (access->mask.name) {
-        vector =
-            blend(writer, access->mask, vector, ll_splat(writer, access->tile->frame->sink, lanes));
+    bool has_base = access->base && !access->mask;
+    VirInstr *vector = has_base ? access->offsets : all_pointers(access);
+    if (access->mask) {
+        vector = blend(builder, access->mask, vector,
+                       vir_splat(builder, access->tile->frame->sink, lanes));
     }
     for (unsigned lane = 0; lane < lanes; lane++) {
-        Value element = ll_extract(writer, vector, lane);
-        pointers[lane] = has_base ? ll_offset(writer, access->base, element) : element;
+        VirInstr *element = vir_extract(builder, vector, lane);
+        pointers[lane] = has_base ? vir_offset(builder, access->base, element) : element;
     }
 }
 
 bool has_masked_instruction(const Access *access)
 {
-    const LlvmTarget *target = access->tile->plan->target;
-    bool is_wide = ll_size(access->writer, access->type) >= 4;
+    const VectorTarget *target = access->tile->plan->target;
+    bool is_wide = vir_type_size(access->builder->function, access->type) >= 4;
     return access->field_count == 1 &&
            (target->has_mask_registers || (target->has_masked_access && is_wide));
 }
 
 bool is_quad(const Access *access)
 {
-    if (ll_size(access->writer, access->type) != 4) {
+    if (vir_type_size(access->builder->function, access->type) != 4) {
         return false;
     }
     // An aligned quad never straddles a page, so a fourth field that is not wanted can be read.
@@ -228,26 +232,27 @@ bool is_quad(const Access *access)
     return access->field_count == 4 || (access->field_count == 3 && is_padded);
 }
 
-static Value shuffle_blocks(Writer *writer, Value a, Value b, const unsigned pattern[4])
+static VirInstr *shuffle_blocks(VirBuilder *builder, VirInstr *a, VirInstr *b,
+                                const unsigned pattern[4])
 {
     unsigned picks[LANE_LIMIT];
-    for (unsigned lane = 0; lane < a.lanes; lane++) {
+    for (unsigned lane = 0; lane < a->lanes; lane++) {
         unsigned pick = pattern[lane % 4];
-        picks[lane] = lane / 4 * 4 + (pick < 4 ? pick : pick - 4 + a.lanes);
+        picks[lane] = lane / 4 * 4 + (pick < 4 ? pick : pick - 4 + a->lanes);
     }
-    return ll_shuffle(writer, a, b, a.lanes, picks);
+    return vir_shuffle(builder, a, b, a->lanes, picks);
 }
 
-void transpose_quads(Writer *writer, Value vectors[4])
+void transpose_quads(VirBuilder *builder, VirInstr *vectors[4])
 {
     static const unsigned singles[2][4] = {{0, 4, 1, 5}, {2, 6, 3, 7}};
     static const unsigned pairs[2][4] = {{0, 1, 4, 5}, {2, 3, 6, 7}};
-    Value halves[2][2];
+    VirInstr *halves[2][2];
     for (unsigned half = 0; half < 2; half++) {
-        halves[half][0] = shuffle_blocks(writer, vectors[0], vectors[1], singles[half]);
-        halves[half][1] = shuffle_blocks(writer, vectors[2], vectors[3], singles[half]);
+        halves[half][0] = shuffle_blocks(builder, vectors[0], vectors[1], singles[half]);
+        halves[half][1] = shuffle_blocks(builder, vectors[2], vectors[3], singles[half]);
     }
     for (unsigned i = 0; i < 4; i++) {
-        vectors[i] = shuffle_blocks(writer, halves[i / 2][0], halves[i / 2][1], pairs[i % 2]);
+        vectors[i] = shuffle_blocks(builder, halves[i / 2][0], halves[i / 2][1], pairs[i % 2]);
     }
 }

@@ -2,17 +2,17 @@
 // narrows the mask, and code is skipped when no lane is left.
 //
 // Lanes that have left a loop go on computing values that nothing reads: only the loop's results
-// are masked, not what it carries.
+// are masked, not its phis.
 #include <assert.h>
 
 #include "compiler/simd/tile.h"
 
-// The slots of one phi.
+// The variables of one phi.
 typedef struct Phi {
     const IrInstr *instr;
     LaneForm form;
-    Value *slots;
-    Value step;
+    VirVariable **variables;
+    VirVariable *step;
 } Phi;
 
 typedef ARRAY(Phi) PhiList;
@@ -21,74 +21,73 @@ typedef struct OpenLoop {
     PhiList results;
     uint32_t exit_count;
     bool is_divergent;
-    Label end;
+    VirBlock *end;
 } OpenLoop;
 
-static void emit_block(TileWriter *tile, const IrBlock *block, OpenLoop *loop);
+static void emit_block(TileBuilder *tile, const IrBlock *block, OpenLoop *loop);
 
 // Phis
 
-// They start as zero, or LLVM would keep the last tile's values alive for the lanes that are off.
-static PhiList create_phis(TileWriter *tile, const IrBlock *block)
+// They start as zero, or the last tile's values would be kept alive for the lanes that are off.
+static PhiList create_phis(TileBuilder *tile, const IrBlock *block)
 {
-    Writer *writer = tile->writer;
+    VirBuilder *builder = tile->builder;
     PhiList phis = {0};
     for (const IrInstr *instr = block->first; instr; instr = instr->next) {
         Phi phi = {.instr = instr, .form = form_of(tile->lanes, instr)};
-        Value zero = phi.form.kind == FORM_VARYING
-                         ? ll_constant(writer, stored_type(instr->type), tile->tile.lanes, 0)
-                         : ll_constant(writer, instr->type, 1, 0);
-        phi.slots = ARENA_ARRAY(writer->arena, Value, held_count(tile, phi.form));
+        unsigned lanes = phi.form.kind == FORM_VARYING ? tile->tile.lanes : 1;
+        VirInstr *zero = vir_constant(builder, instr->type, lanes, 0);
+        phi.variables = ARENA_ARRAY(builder->arena, VirVariable *, held_count(tile, phi.form));
         for (unsigned i = 0; i < held_count(tile, phi.form); i++) {
-            phi.slots[i] = ll_slot_with(writer, zero);
+            phi.variables[i] = vir_variable_with(builder, zero);
         }
         if (phi.form.kind == FORM_SCALED) {
-            phi.step = ll_slot_with(writer, zero);
+            phi.step = vir_variable_with(builder, zero);
         }
-        ARRAY_PUSH(writer->arena, &phis, phi);
+        ARRAY_PUSH(builder->arena, &phis, phi);
     }
     return phis;
 }
 
-static void assign_phis(TileWriter *tile, const PhiList *phis, uint32_t operand, Mask mask)
+static void assign_phis(TileBuilder *tile, const PhiList *phis, uint32_t operand, Mask mask)
 {
-    Writer *writer = tile->writer;
+    VirBuilder *builder = tile->builder;
     for (size_t k = 0; k < phis->count; k++) {
         const Phi *phi = &phis->items[k];
         const IrInstr *source = phi->instr->operands[operand];
         for (unsigned i = 0; i < held_count(tile, phi->form); i++) {
             Part part = part_at(tile, i);
-            Value value = phi->form.kind == FORM_VARYING ? lanes_of(tile, source, part)
-                                                         : first_lane(tile, source, i);
+            VirInstr *value = phi->form.kind == FORM_VARYING ? lanes_of(tile, source, part)
+                                                             : first_lane(tile, source, i);
             if (mask.parts) {
-                value = blend(writer, mask_part(tile, mask, part), value,
-                              ll_get(writer, phi->slots[i]));
+                value = blend(builder, mask_part(tile, mask, part), value,
+                              vir_get(builder, phi->variables[i]));
             }
-            ll_set(writer, phi->slots[i], value);
+            vir_set(builder, phi->variables[i], value);
         }
         if (phi->form.kind == FORM_SCALED) {
-            ll_set(writer, phi->step, step_of(tile, source));
+            vir_set(builder, phi->step, step_of(tile, source));
         }
     }
 }
 
-static void read_phis(TileWriter *tile, const PhiList *phis)
+static void read_phis(TileBuilder *tile, const PhiList *phis)
 {
     for (size_t k = 0; k < phis->count; k++) {
         const Phi *phi = &phis->items[k];
         Held *held = hold(tile, phi->instr);
         for (unsigned i = 0; i < held_count(tile, phi->form); i++) {
-            held->parts[i] = ll_get(tile->writer, phi->slots[i]);
+            held->parts[i] = vir_get(tile->builder, phi->variables[i]);
         }
         if (phi->form.kind == FORM_SCALED) {
-            held->step = ll_get(tile->writer, phi->step);
+            held->step = vir_get(tile->builder, phi->step);
         }
     }
 }
 
 // Ifs
 
-static void emit_arm(TileWriter *tile, const IrInstr *instr, uint32_t arm, const PhiList *results,
+static void emit_arm(TileBuilder *tile, const IrInstr *instr, uint32_t arm, const PhiList *results,
                      Mask chosen)
 {
     size_t scope = tile->scope.count;
@@ -97,40 +96,40 @@ static void emit_arm(TileWriter *tile, const IrInstr *instr, uint32_t arm, const
     leave_scope(tile, scope);
 }
 
-static void emit_uniform_if(TileWriter *tile, const IrInstr *instr, const PhiList *results)
+static void emit_uniform_if(TileBuilder *tile, const IrInstr *instr, const PhiList *results)
 {
-    Writer *writer = tile->writer;
-    Label otherwise = ll_label(writer);
-    Label end = ll_label(writer);
-    ll_jump_unless(writer, first_lane(tile, instr->operands[0], 0), otherwise);
+    VirBuilder *builder = tile->builder;
+    VirBlock *otherwise = vir_block(builder);
+    VirBlock *end = vir_block(builder);
+    vir_jump_unless(builder, first_lane(tile, instr->operands[0], 0), otherwise);
     emit_arm(tile, instr, IR_THEN, results, (Mask){0});
-    ll_jump(writer, end, otherwise);
+    vir_jump(builder, end, otherwise);
     emit_arm(tile, instr, IR_ELSE, results, (Mask){0});
-    ll_begin(writer, end);
+    vir_begin(builder, end);
 }
 
 // The first arm sets the results in all lanes, and the second replaces its own.
-static void emit_divergent_if(TileWriter *tile, const IrInstr *instr, const PhiList *results)
+static void emit_divergent_if(TileBuilder *tile, const IrInstr *instr, const PhiList *results)
 {
-    Writer *writer = tile->writer;
+    VirBuilder *builder = tile->builder;
     const IrInstr *condition = instr->operands[0];
     Mask outer = tile->mask;
     uint32_t first_arm = instr->blocks[IR_ELSE].first ? IR_THEN : IR_ELSE;
     for (uint32_t turn = 0; turn < 2; turn++) {
         uint32_t arm = first_arm ^ turn;
         Mask chosen = turn ? mask_where(tile, (Mask){0}, condition, arm == IR_ELSE) : (Mask){0};
-        Label skip = ll_label(writer);
+        VirBlock *skip = vir_block(builder);
         if (instr->blocks[arm].first) {
             tile->mask = mask_where(tile, outer, condition, arm == IR_ELSE);
-            ll_jump_unless(writer, mask_any(tile, tile->mask), skip);
+            vir_jump_unless(builder, mask_any(tile, tile->mask), skip);
         }
         emit_arm(tile, instr, arm, results, chosen);
-        ll_begin(writer, skip);
+        vir_begin(builder, skip);
         tile->mask = outer;
     }
 }
 
-static void emit_if(TileWriter *tile, const IrInstr *instr)
+static void emit_if(TileBuilder *tile, const IrInstr *instr)
 {
     fetch(tile, instr->operands[0]);
     PhiList results = create_phis(tile, &instr->blocks[IR_RESULTS]);
@@ -144,92 +143,98 @@ static void emit_if(TileWriter *tile, const IrInstr *instr)
 
 // Loops
 
-static void emit_exit(TileWriter *tile, const IrInstr *instr, OpenLoop *loop)
+static void emit_exit(TileBuilder *tile, const IrInstr *instr, OpenLoop *loop)
 {
-    Writer *writer = tile->writer;
+    VirBuilder *builder = tile->builder;
     const IrInstr *condition = instr->operands[0];
     uint32_t index = loop->exit_count++;
     if (is_same_for_all(form_of(tile->lanes, condition))) {
-        Label stay = ll_label(writer);
-        ll_jump_unless(writer, first_lane(tile, condition, 0), stay);
+        VirBlock *stay = vir_block(builder);
+        vir_jump_unless(builder, first_lane(tile, condition, 0), stay);
         size_t scope = tile->scope.count;
         assign_phis(tile, &loop->results, index, loop->is_divergent ? tile->mask : (Mask){0});
         leave_scope(tile, scope);
-        ll_jump(writer, loop->end, stay);
+        vir_jump(builder, loop->end, stay);
         return;
     }
     // Lanes that stay get their results again later.
     assign_phis(tile, &loop->results, index, tile->mask);
     tile->mask = mask_where(tile, tile->mask, condition, true);
-    ll_jump_unless(writer, mask_any(tile, tile->mask), loop->end);
+    vir_jump_unless(builder, mask_any(tile, tile->mask), loop->end);
 }
 
-static Mask create_mask_slots(const TileWriter *tile, bool by_row)
+// The lanes that are still in a loop.
+typedef struct LoopMask {
+    VirVariable **parts;
+    bool by_row;
+} LoopMask;
+
+static LoopMask create_loop_mask(const TileBuilder *tile, bool by_row)
 {
-    Writer *writer = tile->writer;
-    Mask slots = {ARENA_ARRAY(writer->arena, Value, part_count(tile, by_row)), by_row};
+    VirBuilder *builder = tile->builder;
+    LoopMask mask = {ARENA_ARRAY(builder->arena, VirVariable *, part_count(tile, by_row)), by_row};
     for (unsigned i = 0; i < part_count(tile, by_row); i++) {
-        Value part = mask_part(tile, tile->mask, part_at(tile, i));
-        Value all = ll_constant(writer, IR_I32, tile->tile.lanes, UINT64_MAX);
-        slots.parts[i] = ll_slot_with(writer, part.name ? part : all);
-    }
-    return slots;
-}
-
-static Mask read_mask_slots(const TileWriter *tile, Mask slots)
-{
-    unsigned count = part_count(tile, slots.by_row);
-    Mask mask = {ARENA_ARRAY(tile->writer->arena, Value, count), slots.by_row};
-    for (unsigned i = 0; i < count; i++) {
-        mask.parts[i] = ll_get(tile->writer, slots.parts[i]);
+        VirInstr *part = mask_part(tile, tile->mask, part_at(tile, i));
+        VirInstr *all = vir_constant(builder, IR_BOOL, tile->tile.lanes, true);
+        mask.parts[i] = vir_variable_with(builder, part ? part : all);
     }
     return mask;
 }
 
-static void emit_loop(TileWriter *tile, const IrInstr *instr)
+static Mask read_loop_mask(const TileBuilder *tile, LoopMask staying)
 {
-    Writer *writer = tile->writer;
+    unsigned count = part_count(tile, staying.by_row);
+    Mask mask = {ARENA_ARRAY(tile->builder->arena, VirInstr *, count), staying.by_row};
+    for (unsigned i = 0; i < count; i++) {
+        mask.parts[i] = vir_get(tile->builder, staying.parts[i]);
+    }
+    return mask;
+}
+
+static void emit_loop(TileBuilder *tile, const IrInstr *instr)
+{
+    VirBuilder *builder = tile->builder;
     LaneForm form = form_of(tile->lanes, instr);
-    OpenLoop loop = {.is_divergent = !is_same_for_all(form), .end = ll_label(writer)};
+    OpenLoop loop = {.is_divergent = !is_same_for_all(form), .end = vir_block(builder)};
     loop.results = create_phis(tile, &instr->blocks[IR_RESULTS]);
-    PhiList carried = create_phis(tile, &instr->blocks[IR_PHIS]);
-    assign_phis(tile, &carried, 0, (Mask){0});
+    PhiList phis = create_phis(tile, &instr->blocks[IR_PHIS]);
+    assign_phis(tile, &phis, 0, (Mask){0});
     Mask outer = tile->mask;
-    Mask slots = {0};
+    LoopMask staying = {0};
     if (loop.is_divergent) {
-        slots = create_mask_slots(tile, outer.by_row || form.by_row);
+        staying = create_loop_mask(tile, outer.by_row || form.by_row);
     }
 
-    Label head = ll_label(writer);
-    ll_begin(writer, head);
+    VirBlock *head = vir_block(builder);
+    vir_begin(builder, head);
     size_t scope = tile->scope.count;
-    read_phis(tile, &carried);
+    read_phis(tile, &phis);
     if (loop.is_divergent) {
-        tile->mask = read_mask_slots(tile, slots);
+        tile->mask = read_loop_mask(tile, staying);
     }
     tile->loop_depth++;
     emit_block(tile, &instr->blocks[IR_BODY], &loop);
     tile->loop_depth--;
-    assign_phis(tile, &carried, 1, (Mask){0});
-    for (unsigned i = 0; loop.is_divergent && i < part_count(tile, slots.by_row); i++) {
-        ll_set(writer, slots.parts[i], mask_part(tile, tile->mask, part_at(tile, i)));
+    assign_phis(tile, &phis, 1, (Mask){0});
+    for (unsigned i = 0; loop.is_divergent && i < part_count(tile, staying.by_row); i++) {
+        vir_set(builder, staying.parts[i], mask_part(tile, tile->mask, part_at(tile, i)));
     }
-    ll_jump(writer, head, loop.end);
+    vir_jump(builder, head, loop.end);
 
     leave_scope(tile, scope);
     tile->mask = outer;
     read_phis(tile, &loop.results);
 }
 
-static void emit_instr(TileWriter *tile, const IrInstr *instr, OpenLoop *loop)
+static void emit_instr(TileBuilder *tile, const IrInstr *instr, OpenLoop *loop)
 {
     Residence residence = tile->plan->values[instr->id].residence;
     if (residence != RESIDENCE_OWNED) {
         fetch(tile, instr);
         return;
     }
-    if (instr->is_volatile) { // which is enough to keep LLVM from moving or merging it
-        ll_line(tile->writer, "fence syncscope(\"singlethread\") seq_cst");
+    if (instr->is_volatile) {
+        vir_fence(tile->builder, VIR_FENCE_COMPILER);
     }
     switch (instr->op) {
     case IR_IF:
@@ -261,7 +266,7 @@ static void emit_instr(TileWriter *tile, const IrInstr *instr, OpenLoop *loop)
         break;
     case IR_FENCE: // local memory has only this thread
         if (instr->fences & IR_FENCE_GLOBAL) {
-            ll_line(tile->writer, "fence seq_cst");
+            vir_fence(tile->builder, VIR_FENCE_FULL);
         }
         break;
     default:
@@ -269,7 +274,7 @@ static void emit_instr(TileWriter *tile, const IrInstr *instr, OpenLoop *loop)
     }
 }
 
-static void emit_block(TileWriter *tile, const IrBlock *block, OpenLoop *loop)
+static void emit_block(TileBuilder *tile, const IrBlock *block, OpenLoop *loop)
 {
     for (const IrInstr *instr = block->first; instr; instr = instr->next) {
         emit_instr(tile, instr, loop);
@@ -278,25 +283,25 @@ static void emit_block(TileWriter *tile, const IrBlock *block, OpenLoop *loop)
 
 // The start and the end of a region
 
-static void apply_condition(TileWriter *tile, const Condition *condition, Label skip)
+static void apply_condition(TileBuilder *tile, const Condition *condition, VirBlock *skip)
 {
-    Writer *writer = tile->writer;
+    VirBuilder *builder = tile->builder;
     if (is_same_for_all(form_of(tile->lanes, condition->value))) {
-        Value value = first_lane(tile, condition->value, 0);
-        ll_jump_if(writer, condition->is_negated ? value : ll_not(writer, value), skip);
+        VirInstr *value = first_lane(tile, condition->value, 0);
+        vir_jump_if(builder, condition->is_negated ? value : vir_not(builder, value), skip);
         return;
     }
     Mask mask = mask_where(tile, tile->mask, condition->value, condition->is_negated);
-    ll_jump_unless(writer, mask_any(tile, mask), skip);
-    if (tile->lanes->guessing == GUESS_SAFELY) {
-        ll_expect(writer, mask_all(tile, mask), tile->on_wrong_guess);
+    vir_jump_unless(builder, mask_any(tile, mask), skip);
+    if (tile->lanes->speculation == SPECULATE_SAFELY) {
+        vir_expect(builder, mask_all(tile, mask), tile->on_misspeculation);
     } else {
         tile->mask = mask;
     }
 }
 
-// An outer condition says whether an inner one's home has been written.
-static void apply_conditions(TileWriter *tile, const Condition *condition, Label skip)
+// An outer condition says whether an inner one's spill slot has been written.
+static void apply_conditions(TileBuilder *tile, const Condition *condition, VirBlock *skip)
 {
     if (condition) {
         apply_conditions(tile, condition->outer, skip);
@@ -304,40 +309,47 @@ static void apply_conditions(TileWriter *tile, const Condition *condition, Label
     }
 }
 
-static void cast_vote(TileWriter *tile, const IrInstr *value, Value slot, bool is_negated)
+static void cast_vote(TileBuilder *tile, const IrInstr *value, VirVariable *tally, bool is_negated)
 {
-    Writer *writer = tile->writer;
-    Value vote;
+    VirBuilder *builder = tile->builder;
+    VirInstr *vote;
     if (is_same_for_all(form_of(tile->lanes, value))) {
         vote = first_lane(tile, value, 0);
-        vote = is_negated ? ll_not(writer, vote) : vote;
+        vote = is_negated ? vir_not(builder, vote) : vote;
     } else {
         vote = mask_any(tile, mask_where(tile, tile->mask, value, is_negated));
     }
-    ll_set(writer, slot, ll_binary(writer, "or", ll_get(writer, slot), vote));
+    vir_set(builder, tally, vir_binary(builder, IR_OR, vir_get(builder, tally), vote));
 }
 
-static void export_value(TileWriter *tile, const IrInstr *value)
+static VirInstr *as_stored(VirBuilder *builder, VirInstr *value)
 {
-    Writer *writer = tile->writer;
-    Value slot = tile->frame->slots[value->id];
+    return value->type == IR_BOOL ? vir_convert(builder, IR_SEXT, stored_type(IR_BOOL), value)
+                                  : value;
+}
+
+static void export_value(TileBuilder *tile, const IrInstr *value)
+{
+    VirBuilder *builder = tile->builder;
+    VirVariable *variable = tile->frame->variables[value->id];
     if (form_of(tile->lanes, value).kind != FORM_VARYING) {
-        ll_set(writer, slot, first_lane(tile, value, 0));
+        vir_set(builder, variable, first_lane(tile, value, 0));
         return;
     }
     // Any lane that is on will do. Only a tile of one row starts with some off.
     for (unsigned column = 0; column < (tile->mask.parts ? tile->tile.columns : 1); column++) {
-        Value lanes = lanes_of(tile, value, (Part){0, column});
+        VirInstr *lanes = as_stored(builder, lanes_of(tile, value, (Part){0, column}));
         LaneLoop loop = begin_lane_loop(tile, (Part){0, column}, IR_VOID);
-        Value lane = ll_extract_at(writer, lanes, loop.lane);
-        ll_set(writer, slot, value->type == IR_BOOL ? is_on(writer, lane) : lane);
+        VirInstr *lane = vir_extract_at(builder, lanes, loop.lane);
+        vir_set(builder, variable,
+                value->type == IR_BOOL ? vir_binary_int(builder, IR_SLT, lane, 0) : lane);
         end_lane_loop(tile, &loop, lane);
     }
 }
 
-static void emit_moves(TileWriter *tile, const MoveList *moves)
+static void emit_moves(TileBuilder *tile, const MoveList *moves)
 {
-    Writer *writer = tile->writer;
+    VirBuilder *builder = tile->builder;
     for (size_t k = 0; k < moves->count; k++) {
         fetch(tile, moves->items[k].from);
     }
@@ -345,26 +357,26 @@ static void emit_moves(TileWriter *tile, const MoveList *moves)
         const Move *move = &moves->items[k];
         for (unsigned i = 0; i < part_count(tile, true); i++) {
             Part part = part_at(tile, i);
-            Value value = lanes_of(tile, move->from, part);
-            value = move->is_negated ? ll_not(writer, value) : value;
-            Value address = home_address(tile, move->to, part);
-            unsigned alignment = ll_size(writer, value.type);
+            VirInstr *value = lanes_of(tile, move->from, part);
+            value = as_stored(builder, move->is_negated ? vir_not(builder, value) : value);
+            VirInstr *address = spill_address(tile, move->to, part);
+            unsigned alignment = vir_type_size(builder->function, value->type);
             if (tile->mask.parts) {
-                Value before = ll_load(writer, value.type, value.lanes, address, alignment);
-                value = blend(writer, mask_part(tile, tile->mask, part), value, before);
+                VirInstr *before = vir_load(builder, value->type, value->lanes, address, alignment);
+                value = blend(builder, mask_part(tile, tile->mask, part), value, before);
             }
-            ll_store(writer, value, address, alignment);
+            vir_store(builder, address, value, alignment);
         }
     }
 }
 
-void emit_tile(TileWriter *tile, const Ballot *ballot)
+void emit_tile(TileBuilder *tile, const Ballot *ballot)
 {
     const Region *region = tile->lanes->region;
-    for (size_t i = 0; i < tile->lanes->early_guesses.count; i++) {
-        fetch(tile, tile->lanes->early_guesses.items[i]);
+    for (size_t i = 0; i < tile->lanes->early_speculations.count; i++) {
+        fetch(tile, tile->lanes->early_speculations.items[i]);
     }
-    Label end = ll_label(tile->writer);
+    VirBlock *end = vir_block(tile->builder);
     apply_conditions(tile, region->conditions, end);
     for (size_t i = 0; i < region->instrs.count; i++) {
         emit_instr(tile, region->instrs.items[i], NULL);
@@ -377,6 +389,6 @@ void emit_tile(TileWriter *tile, const Ballot *ballot)
         cast_vote(tile, region->vote, ballot->any_false, true);
     }
     emit_moves(tile, &region->moves);
-    ll_begin(tile->writer, end);
+    vir_begin(tile->builder, end);
     leave_scope(tile, 0);
 }

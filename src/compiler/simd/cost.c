@@ -1,6 +1,7 @@
 // A rough model of an out-of-order processor, good enough to rank tiles. A stretch of code takes as
 // long as its instructions need to issue, or as its longest chain of dependent ones, whichever is
-// more. Vectors beyond the number of registers cost spills, and each loop counts as a few rounds.
+// more. Vectors beyond the number of registers cost spills, and each loop counts as a few
+// iterations.
 #include <math.h>
 
 #include "compiler/simd/tiling.h"
@@ -12,7 +13,7 @@
 #define STORE_COST 1.0
 #define LANE_COST 1.1 // of moving one lane to or from an address of its own
 #define SPILL_COST 1.2
-#define GUESS_COST 1.5
+#define SPECULATION_COST 1.5
 #define BRANCH_COST 1.0
 #define TILE_COST 2.0
 #define STREAM_COST 1.0
@@ -21,15 +22,15 @@
 #define LOCKED_COST 20.0
 #define LIBM_COST 40.0
 
-#define ROUNDS 16.0
+#define ITERATIONS 16.0
 #define LOOKAHEAD 30.0 // cycles' worth of instructions
 
 typedef struct Timing {
     double ready;      // cycles after the start of its stretch
-    double recurrence; // cycles after the carried value that it depends on; 0 if there is none
+    double recurrence; // cycles after the phi that it depends on; 0 if there is none
 } Timing;
 
-// The region itself, or one round of a loop.
+// The region itself, or one iteration of a loop.
 typedef struct Stretch {
     uint32_t first_id;
     double issue;
@@ -89,7 +90,7 @@ static double pure_cost(const Model *model, const IrInstr *instr, LaneForm form)
     if (form.kind != FORM_VARYING) {
         double cost = ir_type_is_float(instr->type) ? VECTOR_COST : SCALAR_COST;
         cost = instr->op == IR_LIBM ? LIBM_COST : is_division ? 6 : cost;
-        return (form.is_guess ? 2 * cost + GUESS_COST : cost) * rows_of(model, form);
+        return (form.is_speculative ? 2 * cost + SPECULATION_COST : cost) * rows_of(model, form);
     }
     double cost = VECTOR_COST;
     if (instr->op == IR_OFFSET) {
@@ -160,8 +161,8 @@ static double atomic_cost(const Model *model, const IrInstr *atomic, LaneForm ad
     return (each + LANE_COST / 2) * tile_width(model->tile) * model->tile.rows;
 }
 
-// Where neighbours' elements are adjacent, a loop's next round is probably in other cache lines. In
-// a loop that strides over the launch, they are far away.
+// Where neighbours' elements are adjacent, a loop's next iteration is probably in other cache
+// lines. In a loop that strides over the launch, they are far away.
 static double miss_cost(const Model *model, const IrInstr *access, const Stretch *stretch)
 {
     double size = ir_type_size(model->plan->function, ir_access_type(access));
@@ -262,7 +263,7 @@ static void model_block(Model *model, Stretch *stretch, const IrBlock *block)
     }
 }
 
-// Chains from consecutive rounds or tiles overlap, as far as the processor can look ahead.
+// Chains from consecutive iterations or tiles overlap, as far as the processor can look ahead.
 static double cycles_of(const Stretch *stretch, double recurrence)
 {
     double overlap = 1 + LOOKAHEAD / stretch->issue;
@@ -313,33 +314,33 @@ static void model_loop(Model *model, Stretch *outer, const IrInstr *loop)
 {
     LaneForm form = form_of(model->lanes, loop);
     bool is_divergent = !is_same_for_all(form);
-    Stretch round = {.first_id = loop->id,
-                     .issue = BRANCH_COST,
-                     .strides_over_launch = strides_over_launch(model, loop),
-                     .depth = outer->depth + 1,
-                     .is_masked = outer->is_masked || is_divergent};
-    const IrBlock *carried = &loop->blocks[IR_PHIS];
-    for (const IrInstr *phi = carried->first; phi; phi = phi->next) {
+    Stretch iteration = {.first_id = loop->id,
+                         .issue = BRANCH_COST,
+                         .strides_over_launch = strides_over_launch(model, loop),
+                         .depth = outer->depth + 1,
+                         .is_masked = outer->is_masked || is_divergent};
+    const IrBlock *phis = &loop->blocks[IR_PHIS];
+    for (const IrInstr *phi = phis->first; phi; phi = phi->next) {
         *timing_of(model, phi) = (Timing){.recurrence = induction_of(phi).is_additive ? 0 : 0.01};
-        round.live += registers_of(model, phi);
+        iteration.live += registers_of(model, phi);
     }
     if (is_divergent) {
-        round.live += model->tile.columns * rows_of(model, form);
-        round.issue += mask_cost(model, form);
+        iteration.live += model->tile.columns * rows_of(model, form);
+        iteration.issue += mask_cost(model, form);
     }
-    model_block(model, &round, &loop->blocks[IR_BODY]);
+    model_block(model, &iteration, &loop->blocks[IR_BODY]);
     double recurrence = 0;
-    for (const IrInstr *phi = carried->first; phi; phi = phi->next) {
-        if (is_within(model, &round, phi->operands[1])) {
+    for (const IrInstr *phi = phis->first; phi; phi = phi->next) {
+        if (is_within(model, &iteration, phi->operands[1])) {
             recurrence = fmax(recurrence, timing_of(model, phi->operands[1])->recurrence);
         }
     }
     // The longest lane sets the pace.
-    double rounds = ROUNDS;
+    double iterations = ITERATIONS;
     if (form.kind != FORM_UNIFORM || form.by_row) {
-        rounds *= 1 + 0.1 * floor_log2((uint64_t)tile_width(model->tile) * model->tile.rows);
+        iterations *= 1 + 0.1 * floor_log2((uint64_t)tile_width(model->tile) * model->tile.rows);
     }
-    outer->nested += rounds * cycles_of(&round, recurrence);
+    outer->nested += iterations * cycles_of(&iteration, recurrence);
     for (const IrInstr *phi = loop->blocks[IR_RESULTS].first; phi; phi = phi->next) {
         *timing_of(model, phi) = (Timing){0};
         outer->live += registers_of(model, phi);

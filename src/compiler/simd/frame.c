@@ -2,11 +2,11 @@
 // item. It has a margin at each end, so a vector that overlaps any of them can be accessed whole.
 #include "compiler/simd/frame.h"
 
-#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "compiler/group_function.h"
 #include "compiler/ir/layout.h"
-#include "compiler/simd/arithmetic.h"
 
 enum {
     SCRATCH_ALIGNMENT = 128,
@@ -14,40 +14,68 @@ enum {
     CAPACITY_UNIT = LANE_LIMIT,
 };
 
-static const Value context = {IR_POINTER, 1, "%context"};
-static const char *const group_parameters[3] = {"%x", "%y", "%z"};
+// The parameters of a GroupFunction.
+enum {
+    CONTEXT_PARAMETER,
+    FIRST_GROUP_PARAMETER,
+    COUNT_PARAMETER = FIRST_GROUP_PARAMETER + 3,
+    PARAMETER_COUNT,
+};
 
-Value frame_count(const Frame *frame, uint64_t count)
+VirInstr *build_pure(VirBuilder *builder, const IrInstr *instr, VirInstr **operands)
 {
-    return ll_constant(frame->writer, frame->writer->pointer_int, 1, count);
+    VirInstr *value = vir_lanewise(builder, instr->op, instr->type, instr->operand_count, operands);
+    if (instr->op == IR_LIBM) {
+        value->fields.libm = instr->libm;
+    }
+    return value;
 }
 
-static Value load_invariant(const Frame *frame, IrType type, Value base, size_t offset)
+VirInstr *frame_count(const Frame *frame, uint64_t count)
 {
-    Value address = ll_offset_by(frame->writer, base, (int64_t)offset);
-    return ll_value(frame->writer, type, 1, "load %s, ptr %s, align 1, !invariant.load !{}",
-                    ll_type(frame->writer, type, 1), address.name);
+    return vir_constant(frame->builder, frame->builder->function->pointer_int, 1, count);
+}
+
+static VirInstr *load_invariant(const Frame *frame, IrType type, VirInstr *base, size_t offset)
+{
+    VirInstr *address = vir_offset_by(frame->builder, base, (int64_t)offset);
+    return vir_build(frame->builder, (VirInstr){.op = IR_LOAD,
+                                                .type = type,
+                                                .lanes = 1,
+                                                .operand_count = 1,
+                                                .operands = &address,
+                                                .fields = {.is_invariant = true, .alignment = 1}});
 }
 
 // Every target is little-endian, so a narrower type is the first bytes of a field.
-static Value load_field(const Frame *frame, IrType type, size_t offset, unsigned dimension)
+static VirInstr *load_field(const Frame *frame, IrType type, size_t offset, unsigned dimension)
 {
-    return load_invariant(frame, type, context, offset + dimension * sizeof(uint64_t));
+    return load_invariant(frame, type, frame->context, offset + dimension * sizeof(uint64_t));
 }
 
-static Value parameter(const Frame *frame, const char *name)
+static void read_parameters(Frame *frame, VirInstr **parameters)
 {
-    return ll_resize(frame->writer, (Value){IR_I64, 1, name}, frame->writer->pointer_int, false);
+    VirBuilder *builder = frame->builder;
+    for (uint32_t i = 0; i < PARAMETER_COUNT; i++) {
+        IrType type = i == CONTEXT_PARAMETER ? IR_POINTER : IR_I64;
+        parameters[i] = vir_build(
+            builder,
+            (VirInstr){.op = IR_PARAMETER, .type = type, .lanes = 1, .fields.parameter = i});
+    }
+    frame->context = parameters[CONTEXT_PARAMETER];
+    for (uint32_t i = FIRST_GROUP_PARAMETER; i < PARAMETER_COUNT; i++) {
+        parameters[i] = vir_resize(builder, parameters[i], builder->function->pointer_int, false);
+    }
 }
 
-static Value local_size(const Frame *frame, unsigned dimension)
+static VirInstr *local_size(const Frame *frame, unsigned dimension)
 {
     uint32_t known = frame->plan->launch->local_size[dimension];
     if (known) {
         return frame_count(frame, known);
     }
-    return load_field(frame, frame->writer->pointer_int, offsetof(GroupContext, local_size),
-                      dimension);
+    return load_field(frame, frame->builder->function->pointer_int,
+                      offsetof(GroupContext, local_size), dimension);
 }
 
 static uint64_t known_items(const Frame *frame)
@@ -63,120 +91,108 @@ static uint64_t local_bytes(const Frame *frame)
 
 static void lay_out_scratch(Frame *frame)
 {
-    Writer *writer = frame->writer;
+    VirBuilder *builder = frame->builder;
     frame->scratch = load_field(frame, IR_POINTER, offsetof(GroupContext, scratch), 0);
     frame->sink = frame->scratch;
-    frame->local_memory = ll_offset_by(writer, frame->scratch, GROUP_LOCAL_MARGIN);
-    frame->item_memory = ll_offset_by(writer, frame->local_memory, (int64_t)local_bytes(frame));
-    Value items = ll_binary(writer, "mul", frame->extent[0], frame->extent[1]);
-    items = ll_binary(writer, "mul", items, frame->extent[2]);
-    items = ll_binary_int(writer, "add", items, 2 * CAPACITY_UNIT - 1);
-    frame->capacity = ll_binary_int(writer, "and", items, (uint64_t)-CAPACITY_UNIT);
+    frame->local_memory = vir_offset_by(builder, frame->scratch, GROUP_LOCAL_MARGIN);
+    frame->item_memory = vir_offset_by(builder, frame->local_memory, (int64_t)local_bytes(frame));
+    VirInstr *items = vir_binary(builder, IR_MUL, frame->extent[0], frame->extent[1]);
+    items = vir_binary(builder, IR_MUL, items, frame->extent[2]);
+    items = vir_binary_int(builder, IR_ADD, items, 2 * CAPACITY_UNIT - 1);
+    frame->capacity = vir_binary_int(builder, IR_AND, items, (uint64_t)-CAPACITY_UNIT);
 }
 
-static void enter_group(Frame *frame, unsigned dimension, Value id)
+static void enter_group(Frame *frame, unsigned dimension, VirInstr *id)
 {
-    Writer *writer = frame->writer;
-    Value first = ll_binary(writer, "mul", id, local_size(frame, dimension));
+    VirBuilder *builder = frame->builder;
+    VirInstr *first = vir_binary(builder, IR_MUL, id, local_size(frame, dimension));
     if (!frame->plan->launch->zero_offset) {
-        Value offset =
-            load_field(frame, first.type, offsetof(GroupContext, global_offset), dimension);
-        first = ll_binary(writer, "add", first, offset);
+        VirInstr *offset =
+            load_field(frame, first->type, offsetof(GroupContext, global_offset), dimension);
+        first = vir_binary(builder, IR_ADD, first, offset);
     }
     frame->group_id[dimension] = id;
     frame->first_global_id[dimension] = first;
 }
 
-void frame_begin(Frame *frame, Counter *groups)
+void frame_begin(Frame *frame, VirCounter *groups)
 {
-    Writer *writer = frame->writer;
-    frame->shared = ARENA_ARRAY(writer->arena, Value, frame->plan->function->id_count);
-    frame->slots = ARENA_ARRAY(writer->arena, Value, frame->plan->function->id_count);
+    VirBuilder *builder = frame->builder;
+    frame->shared = ARENA_ARRAY(builder->arena, VirInstr *, frame->plan->function->id_count);
+    frame->variables = ARENA_ARRAY(builder->arena, VirVariable *, frame->plan->function->id_count);
+    VirInstr *parameters[PARAMETER_COUNT];
+    read_parameters(frame, parameters);
     frame->arguments = load_field(frame, IR_POINTER, offsetof(GroupContext, arguments), 0);
-    frame->launch_items = ll_constant(writer, IR_I64, 1, 1);
+    frame->launch_items = vir_constant(builder, IR_I64, 1, 1);
     for (unsigned dimension = 0; dimension < 3; dimension++) {
-        Value size = load_field(frame, IR_I64, offsetof(GroupContext, global_size), dimension);
-        frame->launch_items = ll_binary(writer, "mul", frame->launch_items, size);
+        VirInstr *size = load_field(frame, IR_I64, offsetof(GroupContext, global_size), dimension);
+        frame->launch_items = vir_binary(builder, IR_MUL, frame->launch_items, size);
         frame->extent[dimension] = local_size(frame, dimension);
-        enter_group(frame, dimension, parameter(frame, group_parameters[dimension]));
+        enter_group(frame, dimension, parameters[FIRST_GROUP_PARAMETER + dimension]);
     }
     for (unsigned dimension = 1; dimension < 3 && frame->plan->is_one_row; dimension++) {
-        frame->extent[0] = ll_binary(writer, "mul", frame->extent[0], frame->extent[dimension]);
+        frame->extent[0] = vir_binary(builder, IR_MUL, frame->extent[0], frame->extent[dimension]);
         frame->extent[dimension] = frame_count(frame, 1);
     }
     lay_out_scratch(frame);
 
-    Value count = parameter(frame, "%count");
+    VirInstr *count = parameters[COUNT_PARAMETER];
     if (frame->plan->joins_groups) {
-        frame->extent[0] = ll_binary(writer, "mul", count, frame->extent[0]);
+        frame->extent[0] = vir_binary(builder, IR_MUL, count, frame->extent[0]);
         return;
     }
-    Value first = frame->group_id[0];
-    *groups = ll_begin_counter(writer, first, ll_binary(writer, "add", first, count), 1);
+    VirInstr *first = frame->group_id[0];
+    *groups = vir_begin_counter(builder, first, vir_binary(builder, IR_ADD, first, count), 1);
     enter_group(frame, 0, groups->index);
 }
 
-// Constants
-
-static void append_bytes(Text *types, Text *values, const uint8_t *bytes, size_t size)
+static int compare_pointers(const void *a, const void *b)
 {
-    text_printf(types, "[%zu x i8]", size);
-    text_printf(values, "[%zu x i8] c\"", size);
-    for (size_t i = 0; i < size; i++) {
-        static const char digits[] = "0123456789ABCDEF";
-        char escape[] = {'\\', digits[bytes[i] >> 4], digits[bytes[i] & 15]};
-        text_append_bytes(values, escape, sizeof escape);
-    }
-    text_append(values, "\"");
+    uint32_t first = ((const VirDataPointer *)a)->offset;
+    uint32_t second = ((const VirDataPointer *)b)->offset;
+    return (first > second) - (first < second);
 }
 
-// One packed structure: runs of bytes, and between them the pointers from one constant to another.
-static void write_constants(const Frame *frame, Text *out)
+static VirData collect_constants(IrFunction *function, Arena *arena)
 {
-    IrFunction *function = frame->plan->function;
     IrLayout layout = ir_lay_out_variables(function);
-    size_t size = layout.size[IR_CONSTANT_SPACE];
-    uint8_t *bytes = arena_alloc(out->arena, size);
-    ir_write_constants(function, bytes, 0);
-    const IrRelocation **pointers = ARENA_ARRAY(out->arena, const IrRelocation *, size);
+    VirData data = {.size = layout.size[IR_CONSTANT_SPACE],
+                    .alignment = layout.alignment[IR_CONSTANT_SPACE]};
+    data.bytes = arena_alloc(arena, data.size);
+    ir_write_constants(function, data.bytes, 0);
+    bool *is_taken = ARENA_ARRAY(arena, bool, data.size);
     for (size_t i = 0; i < function->variables.count; i++) {
         const IrVariable *variable = function->variables.items[i];
-        for (size_t k = 0; k < variable->relocations.count; k++) {
+        for (size_t k = variable->relocations.count; k-- > 0;) {
             const IrRelocation *relocation = &variable->relocations.items[k];
-            pointers[variable->offset + relocation->offset] = relocation;
+            VirDataPointer pointer = {variable->offset + relocation->offset,
+                                      relocation->target->offset + relocation->addend};
+            // A later initialiser overrides an earlier one.
+            if (!is_taken[pointer.offset] &&
+                !is_taken[pointer.offset + ir_type_size(function, IR_POINTER) - 1]) {
+                memset(is_taken + pointer.offset, true, ir_type_size(function, IR_POINTER));
+                ARRAY_PUSH(arena, &data.pointers, pointer);
+            }
         }
     }
-
-    Text types = {.arena = out->arena};
-    Text values = {.arena = out->arena};
-    size_t start = 0;
-    for (size_t place = 0; place < size; place++) {
-        if (pointers[place] && place >= start) {
-            append_bytes(&types, &values, bytes + start, place - start);
-            text_append(&types, ", ptr, ");
-            text_printf(&values, ", ptr getelementptr (i8, ptr @constants, i64 %" PRId64 "), ",
-                        pointers[place]->target->offset + pointers[place]->addend);
-            start = place + ir_type_size(function, IR_POINTER);
-        }
+    if (data.pointers.count > 0) {
+        qsort(data.pointers.items, data.pointers.count, sizeof(VirDataPointer), compare_pointers);
     }
-    append_bytes(&types, &values, bytes + start, size - start);
-    text_printf(out, "@constants = private constant <{ %s }> <{ %s }>, align %u\n\n",
-                text_string(&types), text_string(&values), layout.alignment[IR_CONSTANT_SPACE]);
+    return data;
 }
 
-void frame_end(Frame *frame, const Counter *groups, LlvmProgram *program)
+void frame_end(Frame *frame, const VirCounter *groups, VectorProgram *program)
 {
     const Plan *plan = frame->plan;
     if (!plan->joins_groups) {
-        ll_end_counter(frame->writer, groups);
+        vir_end_counter(frame->builder, groups);
     }
     if (frame->has_streamed) {
-        ll_call(frame->writer, IR_VOID, 1, "llvm.x86.sse.sfence", 0, NULL);
+        vir_fence(frame->builder, VIR_FENCE_STREAMING);
     }
-    write_constants(frame, &program->text);
-    writer_finish(frame->writer,
-                  LLVM_ENTRY_NAME "(ptr %context, i64 %x, i64 %y, i64 %z, i64 %count)",
-                  &program->text);
+    vir_finish(frame->builder);
+    program->function = frame->builder->function;
+    program->function->data = collect_constants(plan->function, plan->arena);
 
     uint64_t capacity = frame->tile_limit;
     if (plan->keeps_privates) {
@@ -189,17 +205,17 @@ void frame_end(Frame *frame, const Counter *groups, LlvmProgram *program)
 
 // Shared values
 
-Value frame_shared(const Frame *frame, const IrInstr *value)
+VirInstr *frame_shared(const Frame *frame, const IrInstr *value)
 {
-    return ir_is_constant(value) ? ll_constant(frame->writer, value->type, 1, value->bits)
+    return ir_is_constant(value) ? vir_constant(frame->builder, value->type, 1, value->bits)
                                  : frame->shared[value->id];
 }
 
-static Value compute_shared(const Frame *frame, const IrInstr *instr)
+static VirInstr *compute_shared(const Frame *frame, const IrInstr *instr)
 {
-    Writer *writer = frame->writer;
+    VirBuilder *builder = frame->builder;
     IrType type = instr->type;
-    Value operands[3] = {0};
+    VirInstr *operands[3] = {0};
     for (uint32_t i = 0; i < instr->operand_count; i++) {
         operands[i] = frame_shared(frame, instr->operands[i]);
     }
@@ -207,12 +223,13 @@ static Value compute_shared(const Frame *frame, const IrInstr *instr)
     case IR_ARGUMENT:
         return load_invariant(frame, type, frame->arguments, instr->argument_offset);
     case IR_ADDRESS: {
-        Value constants = {IR_POINTER, 1, "@constants"};
-        Value space = instr->variable->space == IR_LOCAL ? frame->local_memory : constants;
-        return ll_offset_by(writer, space, instr->variable->offset);
+        VirInstr data = {.op = VIR_CONSTANT_DATA, .type = IR_POINTER, .lanes = 1};
+        VirInstr *space =
+            instr->variable->space == IR_LOCAL ? frame->local_memory : vir_build(builder, data);
+        return vir_offset_by(builder, space, instr->variable->offset);
     }
     case IR_GROUP_ID:
-        return ll_resize(writer, frame->group_id[instr->dimension], type, false);
+        return vir_resize(builder, frame->group_id[instr->dimension], type, false);
     case IR_GLOBAL_SIZE:
         return load_field(frame, type, offsetof(GroupContext, global_size), instr->dimension);
     case IR_LOCAL_SIZE:
@@ -224,9 +241,9 @@ static Value compute_shared(const Frame *frame, const IrInstr *instr)
     case IR_DIMENSIONS:
         return load_field(frame, type, offsetof(GroupContext, dimensions), 0);
     case IR_LOAD:
-        return ll_load(writer, type, 1, operands[0], 1);
+        return vir_load(builder, type, 1, operands[0], 1);
     default:
-        return emit_arithmetic(writer, instr, operands);
+        return build_pure(builder, instr, operands);
     }
 }
 
@@ -235,11 +252,11 @@ void frame_emit_shared(Frame *frame, const IrInstr *instr)
     frame->shared[instr->id] = compute_shared(frame, instr);
 }
 
-Value frame_item_address(const Frame *frame, uint64_t offset, Value capacity, Value item,
-                         uint64_t size)
+VirInstr *frame_item_address(const Frame *frame, uint64_t offset, VirInstr *capacity,
+                             VirInstr *item, uint64_t size)
 {
-    Writer *writer = frame->writer;
-    Value array =
-        ll_offset(writer, frame->item_memory, ll_binary_int(writer, "mul", capacity, offset));
-    return ll_offset(writer, array, ll_binary_int(writer, "mul", item, size));
+    VirBuilder *builder = frame->builder;
+    VirInstr *array =
+        vir_offset(builder, frame->item_memory, vir_binary_int(builder, IR_MUL, capacity, offset));
+    return vir_offset(builder, array, vir_binary_int(builder, IR_MUL, item, size));
 }

@@ -1,19 +1,19 @@
-// Walks the region in order, and each loop until its carried values keep their forms. Values from
+// Walks the region in order, and each loop until its phis keep their forms. Values from
 // outside the region get their forms when first asked for.
 #include "compiler/simd/lanes.h"
 
 #include "compiler/simd/sub_groups.h"
 
 enum {
-    PASS_LIMIT = 8, // over one loop, after which its carried values count as varying
+    PASS_LIMIT = 8, // over one loop, after which its phis count as varying
     // Beyond this, a narrow offset might wrap between a lane that is off and one that is on.
     LARGEST_NARROW_STRIDE = 1 << 16,
 };
 
 struct LaneFacts {
     LaneForm form;
-    unsigned round;        // in which the form was set
-    unsigned wanted_round; // in which a guess was found useful
+    unsigned generation;        // in which the form was set
+    unsigned wanted_generation; // in which a speculation was found useful
 };
 
 // The place that the walk has reached.
@@ -64,12 +64,12 @@ static LaneForm join(IrType type, LaneForm a, LaneForm b)
 static void set_form(const Lanes *lanes, const IrInstr *value, LaneForm form)
 {
     lanes->facts[value->id].form = form;
-    lanes->facts[value->id].round = lanes->round;
+    lanes->facts[value->id].generation = lanes->generation;
 }
 
 static bool has_form(const Lanes *lanes, const IrInstr *value)
 {
-    return lanes->facts[value->id].round == lanes->round;
+    return lanes->facts[value->id].generation == lanes->generation;
 }
 
 // Pure ops
@@ -188,29 +188,30 @@ static LaneForm pure_form(Lanes *lanes, const IrInstr *instr, Position position)
 {
     LaneForm form = certain_form(lanes, instr);
     bool is_safe = !position.has_effect && !lanes->is_complete &&
-                   lanes->facts[instr->id].wanted_round == lanes->round;
-    bool may_guess =
-        lanes->guessing == GUESS_EVERYTHING || (lanes->guessing == GUESS_SAFELY && is_safe);
+                   lanes->facts[instr->id].wanted_generation == lanes->generation;
+    bool may_speculate = lanes->speculation == SPECULATE_EVERYTHING ||
+                         (lanes->speculation == SPECULATE_SAFELY && is_safe);
     bool could_improve = form.kind == FORM_VARYING || (instr->type == IR_BOOL && form.by_row);
-    if (may_guess && could_improve) {
-        LaneForm guess = guess_form(lanes, instr, position.is_in_loop);
-        if (guess.is_guess) {
-            lanes->guess_count++;
-            return guess;
+    if (may_speculate && could_improve) {
+        LaneForm speculated = speculate_form(lanes, instr, position.is_in_loop);
+        if (speculated.is_speculative) {
+            lanes->speculation_count++;
+            return speculated;
         }
     }
     return form;
 }
 
-// Items that take no part have not written their homes, so there the first lane tells nothing. A
-// version with guesses runs only once its conditions, which are bools, show that all take part.
-static LaneForm home_form(const Lanes *lanes, const IrInstr *value)
+// Items that take no part have not written their spill slots, so there the first lane tells
+// nothing. A version with speculations runs only once its conditions, which are bools, show that
+// all take part.
+static LaneForm spill_slot_form(const Lanes *lanes, const IrInstr *value)
 {
     Shape shape = lanes->plan->shapes[lanes->tile.axis][value->id];
     bool by_row = lanes->tile.rows > 1;
     bool may_wrap = value->type == IR_POINTER && magnitude(shape.stride) > LARGEST_NARROW_STRIDE;
-    bool may_be_off =
-        lanes->region->conditions && (lanes->guessing == GUESS_NOTHING || value->type == IR_BOOL);
+    bool may_be_off = lanes->region->conditions &&
+                      (lanes->speculation == SPECULATE_NOTHING || value->type == IR_BOOL);
     if (shape.kind == SHAPE_VARYING || may_be_off || may_wrap) {
         return varying(by_row);
     }
@@ -229,10 +230,10 @@ LaneForm form_of(Lanes *lanes, const IrInstr *value)
     }
     bool is_recomputed = lanes->plan->values[value->id].residence == RESIDENCE_RECOMPUTED;
     LaneForm form =
-        is_recomputed ? pure_form(lanes, value, (Position){0}) : home_form(lanes, value);
+        is_recomputed ? pure_form(lanes, value, (Position){0}) : spill_slot_form(lanes, value);
     set_form(lanes, value, form);
-    if (form.is_guess) {
-        ARRAY_PUSH(lanes->plan->arena, &lanes->early_guesses, (IrInstr *)value);
+    if (form.is_speculative) {
+        ARRAY_PUSH(lanes->plan->arena, &lanes->early_speculations, (IrInstr *)value);
     }
     return form;
 }
@@ -242,7 +243,7 @@ LaneForm form_of(Lanes *lanes, const IrInstr *value)
 AddressParts split_lane_address(Lanes *lanes, const IrInstr *access)
 {
     AddressParts parts = {.base = access->operands[0]};
-    // A value from a home comes without its operands.
+    // A value from a spill slot comes without its operands.
     while (parts.base->op == IR_OFFSET && !parts.index) {
         const ValuePlan *facts = &lanes->plan->values[parts.base->id];
         if (facts->residence != RESIDENCE_RECOMPUTED &&
@@ -368,12 +369,12 @@ static bool loosen(Lanes *lanes, const IrInstr *value, LaneForm form)
 
 static void visit_loop(Lanes *lanes, const IrInstr *loop, Position *position)
 {
-    const IrBlock *carried = &loop->blocks[IR_PHIS];
+    const IrBlock *phis = &loop->blocks[IR_PHIS];
     if (!position->has_effect && !position->is_in_loop) { // an outer loop has looked already
         position->has_effect = has_effect(lanes, loop);
     }
     loosen(lanes, loop, (LaneForm){0});
-    for (const IrInstr *phi = carried->first; phi; phi = phi->next) {
+    for (const IrInstr *phi = phis->first; phi; phi = phi->next) {
         loosen(lanes, phi, form_of(lanes, phi->operands[0]));
     }
     bool has_changed = true;
@@ -387,7 +388,7 @@ static void visit_loop(Lanes *lanes, const IrInstr *loop, Position *position)
                 has_changed |= loosen(lanes, loop, form_of(lanes, instr->operands[0]));
             }
         }
-        for (const IrInstr *phi = carried->first; phi; phi = phi->next) {
+        for (const IrInstr *phi = phis->first; phi; phi = phi->next) {
             LaneForm next = form_of(lanes, phi->operands[1]);
             has_changed |=
                 loosen(lanes, phi, pass < PASS_LIMIT ? next : varying(lanes->tile.rows > 1));
@@ -424,12 +425,12 @@ static void visit(Lanes *lanes, const IrInstr *instr, Position *position)
     }
 }
 
-// A guess is useful if it helps to make an address regular, or a branch uniform.
+// A speculation is useful if it helps to make an address regular, or a branch uniform.
 
 static void want(Lanes *lanes, IrInstrList *pending, IrInstr *value)
 {
-    if (lanes->facts[value->id].wanted_round != lanes->round) {
-        lanes->facts[value->id].wanted_round = lanes->round;
+    if (lanes->facts[value->id].wanted_generation != lanes->generation) {
+        lanes->facts[value->id].wanted_generation = lanes->generation;
         ARRAY_PUSH(lanes->plan->arena, pending, value);
     }
 }
@@ -446,7 +447,7 @@ static void want_for(Lanes *lanes, Lanes *likely, IrInstrList *pending, const Ir
     }
 }
 
-static void find_wanted_guesses(Lanes *lanes, Lanes *likely)
+static void find_wanted_speculations(Lanes *lanes, Lanes *likely)
 {
     const Region *region = lanes->region;
     IrInstrList pending = {0};
@@ -472,20 +473,21 @@ static void find_wanted_guesses(Lanes *lanes, Lanes *likely)
     }
 }
 
-void analyze_lanes(Lanes *lanes, const Region *region, Tile tile, Guessing guessing, Lanes *likely)
+void analyze_lanes(Lanes *lanes, const Region *region, Tile tile, Speculation speculation,
+                   Lanes *likely)
 {
     lanes->region = region;
     lanes->tile = tile;
-    lanes->guessing = guessing;
-    lanes->guess_count = 0;
+    lanes->speculation = speculation;
+    lanes->speculation_count = 0;
     lanes->is_complete = false;
-    lanes->early_guesses.count = 0;
-    lanes->round++;
+    lanes->early_speculations.count = 0;
+    lanes->generation++;
     if (tile.lanes == 1) {
         return;
     }
-    if (guessing == GUESS_SAFELY) {
-        find_wanted_guesses(lanes, likely);
+    if (speculation == SPECULATE_SAFELY) {
+        find_wanted_speculations(lanes, likely);
     }
     for (const Condition *condition = region->conditions; condition; condition = condition->outer) {
         form_of(lanes, condition->value);

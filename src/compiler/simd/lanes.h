@@ -1,8 +1,9 @@
 // How each value of a region differs among the items of a tile, which run together.
 //
-// Beyond what is certain, the analysis may guess: that `x < n` comes out alike in all lanes, or
-// that min(x, n) still counts up by one. Code tests each guess from the tile's first and last lane
-// before it has changed anything, and leaves the tile to code without guesses if the test fails.
+// Beyond what is certain, the analysis may speculate: that `x < n` comes out alike in all lanes, or
+// that min(x, n) still counts up by one. Code tests each speculation from the tile's first and last
+// lane before it has changed anything, and leaves the tile to code without speculations if the test
+// fails.
 #pragma once
 
 #include "compiler/simd/plan.h"
@@ -26,15 +27,15 @@ typedef enum FormKind {
 typedef struct LaneForm {
     FormKind kind;
     bool by_row; // rows may differ
-    bool is_guess;
+    bool is_speculative;
     int64_t stride;
 } LaneForm;
 
-typedef enum Guessing {
-    GUESS_NOTHING,
-    GUESS_EVERYTHING, // the result says only what is likely
-    GUESS_SAFELY,     // where that is useful, and code can still start afresh
-} Guessing;
+typedef enum Speculation {
+    SPECULATE_NOTHING,
+    SPECULATE_EVERYTHING, // the result says only what is likely
+    SPECULATE_SAFELY,     // where that is useful, and code can still start afresh
+} Speculation;
 
 typedef struct LaneFacts LaneFacts;
 
@@ -43,13 +44,13 @@ typedef struct Lanes {
     const Plan *plan;
     const Region *region;
     Tile tile;
-    Guessing guessing;
-    unsigned guess_count;
-    IrInstrList early_guesses; // recomputed values, which must be tested ahead of the region
+    Speculation speculation;
+    unsigned speculation_count;
+    IrInstrList early_speculations; // recomputed values, which must be tested ahead of the region
 
     LaneFacts *facts;
-    unsigned round;
-    bool is_complete; // what is asked for later would be tested too late to be a guess
+    unsigned generation;
+    bool is_complete; // what is asked for later would be tested too late to be a speculation
 } Lanes;
 
 // An address, as base + index + constant.
@@ -61,8 +62,9 @@ typedef struct AddressParts {
 
 Lanes *lanes_create(const Plan *plan);
 
-// GUESS_SAFELY needs `likely`: the same region and tile under GUESS_EVERYTHING.
-void analyze_lanes(Lanes *lanes, const Region *region, Tile tile, Guessing guessing, Lanes *likely);
+// SPECULATE_SAFELY needs `likely`: the same region and tile under SPECULATE_EVERYTHING.
+void analyze_lanes(Lanes *lanes, const Region *region, Tile tile, Speculation speculation,
+                   Lanes *likely);
 
 // An `if` has its condition's form, and a loop the loosest of its exits'.
 LaneForm form_of(Lanes *lanes, const IrInstr *value);
@@ -77,8 +79,8 @@ bool is_adjacent_across_rows(Lanes *lanes, const IrInstr *access);
 // Whether, with all lanes on, four rows' elements can then move as one record.
 bool crosses_rows(Lanes *lanes, const IrInstr *access);
 
-// From guesses.c: the form that a pure op probably has, or a varying one.
-LaneForm guess_form(Lanes *lanes, const IrInstr *instr, bool is_in_loop);
+// From speculation.c: the form that a pure op probably has, or a varying one.
+LaneForm speculate_form(Lanes *lanes, const IrInstr *instr, bool is_in_loop);
 
 static inline bool is_same_for_all(LaneForm form)
 {

@@ -1,120 +1,98 @@
 // Which lanes are on.
 #include "compiler/simd/tile.h"
 
-Value is_on(Writer *writer, Value part)
+VirInstr *blend(VirBuilder *builder, VirInstr *part, VirInstr *if_on, VirInstr *if_off)
 {
-    return ll_compare(writer, "icmp slt", part, ll_like(writer, part, 0));
+    return part ? vir_select(builder, part, if_on, if_off) : if_on;
 }
 
-Value lane_bits(Writer *writer, Value part)
-{
-    Value bits = ll_value(writer, IR_VOID, 1, "bitcast %s to i%u",
-                          ll_typed(writer, is_on(writer, part)), part.lanes);
-    if (part.lanes == 32) {
-        return (Value){IR_I32, 1, bits.name};
-    }
-    return ll_value(writer, IR_I32, 1, "zext i%u %s to i32", part.lanes, bits.name);
-}
-
-Value any_lane(Writer *writer, Value part)
-{
-    Value bits = lane_bits(writer, part);
-    return ll_compare(writer, "icmp ne", bits, ll_like(writer, bits, 0));
-}
-
-Value all_lanes(Writer *writer, Value part)
-{
-    Value bits = lane_bits(writer, part);
-    return ll_compare(writer, "icmp eq", bits, ll_like(writer, bits, (1U << part.lanes) - 1));
-}
-
-Value blend(Writer *writer, Value part, Value if_on, Value if_off)
-{
-    return part.name ? ll_select(writer, is_on(writer, part), if_on, if_off) : if_on;
-}
-
-Value mask_part(const TileWriter *tile, Mask mask, Part part)
+VirInstr *mask_part(const TileBuilder *tile, Mask mask, Part part)
 {
     if (!mask.parts) {
-        return (Value){0};
+        return NULL;
     }
     return mask.parts[(mask.by_row ? part.row * tile->tile.columns : 0) + part.column];
 }
 
-Mask mask_where(TileWriter *tile, Mask mask, const IrInstr *condition, bool is_negated)
+Mask mask_where(TileBuilder *tile, Mask mask, const IrInstr *condition, bool is_negated)
 {
-    Writer *writer = tile->writer;
+    VirBuilder *builder = tile->builder;
     Mask result = {.by_row = mask.by_row || form_of(tile->lanes, condition).by_row};
     unsigned count = part_count(tile, result.by_row);
-    result.parts = ARENA_ARRAY(writer->arena, Value, count);
+    result.parts = ARENA_ARRAY(builder->arena, VirInstr *, count);
     for (unsigned i = 0; i < count; i++) {
-        Value part = lanes_of(tile, condition, part_at(tile, i));
-        part = is_negated ? ll_not(writer, part) : part;
-        Value before = mask_part(tile, mask, part_at(tile, i));
-        result.parts[i] = before.name ? ll_binary(writer, "and", before, part) : part;
+        VirInstr *part = lanes_of(tile, condition, part_at(tile, i));
+        part = is_negated ? vir_not(builder, part) : part;
+        VirInstr *before = mask_part(tile, mask, part_at(tile, i));
+        result.parts[i] = before ? vir_binary(builder, IR_AND, before, part) : part;
     }
     return result;
 }
 
-static Value combine(Writer *writer, const char *op, const Value *parts, unsigned count)
+static VirInstr *combine(VirBuilder *builder, IrOp op, VirInstr **parts, unsigned count)
 {
     if (count == 1) {
         return parts[0];
     }
-    Value low = combine(writer, op, parts, count / 2);
-    return ll_binary(writer, op, low, combine(writer, op, parts + count / 2, count - count / 2));
+    VirInstr *low = combine(builder, op, parts, count / 2);
+    return vir_binary(builder, op, low, combine(builder, op, parts + count / 2, count - count / 2));
 }
 
-Value mask_any(const TileWriter *tile, Mask mask)
+VirInstr *mask_any(const TileBuilder *tile, Mask mask)
 {
-    return any_lane(tile->writer,
-                    combine(tile->writer, "or", mask.parts, part_count(tile, mask.by_row)));
+    return vir_ask_mask(tile->builder, VIR_ANY,
+                        combine(tile->builder, IR_OR, mask.parts, part_count(tile, mask.by_row)));
 }
 
-Value mask_all(const TileWriter *tile, Mask mask)
+VirInstr *mask_all(const TileBuilder *tile, Mask mask)
 {
-    return all_lanes(tile->writer,
-                     combine(tile->writer, "and", mask.parts, part_count(tile, mask.by_row)));
+    return vir_ask_mask(tile->builder, VIR_ALL,
+                        combine(tile->builder, IR_AND, mask.parts, part_count(tile, mask.by_row)));
 }
 
-Value safe_in_row(const TileWriter *tile, Value pointer, unsigned row)
+VirInstr *safe_in_row(const TileBuilder *tile, VirInstr *pointer, unsigned row)
 {
     if (!tile->mask.by_row) {
         return pointer;
     }
     Mask of_row = {.parts = tile->mask.parts + (size_t)row * tile->tile.columns};
-    return ll_select(tile->writer, mask_any(tile, of_row), pointer, tile->frame->sink);
+    return vir_select(tile->builder, mask_any(tile, of_row), pointer, tile->frame->sink);
 }
 
-LaneLoop begin_lane_loop(const TileWriter *tile, Part part, IrType result_type)
+LaneLoop begin_lane_loop(const TileBuilder *tile, Part part, IrType result_type)
 {
-    Writer *writer = tile->writer;
+    VirBuilder *builder = tile->builder;
     unsigned lanes = tile->tile.lanes;
-    Value mask = mask_part(tile, tile->mask, part);
-    Value all = ll_constant(writer, IR_I32, 1, (1U << lanes) - 1);
-    LaneLoop loop = {.remaining = ll_slot_with(writer, mask.name ? lane_bits(writer, mask) : all)};
+    VirInstr *mask = mask_part(tile, tile->mask, part);
+    VirInstr *all = vir_constant(builder, IR_I32, 1, (1U << lanes) - 1);
+    VirVariable *remaining =
+        vir_variable_with(builder, mask ? vir_ask_mask(builder, VIR_MASK_BITS, mask) : all);
+    LaneLoop loop = {
+        .result_type = result_type, .head = vir_block(builder), .end = vir_block(builder)};
     if (result_type != IR_VOID) {
-        loop.results = ll_slot_with(writer, ll_constant(writer, result_type, lanes, 0));
+        unsigned size = vir_type_size(builder->function, result_type);
+        loop.results = vir_stack(builder, lanes * size);
+        vir_store(builder, loop.results, vir_constant(builder, result_type, lanes, 0), size);
     }
-    loop.head = ll_label(writer);
-    loop.end = ll_label(writer);
-    ll_begin(writer, loop.head);
-    Value bits = ll_get(writer, loop.remaining);
-    ll_jump_if(writer, ll_compare(writer, "icmp eq", bits, ll_like(writer, bits, 0)), loop.end);
-    loop.lane =
-        ll_intrinsic(writer, "cttz", 2, (Value[]){bits, ll_constant(writer, IR_BOOL, 1, 1)});
-    ll_set(writer, loop.remaining,
-           ll_binary(writer, "and", bits, ll_binary_int(writer, "sub", bits, 1)));
+    vir_begin(builder, loop.head);
+    VirInstr *bits = vir_get(builder, remaining);
+    vir_jump_if(builder, vir_binary_int(builder, IR_EQ, bits, 0), loop.end);
+    loop.lane = vir_unary(builder, VIR_CTZ, bits);
+    vir_set(builder, remaining,
+            vir_binary(builder, IR_AND, bits, vir_binary_int(builder, IR_SUB, bits, 1)));
     return loop;
 }
 
-Value end_lane_loop(const TileWriter *tile, const LaneLoop *loop, Value result)
+VirInstr *end_lane_loop(const TileBuilder *tile, const LaneLoop *loop, VirInstr *result)
 {
-    Writer *writer = tile->writer;
-    if (loop->results.name) {
-        Value offset = ll_binary_int(writer, "mul", loop->lane, ll_size(writer, result.type));
-        ll_store(writer, result, ll_offset(writer, ll_slot_address(loop->results), offset), 1);
+    VirBuilder *builder = tile->builder;
+    if (!loop->results) {
+        vir_jump(builder, loop->head, loop->end);
+        return NULL;
     }
-    ll_jump(writer, loop->head, loop->end);
-    return loop->results.name ? ll_get(writer, loop->results) : loop->results;
+    unsigned size = vir_type_size(builder->function, loop->result_type);
+    VirInstr *offset = vir_binary_int(builder, IR_MUL, loop->lane, size);
+    vir_store(builder, vir_offset(builder, loop->results, offset), result, size);
+    vir_jump(builder, loop->head, loop->end);
+    return vir_load(builder, loop->result_type, tile->tile.lanes, loop->results, size);
 }

@@ -1,5 +1,5 @@
 // One walk in text order opens a region after each barrier and decides where each value lives. A
-// value gets a home when another region first uses it.
+// value gets a spill slot when another region first uses it.
 #include "compiler/simd/plan.h"
 
 #include <assert.h>
@@ -60,8 +60,8 @@ static void use(const Planner *planner, IrInstr *value)
     }
     if (facts->is_uniform) {
         share(planner, value);
-    } else if (!facts->home) {
-        facts->home = ARENA_NEW(planner->plan->arena, Home);
+    } else if (!facts->spill_slot) {
+        facts->spill_slot = ARENA_NEW(planner->plan->arena, SpillSlot);
         add_move(planner, facts->region, (Move){value, value, false});
     }
 }
@@ -114,7 +114,7 @@ static void plan_instr(Planner *planner, IrInstr *outermost)
 {
     Region *region = planner->region;
     const IrInstr *end = ir_walk_past(outermost);
-    // A carried value names its next one before that is defined, so the definitions come first.
+    // A phi names its next one before that is defined, so the definitions come first.
     for (IrInstr *instr = outermost; instr != end; instr = ir_walk(instr)) {
         ValuePlan *facts = plan_of(planner, instr);
         facts->is_uniform = planner->group_shapes[instr->id].kind == SHAPE_UNIFORM;
@@ -150,7 +150,7 @@ static void declare_phi(const Planner *planner, const IrInstr *phi, bool is_unif
     *plan_of(planner, phi) = (ValuePlan){
         .residence = is_uniform ? RESIDENCE_SHARED : RESIDENCE_OWNED,
         .is_uniform = is_uniform,
-        .home = is_uniform ? NULL : ARENA_NEW(planner->plan->arena, Home),
+        .spill_slot = is_uniform ? NULL : ARENA_NEW(planner->plan->arena, SpillSlot),
     };
 }
 
@@ -231,7 +231,7 @@ static bool is_made_in(const IrInstr *value, const IrBlock *body)
     return (value->op == IR_RESULT ? value->parent->owner : value)->parent == body;
 }
 
-// A next value can be written straight to its carried value's home once nothing reads that.
+// A next value can be written straight to its phi's spill slot once nothing reads that.
 static void drop_needless_copies(const Planner *planner, const IrInstr *loop)
 {
     MoveList *moves = &planner->region->moves;
@@ -240,13 +240,13 @@ static void drop_needless_copies(const Planner *planner, const IrInstr *loop)
         Move move = moves->items[i];
         ValuePlan *to = plan_of(planner, move.to);
         ValuePlan *from = plan_of(planner, move.from);
-        bool is_saved_next = move.to->parent == &loop->blocks[IR_PHIS] && from->home &&
+        bool is_saved_next = move.to->parent == &loop->blocks[IR_PHIS] && from->spill_slot &&
                              from->region && from->region != planner->region &&
                              is_made_in(move.from, &loop->blocks[IR_BODY]);
-        if (is_saved_next && !from->borrows_home &&
+        if (is_saved_next && !from->borrows_slot &&
             to->last_region_to_use <= from->region->number) {
-            from->home = to->home;
-            from->borrows_home = true;
+            from->spill_slot = to->spill_slot;
+            from->borrows_slot = true;
         } else {
             moves->items[kept++] = move;
         }
@@ -262,17 +262,17 @@ static void drop_needless_copies(const Planner *planner, const IrInstr *loop)
 static void plan_loop(Planner *planner, GroupStep *step, const Condition *conditions)
 {
     LoopPlanner loop = {.loop = step->control};
-    const IrBlock *carried = &loop.loop->blocks[IR_PHIS];
-    declare_phis(planner, carried);
+    const IrBlock *phis = &loop.loop->blocks[IR_PHIS];
+    declare_phis(planner, phis);
     declare_phis(planner, &loop.loop->blocks[IR_RESULTS]);
     if (planner->group_shapes[loop.loop->id].kind != SHAPE_UNIFORM) {
-        loop.is_live = carried->last;
+        loop.is_live = phis->last;
         declare_phi(planner, loop.is_live, false);
         conditions = add_condition(planner, conditions, loop.is_live, false);
     }
-    assign_phis(planner, carried, 0);
+    assign_phis(planner, phis, 0);
     plan_block(planner, &step->arms[IR_BODY], &loop.loop->blocks[IR_BODY], conditions, &loop);
-    assign_phis(planner, carried, 1);
+    assign_phis(planner, phis, 1);
     drop_needless_copies(planner, loop.loop);
 }
 
@@ -308,7 +308,7 @@ static void plan_block(Planner *planner, StepList *steps, const IrBlock *block,
 
 // The whole kernel
 
-// Gives each group-level loop a last carried value, which can say whether an item is still in it.
+// Gives each group-level loop a last phi, which can say whether an item is still in it.
 static void add_live_flags(IrFunction *function)
 {
     for (IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
@@ -319,12 +319,12 @@ static void add_live_flags(IrFunction *function)
     }
 }
 
-static void place_homes(Plan *plan)
+static void place_spill_slots(Plan *plan)
 {
     for (IrInstr *instr = plan->function->body.first; instr; instr = ir_walk(instr)) {
         const ValuePlan *facts = &plan->values[instr->id];
-        if (facts->home && !facts->borrows_home) {
-            facts->home->offset = plan->bytes_per_item;
+        if (facts->spill_slot && !facts->borrows_slot) {
+            facts->spill_slot->offset = plan->bytes_per_item;
             plan->bytes_per_item += ir_type_size(plan->function, stored_type(instr->type));
         }
     }
@@ -403,7 +403,7 @@ static bool sees_groups_of_a_row(const IrFunction *function)
 }
 
 Plan *plan_kernel(Arena *arena, IrFunction *function, const LaunchFacts *launch,
-                  const LlvmTarget *target)
+                  const VectorTarget *target)
 {
     add_live_flags(function);
     ir_renumber(function);
@@ -425,7 +425,7 @@ Plan *plan_kernel(Arena *arena, IrFunction *function, const LaunchFacts *launch,
     Planner planner = {.plan = plan, .group_shapes = analyze_shapes(arena, function, SHAPE_GROUP)};
     plan_block(&planner, &plan->steps, &function->body, NULL, NULL);
     plan_privates(plan);
-    place_homes(plan);
+    place_spill_slots(plan);
     plan_bundles(plan);
     find_outputs(plan);
     for (size_t i = 0; i < plan->regions.count; i++) {

@@ -4,10 +4,11 @@
 
 #include "compiler/analysis/range.h"
 #include "compiler/analysis/shape.h"
-#include "compiler/simd/emit_llvm.h"
+#include "compiler/simd/vectorize.h"
 
 enum {
     AXIS_COUNT = 2, // lanes lie along x or y, and rows along the other
+    LANE_LIMIT = 16,
     BUNDLE_LIMIT = 4,
     CACHE_LINE_SIZE = 64,
 };
@@ -17,13 +18,13 @@ typedef struct Region Region;
 typedef enum Residence {
     RESIDENCE_SHARED,     // computed once for the group, ahead of its region
     RESIDENCE_RECOMPUTED, // cheap, and made from ids and shared values wherever it is needed
-    RESIDENCE_OWNED,      // computed by one region; others find it in its home
+    RESIDENCE_OWNED,      // computed by one region; others find it in its spill slot
 } Residence;
 
 // An array in scratch memory, with an element for each item.
-typedef struct Home {
+typedef struct SpillSlot {
     uint64_t offset; // in bytes for each item
-} Home;
+} SpillSlot;
 
 // Loads or stores of one type and adjacent bytes, which can all happen where the leader is.
 typedef struct Bundle {
@@ -34,16 +35,16 @@ typedef struct Bundle {
 
 typedef struct ValuePlan {
     Residence residence;
-    bool is_uniform;   // in the whole group; if owned, it is exported rather than given a home
-    bool is_exported;  // later regions see it as shared
-    bool borrows_home; // of the carried value that it follows
+    bool is_uniform;  // in the whole group; if owned, it is exported rather than given a spill slot
+    bool is_exported; // later regions see it as shared
+    bool borrows_slot; // of the phi that it follows
     bool is_to_output; // a store to a buffer that the kernel never reads
     bool is_tested;    // for equality
     unsigned weight;   // of recomputing it
     unsigned last_region_to_use;
     const IrInstr *last_user;
-    Region *region; // NULL for what group-level control flow carries or gives
-    Home *home;
+    Region *region; // NULL for the phis and results of group-level control flow
+    SpillSlot *spill_slot;
     const Bundle *bundle;
 } ValuePlan;
 
@@ -79,7 +80,7 @@ struct Region {
     bool has_meeting; // of the items of a sub-group
 
     // After the instructions. All moves read before any of them writes.
-    MoveList moves; // into homes
+    MoveList moves; // into spill slots
     IrInstrList exports;
     IrInstr *vote;         // the group learns whether it was true for any item, and false for any
     MoveList shared_moves; // once, after all items
@@ -105,7 +106,7 @@ typedef struct Plan {
     Arena *arena;
     IrFunction *function;
     const LaunchFacts *launch;
-    const LlvmTarget *target;
+    const VectorTarget *target;
     IrInstr **origins;
     RangeAnalysis *ranges;
     const Shape *shapes[AXIS_COUNT];
@@ -114,7 +115,7 @@ typedef struct Plan {
     ARRAY(Region *) regions;
     ValuePlan *values;       // by id
     PrivatePlan *privates;   // by variable id
-    uint64_t bytes_per_item; // homes and private variables
+    uint64_t bytes_per_item; // spill slots and private variables
     uint64_t private_bytes_per_item;
     bool keeps_privates; // for all items at once; otherwise only for those that run together
     bool joins_groups;   // nothing tells a row of groups from one wide group
@@ -122,7 +123,7 @@ typedef struct Plan {
 } Plan;
 
 Plan *plan_kernel(Arena *arena, IrFunction *function, const LaunchFacts *launch,
-                  const LlvmTarget *target);
+                  const VectorTarget *target);
 
 // Parts of planning.
 void plan_privates(Plan *plan);
@@ -134,7 +135,7 @@ bool is_shared_in(const Plan *plan, const Region *region, const IrInstr *value);
 // The granule of the private variable that this access reaches, or 0 if it is not interleaved.
 unsigned interleaving_of(const Plan *plan, const IrInstr *access);
 
-// A bool takes the room of a mask.
+// In memory, a bool is an i32 that is 0 or -1.
 static inline IrType stored_type(IrType type)
 {
     return type == IR_BOOL ? IR_I32 : type;

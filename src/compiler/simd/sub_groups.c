@@ -135,19 +135,19 @@ bool splits_at_tile(const Lanes *lanes, const IrInstr *instr, uint64_t *stride)
 // Code
 
 // The whole sub-group's values in one vector, with zeros in the lanes that are off.
-static Value live_values(TileWriter *tile, const IrInstr *value)
+static VirInstr *live_values(TileBuilder *tile, const IrInstr *value)
 {
-    Value *parts = ARENA_ARRAY(tile->writer->arena, Value, tile->tile.columns);
+    VirInstr **parts = ARENA_ARRAY(tile->builder->arena, VirInstr *, tile->tile.columns);
     for (unsigned column = 0; column < tile->tile.columns; column++) {
         Part part = {0, column};
-        Value mask = mask_part(tile, tile->mask, part);
-        Value lanes = lanes_of(tile, value, part);
-        parts[column] = mask.name ? ll_binary(tile->writer, "and", lanes, mask) : lanes;
+        VirInstr *mask = mask_part(tile, tile->mask, part);
+        VirInstr *lanes = lanes_of(tile, value, part);
+        parts[column] = blend(tile->builder, mask, lanes, vir_like(tile->builder, lanes, 0));
     }
-    return ll_join(tile->writer, parts, tile->tile.columns);
+    return vir_join(tile->builder, parts, tile->tile.columns);
 }
 
-static bool find_picks(const TileWriter *tile, const IrInstr *item, unsigned *picks)
+static bool find_picks(const TileBuilder *tile, const IrInstr *item, unsigned *picks)
 {
     for (unsigned lane = 0; lane < tile_width(tile->tile); lane++) {
         if (!find_place_in_tile(tile->lanes, item, lane, &picks[lane])) {
@@ -157,51 +157,48 @@ static bool find_picks(const TileWriter *tile, const IrInstr *item, unsigned *pi
     return true;
 }
 
-// Within one register LLVM finds the instruction that permutes. Beyond, it would spill the values
-// again for each lane.
-static Value look_up(const TileWriter *tile, Value values, Value slot, Value item)
+// One register is permuted. Values in several are looked up on the stack.
+static void look_up_each_lane(TileBuilder *tile, VirInstr *values, const IrInstr *item, Held *held)
 {
-    Writer *writer = tile->writer;
-    if (tile->tile.columns == 1) {
-        return ll_extract_at(writer, values, item);
+    VirBuilder *builder = tile->builder;
+    VirInstr *table = NULL;
+    if (tile->tile.columns > 1) {
+        table = vir_stack(builder, values->lanes * sizeof(uint32_t));
+        vir_store(builder, table, values, sizeof(uint32_t));
     }
-    Value offset = ll_binary_int(writer, "mul", item, sizeof(uint32_t));
-    return ll_load(writer, IR_I32, 1, ll_offset(writer, ll_slot_address(slot), offset),
-                   sizeof(uint32_t));
-}
-
-static void look_up_each_lane(TileWriter *tile, Value values, const IrInstr *item, Held *held)
-{
-    Writer *writer = tile->writer;
-    Value slot = ll_slot_with(writer, values);
     for (unsigned column = 0; column < tile->tile.columns; column++) {
-        Value items =
-            ll_binary_int(writer, "and", lanes_of(tile, item, (Part){0, column}), values.lanes - 1);
-        Value result = ll_like(writer, items, 0);
-        for (unsigned lane = 0; lane < items.lanes; lane++) {
-            Value found = look_up(tile, values, slot, ll_extract(writer, items, lane));
-            result = ll_value(writer, IR_I32, items.lanes, "insertelement %s, %s, i32 %u",
-                              ll_typed(writer, result), ll_typed(writer, found), lane);
+        VirInstr *items = vir_binary_int(builder, IR_AND, lanes_of(tile, item, (Part){0, column}),
+                                         values->lanes - 1);
+        if (!table) {
+            held->parts[column] = vir_binary(builder, VIR_PERMUTE, values, items);
+            continue;
         }
-        held->parts[column] = result;
+        VirInstr *offsets = vir_binary_int(builder, IR_MUL, items, sizeof(uint32_t));
+        VirInstr *found[LANE_LIMIT];
+        for (unsigned lane = 0; lane < items->lanes; lane++) {
+            VirInstr *address = vir_offset(builder, table, vir_extract(builder, offsets, lane));
+            found[lane] = vir_load(builder, IR_I32, 1, address, sizeof(uint32_t));
+        }
+        held->parts[column] = vir_join(builder, found, items->lanes);
     }
 }
 
-void emit_shuffle(TileWriter *tile, const IrInstr *shuffle)
+void emit_shuffle(TileBuilder *tile, const IrInstr *shuffle)
 {
-    Writer *writer = tile->writer;
+    VirBuilder *builder = tile->builder;
     const IrInstr *item = shuffle->operands[1];
-    Value values = live_values(tile, shuffle->operands[0]);
+    VirInstr *values = live_values(tile, shuffle->operands[0]);
     Held *held = hold(tile, shuffle);
-    unsigned picks[SHUFFLE_LIMIT] = {0};
+    unsigned picks[VIR_LANE_LIMIT] = {0};
     if (form_of(tile->lanes, shuffle).kind == FORM_UNIFORM) {
-        Value lane = ll_binary_int(writer, "and", first_lane(tile, item, 0), values.lanes - 1);
-        held->parts[0] = ll_extract_at(writer, values, lane);
+        VirInstr *lane =
+            vir_binary_int(builder, IR_AND, first_lane(tile, item, 0), values->lanes - 1);
+        held->parts[0] = vir_extract_at(builder, values, lane);
     } else if (find_picks(tile, item, picks)) {
         size_t lanes = tile->tile.lanes;
         for (unsigned column = 0; column < tile->tile.columns; column++) {
             held->parts[column] =
-                ll_shuffle(writer, values, values, tile->tile.lanes, picks + column * lanes);
+                vir_shuffle(builder, values, values, tile->tile.lanes, picks + column * lanes);
         }
     } else {
         look_up_each_lane(tile, values, item, held);
@@ -209,10 +206,10 @@ void emit_shuffle(TileWriter *tile, const IrInstr *shuffle)
 }
 
 // No sub-group here has a second word.
-void emit_ballot(TileWriter *tile, const IrInstr *ballot)
+void emit_ballot(TileBuilder *tile, const IrInstr *ballot)
 {
-    Writer *writer = tile->writer;
-    Value values = live_values(tile, ballot->operands[0]);
-    Value votes = ll_compare(writer, "icmp ne", values, ll_like(writer, values, 0));
-    hold(tile, ballot)->parts[0] = lane_bits(writer, ll_cast(writer, "sext", votes, IR_I32));
+    VirBuilder *builder = tile->builder;
+    VirInstr *values = live_values(tile, ballot->operands[0]);
+    VirInstr *votes = vir_binary(builder, IR_NE, values, vir_like(builder, values, 0));
+    hold(tile, ballot)->parts[0] = vir_ask_mask(builder, VIR_MASK_BITS, votes);
 }

@@ -12,7 +12,7 @@ enum {
     CODE_SIZE_LIMIT = 8000,        // of all fast versions together, in vector operations
     PRIVATE_SIZE_LIMIT = 16 << 10, // of a tile of several vectors; half a first-level cache
 
-    // Guesses are taken to fail once in so many items of a row.
+    // Speculations are taken to fail once in so many items of a row.
     ITEMS_A_FAILURE_IN_A_LINE = 4096,
     ITEMS_A_FAILURE_IN_A_GRID = 768,
 };
@@ -86,8 +86,8 @@ static double waste_of(const Plan *plan, const Region *region, Tile tile)
 
 static Estimate try_tile(const Chooser *chooser, const Region *region, Tile tile)
 {
-    analyze_lanes(chooser->likely, region, tile, GUESS_EVERYTHING, NULL);
-    analyze_lanes(chooser->lanes, region, tile, GUESS_SAFELY, chooser->likely);
+    analyze_lanes(chooser->likely, region, tile, SPECULATE_EVERYTHING, NULL);
+    analyze_lanes(chooser->lanes, region, tile, SPECULATE_SAFELY, chooser->likely);
     Estimate estimate = estimate_tile(chooser->lanes, chooser->lanes);
     estimate.cycles *= waste_of(chooser->plan, region, tile);
     return estimate;
@@ -98,7 +98,7 @@ static double share_of_failures(const Chooser *chooser)
     bool is_line = chooser->plan->launch->dimensions == 1;
     double items = is_line ? ITEMS_A_FAILURE_IN_A_LINE : ITEMS_A_FAILURE_IN_A_GRID;
     Tile tile = chooser->lanes->tile;
-    return chooser->lanes->guess_count ? (tile_width(tile) + tile.rows) / items : 0;
+    return chooser->lanes->speculation_count ? (tile_width(tile) + tile.rows) / items : 0;
 }
 
 // The model's answer, or for testing, a random one.
@@ -142,9 +142,9 @@ static Choice choose_tile(const Chooser *chooser, const Region *region, unsigned
 {
     Choice vectors = choose_vectors(chooser, region, axis);
     Tile single = {axis, 1, 1, 1};
-    analyze_lanes(chooser->lanes, region, vectors.tiling.tile, GUESS_EVERYTHING, NULL);
-    analyze_lanes(chooser->likely, region, vectors.tiling.tile, GUESS_SAFELY, chooser->lanes);
-    analyze_lanes(chooser->lanes, region, single, GUESS_NOTHING, NULL);
+    analyze_lanes(chooser->lanes, region, vectors.tiling.tile, SPECULATE_EVERYTHING, NULL);
+    analyze_lanes(chooser->likely, region, vectors.tiling.tile, SPECULATE_SAFELY, chooser->lanes);
+    analyze_lanes(chooser->lanes, region, single, SPECULATE_NOTHING, NULL);
     double cycles =
         judge(chooser->plan, region, single, estimate_tile(chooser->lanes, chooser->likely).cycles);
     return cycles < vectors.cycles ? (Choice){{single, true, false}, cycles} : vectors;

@@ -3,11 +3,10 @@
 // as that place dominates.
 #include <assert.h>
 
-#include "compiler/simd/arithmetic.h"
-#include "compiler/simd/guesses.h"
+#include "compiler/simd/speculation.h"
 #include "compiler/simd/tile.h"
 
-unsigned held_count(const TileWriter *tile, LaneForm form)
+unsigned held_count(const TileBuilder *tile, LaneForm form)
 {
     if (form.kind == FORM_VARYING) {
         return part_count(tile, form.by_row);
@@ -15,16 +14,16 @@ unsigned held_count(const TileWriter *tile, LaneForm form)
     return form.by_row ? tile->tile.rows : 1;
 }
 
-Held *hold(TileWriter *tile, const IrInstr *value)
+Held *hold(TileBuilder *tile, const IrInstr *value)
 {
-    Arena *arena = tile->writer->arena;
+    Arena *arena = tile->builder->arena;
     Held *held = &tile->held[value->id];
-    held->parts = ARENA_ARRAY(arena, Value, held_count(tile, form_of(tile->lanes, value)));
+    held->parts = ARENA_ARRAY(arena, VirInstr *, held_count(tile, form_of(tile->lanes, value)));
     ARRAY_PUSH(arena, &tile->scope, (IrInstr *)value);
     return held;
 }
 
-void leave_scope(TileWriter *tile, size_t count)
+void leave_scope(TileBuilder *tile, size_t count)
 {
     while (tile->scope.count > count) {
         tile->held[tile->scope.items[--tile->scope.count]->id] = (Held){0};
@@ -33,32 +32,33 @@ void leave_scope(TileWriter *tile, size_t count)
 
 // Item memory, in which the items of a row are adjacent
 
-static Value item_index(const TileWriter *tile, Part part)
+static VirInstr *item_index(const TileBuilder *tile, Part part)
 {
-    Writer *writer = tile->writer;
-    const Value *extent = tile->frame->extent;
+    VirBuilder *builder = tile->builder;
+    VirInstr **extent = tile->frame->extent;
     unsigned axis = tile->tile.axis;
-    Value row = ll_binary(writer, "mul", tile->position[2], extent[1 - axis]);
-    row = ll_binary(writer, "add", row, tile->position[1 - axis]);
-    Value first =
-        ll_binary(writer, "add", ll_binary(writer, "mul", row, extent[axis]), tile->position[axis]);
-    Value within = ll_binary_int(writer, "mul", extent[axis], part.row);
-    within = ll_binary_int(writer, "add", within, (uint64_t)part.column * tile->tile.lanes);
-    return ll_binary(writer, "add", first, within);
+    VirInstr *row = vir_binary(builder, IR_MUL, tile->position[2], extent[1 - axis]);
+    row = vir_binary(builder, IR_ADD, row, tile->position[1 - axis]);
+    VirInstr *first = vir_binary(builder, IR_ADD, vir_binary(builder, IR_MUL, row, extent[axis]),
+                                 tile->position[axis]);
+    VirInstr *within = vir_binary_int(builder, IR_MUL, extent[axis], part.row);
+    within = vir_binary_int(builder, IR_ADD, within, (uint64_t)part.column * tile->tile.lanes);
+    return vir_binary(builder, IR_ADD, first, within);
 }
 
-Value home_address(const TileWriter *tile, const IrInstr *value, Part part)
+VirInstr *spill_address(const TileBuilder *tile, const IrInstr *value, Part part)
 {
-    return frame_item_address(tile->frame, tile->plan->values[value->id].home->offset,
+    return frame_item_address(tile->frame, tile->plan->values[value->id].spill_slot->offset,
                               tile->frame->capacity, item_index(tile, part),
-                              ll_size(tile->writer, stored_type(value->type)));
+                              vir_type_size(tile->builder->function, stored_type(value->type)));
 }
 
-Value private_address(const TileWriter *tile, const IrVariable *variable, Part part, Value *copies)
+VirInstr *private_address(const TileBuilder *tile, const IrVariable *variable, Part part,
+                          VirInstr **copies)
 {
     const PrivatePlan *place = &tile->plan->privates[variable->id];
     unsigned width = tile_width(tile->tile);
-    Value item = frame_count(tile->frame, part.row * width + part.column * tile->tile.lanes);
+    VirInstr *item = frame_count(tile->frame, part.row * width + part.column * tile->tile.lanes);
     *copies = frame_count(tile->frame, (uint64_t)width * tile->tile.rows);
     if (tile->plan->keeps_privates) {
         item = item_index(tile, part);
@@ -68,29 +68,30 @@ Value private_address(const TileWriter *tile, const IrVariable *variable, Part p
                               place->granule ? place->granule : place->size);
 }
 
-static void reload(TileWriter *tile, const IrInstr *value)
+static void reload(TileBuilder *tile, const IrInstr *value)
 {
-    Writer *writer = tile->writer;
+    VirBuilder *builder = tile->builder;
     LaneForm form = form_of(tile->lanes, value);
     IrType type = stored_type(value->type);
     Held *held = hold(tile, value);
     for (unsigned i = 0; i < held_count(tile, form); i++) {
         bool is_varying = form.kind == FORM_VARYING;
-        Value address = home_address(tile, value, is_varying ? part_at(tile, i) : (Part){i, 0});
-        Value part = ll_load(writer, type, is_varying ? tile->tile.lanes : 1, address,
-                             ll_size(writer, type));
-        held->parts[i] = value->type == IR_BOOL && !is_varying ? is_on(writer, part) : part;
+        VirInstr *address =
+            spill_address(tile, value, is_varying ? part_at(tile, i) : (Part){i, 0});
+        VirInstr *part = vir_load(builder, type, is_varying ? tile->tile.lanes : 1, address,
+                                  vir_type_size(builder->function, type));
+        held->parts[i] = value->type == IR_BOOL ? vir_binary_int(builder, IR_SLT, part, 0) : part;
     }
 }
 
 // Operands
 
-static bool is_shared(const TileWriter *tile, const IrInstr *value)
+static bool is_shared(const TileBuilder *tile, const IrInstr *value)
 {
     return is_shared_in(tile->plan, tile->lanes->region, value);
 }
 
-void fetch(TileWriter *tile, const IrInstr *value)
+void fetch(TileBuilder *tile, const IrInstr *value)
 {
     if (tile->held[value->id].parts || is_shared(tile, value)) {
         return;
@@ -102,7 +103,7 @@ void fetch(TileWriter *tile, const IrInstr *value)
     }
 }
 
-Value first_lane(TileWriter *tile, const IrInstr *value, unsigned row)
+VirInstr *first_lane(TileBuilder *tile, const IrInstr *value, unsigned row)
 {
     if (is_shared(tile, value)) {
         return frame_shared(tile->frame, value);
@@ -113,22 +114,21 @@ Value first_lane(TileWriter *tile, const IrInstr *value, unsigned row)
     return tile->held[value->id].parts[form.by_row ? row : 0];
 }
 
-Value step_of(TileWriter *tile, const IrInstr *value)
+VirInstr *step_of(TileBuilder *tile, const IrInstr *value)
 {
     fetch(tile, value);
     LaneForm form = form_of(tile->lanes, value);
     return form.kind == FORM_SCALED
                ? tile->held[value->id].step
-               : ll_constant(tile->writer, value->type, 1, (uint64_t)form.stride);
+               : vir_constant(tile->builder, value->type, 1, (uint64_t)form.stride);
 }
 
-Value lanes_of(TileWriter *tile, const IrInstr *value, Part part)
+VirInstr *lanes_of(TileBuilder *tile, const IrInstr *value, Part part)
 {
-    Writer *writer = tile->writer;
+    VirBuilder *builder = tile->builder;
     unsigned lanes = tile->tile.lanes;
     if (ir_is_constant(value)) {
-        uint64_t bits = value->type == IR_BOOL ? 0 - value->bits : value->bits;
-        return ll_constant(writer, stored_type(value->type), lanes, bits);
+        return vir_constant(builder, value->type, lanes, value->bits);
     }
     fetch(tile, value);
     LaneForm form = form_of(tile->lanes, value);
@@ -136,63 +136,63 @@ Value lanes_of(TileWriter *tile, const IrInstr *value, Part part)
         unsigned row = form.by_row ? part.row : 0;
         return tile->held[value->id].parts[row * tile->tile.columns + part.column];
     }
-    Value first = first_lane(tile, value, part.row);
+    VirInstr *first = first_lane(tile, value, part.row);
     if (form.kind == FORM_UNIFORM) {
-        bool is_bool = value->type == IR_BOOL;
-        return ll_splat(writer, is_bool ? ll_cast(writer, "sext", first, IR_I32) : first, lanes);
+        return vir_splat(builder, first, lanes);
     }
     uint64_t stride = form.kind == FORM_SCALED ? 1 : (uint64_t)form.stride;
-    IrType type = value->type == IR_POINTER ? writer->pointer_int : value->type;
-    Value steps = ll_series(writer, type, lanes, stride * part.column * lanes, stride);
+    IrType type = value->type == IR_POINTER ? builder->function->pointer_int : value->type;
+    VirInstr *steps = vir_series(builder, type, lanes, stride * part.column * lanes, stride);
     if (form.kind == FORM_SCALED) {
-        steps = ll_binary(writer, "mul", steps, ll_splat(writer, step_of(tile, value), lanes));
+        steps = vir_binary(builder, IR_MUL, steps, vir_splat(builder, step_of(tile, value), lanes));
     }
     return value->type == IR_POINTER
-               ? ll_offset(writer, first, steps)
-               : ll_binary(writer, "add", ll_splat(writer, first, lanes), steps);
+               ? vir_offset(builder, first, steps)
+               : vir_binary(builder, IR_ADD, vir_splat(builder, first, lanes), steps);
 }
 
 // Pure ops
 
-static Value compute_source(const TileWriter *tile, const IrInstr *instr, unsigned row)
+static VirInstr *compute_source(const TileBuilder *tile, const IrInstr *instr, unsigned row)
 {
-    Writer *writer = tile->writer;
+    VirBuilder *builder = tile->builder;
     if (instr->op == IR_ADDRESS) {
         // A pointer into an interleaved variable is only an offset, until it is used.
-        Value copies;
+        VirInstr *copies;
         return tile->plan->privates[instr->variable->id].granule
-                   ? (Value){IR_POINTER, 1, "null"}
+                   ? vir_constant(builder, IR_POINTER, 1, 0)
                    : private_address(tile, instr->variable, (Part){row, 0}, &copies);
     }
-    Value id = tile->position[instr->dimension];
+    VirInstr *id = tile->position[instr->dimension];
     if (instr->op == IR_GLOBAL_ID) {
-        id = ll_binary(writer, "add", id, tile->frame->first_global_id[instr->dimension]);
+        id = vir_binary(builder, IR_ADD, id, tile->frame->first_global_id[instr->dimension]);
     }
-    id = ll_resize(writer, id, instr->type, false);
-    return row ? ll_binary_int(writer, "add", id, row) : id;
+    id = vir_resize(builder, id, instr->type, false);
+    return row ? vir_binary_int(builder, IR_ADD, id, row) : id;
 }
 
-static Value compute_first_lane(TileWriter *tile, const IrInstr *instr, unsigned row)
+static VirInstr *compute_first_lane(TileBuilder *tile, const IrInstr *instr, unsigned row)
 {
     if (instr->operand_count == 0) {
         return compute_source(tile, instr, row);
     }
-    Value operands[3] = {0};
+    VirInstr *operands[3] = {0};
     for (uint32_t i = 0; i < instr->operand_count; i++) {
         operands[i] = first_lane(tile, instr->operands[i], row);
     }
-    Value result = emit_arithmetic(tile->writer, instr, operands);
-    if (form_of(tile->lanes, instr).is_guess) {
-        ll_expect(tile->writer, test_guess(tile->writer, tile->lanes, instr, operands, result),
-                  tile->on_wrong_guess);
+    VirInstr *result = build_pure(tile->builder, instr, operands);
+    if (form_of(tile->lanes, instr).is_speculative) {
+        vir_expect(tile->builder,
+                   test_speculation(tile->builder, tile->lanes, instr, operands, result),
+                   tile->on_misspeculation);
     }
     return result;
 }
 
 // The op is linear in its operands that move, so it turns their steps into its own.
-static Value compute_step(TileWriter *tile, const IrInstr *instr)
+static VirInstr *compute_step(TileBuilder *tile, const IrInstr *instr)
 {
-    Value operands[3] = {0};
+    VirInstr *operands[3] = {0};
     for (uint32_t i = 0; i < instr->operand_count; i++) {
         const IrInstr *operand = instr->operands[i];
         bool is_factor = (instr->op == IR_MUL || instr->op == IR_SHL) &&
@@ -201,65 +201,60 @@ static Value compute_step(TileWriter *tile, const IrInstr *instr)
         operands[i] =
             is_factor || is_chooser ? first_lane(tile, operand, 0) : step_of(tile, operand);
     }
-    return emit_arithmetic(tile->writer, instr, operands);
+    return build_pure(tile->builder, instr, operands);
 }
 
-static Value compute_lane_by_lane(const TileWriter *tile, const IrInstr *instr, Value *operands,
-                                  Part part)
+static VirInstr *compute_lane_by_lane(const TileBuilder *tile, const IrInstr *instr,
+                                      VirInstr **operands, Part part)
 {
     // The result may serve rows whose lanes are not those that are on in this one.
-    TileWriter view = *tile;
+    TileBuilder view = *tile;
     if (tile->mask.by_row && !form_of(tile->lanes, instr).by_row) {
         view.mask = (Mask){0};
     }
     LaneLoop loop = begin_lane_loop(&view, part, instr->type);
     for (uint32_t i = 0; i < instr->operand_count; i++) {
-        operands[i] = ll_extract_at(tile->writer, operands[i], loop.lane);
+        operands[i] = vir_extract_at(tile->builder, operands[i], loop.lane);
     }
-    return end_lane_loop(&view, &loop, emit_arithmetic(tile->writer, instr, operands));
+    return end_lane_loop(&view, &loop, build_pure(tile->builder, instr, operands));
 }
 
-static Value vector_operand(TileWriter *tile, const IrInstr *instr, uint32_t index, Part part)
+static VirInstr *vector_operand(TileBuilder *tile, const IrInstr *instr, uint32_t index, Part part)
 {
     const IrInstr *operand = instr->operands[index];
     bool may_be_scalar = index == 0 && (instr->op == IR_SELECT || instr->op == IR_OFFSET);
     if (may_be_scalar && form_of(tile->lanes, operand).kind == FORM_UNIFORM) {
         return first_lane(tile, operand, part.row);
     }
-    Value lanes = lanes_of(tile, operand, part);
-    bool is_predicate =
-        operand->type == IR_BOOL && index == 0 && ir_ops[instr->op].rule != IR_RULE_BITWISE;
-    return is_predicate ? is_on(tile->writer, lanes) : lanes;
+    return lanes_of(tile, operand, part);
 }
 
-static Value compute_lanes(TileWriter *tile, const IrInstr *instr, Part part)
+static VirInstr *compute_lanes(TileBuilder *tile, const IrInstr *instr, Part part)
 {
-    Value operands[3] = {0};
+    VirInstr *operands[3] = {0};
     for (uint32_t i = 0; i < instr->operand_count; i++) {
         operands[i] = vector_operand(tile, instr, i, part);
     }
     if (instr->op == IR_LIBM) {
         return compute_lane_by_lane(tile, instr, operands, part);
     }
-    Value result = emit_arithmetic(tile->writer, instr, operands);
-    return result.type == IR_BOOL ? ll_cast(tile->writer, "sext", result, IR_I32) : result;
+    return build_pure(tile->builder, instr, operands);
 }
 
-static void test_rows_agree(TileWriter *tile, const IrInstr *instr, Value in_first_row)
+static void test_rows_agree(TileBuilder *tile, const IrInstr *instr, VirInstr *in_first_row)
 {
-    Writer *writer = tile->writer;
+    VirBuilder *builder = tile->builder;
     if (!form_of(tile->lanes, instr->operands[0]).by_row &&
         !form_of(tile->lanes, instr->operands[1]).by_row) {
         return;
     }
     for (unsigned row = 1; row < tile->tile.rows; row++) {
-        Value in_row = compute_first_lane(tile, instr, row);
-        ll_expect(writer, ll_compare(writer, "icmp eq", in_row, in_first_row),
-                  tile->on_wrong_guess);
+        VirInstr *in_row = compute_first_lane(tile, instr, row);
+        vir_expect(builder, are_equal(builder, in_row, in_first_row), tile->on_misspeculation);
     }
 }
 
-void emit_pure(TileWriter *tile, const IrInstr *instr)
+void emit_pure(TileBuilder *tile, const IrInstr *instr)
 {
     for (uint32_t i = 0; i < instr->operand_count; i++) {
         fetch(tile, instr->operands[i]);
@@ -273,7 +268,7 @@ void emit_pure(TileWriter *tile, const IrInstr *instr)
     if (form.kind == FORM_SCALED) {
         held->step = compute_step(tile, instr);
     }
-    if (form.is_guess && instr->type == IR_BOOL) {
+    if (form.is_speculative && instr->type == IR_BOOL) {
         test_rows_agree(tile, instr, held->parts[0]);
     }
 }

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "compiler/codegen/ir/text_form.h"
+#include "compiler/codegen/llvm/print_llvm.h"
 #include "compiler/fragment/fragment.h"
 #include "compiler/ir/link.h"
 #include "compiler/ir/text_form.h"
@@ -24,6 +26,7 @@ static const char help[] =
     "Checks an OpenCL C file, and prints its errors and warnings.\n"
     "\n"
     "  --emit ir      also print each kernel's optimised IR,\n"
+    "  --emit vector  the vector IR, from which native code is made,\n"
     "  --emit llvm    the vectorised LLVM IR for this processor or the target,\n"
     "  --emit gles3   its compute shader,\n"
     "  --emit gles2   or its fragment shaders, or why it would run on the CPU instead\n"
@@ -87,12 +90,22 @@ static void write_ir(const Subject *subject, Text *out)
     ir_print_function(prepare_kernel(out->arena, subject->kernel, &variant), out);
 }
 
-static void write_llvm(const Subject *subject, Text *out)
+static VirFunction *vector_function(const Subject *subject, Arena *arena)
 {
     Variant variant = usual_variant(subject);
-    LlvmTarget target = subject->set ? subject->set->vectors : host_target();
-    LlvmProgram program = emit_llvm(out->arena, subject->kernel, &variant, &target);
-    text_append_bytes(out, program.text.data, program.text.length);
+    VectorTarget target = subject->set ? subject->set->vectors : host_target();
+    return vectorize(arena, subject->kernel, &variant, &target).function;
+}
+
+static void write_vector(const Subject *subject, Text *out)
+{
+    text_printf(out, "; kernel %s\n", subject->kernel->name);
+    vir_print(vector_function(subject, out->arena), out);
+}
+
+static void write_llvm(const Subject *subject, Text *out)
+{
+    print_llvm(vector_function(subject, out->arena), out);
 }
 
 static void write_gles3(const Subject *subject, Text *out)
@@ -115,6 +128,7 @@ static void write_gles2(const Subject *subject, Text *out)
 
 static const Format formats[] = {
     {"ir", NULL, write_ir},
+    {"vector", NULL, write_vector},
     {"llvm", NULL, write_llvm},
     {"gles3", &gles3_compile_target, write_gles3},
     {"gles2", &gles2_compile_target, write_gles2},

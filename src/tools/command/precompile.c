@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "compiler/codegen/llvm/print_llvm.h"
 #include "devices/cpu/native/precompiled.h"
 #include "support/heap.h"
 #include "tools/command/command.h"
@@ -70,7 +71,7 @@ typedef struct Unit {
     const IrKernel *kernel;
     const InstructionSet *set;
     Variant variant;
-    LlvmProgram program;
+    VectorProgram program;
     LlvmResult result;
 } Unit;
 
@@ -82,10 +83,11 @@ static void give_up(const char *reason)
 static void compile_unit(Arena *arena, void *context)
 {
     Unit *unit = context;
-    unit->program = emit_llvm(arena, unit->kernel, &unit->variant, &unit->set->vectors);
-    const Text *text = &unit->program.text;
-    unit->result =
-        libllvm_compile(unit->set, text_string(text), text->length, unit->program.passes, give_up);
+    unit->program = vectorize(arena, unit->kernel, &unit->variant, &unit->set->vectors);
+    Text text = {.arena = arena};
+    print_llvm(unit->program.function, &text);
+    unit->result = libllvm_compile(unit->set, text_string(&text), text.length,
+                                   llvm_passes(unit->program.has_scalar_code), give_up);
     if (!unit->result.object) {
         arena_fail(arena, "%s", unit->result.failure);
     }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "compiler/codegen/symbols.h"
 #include "support/heap.h"
 #include "support/stack.h"
 
@@ -11,7 +12,7 @@ typedef struct BlobHeader {
     uint64_t stack_size;
 } BlobHeader;
 
-void *blob_create(const LlvmProgram *program, const LlvmResult *result, size_t *size)
+void *blob_create(const VectorProgram *program, const LlvmResult *result, size_t *size)
 {
     *size = sizeof(BlobHeader) + result->size;
     BlobHeader *blob = heap_alloc(*size);
@@ -32,7 +33,7 @@ const char *blob_load(const void *blob, size_t size, LoadedCode *code)
         return "its frame is too large for a thread's stack";
     }
     LoadedObject object;
-    const char *failure = loader_load(header + 1, size - sizeof *header, LLVM_ENTRY_NAME, &object);
+    const char *failure = loader_load(header + 1, size - sizeof *header, ENTRY_SYMBOL, &object);
     if (!failure) {
         code->object = object;
         code->entry = (NativeEntry){(GroupFunction *)object.entry, header->scratch_size,

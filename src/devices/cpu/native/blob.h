@@ -12,7 +12,7 @@ typedef struct LoadedCode {
 } LoadedCode;
 
 // From the heap; NULL if memory runs out.
-void *blob_create(const LlvmProgram *program, const LlvmResult *result, size_t *size);
+void *blob_create(const VectorProgram *program, const LlvmResult *result, size_t *size);
 
 // As loader_load. `code` changes only on success.
 const char *blob_load(const void *blob, size_t size, LoadedCode *code);

@@ -4,8 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "compiler/codegen/symbols.h"
 #include "compiler/ir/evaluate.h"
-#include "compiler/simd/emit_llvm.h"
 
 // clang-format off
 #define HELPER(function) {#function, (LoadedFunction *)(function)}
@@ -19,7 +19,7 @@ extern LoadedFunction
 #endif
 
 const Helper native_helpers[] = {
-    {LLVM_LIBM_HELPER_NAME, (LoadedFunction *)ir_call_libm},
+    {LIBM_SYMBOL, (LoadedFunction *)ir_call_libm},
     HELPER(memcpy), HELPER(memmove), HELPER(memset),
     HELPER(fma), HELPER(floor), HELPER(ceil), HELPER(trunc), HELPER(rint),
     HELPER(fmaf), HELPER(floorf), HELPER(ceilf), HELPER(truncf), HELPER(rintf),

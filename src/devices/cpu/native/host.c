@@ -28,9 +28,9 @@ const InstructionSet *host_instruction_set(void)
     return &instruction_sets[has_avx2 ? SET_X86_64_AVX2 : SET_X86_64_SSE2];
 }
 
-LlvmTarget host_target(void)
+VectorTarget host_target(void)
 {
-    LlvmTarget target = host_instruction_set()->vectors;
+    VectorTarget target = host_instruction_set()->vectors;
     if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq")) {
         target.vector_bytes = 64;
         target.register_count = 32;
@@ -83,10 +83,10 @@ const InstructionSet *host_instruction_set(void)
 #endif
 }
 
-LlvmTarget host_target(void)
+VectorTarget host_target(void)
 {
     const InstructionSet *set = host_instruction_set();
-    return set ? set->vectors : (LlvmTarget){.vector_bytes = 16, .register_count = 16};
+    return set ? set->vectors : (VectorTarget){.vector_bytes = 16, .register_count = 16};
 }
 
 Hash128 host_extend_key(Hash128 key)

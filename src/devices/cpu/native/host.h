@@ -8,7 +8,7 @@
 const InstructionSet *host_instruction_set(void);
 
 // May go beyond that set.
-LlvmTarget host_target(void);
+VectorTarget host_target(void);
 
 // All zero on other processors.
 ArmCapabilities host_arm_capabilities(void);

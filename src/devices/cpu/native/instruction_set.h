@@ -1,7 +1,7 @@
 // The kinds of processor that code can be made for without asking one.
 #pragma once
 
-#include "compiler/simd/emit_llvm.h"
+#include "compiler/simd/vectorize.h"
 
 typedef enum InstructionSetId {
     SET_X86_64_AVX2,
@@ -16,7 +16,7 @@ typedef struct InstructionSet {
     const char *name;
     unsigned pointer_bits;
     uint32_t traits; // as in TargetTraits
-    LlvmTarget vectors;
+    VectorTarget vectors;
 
     // In LLVM's terms.
     const char *back_end;

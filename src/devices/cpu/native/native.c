@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "compiler/codegen/llvm/print_llvm.h"
 #include "devices/cpu/native/blob.h"
 #include "devices/cpu/native/host.h"
 #include "devices/cpu/native/libllvm.h"
@@ -29,7 +30,7 @@ struct NativeCode {
 
     const IrKernel *kernel;
     Variant variant;
-    LlvmTarget target;
+    VectorTarget target;
     Hash128 key;
 
     // Under the compiler's lock.
@@ -116,7 +117,8 @@ NativeCode *native_find_cached(const DeviceKernel *kernel, const Variant *varian
 typedef struct Translation {
     const NativeCode *code;
     const char *kernel_name;
-    LlvmProgram program;
+    VectorProgram program;
+    Text text;
 } Translation;
 
 static void translate(Arena *arena, void *context)
@@ -124,7 +126,9 @@ static void translate(Arena *arena, void *context)
     Translation *translation = context;
     const NativeCode *code = translation->code;
     translation->kernel_name = arena_copy_string(arena, code->kernel->name);
-    translation->program = emit_llvm(arena, code->kernel, &code->variant, &code->target);
+    translation->program = vectorize(arena, code->kernel, &code->variant, &code->target);
+    translation->text.arena = arena;
+    print_llvm(translation->program.function, &translation->text);
 }
 
 static void stop_reading_kernel(NativeCode *code)
@@ -186,7 +190,7 @@ static void give_up(const char *reason)
     }
 }
 
-static const char *load_and_store(NativeCode *code, const LlvmProgram *program,
+static const char *load_and_store(NativeCode *code, const VectorProgram *program,
                                   const LlvmResult *result)
 {
     size_t size = 0;
@@ -208,12 +212,12 @@ static bool compile(Arena *arena, NativeCode *code)
     ArenaStatus status = arena_guard(arena, translate, &translation);
     stop_reading_kernel(code);
 
-    const LlvmProgram *program = &translation.program;
+    const VectorProgram *program = &translation.program;
     LlvmResult result = {0};
     const char *failure = arena_failure_reason(arena);
     if (status == ARENA_OK) {
-        result = libllvm_compile(NULL, text_string(&program->text), program->text.length,
-                                 program->passes, give_up);
+        result = libllvm_compile(NULL, text_string(&translation.text), translation.text.length,
+                                 llvm_passes(program->has_scalar_code), give_up);
         failure = result.object ? load_and_store(code, program, &result) : result.failure;
     }
     if (failure) {

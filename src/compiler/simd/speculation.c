@@ -1,15 +1,15 @@
-// What is worth guessing about an op on a strided value and a uniform one, and how to test it.
+// What is worth speculating about an op on a strided value and a uniform one, and how to test it.
 //
 // Such an op is taken to be either flat across the tile (x < n, x / n) or to keep the stride
 // (min(x, n), x % n). All but the bitwise ones are monotonic, so if the strided value does not
 // wrap, what holds of the first and the last lane holds between them.
-#include "compiler/simd/guesses.h"
+#include "compiler/simd/speculation.h"
 
-#include "compiler/simd/arithmetic.h"
+#include "compiler/simd/frame.h"
 
 enum {
     LARGEST_STRIDE = 64,
-    // A guess fails once in each period of its op, and should hold for so many tiles.
+    // A speculation fails once in each period of its op, and should hold for so many tiles.
     TILES_IN_A_RANGE = 8,
 };
 
@@ -19,7 +19,7 @@ typedef enum Outcome {
     OUTCOME_STRIDED,
 } Outcome;
 
-// The strided operand, or for a guess about rows alone, one that differs by row.
+// The strided operand, or for a speculation about rows alone, one that differs by row.
 static unsigned moving_operand(Lanes *lanes, const IrInstr *instr)
 {
     if (instr->operand_count == 1) {
@@ -123,7 +123,7 @@ static bool is_test_likely_flat(Lanes *lanes, const IrInstr *value, const IrInst
     return has_wide_range(lanes, value, MAX(span_of(lanes, form), lanes->tile.rows));
 }
 
-LaneForm guess_form(Lanes *lanes, const IrInstr *instr, bool is_in_loop)
+LaneForm speculate_form(Lanes *lanes, const IrInstr *instr, bool is_in_loop)
 {
     LaneForm unknown = {.kind = FORM_VARYING};
     if (instr->operand_count > 2 || !ir_type_is_integer(instr->operands[0]->type)) {
@@ -144,14 +144,14 @@ LaneForm guess_form(Lanes *lanes, const IrInstr *instr, bool is_in_loop)
             return unknown;
         }
         if (instr->type == IR_BOOL) {
-            return is_test_likely_flat(lanes, value, other) ? (LaneForm){.is_guess = true}
+            return is_test_likely_flat(lanes, value, other) ? (LaneForm){.is_speculative = true}
                                                             : unknown;
         }
         form.by_row |= form_of(lanes, other).by_row;
     }
     switch (likely_outcome(lanes, instr, moving, is_in_loop)) {
     case OUTCOME_FLAT:
-        return (LaneForm){.by_row = form.by_row, .is_guess = true};
+        return (LaneForm){.by_row = form.by_row, .is_speculative = true};
     case OUTCOME_STRIDED:
         return (LaneForm){FORM_STRIDED, form.by_row, true, form.stride};
     default:
@@ -165,50 +165,56 @@ static bool is_signed_op(IrOp op)
            op == IR_SREM || op == IR_ASHR || op == IR_SEXT;
 }
 
-// The lanes differ in no bit above those in which the ends do.
-static Value test_bits(Writer *writer, const IrInstr *instr, bool is_flat, Value ends, Value mask)
+VirInstr *are_equal(VirBuilder *builder, VirInstr *a, VirInstr *b)
 {
-    Value harmful = instr->op == IR_AND && !is_flat ? ll_not(writer, mask) : mask;
-    Value below =
-        ll_binary(writer, "and", ll_binary_int(writer, "sub", harmful, 1), ll_not(writer, harmful));
-    return ll_compare(writer, "icmp ule", ends, below);
+    return a->type == IR_BOOL ? vir_not(builder, vir_binary(builder, IR_XOR, a, b))
+                              : vir_binary(builder, IR_EQ, a, b);
 }
 
-Value test_guess(Writer *writer, Lanes *lanes, const IrInstr *instr, const Value *operands,
-                 Value result)
+// The lanes differ in no bit above those in which the ends do.
+static VirInstr *test_bits(VirBuilder *builder, const IrInstr *instr, bool is_flat, VirInstr *ends,
+                           VirInstr *mask)
+{
+    VirInstr *harmful = instr->op == IR_AND && !is_flat ? vir_not(builder, mask) : mask;
+    VirInstr *below = vir_binary(builder, IR_AND, vir_binary_int(builder, IR_SUB, harmful, 1),
+                                 vir_not(builder, harmful));
+    return vir_binary(builder, IR_ULE, ends, below);
+}
+
+VirInstr *test_speculation(VirBuilder *builder, Lanes *lanes, const IrInstr *instr,
+                           VirInstr **operands, VirInstr *result)
 {
     unsigned moving = moving_operand(lanes, instr);
     int64_t stride = form_of(lanes, instr->operands[moving]).stride;
     if (stride == 0) {
-        return ll_constant(writer, IR_BOOL, 1, true);
+        return vir_constant(builder, IR_BOOL, 1, true);
     }
     int64_t distance = stride * (tile_width(lanes->tile) - 1);
-    Value first = operands[moving];
-    Value last = ll_binary_int(writer, "add", first, (uint64_t)distance);
-    Value low = stride > 0 ? first : last;
-    Value high = stride > 0 ? last : first;
+    VirInstr *first = operands[moving];
+    VirInstr *last = vir_binary_int(builder, IR_ADD, first, (uint64_t)distance);
+    VirInstr *low = stride > 0 ? first : last;
+    VirInstr *high = stride > 0 ? last : first;
     if (instr->op == IR_EQ || instr->op == IR_NE) {
-        Value above = ll_binary(writer, "sub", operands[1 - moving], low);
-        return ll_compare(writer, "icmp ugt", above, ll_like(writer, low, magnitude(distance)));
+        VirInstr *above = vir_binary(builder, IR_SUB, operands[1 - moving], low);
+        return vir_binary(builder, IR_ULT, vir_like(builder, low, magnitude(distance)), above);
     }
 
-    Value is_ordered =
-        ll_compare(writer, is_signed_op(instr->op) ? "icmp slt" : "icmp ult", low, high);
+    VirInstr *is_ordered =
+        vir_binary(builder, is_signed_op(instr->op) ? IR_SLT : IR_ULT, low, high);
     if (instr->operand_count == 1) {
         return is_ordered;
     }
     bool is_flat = form_of(lanes, instr).kind == FORM_UNIFORM;
-    Value holds;
+    VirInstr *holds;
     if (ir_ops[instr->op].rule == IR_RULE_BITWISE) {
-        Value ends = ll_binary(writer, "xor", first, last);
-        holds = test_bits(writer, instr, is_flat, ends, operands[1 - moving]);
+        VirInstr *ends = vir_binary(builder, IR_XOR, first, last);
+        holds = test_bits(builder, instr, is_flat, ends, operands[1 - moving]);
     } else {
-        Value last_operands[] = {operands[0], operands[1]};
+        VirInstr *last_operands[] = {operands[0], operands[1]};
         last_operands[moving] = last;
-        Value expected =
-            is_flat ? result : ll_binary_int(writer, "add", result, (uint64_t)distance);
-        holds =
-            ll_compare(writer, "icmp eq", emit_arithmetic(writer, instr, last_operands), expected);
+        VirInstr *expected =
+            is_flat ? result : vir_binary_int(builder, IR_ADD, result, (uint64_t)distance);
+        holds = are_equal(builder, build_pure(builder, instr, last_operands), expected);
     }
-    return ll_binary(writer, "and", is_ordered, holds);
+    return vir_binary(builder, IR_AND, is_ordered, holds);
 }

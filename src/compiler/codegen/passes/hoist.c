@@ -1,0 +1,40 @@
+// No pure instruction can trap, so any may run ahead of a loop that might not have reached it.
+// Hoisting takes no account of registers: the allocator keeps an invariant value in memory where
+// they are short, and reloading it costs no more than computing it did.
+#include "compiler/codegen/ir/flow.h"
+#include "compiler/codegen/ir/validate.h"
+#include "compiler/codegen/passes/passes.h"
+
+static VirBlock *coolest_block(const VirInstr *instr)
+{
+    uint32_t earliest = 0;
+    for (uint32_t i = 0; i < instr->operand_count; i++) {
+        const VirInstr *operand = instr->operands[i];
+        earliest = vir_is_constant(operand) ? earliest : MAX(earliest, operand->block->id);
+    }
+    VirBlock *best = instr->block;
+    for (VirBlock *loop = best->loop; loop && loop->id > earliest; loop = loop->outer) {
+        if (loop->dominator->frequency < best->frequency) {
+            best = loop->dominator;
+        }
+    }
+    return best;
+}
+
+void vir_hoist(VirFunction *function)
+{
+    vir_analyze_flow(function);
+    for (VirInstr *instr = vir_walk(function, NULL), *next; instr; instr = next) {
+        next = vir_walk(function, instr);
+        VirBlock *block = instr->effect == VIR_PURE ? coolest_block(instr) : instr->block;
+        if (block == instr->block) {
+            continue;
+        }
+        // Nothing may come between a machine's branch and the comparison that sets its flags.
+        VirInstr *end = block->last;
+        bool has_comparison = end->op == VIR_BRANCH && end->operands[0]->op >= VIR_OP_COUNT;
+        vir_remove(instr);
+        vir_insert(block, has_comparison ? end->operands[0] : end, instr);
+    }
+    vir_check_after(function, "hoist");
+}

@@ -1,0 +1,26 @@
+// The passes on the vector IR. Each is one file. In debug builds each validates what it leaves.
+#pragma once
+
+#include "compiler/codegen/ir/builder.h"
+
+// Folds values and branches, reuses equal values, and removes what nothing uses or reaches.
+void vir_tidy(VirFunction *function);
+
+// Moves what does not change in a loop out of it, where it then runs less often.
+void vir_hoist(VirFunction *function);
+
+// Rewrites each instruction that a processor lacks in terms of simpler ones, until it has them all.
+typedef bool VirHasInstr(const VirInstr *instr, const void *processor);
+void vir_expand(VirFunction *function, VirHasInstr *has, const void *processor);
+
+// Leaves no i8, i16 or pointer but in memory: they become i32s and pointer-wide integers.
+void vir_promote(VirFunction *function);
+
+// Gives each `select` of vectors a condition with as many lanes. Unless the processor has registers
+// for masks, each mask then becomes a vector of integers that are 0 or -1, as wide as its user's.
+void vir_lower_masks(VirFunction *function, bool has_mask_registers);
+
+// Leaves only vectors that fit one register, with a power of two of lanes. A shuffle then has
+// operands as wide as its result, a slice is aligned to its size, and a join has either scalars or
+// two halves.
+void vir_split(VirFunction *function, unsigned register_bytes);

@@ -1,0 +1,26 @@
+// Translates a kernel to the vector IR: one GroupFunction, vectorised across work-items.
+#pragma once
+
+#include "compiler/codegen/ir/vector_ir.h"
+#include "compiler/passes/pipeline.h"
+
+// What the vectoriser needs to know of a processor and its back end.
+typedef struct VectorTarget {
+    unsigned vector_bytes; // of one register: 16, 32 or 64
+    unsigned register_count;
+    bool has_mask_registers; // masked accesses are cheap, whatever the element's size
+    bool has_masked_access;  // and gathers, of 32- and 64-bit elements
+    bool has_streaming_stores;
+    uint64_t random_seed; // if not 0, tiles are chosen by chance, which tests them all
+} VectorTarget;
+
+typedef struct VectorProgram {
+    VirFunction *function;
+    bool has_scalar_code;      // some region runs one item at a time
+    uint64_t scratch_size;     // GroupContext.scratch must have so many bytes,
+    uint64_t scratch_per_item; // and so many more for each item of a group
+} VectorProgram;
+
+// Prepares the kernel and builds the function. Call it under arena_guard.
+VectorProgram vectorize(Arena *arena, const IrKernel *kernel, const Variant *variant,
+                        const VectorTarget *target);
