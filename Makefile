@@ -1,7 +1,7 @@
 # make        builds the driver and the command, in build/
 # make run    runs the examples on every device that it can get
 # make test   runs the tests; PRESET=debug, asan or tsan picks another build
-# make test-arm  builds the driver for AArch64 and ARMv7, and tests it under qemu-user
+# make test-arm  builds the driver for AArch64, ARMv7 and ARMv6, and tests it under qemu-user
 # make test-ports  builds the driver with Clang and against musl, and tests it
 # make fuzz   runs each fuzzer for FUZZ_SECONDS; FUZZERS="NAME..." picks some
 # make bench  measures the tables of docs/performance.md; FIGURES=NAME,... picks some, REPEATS=N
@@ -40,7 +40,8 @@ test:
 	cmake --build --preset $(PRESET)
 	ctest --preset $(PRESET) --parallel $(JOBS)
 
-# The kernels that run natively there are compiled by this machine's command.
+# The kernels that run natively there are compiled by this machine's command. ARMv6 differs from
+# ARMv7 only in what compiles and links, so it gets a quick, unoptimised build and a few tests.
 test-arm:
 	@scripts/packages build run arm
 	$(CONFIGURE) release -DANYCL_BUILD_TESTS=OFF
@@ -50,6 +51,9 @@ test-arm:
 	    cmake --build --preset $$preset; \
 	    ctest --preset $$preset --parallel $(JOBS); \
 	done
+	$(CONFIGURE) armv6 -B build-armv6-test -DANYCL_BUILD_TESTS=ON -DCMAKE_C_FLAGS_RELEASE=-O0
+	cmake --build build-armv6-test --target anycl_driver test_precompiled
+	ctest --test-dir build-armv6-test --output-on-failure --no-tests=error -R '^precompiled[.]'
 
 test-ports:
 	@scripts/packages build ports

@@ -11,6 +11,12 @@ set(precompiling TEST_COMMAND=${ANYCL_HOST_COMMAND} TEST_TARGET=${test_target})
 # In the log, this shows that some kernel did not run from its binary's native code.
 set(not_precompiled "cannot use the binary|on the interpreter|no native code")
 
+# Stands for a test whose program is not installed, so that the results show it as skipped.
+function(add_skipped_test name)
+  add_test(NAME ${name} COMMAND sh -c "exit 77")
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+
 if(ANYCL_DRIVER_ONLY)
   # These need no library but the driver.
   add_library(OpenCL ALIAS anycl_standalone)

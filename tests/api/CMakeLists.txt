@@ -10,7 +10,7 @@ function(add_api_tests name)
   foreach(device ${ARGN})
     add_test(NAME api.${name}.${device} COMMAND test_api_${name})
     set_tests_properties(api.${name}.${device} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 120
-      ENVIRONMENT "ANYCL_DEVICES=${device};ANYCL_JIT=off;ANYCL_CACHE=off")
+      ENVIRONMENT "ANYCL_DEVICES=${device};ANYCL_JIT=off;ANYCL_CACHE=off;ANYCL_FALLBACK=off")
   endforeach()
 endfunction()
 
@@ -25,11 +25,15 @@ add_api_tests(devices cpu)
 add_api_tests(svm cpu)
 add_api_tests(sub_groups cpu gles3)
 
-add_test(NAME api.devices.no_fallback COMMAND test_api_devices)
-set_tests_properties(api.devices.no_fallback PROPERTIES TIMEOUT 120
-  ENVIRONMENT "ANYCL_DEVICES=cpu;ANYCL_JIT=off;ANYCL_CACHE=off;ANYCL_FALLBACK=off")
+# One kernel, `walk`, is meant to move to the CPU.
+set_property(TEST api.features.gles3 APPEND PROPERTY ENVIRONMENT ANYCL_FALLBACK=on ANYCL_LOG=warn)
+set_tests_properties(api.features.gles3 PROPERTIES FAIL_REGULAR_EXPRESSION "kernel '[^w][^']*' runs on")
 
-set_tests_properties(api.callbacks.cpu api.events.cpu api.devices.cpu PROPERTIES LABELS threads)
+add_test(NAME api.devices.fallback COMMAND test_api_devices)
+set_tests_properties(api.devices.fallback PROPERTIES TIMEOUT 120
+  ENVIRONMENT "ANYCL_DEVICES=cpu;ANYCL_JIT=off;ANYCL_CACHE=off;ANYCL_FALLBACK=on")
+
+set_tests_properties(api.callbacks.cpu api.events.cpu api.devices.fallback PROPERTIES LABELS threads)
 add_dependencies(thread_tests test_api_callbacks test_api_events test_api_devices)
 
 add_executable(test_runtime_parts test_runtime_parts.c)

@@ -2,6 +2,7 @@
 #include "fixture.h"
 
 #include <CL/cl_ext.h>
+#include <stdlib.h>
 
 enum {
     WIDTH = 10, // pixels of four bytes
@@ -81,6 +82,7 @@ static void blocks_of_images_stop_at_the_edges(void **state)
 {
     const Fixture *fixture = *state;
     if (clGetDeviceInfo(fixture->device, CL_DEVICE_SUB_GROUP_SIZES_INTEL, 0, NULL, NULL)) {
+        assert_string_not_equal(getenv("ANYCL_DEVICES"), "cpu");
         skip();
     }
     uint8_t source[HEIGHT][4 * WIDTH];

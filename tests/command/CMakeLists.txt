@@ -6,4 +6,4 @@ add_test(NAME examples.gles3 COMMAND ${PROJECT_SOURCE_DIR}/examples/run-all ${PR
 set_tests_properties(command command.solve examples.cpu examples.gles3
                      PROPERTIES ENVIRONMENT "ANYCL_CACHE=off;ANYCL_DEVICES=cpu")
 set_tests_properties(examples.cpu examples.gles3 PROPERTIES RESOURCE_LOCK example_pictures)
-set_tests_properties(examples.gles3 PROPERTIES LABELS unsanitized)
+set_tests_properties(examples.gles3 PROPERTIES LABELS unsanitized SKIP_RETURN_CODE 77)

@@ -38,13 +38,13 @@ add_fault_test(memory gles3,cpu ARGUMENTS 37 2000 8)
 add_fault_test(memory gles2 ARGUMENTS 41 2000 8)
 
 add_fault_program(cache WRAP write openat)
-add_fault_test(cache cpu JIT sync)
+add_fault_test(cache cpu JIT only)
 
 add_fault_program(threads)
 add_fault_test(threads cpu)
-add_fault_test(threads cpu JIT sync)
+add_fault_test(threads cpu JIT only)
 add_fault_test(threads gles3)
-set_tests_properties(faults.threads.cpu faults.threads.cpu.sync faults.threads.gles3
+set_tests_properties(faults.threads.cpu faults.threads.cpu.only faults.threads.gles3
                      PROPERTIES LABELS threads)
 add_dependencies(thread_tests test_faults_threads)
 
@@ -75,6 +75,6 @@ add_fault_program(guest SOURCES ../embed/lender.c ${comma}/LC_NUMERIC)
 target_compile_definitions(test_faults_guest PRIVATE LOCALE_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(test_faults_guest PRIVATE PkgConfig::EGL)
 add_fault_test(guest cpu)
-add_fault_test(guest cpu JIT sync)
+add_fault_test(guest cpu JIT only)
 add_fault_test(guest gles3)
 add_fault_test(guest gles2)

@@ -115,6 +115,7 @@ static void half_precision_fails_the_self_test(void **state)
     (void)state;
     spy.sloppiness = (Sloppiness){.has_half_floats = true};
     if (examine_canvas(&canvas, &error)) {
+        assert_null(strstr(canvas.facts.identity.renderer, "llvmpipe"));
         skip(); // this driver computes mediump in full precision
     }
     assert_non_null(strstr(error.reason, "with 11 bits of precision"));

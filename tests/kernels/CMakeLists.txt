@@ -32,7 +32,8 @@ add_kernel_tests(native_tactics run_kernels ANYCL_DEVICES=cpu ANYCL_JIT=only ANY
 add_kernel_tests(gles3 run_kernels ANYCL_DEVICES=gles3 ANYCL_FALLBACK=off)
 add_kernel_tests(gles3_minimum run_kernels ANYCL_DEVICES=gles3 ANYCL_FALLBACK=off
                  ANYCL_GLES_LIMITS=minimum)
-add_kernel_tests(gles2 run_kernels ANYCL_DEVICES=gles2 ANYCL_JIT=off ANYCL_LOG=error)
+add_kernel_tests(gles2 "${CMAKE_CURRENT_SOURCE_DIR}/limit_fallbacks;$<TARGET_FILE:run_kernels>"
+                 ANYCL_DEVICES=gles2 ANYCL_JIT=off)
 set_tests_properties(kernels.gles3 kernels.gles3_minimum kernels.gles2 PROPERTIES SKIP_RETURN_CODE 77)
 # These spend their time in LLVM and Mesa, which no sanitizer sees. `native_tactics`, `gles3` and
 # the random kernels take the same translators through AddressSanitizer.

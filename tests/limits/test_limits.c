@@ -1,5 +1,5 @@
 // Within the limits a program builds and runs, from source and from its binary; past them
-// clBuildProgram names the limit. All of it happens on a thread with a small stack.
+// clBuildProgram names the limit. All of it happens with the least stack that it is promised.
 #include <pthread.h>
 #include <string.h>
 
@@ -10,11 +10,8 @@
 #include "patterns.h"
 #include "runtime/binary.h"
 
-#ifdef __SANITIZE_ADDRESS__
-#define STACK_SIZE (4096 << 10) // its frames are several times larger
-#else
-#define STACK_SIZE (512 << 10)
-#endif
+// Just enough that the compiler stays on this thread.
+#define STACK_SIZE (GUARDED_STACK_SIZE + (128 << 10))
 
 enum {
     LONG_CHAIN = 1000,

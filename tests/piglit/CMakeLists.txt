@@ -2,6 +2,7 @@ find_path(PIGLIT_FOLDER bin/cl-program-tester PATH_SUFFIXES piglit
           PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE} /usr/lib64 /usr/lib)
 if(NOT PIGLIT_FOLDER)
   message(WARNING "piglit is not installed, so its tests are left out")
+  add_skipped_test(piglit.cpu)
   return()
 endif()
 

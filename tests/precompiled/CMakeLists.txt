@@ -35,4 +35,6 @@ if(QEMU_X86_64 AND test_target MATCHES "^x86_64")
            COMMAND ${QEMU_X86_64} -cpu qemu64 $<TARGET_FILE:test_precompiled> native)
   set_tests_properties(precompiled.sse2 PROPERTIES LABELS unsanitized
                        ENVIRONMENT "${precompiling};ANYCL_CACHE=off;ANYCL_DEVICES=cpu;ANYCL_JIT=on")
+elseif(test_target MATCHES "^x86_64")
+  add_skipped_test(precompiled.sse2)
 endif()

@@ -3,7 +3,11 @@ target_link_libraries(random_kernels PRIVATE anycl_support precompiler OpenCL)
 
 # Each engine gets seeds of its own. `random_kernels` without arguments tells how to run more.
 function(add_random_test engine first_seed count)
-  add_test(NAME random.${engine} COMMAND random_kernels --engine ${engine} ${first_seed} ${count})
+  set(command random_kernels)
+  if(engine STREQUAL gles2)
+    set(command ${PROJECT_SOURCE_DIR}/tests/kernels/limit_fallbacks $<TARGET_FILE:random_kernels>)
+  endif()
+  add_test(NAME random.${engine} COMMAND ${command} --engine ${engine} ${first_seed} ${count})
   set_tests_properties(random.${engine} PROPERTIES SKIP_RETURN_CODE 77
                        ENVIRONMENT OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/anycl.icd)
 endfunction()
