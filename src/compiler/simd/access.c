@@ -28,7 +28,7 @@ static void locate_interleaved(Access *access, AddressParts parts, unsigned gran
     VirInstr *first = private_address(tile, variable, access->part, &copies);
     VirInstr *uniform = vir_like(builder, copies, (uint64_t)parts.constant);
     VirInstr *offsets = NULL;
-    if (form_of(tile->lanes, parts.base).kind == FORM_UNIFORM) {
+    if (form_of(tile->lanes, parts.base).kind == SHAPE_UNIFORM) {
         VirInstr *base = first_lane(tile, parts.base, access->part.row);
         uniform = vir_binary(builder, IR_ADD,
                              vir_convert(builder, IR_POINTER_TO_INT, copies->type, base), uniform);
@@ -58,7 +58,7 @@ static void locate(Access *access)
     LaneForm form = form_of(tile->lanes, parts.base);
     if (granule) {
         locate_interleaved(access, parts, granule);
-    } else if (form.kind == FORM_VARYING) {
+    } else if (form.kind == SHAPE_VARYING) {
         access->offsets =
             vir_offset_by(builder, lanes_of(tile, parts.base, access->part), parts.constant);
         access->index = parts.base;
@@ -128,11 +128,11 @@ bool try_regular(const Access *access, Access *regular, VirBlock *otherwise)
     if (access->is_regular || !access->index) {
         return false;
     }
-    if (form_of(access->tile->lanes, access->index).kind == FORM_SCALED) {
+    if (form_of(access->tile->lanes, access->index).kind == SHAPE_SCALED) {
         return try_unit_step(access, regular, otherwise);
     }
     LaneForm likely = form_of(access->tile->likely, access->index);
-    bool is_uniform = likely.kind == FORM_UNIFORM && access->instr->op == IR_LOAD && !access->mask;
+    bool is_uniform = likely.kind == SHAPE_UNIFORM && access->instr->op == IR_LOAD && !access->mask;
     if (!is_uniform && likely.stride != record_size(access)) {
         return false;
     }
@@ -180,7 +180,7 @@ static bool step_through_lanes(const Access *access, VirInstr **pointers)
         }
         return true;
     }
-    if (!access->index || form_of(tile->lanes, access->index).kind == FORM_VARYING) {
+    if (!access->index || form_of(tile->lanes, access->index).kind == SHAPE_VARYING) {
         return false;
     }
     // All lanes have valid addresses, so the step between them has not wrapped.

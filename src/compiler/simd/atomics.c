@@ -158,7 +158,7 @@ void emit_atomic(TileBuilder *tile, const IrInstr *atomic)
             operands[i] = first_lane(tile, atomic->operands[i], 0);
         }
         results[0] = update(tile->builder, atomic, operands[0], operands + 1);
-    } else if (form_of(tile->lanes, atomic->operands[0]).kind == FORM_UNIFORM &&
+    } else if (form_of(tile->lanes, atomic->operands[0]).kind == SHAPE_UNIFORM &&
                can_combine(atomic)) {
         for (unsigned row = 0; row < tile->tile.rows; row++) {
             update_once(tile, atomic, row, results + (size_t)row * tile->tile.columns);

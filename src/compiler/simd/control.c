@@ -35,13 +35,13 @@ static PhiList create_phis(TileBuilder *tile, const IrBlock *block)
     PhiList phis = {0};
     for (const IrInstr *instr = block->first; instr; instr = instr->next) {
         Phi phi = {.instr = instr, .form = form_of(tile->lanes, instr)};
-        unsigned lanes = phi.form.kind == FORM_VARYING ? tile->tile.lanes : 1;
+        unsigned lanes = phi.form.kind == SHAPE_VARYING ? tile->tile.lanes : 1;
         VirInstr *zero = vir_constant(builder, instr->type, lanes, 0);
         phi.variables = ARENA_ARRAY(builder->arena, VirVariable *, held_count(tile, phi.form));
         for (unsigned i = 0; i < held_count(tile, phi.form); i++) {
             phi.variables[i] = vir_variable_with(builder, zero);
         }
-        if (phi.form.kind == FORM_SCALED) {
+        if (phi.form.kind == SHAPE_SCALED) {
             phi.step = vir_variable_with(builder, zero);
         }
         ARRAY_PUSH(builder->arena, &phis, phi);
@@ -57,15 +57,15 @@ static void assign_phis(TileBuilder *tile, const PhiList *phis, uint32_t operand
         const IrInstr *source = phi->instr->operands[operand];
         for (unsigned i = 0; i < held_count(tile, phi->form); i++) {
             Part part = part_at(tile, i);
-            VirInstr *value = phi->form.kind == FORM_VARYING ? lanes_of(tile, source, part)
-                                                             : first_lane(tile, source, i);
+            VirInstr *value = phi->form.kind == SHAPE_VARYING ? lanes_of(tile, source, part)
+                                                              : first_lane(tile, source, i);
             if (mask.parts) {
                 value = blend(builder, mask_part(tile, mask, part), value,
                               vir_get(builder, phi->variables[i]));
             }
             vir_set(builder, phi->variables[i], value);
         }
-        if (phi->form.kind == FORM_SCALED) {
+        if (phi->form.kind == SHAPE_SCALED) {
             vir_set(builder, phi->step, step_of(tile, source));
         }
     }
@@ -79,7 +79,7 @@ static void read_phis(TileBuilder *tile, const PhiList *phis)
         for (unsigned i = 0; i < held_count(tile, phi->form); i++) {
             held->parts[i] = vir_get(tile->builder, phi->variables[i]);
         }
-        if (phi->form.kind == FORM_SCALED) {
+        if (phi->form.kind == SHAPE_SCALED) {
             held->step = vir_get(tile->builder, phi->step);
         }
     }
@@ -332,7 +332,7 @@ static void export_value(TileBuilder *tile, const IrInstr *value)
 {
     VirBuilder *builder = tile->builder;
     VirVariable *variable = tile->frame->variables[value->id];
-    if (form_of(tile->lanes, value).kind != FORM_VARYING) {
+    if (form_of(tile->lanes, value).kind != SHAPE_VARYING) {
         vir_set(builder, variable, first_lane(tile, value, 0));
         return;
     }

@@ -63,7 +63,7 @@ static unsigned rows_of(const Model *model, LaneForm form)
 static unsigned registers_of(const Model *model, const IrInstr *value)
 {
     LaneForm form = form_of(model->lanes, value);
-    if (value->type == IR_VOID || form.kind != FORM_VARYING) {
+    if (value->type == IR_VOID || form.kind != SHAPE_VARYING) {
         return 0;
     }
     bool is_wide = ir_type_size(model->plan->function, value->type) == 8;
@@ -73,7 +73,7 @@ static unsigned registers_of(const Model *model, const IrInstr *value)
 static double latency_of(const Model *model, const IrInstr *instr)
 {
     if (instr->op == IR_LOAD) {
-        return form_of(model->lanes, instr->operands[0]).kind == FORM_VARYING ? 40 : 6;
+        return form_of(model->lanes, instr->operands[0]).kind == SHAPE_VARYING ? 40 : 6;
     }
     if (ir_has(instr, IR_COSTLY)) {
         return 13;
@@ -87,7 +87,7 @@ static double pure_cost(const Model *model, const IrInstr *instr, LaneForm form)
     bool is_division =
         ir_has(instr, IR_COSTLY) && !ir_is_constant(instr->operands[instr->operand_count - 1]);
     double lanes = model->tile.lanes;
-    if (form.kind != FORM_VARYING) {
+    if (form.kind != SHAPE_VARYING) {
         double cost = ir_type_is_float(instr->type) ? VECTOR_COST : SCALAR_COST;
         cost = instr->op == IR_LIBM ? LIBM_COST : is_division ? 6 : cost;
         return (form.is_speculative ? 2 * cost + SPECULATION_COST : cost) * rows_of(model, form);
@@ -113,7 +113,7 @@ static bool is_probably_unit_step(const Model *model, const IrInstr *access, con
 {
     const IrInstr *index = split_lane_address(model->vector, access).index;
     return stretch->strides_over_launch && index &&
-           form_of(model->vector, index).kind == FORM_SCALED;
+           form_of(model->vector, index).kind == SHAPE_SCALED;
 }
 
 // Of one vector, whose lanes are `stride` bytes apart if the form says so.
@@ -129,7 +129,7 @@ static double vector_access_cost(const Model *model, const IrInstr *access, Lane
     double plain = access->op == IR_LOAD ? LOAD_COST : STORE_COST;
     double elements = (double)magnitude(address.stride) / size;
     if (interleaving_of(model->plan, access)) {
-        elements = address.kind == FORM_UNIFORM;
+        elements = address.kind == SHAPE_UNIFORM;
     }
     if (elements == 1 || is_probably_unit_step(model, access, stretch)) {
         return is_masked ? 2 * plain : plain;
@@ -142,7 +142,7 @@ static double vector_access_cost(const Model *model, const IrInstr *access, Lane
     }
     AddressParts parts = split_lane_address(model->lanes, access);
     bool is_stepped =
-        form_of(model->lanes, parts.index ? parts.index : parts.base).kind != FORM_VARYING;
+        form_of(model->lanes, parts.index ? parts.index : parts.base).kind != SHAPE_VARYING;
     double each = is_masked ? 2 * LANE_COST : is_stepped ? 0.7 * LANE_COST : LANE_COST;
     return lanes * each / fields + (bundle ? 1 : 0);
 }
@@ -155,7 +155,7 @@ static double atomic_cost(const Model *model, const IrInstr *atomic, LaneForm ad
     }
     if (atomic->atomic == IR_ATOMIC_COMPARE_EXCHANGE) {
         each *= model->tile.lanes; // lanes make each other try again
-    } else if (address.kind == FORM_UNIFORM && atomic->atomic != IR_ATOMIC_EXCHANGE) {
+    } else if (address.kind == SHAPE_UNIFORM && atomic->atomic != IR_ATOMIC_EXCHANGE) {
         return (each + 4 * model->tile.columns) * model->tile.rows;
     }
     return (each + LANE_COST / 2) * tile_width(model->tile) * model->tile.rows;
@@ -182,7 +182,7 @@ static bool is_part_of_wide_vector(const Model *model, const IrInstr *access)
     LaneForm across = form_of(model->vector, access->operands[0]);
     const Bundle *bundle = model->plan->values[access->id].bundle;
     unsigned least = model->plan->target->vector_bytes;
-    return across.kind == FORM_UNIFORM ||
+    return across.kind == SHAPE_UNIFORM ||
            (bundle && bundle->count == BUNDLE_LIMIT && magnitude(across.stride) >= least &&
             bundle->members[0]->alignment >= BUNDLE_LIMIT * 4);
 }
@@ -196,7 +196,7 @@ static double access_cost(Model *model, const IrInstr *access, const Stretch *st
     double miss = 0;
     if (access->space == IR_GLOBAL) {
         // Each row is one more stream for the processor to fetch ahead.
-        bool is_stream = model->tile.rows > 1 && address.by_row && address.kind == FORM_STRIDED;
+        bool is_stream = model->tile.rows > 1 && address.by_row && address.kind == SHAPE_STRIDED;
         miss = stretch->depth > 0 ? miss_cost(model, access, stretch) : is_stream * STREAM_COST;
         model->estimate.prefers_columns |= is_adjacent_across_rows(model->lanes, access) ||
                                            (miss > 0 && model->tile.rows > 1 && !address.by_row);
@@ -206,7 +206,7 @@ static double access_cost(Model *model, const IrInstr *access, const Stretch *st
     unsigned rows =
         access->op == IR_LOAD ? rows_of(model, form_of(model->lanes, access)) : model->tile.rows;
     bool is_scalar = model->tile.lanes == 1 ||
-                     (address.kind == FORM_UNIFORM && !interleaving_of(model->plan, access));
+                     (address.kind == SHAPE_UNIFORM && !interleaving_of(model->plan, access));
     if (is_scalar) {
         return ((access->op == IR_LOAD ? LOAD_COST : STORE_COST * 0.7) + miss) * rows;
     }
@@ -305,9 +305,9 @@ static bool strides_over_launch(const Model *model, const IrInstr *loop)
     for (const IrInstr *phi = loop->blocks[IR_PHIS].first; phi; phi = phi->next) {
         Induction induction = induction_of(phi);
         has_strided_counter |= induction.is_additive && !ir_is_constant(induction.step) &&
-                               form_of(model->vector, phi).kind == FORM_STRIDED;
+                               form_of(model->vector, phi).kind == SHAPE_STRIDED;
     }
-    return has_strided_counter && form_of(model->vector, loop).kind != FORM_UNIFORM;
+    return has_strided_counter && form_of(model->vector, loop).kind != SHAPE_UNIFORM;
 }
 
 static void model_loop(Model *model, Stretch *outer, const IrInstr *loop)
@@ -337,7 +337,7 @@ static void model_loop(Model *model, Stretch *outer, const IrInstr *loop)
     }
     // The longest lane sets the pace.
     double iterations = ITERATIONS;
-    if (form.kind != FORM_UNIFORM || form.by_row) {
+    if (form.kind != SHAPE_UNIFORM || form.by_row) {
         iterations *= 1 + 0.1 * floor_log2((uint64_t)tile_width(model->tile) * model->tile.rows);
     }
     outer->nested += iterations * cycles_of(&iteration, recurrence);

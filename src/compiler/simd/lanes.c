@@ -1,5 +1,5 @@
-// Walks the region in order, and each loop until its phis keep their forms. Values from
-// outside the region get their forms when first asked for.
+// Walks the region in order, and each loop until its phis keep their forms. Values from outside the
+// region get their forms when first asked for. The rules for strides are those of stride.h.
 #include "compiler/simd/lanes.h"
 
 #include "compiler/simd/sub_groups.h"
@@ -33,32 +33,27 @@ Lanes *lanes_create(const Plan *plan)
 
 static LaneForm varying(bool by_row)
 {
-    return (LaneForm){.kind = FORM_VARYING, .by_row = by_row};
+    return (LaneForm){.kind = SHAPE_VARYING, .by_row = by_row};
+}
+
+static LaneForm with_rows(Shape shape, bool by_row)
+{
+    return (LaneForm){.kind = shape.kind, .by_row = by_row, .stride = shape.stride};
+}
+
+static Shape along_row(LaneForm form)
+{
+    return (Shape){form.kind, form.stride};
 }
 
 static LaneForm strided(const Lanes *lanes, IrType type, uint64_t stride, bool by_row)
 {
-    IrType integer = type == IR_POINTER ? lanes->plan->function->pointer_int : type;
-    int64_t step = ir_sign_extend(integer, stride & ir_type_mask(integer));
-    return (LaneForm){.kind = step ? FORM_STRIDED : FORM_UNIFORM, .by_row = by_row, .stride = step};
-}
-
-static LaneForm scaled(IrType type, bool by_row)
-{
-    return (LaneForm){.kind = ir_type_is_integer(type) ? FORM_SCALED : FORM_VARYING,
-                      .by_row = by_row};
+    return with_rows(strided_shape(lanes->plan->function, type, stride), by_row);
 }
 
 static LaneForm join(IrType type, LaneForm a, LaneForm b)
 {
-    bool by_row = a.by_row || b.by_row;
-    if (a.kind == FORM_VARYING || b.kind == FORM_VARYING) {
-        return varying(by_row);
-    }
-    if (a.kind != b.kind || a.stride != b.stride) {
-        return scaled(type, by_row);
-    }
-    return (LaneForm){.kind = a.kind, .by_row = by_row, .stride = a.stride};
+    return with_rows(join_shapes(type, along_row(a), along_row(b)), a.by_row || b.by_row);
 }
 
 static void set_form(const Lanes *lanes, const IrInstr *value, LaneForm form)
@@ -74,76 +69,27 @@ static bool has_form(const Lanes *lanes, const IrInstr *value)
 
 // Pure ops
 
-static LaneForm product_form(Lanes *lanes, const IrInstr *instr, bool by_row)
+static Shape operand_shape(void *lanes, const IrInstr *operand)
 {
-    bool is_swapped =
-        instr->op == IR_MUL && form_of(lanes, instr->operands[0]).kind == FORM_UNIFORM;
-    LaneForm value = form_of(lanes, instr->operands[is_swapped]);
-    const IrInstr *factor = instr->operands[!is_swapped];
-    if (!is_same_for_all(form_of(lanes, factor))) {
-        return varying(by_row);
-    }
-    if (value.kind == FORM_SCALED || !ir_is_constant(factor)) {
-        return scaled(instr->type, by_row);
-    }
-    uint64_t shift = factor->bits & (ir_type_bits(instr->type) - 1);
-    uint64_t multiplier = instr->op == IR_MUL ? factor->bits : (uint64_t)1 << shift;
-    return strided(lanes, instr->type, (uint64_t)value.stride * multiplier, by_row);
+    return along_row(form_of(lanes, operand));
 }
 
-static bool keeps_stride(const Lanes *lanes, const IrInstr *instr, LaneForm first)
+// Whether the factor or the choice that gives a scaled value its stride differs between rows.
+static bool is_stride_by_row(Lanes *lanes, const IrInstr *instr)
 {
-    const IrInstr *last = instr->operands[instr->operand_count - 1];
-    switch (instr->op) {
-    case IR_TRUNC:
-    case IR_POINTER_TO_INT:
-    case IR_INT_TO_POINTER:
-        return true;
-    case IR_OR:
-    case IR_XOR:
-        return ir_is_constant(last) &&
-               last->bits >> MIN(range_of(lanes->plan->ranges, instr->operands[0]).low_zeros, 63) ==
-                   0;
-    case IR_ZEXT:
-    case IR_SEXT: // what is never negative cannot wrap within a tile
-        return last->type == IR_I32 && magnitude(first.stride) <= LARGEST_NARROW_STRIDE &&
-               range_of(lanes->plan->ranges, last).low >= 0;
-    default:
+    if (instr->op != IR_MUL && instr->op != IR_SHL && instr->op != IR_SELECT) {
         return false;
     }
+    LaneForm first = form_of(lanes, instr->operands[0]);
+    return first.kind == SHAPE_UNIFORM ? first.by_row : form_of(lanes, instr->operands[1]).by_row;
 }
 
-// For an op with a strided or scaled operand, and no varying one.
-static LaneForm linear_form(Lanes *lanes, const IrInstr *instr, FormKind loosest, bool by_row)
+// Whether this offset is too narrow for its stride; see LARGEST_NARROW_STRIDE.
+static bool may_wrap_in_tile(Lanes *lanes, const IrInstr *instr)
 {
-    const IrInstr *last = instr->operands[instr->operand_count - 1];
-    LaneForm a = form_of(lanes, instr->operands[0]);
-    LaneForm b = form_of(lanes, last);
-    IrOp op = instr->op;
-    if (op == IR_MUL || op == IR_SHL) {
-        return product_form(lanes, instr, by_row);
-    }
-    if (loosest == FORM_SCALED) {
-        bool is_linear = op == IR_ADD || op == IR_SUB || op == IR_TRUNC;
-        return is_linear ? scaled(instr->type, by_row) : varying(by_row);
-    }
-    bool may_wrap = op == IR_OFFSET && last->type != lanes->plan->function->pointer_int &&
-                    magnitude(b.stride) > LARGEST_NARROW_STRIDE;
-    if (op == IR_ADD || (op == IR_OFFSET && !may_wrap)) {
-        return strided(lanes, instr->type, (uint64_t)a.stride + (uint64_t)b.stride, by_row);
-    }
-    if (op == IR_SUB) {
-        return strided(lanes, instr->type, (uint64_t)a.stride - (uint64_t)b.stride, by_row);
-    }
-    if (op == IR_XOR && ir_is_constant(last) && last->bits == ir_type_mask(instr->type)) {
-        return strided(lanes, instr->type, 0 - (uint64_t)a.stride, by_row);
-    }
-    uint64_t stride = 0;
-    if (a.stride == 1 && splits_at_tile(lanes, instr, &stride)) {
-        return strided(lanes, instr->type, stride, by_row);
-    }
-    return keeps_stride(lanes, instr, a) ? strided(lanes, instr->type, (uint64_t)a.stride, by_row)
-                                         : varying(by_row);
+    return instr->op == IR_OFFSET &&
+           instr->operands[1]->type != lanes->plan->function->pointer_int &&
+           magnitude(form_of(lanes, instr->operands[1]).stride) > LARGEST_NARROW_STRIDE;
 }
 
 static LaneForm source_form(const Lanes *lanes, const IrInstr *instr)
@@ -154,7 +100,7 @@ static LaneForm source_form(const Lanes *lanes, const IrInstr *instr)
                        has_rows && instr->dimension == 1 - lanes->tile.axis);
     }
     if (instr->op == IR_ADDRESS && instr->variable->space == IR_PRIVATE) {
-        const PrivatePlan *place = &lanes->plan->privates[instr->variable->id];
+        const PrivatePlace *place = &lanes->plan->privates.places[instr->variable->id];
         return place->granule ? (LaneForm){0} : strided(lanes, IR_POINTER, place->size, has_rows);
     }
     return (LaneForm){0};
@@ -165,23 +111,29 @@ static LaneForm certain_form(Lanes *lanes, const IrInstr *instr)
     if (instr->operand_count == 0) {
         return source_form(lanes, instr);
     }
-    LaneForm loosest = {0};
+    const Plan *plan = lanes->plan;
+    StrideRules rules = {plan->function, plan->ranges, tile_width(lanes->tile), operand_shape,
+                         lanes};
+    Shape shape = shape_of_op(&rules, instr);
+    bool by_row = false;
     for (uint32_t i = 0; i < instr->operand_count; i++) {
-        LaneForm operand = form_of(lanes, instr->operands[i]);
-        loosest.kind = MAX(loosest.kind, operand.kind);
-        loosest.by_row |= operand.by_row;
+        by_row |= form_of(lanes, instr->operands[i]).by_row;
     }
-    if (loosest.kind == FORM_UNIFORM || loosest.kind == FORM_VARYING) {
-        return loosest;
+    // What follows is true of tiles only.
+    LaneForm first = form_of(lanes, instr->operands[0]);
+    bool is_cast = instr->op == IR_POINTER_TO_INT || instr->op == IR_INT_TO_POINTER;
+    if (is_cast && first.kind == SHAPE_STRIDED) { // no strided pointer wraps within a tile
+        return strided(lanes, instr->type, (uint64_t)first.stride, by_row);
     }
-    if (instr->op != IR_SELECT) {
-        return linear_form(lanes, instr, loosest.kind, loosest.by_row);
+    uint64_t stride = 0;
+    if (first.stride == 1 && splits_at_tile(lanes, instr, &stride)) {
+        return strided(lanes, instr->type, stride, by_row);
     }
-    LaneForm form =
-        join(instr->type, form_of(lanes, instr->operands[1]), form_of(lanes, instr->operands[2]));
-    form.by_row = loosest.by_row;
-    bool is_stride_by_row = form.kind == FORM_SCALED && form_of(lanes, instr->operands[0]).by_row;
-    return is_stride_by_row ? varying(true) : form;
+    if (may_wrap_in_tile(lanes, instr) ||
+        (shape.kind == SHAPE_SCALED && is_stride_by_row(lanes, instr))) {
+        return varying(by_row);
+    }
+    return with_rows(shape, by_row);
 }
 
 static LaneForm pure_form(Lanes *lanes, const IrInstr *instr, Position position)
@@ -191,7 +143,7 @@ static LaneForm pure_form(Lanes *lanes, const IrInstr *instr, Position position)
                    lanes->facts[instr->id].wanted_generation == lanes->generation;
     bool may_speculate = lanes->speculation == SPECULATE_EVERYTHING ||
                          (lanes->speculation == SPECULATE_SAFELY && is_safe);
-    bool could_improve = form.kind == FORM_VARYING || (instr->type == IR_BOOL && form.by_row);
+    bool could_improve = form.kind == SHAPE_VARYING || (instr->type == IR_BOOL && form.by_row);
     if (may_speculate && could_improve) {
         LaneForm speculated = speculate_form(lanes, instr, position.is_in_loop);
         if (speculated.is_speculative) {
@@ -254,8 +206,8 @@ AddressParts split_lane_address(Lanes *lanes, const IrInstr *access)
         if (ir_is_constant(offset)) {
             uint64_t bytes = (uint64_t)ir_sign_extend(offset->type, offset->bits);
             parts.constant = (int64_t)((uint64_t)parts.constant + bytes);
-        } else if (form_of(lanes, parts.base).kind == FORM_VARYING &&
-                   form_of(lanes, parts.base->operands[0]).kind == FORM_UNIFORM) {
+        } else if (form_of(lanes, parts.base).kind == SHAPE_VARYING &&
+                   form_of(lanes, parts.base->operands[0]).kind == SHAPE_UNIFORM) {
             parts.index = offset;
         } else {
             break;
@@ -274,7 +226,7 @@ const Bundle *useful_bundle(Lanes *lanes, const IrInstr *access)
     LaneForm form = form_of(lanes, bundle->leader->operands[0]);
     uint64_t size =
         (uint64_t)bundle->count * ir_type_size(lanes->plan->function, ir_access_type(access));
-    return form.kind == FORM_VARYING || magnitude(form.stride) >= size ? bundle : NULL;
+    return form.kind == SHAPE_VARYING || magnitude(form.stride) >= size ? bundle : NULL;
 }
 
 bool is_adjacent_across_rows(Lanes *lanes, const IrInstr *access)
@@ -283,7 +235,8 @@ bool is_adjacent_across_rows(Lanes *lanes, const IrInstr *access)
     LaneForm form = form_of(lanes, address);
     int64_t size = ir_type_size(lanes->plan->function, ir_access_type(access));
     return lanes->plan->shapes[1 - lanes->tile.axis][address->id].stride == size &&
-           (form.kind == FORM_VARYING || magnitude(form.stride) >= (uint64_t)(BUNDLE_LIMIT * size));
+           (form.kind == SHAPE_VARYING ||
+            magnitude(form.stride) >= (uint64_t)(BUNDLE_LIMIT * size));
 }
 
 bool crosses_rows(Lanes *lanes, const IrInstr *access)
@@ -300,7 +253,7 @@ static LaneForm load_form(Lanes *lanes, const IrInstr *load, Position position)
     if (interleaving_of(lanes->plan, load)) {
         return varying(lanes->tile.rows > 1);
     }
-    if (address.kind == FORM_UNIFORM) {
+    if (address.kind == SHAPE_UNIFORM) {
         return (LaneForm){.by_row = address.by_row};
     }
     return varying(address.by_row || position.is_masked_by_row);
@@ -419,7 +372,7 @@ static void visit(Lanes *lanes, const IrInstr *instr, Position *position)
         }
         bool is_one_value =
             instr->op == IR_BALLOT ||
-            (instr->op == IR_SHUFFLE && form_of(lanes, instr->operands[1]).kind == FORM_UNIFORM);
+            (instr->op == IR_SHUFFLE && form_of(lanes, instr->operands[1]).kind == SHAPE_UNIFORM);
         set_form(lanes, instr, is_one_value ? (LaneForm){0} : varying(lanes->tile.rows > 1));
         position->has_effect |= has_effect(lanes, instr);
     }
@@ -441,7 +394,7 @@ static void want_for(Lanes *lanes, Lanes *likely, IrInstrList *pending, const Ir
         want(lanes, pending, instr->operands[0]);
     } else if (ir_is_access(instr)) {
         AddressParts parts = split_lane_address(likely, instr);
-        if (form_of(likely, parts.index ? parts.index : parts.base).kind != FORM_VARYING) {
+        if (form_of(likely, parts.index ? parts.index : parts.base).kind != SHAPE_VARYING) {
             want(lanes, pending, instr->operands[0]);
         }
     }

@@ -2,7 +2,7 @@
 //
 // Beyond what is certain, the analysis may speculate: that `x < n` comes out alike in all lanes, or
 // that min(x, n) still counts up by one. Code tests each speculation from the tile's first and last
-// lane before it has changed anything, and leaves the tile to code without speculations if the test
+// lane before it has changed anything, and leaves the tile to code without speculation if the test
 // fails.
 #pragma once
 
@@ -16,16 +16,9 @@ typedef struct Tile {
     unsigned rows;
 } Tile;
 
-// Along a row.
-typedef enum FormKind {
-    FORM_UNIFORM,
-    FORM_STRIDED,
-    FORM_SCALED, // an integer with a stride that is known only at run time, the same in each row
-    FORM_VARYING,
-} FormKind;
-
+// A Shape along a row, and what else a tile needs to know. A scaled one has one stride in all rows.
 typedef struct LaneForm {
-    FormKind kind;
+    ShapeKind kind;
     bool by_row; // rows may differ
     bool is_speculative;
     int64_t stride;
@@ -84,7 +77,7 @@ LaneForm speculate_form(Lanes *lanes, const IrInstr *instr, bool is_in_loop);
 
 static inline bool is_same_for_all(LaneForm form)
 {
-    return form.kind == FORM_UNIFORM && !form.by_row;
+    return form.kind == SHAPE_UNIFORM && !form.by_row;
 }
 
 static inline unsigned tile_width(Tile tile)

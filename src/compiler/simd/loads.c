@@ -237,7 +237,7 @@ static void emit_crossing_load(TileBuilder *tile, const IrInstr *load)
 void emit_load(TileBuilder *tile, const IrInstr *load)
 {
     LaneForm form = form_of(tile->lanes, load);
-    if (form.kind == FORM_UNIFORM) {
+    if (form.kind == SHAPE_UNIFORM) {
         emit_uniform_load(tile, load, form);
         return;
     }

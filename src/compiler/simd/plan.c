@@ -4,11 +4,13 @@
 
 #include <assert.h>
 
+#include "compiler/analysis/observations.h"
 #include "compiler/analysis/origin.h"
 #include "compiler/ir/builder.h"
 
 enum {
     RECOMPUTED_WEIGHT_LIMIT = 40,
+    LARGEST_INTERLEAVED_SIZE = 1 << 17, // so that offsets into all copies fit 32 bits
 };
 
 typedef struct Planner {
@@ -34,6 +36,12 @@ bool is_shared_in(const Plan *plan, const Region *region, const IrInstr *value)
 {
     const ValuePlan *facts = &plan->values[value->id];
     return facts->residence == RESIDENCE_SHARED || (facts->is_uniform && facts->region != region);
+}
+
+unsigned interleaving_of(const Plan *plan, const IrInstr *access)
+{
+    const PrivatePlace *place = interleaved_place(&plan->privates, access);
+    return place ? place->granule : 0;
 }
 
 static void add_move(const Planner *planner, Region *region, Move move)
@@ -390,16 +398,27 @@ static void find_limit(const Plan *plan, Region *region)
     }
 }
 
-static bool sees_groups_of_a_row(const IrFunction *function)
+static unsigned most_bundle_members(const void *context, const IrInstr *access)
 {
-    for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
-        bool is_id =
-            (instr->op == IR_LOCAL_ID || instr->op == IR_GROUP_ID) && instr->dimension == 0;
-        if (is_id || instr->op == IR_BARRIER || (ir_is_access(instr) && instr->space == IR_LOCAL)) {
-            return true;
-        }
+    const Plan *plan = context;
+    if (ir_access_type(access) == IR_POINTER || interleaving_of(plan, access) ||
+        plan->values[access->id].residence != RESIDENCE_OWNED) {
+        return 1;
     }
-    return false;
+    // What lies beyond the stride belongs to the next item's record.
+    int64_t size = ir_type_size(plan->function, ir_access_type(access));
+    int64_t stride = plan->shapes[0][access->operands[0]->id].stride;
+    return stride >= size ? (unsigned)MIN(stride / size, BUNDLE_LIMIT) : BUNDLE_LIMIT;
+}
+
+// With a bundle, each lane moves a whole record, such as a float4, at once.
+static void plan_bundles(const Plan *plan)
+{
+    BundleRules rules = {plan->origins, plan->launch->distinct_buffers, most_bundle_members, plan};
+    Bundle **bundles = analyze_bundles(plan->arena, plan->function, &rules);
+    for (uint32_t id = 0; id < plan->function->id_count; id++) {
+        plan->values[id].bundle = bundles[id];
+    }
 }
 
 Plan *plan_kernel(Arena *arena, IrFunction *function, const LaunchFacts *launch,
@@ -407,6 +426,7 @@ Plan *plan_kernel(Arena *arena, IrFunction *function, const LaunchFacts *launch,
 {
     add_live_flags(function);
     ir_renumber(function);
+    Observations seen = observe_kernel(arena, function);
     Plan *plan = ARENA_NEW(arena, Plan);
     *plan = (Plan){
         .arena = arena,
@@ -418,13 +438,15 @@ Plan *plan_kernel(Arena *arena, IrFunction *function, const LaunchFacts *launch,
         .shapes = {analyze_shapes(arena, function, SHAPE_X),
                    analyze_shapes(arena, function, SHAPE_Y)},
         .values = ARENA_ARRAY(arena, ValuePlan, function->id_count),
-        .keeps_privates = ir_contains(&function->body, IR_BARRIER),
-        .joins_groups = !function->sub_group_size && !sees_groups_of_a_row(function),
+        .keeps_privates = seen.has_barrier,
+        .joins_groups = !function->sub_group_size && !cooperates_in_groups(seen) &&
+                        !(seen.id_dimensions & SHAPE_X),
         .is_one_row = function->sub_group_size && launch->local_size[0] == 0,
     };
     Planner planner = {.plan = plan, .group_shapes = analyze_shapes(arena, function, SHAPE_GROUP)};
     plan_block(&planner, &plan->steps, &function->body, NULL, NULL);
-    plan_privates(plan);
+    plan->privates = lay_out_privates(arena, function, plan->origins, LARGEST_INTERLEAVED_SIZE);
+    plan->bytes_per_item = plan->privates.size;
     place_spill_slots(plan);
     plan_bundles(plan);
     find_outputs(plan);

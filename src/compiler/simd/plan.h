@@ -2,14 +2,14 @@
 // items. Control flow that holds a barrier runs once for the group, around those loops.
 #pragma once
 
-#include "compiler/analysis/range.h"
+#include "compiler/analysis/private_layout.h"
+#include "compiler/analysis/runs.h"
 #include "compiler/analysis/shape.h"
 #include "compiler/simd/vectorize.h"
 
 enum {
     AXIS_COUNT = 2, // lanes lie along x or y, and rows along the other
     LANE_LIMIT = 16,
-    BUNDLE_LIMIT = 4,
     CACHE_LINE_SIZE = 64,
 };
 
@@ -25,13 +25,6 @@ typedef enum Residence {
 typedef struct SpillSlot {
     uint64_t offset; // in bytes for each item
 } SpillSlot;
-
-// Loads or stores of one type and adjacent bytes, which can all happen where the leader is.
-typedef struct Bundle {
-    unsigned count;
-    IrInstr *members[BUNDLE_LIMIT]; // from the lowest address up
-    const IrInstr *leader;
-} Bundle;
 
 typedef struct ValuePlan {
     Residence residence;
@@ -96,12 +89,6 @@ struct GroupStep {
     StepList arms[2]; // as the control's blocks; for an `exit`, the first is run on the way out
 };
 
-typedef struct PrivatePlan {
-    unsigned granule; // if not 0, items' copies are interleaved in pieces of so many bytes
-    uint64_t size;    // of one copy
-    uint64_t offset;  // in bytes for each item
-} PrivatePlan;
-
 typedef struct Plan {
     Arena *arena;
     IrFunction *function;
@@ -113,21 +100,16 @@ typedef struct Plan {
 
     StepList steps;
     ARRAY(Region *) regions;
-    ValuePlan *values;       // by id
-    PrivatePlan *privates;   // by variable id
+    ValuePlan *values; // by id
+    PrivateLayout privates;
     uint64_t bytes_per_item; // spill slots and private variables
-    uint64_t private_bytes_per_item;
-    bool keeps_privates; // for all items at once; otherwise only for those that run together
-    bool joins_groups;   // nothing tells a row of groups from one wide group
-    bool is_one_row;     // the group's items all lie along x; see align_sub_groups
+    bool keeps_privates;     // for all items at once; otherwise only for those that run together
+    bool joins_groups;       // nothing tells a row of groups from one wide group
+    bool is_one_row;         // the group's items all lie along x; see align_sub_groups
 } Plan;
 
 Plan *plan_kernel(Arena *arena, IrFunction *function, const LaunchFacts *launch,
                   const VectorTarget *target);
-
-// Parts of planning.
-void plan_privates(Plan *plan);
-void plan_bundles(Plan *plan);
 
 // Whether the region sees this as one value for the whole group, computed before it began.
 bool is_shared_in(const Plan *plan, const Region *region, const IrInstr *value);

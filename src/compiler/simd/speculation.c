@@ -27,7 +27,7 @@ static unsigned moving_operand(Lanes *lanes, const IrInstr *instr)
     }
     LaneForm a = form_of(lanes, instr->operands[0]);
     LaneForm b = form_of(lanes, instr->operands[1]);
-    return a.kind == FORM_UNIFORM && (b.kind != FORM_UNIFORM || !a.by_row);
+    return a.kind == SHAPE_UNIFORM && (b.kind != SHAPE_UNIFORM || !a.by_row);
 }
 
 static uint64_t span_of(const Lanes *lanes, LaneForm form)
@@ -125,21 +125,21 @@ static bool is_test_likely_flat(Lanes *lanes, const IrInstr *value, const IrInst
 
 LaneForm speculate_form(Lanes *lanes, const IrInstr *instr, bool is_in_loop)
 {
-    LaneForm unknown = {.kind = FORM_VARYING};
+    LaneForm unknown = {.kind = SHAPE_VARYING};
     if (instr->operand_count > 2 || !ir_type_is_integer(instr->operands[0]->type)) {
         return unknown;
     }
     unsigned moving = moving_operand(lanes, instr);
     const IrInstr *value = instr->operands[moving];
     LaneForm form = form_of(lanes, value);
-    if (form.kind > FORM_STRIDED || magnitude(form.stride) > LARGEST_STRIDE ||
+    if (form.kind > SHAPE_STRIDED || magnitude(form.stride) > LARGEST_STRIDE ||
         span_of(lanes, form) > ir_type_mask(value->type) / 4) {
         return unknown;
     }
     if (instr->operand_count == 2) {
         const IrInstr *other = instr->operands[1 - moving];
         // A bound that moves with a loop is likely to cross every tile.
-        if (form_of(lanes, other).kind != FORM_UNIFORM ||
+        if (form_of(lanes, other).kind != SHAPE_UNIFORM ||
             (is_in_loop && !is_shared_in(lanes->plan, lanes->region, other))) {
             return unknown;
         }
@@ -153,7 +153,7 @@ LaneForm speculate_form(Lanes *lanes, const IrInstr *instr, bool is_in_loop)
     case OUTCOME_FLAT:
         return (LaneForm){.by_row = form.by_row, .is_speculative = true};
     case OUTCOME_STRIDED:
-        return (LaneForm){FORM_STRIDED, form.by_row, true, form.stride};
+        return (LaneForm){SHAPE_STRIDED, form.by_row, true, form.stride};
     default:
         return unknown;
     }
@@ -204,7 +204,7 @@ VirInstr *test_speculation(VirBuilder *builder, Lanes *lanes, const IrInstr *ins
     if (instr->operand_count == 1) {
         return is_ordered;
     }
-    bool is_flat = form_of(lanes, instr).kind == FORM_UNIFORM;
+    bool is_flat = form_of(lanes, instr).kind == SHAPE_UNIFORM;
     VirInstr *holds;
     if (ir_ops[instr->op].rule == IR_RULE_BITWISE) {
         VirInstr *ends = vir_binary(builder, IR_XOR, first, last);

@@ -210,8 +210,8 @@ static void pack(const Access *access, VirInstr **fields)
 
 static bool is_scalar_store(TileBuilder *tile, const IrInstr *store)
 {
-    return form_of(tile->lanes, store->operands[0]).kind == FORM_UNIFORM &&
-           form_of(tile->lanes, store->operands[1]).kind == FORM_UNIFORM &&
+    return form_of(tile->lanes, store->operands[0]).kind == SHAPE_UNIFORM &&
+           form_of(tile->lanes, store->operands[1]).kind == SHAPE_UNIFORM &&
            (tile->tile.lanes == 1 || !interleaving_of(tile->plan, store));
 }
 

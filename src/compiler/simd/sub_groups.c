@@ -190,7 +190,7 @@ void emit_shuffle(TileBuilder *tile, const IrInstr *shuffle)
     VirInstr *values = live_values(tile, shuffle->operands[0]);
     Held *held = hold(tile, shuffle);
     unsigned picks[VIR_LANE_LIMIT] = {0};
-    if (form_of(tile->lanes, shuffle).kind == FORM_UNIFORM) {
+    if (form_of(tile->lanes, shuffle).kind == SHAPE_UNIFORM) {
         VirInstr *lane =
             vir_binary_int(builder, IR_AND, first_lane(tile, item, 0), values->lanes - 1);
         held->parts[0] = vir_extract_at(builder, values, lane);

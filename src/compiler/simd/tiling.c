@@ -65,7 +65,7 @@ static bool fits(const Plan *plan, Tile tile)
     unsigned widest = length == 0 && !plan->joins_groups ? WIDEST_TILE_IN_ANY_GROUP : WIDEST_TILE;
     return width <= widest && (length % width == 0 || length >= 3 * width) &&
            (tile.rows == 1 || has_height) &&
-           plan->private_bytes_per_item * width * tile.rows <= PRIVATE_SIZE_LIMIT;
+           plan->privates.size * width * tile.rows <= PRIVATE_SIZE_LIMIT;
 }
 
 // The lanes that run for each one that has work.

@@ -8,7 +8,7 @@
 
 unsigned held_count(const TileBuilder *tile, LaneForm form)
 {
-    if (form.kind == FORM_VARYING) {
+    if (form.kind == SHAPE_VARYING) {
         return part_count(tile, form.by_row);
     }
     return form.by_row ? tile->tile.rows : 1;
@@ -56,7 +56,7 @@ VirInstr *spill_address(const TileBuilder *tile, const IrInstr *value, Part part
 VirInstr *private_address(const TileBuilder *tile, const IrVariable *variable, Part part,
                           VirInstr **copies)
 {
-    const PrivatePlan *place = &tile->plan->privates[variable->id];
+    const PrivatePlace *place = &tile->plan->privates.places[variable->id];
     unsigned width = tile_width(tile->tile);
     VirInstr *item = frame_count(tile->frame, part.row * width + part.column * tile->tile.lanes);
     *copies = frame_count(tile->frame, (uint64_t)width * tile->tile.rows);
@@ -75,7 +75,7 @@ static void reload(TileBuilder *tile, const IrInstr *value)
     IrType type = stored_type(value->type);
     Held *held = hold(tile, value);
     for (unsigned i = 0; i < held_count(tile, form); i++) {
-        bool is_varying = form.kind == FORM_VARYING;
+        bool is_varying = form.kind == SHAPE_VARYING;
         VirInstr *address =
             spill_address(tile, value, is_varying ? part_at(tile, i) : (Part){i, 0});
         VirInstr *part = vir_load(builder, type, is_varying ? tile->tile.lanes : 1, address,
@@ -110,7 +110,7 @@ VirInstr *first_lane(TileBuilder *tile, const IrInstr *value, unsigned row)
     }
     fetch(tile, value);
     LaneForm form = form_of(tile->lanes, value);
-    assert(form.kind != FORM_VARYING);
+    assert(form.kind != SHAPE_VARYING);
     return tile->held[value->id].parts[form.by_row ? row : 0];
 }
 
@@ -118,7 +118,7 @@ VirInstr *step_of(TileBuilder *tile, const IrInstr *value)
 {
     fetch(tile, value);
     LaneForm form = form_of(tile->lanes, value);
-    return form.kind == FORM_SCALED
+    return form.kind == SHAPE_SCALED
                ? tile->held[value->id].step
                : vir_constant(tile->builder, value->type, 1, (uint64_t)form.stride);
 }
@@ -132,18 +132,18 @@ VirInstr *lanes_of(TileBuilder *tile, const IrInstr *value, Part part)
     }
     fetch(tile, value);
     LaneForm form = form_of(tile->lanes, value);
-    if (form.kind == FORM_VARYING) {
+    if (form.kind == SHAPE_VARYING) {
         unsigned row = form.by_row ? part.row : 0;
         return tile->held[value->id].parts[row * tile->tile.columns + part.column];
     }
     VirInstr *first = first_lane(tile, value, part.row);
-    if (form.kind == FORM_UNIFORM) {
+    if (form.kind == SHAPE_UNIFORM) {
         return vir_splat(builder, first, lanes);
     }
-    uint64_t stride = form.kind == FORM_SCALED ? 1 : (uint64_t)form.stride;
+    uint64_t stride = form.kind == SHAPE_SCALED ? 1 : (uint64_t)form.stride;
     IrType type = value->type == IR_POINTER ? builder->function->pointer_int : value->type;
     VirInstr *steps = vir_series(builder, type, lanes, stride * part.column * lanes, stride);
-    if (form.kind == FORM_SCALED) {
+    if (form.kind == SHAPE_SCALED) {
         steps = vir_binary(builder, IR_MUL, steps, vir_splat(builder, step_of(tile, value), lanes));
     }
     return value->type == IR_POINTER
@@ -159,7 +159,7 @@ static VirInstr *compute_source(const TileBuilder *tile, const IrInstr *instr, u
     if (instr->op == IR_ADDRESS) {
         // A pointer into an interleaved variable is only an offset, until it is used.
         VirInstr *copies;
-        return tile->plan->privates[instr->variable->id].granule
+        return tile->plan->privates.places[instr->variable->id].granule
                    ? vir_constant(builder, IR_POINTER, 1, 0)
                    : private_address(tile, instr->variable, (Part){row, 0}, &copies);
     }
@@ -196,7 +196,7 @@ static VirInstr *compute_step(TileBuilder *tile, const IrInstr *instr)
     for (uint32_t i = 0; i < instr->operand_count; i++) {
         const IrInstr *operand = instr->operands[i];
         bool is_factor = (instr->op == IR_MUL || instr->op == IR_SHL) &&
-                         form_of(tile->lanes, operand).kind == FORM_UNIFORM;
+                         form_of(tile->lanes, operand).kind == SHAPE_UNIFORM;
         bool is_chooser = instr->op == IR_SELECT && i == 0;
         operands[i] =
             is_factor || is_chooser ? first_lane(tile, operand, 0) : step_of(tile, operand);
@@ -223,7 +223,7 @@ static VirInstr *vector_operand(TileBuilder *tile, const IrInstr *instr, uint32_
 {
     const IrInstr *operand = instr->operands[index];
     bool may_be_scalar = index == 0 && (instr->op == IR_SELECT || instr->op == IR_OFFSET);
-    if (may_be_scalar && form_of(tile->lanes, operand).kind == FORM_UNIFORM) {
+    if (may_be_scalar && form_of(tile->lanes, operand).kind == SHAPE_UNIFORM) {
         return first_lane(tile, operand, part.row);
     }
     return lanes_of(tile, operand, part);
@@ -262,10 +262,10 @@ void emit_pure(TileBuilder *tile, const IrInstr *instr)
     LaneForm form = form_of(tile->lanes, instr);
     Held *held = hold(tile, instr);
     for (unsigned i = 0; i < held_count(tile, form); i++) {
-        held->parts[i] = form.kind == FORM_VARYING ? compute_lanes(tile, instr, part_at(tile, i))
-                                                   : compute_first_lane(tile, instr, i);
+        held->parts[i] = form.kind == SHAPE_VARYING ? compute_lanes(tile, instr, part_at(tile, i))
+                                                    : compute_first_lane(tile, instr, i);
     }
-    if (form.kind == FORM_SCALED) {
+    if (form.kind == SHAPE_SCALED) {
         held->step = compute_step(tile, instr);
     }
     if (form.is_speculative && instr->type == IR_BOOL) {
