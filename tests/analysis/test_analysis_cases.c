@@ -226,7 +226,10 @@ static void check_comment(const Subject *subject, const char *comment, unsigned 
 
 static Subject begin_function(Arena *arena, const char *text)
 {
-    IrFunction *function = ir_parse_function(arena, text);
+    const char *end = strstr(text, "\n}");
+    assert_non_null(end);
+    IrFunction *function =
+        ir_parse_function(arena, text_format(arena, "%.*s\n}", (int)(end - text), text));
     const char *fault = ir_validate(arena, function);
     if (fault) {
         arena_fail(arena, "%s: %s", function->name, fault);
