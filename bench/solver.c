@@ -1,5 +1,5 @@
 // bench_solver A.mtx|SIDE TOLERANCE: solves a system several times on the first device, and prints
-// each time for bench/run. The first includes setting the solver up and building its kernels.
+// the time of the set-up and of each solve for bench/run.
 // A number gives Poisson's problem on a cube of that side.
 #include <math.h>
 #include <stdlib.h>
@@ -59,10 +59,12 @@ int main(int argc, char **argv)
     anycl_solver_report report;
     anycl_solver *solver =
         anycl_solver_for_matrix(&matrix, &(anycl_solver_options){.queue = example.queue}, &report);
+    printf("set-up: %g s\n", seconds_now() - start);
     const anycl_solve_options options = {.tolerance = strtod(argv[2], NULL)};
     double best = INFINITY;
     double spent = 0;
     for (int run = 0; solver && (run < LEAST_SOLVES || spent < least_seconds); run++) {
+        start = seconds_now();
         report = anycl_solve(solver, b, x, &options);
         double seconds = seconds_now() - start;
         if (report.status != ANYCL_SOLVER_CONVERGED) {
@@ -71,7 +73,6 @@ int main(int argc, char **argv)
         printf("solve: %g s\n", seconds);
         best = fmin(best, seconds);
         spent += run > 0 ? seconds : 0;
-        start = seconds_now();
     }
     anycl_solver_destroy(solver);
     struct rusage usage;

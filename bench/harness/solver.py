@@ -48,5 +48,6 @@ class Solver(Suite):
             return Failure(done.stderr.strip() or " ".join(lines[-2:]) or "the program failed")
         if driver.device.lower() not in lines[-1].lower():
             return Failure(f"'{driver.device}' is not the driver's first device")
-        first, *others = map(float, re.findall(r"^solve: (\S+) s$", done.stdout, re.MULTILINE))
-        return summarise(first, others)
+        times = re.findall(r"^(?:set-up|solve): (\S+) s$", done.stdout, re.MULTILINE)
+        set_up, first, *others = map(float, times)
+        return summarise(set_up, first, others)

@@ -6,7 +6,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from harness.opencl import Device
@@ -72,21 +72,14 @@ def measure(trial: Trial, timing: Timing, spinning_threads: set[int]) -> Measure
         runs = warm_up(trial, timing, spinning_threads)
         samples = sample(trial, runs, timing.sampling, timing.pause, LEAST_SAMPLES)
     last_seconds, last_result = checked_run(trial)
-    return summarise(
-        trial.build_seconds + first_seconds,
-        samples or [last_seconds],
-        trial.size,
-        (first_result, last_result),
-    )
+    measurement = summarise(trial.build_seconds, first_seconds, samples or [last_seconds])
+    return replace(measurement, size=trial.size, results=(first_result, last_result))
 
 
-def summarise(
-    first: float, samples: Sequence[float], size: str = "", results: tuple[Result, ...] = ()
-) -> Measurement:
-    """`first` is the time from source to the first result."""
-    run = statistics.median(samples)
-    # A first run can by chance be quicker than the median, and ratios need a positive time.
-    return Measurement(run, max(first - run, 1e-4), size, results)
+def summarise(build: float, first_run: float, later_runs: Sequence[float]) -> Measurement:
+    """Drivers leave much of a build until the first run, so its excess counts as building."""
+    run = statistics.median(later_runs)
+    return Measurement(run, build + max(first_run - run, 0))
 
 
 def checked_run(trial: Trial) -> tuple[float, Result]:
