@@ -91,7 +91,6 @@ static const bool *writable_arguments(Arena *arena, const IrKernel *kernel)
         const IrArgument *argument = &kernel->arguments.items[i];
         // `const` says nothing, since a cast can remove it.
         may_write[i] =
-            argument->kind == IR_ARGUMENT_PRINTF ||
             (argument->kind == IR_ARGUMENT_BUFFER && argument->space != IR_CONSTANT_SPACE) ||
             (argument->kind == IR_ARGUMENT_IMAGE && argument->access != IR_ACCESS_READ_ONLY);
     }
@@ -117,8 +116,6 @@ static void list_kernels(Arena *arena, Build *build, const BinaryContents *conte
         };
         kernels[i].build = build;
         kernels[i].ir = ir;
-        kernels[i].prints = ir->arguments.count > 0 &&
-                            ir->arguments.items[ir->arguments.count - 1].kind == IR_ARGUMENT_PRINTF;
         kernels[i].on_device.kernel = on_device;
         kernels[i].on_fallback.kernel = on_device;
         kernels[i].may_write = writable_arguments(arena, ir);

@@ -10,7 +10,6 @@ typedef struct Build Build;
 typedef struct BuiltKernel {
     Build *build;
     const IrKernel *ir;
-    bool prints; // its last argument is printf's buffer
     ResidentKernel on_device;
     ResidentKernel on_fallback;
     // By argument. The first goes by types alone; the second is NULL until someone needs it.

@@ -5,14 +5,9 @@
 #include "runtime/memory.h"
 #include "support/heap.h"
 
-static unsigned visible_argument_count(const BuiltKernel *built)
-{
-    return (unsigned)built->ir->arguments.count - built->prints - (built->ir->variables_size > 0);
-}
-
 static bool has_same_arguments(const Kernel *kernel, const BuiltKernel *built)
 {
-    bool same = kernel->argument_count == visible_argument_count(built);
+    bool same = kernel->argument_count == ir_visible_argument_count(built->ir);
     for (unsigned i = 0; same && i < kernel->argument_count; i++) {
         const IrArgument *left = &kernel->signature->arguments.items[i];
         const IrArgument *right = &built->ir->arguments.items[i];
@@ -44,7 +39,7 @@ static cl_int find_definitions(Kernel *kernel, const char *name)
         kernel->built[i] = built;
         kernel->signature = built->ir;
         kernel->describes_arguments |= build->options.kernel_arg_info;
-        kernel->argument_count = visible_argument_count(built);
+        kernel->argument_count = (unsigned)ir_visible_argument_count(built->ir);
         kernel->block_size = MAX(kernel->block_size, built->ir->argument_block_size);
     }
     if (!kernel->signature) {

@@ -27,6 +27,11 @@ typedef struct LaunchCommand {
     LaunchMemory memory[];
 } LaunchCommand;
 
+static bool prints(const LaunchCommand *work)
+{
+    return ir_hidden_argument(work->kernel->ir, IR_HIDDEN_PRINTF) != NULL;
+}
+
 // A device's launches run one after another, so one buffer serves all of a build's.
 static cl_int prepare_printing(Event *command, Executor *executor, DeviceError *error)
 {
@@ -37,7 +42,7 @@ static cl_int prepare_printing(Event *command, Executor *executor, DeviceError *
                       &build->printf_buffer) != CL_SUCCESS) {
         return device_fail(error, CL_OUT_OF_HOST_MEMORY, "there is no memory for printf's buffer");
     }
-    LaunchMemory *slot = &work->memory[work->kernel->ir->arguments.count - 1];
+    LaunchMemory *slot = &work->memory[ir_hidden_index(work->kernel->ir, IR_HIDDEN_PRINTF)];
     cl_int status = memory_make_room(build->printf_buffer, executor, slot, error);
     if (status != CL_SUCCESS) {
         return status;
@@ -84,10 +89,10 @@ static cl_int fetch_variables(Event *command, Executor *executor, DeviceError *e
         ir_write_program_variables(build->module, bytes, address);
         memory_mark_written(build->variables, HOST);
     }
-    uint32_t slot = kernel->arguments.items[kernel->variables_argument].offset;
+    uint32_t slot = ir_hidden_argument(kernel, IR_HIDDEN_VARIABLES)->offset;
     memcpy(work->argument_block + slot + IR_VARIABLES_ADDRESS_OFFSET, &address, sizeof address);
-    return memory_fetch(build->variables, executor, &work->memory[kernel->variables_argument],
-                        error);
+    return memory_fetch(build->variables, executor,
+                        &work->memory[ir_hidden_index(kernel, IR_HIDDEN_VARIABLES)], error);
 }
 
 static cl_int fetch_arguments(Event *command, Executor *executor, DeviceError *error)
@@ -104,7 +109,7 @@ static cl_int fetch_arguments(Event *command, Executor *executor, DeviceError *e
     if (status == CL_SUCCESS && work->kernel->ir->variables_size) {
         status = fetch_variables(command, executor, error);
     }
-    if (status == CL_SUCCESS && work->kernel->prints) {
+    if (status == CL_SUCCESS && prints(work)) {
         status = prepare_printing(command, executor, error);
     }
     return status;
@@ -120,7 +125,8 @@ static void mark_results(Event *command, const Executor *executor)
         }
     }
     const IrKernel *kernel = work->kernel->ir;
-    if (kernel->variables_size && work->launch.may_write[kernel->variables_argument]) {
+    if (kernel->variables_size &&
+        work->launch.may_write[ir_hidden_index(kernel, IR_HIDDEN_VARIABLES)]) {
         memory_mark_written(work->kernel->build->variables, executor);
     }
 }
@@ -184,14 +190,13 @@ static cl_int run_launch(Event *command, DeviceError *error)
         return device_fail(error, status, "kernel '%s' failed%s: %s", work->kernel->ir->name,
                            was_refused ? " (ANYCL_FALLBACK=off)" : "", error->reason);
     }
-    return work->kernel->prints ? print_output(work->kernel->build->printf_buffer, error)
-                                : CL_SUCCESS;
+    return prints(work) ? print_output(work->kernel->build->printf_buffer, error) : CL_SUCCESS;
 }
 
 static cl_int run_in_parts(Event *command, DeviceError *error)
 {
     LaunchCommand *work = command->payload;
-    const IrKernel *kernel = work->kernel->ir;
+    const IrArgument *slot = ir_hidden_argument(work->kernel->ir, IR_HIDDEN_RANGE_REST);
     const Launch whole = work->launch;
     cl_int status = CL_SUCCESS;
     for (unsigned number = 0; number < RANGE_PART_LIMIT && status == CL_SUCCESS; number++) {
@@ -199,8 +204,8 @@ static cl_int run_in_parts(Event *command, DeviceError *error)
         if (!range_find_part(&whole, number, &work->launch, &rest)) {
             continue;
         }
-        if (kernel->reads_range_rest) {
-            memcpy(work->argument_block + kernel->range_rest_offset, &rest, sizeof rest);
+        if (slot) {
+            memcpy(work->argument_block + slot->offset, &rest, sizeof rest);
         }
         error->cpu_may_run_it = false;
         status = run_launch(command, error);
@@ -261,11 +266,10 @@ static const MemoryTerms *write_terms(MemoryTerms *terms, const MemoryUse *uses,
 static uint8_t *write_block(uint8_t *block, const Kernel *kernel, const IrKernel *ir)
 {
     memcpy(block, kernel->block, kernel->block_size);
-    for (unsigned i = 0; ir->has_generic_pointers && i < kernel->argument_count; i++) {
-        if (ir->arguments.items[i].kind == IR_ARGUMENT_LOCAL) {
-            uint32_t size = (uint32_t)kernel->arguments[i].local_size;
-            memcpy(block + ir->arguments.items[i].size_offset, &size, sizeof size);
-        }
+    const IrArgument *sizes = ir_hidden_argument(ir, IR_HIDDEN_LOCAL_SIZES);
+    for (unsigned i = 0; sizes && i < kernel->argument_count; i++) {
+        uint32_t size = (uint32_t)kernel->arguments[i].local_size;
+        memcpy(block + sizes->offset + i * sizeof size, &size, sizeof size);
     }
     return block;
 }

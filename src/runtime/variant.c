@@ -133,7 +133,8 @@ void variant_for_launch(Variant *variant, const Launch *launch, const size_t loc
         .target.sub_group_size = (uint8_t)launch->kernel->sub_group_size,
         .launch.dimensions = (uint8_t)launch->dimensions,
         .launch.zero_offset = true,
-        .launch.whole_range = !launch->rest || !launch->kernel->kernel->reads_range_rest,
+        .launch.whole_range =
+            !launch->rest || !ir_hidden_argument(launch->kernel->kernel, IR_HIDDEN_RANGE_REST),
         .launch.narrow_ids = true,
         .options.unoptimized = launch->kernel->options && launch->kernel->options->opt_disable,
     };

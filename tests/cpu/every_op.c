@@ -219,7 +219,8 @@ void check_every_op(const OpEngine *engine)
     for (IrOp op = 0; op < IR_OP_COUNT; op++) {
         for (IrType type = IR_BOOL; type <= IR_F64; type++) {
             for (IrType operand_type = IR_BOOL; operand_type <= IR_F64; operand_type++) {
-                if (exists(op, type, operand_type)) {
+                bool is_lowered = type == IR_F16 || operand_type == IR_F16 || op == IR_CHECK;
+                if (!is_lowered && exists(op, type, operand_type)) {
                     run_forms((Case){op, type, operand_type, 0, engine});
                 }
             }

@@ -110,10 +110,9 @@ static void a_kernel_takes_on_the_needs_of_what_it_calls(void **state)
     assert_true(
         ir_finish_module(module, &(Text){.arena = *state})); // a second time changes nothing
     const IrKernel *kernel = ir_module_find_kernel(module, "run");
-    assert_true(kernel->has_barrier);
     assert_int_equal(kernel->local_size, 64);
     assert_int_equal(kernel->arguments.count, 2);
-    assert_int_equal(kernel->arguments.items[1].kind, IR_ARGUMENT_PRINTF);
+    assert_int_equal(ir_hidden_index(kernel, IR_HIDDEN_PRINTF), 1);
     assert_int_equal(kernel->arguments.items[1].offset, 8);
     assert_int_equal(kernel->argument_block_size, 16);
 

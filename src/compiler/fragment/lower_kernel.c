@@ -42,8 +42,7 @@ static const char *obstacle_in(const IrKernel *kernel, const IrInstr *instr)
         return "a fragment shader has no sub-groups";
     }
     if (instr->op == IR_ATOMIC) {
-        size_t count = kernel->arguments.count;
-        bool prints = count > 0 && kernel->arguments.items[count - 1].kind == IR_ARGUMENT_PRINTF;
+        bool prints = ir_hidden_argument(kernel, IR_HIDDEN_PRINTF) != NULL;
         return prints ? "a fragment shader cannot print" : "a fragment shader has no atomics";
     }
     if (ir_is_access(instr) && instr->space == IR_LOCAL) {

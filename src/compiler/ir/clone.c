@@ -26,8 +26,8 @@ static void clone_blocks(IrCloner *cloner, const IrBuilder *outer, IrInstr *copy
     if (control->op != IR_LOOP) {
         return;
     }
-    const IrBlock *carried = &control->blocks[IR_PHIS];
-    for (const IrInstr *value = carried->first; value; value = value->next) {
+    const IrBlock *phis = &control->blocks[IR_PHIS];
+    for (const IrInstr *value = phis->first; value; value = value->next) {
         cloner->values[value->id]->operands[1] = ir_cloned(cloner, value->operands[1]);
     }
 }

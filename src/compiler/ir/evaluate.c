@@ -1,5 +1,5 @@
-// Floats are computed in double. That is exact for f32 too: a sum, product, quotient or root
-// rounded to double and then to float equals the one rounded once. Only fma needs care.
+// Floats are computed in double. That is exact for f16 and f32 too: a sum, product, quotient or
+// root rounded to double and then to float equals the one rounded once. Only fma needs care.
 #include "compiler/ir/evaluate.h"
 
 #include <math.h>

@@ -19,7 +19,6 @@ typedef struct FunctionSummary {
     uint32_t variable_size[IR_SPACE_COUNT];
     unsigned call_depth;
     unsigned nesting;
-    bool has_barrier;
     bool has_printf;
     bool has_range_rest;
     bool has_generic_pointers;
@@ -84,7 +83,6 @@ static void add_call(Finisher *finisher, const IrFunction *caller, const IrInstr
     add_to(&summary->weight, callee->weight);
     summary->call_depth = MAX(summary->call_depth, callee->call_depth + 1);
     summary->nesting = MAX(summary->nesting, nesting + callee->nesting);
-    summary->has_barrier |= callee->has_barrier;
     summary->has_printf |= callee->has_printf;
     summary->has_range_rest |= callee->has_range_rest;
     summary->has_generic_pointers |= callee->has_generic_pointers;
@@ -102,7 +100,6 @@ static void add_block(Finisher *finisher, const IrFunction *function, const IrBl
     summary->nesting = MAX(summary->nesting, nesting);
     for (const IrInstr *instr = block->first; instr; instr = instr->next) {
         add_to(&summary->weight, weight_of(instr));
-        summary->has_barrier |= instr->op == IR_BARRIER;
         summary->has_printf |= instr->op == IR_PRINTF_BUFFER;
         summary->has_range_rest |= instr->op == IR_RANGE_REST;
         summary->has_generic_pointers |= instr->op == IR_SPACE_OF || instr->space == IR_GENERIC;
@@ -169,41 +166,14 @@ static const char *find_excess(Arena *arena, const FunctionSummary *total)
     return NULL;
 }
 
-static void add_printf_argument(Arena *arena, IrKernel *kernel)
-{
-    size_t count = kernel->arguments.count;
-    if (count > 0 && kernel->arguments.items[count - 1].kind == IR_ARGUMENT_PRINTF) {
-        return;
-    }
-    IrArgument argument = {
-        .kind = IR_ARGUMENT_PRINTF,
-        .offset = (uint32_t)align_up(kernel->argument_block_size, IR_POINTER_SLOT_SIZE),
-        .size = IR_POINTER_SLOT_SIZE,
-        .space = IR_GLOBAL,
-        .name = "printf_buffer",
-        .type_name = "uchar*",
-    };
-    ARRAY_PUSH(arena, &kernel->arguments, argument);
-    kernel->argument_block_size = argument.offset + argument.size;
-}
-
-static void add_range_rest(IrKernel *kernel)
-{
-    kernel->reads_range_rest = true;
-    kernel->range_rest_offset = (uint32_t)align_up(kernel->argument_block_size, sizeof(uint64_t));
-    kernel->argument_block_size = kernel->range_rest_offset + sizeof(IrRangeRest);
-}
-
-static void add_local_sizes(IrKernel *kernel)
+static bool has_local_argument(const IrKernel *kernel)
 {
     for (size_t i = 0; i < kernel->arguments.count; i++) {
-        IrArgument *argument = &kernel->arguments.items[i];
-        if (argument->kind == IR_ARGUMENT_LOCAL) {
-            argument->size_offset =
-                (uint32_t)align_up(kernel->argument_block_size, sizeof(uint32_t));
-            kernel->argument_block_size = argument->size_offset + sizeof(uint32_t);
+        if (kernel->arguments.items[i].kind == IR_ARGUMENT_LOCAL) {
+            return true;
         }
     }
+    return false;
 }
 
 static void finish_kernel(Finisher *finisher, IrModule *module, IrKernel *kernel)
@@ -216,16 +186,18 @@ static void finish_kernel(Finisher *finisher, IrModule *module, IrKernel *kernel
     }
     kernel->local_size = total->variable_size[IR_LOCAL];
     kernel->private_size = total->variable_size[IR_PRIVATE];
-    kernel->has_barrier = total->has_barrier;
     kernel->has_generic_pointers = total->has_generic_pointers;
-    if (kernel->has_generic_pointers) {
-        add_local_sizes(kernel);
-    }
-    if (total->has_printf) {
-        add_printf_argument(module->arena, kernel);
-    }
-    if (total->has_range_rest && module->allows_non_uniform_groups) {
-        add_range_rest(kernel);
+    kernel->variables_size = module->variables_size;
+    const bool needs[IR_HIDDEN_COUNT] = {
+        [IR_HIDDEN_VARIABLES] = module->variables_size > 0,
+        [IR_HIDDEN_LOCAL_SIZES] = total->has_generic_pointers && has_local_argument(kernel),
+        [IR_HIDDEN_PRINTF] = total->has_printf,
+        [IR_HIDDEN_RANGE_REST] = total->has_range_rest && module->allows_non_uniform_groups,
+    };
+    for (IrHidden which = 0; which < IR_HIDDEN_COUNT; which++) {
+        if (needs[which]) {
+            ir_add_hidden_argument(module->arena, kernel, which);
+        }
     }
 }
 

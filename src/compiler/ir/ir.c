@@ -1,8 +1,7 @@
-// The op table, types, and the editing of blocks.
+// The op table, and the editing of blocks.
 #include "compiler/ir/ir.h"
 
 #include <assert.h>
-#include <string.h>
 
 enum {
     NONE = 0,
@@ -30,6 +29,16 @@ const char *const ir_trait_names[IR_TRAIT_COUNT] = {
     "fma", "gpu_math", "denormals", "fp64", "checked", "relaxed_atomics",
 };
 
+const char *const ir_image_kind_names[IR_IMAGE_KIND_COUNT] = {
+    "1d", "1d_array", "1d_buffer", "2d", "2d_array", "3d",
+};
+
+const char *const ir_image_query_names[IR_QUERY_COUNT] = {
+    "channel_order", "channel_type", "width", "height", "depth",
+};
+
+const char *const ir_texel_names[IR_TEXEL_COUNT] = {"float", "int", "uint"};
+
 // Every field is 32 bits at the start of one union, so any of them reads and writes the others.
 _Static_assert(sizeof(IrTrait) == 4 && sizeof(IrLibm) == 4 && sizeof(IrAtomic) == 4, "one size");
 
@@ -43,74 +52,6 @@ void ir_set_field(IrInstr *instr, uint32_t value)
     if (ir_ops[instr->op].field != IR_FIELD_NONE) {
         instr->parameter = value;
     }
-}
-
-static const struct {
-    const char *name;
-    unsigned bits;
-} types[IR_TYPE_COUNT] = {
-    [IR_VOID] = {"void", 0}, [IR_BOOL] = {"bool", 1}, [IR_I8] = {"i8", 8},
-    [IR_I16] = {"i16", 16},  [IR_I32] = {"i32", 32},  [IR_I64] = {"i64", 64},
-    [IR_F32] = {"f32", 32},  [IR_F64] = {"f64", 64},  [IR_POINTER] = {"ptr", 64},
-};
-
-const char *ir_type_name(IrType type)
-{
-    return types[type].name;
-}
-
-unsigned ir_type_bits(IrType type)
-{
-    return types[type].bits;
-}
-
-unsigned ir_type_size(const IrFunction *function, IrType type)
-{
-    return (ir_type_bits(type == IR_POINTER ? function->pointer_int : type) + 7) / 8;
-}
-
-IrType ir_integer_type(unsigned bits)
-{
-    assert(bits >= 8 && bits <= 64 && is_power_of_two(bits));
-    return (IrType)(IR_I8 + floor_log2(bits / 8));
-}
-
-uint64_t ir_type_mask(IrType type)
-{
-    unsigned bits = ir_type_bits(type);
-    return bits == 64 ? UINT64_MAX : ((uint64_t)1 << bits) - 1;
-}
-
-int64_t ir_sign_extend(IrType type, uint64_t bits)
-{
-    unsigned spare = 64 - ir_type_bits(type);
-    return (int64_t)(bits << spare) >> spare;
-}
-
-uint64_t ir_float_bits(IrType type, double value)
-{
-    if (type == IR_F32) {
-        float narrow = (float)value;
-        uint32_t bits = 0;
-        memcpy(&bits, &narrow, sizeof bits);
-        return bits;
-    }
-    uint64_t bits = 0;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
-
-double ir_float_value(IrType type, uint64_t bits)
-{
-    if (type == IR_F32) {
-        uint32_t low_bits = (uint32_t)bits;
-        float narrow = 0;
-        memcpy(&narrow, &low_bits, sizeof narrow);
-        return narrow;
-    }
-    double value = 0;
-    memcpy(&value, &bits, sizeof value);
-    return value;
 }
 
 bool ir_uses_type(const IrInstr *instr, IrType type)

@@ -21,6 +21,7 @@ typedef enum IrType {
     IR_I16,
     IR_I32,
     IR_I64,
+    IR_F16,
     IR_F32,
     IR_F64,
     IR_POINTER,
@@ -70,8 +71,45 @@ typedef enum IrAtomic {
 typedef enum IrFence {
     IR_FENCE_LOCAL = 1,
     IR_FENCE_GLOBAL = 2,
-    IR_FENCE_SUB_GROUP = 4, // alone, on a barrier: how format 1 spells `sub_group_barrier`
 } IrFence;
+
+typedef enum IrImageKind {
+    IR_IMAGE_1D,
+    IR_IMAGE_1D_ARRAY,
+    IR_IMAGE_1D_BUFFER,
+    IR_IMAGE_2D,
+    IR_IMAGE_2D_ARRAY,
+    IR_IMAGE_3D,
+    IR_IMAGE_KIND_COUNT,
+} IrImageKind;
+
+// What the channels of a pixel are converted to or from: f32, or i32 of either signedness.
+typedef enum IrTexel {
+    IR_TEXEL_FLOAT,
+    IR_TEXEL_SINT,
+    IR_TEXEL_UINT,
+    IR_TEXEL_COUNT,
+} IrTexel;
+
+// In the order of IrImageHeader.
+typedef enum IrImageQuery {
+    IR_QUERY_CHANNEL_ORDER,
+    IR_QUERY_CHANNEL_TYPE,
+    IR_QUERY_WIDTH,
+    IR_QUERY_HEIGHT,
+    IR_QUERY_DEPTH, // or the number of layers
+    IR_QUERY_COUNT,
+} IrImageQuery;
+
+// The operands of an op that reads, samples or writes an image.
+enum {
+    IR_IMAGE_PIXELS = 0,      // the image's pointer `argument`, which tells which image it is
+    IR_IMAGE_HEADER = 1,      // the eight i32 words of its IrImageHeader
+    IR_IMAGE_COORDINATES = 9, // x, y and z, where z is also an array's layer; 0 if unused
+    IR_IMAGE_SAMPLER = 12,    // of `image_sample`: an i32 of IrSamplerFlag bits
+    IR_IMAGE_COLOUR = 12,     // of `image_write`: red, green, blue and alpha
+    IR_CHANNEL_COUNT = 4,
+};
 
 // What built-in functions may ask of the target. Asking in the IR keeps a module portable.
 typedef enum IrTrait {
@@ -97,6 +135,7 @@ typedef enum IrRule {
     IR_RULE_SELECT,
     IR_RULE_OFFSET,
     IR_RULE_MEMORY,
+    IR_RULE_IMAGE,
     IR_RULE_CONTROL,
     IR_RULE_PHI,
 } IrRule;
@@ -124,6 +163,8 @@ typedef enum IrField {
     IR_FIELD_LABEL,
     IR_FIELD_REST_WORD,
     IR_FIELD_ELEMENT_SIZE,
+    IR_FIELD_IMAGE_QUERY,
+    IR_FIELD_IMAGE,
 } IrField;
 
 typedef struct IrOpInfo {
@@ -139,6 +180,9 @@ extern const IrOpInfo ir_ops[IR_OP_COUNT];
 // As the text form and the built-in library spell them.
 extern const char *const ir_atomic_names[IR_ATOMIC_COUNT];
 extern const char *const ir_trait_names[IR_TRAIT_COUNT];
+extern const char *const ir_image_kind_names[IR_IMAGE_KIND_COUNT];
+extern const char *const ir_image_query_names[IR_QUERY_COUNT];
+extern const char *const ir_texel_names[IR_TEXEL_COUNT];
 
 typedef struct IrInstr IrInstr;
 typedef struct IrFunction IrFunction;
@@ -216,6 +260,12 @@ struct IrInstr {
         uint32_t label;        // its number in the function
         uint32_t rest_word;    // which 64-bit word of IrRangeRest
         uint32_t element_size; // group_scratch
+        IrImageQuery image_query;
+        struct {
+            uint8_t kind;    // an IrImageKind
+            uint8_t texel;   // an IrTexel
+            uint8_t channel; // that a read gives: 0 for red, up to 3 for alpha
+        } image;
         struct {
             uint32_t fences; // IrFence bits
             bool pauses;     // a sub-group barrier lets other sub-groups go on; see resumable.h
@@ -262,7 +312,7 @@ unsigned ir_type_size(const IrFunction *function, IrType type); // in bytes
 IrType ir_integer_type(unsigned bits);
 uint64_t ir_type_mask(IrType type);
 int64_t ir_sign_extend(IrType type, uint64_t bits);
-uint64_t ir_float_bits(IrType type, double value);
+uint64_t ir_float_bits(IrType type, double value); // rounds to nearest even
 double ir_float_value(IrType type, uint64_t bits);
 
 static inline bool ir_type_is_integer(IrType type)
@@ -272,7 +322,7 @@ static inline bool ir_type_is_integer(IrType type)
 
 static inline bool ir_type_is_float(IrType type)
 {
-    return type == IR_F32 || type == IR_F64;
+    return type >= IR_F16 && type <= IR_F64;
 }
 
 // Questions about an instruction

@@ -52,6 +52,7 @@ static void declare_function(Linker *linker, const IrFunction *function)
     if (!copy) {
         copy = ir_module_add_function(linker->linked, function->name);
         copy->is_external = function->is_external;
+        copy->is_library = function->is_library;
         copy->return_type = function->return_type;
         for (size_t i = 0; i < function->parameters.count; i++) {
             ARRAY_PUSH(linker->arena, &copy->parameters, function->parameters.items[i]);

@@ -8,6 +8,5 @@
 IrModule *ir_link(Arena *arena, const IrModule *const *modules, size_t count, Text *log);
 
 // Checks that what the kernels reach is defined, not recursive and within the limits, and
-// completes each IrKernel: sizes, has_barrier, and the hidden argument of those that reach
-// `printf_buffer`.
+// completes each IrKernel: its sizes and its hidden arguments.
 bool ir_finish_module(IrModule *module, Text *log);

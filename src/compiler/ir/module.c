@@ -1,6 +1,5 @@
 #include "compiler/ir/module.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 IrModule *ir_module_create(Arena *arena, IrType pointer_int)
@@ -50,12 +49,4 @@ const IrArgument *ir_argument_at(const IrKernel *kernel, uint32_t offset)
         }
     }
     return NULL;
-}
-
-uint32_t ir_sub_group_size(const IrKernel *kernel, uint32_t otherwise)
-{
-    static const char attribute[] = "intel_reqd_sub_group_size(";
-    const char *found = kernel->attributes ? strstr(kernel->attributes, attribute) : NULL;
-    unsigned long required = found ? strtoul(found + strlen(attribute), NULL, 10) : 0;
-    return is_requirable_sub_group_size(required) ? (uint32_t)required : otherwise;
 }

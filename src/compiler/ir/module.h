@@ -11,17 +11,7 @@ typedef enum IrArgumentKind {
     IR_ARGUMENT_LOCAL,
     IR_ARGUMENT_IMAGE,   // a pointer to the pixels, and an IrImageHeader at IR_IMAGE_HEADER_OFFSET
     IR_ARGUMENT_SAMPLER, // 32 bits of CLK_ flags
-    IR_ARGUMENT_PRINTF,  // a pointer that the runtime supplies; last, and hidden from the program
 } IrArgumentKind;
-
-typedef enum IrImageKind {
-    IR_IMAGE_1D,
-    IR_IMAGE_1D_ARRAY,
-    IR_IMAGE_1D_BUFFER,
-    IR_IMAGE_2D,
-    IR_IMAGE_2D_ARRAY,
-    IR_IMAGE_3D,
-} IrImageKind;
 
 typedef enum IrImageAccess {
     IR_ACCESS_NONE,
@@ -45,7 +35,8 @@ typedef struct IrImageHeader {
 enum {
     IR_POINTER_SLOT_SIZE = 8, // in the argument block, whatever a pointer's width
     IR_IMAGE_HEADER_OFFSET = IR_POINTER_SLOT_SIZE,
-    PRINTF_BUFFER_SIZE = 1 << 20, // behind an IR_ARGUMENT_PRINTF
+    IR_VARIABLES_ADDRESS_OFFSET = IR_POINTER_SLOT_SIZE, // see IR_HIDDEN_VARIABLES
+    PRINTF_BUFFER_SIZE = 1 << 20,                       // behind IR_HIDDEN_PRINTF
 };
 
 // The CLK_ macros of a sampler, which are Clang's.
@@ -71,9 +62,6 @@ typedef struct IrArgument {
     bool is_const;
     bool is_restrict;
     bool is_volatile;
-    // Of a local argument, where ir_finish_module finds generic pointers: the place in the argument
-    // block of 32 bits that hold its size. Otherwise 0.
-    uint32_t size_offset;
 } IrArgument;
 
 // A range whose last groups are smaller runs as several launches, each with groups of one size.
@@ -85,6 +73,20 @@ typedef struct IrRangeRest {
     uint64_t other_groups[3];
     uint64_t group_shortfall[3]; // from the enqueued size
 } IrRangeRest;
+
+// What the runtime passes without the program's knowledge. ir_finish_module gives a kernel those
+// that it needs, after its own arguments, and devices treat them like any other.
+typedef enum IrHidden {
+    // The buffer of program_variables.h. After the pointer, 64 bits hold the address by which
+    // kernels know it. That is the same on a GPU as on the CPU, to which any launch may move.
+    IR_HIDDEN_VARIABLES,
+    // 32 bits for each visible argument, with the size of a local one. They tell whether a generic
+    // pointer is local.
+    IR_HIDDEN_LOCAL_SIZES,
+    IR_HIDDEN_PRINTF,     // a buffer
+    IR_HIDDEN_RANGE_REST, // an IrRangeRest
+    IR_HIDDEN_COUNT,
+} IrHidden;
 
 typedef struct IrKernel {
     const char *name;
@@ -98,12 +100,9 @@ typedef struct IrKernel {
     // Set by ir_finish_module, from every function that the kernel reaches.
     uint32_t local_size;   // bytes of local variables
     uint32_t private_size; // bytes of private variables, before any are kept in registers
-    bool has_barrier;
-    bool reads_range_rest;
-    uint32_t range_rest_offset; // of an IrRangeRest in the argument block, if it does
     bool has_generic_pointers;
-    uint32_t variables_size;     // as in the module
-    uint32_t variables_argument; // the index of their buffer, if that is not 0
+    uint32_t variables_size;          // as in the module
+    uint32_t hidden[IR_HIDDEN_COUNT]; // places in `arguments`, counted from 1; 0 if it is absent
 } IrKernel;
 
 typedef struct IrModule {
@@ -129,6 +128,22 @@ const IrKernel *ir_module_find_kernel(const IrModule *module, const char *name);
 // The argument whose bytes include this offset of the argument block, or NULL.
 const IrArgument *ir_argument_at(const IrKernel *kernel, uint32_t offset);
 
+// Does nothing if the kernel has it already.
+void ir_add_hidden_argument(Arena *arena, IrKernel *kernel, IrHidden which);
+size_t ir_visible_argument_count(const IrKernel *kernel);
+
+// The index in `arguments` of one that the kernel has.
+static inline uint32_t ir_hidden_index(const IrKernel *kernel, IrHidden which)
+{
+    return kernel->hidden[which] - 1;
+}
+
+// NULL if the kernel does not have it.
+static inline const IrArgument *ir_hidden_argument(const IrKernel *kernel, IrHidden which)
+{
+    return kernel->hidden[which] ? &kernel->arguments.items[ir_hidden_index(kernel, which)] : NULL;
+}
+
 enum {
     USUAL_SUB_GROUP_SIZE = 16,
     SMALLEST_REQUIRED_SUB_GROUP = 8,
@@ -142,4 +157,7 @@ static inline bool is_requirable_sub_group_size(uint64_t size)
 }
 
 // The size of sub-groups that the kernel's attribute requires, or else `otherwise`.
-uint32_t ir_sub_group_size(const IrKernel *kernel, uint32_t otherwise);
+static inline uint32_t ir_sub_group_size(const IrKernel *kernel, uint32_t otherwise)
+{
+    return kernel->required_sub_group_size ? kernel->required_sub_group_size : otherwise;
+}

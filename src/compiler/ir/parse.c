@@ -105,12 +105,24 @@ static uint32_t parse_field(Parser *parser, IrOp op)
     if (op == IR_TRAIT) {
         return parse_choice(parser, ir_trait_names, IR_TRAIT_COUNT);
     }
+    if (op == IR_IMAGE_QUERY) {
+        return parse_choice(parser, ir_image_query_names, IR_QUERY_COUNT);
+    }
     for (uint32_t i = 0; op == IR_LIBM && i < IR_LIBM_COUNT; i++) {
         if (accept(parser, ir_libm_functions[i].name)) {
             return i;
         }
     }
     return parse_number(parser);
+}
+
+static void parse_image_fields(Parser *parser, IrInstr *instr)
+{
+    expect(parser, ".");
+    instr->image.kind = (uint8_t)parse_choice(parser, ir_image_kind_names, IR_IMAGE_KIND_COUNT);
+    expect(parser, ".");
+    instr->image.texel = (uint8_t)parse_choice(parser, ir_texel_names, IR_TEXEL_COUNT);
+    instr->image.channel = accept(parser, ".") ? (uint8_t)parse_number(parser) : 0;
 }
 
 static void parse_variable(Parser *parser)
@@ -189,7 +201,9 @@ static void parse_instr(Parser *parser, IrBlock *block)
     }
     IrBuilder builder = ir_builder_at_end(parser->function, block);
     IrInstr *instr = ir_build(&builder, parse_op(parser), IR_VOID, 0, NULL);
-    if (accept(parser, ".")) {
+    if (ir_ops[instr->op].field == IR_FIELD_IMAGE) {
+        parse_image_fields(parser, instr);
+    } else if (accept(parser, ".")) {
         ir_set_field(instr, parse_field(parser, instr->op));
     }
     if (instr->op == IR_LOOP) {

@@ -60,6 +60,14 @@ static void print_op(const Printer *printer, const IrInstr *instr)
         text_printf(out, ".%s", ir_atomic_names[instr->atomic]);
     } else if (instr->op == IR_TRAIT) {
         text_printf(out, ".%s", ir_trait_names[instr->trait]);
+    } else if (instr->op == IR_IMAGE_QUERY) {
+        text_printf(out, ".%s", ir_image_query_names[instr->image_query]);
+    } else if (ir_ops[instr->op].field == IR_FIELD_IMAGE) {
+        text_printf(out, ".%s.%s", ir_image_kind_names[instr->image.kind],
+                    ir_texel_names[instr->image.texel]);
+        if (instr->op != IR_IMAGE_WRITE) {
+            text_printf(out, ".%u", instr->image.channel);
+        }
     } else if (instr->op == IR_LIBM) {
         text_printf(out, ".%s", ir_libm_functions[instr->libm].name);
     } else if (instr->op == IR_LOOP ? instr->unroll_count

@@ -8,17 +8,10 @@
 enum {
     GLOBAL_VARIABLE_SIZE_LIMIT = 16 << 20,
     GLOBAL_VARIABLES_TOTAL_LIMIT = 64 << 20,
-    // In the argument, after the pointer: 64 bits with the address by which kernels know the
-    // buffer. It is the same on a GPU as on the CPU, to which any launch may move.
-    IR_VARIABLES_ADDRESS_OFFSET = IR_POINTER_SLOT_SIZE,
 };
 
-// For ir_finish_module. Sets each variable's offset and gives each kernel the argument, or says in
-// the log why it cannot.
+// For ir_finish_module. Sets each variable's offset, or says in the log why it cannot.
 bool ir_place_program_variables(IrModule *module, Text *log);
 
 // Fills the buffer with the initial values.
 void ir_write_program_variables(const IrModule *module, uint8_t *memory, uint64_t address);
-
-// Turns the addresses of the program's variables into offsets from the argument.
-void ir_bind_program_variables(IrFunction *function, const IrKernel *kernel);

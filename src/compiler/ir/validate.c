@@ -34,14 +34,17 @@ static void require_operand(Validator *validator, const IrInstr *instr, uint32_t
     }
 }
 
+static bool run_has_type(const IrInstr *instr, uint32_t from, uint32_t to, IrType type)
+{
+    while (from < to && instr->operands[from]->type == type) {
+        from++;
+    }
+    return from >= to;
+}
+
 static bool operands_have_type(const IrInstr *instr, uint32_t from, IrType type)
 {
-    for (uint32_t i = from; i < instr->operand_count; i++) {
-        if (instr->operands[i]->type != type) {
-            return false;
-        }
-    }
-    return true;
+    return run_has_type(instr, from, instr->operand_count, type);
 }
 
 static bool conversion_is_typed(const IrFunction *function, IrOp op, IrType to, IrType from)
@@ -92,6 +95,29 @@ static bool access_is_typed(const IrInstr *access)
     }
     return is_power_of_two(access->alignment) && ir_access_type(access) > IR_BOOL &&
            (ir_has(access, IR_READS) || access->type == IR_VOID);
+}
+
+static bool image_op_is_typed(const IrInstr *instr)
+{
+    if (instr->operands[IR_IMAGE_PIXELS]->type != IR_POINTER) {
+        return false;
+    }
+    if (instr->op == IR_IMAGE_QUERY) {
+        return instr->image_query < IR_QUERY_COUNT && instr->type == IR_I32 &&
+               operands_have_type(instr, 1, IR_I32);
+    }
+    bool is_sample = instr->op == IR_IMAGE_SAMPLE;
+    bool is_write = instr->op == IR_IMAGE_WRITE;
+    IrType texel = instr->image.texel == IR_TEXEL_FLOAT ? IR_F32 : IR_I32;
+    bool at_floats = is_sample && instr->operands[IR_IMAGE_COORDINATES]->type == IR_F32;
+    return instr->image.kind < IR_IMAGE_KIND_COUNT && instr->image.texel < IR_TEXEL_COUNT &&
+           instr->image.channel < IR_CHANNEL_COUNT &&
+           !(is_sample && instr->image.kind == IR_IMAGE_1D_BUFFER) &&
+           instr->type == (is_write ? IR_VOID : texel) &&
+           run_has_type(instr, IR_IMAGE_HEADER, IR_IMAGE_COORDINATES, IR_I32) &&
+           run_has_type(instr, IR_IMAGE_COORDINATES, IR_IMAGE_SAMPLER,
+                        at_floats ? IR_F32 : IR_I32) &&
+           operands_have_type(instr, IR_IMAGE_SAMPLER, is_write ? texel : IR_I32);
 }
 
 static bool call_is_typed(const IrInstr *call)
@@ -177,6 +203,8 @@ static bool is_typed(const IrFunction *function, const IrInstr *instr)
         return type == IR_POINTER && first == IR_POINTER && is_word(instr->operands[1]->type);
     case IR_RULE_MEMORY:
         return access_is_typed(instr);
+    case IR_RULE_IMAGE:
+        return image_op_is_typed(instr);
     case IR_RULE_CONTROL:
         if (instr->op == IR_RETURN) {
             return type == IR_VOID && first == function->return_type;
@@ -259,19 +287,19 @@ static uint32_t check_block(Validator *validator, const IrBlock *block);
 
 static uint32_t check_loop(Validator *validator, const IrInstr *loop)
 {
-    const IrBlock *carried = &loop->blocks[IR_PHIS];
-    require_operand_of_each(validator, carried, 0);
-    for (const IrInstr *value = carried->first; value; value = value->next) {
-        check_form(validator, carried, value);
+    const IrBlock *phis = &loop->blocks[IR_PHIS];
+    require_operand_of_each(validator, phis, 0);
+    for (const IrInstr *value = phis->first; value; value = value->next) {
+        check_form(validator, phis, value);
         define(validator, value);
     }
     uint32_t exit_count = check_block(validator, &loop->blocks[IR_BODY]);
-    require_operand_of_each(validator, carried, 1);
-    for (const IrInstr *value = carried->first; value; value = value->next) {
+    require_operand_of_each(validator, phis, 1);
+    for (const IrInstr *value = phis->first; value; value = value->next) {
         check_types(validator, value);
     }
     leave_scope(validator, &loop->blocks[IR_BODY]);
-    leave_scope(validator, carried);
+    leave_scope(validator, phis);
     return exit_count;
 }
 

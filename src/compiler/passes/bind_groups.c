@@ -81,10 +81,6 @@ bool pass_bind_groups(IrFunction *function, const LaunchFacts *launch, uint32_t 
     for (IrInstr *instr = function->body.first, *next; instr; instr = next) {
         next = ir_walk(instr);
         IrBuilder builder = ir_builder_before(function, instr);
-        if (instr->op == IR_BARRIER && instr->fences == IR_FENCE_SUB_GROUP) {
-            instr->op = IR_SUB_GROUP_BARRIER;
-            instr->fences = IR_FENCE_LOCAL | IR_FENCE_GLOBAL;
-        }
         sees_sub_groups |= instr->op == IR_SUB_GROUP_SIZE || ir_has(instr, IR_MEETS);
         if (instr->op == IR_SUB_GROUP_SIZE) {
             ir_replace(instr, ir_int(&builder, instr->type, sub_group_size));

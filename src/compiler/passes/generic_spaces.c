@@ -168,7 +168,8 @@ static IrInstr *is_in_space(const Splitter *splitter, IrBuilder *builder, IrInst
         const IrArgument *argument = &splitter->kernel->arguments.items[i];
         if (splitter->has_escaped[i]) {
             IrInstr *start = ir_argument(builder, IR_POINTER, argument->offset);
-            IrInstr *size = ir_argument(builder, IR_I32, argument->size_offset);
+            uint32_t sizes = ir_hidden_argument(splitter->kernel, IR_HIDDEN_LOCAL_SIZES)->offset;
+            IrInstr *size = ir_argument(builder, IR_I32, sizes + (uint32_t)(i * sizeof(uint32_t)));
             is_in = ir_binary(builder, IR_OR, is_in, is_within(builder, pointer, start, size));
         }
     }

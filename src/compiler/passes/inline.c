@@ -33,16 +33,6 @@ static IrVariable *map_variable(void *context, IrVariable *variable)
     return ir_import_variable(is_fresh ? &variables->fresh : variables->shared, variable);
 }
 
-static bool is_library_code(const IrFunction *function)
-{
-    for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
-        if (instr->location.line) {
-            return false;
-        }
-    }
-    return true;
-}
-
 static bool inline_calls(Inliner *inliner, IrFunction *function);
 
 static const IrFunction *prepare_callee(Inliner *inliner, const IrFunction *callee)
@@ -64,7 +54,7 @@ static const IrFunction *prepare_callee(Inliner *inliner, const IrFunction *call
     inline_calls(inliner, copy);
     inliner->depth--;
     // Built-ins are always optimised: their branches for other targets must go.
-    if (!inliner->variant->options.unoptimized || is_library_code(callee)) {
+    if (!inliner->variant->options.unoptimized || callee->is_library) {
         const Variant traits = {.target = inliner->variant->target};
         pass_specialize_target(copy, &traits.target);
         optimize_callee(copy, &traits);
@@ -95,7 +85,7 @@ static void count_calls(Inliner *inliner, const IrFunction *function)
 static bool is_taken_as_written(const Inliner *inliner, const IrFunction *callee)
 {
     const size_t *count = map_get(&inliner->call_counts, &callee, sizeof callee);
-    return inliner->depth >= SHALLOW_CALLS && *count == 1 && !is_library_code(callee);
+    return inliner->depth >= SHALLOW_CALLS && *count == 1 && !callee->is_library;
 }
 
 static void inline_call(Inliner *inliner, IrInstr *call, const IrFunction *callee,

@@ -12,6 +12,12 @@ bool pass_specialize_target(IrFunction *function, const TargetTraits *target);
 // Puts in what is known of sizes, ids and arguments.
 bool pass_specialize_launch(IrFunction *function, const LaunchFacts *launch);
 
+// Makes arguments of `printf_buffer` and `range_rest`. The kernel must have those that are used.
+bool pass_bind_hidden_arguments(IrFunction *function, const IrKernel *kernel);
+
+// Turns the addresses of the program's variables into offsets from their hidden argument.
+bool pass_bind_program_variables(IrFunction *function, const IrKernel *kernel);
+
 // Turns private variables that are accessed only at constant offsets into values.
 bool pass_promote_variables(IrFunction *function);
 

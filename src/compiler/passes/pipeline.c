@@ -2,7 +2,6 @@
 #include "compiler/passes/pipeline.h"
 
 #include "compiler/ir/clone.h"
-#include "compiler/ir/program_variables.h"
 #include "compiler/ir/validate.h"
 #include "compiler/passes/groups.h"
 #include "compiler/passes/passes.h"
@@ -85,20 +84,6 @@ void optimize_function(IrFunction *function, const Variant *variant)
     ir_renumber(function);
 }
 
-static void bind_hidden_arguments(IrFunction *function, const IrKernel *kernel)
-{
-    for (IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
-        if (instr->op == IR_PRINTF_BUFFER) {
-            instr->op = IR_ARGUMENT;
-            instr->argument_offset = kernel->arguments.items[kernel->arguments.count - 1].offset;
-        } else if (instr->op == IR_RANGE_REST) {
-            instr->op = IR_ARGUMENT;
-            instr->argument_offset =
-                kernel->range_rest_offset + instr->rest_word * sizeof(uint64_t);
-        }
-    }
-}
-
 static void resolve_generic_pointers(IrFunction *function, const IrKernel *kernel,
                                      const Variant *variant)
 {
@@ -140,11 +125,11 @@ IrFunction *prepare_kernel(Arena *arena, const IrKernel *kernel, const Variant *
     Arena *scratch = arena_create_scratch(arena);
     IrFunction *function = ir_clone_function(scratch, kernel->entry);
     Variant known = *variant;
-    known.launch.whole_range |= !kernel->reads_range_rest;
+    known.launch.whole_range |= !ir_hidden_argument(kernel, IR_HIDDEN_RANGE_REST);
     checked(function, "inline", pass_inline(function, &known));
     checked(function, "specialize_target", pass_specialize_target(function, &known.target));
     checked(function, "specialize_launch", pass_specialize_launch(function, &known.launch));
-    bind_hidden_arguments(function, kernel);
+    checked(function, "bind_hidden_arguments", pass_bind_hidden_arguments(function, kernel));
     uint32_t sub_group_size = ir_sub_group_size(kernel, target_sub_group_size(&variant->target));
     bool sees_sub_groups = pass_bind_groups(function, &variant->launch, sub_group_size);
     if (variant->launch.narrow_offsets) {
@@ -158,7 +143,7 @@ IrFunction *prepare_kernel(Arena *arena, const IrKernel *kernel, const Variant *
         if (!variant->options.unoptimized) {
             optimize_function(function, variant); // while each variable is an object of its own
         }
-        ir_bind_program_variables(function, kernel);
+        checked(function, "bind_program_variables", pass_bind_program_variables(function, kernel));
     }
     if (!variant->options.unoptimized) {
         optimize_function(function, variant);

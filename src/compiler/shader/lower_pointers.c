@@ -35,7 +35,7 @@ static const uint32_t program_variables = UINT32_MAX - 1;
 static bool is_variables_argument(const IrKernel *kernel, uint32_t slot)
 {
     return kernel->variables_size &&
-           slot == kernel->arguments.items[kernel->variables_argument].offset;
+           slot == ir_hidden_argument(kernel, IR_HIDDEN_VARIABLES)->offset;
 }
 
 static ArgumentPlace place_of(const Lowering *lowering, uint32_t slot)
@@ -110,7 +110,7 @@ static void find_candidates(Lowering *lowering)
     }
     add_candidate(lowering, IR_CONSTANT_SPACE,
                   kernel->variables_size
-                      ? lowering->plan->places[kernel->variables_argument].binding
+                      ? lowering->plan->places[ir_hidden_index(kernel, IR_HIDDEN_VARIABLES)].binding
                       : SERVICE_BINDING);
 
     // pass_place_variables has left at most one variable in a space with open pointers.
@@ -152,7 +152,7 @@ static IrInstr *translate_pointer(const Lowering *lowering, IrBuilder *builder, 
                                   bool is_certain)
 {
     const IrKernel *kernel = lowering->plan->kernel;
-    uint32_t slot = kernel->arguments.items[kernel->variables_argument].offset;
+    uint32_t slot = ir_hidden_argument(kernel, IR_HIDDEN_VARIABLES)->offset;
     IrInstr *offset = ir_binary(builder, IR_SUB, pointer, lower_argument(lowering, builder, slot));
     IrInstr *moved =
         ir_binary(builder, IR_ADD, address_in_binding(lowering, builder, slot), offset);
@@ -229,7 +229,7 @@ static void lower_access(const Lowering *lowering, IrBuilder *builder, IrInstr *
     bool is_in_buffer = access->space == IR_GLOBAL || access->space == IR_CONSTANT_SPACE;
     if (object == program_variables) {
         access->operands[0] = translate_pointer(lowering, builder, access->operands[0], true);
-        object = lowering->plan->places[kernel->variables_argument].binding;
+        object = lowering->plan->places[ir_hidden_index(kernel, IR_HIDDEN_VARIABLES)].binding;
     } else if (object == open_object && is_in_buffer && kernel->variables_size) {
         require_distinct_addresses(lowering);
         access->operands[0] = translate_pointer(lowering, builder, access->operands[0], false);

@@ -62,7 +62,8 @@ static Target variable_target(const Launch *launch, const IrVariable *variable)
         .why_not_write = variable->space == IR_CONSTANT_SPACE ? "which is a constant" : NULL,
     };
     if (variable->offset >= FIRST_ARGUMENT_ADDRESS) {
-        target.region = launch->memory[launch->kernel->kernel->variables_argument].storage;
+        target.region =
+            launch->memory[ir_hidden_index(launch->kernel->kernel, IR_HIDDEN_VARIABLES)].storage;
         target.offset = variable->offset - FIRST_ARGUMENT_ADDRESS;
         target.owns_region = false;
     }
@@ -127,7 +128,8 @@ static bool place_arguments(Run *run, size_t count)
         if (!target->region || target->is_shared) {
             continue;
         }
-        if (kernel->variables_size && target == &run->targets[kernel->variables_argument]) {
+        if (kernel->variables_size &&
+            target == &run->targets[ir_hidden_index(kernel, IR_HIDDEN_VARIABLES)]) {
             target->address = FIRST_ARGUMENT_ADDRESS;
         } else if (first == target) {
             uint64_t size = target->region->size;

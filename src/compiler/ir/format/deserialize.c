@@ -3,6 +3,8 @@
 #include "compiler/ir/format/serialize.h"
 
 #include "compiler/ir/builder.h"
+#include "compiler/ir/format/migrate.h"
+#include "compiler/ir/format/numbering.h"
 #include "compiler/ir/validate.h"
 
 enum {
@@ -89,9 +91,19 @@ static const char *read_string(Reader *reader)
     return read_bytes(reader, read_count(reader));
 }
 
+static unsigned choose(Reader *reader, const Numbering *numbering, uint64_t number)
+{
+    return numbering->values[require(reader, number < numbering->count) ? number : 0];
+}
+
+static unsigned read_choice(Reader *reader, const Numbering *numbering)
+{
+    return choose(reader, numbering, read_word(reader));
+}
+
 static IrType read_type(Reader *reader)
 {
-    return (IrType)read_number(reader, IR_TYPE_COUNT - 1);
+    return (IrType)read_choice(reader, &stored_types);
 }
 
 static IrVariable read_variable(Reader *reader)
@@ -135,6 +147,7 @@ static void read_function_head(Reader *reader)
     IrFunction *function = ir_module_add_function(reader->module, read_string(reader));
     function->is_defined = read_bool(reader);
     function->is_external = read_bool(reader);
+    function->is_library = reader->version >= 3 && read_bool(reader);
     function->return_type = read_type(reader);
     for (size_t count = read_count(reader); count > 0; count--) {
         ARRAY_PUSH(reader->arena, &function->parameters, read_type(reader));
@@ -144,19 +157,34 @@ static void read_function_head(Reader *reader)
 static void read_operand(Reader *reader, IrFunction *function, IrInstr **operand)
 {
     uint64_t code = read_number(reader, UINT64_MAX);
-    if (code < IR_TYPE_COUNT) {
-        if (require(reader, code != IR_VOID)) {
-            *operand = ir_constant(function, (IrType)code, read_number(reader, UINT64_MAX));
+    unsigned first_distance = reader->version >= 3 ? FIRST_DISTANCE_CODE : OLD_FIRST_DISTANCE_CODE;
+    if (code < first_distance) {
+        IrType type = (IrType)choose(reader, &stored_types, code);
+        if (require(reader, type != IR_VOID)) {
+            *operand = ir_constant(function, type, read_number(reader, UINT64_MAX));
         }
         return;
     }
-    code -= IR_TYPE_COUNT;
+    code -= first_distance;
     uint64_t user = reader->instrs.count - 1;
     OperandLink link = {operand, code % 2 ? user + code / 2 : user - code / 2};
     ARRAY_PUSH(reader->scratch, &reader->links, link);
 }
 
-static void read_immediate(Reader *reader, const IrFunction *function, IrInstr *instr)
+// Formats 1 and 2 have a number even where the op has no field.
+static void read_plain_field(Reader *reader, IrInstr *instr)
+{
+    IrField field = ir_ops[instr->op].field;
+    bool is_old = reader->version < 3;
+    uint32_t number = is_old || field != IR_FIELD_NONE ? read_word(reader) : 0;
+    if (is_old && migrate_field(instr, number)) {
+        return;
+    }
+    const Numbering *numbering = numbering_of_field(field);
+    ir_set_field(instr, numbering ? choose(reader, numbering, number) : number);
+}
+
+static void read_fields(Reader *reader, const IrFunction *function, IrInstr *instr)
 {
     const IrModule *module = reader->module;
     uint32_t index = 0;
@@ -166,11 +194,15 @@ static void read_immediate(Reader *reader, const IrFunction *function, IrInstr *
     } else if (instr->op == IR_CALL) {
         bool exists = read_index(reader, module->functions.count, &index);
         instr->callee = exists ? module->functions.items[index] : NULL;
+    } else if (ir_ops[instr->op].field == IR_FIELD_IMAGE) {
+        instr->image.kind = (uint8_t)read_choice(reader, &stored_image_kinds);
+        instr->image.texel = (uint8_t)read_choice(reader, &stored_texels);
+        instr->image.channel = (uint8_t)read_number(reader, IR_CHANNEL_COUNT - 1);
     } else {
-        ir_set_field(instr, read_word(reader));
+        read_plain_field(reader, instr);
     }
     if (ir_is_access(instr)) {
-        instr->space = (IrSpace)read_number(reader, IR_SPACE_COUNT - 1);
+        instr->space = (IrSpace)read_choice(reader, &stored_spaces);
         instr->is_volatile = read_bool(reader);
         instr->alignment = (uint8_t)read_number(reader, IR_LARGEST_ALIGNMENT);
     }
@@ -181,7 +213,7 @@ static void read_block(Reader *reader, IrFunction *function, IrBlock *block, uns
     require(reader, depth <= IR_DEEPEST_NESTING);
     IrBuilder builder = ir_builder_at_end(function, block);
     for (;;) {
-        IrOp op = (IrOp)read_number(reader, IR_OP_COUNT - 1);
+        IrOp op = (IrOp)read_choice(reader, &stored_ops);
         if (op == IR_CONSTANT) {
             return;
         }
@@ -198,7 +230,7 @@ static void read_block(Reader *reader, IrFunction *function, IrBlock *block, uns
         for (size_t i = 0; i < operand_count; i++) {
             read_operand(reader, function, &instr->operands[i]);
         }
-        read_immediate(reader, function, instr);
+        read_fields(reader, function, instr);
         for (int i = 0; instr->blocks && i < IR_BLOCK_COUNT; i++) {
             read_block(reader, function, &instr->blocks[i], depth + 1);
         }
@@ -239,20 +271,21 @@ static bool has_room_for_kind(const IrArgument *argument)
     }
 }
 
-static IrArgument read_argument(Reader *reader, uint32_t block_size)
+static IrArgument read_argument(Reader *reader, IrArgumentKind kind, uint32_t block_size)
 {
-    IrArgument argument = {.kind = (IrArgumentKind)read_number(reader, IR_ARGUMENT_PRINTF)};
+    IrArgument argument = {.kind = kind};
     argument.offset = (uint32_t)read_number(reader, block_size);
     argument.size = (uint32_t)read_number(reader, block_size - argument.offset);
-    argument.space = (IrSpace)read_number(reader, IR_LOCAL);
-    argument.image_kind = (IrImageKind)read_number(reader, IR_IMAGE_3D);
-    argument.access = (IrImageAccess)read_number(reader, IR_ACCESS_READ_WRITE);
+    argument.space = (IrSpace)read_choice(reader, &stored_spaces);
+    argument.image_kind = (IrImageKind)read_choice(reader, &stored_image_kinds);
+    argument.access = (IrImageAccess)read_choice(reader, &stored_image_accesses);
     argument.name = read_string(reader);
     argument.type_name = read_string(reader);
     argument.is_const = read_bool(reader);
     argument.is_restrict = read_bool(reader);
     argument.is_volatile = read_bool(reader);
-    require(reader, argument.offset % IR_POINTER_SLOT_SIZE == 0 && has_room_for_kind(&argument));
+    require(reader, argument.offset % IR_POINTER_SLOT_SIZE == 0 && argument.space != IR_GENERIC &&
+                        has_room_for_kind(&argument));
     return argument;
 }
 
@@ -297,6 +330,25 @@ static void check_entries(Reader *reader)
     }
 }
 
+static void read_arguments(Reader *reader, IrKernel *kernel)
+{
+    uint32_t end = 0;
+    for (size_t count = read_count(reader); count > 0 && !reader->has_failed; count--) {
+        uint32_t number = read_word(reader);
+        // The earlier formats could end with printf's buffer, which ir_finish_module adds again.
+        bool is_hidden = reader->version < 3 && number == OLD_PRINTF_ARGUMENT && count == 1;
+        IrArgumentKind kind = is_hidden
+                                  ? IR_ARGUMENT_BUFFER
+                                  : (IrArgumentKind)choose(reader, &stored_argument_kinds, number);
+        IrArgument argument = read_argument(reader, kind, kernel->argument_block_size);
+        require(reader, argument.offset >= end);
+        end = argument.offset + argument.size;
+        if (!is_hidden) {
+            ARRAY_PUSH(reader->arena, &kernel->arguments, argument);
+        }
+    }
+}
+
 static void read_kernel(Reader *reader)
 {
     IrModule *module = reader->module;
@@ -312,17 +364,16 @@ static void read_kernel(Reader *reader)
     for (size_t i = 0; i < COUNT_OF(kernel->required_size); i++) {
         kernel->required_size[i] = read_word(reader);
     }
-    kernel->local_size = read_word(reader);
-    kernel->private_size = read_word(reader);
-    kernel->has_barrier = read_bool(reader);
-    uint32_t end = 0;
-    for (size_t count = read_count(reader); count > 0 && !reader->has_failed; count--) {
-        IrArgument argument = read_argument(reader, kernel->argument_block_size);
-        require(reader, argument.offset >= end);
-        end = argument.offset + argument.size;
-        require(reader, argument.kind != IR_ARGUMENT_PRINTF || count == 1);
-        ARRAY_PUSH(reader->arena, &kernel->arguments, argument);
+    if (reader->version >= 3) {
+        uint32_t size = read_word(reader);
+        require(reader, size == 0 || is_requirable_sub_group_size(size));
+        kernel->required_sub_group_size = size;
+    } else {
+        read_word(reader); // the local size, the private size, and whether it has a barrier
+        read_word(reader);
+        read_bool(reader);
     }
+    read_arguments(reader, kernel);
     ARRAY_PUSH(reader->arena, &module->kernels, kernel);
 }
 
@@ -353,6 +404,9 @@ static void read_module(Reader *reader)
         read_kernel(reader);
     }
     check_entries(reader);
+    if (reader->version < 3 && !reader->has_failed) {
+        migrate_module(module);
+    }
 }
 
 IrModule *ir_deserialize(Arena *arena, const void *bytes, size_t size, unsigned version)

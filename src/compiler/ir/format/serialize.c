@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+#include "compiler/ir/format/numbering.h"
+
 typedef struct Writer {
     Text *bytes;
     uint32_t *numbers; // by id: each instruction's place in text order
@@ -19,6 +21,21 @@ static void write_number(Writer *writer, uint64_t value)
     }
     bytes[count++] = (uint8_t)value;
     text_append_bytes(writer->bytes, bytes, count);
+}
+
+static size_t number_of(const Writer *writer, const Numbering *numbering, unsigned value)
+{
+    const uint8_t *found = memchr(numbering->values, (int)value, numbering->count);
+    if (!found) {
+        arena_fail(writer->bytes->arena, "internal error: %s %u has no number in program binaries",
+                   numbering->subject, value);
+    }
+    return (size_t)(found - numbering->values);
+}
+
+static void write_choice(Writer *writer, const Numbering *numbering, unsigned value)
+{
+    write_number(writer, number_of(writer, numbering, value));
 }
 
 static void write_string(Writer *writer, const char *string)
@@ -59,10 +76,11 @@ static void write_function_head(Writer *writer, const IrFunction *function)
     write_string(writer, function->name);
     write_number(writer, function->is_defined);
     write_number(writer, function->is_external);
-    write_number(writer, function->return_type);
+    write_number(writer, function->is_library);
+    write_choice(writer, &stored_types, function->return_type);
     write_number(writer, function->parameters.count);
     for (size_t i = 0; i < function->parameters.count; i++) {
-        write_number(writer, function->parameters.items[i]);
+        write_choice(writer, &stored_types, function->parameters.items[i]);
     }
 }
 
@@ -71,25 +89,35 @@ static void write_function_head(Writer *writer, const IrFunction *function)
 static void write_operand(Writer *writer, const IrInstr *user, const IrInstr *value)
 {
     if (ir_is_constant(value)) {
-        write_number(writer, value->type);
+        write_choice(writer, &stored_types, value->type);
         write_number(writer, value->bits);
         return;
     }
     uint64_t from = writer->numbers[user->id];
     uint64_t to = writer->numbers[value->id];
-    write_number(writer, IR_TYPE_COUNT + (to <= from ? 2 * (from - to) : 2 * (to - from) + 1));
+    write_number(writer,
+                 FIRST_DISTANCE_CODE + (to <= from ? 2 * (from - to) : 2 * (to - from) + 1));
 }
 
-static void write_immediate(Writer *writer, const IrInstr *instr)
+static void write_fields(Writer *writer, const IrInstr *instr)
 {
+    IrField field = ir_ops[instr->op].field;
     if (instr->op == IR_ADDRESS) {
         write_number(writer, ir_is_program_scope(instr->variable));
         write_number(writer, instr->variable->id);
-    } else {
-        write_number(writer, instr->op == IR_CALL ? instr->callee->id : ir_field(instr));
+    } else if (instr->op == IR_CALL) {
+        write_number(writer, instr->callee->id);
+    } else if (field == IR_FIELD_IMAGE) {
+        write_choice(writer, &stored_image_kinds, instr->image.kind);
+        write_choice(writer, &stored_texels, instr->image.texel);
+        write_number(writer, instr->image.channel);
+    } else if (numbering_of_field(field)) {
+        write_choice(writer, numbering_of_field(field), ir_field(instr));
+    } else if (field != IR_FIELD_NONE) {
+        write_number(writer, ir_field(instr));
     }
     if (ir_is_access(instr)) {
-        write_number(writer, instr->space);
+        write_choice(writer, &stored_spaces, instr->space);
         write_number(writer, instr->is_volatile);
         write_number(writer, instr->alignment);
     }
@@ -99,8 +127,8 @@ static void write_immediate(Writer *writer, const IrInstr *instr)
 static void write_block(Writer *writer, const IrBlock *block)
 {
     for (const IrInstr *instr = block->first; instr; instr = instr->next) {
-        write_number(writer, instr->op);
-        write_number(writer, instr->type);
+        write_choice(writer, &stored_ops, instr->op);
+        write_choice(writer, &stored_types, instr->type);
         write_number(writer, instr->location.line);
         if (instr->location.line != 0) {
             write_number(writer, instr->location.file);
@@ -111,12 +139,12 @@ static void write_block(Writer *writer, const IrBlock *block)
         for (uint32_t i = 0; i < instr->operand_count; i++) {
             write_operand(writer, instr, instr->operands[i]);
         }
-        write_immediate(writer, instr);
+        write_fields(writer, instr);
         for (int i = 0; instr->blocks && i < IR_BLOCK_COUNT; i++) {
             write_block(writer, &instr->blocks[i]);
         }
     }
-    write_number(writer, IR_CONSTANT);
+    write_choice(writer, &stored_ops, IR_CONSTANT);
 }
 
 static void write_function_body(Writer *writer, const IrFunction *function)
@@ -138,12 +166,12 @@ static void write_function_body(Writer *writer, const IrFunction *function)
 
 static void write_argument(Writer *writer, const IrArgument *argument)
 {
-    write_number(writer, argument->kind);
+    write_choice(writer, &stored_argument_kinds, argument->kind);
     write_number(writer, argument->offset);
     write_number(writer, argument->size);
-    write_number(writer, argument->space);
-    write_number(writer, argument->image_kind);
-    write_number(writer, argument->access);
+    write_choice(writer, &stored_spaces, argument->space);
+    write_choice(writer, &stored_image_kinds, argument->image_kind);
+    write_choice(writer, &stored_image_accesses, argument->access);
     write_string(writer, argument->name);
     write_string(writer, argument->type_name);
     write_number(writer, argument->is_const);
@@ -151,20 +179,21 @@ static void write_argument(Writer *writer, const IrArgument *argument)
     write_number(writer, argument->is_volatile);
 }
 
+// What ir_finish_module adds is left out, since it runs again after reading.
 static void write_kernel(Writer *writer, const IrKernel *kernel)
 {
     write_string(writer, kernel->name);
     write_string(writer, kernel->attributes);
     write_number(writer, kernel->entry->id);
-    write_number(writer, kernel->argument_block_size);
+    size_t count = ir_visible_argument_count(kernel);
+    write_number(writer, count < kernel->arguments.count ? kernel->arguments.items[count].offset
+                                                         : kernel->argument_block_size);
     for (size_t i = 0; i < COUNT_OF(kernel->required_size); i++) {
         write_number(writer, kernel->required_size[i]);
     }
-    write_number(writer, kernel->local_size);
-    write_number(writer, kernel->private_size);
-    write_number(writer, kernel->has_barrier);
-    write_number(writer, kernel->arguments.count);
-    for (size_t i = 0; i < kernel->arguments.count; i++) {
+    write_number(writer, kernel->required_sub_group_size);
+    write_number(writer, count);
+    for (size_t i = 0; i < count; i++) {
         write_argument(writer, &kernel->arguments.items[i]);
     }
 }

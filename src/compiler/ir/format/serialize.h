@@ -4,7 +4,7 @@
 #include "compiler/ir/module.h"
 
 enum {
-    IR_FORMAT_VERSION = 2, // what is written; every earlier version is read too
+    IR_FORMAT_VERSION = 3, // what is written; every earlier version is read too
 };
 
 void ir_serialize(const IrModule *module, Text *bytes);
