@@ -64,10 +64,21 @@ static void small_128_bit_integers_cost_what_longs_do(void **state)
     expect_no_dearer("(float)(i * 5LL)", "(float)(i * 5L)");
 }
 
+static void copying_bits_is_free(void **state)
+{
+    (void)state;
+    expect_no_dearer("(__builtin_memcpy(&u, &f, sizeof u), u)", "as_uint(f)");
+    expect_no_dearer("(__builtin_memmove(&x, &l, sizeof x), x)", "l");
+    expect_no_dearer("({ uint a[4] = {u, v}; __builtin_memset(a, 0, sizeof a); a[1]; })", "0");
+    expect_no_dearer("__builtin_popcount(u) + __builtin_clzl(x)", "(int)popcount(u) + (int)clz(x)");
+    expect_no_dearer("__builtin_add_overflow(x, 1, &y)", "x + 1 < x");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(small_128_bit_integers_cost_what_longs_do),
+        cmocka_unit_test(copying_bits_is_free),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -117,7 +117,8 @@ static const char *kernel_calling(Arena *arena, const char *head)
     const char *name;
     const char *result = split_last_word(arena, head, strcspn(head, "("), &name);
     bool is_conversion = strncmp(name, "__convert_", strlen("__convert_")) == 0;
-    if (name[0] == '_' && !is_conversion) {
+    bool is_clangs = strncmp(name, "__builtin_", strlen("__builtin_")) == 0;
+    if (name[0] == '_' && !is_conversion && !is_clangs) {
         return NULL;
     }
     Text parameters = {.arena = arena};

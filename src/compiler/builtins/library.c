@@ -14,8 +14,8 @@
 #include "support/hash.h"
 
 enum {
-    DEFINITION_LIMIT = 768,
-    SLOT_COUNT = 2048,
+    DEFINITION_LIMIT = 1024,
+    SLOT_COUNT = 4096,
 };
 
 typedef struct Definition {

@@ -13,8 +13,6 @@ void use(global int *p, int *own)
     to_global(p);                       // error: (__opencl_c_generic_address_space), which
     read_pipe(0, own);                  // error: 'read_pipe' needs pipes
     queue_t queue;                      // error: 'queue_t' needs device-side enqueue
-    void (^block)(void);                // error: a block needs device-side enqueue
-    int n = ^{ return 1; };             // error: a block needs device-side enqueue
     work_group_reduce_add(1);           // error: needs work-group functions
     sub_group_reduce_add(1);            // error: needs sub-groups
     half h = 1;                         // error: cl_khr_fp16

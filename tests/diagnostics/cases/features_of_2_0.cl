@@ -10,6 +10,7 @@ void use(global int *p)
     generic int *any;                   // error: 'generic' needs the generic address space
     to_global(p);                       // error: 'to_global' needs the generic address space
     get_fence(p);                       // error: 'get_fence' needs the generic address space
+    void (^block)(void);                // error: a block needs -cl-std=CL2.0
 }
 
 // The names are still the program's to use.

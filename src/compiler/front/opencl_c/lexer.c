@@ -142,6 +142,8 @@ static void scan_token(NameTable *names, const char *start, const char *end, Tok
     if (is_digit(at[0]) || (at[0] == '.' && is_digit(at[1]))) {
         token->kind = TOKEN_NUMBER;
         at = skip_number(at);
+    } else if (at[0] == 'L' && (at[1] == '"' || at[1] == '\'')) {
+        at = skip_quoted(at + 1, end, &token->kind);
     } else if (is_name_character(at)) {
         while (is_name_character(at)) {
             at++;

@@ -218,14 +218,15 @@ static size_t encode_utf8(uint32_t code, char bytes[4])
     return followers + 1;
 }
 
-static size_t read_universal_name(Scanner *scanner, unsigned digits, char bytes[4])
+static uint32_t read_universal_name(Scanner *scanner)
 {
+    unsigned digits = scanner->at[-1] == 'u' ? 4 : 8;
     uint32_t code = 0;
     if (read_escape_digits(scanner, 16, digits, &code) != digits || code > 0x10FFFF) {
         reject(scanner, "invalid universal character name");
         code = '?';
     }
-    return encode_utf8(code, bytes);
+    return code;
 }
 
 static char read_simple_escape(Scanner *scanner)
@@ -242,16 +243,9 @@ static char read_simple_escape(Scanner *scanner)
     return meanings[found - letters];
 }
 
-// Reads one character or escape, and returns how many bytes it stands for.
-static size_t read_character(Scanner *scanner, char bytes[4])
+// After a backslash that starts no universal name.
+static uint32_t read_escape(Scanner *scanner)
 {
-    if (!accept(scanner, '\\')) {
-        bytes[0] = *scanner->at++;
-        return 1;
-    }
-    if (accept_letter(scanner, 'u')) {
-        return read_universal_name(scanner, scanner->at[-1] == 'u' ? 4 : 8, bytes);
-    }
     uint32_t value = 0;
     if (accept(scanner, 'x')) {
         if (read_escape_digits(scanner, 16, UINT32_MAX, &value) == 0) {
@@ -260,6 +254,20 @@ static size_t read_character(Scanner *scanner, char bytes[4])
     } else if (read_escape_digits(scanner, 8, 3, &value) == 0) {
         value = (unsigned char)read_simple_escape(scanner);
     }
+    return value;
+}
+
+// Reads one character or escape, and returns how many bytes it stands for.
+static size_t read_character(Scanner *scanner, char bytes[4])
+{
+    if (!accept(scanner, '\\')) {
+        bytes[0] = *scanner->at++;
+        return 1;
+    }
+    if (accept_letter(scanner, 'u')) {
+        return encode_utf8(read_universal_name(scanner), bytes);
+    }
+    uint32_t value = read_escape(scanner);
     if (value > UINT8_MAX) {
         reject(scanner, "escape sequence out of range");
     }
@@ -267,14 +275,42 @@ static size_t read_character(Scanner *scanner, char bytes[4])
     return 1;
 }
 
+static uint32_t read_wide_character(Scanner *scanner)
+{
+    if (accept(scanner, '\\')) {
+        return accept_letter(scanner, 'u') ? read_universal_name(scanner) : read_escape(scanner);
+    }
+    uint32_t code = (unsigned char)*scanner->at++;
+    if (code < 0x80) {
+        return code;
+    }
+    unsigned followers = 1 + (code >= 0xE0) + (code >= 0xF0);
+    bool is_valid = code >= 0xC2;
+    for (code &= 0x3F >> followers; followers > 0 && (peek(scanner) & 0xC0) == 0x80; followers--) {
+        code = code << 6 | (*scanner->at++ & 0x3F);
+    }
+    if (!is_valid || followers > 0) {
+        reject(scanner, "invalid UTF-8");
+    }
+    return code;
+}
+
 static Scanner scan_inside_quotes(Sources *sources, const Token *token)
 {
-    return (Scanner){sources, token, token->text + 1, token->text + token->length - 1};
+    return (Scanner){sources, token, token->text + 1 + token_is_wide(token),
+                     token->text + token->length - 1};
 }
 
 int32_t literal_character(Sources *sources, const Token *token)
 {
     Scanner scanner = scan_inside_quotes(sources, token);
+    if (token_is_wide(token) && scanner.at < scanner.end) {
+        uint32_t code = read_wide_character(&scanner);
+        if (scanner.at < scanner.end) {
+            reject(&scanner, "more than one wide character");
+        }
+        return (int32_t)code;
+    }
     uint32_t value = 0;
     size_t total = 0;
     while (scanner.at < scanner.end) {
@@ -300,5 +336,14 @@ void literal_append_string(Sources *sources, const Token *token, Text *bytes)
         char character[4];
         size_t count = read_character(&scanner, character);
         text_append_bytes(bytes, character, count);
+    }
+}
+
+void literal_append_wide_string(Sources *sources, const Token *token, Text *bytes)
+{
+    Scanner scanner = scan_inside_quotes(sources, token);
+    while (scanner.at < scanner.end) {
+        uint32_t code = read_wide_character(&scanner);
+        text_append_bytes(bytes, &code, sizeof code);
     }
 }

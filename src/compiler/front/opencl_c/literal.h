@@ -18,3 +18,4 @@ typedef struct NumberLiteral {
 bool literal_number(Sources *sources, const Token *token, NumberLiteral *number);
 int32_t literal_character(Sources *sources, const Token *token);
 void literal_append_string(Sources *sources, const Token *token, Text *bytes);
+void literal_append_wide_string(Sources *sources, const Token *token, Text *bytes); // as UTF-32

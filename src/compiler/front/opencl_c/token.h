@@ -62,3 +62,9 @@ typedef struct Token {
     const char *text; // the spelling, with no NUL after it
     Name *name;       // of an identifier
 } Token;
+
+// Whether a character or a string starts with L.
+static inline bool token_is_wide(const Token *token)
+{
+    return token->text[0] == 'L';
+}

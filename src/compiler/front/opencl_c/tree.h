@@ -73,7 +73,10 @@ struct Expr {
         const uint64_t *lanes;
         Symbol *symbol;
         const Callee *callee;
-        uint32_t offset;
+        struct {
+            uint32_t offset;
+            uint32_t alignment; // of a member, within its record
+        };
         const uint8_t *components;
         Expr *otherwise;
         Call *call;

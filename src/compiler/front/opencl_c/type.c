@@ -110,7 +110,8 @@ const Type *type_array(Arena *arena, const Type *element, uint32_t length, bool 
                                     .is_unsized = is_unsized,
                                     .depth = type_depth(element) + 1,
                                     .qualifiers = element->qualifiers,
-                                    .size = length * type_size(element),
+                                    .size = (uint32_t)align_up(length * type_size(element),
+                                                               type_alignment(element)),
                                     .alignment = type_alignment(element),
                                     .length = length,
                                     .element = element});
@@ -124,6 +125,22 @@ const Type *type_function(Arena *arena, const Type *result, const SymbolList *pa
                                     .alignment = 1,
                                     .element = result,
                                     .parameters = parameters});
+}
+
+const Type *type_block(Arena *arena, const Type *function)
+{
+    return type_copy(arena, &(Type){.kind = TYPE_BLOCK,
+                                    .depth = function->depth + 1,
+                                    .size = 1,
+                                    .alignment = 1,
+                                    .element = function});
+}
+
+const Type *type_aligned(Arena *arena, const Type *type, uint32_t alignment)
+{
+    Type *result = type_copy(arena, type);
+    result->alignment = alignment;
+    return result;
 }
 
 static bool qualifiers_are_empty(Qualifiers qualifiers)
@@ -209,6 +226,8 @@ bool type_equal(const Type *a, const Type *b)
     case TYPE_STRUCT:
     case TYPE_UNION:
         return a->record == b->record;
+    case TYPE_BLOCK:
+        return type_equal(a->element, b->element);
     case TYPE_FUNCTION:
         return type_equal(a->element, b->element) && parameters_equal(a->parameters, b->parameters);
     default:
@@ -236,7 +255,7 @@ bool type_is_complete(const Type *type)
     if (type_is_record(type)) {
         return type->record->is_complete;
     }
-    return type->kind != TYPE_VOID && type->kind != TYPE_FUNCTION && !type->is_unsized;
+    return type->kind != TYPE_VOID && type->kind < TYPE_FUNCTION && !type->is_unsized;
 }
 
 const Type *type_without_arrays(const Type *type)
@@ -282,6 +301,8 @@ static void spell(Text *text, const Type *type, const char *declarator)
         const char *inner =
             text_format(arena, "*%s%s", type->qualifiers.is_const ? "const" : "", declarator);
         spell(text, type->element, needs_parentheses ? text_format(arena, "(%s)", inner) : inner);
+    } else if (type->kind == TYPE_BLOCK) {
+        spell(text, type->element, text_format(arena, "(^%s)", declarator));
     } else if (type->kind == TYPE_FUNCTION) {
         spell(text, type->element, text_format(arena, "%s()", declarator));
     } else if (type->is_unsized) {

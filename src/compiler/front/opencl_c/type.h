@@ -32,6 +32,7 @@ typedef enum TypeKind {
     TYPE_STRUCT,
     TYPE_UNION,
     TYPE_FUNCTION,
+    TYPE_BLOCK, // as it is declared; a block itself is a struct of what it captures
 } TypeKind;
 
 enum {
@@ -57,7 +58,7 @@ typedef struct Field {
     Location location;
     const Type *type;
     uint32_t offset;
-    uint32_t alignment; // as an attribute asks, or 0
+    uint32_t alignment; // as an attribute asks, or 0; once it is laid out, as it lies
     bool is_packed;
     uint32_t index; // of the record's own field that is, or holds, this one
 } Field;
@@ -72,9 +73,12 @@ typedef struct Record {
     uint16_t depth;
     bool is_complete;
     bool is_being_defined;
+    bool is_packed; // as its declarations so far say
     bool has_const;
     bool has_pointer;         // at any depth
     const Type *private_part; // a type in it that a host cannot pass, or NULL
+    Symbol *block;            // the function of a block, which takes the record first; else NULL
+    const Type *block_type;
 } Record;
 
 struct Type {
@@ -83,6 +87,7 @@ struct Type {
     IrImageAccess access : 4;
     bool is_pointer_sized : 1; // size_t or one of its kin
     bool is_unsized : 1;       // an array of unknown length
+    bool is_gnu_vector : 1;    // from `vector_size`: a cast keeps its bits
     uint16_t depth;
     Qualifiers qualifiers; // an array has its element's
     uint32_t size;
@@ -103,7 +108,9 @@ const Type *type_image(Arena *arena, IrImageKind kind, IrImageAccess access);
 const Type *type_pointer(Arena *arena, const Type *target, unsigned pointer_size);
 const Type *type_array(Arena *arena, const Type *element, uint32_t length, bool is_unsized);
 const Type *type_function(Arena *arena, const Type *result, const SymbolList *parameters);
+const Type *type_block(Arena *arena, const Type *function);
 Type *type_copy(Arena *arena, const Type *type);
+const Type *type_aligned(Arena *arena, const Type *type, uint32_t alignment);
 
 // Adds to the qualifiers that the type has. A space replaces the type's own.
 const Type *type_qualified(Arena *arena, const Type *type, Qualifiers qualifiers);

@@ -225,6 +225,11 @@ static Expr *build_call(Checker *checker, Location location, Symbol *function, E
     return check_list_node(checker, EXPR_CALL, result, location, call);
 }
 
+Expr *check_direct_call(Checker *checker, Location location, Symbol *function, ExprList arguments)
+{
+    return build_call(checker, location, function, arguments, 1);
+}
+
 static bool has_lanes(ExprList arguments, TypeKind kind)
 {
     for (size_t i = 0; i < arguments.count; i++) {
@@ -309,7 +314,7 @@ Expr *check_call(Checker *checker, Location location, Symbol *overloads, Symbol 
         widest = MAX(widest, type_width(arguments.items[i]->type));
     }
     if (overloads && !overloads->function->is_overloadable) {
-        return build_call(checker, location, overloads, arguments, 1);
+        return check_direct_call(checker, location, overloads, arguments);
     }
     bool has_halves = has_lanes(arguments, TYPE_HALF);
     if (has_halves && !overloads && !has_half_overload(library)) {

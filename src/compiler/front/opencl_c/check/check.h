@@ -56,6 +56,8 @@ Expr *check_list_node(Checker *checker, ExprKind kind, const Type *type, Locatio
 // Notes that a reader of `expr` recurses into `operand`.
 void check_depth(Checker *checker, Expr *expr, const Expr *operand);
 
+ExprList check_list(Checker *checker, Expr *const *items, size_t count); // a copy
+
 const Type *check_size_type(const Checker *checker);
 const Type *check_difference_type(const Checker *checker);
 const Type *check_pointer_to(Checker *checker, const Type *target);
@@ -76,7 +78,7 @@ Expr *check_unknown_name(Checker *checker, const Token *token, const char *compl
 // literals.c
 
 Expr *check_number(Checker *checker, const Token *token);
-Expr *check_string(Checker *checker, Location location, const Text *bytes);
+Expr *check_string(Checker *checker, Location location, Text *bytes, bool is_wide);
 Expr *check_vector_literal(Checker *checker, Location location, const Type *type, ExprList parts);
 
 // constants.c
@@ -101,6 +103,13 @@ typedef struct ConstantAddress {
 } ConstantAddress;
 
 bool constant_address(const Expr *pointer, ConstantAddress *address);
+// The text of a pointer to the start of a string literal; else NULL.
+const char *constant_string(const Expr *pointer);
+
+// builtin_constants.c
+
+// The constant that a call of __builtin_NAME comes to, or else the call.
+Expr *check_fold_builtin(Checker *checker, const char *name, Expr *call);
 
 // conversions.c
 
@@ -138,12 +147,34 @@ Expr *check_assignment(Checker *checker, Location location, unsigned op, Expr *t
 Expr *check_increment(Checker *checker, Location location, unsigned op, Expr *target,
                       bool is_postfix);
 void check_note_change(Expr *place);
+// A pointer to `target`, which lies at the start of `place`. A packed struct may misalign it.
+const Type *check_pointer_into(Checker *checker, const Expr *place, const Type *target);
+
+// sequence.c
+
+// Steps that are evaluated in order, as operands of commas.
+typedef struct Sequence {
+    Checker *checker;
+    Location location;
+    Expr *steps; // NULL while there are none
+} Sequence;
+
+Expr *check_nothing(Checker *checker, Location location);                     // of type void
+Expr *check_temporary(Checker *checker, Location location, const Type *type); // a new variable
+void sequence_add(Sequence *sequence, Expr *step);
+// Adds a step that evaluates the value, and returns what can stand for it any number of times.
+Expr *sequence_keep(Sequence *sequence, Expr *value);
+// The steps, and then `last` for its value.
+Expr *sequence_then(const Sequence *sequence, Expr *last);
 
 // calls.c
 
 // `library` is further overloads, which lose ties. Either list may be NULL.
 Expr *check_call(Checker *checker, Location location, Symbol *overloads, Symbol *library,
                  ExprList arguments);
+
+// Converts the arguments, which are values, to the parameters of this one overload.
+Expr *check_direct_call(Checker *checker, Location location, Symbol *function, ExprList arguments);
 
 // intrinsics.c
 

@@ -129,6 +129,14 @@ bool constant_address(const Expr *pointer, ConstantAddress *address)
     }
 }
 
+const char *constant_string(const Expr *pointer)
+{
+    ConstantAddress address;
+    bool is_known = pointer->type->kind == TYPE_POINTER && constant_address(pointer, &address) &&
+                    address.base && address.offset == 0;
+    return is_known ? address.base->bytes : NULL;
+}
+
 static uint64_t evaluate(IrOp op, IrType type, IrType operand_type, uint64_t a, uint64_t b)
 {
     uint64_t result = 0;

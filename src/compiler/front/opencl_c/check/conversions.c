@@ -4,7 +4,7 @@
 static Expr *decay(Checker *checker, Expr *array)
 {
     check_note_change(array);
-    const Type *pointer = check_pointer_to(checker, array->type->element);
+    const Type *pointer = check_pointer_into(checker, array, array->type->element);
     return check_node(checker, EXPR_ADDRESS, pointer, array->location, array, NULL);
 }
 
@@ -246,6 +246,13 @@ static bool can_cast(const Expr *value, const Type *type)
            (type_is_arithmetic(from) && type_is_arithmetic(type_lane(type)));
 }
 
+// A cast to or from one of GCC's vectors reinterprets, where OpenCL's would convert or be refused.
+static bool keeps_bits(const Type *from, const Type *to)
+{
+    bool is_to_number = type_is_integer(to) || to->kind == TYPE_VECTOR;
+    return to->is_gnu_vector || (from->is_gnu_vector && is_to_number);
+}
+
 // The same value, but no lvalue.
 static Expr *as_value(Checker *checker, Expr *value, const Type *type)
 {
@@ -268,6 +275,9 @@ Expr *check_cast(Checker *checker, Location location, const Type *type, Expr *ex
     const Type *from = value->type;
     if (check_lacks_half(checker, type)) {
         return check_error(checker, location, "casting to 'half' needs cl_khr_fp16");
+    }
+    if (keeps_bits(from, type)) {
+        return check_reinterpret(checker, location, type, value);
     }
     if (type->kind != TYPE_VOID && !can_cast(value, type)) {
         bool are_vectors = from->kind == TYPE_VECTOR && type->kind == TYPE_VECTOR;

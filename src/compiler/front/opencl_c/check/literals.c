@@ -58,14 +58,17 @@ Expr *check_number(Checker *checker, const Token *token)
     return check_integer(checker, token->location, integer_type(&number), number.integer);
 }
 
-Expr *check_string(Checker *checker, Location location, const Text *bytes)
+Expr *check_string(Checker *checker, Location location, Text *bytes, bool is_wide)
 {
+    const Type *unit = type_basic(is_wide ? TYPE_INT : TYPE_CHAR);
+    text_append_bytes(bytes, &(uint32_t){0}, unit->size);
     Qualifiers constant = {.has_space = true, .space = IR_CONSTANT_SPACE};
-    const Type *character = type_qualified(checker->arena, type_basic(TYPE_CHAR), constant);
+    const Type *character = type_qualified(checker->arena, unit, constant);
     Symbol *symbol = ARENA_NEW(checker->arena, Symbol);
     symbol->is_defined = true;
     symbol->location = location;
-    symbol->type = type_array(checker->arena, character, (uint32_t)bytes->length + 1, false);
+    symbol->type =
+        type_array(checker->arena, character, (uint32_t)bytes->length / unit->size, false);
     symbol->bytes = text_string(bytes);
     return check_symbol(checker, location, symbol);
 }

@@ -86,6 +86,11 @@ Expr *check_list_node(Checker *checker, ExprKind kind, const Type *type, Locatio
     return expr;
 }
 
+ExprList check_list(Checker *checker, Expr *const *items, size_t count)
+{
+    return (ExprList){arena_copy(checker->arena, items, count * sizeof *items), count, count};
+}
+
 const Type *check_size_type(const Checker *checker)
 {
     return type_integer(checker->pointer_size, false);

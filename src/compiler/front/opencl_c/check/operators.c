@@ -22,8 +22,11 @@ static Expr *invalid_operands(Checker *checker, Location location, unsigned op, 
                        value_type_name(checker, right));
 }
 
-static const Type *plain_type(const Type *numeric)
+static const Type *plain_type(Checker *checker, const Type *numeric)
 {
+    if (numeric->is_gnu_vector) {
+        return type_unqualified(checker->arena, numeric);
+    }
     return type_vector(type_basic(type_lane(numeric)->kind), type_width(numeric));
 }
 
@@ -58,14 +61,14 @@ static Expr *operation(Checker *checker, Location location, unsigned op, const T
 
 static Expr *compare_with_zero(Checker *checker, Location location, unsigned op, Expr *vector)
 {
-    const Type *type = plain_type(vector->type);
+    const Type *type = plain_type(checker, vector->type);
     return operation(checker, location, op, type, vector,
                      check_constant(checker, location, type, 0));
 }
 
 static Expr *complement(Checker *checker, Location location, Expr *value)
 {
-    const Type *type = plain_type(value->type);
+    const Type *type = plain_type(checker, value->type);
     return operation(checker, location, '^', type, value,
                      check_constant(checker, location, type_basic(TYPE_INT), UINT64_MAX));
 }
@@ -85,7 +88,7 @@ Expr *check_unary(Checker *checker, Location location, unsigned op, Expr *operan
                            value_type_name(checker, value));
     }
     value = check_promote(checker, value);
-    const Type *type = plain_type(value->type);
+    const Type *type = plain_type(checker, value->type);
     switch (op) {
     case '!':
         return compare_with_zero(checker, location, TOKEN_EQUAL, value);
@@ -98,6 +101,15 @@ Expr *check_unary(Checker *checker, Location location, unsigned op, Expr *operan
     }
 }
 
+// GCC's vectors also take a scalar of a higher rank, unless it is a float among integers.
+static bool fits_lanes(Checker *checker, Expr *scalar, const Type *vector)
+{
+    if (vector->is_gnu_vector) {
+        return type_is_float(vector->element) || !type_is_float(scalar->type);
+    }
+    return check_shorten_constant(checker, scalar)->type->kind <= vector->element->kind;
+}
+
 // The type in which two arithmetic scalars or vectors meet. NULL, after a report, if they do not.
 static const Type *meeting_type(Checker *checker, Location location, Expr *left, Expr *right)
 {
@@ -108,7 +120,7 @@ static const Type *meeting_type(Checker *checker, Location location, Expr *left,
     }
     if (a->kind == TYPE_VECTOR && b->kind == TYPE_VECTOR) {
         if (type_equal(a, b)) {
-            return plain_type(a);
+            return plain_type(checker, a);
         }
         check_error(checker, location, "'%s' and '%s' are different vector types",
                     value_type_name(checker, left), value_type_name(checker, right));
@@ -116,12 +128,12 @@ static const Type *meeting_type(Checker *checker, Location location, Expr *left,
     }
     const Expr *vector = a->kind == TYPE_VECTOR ? left : right;
     Expr *scalar = a->kind == TYPE_VECTOR ? right : left;
-    if (check_shorten_constant(checker, scalar)->type->kind > vector->type->element->kind) {
+    if (!fits_lanes(checker, scalar, vector->type)) {
         check_error(checker, location, "the scalar type '%s' outranks the elements of '%s'",
                     value_type_name(checker, scalar), value_type_name(checker, vector));
         return NULL;
     }
-    return plain_type(vector->type);
+    return plain_type(checker, vector->type);
 }
 
 static Expr *shift(Checker *checker, Location location, unsigned op, Expr *left, Expr *right)
@@ -130,7 +142,7 @@ static Expr *shift(Checker *checker, Location location, unsigned op, Expr *left,
         return invalid_operands(checker, location, op, left, right);
     }
     left = check_promote(checker, left);
-    return operation(checker, location, op, plain_type(left->type), left, right);
+    return operation(checker, location, op, plain_type(checker, left->type), left, right);
 }
 
 static Expr *scalar_logical(Checker *checker, Location location, unsigned op, Expr *left,

@@ -25,6 +25,18 @@ void check_note_change(Expr *place)
     }
 }
 
+const Type *check_pointer_into(Checker *checker, const Expr *place, const Type *target)
+{
+    uint32_t alignment = type_alignment(place->type);
+    for (; place->kind == EXPR_MEMBER || place->kind == EXPR_ELEMENT; place = place->left) {
+        alignment = MIN(alignment, type_alignment(place->left->type));
+        alignment = place->kind == EXPR_MEMBER ? MIN(alignment, place->alignment) : alignment;
+    }
+    bool is_misaligned = alignment < type_alignment(target);
+    return check_pointer_to(checker, is_misaligned ? type_aligned(checker->arena, target, alignment)
+                                                   : target);
+}
+
 Expr *check_dereference(Checker *checker, Location location, Expr *pointer)
 {
     pointer = check_value(checker, pointer);
@@ -63,8 +75,8 @@ Expr *check_address(Checker *checker, Location location, Expr *operand)
                            operand->type->spelling);
     }
     check_note_change(operand);
-    return check_node(checker, EXPR_ADDRESS, check_pointer_to(checker, operand->type), location,
-                      operand, NULL);
+    return check_node(checker, EXPR_ADDRESS, check_pointer_into(checker, operand, operand->type),
+                      location, operand, NULL);
 }
 
 // A part of `whole`, with its qualifiers.
@@ -195,6 +207,7 @@ Expr *check_member(Checker *checker, Location location, Expr *base, const Name *
     }
     Expr *expr = part_of(checker, EXPR_MEMBER, field->type, location, base, NULL);
     expr->offset = field->offset;
+    expr->alignment = field->alignment;
     return expr;
 }
 

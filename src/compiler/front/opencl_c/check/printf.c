@@ -28,16 +28,8 @@ static void append(Printing *printing, Expr **sequence, Expr *step)
 static Expr *call(Printing *printing, Symbol *helper, size_t count, Expr *const *operands)
 {
     Checker *checker = printing->checker;
-    ExprList arguments = {arena_copy(checker->arena, operands, count * sizeof *operands), count,
-                          count};
-    return check_call(checker, printing->location, NULL, helper, arguments);
-}
-
-static Expr *new_variable(Printing *printing, const Type *type)
-{
-    Symbol *symbol = ARENA_NEW(printing->checker->arena, Symbol);
-    symbol->type = type_unqualified(printing->checker->arena, type);
-    return check_symbol(printing->checker, printing->location, symbol);
+    return check_call(checker, printing->location, NULL, helper,
+                      check_list(checker, operands, count));
 }
 
 static Expr *assign(Printing *printing, Expr *variable, Expr *value)
@@ -48,7 +40,7 @@ static Expr *assign(Printing *printing, Expr *variable, Expr *value)
 // A variable that holds the value before the record is reserved.
 static Expr *keep(Printing *printing, Expr *value)
 {
-    Expr *variable = new_variable(printing, value->type);
+    Expr *variable = check_temporary(printing->checker, printing->location, value->type);
     append(printing, &printing->preparation, assign(printing, variable, value));
     return variable;
 }
@@ -65,18 +57,10 @@ static void put_word(Printing *printing, Expr *word)
         call(printing, printing->helpers->put, 2, (Expr *[]){printing->position, word}));
 }
 
-// The text of a pointer to the start of a string literal; else NULL.
-static const char *literal_text(const Expr *pointer)
-{
-    ConstantAddress address;
-    bool is_known = constant_address(pointer, &address) && address.base && address.offset == 0;
-    return is_known ? address.base->bytes : NULL;
-}
-
 static void put_string(Printing *printing, Expr *pointer)
 {
     Checker *checker = printing->checker;
-    const char *text = literal_text(pointer);
+    const char *text = constant_string(pointer);
     Qualifiers qualifiers = {.has_space = true, .space = pointer->type->element->qualifiers.space};
     const Type *character = type_qualified(checker->arena, type_basic(TYPE_CHAR), qualifiers);
     Expr *string =
@@ -208,8 +192,8 @@ Expr *check_printf(Checker *checker, Location location, const PrintfHelpers *hel
     Printing state = {.checker = checker, .helpers = helpers, .location = location};
     Printing *printing = &state;
     printing->preparation = printing->writing = printing->size = number(printing, 1);
-    printing->position = new_variable(printing, type_basic(TYPE_UINT));
-    const char *format = literal_text(arguments.items[0]);
+    printing->position = check_temporary(checker, location, type_basic(TYPE_UINT));
+    const char *format = constant_string(arguments.items[0]);
     put_string(printing, arguments.items[0]);
     for (size_t i = 1; i < arguments.count; i++) {
         put_argument(printing, &format, arguments.items[i]);

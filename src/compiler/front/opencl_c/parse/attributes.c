@@ -1,48 +1,13 @@
-// Attributes and pragmas.
+// Attributes, and the types that some of them make.
 #include <string.h>
 
+#include "compiler/front/opencl_c/attribute_names.h"
 #include "compiler/front/opencl_c/parse/parser.h"
 
 enum {
     DEFAULT_ALIGNMENT = 16, // of `aligned` without a number, as in Clang
     ALIGNMENT_LIMIT = 1 << 16,
 };
-
-// They change nothing that a correct program can see.
-static const char *const ignored_attributes[] = {
-    "always_inline",
-    "noinline",
-    "unused",
-    "used",
-    "const",
-    "pure",
-    "noreturn",
-    "nothrow",
-    "deprecated",
-    "endian",
-    "nosvm",
-    "convergent",
-    "noduplicate",
-    "may_alias",
-    "visibility",
-    "hot",
-    "cold",
-    "flatten",
-    "nonnull",
-    "fallthrough",
-    "optnone",
-    "weak",
-    "warn_unused_result",
-};
-
-static bool is_named(const char *text, const char *name)
-{
-    size_t length = strlen(name);
-    if (strncmp(text, "__", 2) == 0 && strncmp(text + 2, name, length) == 0) {
-        return strcmp(text + 2 + length, "__") == 0;
-    }
-    return strcmp(text, name) == 0;
-}
 
 // 1 after an error.
 static uint32_t parse_count(Parser *parser, const char *what)
@@ -67,24 +32,29 @@ static uint32_t parse_one_count(Parser *parser, const char *what)
     return count;
 }
 
-static void add_alignment(Parser *parser, Location location, Attributes *attributes, uint32_t bytes)
+static void add_alignment(Parser *parser, Location location, Attributes *attributes, uint64_t bytes)
 {
     if (!is_power_of_two(bytes) || bytes > ALIGNMENT_LIMIT) {
         check_error(parser->checker, location, "an alignment must be a power of two, up to %d",
                     ALIGNMENT_LIMIT);
         return;
     }
-    attributes->alignment = MAX(attributes->alignment, bytes);
+    attributes->alignment = MAX(attributes->alignment, (uint32_t)bytes);
 }
 
 void parse_alignas(Parser *parser, Attributes *attributes)
 {
     Location location = parser_advance(parser)->location;
     parser_expect(parser, '(');
-    bool is_type = parser_starts_type(parser, parser->reading.token);
-    add_alignment(parser, location, attributes,
-                  is_type ? type_alignment(parse_type_name(parser))
-                          : parse_count(parser, "an alignment"));
+    int64_t bytes = 0;
+    if (parser_starts_type(parser, parser->reading.token)) {
+        bytes = type_alignment(parse_type_name(parser));
+    } else {
+        parse_int64(parser, "an alignment", &bytes);
+    }
+    if (bytes != 0) {
+        add_alignment(parser, location, attributes, (uint64_t)bytes);
+    }
     parser_expect(parser, ')');
 }
 
@@ -124,22 +94,42 @@ static void parse_type_hint(Parser *parser, Attributes *attributes)
         text_format(parser->arena, "vec_type_hint(%s)", check_spell(parser->checker, type)));
 }
 
-static void skip_attribute(Parser *parser, const Token *token)
+static void parse_sub_group_size(Parser *parser, Location location, Attributes *attributes)
 {
-    bool is_known = false;
-    for (size_t i = 0; i < COUNT_OF(ignored_attributes); i++) {
-        is_known |= is_named(token->name->text, ignored_attributes[i]);
+    uint32_t size = parse_one_count(parser, "a sub-group size");
+    if (!is_requirable_sub_group_size(size)) {
+        check_error(parser->checker, location, "a sub-group size must be 8, 16 or 32");
     }
-    // Ignoring one of these would change a type.
-    if (is_named(token->name->text, "vector_size") || is_named(token->name->text, "mode") ||
-        is_named(token->name->text, "address_space")) {
-        check_error(parser->checker, token->location, "the attribute '%s' is not supported",
-                    token->name->text);
-    } else if (!is_known) {
-        check_warning(parser->checker, token->location, "ignoring the unknown attribute '%s'",
-                      token->name->text);
+    attributes->required_sub_group_size = size;
+    add_kernel_attribute(parser, attributes,
+                         text_format(parser->arena, "intel_reqd_sub_group_size(%u)", size));
+}
+
+// A type with the size of one of GCC's machine modes, or NULL.
+static const Type *mode_type(const Parser *parser, const char *name)
+{
+    static const char *const modes[] = {
+        [TYPE_CHAR] = "QI byte", [TYPE_SHORT] = "HI", [TYPE_INT] = "SI",   [TYPE_LONG] = "DI",
+        [TYPE_INT128] = "TI",    [TYPE_HALF] = "HF",  [TYPE_FLOAT] = "SF", [TYPE_DOUBLE] = "DF"};
+    for (TypeKind kind = 0; kind < COUNT_OF(modes); kind++) {
+        if (lists_gnu_name(modes[kind], name)) {
+            return type_basic(kind);
+        }
     }
-    parser_skip_parentheses(parser);
+    return lists_gnu_name("word unwind_word pointer", name) ? check_size_type(parser->checker)
+                                                            : NULL;
+}
+
+static void parse_mode(Parser *parser, Attributes *attributes)
+{
+    parser_expect(parser, '(');
+    Location location = parser_location(parser);
+    const Name *name = parser_expect_name(parser);
+    parser_expect(parser, ')');
+    attributes->mode = name ? mode_type(parser, name->text) : NULL;
+    if (name && !attributes->mode) {
+        check_error(parser->checker, location, "the mode '%s' is not supported", name->text);
+    }
 }
 
 static void parse_attribute(Parser *parser, Attributes *attributes)
@@ -147,35 +137,56 @@ static void parse_attribute(Parser *parser, Attributes *attributes)
     const Token *token = parser_advance(parser);
     const char *name = token->name->text;
     bool has_arguments = parser_at(parser, '(');
-    if (is_named(name, "aligned")) {
+    switch (attribute_kind(parser->target, name)) {
+    case ATTRIBUTE_ALIGNED:
         add_alignment(parser, token->location, attributes,
                       has_arguments ? parse_one_count(parser, "an alignment") : DEFAULT_ALIGNMENT);
-    } else if (is_named(name, "packed")) {
+        return;
+    case ATTRIBUTE_PACKED:
         attributes->is_packed = true;
-    } else if (is_named(name, "overloadable")) {
-        attributes->is_overloadable = true;
-    } else if (is_named(name, "ext_vector_type")) {
+        return;
+    case ATTRIBUTE_MS_STRUCT:
+        attributes->is_ms_struct = true;
+        return;
+    case ATTRIBUTE_MODE:
+        parse_mode(parser, attributes);
+        return;
+    case ATTRIBUTE_VECTOR_SIZE:
+        attributes->vector_size = parse_one_count(parser, "a vector's size");
+        return;
+    case ATTRIBUTE_VECTOR_WIDTH:
         attributes->vector_width = parse_one_count(parser, "a vector's width");
-    } else if (is_named(name, "opencl_unroll_hint")) {
+        return;
+    case ATTRIBUTE_OVERLOADABLE:
+        attributes->is_overloadable = true;
+        return;
+    case ATTRIBUTE_UNROLL:
         attributes->unroll =
             has_arguments ? parse_one_count(parser, "an unroll count") : UINT32_MAX;
-    } else if (is_named(name, "reqd_work_group_size")) {
+        return;
+    case ATTRIBUTE_REQUIRED_GROUP_SIZE:
         parse_group_size(parser, attributes, "reqd_work_group_size", attributes->required_size);
-    } else if (is_named(name, "work_group_size_hint")) {
+        return;
+    case ATTRIBUTE_GROUP_SIZE_HINT:
         parse_group_size(parser, attributes, "work_group_size_hint", (uint32_t[3]){0});
-    } else if (is_named(name, "intel_reqd_sub_group_size") && parser->target->sub_group_size) {
-        uint32_t size = parse_one_count(parser, "a sub-group size");
-        if (!is_requirable_sub_group_size(size)) {
-            check_error(parser->checker, token->location, "a sub-group size must be 8, 16 or 32");
-        }
-        attributes->required_sub_group_size = size;
-        add_kernel_attribute(parser, attributes,
-                             text_format(parser->arena, "intel_reqd_sub_group_size(%u)", size));
-    } else if (is_named(name, "vec_type_hint")) {
+        return;
+    case ATTRIBUTE_SUB_GROUP_SIZE:
+        parse_sub_group_size(parser, token->location, attributes);
+        return;
+    case ATTRIBUTE_TYPE_HINT:
         parse_type_hint(parser, attributes);
-    } else {
-        skip_attribute(parser, token);
+        return;
+    case ATTRIBUTE_REFUSED:
+        check_error(parser->checker, token->location, "the attribute '%s' is not supported", name);
+        break;
+    case ATTRIBUTE_UNKNOWN:
+        check_warning(parser->checker, token->location, "ignoring the unknown attribute '%s'",
+                      name);
+        break;
+    default:
+        break;
     }
+    parser_skip_parentheses(parser);
 }
 
 void parse_attributes(Parser *parser, Attributes *attributes)
@@ -195,64 +206,60 @@ void parse_attributes(Parser *parser, Attributes *attributes)
     }
 }
 
-static bool accept_word(Parser *parser, const char *word)
+static const Type *vector_of(Parser *parser, Location location, const Type *element, uint32_t width)
 {
-    const Token *token = parser->reading.token;
-    return token->kind == TOKEN_IDENTIFIER && strcmp(token->name->text, word) == 0 &&
-           parser_advance(parser);
+    const Type *vector = width > 1 ? type_vector(element, width) : NULL;
+    return vector ? vector
+                  : check_error(parser->checker, location, "there is no vector of %u '%s'", width,
+                                check_spell(parser->checker, element))
+                        ->type;
 }
 
-static void parse_extension_pragma(Parser *parser)
+static const Type *gnu_vector_of(Parser *parser, Location location, const Type *element,
+                                 uint32_t size)
 {
-    const Token *token = parser_advance(parser);
-    if (token->kind != TOKEN_IDENTIFIER || !parser_accept(parser, ':')) {
-        check_warning(parser->checker, token->location, "expected 'EXTENSION name : behavior'");
-    } else if (accept_word(parser, "enable") &&
-               !compile_target_has(parser->target, token->name->text)) {
-        check_warning(parser->checker, token->location, "this device has no extension '%s'",
-                      token->name->text);
+    uint32_t element_size = MAX(type_size(element), 1);
+    if (size % element_size != 0) {
+        return check_error(parser->checker, location,
+                           "a vector's size must be a multiple of its elements' size")
+            ->type;
     }
+    Type *vector =
+        type_copy(parser->arena, vector_of(parser, location, element, size / element_size));
+    vector->is_gnu_vector = true;
+    return vector;
 }
 
-static uint32_t parse_unroll_pragma(Parser *parser)
+static const Type *type_in_mode(Parser *parser, Location location, const Type *type,
+                                const Type *mode)
 {
-    if (parser_at(parser, TOKEN_PRAGMA_END)) {
-        return UINT32_MAX;
+    const Type *lane = type_lane(type);
+    if (!type_is_arithmetic(lane) || type_is_float(lane) != type_is_float(mode)) {
+        return check_error(parser->checker, location, "this mode does not suit a '%s'",
+                           check_spell(parser->checker, type))
+            ->type;
     }
-    int64_t count = 0;
-    parse_int64(parser, "an unroll count", &count);
-    return (uint32_t)MIN(MAX(count, 1), INT32_MAX);
+    if (type->kind == TYPE_VECTOR) {
+        return check_error(parser->checker, location, "a mode cannot change a vector's elements")
+            ->type;
+    }
+    const Type *result =
+        type_is_float(mode) ? mode : type_integer(mode->size, type_is_signed(type));
+    return parser_allows_type(parser, location, result) ? result : type_basic(TYPE_ERROR);
 }
 
-static void parse_pragma(Parser *parser, uint32_t *unroll)
+const Type *apply_type_attributes(Parser *parser, Location location, const Attributes *attributes,
+                                  const Type *type)
 {
-    if (accept_word(parser, "unroll")) {
-        *unroll = parse_unroll_pragma(parser);
-    } else if (accept_word(parser, "nounroll")) {
-        *unroll = 1;
-    } else if (accept_word(parser, "OPENCL") || accept_word(parser, "STDC")) {
-        if (accept_word(parser, "EXTENSION")) {
-            parse_extension_pragma(parser);
-        } else if (accept_word(parser, "FP_CONTRACT") && !parser->checker->in_library) {
-            parser->checker->may_contract = !accept_word(parser, "OFF");
-        }
+    const Type *result = type;
+    if (attributes->mode && result->kind != TYPE_ERROR) {
+        result = type_in_mode(parser, location, result, attributes->mode);
     }
-}
-
-uint32_t parse_pragmas(Parser *parser)
-{
-    uint32_t unroll = 0;
-    if (parser->reading.pragmas.count == 0 || parser->reading.error_token) {
-        return unroll;
+    if (attributes->vector_size && result->kind != TYPE_ERROR) {
+        result = gnu_vector_of(parser, location, result, attributes->vector_size);
     }
-    Reading outer = parser->reading;
-    for (size_t i = 0; i < outer.pragmas.count; i++) {
-        parser->reading =
-            (Reading){.token = outer.pragmas.items[i] + 1, .file_scope = outer.file_scope};
-        parse_pragma(parser, &unroll);
-        parser->checker->is_muted = false;
+    if (attributes->vector_width > 1 && result->kind != TYPE_ERROR) {
+        result = vector_of(parser, location, result, attributes->vector_width);
     }
-    parser->reading = outer;
-    parser->reading.pragmas.count = 0;
-    return unroll;
+    return result == type ? type : type_qualified(parser->arena, result, type->qualifiers);
 }

@@ -1,7 +1,7 @@
 // Calls, and the functions that the front end itself provides because they take a type, or have one
-// in their name, or are variadic: as_, convert_, to_global and its kin, printf, Clang's __builtin_
-// functions and the library's primitives.
-#include <math.h>
+// in their name, or are variadic: as_, convert_, to_global and its kin, printf and the library's
+// primitives.
+
 #include <string.h>
 
 #include "compiler/front/opencl_c/parse/parser.h"
@@ -84,7 +84,7 @@ static Expr *only_argument(Parser *parser, const Expr *callee)
     return check_value(parser->checker, arguments.items[0]);
 }
 
-static Expr *call_library(Parser *parser, Location location, const char *name, ExprList arguments)
+Expr *parser_call_library(Parser *parser, Location location, const char *name, ExprList arguments)
 {
     Symbol *overloads = parse_library_function(parser, name);
     if (!overloads) {
@@ -120,10 +120,9 @@ static Expr *parse_conversion(Parser *parser, const Expr *callee, Conversion con
     value = check_widen_half(checker, value);
     Expr *operands[] = {value, check_constant(checker, location, flag, conversion.saturates),
                         check_constant(checker, location, flag, conversion.rounding)};
-    ExprList arguments = {arena_copy(parser->arena, operands, sizeof operands), COUNT_OF(operands),
-                          COUNT_OF(operands)};
+    ExprList arguments = check_list(checker, operands, COUNT_OF(operands));
     const char *name = text_format(parser->arena, "__convert_%s", type_lane(type)->spelling);
-    return call_library(parser, location, name, arguments);
+    return parser_call_library(parser, location, name, arguments);
 }
 
 static Expr *parse_space_conversion(Parser *parser, const Expr *callee, IrSpace space)
@@ -139,87 +138,11 @@ static Expr *parse_space_conversion(Parser *parser, const Expr *callee, IrSpace 
         return check_error(checker, callee->location, "'%s' cannot take '%s'", name,
                            check_spell(checker, type));
     }
-    ExprList arguments = {0};
-    ARRAY_PUSH(parser->arena, &arguments, pointer);
-    Expr *call =
-        call_library(parser, callee->location, text_format(parser->arena, "__%s", name), arguments);
+    ExprList arguments = check_list(checker, &pointer, 1);
+    Expr *call = parser_call_library(parser, callee->location,
+                                     text_format(parser->arena, "__%s", name), arguments);
     const Type *target = type_in_space(parser->arena, type->element, space);
     return check_convert(checker, call, check_pointer_to(checker, target));
-}
-
-static Expr *parse_offsetof(Parser *parser, Location location)
-{
-    Checker *checker = parser->checker;
-    const Type *type = parse_type_name(parser);
-    parser_expect(parser, ',');
-    Expr *null = check_constant(checker, location, check_pointer_to(checker, type), 0);
-    Expr *place = check_dereference(checker, location, null);
-    do {
-        Name *name = parser_expect_name(parser);
-        place =
-            name ? check_member(checker, location, place, name) : check_failure(checker, location);
-        while (parser_accept(parser, '[')) {
-            place = check_subscript(checker, location, place, parse_expression(parser));
-            parser_expect(parser, ']');
-        }
-    } while (parser_accept(parser, '.'));
-    parser_expect(parser, ')');
-    return check_convert(checker, check_address(checker, location, place),
-                         check_size_type(checker));
-}
-
-static Expr *parse_astype(Parser *parser, Location location)
-{
-    Expr *value = parse_assignment(parser);
-    parser_expect(parser, ',');
-    const Type *type = parse_type_name(parser);
-    parser_expect(parser, ')');
-    return check_reinterpret(parser->checker, location, type, value);
-}
-
-// NULL if the name is not that of an infinity or a NaN.
-static Expr *special_float(Checker *checker, Location location, const char *name)
-{
-    bool is_nan = skip_prefix(&name, "nan");
-    if (!is_nan && !skip_prefix(&name, "inf") && !skip_prefix(&name, "huge_val")) {
-        return NULL;
-    }
-    if (*name && strcmp(name, "f") != 0) {
-        return NULL;
-    }
-    bool is_single = *name || (!checker->has_fp64 && !checker->in_library);
-    const Type *type = type_basic(is_single ? TYPE_FLOAT : TYPE_DOUBLE);
-    return check_constant(checker, location, type,
-                          ir_float_bits(type_part(type, 0), is_nan ? NAN : INFINITY));
-}
-
-static Expr *parse_clang_builtin(Parser *parser, const Expr *callee, const char *name)
-{
-    Checker *checker = parser->checker;
-    Location location = callee->location;
-    if (strcmp(name, "offsetof") == 0) {
-        return parse_offsetof(parser, location);
-    }
-    if (strcmp(name, "astype") == 0) {
-        return parse_astype(parser, location);
-    }
-    ExprList arguments = parse_arguments(parser);
-    Expr *special = special_float(checker, location, name);
-    if (special) {
-        return special;
-    }
-    if (strcmp(name, "expect") == 0 && arguments.count == 2) {
-        return check_cast(checker, location, type_basic(TYPE_LONG), arguments.items[0]);
-    }
-    if (strcmp(name, "constant_p") == 0 && arguments.count == 1) {
-        bool is_known = check_value(checker, arguments.items[0])->kind == EXPR_CONSTANT;
-        return check_constant(checker, location, type_basic(TYPE_INT), is_known);
-    }
-    if (strcmp(name, "assume") == 0 || strcmp(name, "unreachable") == 0) {
-        Expr *zero = check_constant(checker, location, type_basic(TYPE_INT), 0);
-        return check_cast(checker, location, type_basic(TYPE_VOID), zero);
-    }
-    return check_error(checker, location, "'%s' is not supported here", callee->callee->name->text);
 }
 
 static Expr *parse_primitive(Parser *parser, const Expr *callee)
@@ -269,14 +192,17 @@ static Expr *parse_provided_call(Parser *parser, const Expr *callee)
         return parse_space_conversion(parser, callee, space_converted_to(parser, name));
     }
     if (skip_prefix(&name, "__builtin_")) {
-        return parse_clang_builtin(parser, callee, name);
+        return parse_clang_builtin(parser, callee->location, callee->callee->name->text);
     }
     return parse_primitive(parser, callee);
 }
 
-Expr *parse_call(Parser *parser, const Expr *callee)
+Expr *parse_call(Parser *parser, Expr *callee)
 {
     Location location = parser_advance(parser)->location;
+    if (type_is_record(callee->type) && callee->type->record->block) {
+        return parse_block_call(parser, location, callee);
+    }
     if (callee->kind != EXPR_FUNCTION) {
         parse_arguments(parser);
         if (expr_failed(callee)) {

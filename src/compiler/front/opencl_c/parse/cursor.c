@@ -1,4 +1,6 @@
 // Moves through the tokens, reports syntax errors and recovers from them, and limits nesting.
+#include <string.h>
+
 #include "compiler/front/opencl_c/parse/parser.h"
 
 static const Token end_token = {.kind = TOKEN_END, .text = ""};
@@ -146,13 +148,11 @@ void parser_recover(Parser *parser, const Token *start)
     }
 }
 
-void parser_refuse_block(Parser *parser)
+bool parser_is_gnu_keyword(const Parser *parser, const Token *token, const char *word)
 {
-    if (parser_at(parser, '^') && !check_feature(parser->checker, parser_location(parser),
-                                                 "a block", FEATURE_DEVICE_ENQUEUE)) {
-        parser->checker->is_muted = true;
-        parser_syntax_error(parser, "anything else");
-    }
+    return token_is_name(token) &&
+           (token[1].kind == '(' || token_keyword(token + 1) == KEYWORD_VOLATILE) &&
+           strcmp(token->name->text, word) == 0 && !scope_binding(parser, token->name, false);
 }
 
 void parser_enter(Parser *parser)

@@ -222,12 +222,41 @@ static void note_definition(Parser *parser, Symbol *variable)
     variable->is_defined = true;
 }
 
-static void declare_variable(Parser *parser, const Specifiers *specifiers,
-                             const Declarator *declarator, StmtList *initializations)
+// Reads the value of a block or an __auto_type variable, and gives the variable that value's type.
+static Expr *parse_deducing_value(Parser *parser, const Specifiers *specifiers,
+                                  Declarator *declarator)
 {
+    Checker *checker = parser->checker;
+    const Type *declared = declarator->type;
+    Qualifiers qualifiers = declared->qualifiers;
+    parser_expect(parser, '=');
+    Expr *value = check_value(checker, parse_assignment(parser));
+    const Type *block_type = type_is_record(value->type) ? value->type->record->block_type : NULL;
+    bool fits = declared->kind == TYPE_BLOCK ? block_type && type_equal(block_type, declared)
+                                             : declared->kind == TYPE_VOID;
+    if (!fits && !expr_failed(value)) {
+        value =
+            check_error(checker, value->location, "cannot convert '%s' to '%s' in an initializer",
+                        check_spell(checker, value->type), check_spell(checker, declared));
+    }
+    if (block_type) {
+        qualifiers = (Qualifiers){.is_const = true};
+        qualifiers.has_space = is_static(parser, specifiers);
+        qualifiers.space = qualifiers.has_space ? IR_CONSTANT_SPACE : IR_PRIVATE;
+    }
+    declarator->type =
+        type_qualified(parser->arena, type_unqualified(parser->arena, value->type), qualifiers);
+    return value;
+}
+
+static void declare_variable(Parser *parser, const Specifiers *specifiers, Declarator *declarator,
+                             StmtList *initializations)
+{
+    bool is_deduced = specifiers->is_deduced || declarator->type->kind == TYPE_BLOCK;
+    Expr *value = is_deduced ? parse_deducing_value(parser, specifiers, declarator) : NULL;
     Symbol *variable = bind_variable(parser, specifiers, declarator);
     IrSpace space = variable->type->qualifiers.space;
-    if (!parser_accept(parser, '=')) {
+    if (!value && !parser_accept(parser, '=')) {
         if (specifiers->storage != KEYWORD_EXTERN && !variable->is_defined) {
             check_uninitialized(parser, variable);
             if (space == IR_GLOBAL) {
@@ -244,7 +273,11 @@ static void declare_variable(Parser *parser, const Specifiers *specifiers,
                     variable->name->text);
     }
     note_definition(parser, variable);
-    parse_initializer(parser, variable);
+    if (value) {
+        initialize_with(parser, variable, value);
+    } else {
+        parse_initializer(parser, variable);
+    }
     if (initializations && space == IR_PRIVATE) {
         statement_append(parser, initializations, STMT_INITIALIZE, declarator->location)->variable =
             variable;
@@ -263,7 +296,7 @@ static void define_function(Parser *parser, const Specifiers *specifiers,
     symbol->location = declarator->location;
     symbol->is_defined = true;
     ARRAY_PUSH(parser->arena, &parser->definitions, symbol);
-    parse_function_body(parser, symbol);
+    parse_function_body(parser, symbol, NULL);
 }
 
 // Without fp64, a function's double variable is an error only once it is given or asked for a
@@ -289,14 +322,14 @@ void parse_declaration(Parser *parser, const Attributes *leading, StmtList *init
         parse_static_assertion(parser);
         return;
     }
-    bool is_emulated = parser->target->opencl_version != 0;
-    Specifiers specifiers = parser->reading.function && !is_emulated
-                                ? parse_specifiers_deferring_double(parser)
-                                : parse_specifiers(parser);
-    if (leading) {
-        specifiers.attributes.alignment = MAX(specifiers.attributes.alignment, leading->alignment);
-        specifiers.attributes.is_overloadable |= leading->is_overloadable;
+    if (parser_at_assembly(parser)) {
+        parse_assembly(parser);
+        parser_expect(parser, ';');
+        return;
     }
+    bool is_emulated = parser->target->opencl_version != 0;
+    Specifiers specifiers = parse_declaration_specifiers(
+        parser, leading ? *leading : (Attributes){0}, parser->reading.function && !is_emulated);
     if (parser_accept(parser, ';')) {
         return;
     }
@@ -304,6 +337,9 @@ void parse_declaration(Parser *parser, const Attributes *leading, StmtList *init
     do {
         Declarator declarator = parse_declarator(parser, &specifiers);
         check_deferred_double(parser, &specifiers, &declarator);
+        if (declarator.untyped_parameters) {
+            parse_parameter_declarations(parser, &declarator);
+        }
         if (!declarator.name) {
             parser_syntax_error(parser, "a name");
         } else if (specifiers.storage == KEYWORD_TYPEDEF) {

@@ -3,7 +3,7 @@
 #include "compiler/front/opencl_c/parse/parser.h"
 
 typedef struct Derivation {
-    TypeKind kind; // pointer, array or function
+    TypeKind kind; // pointer, block, array or function
     Location location;
     Qualifiers qualifiers;
     bool is_unsized;
@@ -38,8 +38,10 @@ static const Type *adjust_parameter(Parser *parser, Location location, const Typ
     if (type->kind == TYPE_FUNCTION) {
         return check_error(checker, location, "OpenCL C has no function pointers")->type;
     }
-    if (type->kind == TYPE_VOID) {
-        return check_error(checker, location, "a parameter cannot be 'void'")->type;
+    if (type->kind == TYPE_VOID || type->kind == TYPE_BLOCK) {
+        return check_error(checker, location, "a parameter cannot be '%s'",
+                           check_spell(checker, type))
+            ->type;
     }
     if (type->qualifiers.space != IR_PRIVATE) {
         check_error(checker, location, "a parameter cannot be in the %s address space",
@@ -54,6 +56,22 @@ static const Type *adjust_parameter(Parser *parser, Location location, const Typ
         return image;
     }
     return type;
+}
+
+static void add_parameter(Parser *parser, SymbolList *parameters, Name *name, Location location,
+                          const Type *type)
+{
+    Symbol *symbol = symbol_create(parser, SYMBOL_VARIABLE, name, location, type);
+    symbol->is_parameter = true;
+    symbol->is_defined = true;
+    ARRAY_PUSH(parser->arena, parameters, symbol);
+    if (symbol->name) {
+        if (scope_find_here(parser, symbol->name, false)) {
+            check_error(parser->checker, symbol->location, "two parameters are named '%s'",
+                        symbol->name->text);
+        }
+        scope_bind(parser, symbol->name, symbol, false);
+    }
 }
 
 static void parse_parameter(Parser *parser, SymbolList *parameters)
@@ -73,28 +91,37 @@ static void parse_parameter(Parser *parser, SymbolList *parameters)
         check_error(parser->checker, specifiers.location, "a parameter has no storage class");
     }
     const Type *type = adjust_parameter(parser, declarator.location, declarator.type);
-    Symbol *symbol =
-        symbol_create(parser, SYMBOL_VARIABLE, declarator.name, declarator.location, type);
-    symbol->is_parameter = true;
-    symbol->is_defined = true;
-    ARRAY_PUSH(parser->arena, parameters, symbol);
-    if (symbol->name) {
-        if (scope_find_here(parser, symbol->name, false)) {
-            check_error(parser->checker, symbol->location, "two parameters are named '%s'",
-                        symbol->name->text);
-        }
-        scope_bind(parser, symbol->name, symbol, false);
-    }
+    add_parameter(parser, parameters, declarator.name, declarator.location, type);
 }
 
-static Derivation *parse_parameters(Parser *parser)
+// Whether names alone follow, and then a body or the names' declarations.
+static bool at_untyped_parameters(Parser *parser)
+{
+    const Token *token = parser->reading.token;
+    while (token_is_name(token) && !parser_starts_type(parser, token)) {
+        if (token[1].kind != ',') {
+            return token[1].kind == ')' &&
+                   (token[2].kind == '{' || parser_starts_type(parser, token + 2));
+        }
+        token += 2;
+    }
+    return false;
+}
+
+static Derivation *parse_parameters(Parser *parser, Declarator *function)
 {
     Derivation *derivation = derivation_create(parser, TYPE_FUNCTION);
     SymbolList *parameters = ARENA_NEW(parser->arena, SymbolList);
     derivation->parameters = parameters;
     scope_open(parser);
     parser_enter(parser);
-    if (!parser_at(parser, ')')) {
+    if (at_untyped_parameters(parser)) {
+        function->untyped_parameters = parameters;
+        do {
+            const Token *name = parser_advance(parser);
+            add_parameter(parser, parameters, name->name, name->location, type_basic(TYPE_INT));
+        } while (parser_accept(parser, ','));
+    } else if (!parser_at(parser, ')')) {
         do {
             parse_parameter(parser, parameters);
         } while (parser_accept(parser, ','));
@@ -133,9 +160,9 @@ static Derivation *parse_derivations(Parser *parser, Declarator *declarator)
     Derivation *first = NULL;
     Derivation **tail = &first;
     parser_enter(parser);
-    parser_refuse_block(parser);
-    while (parser_at(parser, '*')) {
-        Derivation *pointer = derivation_create(parser, TYPE_POINTER);
+    while (parser_at(parser, '*') || (parser_at(parser, '^') && parser_allows_blocks(parser))) {
+        Derivation *pointer =
+            derivation_create(parser, parser_at(parser, '*') ? TYPE_POINTER : TYPE_BLOCK);
         do {
             parse_attributes(parser, &declarator->attributes);
         } while (parse_qualifier(parser, &pointer->qualifiers));
@@ -152,8 +179,8 @@ static Derivation *parse_derivations(Parser *parser, Declarator *declarator)
     }
     // Each suffix applies before the ones to its left, and before an inner declarator.
     while (parser_at(parser, '[') || parser_at(parser, '(')) {
-        Derivation *suffix =
-            parser_at(parser, '[') ? parse_array_suffix(parser) : parse_parameters(parser);
+        Derivation *suffix = parser_at(parser, '[') ? parse_array_suffix(parser)
+                                                    : parse_parameters(parser, declarator);
         suffix->next = *tail;
         *tail = suffix;
     }
@@ -184,6 +211,14 @@ static const char *derivation_obstacle(const Checker *checker, const Derivation 
     bool is_opaque = type->kind == TYPE_IMAGE || type->kind == TYPE_SAMPLER;
     if (type_depth(type) >= TYPE_DEPTH_LIMIT) {
         return "this type is nested too deeply";
+    }
+    if (type->kind == TYPE_BLOCK) {
+        return "only a variable can be a block";
+    }
+    if (derivation->kind == TYPE_BLOCK) {
+        return type->kind == TYPE_FUNCTION || type->kind == TYPE_ERROR
+                   ? NULL
+                   : "a block needs a list of parameters";
     }
     if (derivation->kind == TYPE_ARRAY) {
         return array_obstacle(type, derivation->length);
@@ -216,22 +251,13 @@ static const Type *derive(Parser *parser, const Derivation *derivation, const Ty
     if (type->kind == TYPE_ERROR) {
         return type;
     }
+    if (derivation->kind == TYPE_BLOCK) {
+        return type_block(arena, type);
+    }
     if (derivation->kind == TYPE_ARRAY) {
         return type_array(arena, type, (uint32_t)derivation->length, derivation->is_unsized);
     }
     return type_qualified(arena, declared_pointer(parser->checker, type), derivation->qualifiers);
-}
-
-static const Type *apply_vector_width(Parser *parser, const Declarator *declarator,
-                                      const Type *type)
-{
-    const Type *vector = type_vector(type, declarator->attributes.vector_width);
-    if (!vector) {
-        return check_error(parser->checker, declarator->location, "there is no vector of %u '%s'",
-                           declarator->attributes.vector_width, check_spell(parser->checker, type))
-            ->type;
-    }
-    return type_qualified(parser->arena, vector, type->qualifiers);
 }
 
 Declarator parse_declarator(Parser *parser, const Specifiers *specifiers)
@@ -241,13 +267,44 @@ Declarator parse_declarator(Parser *parser, const Specifiers *specifiers)
     parse_attributes(parser, &declarator.attributes);
     const Derivation *derivation = parse_derivations(parser, &declarator);
     parse_attributes(parser, &declarator.attributes);
-    const Type *type = specifiers->type;
-    if (declarator.attributes.vector_width && type->kind != TYPE_ERROR) {
-        type = apply_vector_width(parser, &declarator, type);
+    if (parser_keyword(parser) == KEYWORD_ASM) {
+        check_error(parser->checker, parser_advance(parser)->location,
+                    "giving a function or a variable another name is not supported");
+        parser_skip_parentheses(parser);
     }
+    if (declarator.attributes.mode && derivation) {
+        check_error(parser->checker, declarator.location, "only a number can have a mode");
+    }
+    const Type *type = apply_type_attributes(parser, declarator.location, &declarator.attributes,
+                                             specifiers->type);
     for (; derivation; derivation = derivation->next) {
         type = derive(parser, derivation, type);
     }
     declarator.type = type;
     return declarator;
+}
+
+void parse_parameter_declarations(Parser *parser, const Declarator *function)
+{
+    const SymbolList *parameters = function->untyped_parameters;
+    scope_open(parser);
+    for (size_t i = 0; i < parameters->count; i++) {
+        scope_bind(parser, parameters->items[i]->name, parameters->items[i], false);
+    }
+    while (parser_starts_type(parser, parser->reading.token)) {
+        Specifiers specifiers = parse_specifiers(parser);
+        do {
+            Declarator declarator = parse_declarator(parser, &specifiers);
+            Symbol *parameter =
+                declarator.name ? scope_find_here(parser, declarator.name, false) : NULL;
+            if (parameter && parameter->is_parameter) {
+                parameter->type = adjust_parameter(parser, declarator.location, declarator.type);
+            } else {
+                check_error(parser->checker, declarator.location,
+                            "this declares none of the function's parameters");
+            }
+        } while (parser_accept(parser, ','));
+        parser_expect(parser, ';');
+    }
+    scope_close(parser);
 }

@@ -20,11 +20,16 @@ ExprList parse_arguments(Parser *parser)
 static Expr *parse_string(Parser *parser)
 {
     Location location = parser_location(parser);
+    bool is_wide = false;
+    for (const Token *token = parser->reading.token; token->kind == TOKEN_STRING; token++) {
+        is_wide |= token_is_wide(token);
+    }
     Text bytes = {.arena = parser->arena};
     while (parser_at(parser, TOKEN_STRING)) {
-        literal_append_string(parser->checker->sources, parser_advance(parser), &bytes);
+        (is_wide ? literal_append_wide_string
+                 : literal_append_string)(parser->checker->sources, parser_advance(parser), &bytes);
     }
-    return check_string(parser->checker, location, &bytes);
+    return check_string(parser->checker, location, &bytes, is_wide);
 }
 
 static Expr *function_name(Parser *parser, const Token *token, Symbol *overloads)
@@ -70,7 +75,8 @@ static Expr *parse_name(Parser *parser)
     if (!parser_allows_type(parser, token->location, symbol->type)) {
         return check_failure(parser->checker, token->location);
     }
-    return check_symbol(parser->checker, token->location, symbol);
+    const Binding *binding = scope_binding(parser, token->name, false);
+    return block_capture(parser, token->location, symbol, binding ? binding->scope : 0);
 }
 
 static Expr *parse_generic_selection(Parser *parser)
@@ -112,7 +118,7 @@ static Expr *parse_keyword_primary(Parser *parser)
         parser_advance(parser);
         Text name = {.arena = parser->arena};
         text_append(&name, parser->reading.function->symbol->name->text);
-        return check_string(parser->checker, location, &name);
+        return check_string(parser->checker, location, &name, false);
     }
     parser_syntax_error(parser, "an expression");
     return check_failure(parser->checker, location);
@@ -141,8 +147,9 @@ static Expr *parse_primary(Parser *parser)
         parser_expect(parser, ')');
         return expr;
     }
+    case '^':
+        return parse_block_literal(parser);
     default:
-        parser_refuse_block(parser);
         return parse_keyword_primary(parser);
     }
 }
@@ -224,6 +231,14 @@ static const Type *parse_parenthesized_type(Parser *parser)
     return type;
 }
 
+// A variable or a member may be aligned otherwise than its type.
+static const Type *type_as_placed(Parser *parser, const Expr *expr)
+{
+    uint32_t alignment = expr->kind == EXPR_MEMBER ? expr->alignment : 0;
+    alignment = expr->kind == EXPR_VARIABLE ? expr->symbol->alignment : alignment;
+    return alignment ? type_aligned(parser->arena, expr->type, alignment) : expr->type;
+}
+
 static const Type *parse_measured_type(Parser *parser)
 {
     Location location = parser_location(parser);
@@ -233,7 +248,7 @@ static const Type *parse_measured_type(Parser *parser)
     }
     Expr *operand = parse_cast(parser);
     return operand->kind == EXPR_FUNCTION ? check_value(parser->checker, operand)->type
-                                          : operand->type;
+                                          : type_as_placed(parser, operand);
 }
 
 // sizeof, _Alignof and vec_step.
@@ -248,7 +263,7 @@ static Expr *parse_measure(Parser *parser)
     Keyword keyword = token_keyword(token);
     bool is_measurable =
         keyword == KEYWORD_VEC_STEP ? type_is_scalar(type_lane(type)) : type_is_complete(type);
-    if (!is_measurable) {
+    if (!is_measurable || (type_is_record(type) && type->record->block)) {
         return check_error(checker, token->location, "'%s' cannot take '%s'", token->name->text,
                            check_spell(checker, type));
     }
@@ -380,7 +395,13 @@ static Expr *parse_choices(Parser *parser, Expr *expr)
     parser_enter(parser);
     while (parser_at(parser, '?')) {
         Choice choice = {parser_advance(parser)->location, expr, NULL};
-        choice.value = parse_expression(parser);
+        if (parser_at(parser, ':')) { // GNU C's `a ?: b`
+            Sequence sequence = {parser->checker, choice.location, NULL};
+            choice.value = sequence_keep(&sequence, expr);
+            choice.condition = sequence_then(&sequence, choice.value);
+        } else {
+            choice.value = parse_expression(parser);
+        }
         parser_expect(parser, ':');
         ARRAY_PUSH(parser->arena, &choices, choice);
         expr = parse_binary(parser, 1);

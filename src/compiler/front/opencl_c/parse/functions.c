@@ -61,7 +61,9 @@ Symbol *function_create(Parser *parser, const Specifiers *specifiers, const Decl
                                    declarator->type);
     symbol->function = ARENA_NEW(parser->arena, Function);
     symbol->function->is_elementwise = specifiers->is_elementwise;
-    symbol->function->is_overloadable = declarator->attributes.is_overloadable;
+    symbol->function->is_overloadable =
+        declarator->attributes.is_overloadable ||
+        (!specifiers->is_kernel && pragmas_make_overloadable(parser));
     symbol->function->is_inline_only = true;
     symbol->is_external = specifiers->storage != KEYWORD_STATIC && !parser->checker->in_library;
     return symbol;
@@ -180,13 +182,15 @@ static void check_jump(Parser *parser, const Jump *jump)
     }
 }
 
-void parse_function_body(Parser *parser, Symbol *symbol)
+void parse_function_body(Parser *parser, Symbol *symbol, struct Closure *closure)
 {
+    FunctionState *outer = parser->reading.function;
     scope_open(parser);
     FunctionState state = {
         .symbol = symbol,
         .outermost_scope = parser->scope,
         .region = ARENA_NEW(parser->arena, JumpRegion),
+        .closure = closure,
     };
     parser->reading.function = &state;
     bind_parameters(parser, symbol);
@@ -195,6 +199,6 @@ void parse_function_body(Parser *parser, Symbol *symbol)
     for (size_t i = 0; i < state.jumps.count; i++) {
         check_jump(parser, &state.jumps.items[i]);
     }
-    parser->reading.function = NULL;
+    parser->reading.function = outer;
     scope_close(parser);
 }

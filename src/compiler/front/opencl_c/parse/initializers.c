@@ -1,5 +1,11 @@
 // Initializers, with designators and elided braces. They become a flat list of values and offsets.
+#include <string.h>
+
 #include "compiler/front/opencl_c/parse/parser.h"
+
+enum {
+    REPEATED_ITEM_LIMIT = 1 << 20, // in an initializer with a range
+};
 
 typedef struct Slot {
     const Type *type;
@@ -13,8 +19,20 @@ typedef struct Position {
     struct Position *outer;
 } Position;
 
+// The designator [first ... last]. The last element is initialized, and the others repeat it.
+typedef struct Repetition {
+    uint32_t stride;
+    uint32_t count;
+} Repetition;
+
+typedef struct Designation {
+    ARRAY(Repetition) repetitions;
+    Slot slot; // that it names, with the last index of each range
+} Designation;
+
 typedef struct Filling {
     Parser *parser;
+    Symbol *variable;
     Initializer *initializer;
     uint64_t bytes;
     bool has_designators;
@@ -27,10 +45,16 @@ static void add_item(Filling *filling, Slot slot, Expr *value)
     filling->bytes += type_size(slot.type);
 }
 
+static bool holds_characters(const Type *type, bool are_wide)
+{
+    TypeKind kind = type->kind == TYPE_ARRAY ? type->element->kind : TYPE_VOID;
+    return are_wide ? kind == TYPE_INT : kind == TYPE_CHAR || kind == TYPE_UCHAR;
+}
+
 static bool is_string_for(const Type *type, const Expr *value)
 {
-    return type->kind == TYPE_ARRAY && value->kind == EXPR_VARIABLE && value->symbol->bytes &&
-           (type->element->kind == TYPE_CHAR || type->element->kind == TYPE_UCHAR);
+    return value->kind == EXPR_VARIABLE && value->symbol->bytes &&
+           holds_characters(type, value->type->element->size > 1);
 }
 
 // Returns the string's length, with its NUL.
@@ -46,9 +70,10 @@ static uint32_t add_string(Filling *filling, Slot slot, const Expr *string)
     }
     const Type *element = type_basic(slot.type->element->kind);
     for (uint32_t i = 0; i < length; i++) {
-        add_item(
-            filling, (Slot){element, slot.offset + i},
-            check_constant(checker, string->location, element, (uint8_t)string->symbol->bytes[i]));
+        uint32_t character = 0;
+        memcpy(&character, string->symbol->bytes + i * element->size, element->size);
+        add_item(filling, (Slot){element, slot.offset + i * element->size},
+                 check_constant(checker, string->location, element, character));
     }
     return length;
 }
@@ -128,7 +153,8 @@ static Position *step(Position *position)
 static Position *parse_member_designator(Filling *filling, Position *position)
 {
     Parser *parser = filling->parser;
-    Location location = parser_advance(parser)->location;
+    Location location = parser_location(parser);
+    parser_accept(parser, '.');
     const Name *name = parser_expect_name(parser);
     const Type *type = position ? position->whole.type : NULL;
     if (!name || !type) {
@@ -147,22 +173,36 @@ static Position *parse_member_designator(Filling *filling, Position *position)
     }
 }
 
-static Position *parse_index_designator(Filling *filling, Position *position)
+static Position *parse_index_designator(Filling *filling, Position *position,
+                                        Designation *designation)
 {
     Parser *parser = filling->parser;
     Location location = parser_advance(parser)->location;
-    int64_t index = 0;
-    bool is_constant = parse_int64(parser, "a designator", &index);
+    int64_t first = 0;
+    bool is_constant = parse_int64(parser, "a designator", &first);
+    int64_t last = first;
+    if (parser_accept(parser, TOKEN_ELLIPSIS)) {
+        is_constant &= parse_int64(parser, "a designator", &last);
+    }
     parser_expect(parser, ']');
     if (!is_constant || !position) {
         return NULL;
     }
-    if (position->whole.type->kind != TYPE_ARRAY || index < 0 || index >= slot_count(position)) {
+    const Type *type = position->whole.type;
+    if (type->kind != TYPE_ARRAY || first < 0 || last >= slot_count(position)) {
         check_error(parser->checker, location, "'%s' has no element %lld",
-                    check_spell(parser->checker, position->whole.type), (long long)index);
+                    check_spell(parser->checker, type), (long long)(first < 0 ? first : last));
         return NULL;
     }
-    position->index = (uint32_t)index;
+    if (last < first) {
+        check_error(parser->checker, location, "this range is empty");
+        return NULL;
+    }
+    if (last > first) {
+        Repetition repetition = {type_size(type->element), (uint32_t)(last - first + 1)};
+        ARRAY_PUSH(parser->arena, &designation->repetitions, repetition);
+    }
+    position->index = (uint32_t)last;
     return position;
 }
 
@@ -171,21 +211,77 @@ static bool at_designator(const Parser *parser)
     return parser_at(parser, '.') || parser_at(parser, '[');
 }
 
+// GNU C's `member: value`.
+static bool at_old_designator(const Parser *parser)
+{
+    return token_is_name(parser->reading.token) && parser_peek_next(parser)->kind == ':';
+}
+
 // NULL if they name nothing.
-static Position *parse_designators(Filling *filling, Position *position)
+static Position *parse_designators(Filling *filling, Position *position, Designation *designation)
 {
     Parser *parser = filling->parser;
     filling->has_designators = true;
+    designation->repetitions.count = 0;
+    unsigned separator = at_old_designator(parser) ? ':' : '=';
     for (;;) {
-        position = parser_at(parser, '.') ? parse_member_designator(filling, position)
-                                          : parse_index_designator(filling, position);
+        position = parser_at(parser, '[') ? parse_index_designator(filling, position, designation)
+                                          : parse_member_designator(filling, position);
         if (!at_designator(parser)) {
             break;
         }
         position = position ? descend(filling, position) : NULL;
     }
-    parser_expect(parser, '=');
+    // GNU C also has `[index] value`.
+    if (parser_at(parser, separator) || parser->reading.previous->kind != ']') {
+        parser_expect(parser, separator);
+    }
+    designation->slot = position ? slot_at(filling, position) : (Slot){type_basic(TYPE_ERROR), 0};
     return position;
+}
+
+// An item's value for another element. What is not constant is evaluated only once.
+static Expr *repeated_value(Filling *filling, const InitializerItem *item)
+{
+    Checker *checker = filling->parser->checker;
+    Symbol *variable = filling->variable;
+    if (!item->value || item->value->kind == EXPR_CONSTANT || type_is_static(variable->type)) {
+        return item->value;
+    }
+    Expr *copy = check_node(checker, EXPR_MEMBER, item->type, variable->location,
+                            check_symbol(checker, variable->location, variable), NULL);
+    copy->is_lvalue = true;
+    copy->offset = item->offset;
+    return copy;
+}
+
+// Gives the items from `first` on to the other elements of each range. With braces elided, they
+// may have passed the end of what the designators named.
+static void repeat_items(Filling *filling, const Designation *designation, size_t first)
+{
+    const Initializer *initializer = filling->initializer;
+    if (designation->repetitions.count == 0 || first == initializer->items.count ||
+        initializer->items.items[first].offset - designation->slot.offset >=
+            type_size(designation->slot.type)) {
+        return;
+    }
+    for (size_t i = 0; i < designation->repetitions.count; i++) {
+        Repetition repetition = designation->repetitions.items[i];
+        size_t end = initializer->items.count;
+        if (first + (uint64_t)(end - first) * repetition.count > REPEATED_ITEM_LIMIT) {
+            check_error(filling->parser->checker, parser_location(filling->parser),
+                        "with a range, an initializer can have at most %d values",
+                        REPEATED_ITEM_LIMIT);
+            return;
+        }
+        for (size_t index = first; index < end; index++) {
+            InitializerItem item = initializer->items.items[index];
+            Expr *value = repeated_value(filling, &item);
+            for (uint32_t back = 1; back < repetition.count; back++) {
+                add_item(filling, (Slot){item.type, item.offset - back * repetition.stride}, value);
+            }
+        }
+    }
 }
 
 static bool list_continues(Parser *parser)
@@ -260,8 +356,11 @@ static uint32_t parse_aggregate_list(Filling *filling, Slot slot)
     Position *position = &root;
     uint32_t reached = 0;
     bool has_complained = false;
+    Designation designation = {0};
     do {
-        Position *target = at_designator(parser) ? parse_designators(filling, &root) : position;
+        bool is_designated = at_designator(parser) || at_old_designator(parser);
+        Position *target =
+            is_designated ? parse_designators(filling, &root, &designation) : position;
         if (!target || target->index >= slot_count(target)) {
             if (target && !has_complained) {
                 check_warning(parser->checker, parser_location(parser),
@@ -274,7 +373,9 @@ static uint32_t parse_aggregate_list(Filling *filling, Slot slot)
             continue;
         }
         reached = MAX(reached, root.index + 1);
+        size_t first_item = filling->initializer->items.count;
         position = step(parse_element(filling, target));
+        repeat_items(filling, &designation, first_item);
     } while (list_continues(parser));
     return reached;
 }
@@ -307,8 +408,8 @@ static void parse_scalar_list(Filling *filling, Slot slot)
 
 static bool at_string_for(const Parser *parser, const Type *type)
 {
-    return parser_at(parser, TOKEN_STRING) && type->kind == TYPE_ARRAY &&
-           (type->element->kind == TYPE_CHAR || type->element->kind == TYPE_UCHAR);
+    return parser_at(parser, TOKEN_STRING) &&
+           holds_characters(type, token_is_wide(parser->reading.token));
 }
 
 // Returns an array's length, as far as the value tells it.
@@ -382,9 +483,28 @@ static void note_known_value(Symbol *variable)
     }
 }
 
+static Filling begin_filling(Parser *parser, Symbol *variable)
+{
+    return (Filling){.parser = parser,
+                     .variable = variable,
+                     .initializer = ARENA_NEW(parser->arena, Initializer)};
+}
+
+static void end_filling(const Filling *filling)
+{
+    Symbol *variable = filling->variable;
+    filling->initializer->covers_all =
+        !filling->has_designators && filling->bytes == type_size(variable->type);
+    variable->initializer = filling->initializer;
+    if (type_is_static(variable->type)) {
+        check_constant_items(filling->parser, filling->initializer);
+    }
+    note_known_value(variable);
+}
+
 void parse_initializer(Parser *parser, Symbol *variable)
 {
-    Filling filling = {.parser = parser, .initializer = ARENA_NEW(parser->arena, Initializer)};
+    Filling filling = begin_filling(parser, variable);
     Slot slot = {variable->type, 0};
     uint32_t length =
         parser_at(parser, '{') ? parse_braced(&filling, slot) : parse_plain(&filling, slot);
@@ -392,11 +512,12 @@ void parse_initializer(Parser *parser, Symbol *variable)
         variable->type = type_array(parser->arena, variable->type->element, length, false);
         parser_allows_object(parser, variable->location, variable->type);
     }
-    filling.initializer->covers_all =
-        !filling.has_designators && filling.bytes == type_size(variable->type);
-    variable->initializer = filling.initializer;
-    if (type_is_static(slot.type)) {
-        check_constant_items(parser, filling.initializer);
-    }
-    note_known_value(variable);
+    end_filling(&filling);
+}
+
+void initialize_with(Parser *parser, Symbol *variable, Expr *value)
+{
+    Filling filling = begin_filling(parser, variable);
+    add_value(&filling, (Slot){variable->type, 0}, value, type_is_static(variable->type));
+    end_filling(&filling);
 }

@@ -52,6 +52,7 @@ typedef struct FunctionState {
     Label *break_label;
     Label *continue_label;
     Switch *innermost_switch;
+    struct Closure *closure; // of a block literal; NULL in an ordinary function
 } FunctionState;
 
 // The text being read: the program, or a piece of the library that interrupts it.
@@ -64,12 +65,28 @@ typedef struct Reading {
     FunctionState *function;      // NULL outside one
 } Reading;
 
+typedef struct PushedValue {
+    const Name *label; // may be NULL
+    uint32_t value;
+} PushedValue;
+
+typedef ARRAY(PushedValue) PragmaStack;
+
+// What the program's pragmas have set. None of it applies to the library.
+typedef struct Pragmas {
+    uint32_t packing; // the largest alignment of a member, or 0 for no limit
+    PragmaStack packings;
+    PragmaStack overloading; // for each open `clang attribute`, whether it says `overloadable`
+    bool is_ms_struct;
+} Pragmas;
+
 struct Parser {
     Arena *arena;
     Checker *checker;
     Preprocessor *preprocessor;
     const CompileTarget *target;
     Reading reading;
+    Pragmas pragmas;
     unsigned nesting;
     unsigned scope;
     Binding *newest_binding;
@@ -80,11 +97,14 @@ struct Parser {
 
 typedef struct Attributes {
     uint32_t alignment;
+    const Type *mode; // has the size that `mode` asks for; may be NULL
+    uint32_t vector_size;
     uint32_t vector_width;
     uint32_t unroll;
     uint32_t required_size[3];
     uint32_t required_sub_group_size;
     bool is_packed;
+    bool is_ms_struct;
     bool is_overloadable;
     const char *for_kernel; // as CL_KERNEL_ATTRIBUTES spells them, or NULL
 } Attributes;
@@ -96,6 +116,7 @@ typedef struct Specifiers {
     bool is_inline;
     bool is_kernel;
     bool is_elementwise;
+    bool is_deduced; // __auto_type, with void in its place
     bool defines_untagged_record;
     Attributes attributes;
 } Specifiers;
@@ -104,7 +125,8 @@ typedef struct Declarator {
     const Type *type;
     Name *name; // NULL if it is abstract
     Location location;
-    Attributes attributes; // with those of the specifiers
+    Attributes attributes;          // with those of the specifiers
+    SymbolList *untyped_parameters; // of a function in the style of K&R; else NULL
 } Declarator;
 
 // A list of statements under construction.
@@ -124,8 +146,8 @@ Name *parser_expect_name(Parser *parser); // NULL after an error
 void parser_skip_parentheses(Parser *parser);
 // If a syntax error is pending, skips to the end of the statement that began at `start`.
 void parser_recover(Parser *parser, const Token *start);
-// If the caret that starts a block is next, says that the device has none.
-void parser_refuse_block(Parser *parser);
+// Whether the token is `word` used as GNU C's keyword, and not as a name of the program's.
+bool parser_is_gnu_keyword(const Parser *parser, const Token *token, const char *word);
 void parser_enter(Parser *parser);
 void parser_leave(Parser *parser);
 
@@ -183,8 +205,8 @@ bool parser_starts_type(Parser *parser, const Token *token);
 const Type *parser_named_type(Parser *parser, const char *name, size_t length);
 bool parse_qualifier(Parser *parser, Qualifiers *qualifiers);
 Specifiers parse_specifiers(Parser *parser);
-// Leaves it to the caller to report a double that the device lacks.
-Specifiers parse_specifiers_deferring_double(Parser *parser);
+// These follow `leading`. With `defers_double`, the caller reports a double that the device lacks.
+Specifiers parse_declaration_specifiers(Parser *parser, Attributes leading, bool defers_double);
 bool parser_lacks_double(const Parser *parser, const Type *type);
 const Type *parse_type_name(Parser *parser);
 bool parser_allows_type(Parser *parser, Location location, const Type *type);
@@ -192,18 +214,41 @@ bool parser_allows_type(Parser *parser, Location location, const Type *type);
 // declarators.c
 
 Declarator parse_declarator(Parser *parser, const Specifiers *specifiers);
+// The declarations that stand between the head of a K&R definition and its body.
+void parse_parameter_declarations(Parser *parser, const Declarator *function);
 
 // records.c
 
 const Type *parse_record(Parser *parser, Specifiers *specifiers);
+
+// After `struct`, `union` or `enum`.
+typedef struct Tag {
+    Name *name; // NULL if there is none
+    Location location;
+    const char *spelling; // of the type
+    const Type *known;    // what the tag already stands for, or NULL
+} Tag;
+
+Tag parse_tag(Parser *parser, const Token *keyword);
+void tag_bind(Parser *parser, const Tag *tag, const Type *type);
+
+// enums.c
+
 const Type *parse_enum(Parser *parser);
 
 // attributes.c
 
 void parse_attributes(Parser *parser, Attributes *attributes);
 void parse_alignas(Parser *parser, Attributes *attributes);
+// What `mode`, `vector_size` and `ext_vector_type` make of a type.
+const Type *apply_type_attributes(Parser *parser, Location location, const Attributes *attributes,
+                                  const Type *type);
+
+// pragmas.c
+
 // Obeys the pragmas passed since the last call. Returns the unroll count that they ask for.
 uint32_t parse_pragmas(Parser *parser);
+bool pragmas_make_overloadable(const Parser *parser);
 
 // declarations.c
 
@@ -217,12 +262,15 @@ bool parser_allows_object(Parser *parser, Location location, const Type *type);
 Symbol *function_create(Parser *parser, const Specifiers *specifiers, const Declarator *declarator);
 Symbol *function_declare(Parser *parser, const Specifiers *specifiers,
                          const Declarator *declarator);
-void parse_function_body(Parser *parser, Symbol *symbol);
+void parse_function_body(Parser *parser, Symbol *symbol,
+                         struct Closure *closure); // that may be NULL
 
 // initializers.c
 
 // Sets the variable's initializer, and the length of an array that has none.
 void parse_initializer(Parser *parser, Symbol *variable);
+// The same, with a value that has been read.
+void initialize_with(Parser *parser, Symbol *variable, Expr *value);
 
 // statements.c
 
@@ -230,6 +278,24 @@ Stmt *statement_append(Parser *parser, StmtList *list, StmtKind kind, Location l
 // The statements between braces, in the current scope.
 Stmt *parse_block_contents(Parser *parser);
 Expr *parse_statement_expression(Parser *parser);
+
+// assembly.c
+
+bool parser_at_assembly(const Parser *parser);
+// Up to the closing parenthesis. The result has the statement's effects.
+Expr *parse_assembly(Parser *parser);
+
+// blocks.c
+
+// At a caret. If the program may not use blocks, that is a syntax error.
+bool parser_allows_blocks(Parser *parser);
+Expr *parse_block_literal(Parser *parser);
+// A variable of the scope at depth `scope`, as the current function or block literal sees it.
+Expr *block_capture(Parser *parser, Location location, Symbol *variable, unsigned scope);
+// A block literal that names no result has that of its first `return`.
+void block_note_return(Parser *parser, const Type *type);
+// After the opening parenthesis.
+Expr *parse_block_call(Parser *parser, Location location, Expr *block);
 
 // expressions.c
 
@@ -246,4 +312,10 @@ ExprList parse_arguments(Parser *parser); // after the opening parenthesis
 // Whether the front end itself provides the function.
 bool parser_provides(Parser *parser, const Name *name);
 // At the opening parenthesis.
-Expr *parse_call(Parser *parser, const Expr *callee);
+Expr *parse_call(Parser *parser, Expr *callee);
+Expr *parser_call_library(Parser *parser, Location location, const char *name, ExprList arguments);
+
+// clang_builtins.c
+
+// After the opening parenthesis.
+Expr *parse_clang_builtin(Parser *parser, Location location, const char *name);

@@ -1,29 +1,27 @@
-// Struct, union and enum specifiers, and the layout of fields.
+// Tags, struct and union specifiers, and the layout of fields.
 #include "compiler/front/opencl_c/parse/parser.h"
 
-static const char *tag_spelling(Parser *parser, const Token *keyword, const Name *tag)
+Tag parse_tag(Parser *parser, const Token *keyword)
 {
-    return text_format(parser->arena, "%s %s", keyword->name->text, tag ? tag->text : "(unnamed)");
-}
-
-static Name *parse_tag(Parser *parser)
-{
-    return parser_at(parser, '{') ? NULL : parser_expect_name(parser);
-}
-
-static void bind_tag(Parser *parser, Name *tag, Location location, const Type *type)
-{
-    if (tag) {
-        scope_bind(parser, tag, symbol_create(parser, SYMBOL_TYPE, tag, location, type), true);
-    }
-}
-
-// A definition or a lone declaration looks only in the current scope.
-static const Type *find_tag(Parser *parser, const Name *tag)
-{
-    const Binding *binding = tag ? scope_binding(parser, tag, true) : NULL;
+    Tag tag = {.location = parser_location(parser)};
+    tag.name = parser_at(parser, '{') || parser_at(parser, ':') ? NULL : parser_expect_name(parser);
+    tag.spelling = text_format(parser->arena, "%s %s", keyword->name->text,
+                               tag.name ? tag.name->text : "(unnamed)");
+    // A definition or a lone declaration looks only in the current scope.
+    const Binding *binding = tag.name ? scope_binding(parser, tag.name, true) : NULL;
     bool declares = parser_at(parser, '{') || parser_at(parser, ';');
-    return binding && (!declares || binding->scope == parser->scope) ? binding->symbol->type : NULL;
+    if (binding && (!declares || binding->scope == parser->scope)) {
+        tag.known = binding->symbol->type;
+    }
+    return tag;
+}
+
+void tag_bind(Parser *parser, const Tag *tag, const Type *type)
+{
+    if (tag->name) {
+        scope_bind(parser, tag->name,
+                   symbol_create(parser, SYMBOL_TYPE, tag->name, tag->location, type), true);
+    }
 }
 
 static const char *field_obstacle(const Type *type)
@@ -69,9 +67,10 @@ static void parse_fields(Parser *parser, Record *record)
     }
     if (parser_accept(parser, ';')) {
         if (specifiers.defines_untagged_record) {
-            add_field(
-                parser, record,
-                &(Declarator){specifiers.type, NULL, specifiers.location, specifiers.attributes});
+            add_field(parser, record,
+                      &(Declarator){.type = specifiers.type,
+                                    .location = specifiers.location,
+                                    .attributes = specifiers.attributes});
         }
         return;
     }
@@ -106,6 +105,7 @@ static void add_members(Parser *parser, Record *record, Field field)
     for (size_t i = 0; type_is_record(field.type) && i < field.type->record->fields.count; i++) {
         Field inner = field.type->record->fields.items[i];
         inner.offset += field.offset;
+        inner.alignment = MIN(inner.alignment, field.alignment);
         inner.index = field.index;
         add_members(parser, record, inner);
     }
@@ -127,20 +127,37 @@ static void note_contents(Record *record, const Type *field)
     }
 }
 
-static void lay_out(Parser *parser, const Type *type, Location location,
-                    const Attributes *attributes)
+// Those of every declaration count, up to the definition.
+static void note_attributes(Record *record, const Attributes *attributes)
+{
+    record->alignment = MAX(record->alignment, attributes->alignment);
+    record->is_packed |= attributes->is_packed;
+}
+
+// An attribute on a member overrides `packed`, but not `#pragma pack`.
+static uint32_t field_alignment(const Record *record, const Field *field, const Pragmas *pragmas)
+{
+    const Type *element = type_without_arrays(field->type);
+    uint32_t alignment = type_alignment(field->type);
+    if (pragmas->is_ms_struct && type_is_arithmetic(element)) {
+        alignment = MAX(alignment, element->size); // whatever its typedef says
+    }
+    alignment = MAX(field->is_packed || record->is_packed ? 1 : alignment, field->alignment);
+    return pragmas->packing ? MIN(alignment, pragmas->packing) : alignment;
+}
+
+static void lay_out(Parser *parser, const Type *type, Location location, const Pragmas *pragmas)
 {
     Record *record = type->record;
     uint64_t size = 0;
-    record->alignment = MAX(attributes->alignment, 1);
+    record->alignment = MAX(record->alignment, 1);
     for (size_t i = 0; i < record->fields.count; i++) {
         Field *field = &record->fields.items[i];
-        bool is_packed = field->is_packed || attributes->is_packed;
-        uint32_t alignment = MAX(is_packed ? 1 : type_alignment(field->type), field->alignment);
-        uint64_t offset = type->kind == TYPE_UNION ? 0 : align_up(size, alignment);
+        field->alignment = field_alignment(record, field, pragmas);
+        uint64_t offset = type->kind == TYPE_UNION ? 0 : align_up(size, field->alignment);
         field->offset = (uint32_t)offset;
         size = MAX(size, offset + type_size(field->type));
-        record->alignment = MAX(record->alignment, alignment);
+        record->alignment = MAX(record->alignment, field->alignment);
         note_contents(record, field->type);
         add_members(parser, record, *field);
     }
@@ -154,6 +171,9 @@ static void lay_out(Parser *parser, const Type *type, Location location,
 
 static void parse_record_body(Parser *parser, const Type *type, Attributes *attributes)
 {
+    // A pragma among the members applies only to the records that start after it.
+    parse_pragmas(parser);
+    Pragmas pragmas = parser->checker->in_library ? (Pragmas){0} : parser->pragmas;
     Location location = parser_advance(parser)->location;
     type->record->is_being_defined = true;
     parser_enter(parser);
@@ -169,7 +189,9 @@ static void parse_record_body(Parser *parser, const Type *type, Attributes *attr
     parser_leave(parser);
     parser_expect(parser, '}');
     parse_attributes(parser, attributes);
-    lay_out(parser, type, location, attributes);
+    note_attributes(type->record, attributes);
+    pragmas.is_ms_struct |= attributes->is_ms_struct;
+    lay_out(parser, type, location, &pragmas);
 }
 
 const Type *parse_record(Parser *parser, Specifiers *specifiers)
@@ -178,106 +200,28 @@ const Type *parse_record(Parser *parser, Specifiers *specifiers)
     TypeKind kind = token_keyword(keyword) == KEYWORD_UNION ? TYPE_UNION : TYPE_STRUCT;
     Attributes attributes = {0};
     parse_attributes(parser, &attributes);
-    Location location = parser_location(parser);
-    Name *tag = parse_tag(parser);
-    const Type *type = find_tag(parser, tag);
+    Tag tag = parse_tag(parser, keyword);
+    const Type *type = tag.known;
     if (type && type->kind != kind) {
-        check_error(parser->checker, location, "'%s' is already the tag of '%s'", tag->text,
-                    type->spelling);
+        check_error(parser->checker, tag.location, "'%s' is already the tag of '%s'",
+                    tag.name->text, type->spelling);
         type = NULL;
     } else if (type && type->record->is_being_defined && parser_at(parser, '{')) {
-        check_error(parser->checker, location, "'%s' is defined twice", type->spelling);
+        check_error(parser->checker, tag.location, "'%s' is defined twice", type->spelling);
         type = NULL;
     }
     if (!type) {
         type = type_copy(parser->arena, &(Type){.kind = kind,
-                                                .spelling = tag_spelling(parser, keyword, tag),
+                                                .spelling = tag.spelling,
                                                 .record = ARENA_NEW(parser->arena, Record)});
-        type->record->name = tag;
-        bind_tag(parser, tag, location, type);
+        type->record->name = tag.name;
+        tag_bind(parser, &tag, type);
     }
     if (parser_at(parser, '{')) {
-        specifiers->defines_untagged_record = !tag;
+        specifiers->defines_untagged_record = !tag.name;
         parse_record_body(parser, type, &attributes);
-    }
-    return type;
-}
-
-static const Type *smallest_type(int64_t low, int64_t high, unsigned size, bool prefers_signed)
-{
-    for (; size < sizeof(int64_t); size *= 2) {
-        int64_t half = (int64_t)1 << (8 * size - 1);
-        if (low >= -half && high < half && (low < 0 || prefers_signed)) {
-            return type_integer(size, true);
-        }
-        if (low >= 0 && high < 2 * half) {
-            return type_integer(size, false);
-        }
-    }
-    return type_integer(size, low < 0 || prefers_signed);
-}
-
-// Returns the enumerator's value.
-static int64_t parse_enumerator(Parser *parser, int64_t value)
-{
-    Location location = parser_location(parser);
-    Name *name = parser_expect_name(parser);
-    parse_attributes(parser, &(Attributes){0});
-    if (parser_accept(parser, '=')) {
-        parse_int64(parser, "an enumerator's value", &value);
-    }
-    if (!name) {
-        return value;
-    }
-    if (scope_find_here(parser, name, false)) {
-        check_error(parser->checker, location, "'%s' is already declared in this scope",
-                    name->text);
-    }
-    const Type *type = smallest_type(value, value, sizeof(int32_t), true);
-    Symbol *symbol = symbol_create(parser, SYMBOL_ENUMERATOR, name, location, type);
-    symbol->constant = check_constant(parser->checker, location, type, (uint64_t)value);
-    scope_bind(parser, name, symbol, false);
-    return value;
-}
-
-// As in Clang, an enum is unsigned unless one of its values is negative.
-static const Type *parse_enumerators(Parser *parser, Attributes *attributes)
-{
-    int64_t next = 0;
-    int64_t low = 0;
-    int64_t high = 0;
-    parser_advance(parser);
-    do {
-        int64_t value = parse_enumerator(parser, next);
-        low = MIN(low, value);
-        high = MAX(high, value);
-        next = (int64_t)((uint64_t)value + 1);
-    } while (parser_accept(parser, ',') && !parser_at(parser, '}'));
-    parser_expect(parser, '}');
-    parse_attributes(parser, attributes);
-    return smallest_type(low, high, attributes->is_packed ? 1 : sizeof(int32_t), false);
-}
-
-const Type *parse_enum(Parser *parser)
-{
-    const Token *keyword = parser_advance(parser);
-    Attributes attributes = {0};
-    parse_attributes(parser, &attributes);
-    Location location = parser_location(parser);
-    Name *tag = parse_tag(parser);
-    const Type *known = find_tag(parser, tag);
-    bool has_body = parser_at(parser, '{');
-    if (known && (has_body || type_is_record(known))) {
-        check_error(parser->checker, location, "'%s' is already the tag of '%s'", tag->text,
-                    known->spelling);
-    } else if (known) {
-        return known;
-    }
-    Type *type = type_copy(parser->arena, has_body ? parse_enumerators(parser, &attributes)
-                                                   : type_basic(TYPE_UINT));
-    type->spelling = tag_spelling(parser, keyword, tag);
-    if (has_body) {
-        bind_tag(parser, tag, location, type);
+    } else if (!type->record->is_being_defined && (!tag.known || parser_at(parser, ';'))) {
+        note_attributes(type->record, &attributes);
     }
     return type;
 }

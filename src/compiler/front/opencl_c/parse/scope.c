@@ -175,6 +175,6 @@ void parse_library_body(Parser *parser, Symbol *function)
 {
     const char *text = library_body(parser->arena, function->function->entry);
     Interruption interruption = begin_library_text(parser, text);
-    parse_function_body(parser, function);
+    parse_function_body(parser, function, NULL);
     end_library_text(parser, &interruption);
 }

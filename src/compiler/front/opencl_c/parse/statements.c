@@ -108,7 +108,8 @@ static bool at_declaration(Parser *parser)
     }
     // A name before a name or a type can only be a declaration with a misspelt word.
     const Token *next = parser_peek_next(parser);
-    return token_is_name(token) && (token_is_name(next) || parser_starts_type(parser, next)) &&
+    return token_is_name(token) && !parser_at_assembly(parser) &&
+           (token_is_name(next) || parser_starts_type(parser, next)) &&
            !scope_find(parser, token->name);
 }
 
@@ -118,7 +119,9 @@ static void parse_expression_statement(Parser *parser, StmtList *list)
         return;
     }
     Stmt *statement = statement_append(parser, list, STMT_EXPRESSION, parser_location(parser));
-    statement->value = check_discarded(parser->checker, parse_expression(parser));
+    statement->value = parser_at_assembly(parser)
+                           ? parse_assembly(parser)
+                           : check_discarded(parser->checker, parse_expression(parser));
     parser_expect(parser, ';');
 }
 
@@ -311,24 +314,23 @@ static void parse_return(Parser *parser, StmtList *list)
 {
     Checker *checker = parser->checker;
     const Symbol *symbol = parser->reading.function->symbol;
-    const Type *result = symbol->type->element;
     Stmt *statement = statement_append(parser, list, STMT_RETURN, parser_advance(parser)->location);
     statement->label = symbol->function->end;
-    if (parser_at(parser, ';')) {
+    Expr *value = parser_at(parser, ';') ? NULL : check_value(checker, parse_expression(parser));
+    block_note_return(parser, value ? value->type : type_basic(TYPE_VOID));
+    const Type *result = symbol->type->element;
+    if (!value) {
         if (result->kind != TYPE_VOID && result->kind != TYPE_ERROR) {
             check_error(checker, statement->location, "'%s' must return a value",
                         symbol->name->text);
         }
     } else if (result->kind != TYPE_VOID) {
-        statement->value =
-            check_assignable(checker, parse_expression(parser), result, "in a return");
-    } else {
-        statement->value = check_value(checker, parse_expression(parser));
-        if (statement->value->type->kind != TYPE_VOID && !expr_failed(statement->value)) {
-            check_error(checker, statement->location, "'%s' is void, so it cannot return a value",
-                        symbol->name->text);
-        }
+        value = check_assignable(checker, value, result, "in a return");
+    } else if (value->type->kind != TYPE_VOID && !expr_failed(value)) {
+        check_error(checker, statement->location, "'%s' is void, so it cannot return a value",
+                    symbol->name->text);
     }
+    statement->value = value;
     parser_expect(parser, ';');
 }
 

@@ -64,9 +64,14 @@ static const Symbol *find_type_symbol(Parser *parser, const Token *token)
     return symbol && symbol->kind == SYMBOL_TYPE ? symbol : NULL;
 }
 
+static Keyword type_keyword(const Parser *parser, const Token *token)
+{
+    return parser_is_gnu_keyword(parser, token, "typeof") ? KEYWORD_TYPEOF : token_keyword(token);
+}
+
 bool parser_starts_type(Parser *parser, const Token *token)
 {
-    Keyword keyword = token_keyword(token);
+    Keyword keyword = type_keyword(parser, token);
     return keyword == KEYWORD_NONE ? find_type_symbol(parser, token) != NULL
                                    : keyword <= KEYWORD_ATTRIBUTE;
 }
@@ -147,7 +152,7 @@ static const Type *parse_keyword_type(Parser *parser, Specifiers *specifiers)
         [KEYWORD_VOID] = TYPE_VOID,   [KEYWORD_BOOL] = TYPE_BOOL,     [KEYWORD_CHAR] = TYPE_CHAR,
         [KEYWORD_INT] = TYPE_INT,     [KEYWORD_INT128] = TYPE_INT128, [KEYWORD_HALF] = TYPE_HALF,
         [KEYWORD_FLOAT] = TYPE_FLOAT, [KEYWORD_DOUBLE] = TYPE_DOUBLE};
-    Keyword keyword = parser_keyword(parser);
+    Keyword keyword = type_keyword(parser, parser->reading.token);
     if (keyword == KEYWORD_STRUCT || keyword == KEYWORD_UNION) {
         return parse_record(parser, specifiers);
     }
@@ -158,6 +163,10 @@ static const Type *parse_keyword_type(Parser *parser, Specifiers *specifiers)
         return parse_typeof(parser);
     }
     parser_advance(parser);
+    if (keyword == KEYWORD_AUTO_TYPE) {
+        specifiers->is_deduced = true;
+        return type_basic(TYPE_VOID);
+    }
     if (keyword >= KEYWORD_IMAGE_1D) {
         return type_image(parser->arena, keyword - KEYWORD_IMAGE_1D, IR_ACCESS_NONE);
     }
@@ -183,10 +192,10 @@ static void set_type(Parser *parser, Location location, TypeWords *words, const 
 static bool parse_type_word(Parser *parser, TypeWords *words, Specifiers *specifiers)
 {
     const Token *token = parser->reading.token;
-    Keyword keyword = token_keyword(token);
+    bool has_type = words->type || has_modifier(words);
+    Keyword keyword = has_type ? token_keyword(token) : type_keyword(parser, token);
     if (keyword == KEYWORD_NONE) {
-        const Symbol *symbol =
-            words->type || has_modifier(words) ? NULL : find_type_symbol(parser, token);
+        const Symbol *symbol = has_type ? NULL : find_type_symbol(parser, token);
         if (symbol) {
             set_type(parser, parser_advance(parser)->location, words, symbol->type);
         }
@@ -329,10 +338,11 @@ static const Type *apply_qualifiers(Parser *parser, Location location, const Typ
     return type_qualified(parser->arena, type, qualifiers);
 }
 
-static Specifiers parse_words(Parser *parser, TypeWords words)
+Specifiers parse_declaration_specifiers(Parser *parser, Attributes leading, bool defers_double)
 {
+    TypeWords words = {.defers_double = defers_double};
     const Token *start = parser->reading.token;
-    Specifiers specifiers = {.location = start->location};
+    Specifiers specifiers = {.location = start->location, .attributes = leading};
     parser_enter(parser);
     for (;;) {
         if (parse_type_word(parser, &words, &specifiers) ||
@@ -356,12 +366,7 @@ static Specifiers parse_words(Parser *parser, TypeWords words)
 
 Specifiers parse_specifiers(Parser *parser)
 {
-    return parse_words(parser, (TypeWords){0});
-}
-
-Specifiers parse_specifiers_deferring_double(Parser *parser)
-{
-    return parse_words(parser, (TypeWords){.defers_double = true});
+    return parse_declaration_specifiers(parser, (Attributes){0}, false);
 }
 
 const Type *parse_type_name(Parser *parser)
@@ -370,7 +375,7 @@ const Type *parse_type_name(Parser *parser)
     Specifiers specifiers = parse_specifiers(parser);
     Declarator declarator = parse_declarator(parser, &specifiers);
     parser_leave(parser);
-    if (declarator.name || specifiers.storage != KEYWORD_NONE ||
+    if (declarator.name || specifiers.storage != KEYWORD_NONE || specifiers.is_deduced ||
         declarator.type->kind == TYPE_FUNCTION) {
         return check_error(parser->checker, declarator.location, "expected only an object's type")
             ->type;

@@ -33,11 +33,11 @@ static void pass_to_parser(Preprocessor *preprocessor, Location location, TokenS
                            TokenBuffer *result)
 {
     TokenBuffer *words = take_token_buffer(preprocessor);
-    // A loop hint's count may be a macro. `cl_khr_fp64` in an OPENCL pragma must not be one.
-    bool is_loop_hint =
-        token_spells(&line.items[0], "unroll") || token_spells(&line.items[0], "clang");
+    // These may use macros. `cl_khr_fp64` in an OPENCL pragma must not be taken for one.
+    bool is_expanded = text_has_word("unroll clang pack options align ms_struct",
+                                     line.items[0].text, line.items[0].length);
     append_token(preprocessor, words, line.items[0]);
-    if (is_loop_hint) {
+    if (is_expanded) {
         expand_tokens(preprocessor, span_after(line, 1), words);
         line = span_of(words);
     }
@@ -76,7 +76,8 @@ void run_pragma(Preprocessor *preprocessor, Location location, TokenSpan line, T
 static SourceSpan destringize(Preprocessor *preprocessor, const Token *string)
 {
     Text text = {.arena = preprocessor->arena};
-    for (const char *at = string->text + 1; at < string->text + string->length - 1; at++) {
+    for (const char *at = string->text + 1 + token_is_wide(string);
+         at < string->text + string->length - 1; at++) {
         at += at[0] == '\\' && (at[1] == '"' || at[1] == '\\');
         text_append_bytes(&text, at, 1);
     }

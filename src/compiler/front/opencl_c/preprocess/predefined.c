@@ -5,6 +5,9 @@
 #include <string.h>
 #include <time.h>
 
+#include "compiler/front/opencl_c/attribute_names.h"
+#include "compiler/front/opencl_c/builtin_names.h"
+
 // Each entry is what would follow #define.
 static const char *const language_macros[] = {
     "__STDC__ 1",
@@ -194,13 +197,13 @@ static const char *const image_macros[] = {
     "CLK_UNORM_INT_101010_2 0x10E0",
 };
 
-static const char *const known_attributes =
-    "aligned always_inline const endian ext_vector_type noinline nosvm opencl_unroll_hint "
-    "overloadable packed pure reqd_work_group_size unused vec_type_hint work_group_size_hint";
-static const char *const known_builtins =
-    "__builtin_expect __builtin_inf __builtin_inff __builtin_nanf __builtin_offsetof";
-static const char *const known_language_extensions =
-    "c_alignas c_alignof c_generic_selections c_static_assert";
+// Clang's names for what the language has. It counts C11's among the extensions only.
+static const char *const known_features =
+    "attribute_ext_vector_type attribute_overloadable attribute_deprecated_with_message "
+    "attribute_unused_on_fields enumerator_attributes";
+static const char *const known_extensions =
+    "c_alignas c_alignof c_generic_selections c_static_assert cxx_binary_literals cxx_fixed_enum "
+    "overloadable_unmarked pragma_clang_attribute_namespaces";
 
 // Macros whose replacement is computed
 
@@ -259,6 +262,19 @@ static void expand_has_include(Preprocessor *preprocessor, const Token *use, Tok
     append_number(preprocessor, use, header_exists(preprocessor, use->location, argument), result);
 }
 
+static bool has_name(const Preprocessor *preprocessor, const Token *question, const char *name)
+{
+    const CompileTarget *target = preprocessor->request->target;
+    if (token_spells(question, "__has_attribute")) {
+        return attribute_kind(target, name) > ATTRIBUTE_REFUSED;
+    }
+    if (token_spells(question, "__has_builtin")) {
+        return builtin_exists(preprocessor->arena, target, name);
+    }
+    return lists_gnu_name(known_features, name) ||
+           (token_spells(question, "__has_extension") && lists_gnu_name(known_extensions, name));
+}
+
 // __has_attribute, __has_builtin, __has_extension or __has_feature.
 static void expand_has_name(Preprocessor *preprocessor, const Token *use, TokenSpan argument,
                             TokenBuffer *result)
@@ -268,19 +284,8 @@ static void expand_has_name(Preprocessor *preprocessor, const Token *use, TokenS
         append_number(preprocessor, use, 0, result);
         return;
     }
-    const char *word = argument.items[0].text;
-    size_t length = argument.items[0].length;
-    if (length > 4 && memcmp(word, "__", 2) == 0 && memcmp(word + length - 2, "__", 2) == 0) {
-        word += 2;
-        length -= 4;
-    }
-    const char *list = known_language_extensions;
-    if (token_spells(use, "__has_attribute")) {
-        list = known_attributes;
-    } else if (token_spells(use, "__has_builtin")) {
-        list = known_builtins;
-    }
-    append_number(preprocessor, use, text_has_word(list, word, length), result);
+    append_number(preprocessor, use, has_name(preprocessor, use, argument.items[0].name->text),
+                  result);
 }
 
 static const struct {

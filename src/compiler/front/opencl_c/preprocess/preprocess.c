@@ -98,7 +98,7 @@ bool read_file_token(Preprocessor *preprocessor, Token *token)
 
 static void report_stray(Preprocessor *preprocessor, const Token *token)
 {
-    char first = token->text[0];
+    char first = token->text[token_is_wide(token)];
     if (first == '"' || first == '\'') {
         report_error(preprocessor->sources, token->location, "missing terminating %c character",
                      first);
