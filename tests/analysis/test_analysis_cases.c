@@ -124,10 +124,11 @@ static const char *ask_observes(const Subject *subject)
 
 static const char *ask_waits(const Subject *subject)
 {
-    if (find_waiting_loops(subject->arena, subject->function).count > 0) {
-        return "for any item";
+    IrInstrList loops = find_waiting_loops(subject->arena, subject->function);
+    if (loops.count == 0) {
+        return "";
     }
-    return word_if(may_wait(subject->arena, subject->function), "for other groups");
+    return holds_barrier(loops.items[0]) ? "for other groups" : "for any item";
 }
 
 // The bytes that its run covers in a word.

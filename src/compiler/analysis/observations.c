@@ -32,3 +32,9 @@ Observations observe_kernel(Arena *arena, const IrFunction *function)
     }
     return seen;
 }
+
+bool holds_barrier(const IrInstr *instr)
+{
+    return instr->blocks && (ir_contains(&instr->blocks[0], IR_BARRIER) ||
+                             ir_contains(&instr->blocks[1], IR_BARRIER));
+}

@@ -18,6 +18,9 @@ typedef struct Observations {
 // would remove, and misses local memory that is reached only through generic pointers.
 Observations observe_kernel(Arena *arena, const IrFunction *function);
 
+// Whether this is an `if` or a loop with a group's barrier somewhere inside.
+bool holds_barrier(const IrInstr *instr);
+
 // Whether the items of a group must run as that group.
 static inline bool cooperates_in_groups(Observations seen)
 {

@@ -1,94 +1,54 @@
-// Builds a graph of what depends on what, through values, through branches, and through private and
-// local memory, each of which counts as one cell. One search from the polls then marks the rest.
+// Follows what polls give through values, through branches, and through private and local memory,
+// each of which counts as one cell.
 #include "compiler/analysis/waiting.h"
 
-typedef struct Node {
-    ARRAY(struct Node *) dependents;
-    bool depends; // on a poll
-} Node;
+enum {
+    MOST_SWEEPS = 64, // a chain of phis may learn one link a sweep; then everything depends
+};
 
-typedef struct Facts {
-    Node value;  // for a loop, its end
-    Node inside; // of an `if` or a loop: whether its instructions run
-    bool holds_poll;
-    bool holds_barrier;
-} Facts;
-
-typedef struct Graph {
-    Arena *arena;
+typedef struct Polling {
     const uint32_t *uses;
-    Facts *facts; // by id
-    Node memory[IR_SPACE_COUNT];
-} Graph;
+    bool *depends;     // by id; for a loop, whether its end does
+    bool *is_governed; // by id: some control flow around it depends
+    bool memory_depends[IR_SPACE_COUNT];
+} Polling;
 
-static bool is_poll(const IrInstr *instr)
+static bool is_poll(const Polling *polling, const IrInstr *instr)
 {
     bool sees_others = instr->op == IR_ATOMIC || (instr->op == IR_LOAD && instr->is_volatile);
-    return sees_others && instr->space != IR_PRIVATE;
+    return sees_others && instr->space != IR_PRIVATE && polling->uses[instr->id] > 0;
 }
 
-static void add_edge(const Graph *graph, Node *from, Node *to)
+// Returns whether the fact is new.
+static bool learn(bool *fact, bool holds)
 {
-    ARRAY_PUSH(graph->arena, &from->dependents, to);
+    bool is_new = holds && !*fact;
+    *fact |= holds;
+    return is_new;
 }
 
-static void add_instr(Graph *graph, const IrInstr *instr)
+// Returns whether it learnt anything.
+static bool sweep(Polling *polling, const IrFunction *function)
 {
-    Facts *facts = &graph->facts[instr->id];
-    Facts *owner = instr->parent->owner ? &graph->facts[instr->parent->owner->id] : NULL;
-    for (uint32_t i = 0; i < instr->operand_count; i++) {
-        add_edge(graph, &graph->facts[instr->operands[i]->id].value, &facts->value);
-    }
-    if (instr->op == IR_LOAD) {
-        add_edge(graph, &graph->memory[instr->space], &facts->value);
-    } else if (ir_is_access(instr) && instr->space != IR_GLOBAL) {
+    bool has_learnt = false;
+    for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
+        const IrInstr *owner = instr->parent->owner;
+        bool is_governed =
+            owner && (polling->depends[owner->id] || polling->is_governed[owner->id]);
+        polling->is_governed[instr->id] = is_governed;
+        bool depends = (instr->op == IR_LOAD && polling->memory_depends[instr->space]) ||
+                       (instr->op == IR_RESULT && owner && polling->depends[owner->id]);
         for (uint32_t i = 0; i < instr->operand_count; i++) {
-            add_edge(graph, &graph->facts[instr->operands[i]->id].value,
-                     &graph->memory[instr->space]);
+            depends |= polling->depends[instr->operands[i]->id];
         }
-        if (owner) {
-            add_edge(graph, &owner->inside, &graph->memory[instr->space]);
+        has_learnt |= learn(&polling->depends[instr->id], depends || is_poll(polling, instr));
+        if (instr->op == IR_EXIT && owner) {
+            has_learnt |= learn(&polling->depends[owner->id], depends);
+        } else if (ir_is_access(instr) && instr->op != IR_LOAD && instr->space != IR_GLOBAL) {
+            has_learnt |= learn(&polling->memory_depends[instr->space], depends || is_governed);
         }
-    } else if (instr->blocks) {
-        add_edge(graph, &facts->value, &facts->inside);
-        if (owner) {
-            add_edge(graph, &owner->inside, &facts->inside);
-        }
-    } else if (owner && instr->op == IR_RESULT) {
-        add_edge(graph, &owner->value, &facts->value);
-    } else if (owner && instr->op == IR_EXIT) {
-        add_edge(graph, &facts->value, &owner->value);
     }
-}
-
-static void mark_dependents(const Graph *graph, Node *start)
-{
-    ARRAY(Node *) pending = {0};
-    ARRAY_PUSH(graph->arena, &pending, start);
-    while (pending.count > 0) {
-        Node *node = pending.items[--pending.count];
-        for (size_t i = 0; !node->depends && i < node->dependents.count; i++) {
-            ARRAY_PUSH(graph->arena, &pending, node->dependents.items[i]);
-        }
-        node->depends = true;
-    }
-}
-
-// Searches from each poll whose value is used, and tells `outer` what the block holds.
-static void mark_block(const Graph *graph, const IrBlock *block, Facts *outer)
-{
-    for (const IrInstr *instr = block->first; instr; instr = instr->next) {
-        Facts *facts = &graph->facts[instr->id];
-        for (int i = 0; instr->blocks && i < IR_RESULTS; i++) {
-            mark_block(graph, &instr->blocks[i], facts);
-        }
-        if (is_poll(instr) && graph->uses[instr->id] > 0) {
-            mark_dependents(graph, &facts->value);
-            facts->holds_poll = true;
-        }
-        outer->holds_poll |= facts->holds_poll;
-        outer->holds_barrier |= facts->holds_barrier || instr->op == IR_BARRIER;
-    }
+    return has_learnt;
 }
 
 static const IrInstr *bits_of(const IrInstr *value)
@@ -133,41 +93,33 @@ static bool only_retries(const IrInstr *loop)
     return false;
 }
 
-static IrInstrList find_loops(Arena *arena, const IrFunction *function, bool allows_barriers)
+static bool holds_poll(const Polling *polling, const IrInstr *loop)
 {
-    IrInstrList loops = {0};
-    const IrInstr *first_poll = function->body.first;
-    while (first_poll && !is_poll(first_poll)) {
-        first_poll = ir_walk(first_poll);
+    const IrInstr *end = ir_walk_past(loop);
+    const IrInstr *instr = loop;
+    while (instr != end && !is_poll(polling, instr)) {
+        instr = ir_walk(instr);
     }
-    if (!first_poll) {
-        return loops;
-    }
-    Arena *scratch = arena_create_scratch(arena);
-    Graph graph = {.arena = scratch,
-                   .uses = ir_count_uses(scratch, function),
-                   .facts = ARENA_ARRAY(scratch, Facts, function->id_count)};
-    for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
-        add_instr(&graph, instr);
-    }
-    mark_block(&graph, &function->body, &(Facts){0});
-    for (IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
-        const Facts *facts = &graph.facts[instr->id];
-        if (instr->op == IR_LOOP && facts->value.depends && facts->holds_poll &&
-            (allows_barriers || !facts->holds_barrier) && !only_retries(instr)) {
-            ARRAY_PUSH(arena, &loops, instr);
-        }
-    }
-    arena_destroy(scratch);
-    return loops;
-}
-
-bool may_wait(Arena *arena, const IrFunction *function)
-{
-    return find_loops(arena, function, true).count > 0;
+    return instr != end;
 }
 
 IrInstrList find_waiting_loops(Arena *arena, const IrFunction *function)
 {
-    return find_loops(arena, function, false);
+    Polling polling = {
+        .uses = ir_count_uses(arena, function),
+        .depends = ARENA_ARRAY(arena, bool, function->id_count),
+        .is_governed = ARENA_ARRAY(arena, bool, function->id_count),
+    };
+    bool is_settled = false;
+    for (unsigned i = 0; i < MOST_SWEEPS && !is_settled; i++) {
+        is_settled = !sweep(&polling, function);
+    }
+    IrInstrList loops = {0};
+    for (IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
+        if (instr->op == IR_LOOP && (polling.depends[instr->id] || !is_settled) &&
+            holds_poll(&polling, instr) && !only_retries(instr)) {
+            ARRAY_PUSH(arena, &loops, instr);
+        }
+    }
+    return loops;
 }

@@ -5,8 +5,5 @@
 
 #include "compiler/ir/ir.h"
 
-// Whether the function has such a loop.
-bool may_wait(Arena *arena, const IrFunction *function);
-
-// Those without a group's barrier, which can therefore wait for an item of their own group.
+// One that holds a group's barrier can only wait for another group.
 IrInstrList find_waiting_loops(Arena *arena, const IrFunction *function);

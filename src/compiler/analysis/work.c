@@ -60,7 +60,7 @@ static void weigh(Arena *arena, WorkPart *part, IrInstrList *conditions)
 WorkModel model_work(Arena *arena, const IrFunction *function)
 {
     WorkModel model = {.body = {.block = &function->body, .steps = 1},
-                       .may_wait = may_wait(arena, function),
+                       .may_wait = find_waiting_loops(arena, function).count > 0,
                        .size = (uint32_t)ir_count_instrs(&function->body) + 1};
     IrInstrList pending = {0};
     weigh(arena, &model.body, &pending);

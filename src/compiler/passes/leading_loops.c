@@ -2,6 +2,7 @@
 // iteration: the original then does whatever is left. That copy, the leading loop, is free to take
 // several iterations at once, or to serve several work-items for as long as all of them go on.
 #include "compiler/analysis/loops.h"
+#include "compiler/analysis/observations.h"
 #include "compiler/analysis/shape.h"
 #include "compiler/ir/clone.h"
 #include "compiler/passes/passes.h"
@@ -56,7 +57,7 @@ static void forget_copies(IrCloner *cloner, const IrInstr *loop)
 static bool is_innermost_loop(const IrInstr *instr)
 {
     return instr->op == IR_LOOP && !ir_contains(&instr->blocks[IR_BODY], IR_LOOP) &&
-           !ir_contains(&instr->blocks[IR_BODY], IR_BARRIER);
+           !holds_barrier(instr);
 }
 
 bool pass_join_loops(IrFunction *function, unsigned dimensions)

@@ -5,6 +5,7 @@
 // larger arm, which is the usual fate of a bounds check, and one that runs the items in turn. One
 // that holds a barrier cannot be duplicated, so its arms run merged, each access under its item's
 // predicate.
+#include "compiler/analysis/observations.h"
 #include "compiler/analysis/shape.h"
 #include "compiler/ir/clone.h"
 #include "compiler/passes/passes.h"
@@ -303,9 +304,7 @@ static void merge_versioned_if(Merger *merger, IrBuilder *builder, const IrInstr
 static void merge_control(Merger *merger, IrBuilder *builder, const IrInstr *control,
                           Predicates predicates)
 {
-    bool has_barrier =
-        !is_uniform(merger, control) && (ir_contains(&control->blocks[0], IR_BARRIER) ||
-                                         ir_contains(&control->blocks[1], IR_BARRIER));
+    bool has_barrier = !is_uniform(merger, control) && holds_barrier(control);
     // All the items of a group go round a loop with a barrier equally often.
     bool is_joint = control->op == IR_LOOP && (has_barrier || control->may_stop_early);
     if (is_uniform(merger, control) || is_joint) {

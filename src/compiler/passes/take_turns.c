@@ -7,6 +7,7 @@
 //
 // A loop that may wait for another sub-group pauses in each round. Where items do not run in
 // lock-step, so do sub-group barriers, unless the whole group is sure to meet at them.
+#include "compiler/analysis/observations.h"
 #include "compiler/analysis/shape.h"
 #include "compiler/analysis/waiting.h"
 #include "compiler/passes/groups.h"
@@ -181,11 +182,15 @@ bool pass_mark_waits(IrFunction *function)
 {
     Arena *arena = arena_create_scratch(function->arena);
     IrInstrList waiting = find_waiting_loops(arena, function);
+    bool progress = false;
     for (size_t i = 0; i < waiting.count; i++) {
-        add_pause(function, &waiting.items[i]->blocks[IR_BODY], NULL);
+        if (!holds_barrier(waiting.items[i])) {
+            add_pause(function, &waiting.items[i]->blocks[IR_BODY], NULL);
+            progress = true;
+        }
     }
     arena_destroy(arena);
-    return waiting.count > 0;
+    return progress;
 }
 
 bool pass_take_turns(IrFunction *function, const Variant *variant, uint32_t sub_group_size)

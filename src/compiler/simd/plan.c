@@ -284,12 +284,6 @@ static void plan_loop(Planner *planner, GroupStep *step, const Condition *condit
     drop_needless_copies(planner, loop.loop);
 }
 
-static bool holds_barrier(const IrInstr *instr)
-{
-    return instr->blocks && (ir_contains(&instr->blocks[0], IR_BARRIER) ||
-                             ir_contains(&instr->blocks[1], IR_BARRIER));
-}
-
 // Leaves the block's last region open.
 static void plan_block(Planner *planner, StepList *steps, const IrBlock *block,
                        const Condition *conditions, LoopPlanner *loop)

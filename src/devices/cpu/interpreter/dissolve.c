@@ -4,21 +4,24 @@
 #include "compiler/ir/builder.h"
 #include "devices/cpu/interpreter/step.h"
 
-static IrInstr *computed_id(IrFunction *function, IrInstr *id, uint32_t size)
+static IrInstr *computed_id(IrBuilder *builder, IrInstr *id, const void *local_size)
 {
-    IrBuilder builder = ir_builder_before(function, id);
-    IrInstr *global = ir_launch_value(&builder, IR_GLOBAL_ID, id->type, id->dimension);
-    IrInstr *offset = ir_launch_value(&builder, IR_GLOBAL_OFFSET, id->type, id->dimension);
-    IrInstr *item = ir_binary(&builder, IR_SUB, global, offset);
+    if (id->op != IR_LOCAL_ID && id->op != IR_GROUP_ID) {
+        return NULL;
+    }
+    uint32_t size = ((const uint32_t *)local_size)[id->dimension];
+    IrInstr *global = ir_launch_value(builder, IR_GLOBAL_ID, id->type, id->dimension);
+    IrInstr *offset = ir_launch_value(builder, IR_GLOBAL_OFFSET, id->type, id->dimension);
+    IrInstr *item = ir_binary(builder, IR_SUB, global, offset);
     bool is_group = id->op == IR_GROUP_ID;
     if (size == 1 && is_group) {
         return item;
     }
     if (is_power_of_two(size)) {
-        return is_group ? ir_binary_int(&builder, IR_LSHR, item, floor_log2(size))
-                        : ir_binary_int(&builder, IR_AND, item, size - 1);
+        return is_group ? ir_binary_int(builder, IR_LSHR, item, floor_log2(size))
+                        : ir_binary_int(builder, IR_AND, item, size - 1);
     }
-    return ir_binary_int(&builder, is_group ? IR_UDIV : IR_UREM, item, size);
+    return ir_binary_int(builder, is_group ? IR_UDIV : IR_UREM, item, size);
 }
 
 void interpreter_dissolve_groups(IrFunction *function, const uint32_t local_size[3],
@@ -29,12 +32,5 @@ void interpreter_dissolve_groups(IrFunction *function, const uint32_t local_size
         cooperates_in_groups(observe_kernel(function->arena, function))) {
         return;
     }
-    IrInstr *next = NULL;
-    for (IrInstr *instr = function->body.first; instr; instr = next) {
-        next = ir_walk(instr);
-        if (instr->op == IR_LOCAL_ID || instr->op == IR_GROUP_ID) {
-            ir_replace(instr, computed_id(function, instr, local_size[instr->dimension]));
-        }
-    }
-    ir_resolve_all(function);
+    ir_rewrite(function, computed_id, local_size);
 }
