@@ -51,7 +51,9 @@ add_dependencies(thread_tests test_faults_threads)
 add_fault_program(stack)
 add_fault_test(stack cpu)
 add_fault_test(stack cpu JIT only)
-set_tests_properties(faults.stack.cpu faults.stack.cpu.only PROPERTIES LABELS unsanitized)
+add_fault_test(stack gles3)
+set_tests_properties(faults.stack.cpu faults.stack.cpu.only faults.stack.gles3
+                     PROPERTIES LABELS unsanitized)
 
 add_fault_program(process)
 add_dependencies(test_faults_process anycl_driver)

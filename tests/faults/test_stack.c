@@ -6,10 +6,12 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <ucontext.h>
 
 #include "child.h"
+#include "typical.h"
 
 enum {
     NEIGHBOUR_SIZE = 4 << 20,
@@ -52,8 +54,13 @@ static void write_source(void)
     fclose(text);
 }
 
-__attribute__((noinline)) static void build_and_launch(void)
+static void launch_large_kernel(void)
 {
+    write_source();
+    for (size_t i = 0; i < LIVE_VALUES * GROUP_SIZE; i++) {
+        values[i] = i;
+    }
+    fixture_set_up((void **)&fixture);
     cl_kernel kernel = make_kernel(fixture->context, source);
     cl_mem buffer =
         clCreateBuffer(fixture->context, CL_MEM_COPY_HOST_PTR, sizeof values, values, NULL);
@@ -64,8 +71,10 @@ __attribute__((noinline)) static void build_and_launch(void)
         clEnqueueNDRangeKernel(fixture->queue, kernel, 1, NULL, &items, &items, 0, NULL, NULL));
     assert_ok(clEnqueueReadBuffer(fixture->queue, buffer, CL_TRUE, 0, sizeof values, values, 0,
                                   NULL, NULL));
-    assert_ok(clReleaseMemObject(buffer));
-    assert_ok(clReleaseKernel(kernel));
+    for (size_t i = 0; i < LIVE_VALUES * GROUP_SIZE; i++) {
+        assert_int_equal(values[i],
+                         (LIVE_VALUES - 1 - i / GROUP_SIZE) * GROUP_SIZE + i % GROUP_SIZE);
+    }
 }
 
 static void work_near_the_bottom(void)
@@ -73,7 +82,10 @@ static void work_near_the_bottom(void)
     volatile uint8_t *taken =
         alloca((size_t)((uint8_t *)__builtin_frame_address(0) - stack_bottom) - ROOM);
     taken[0] = 0;
-    build_and_launch();
+    assert_ok(run_typical_process(1));
+    if (strcmp(getenv("ANYCL_DEVICES"), "cpu") == 0) {
+        launch_large_kernel();
+    }
     taken[0] = 0;
 }
 
@@ -110,16 +122,7 @@ static int work_on_small_stack(long is_coroutine)
                               PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     assert_ok(mprotect(neighbour + NEIGHBOUR_SIZE, GUARD_SIZE, PROT_NONE));
     stack_bottom = neighbour + NEIGHBOUR_SIZE + GUARD_SIZE;
-    for (size_t i = 0; i < LIVE_VALUES * GROUP_SIZE; i++) {
-        values[i] = i;
-    }
-    write_source();
-    fixture_set_up((void **)&fixture);
     (is_coroutine ? run_on_coroutine : run_on_thread)();
-    for (size_t i = 0; i < LIVE_VALUES * GROUP_SIZE; i++) {
-        assert_int_equal(values[i],
-                         (LIVE_VALUES - 1 - i / GROUP_SIZE) * GROUP_SIZE + i % GROUP_SIZE);
-    }
     for (size_t i = 0; i < NEIGHBOUR_SIZE; i++) {
         assert_int_equal(neighbour[i], 0);
     }
@@ -144,5 +147,5 @@ int main(void)
         cmocka_unit_test(a_thread_needs_little_stack),
         cmocka_unit_test(a_coroutine_needs_little_stack),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return child_finds_device() ? cmocka_run_group_tests(tests, NULL, NULL) : SKIPPED_STATUS;
 }
