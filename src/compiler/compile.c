@@ -38,7 +38,7 @@ IrModule *compile_source(Arena *arena, const CompileRequest *request, Text *log)
         module = ir_module_create(arena, ir_integer_type(request->target->pointer_bits));
         module->allows_non_uniform_groups =
             request->options->language_version >= 200 && !request->options->uniform_work_group_size;
-        Lowering *lowering = lowering_create(scratch, module, parser, sources);
+        Lowering *lowering = lowering_create(scratch, module, parser, sources, request->target);
         for (size_t i = 0; i < definitions.count; i++) {
             if (is_root(request, definitions.items[i])) {
                 lowering_request(lowering, definitions.items[i]);
@@ -64,7 +64,7 @@ IrFunction *compile_library_function(Arena *arena, const char *name, unsigned po
         arena_fail(arena, "the built-in library has no function '%s'", name);
     }
     IrModule *module = ir_module_create(arena, ir_integer_type(pointer_bits));
-    Lowering *lowering = lowering_create(scratch, module, parser, sources);
+    Lowering *lowering = lowering_create(scratch, module, parser, sources, &target);
     lowering_request(lowering, symbol);
     if (!lowering_finish(lowering)) {
         arena_fail(arena, "the built-in function '%s' is faulty: %s", name, text_string(&log));

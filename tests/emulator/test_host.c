@@ -154,6 +154,48 @@ static void pixels_lie_inside_unless_the_sampler_allows(void **state)
     release_both(x, y);
 }
 
+static void only_the_image_fence_orders_pixels(void **state)
+{
+    const Fixture *fixture = *state;
+    const cl_image_format format = {CL_R, CL_FLOAT};
+    const cl_image_desc shape = {CL_MEM_OBJECT_IMAGE2D, .image_width = 8, .image_height = 1};
+    const size_t items = 8;
+    cl_mem x = clCreateImage(fixture->context, 0, &format, &shape, NULL, NULL);
+    static const struct {
+        const char *between;
+        const char *pixel;
+        bool races;
+    } cases[] = {
+        {"work_group_barrier(CLK_IMAGE_MEM_FENCE)", "7 - i", false},
+        {"barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)", "7 - i", true},
+        {"sub_group_barrier(CLK_IMAGE_MEM_FENCE)", "7 - i", false},
+        {"sub_group_barrier(CLK_GLOBAL_MEM_FENCE)", "7 - i", true},
+        {"atomic_work_item_fence(CLK_IMAGE_MEM_FENCE, ORDER)", "i", false},
+        {"atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, ORDER)", "i", true},
+        {"atomic_work_item_fence(CLK_IMAGE_MEM_FENCE, ORDER)", "7 - i", true},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        char source[512];
+        snprintf(source, sizeof source,
+                 "#define ORDER memory_order_acq_rel, memory_scope_work_item\n"
+                 "kernel void k(read_write image2d_t x) { int i = get_global_id(0);\n"
+                 "    write_imagef(x, (int2)(i, 0), 1); %s;\n"
+                 "    read_imagef(x, (int2)(%s, 0)); }\n",
+                 cases[i].between, cases[i].pixel);
+        cl_kernel kernel = make_kernel_with(fixture->context, source, "-cl-std=CL3.0");
+        assert_ok(clSetKernelArg(kernel, 0, sizeof(cl_mem), &x));
+        assert_ok(
+            clEnqueueNDRangeKernel(fixture->queue, kernel, 1, NULL, &items, &items, 0, NULL, NULL));
+        assert_ok(clFinish(fixture->queue));
+        if (cases[i].races) {
+            expect_finding("race", 4, "x", 8);
+        }
+        expect_no_finding();
+        clReleaseKernel(kernel);
+    }
+    clReleaseMemObject(x);
+}
+
 static void svm_must_be_declared_written_and_unmapped(void **state)
 {
     const Fixture *fixture = *state;
@@ -220,6 +262,7 @@ int main(void)
         FIXTURE_TEST(unwritten_bytes_are_followed_through_copies),
         FIXTURE_TEST(a_sub_buffer_ends_before_its_parent),
         FIXTURE_TEST(pixels_lie_inside_unless_the_sampler_allows),
+        FIXTURE_TEST(only_the_image_fence_orders_pixels),
         FIXTURE_TEST(svm_must_be_declared_written_and_unmapped),
         FIXTURE_TEST(refused_launches_are_findings),
     };

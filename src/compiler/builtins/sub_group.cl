@@ -38,15 +38,6 @@ uint get_enqueued_num_sub_groups(void)
     return (items - 1) / get_max_sub_group_size() + 1;
 }
 
-void sub_group_barrier(uint flags)
-{
-    if (flags > LOCAL_FENCE) {
-        __ir_sub_group_barrier(ALL_FENCES);
-    } else {
-        __ir_sub_group_barrier(LOCAL_FENCE);
-    }
-}
-
 // Shuffles
 
 #pragma each T in char uchar short ushort int uint

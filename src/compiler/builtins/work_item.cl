@@ -1,7 +1,4 @@
-// Work-item functions, barriers, fences, and copies made by a whole group.
-
-#define LOCAL_FENCE 1
-#define ALL_FENCES 3
+// The work-item functions.
 
 uint get_work_dim(void)
 {
@@ -69,71 +66,4 @@ size_t get_global_linear_id(void)
     size_t y = __ir_global_id(1) - get_global_offset(1);
     size_t z = __ir_global_id(2) - get_global_offset(2);
     return (z * get_global_size(1) + y) * get_global_size(0) + x;
-}
-
-#pragma each F in barrier work_group_barrier
-void $F(uint flags)
-{
-    if (flags > LOCAL_FENCE) {
-        __ir_barrier(ALL_FENCES);
-    } else {
-        __ir_barrier(LOCAL_FENCE);
-    }
-}
-
-#pragma each F in mem_fence read_mem_fence write_mem_fence
-void $F(uint flags)
-{
-    if (flags > LOCAL_FENCE) {
-        __ir_fence(ALL_FENCES);
-    } else {
-        __ir_fence(LOCAL_FENCE);
-    }
-}
-
-// The group's items share a copy and make it at once, so waiting for it is a barrier.
-#define OTHER_SPACE_local global
-#define OTHER_SPACE_global local
-#define IS_STRIDED_local 0
-#define IS_STRIDED_global 1
-
-// What is copied for each width: three components move as four.
-#define ROOM_OF $T
-#define ROOM_OF2 $T2
-#define ROOM_OF3 $T4
-#define ROOM_OF4 $T4
-#define ROOM_OF8 $T8
-#define ROOM_OF16 $T16
-
-#pragma each T in ELEMENT, N in ANY_WIDTH, S in local global
-event_t async_work_group_strided_copy($S $T$N *to, const OTHER_SPACE_$S $T$N *from, size_t count,
-                                      size_t stride, event_t event)
-{
-    $S ROOM_OF$N *target = ($S ROOM_OF$N *)to;
-    const OTHER_SPACE_$S ROOM_OF$N *source = (const OTHER_SPACE_$S ROOM_OF$N *)from;
-    size_t to_stride = IS_STRIDED_$S ? stride : 1;
-    size_t from_stride = IS_STRIDED_$S ? 1 : stride;
-    size_t group_size = __ir_local_size(0) * __ir_local_size(1) * __ir_local_size(2);
-    for (size_t i = get_local_linear_id(); i < count; i += group_size) {
-        target[i * to_stride] = source[i * from_stride];
-    }
-    return event;
-}
-
-#pragma each T in ELEMENT, N in ANY_WIDTH, S in local global
-event_t async_work_group_copy($S $T$N *to, const OTHER_SPACE_$S $T$N *from, size_t count,
-                              event_t event)
-{
-    return async_work_group_strided_copy(to, from, count, (size_t)1, event);
-}
-
-#pragma each S in private __generic
-void wait_group_events(int count, $S event_t *events)
-{
-    __ir_barrier(ALL_FENCES);
-}
-
-// A hint with no effect on results. Every device's own prefetcher does better.
-void prefetch(const global void *address, size_t count)
-{
 }

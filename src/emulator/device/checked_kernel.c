@@ -1,12 +1,10 @@
 // The checks go into the kernel as its source has it. Since each is a call, which no pass drops or
 // moves, the arithmetic between them can then be optimised.
-#include <float.h>
 #include <string.h>
 
 #include "compiler/analysis/origin.h"
 #include "compiler/passes/groups.h"
 #include "compiler/passes/passes.h"
-#include "compiler/passes/resumable.h"
 #include "emulator/device/instrument.h"
 
 enum {
@@ -142,6 +140,14 @@ static bool extends_vector(const Site *head, const IrInstr *first, const IrInstr
            offset == start + head->span;
 }
 
+static AccessClass class_of(const Instrumenter *instrumenter, const IrInstr *access)
+{
+    if (access->op == IR_ATOMIC || (access->op == IR_LOAD && access->is_volatile)) {
+        return ACCESS_ATOMIC;
+    }
+    return instrumenter->is_in_copy ? ACCESS_COPY : ACCESS_PLAIN;
+}
+
 static Site describe_access(Instrumenter *instrumenter, const IrInstr *access,
                             const IrInstr *origin, VectorAccess *vector)
 {
@@ -152,7 +158,7 @@ static Site describe_access(Instrumenter *instrumenter, const IrInstr *access,
         .space = access->space,
         .size = ir_type_size(instrumenter->function, ir_access_type(access)),
         .alignment = MAX(access->alignment, 1),
-        .is_volatile = access->is_volatile,
+        .access_class = class_of(instrumenter, access),
     };
     Site *head = &instrumenter->checked->sites.items[vector->site];
     if (extends_vector(head, vector->first, access)) {
@@ -216,19 +222,11 @@ static void add_checks(Instrumenter *instrumenter)
             site.kind = SITE_SPACE;
             IrInstr *address = wide_address(&builder, instr->operands[0]);
             ir_replace(instr, call_site(instrumenter, &builder, site, IR_I32, 1, &address));
-        } else if (instr->op == IR_BARRIER) {
-            site.kind = SITE_BARRIER;
-            site.fences = instr->fences;
-            builder.before = instr->next; // items that take turns are together only from here
-            call_site(instrumenter, &builder, site, IR_VOID, 0, NULL);
-        } else if (instr->op == IR_SUB_GROUP_BARRIER && !is_pause(instr)) {
-            site.kind = SITE_SUB_GROUP_BARRIER;
-            site.fences = instr->fences;
-            call_site(instrumenter, &builder, site, IR_VOID, 0, NULL);
-        } else if (instr->op == IR_FENCE) {
-            site.kind = SITE_FENCE;
-            site.fences = instr->fences;
-            call_site(instrumenter, &builder, site, IR_VOID, 0, NULL);
+        } else if (instr->op == IR_BARRIER || instr->op == IR_SUB_GROUP_BARRIER ||
+                   instr->op == IR_FENCE) {
+            instrument_barrier(instrumenter, instr);
+        } else if (instr->op == IR_CHECK) {
+            instrument_check(instrumenter, instr);
         } else if (is_division(instr)) {
             site.kind = SITE_ZERO_DIVISOR;
             call_site_if(instrumenter, &builder,
@@ -237,51 +235,6 @@ static void add_checks(Instrumenter *instrumenter)
     }
     ir_resolve_all(function);
     function->variables.count = 0;
-}
-
-// Denormals
-
-static bool rounds_floats(const IrInstr *instr)
-{
-    return instr->type == IR_F32 &&
-           (instr->op == IR_FADD || instr->op == IR_FSUB || instr->op == IR_FMUL ||
-            instr->op == IR_FDIV || instr->op == IR_FSQRT || instr->op == IR_FMA ||
-            instr->op == IR_FLOAT_RESIZE);
-}
-
-static IrInstr *flushed(IrBuilder *builder, IrInstr *value)
-{
-    IrInstr *is_tiny = ir_binary(builder, IR_FLT, ir_unary(builder, IR_FABS, value),
-                                 ir_float(builder, IR_F32, FLT_MIN));
-    IrInstr *bits = ir_reinterpret(builder, IR_I32, value);
-    IrInstr *zero =
-        ir_reinterpret(builder, IR_F32, ir_binary_int(builder, IR_AND, bits, INT32_MIN));
-    return ir_ternary(builder, IR_SELECT, is_tiny, zero, value);
-}
-
-// The host's own flushing mode would take double's denormals too.
-static void flush_denormals(Instrumenter *instrumenter)
-{
-    IrInstr *next = NULL;
-    for (IrInstr *instr = instrumenter->function->body.first; instr; instr = next) {
-        next = ir_walk(instr);
-        if (!rounds_floats(instr) && ir_ops[instr->op].rule != IR_RULE_FLOAT_TEST) {
-            continue;
-        }
-        IrBuilder builder = builder_before(instrumenter, instr);
-        for (uint32_t i = 0; i < instr->operand_count; i++) {
-            if (instr->operands[i]->type == IR_F32 && !rounds_floats(instr->operands[i])) {
-                instr->operands[i] = flushed(&builder, instr->operands[i]);
-            }
-        }
-        if (rounds_floats(instr)) {
-            IrInstr *copy =
-                ir_build(&builder, instr->op, IR_F32, instr->operand_count, instr->operands);
-            copy->location = instr->location;
-            ir_replace(instr, flushed(&builder, copy));
-        }
-    }
-    ir_resolve_all(instrumenter->function);
 }
 
 static const InterpreterProgram *translate(CheckedKernel *checked, IrFunction *function)
@@ -309,7 +262,8 @@ void checked_kernel_build(CheckedKernel *checked, const DeviceKernel *kernel,
     checked->sub_group_size = ir_sub_group_size(kernel->kernel, MAX(kernel->sub_group_size, 1));
     Arena *scratch = arena_create_scratch(checked->arena);
     IrFunction *function = prepare_kernel(scratch, kernel->kernel, &variant);
-    Instrumenter instrumenter = {checked, kernel->kernel, function};
+    Instrumenter instrumenter = {
+        .checked = checked, .kernel = kernel->kernel, .function = function};
     add_site(&instrumenter, (Site){.name = ""});
 
     promote_with_unset_values(&instrumenter);

@@ -7,7 +7,7 @@
 
 #include "devices/cpu/interpreter/interpreter.h"
 #include "emulator/device/finding.h"
-#include "runtime/device.h"
+#include "emulator/device/region.h"
 
 enum {
     UNKNOWN_OBJECT = -1,
@@ -20,9 +20,15 @@ typedef enum SiteKind {
     SITE_LOAD_SHADOW, // () gives the shadow of the last load
     SITE_STORE,       // (address, value, shadow)
     SITE_ATOMIC,      // (address, operand, last operand) gives the old value
-    SITE_BARRIER,
+    SITE_MEETING,     // that all of the group's items must reach
+    SITE_UNIFORM,     // (value) that they must agree on
+    SITE_BARRIER,     // (CLK_ flags), as the next two
     SITE_SUB_GROUP_BARRIER,
     SITE_FENCE,
+    SITE_COPY,  // (event) gives the event of an asynchronous copy
+    SITE_WAIT,  // begins a list of events
+    SITE_EVENT, // (event) that is waited for
+    SITE_INDEX, // (array's address, offset, array's size) of an element outside its array
     SITE_SPACE, // (address) gives its IrSpace
     SITE_USE,   // (shadow) of an uninitialised value that matters
     SITE_ZERO_DIVISOR,
@@ -46,9 +52,8 @@ typedef struct LineWork {
 typedef struct Site {
     SiteKind kind;
     IrLocation location;
-    const char *name; // of an unset variable, or of what a use does with the value
+    const char *name; // of an unset variable, a meeting, or what a use does with the value
     IrAtomic atomic;
-    uint32_t fences; // IrFence bits
 
     // Of an access.
     int object; // that its pointer comes from
@@ -56,7 +61,7 @@ typedef struct Site {
     uint32_t size;
     uint32_t alignment;
     uint32_t span; // of a vector, in its first part, and 0 in the others
-    bool is_volatile;
+    AccessClass access_class;
 
     ARRAY(LineWork) work; // of a count
 } Site;

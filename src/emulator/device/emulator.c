@@ -23,7 +23,7 @@ enum {
 typedef struct Emulator {
     const Profile *profile;
     CheckOptions options;
-    RaceClock global_clock; // as the last run left it
+    uint32_t race_time; // as the last run left it
 } Emulator;
 
 static Emulator emulator;
@@ -241,7 +241,7 @@ static cl_int run_part(Device *device, const Launch *request, DeviceError *error
         .checked = find_version(request->kernel, local_size, error),
         .behaviour = &emulator.profile->behaviour,
         .options = &emulator.options,
-        .clocks[IR_GLOBAL] = emulator.global_clock,
+        .clock.now = emulator.race_time,
     };
     if (!run.checked) {
         return CL_OUT_OF_RESOURCES;
@@ -250,7 +250,7 @@ static cl_int run_part(Device *device, const Launch *request, DeviceError *error
     if (status == CL_SUCCESS) {
         write_results(&run);
     }
-    emulator.global_clock = run.clocks[IR_GLOBAL];
+    emulator.race_time = run.clock.now;
     run_release(&run);
     return status;
 }
@@ -354,6 +354,7 @@ void emulator_attach(Device *device, const Profile *profile, bool host_has_fma)
 {
     CompileTarget *target = &device->info.target;
     unsigned width = MIN(profile->behaviour.simd_width, WIDEST_BALLOT);
+    target->checks_indices = true;
     target->sub_group_size = 0;
     if (compile_target_has(target, "cl_khr_subgroups") ||
         compile_target_has(target, "cl_intel_subgroups") ||

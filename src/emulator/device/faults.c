@@ -22,6 +22,9 @@ static const char *action_of(const Site *site)
     if (site->kind == SITE_ATOMIC) {
         return site->atomic == IR_ATOMIC_LOAD ? "atomic read" : "atomic update";
     }
+    if (site->access_class == ACCESS_COPY) {
+        return site->kind == SITE_STORE ? "asynchronous write" : "asynchronous read";
+    }
     return site->kind == SITE_STORE ? "write" : "read";
 }
 
@@ -98,6 +101,15 @@ void report_outside(Culprit culprit, const Target *target, uint64_t address)
     }
 }
 
+void report_outside_array(Culprit culprit, const Target *target, int64_t offset, uint64_t size)
+{
+    if (is_first(culprit, FINDING_OUT_OF_BOUNDS)) {
+        describe(culprit, FINDING_OUT_OF_BOUNDS, target,
+                 "access at offset %" PRId64 " of an array of %" PRIu64 " bytes within %s '%s'",
+                 offset, size, space_names[target->space], target->name);
+    }
+}
+
 void report_misaligned(Culprit culprit, const Target *target, uint64_t address)
 {
     const Site *site = site_of(culprit);
@@ -117,52 +129,49 @@ void report_misuse(Culprit culprit, const Target *target, const char *why_not)
     }
 }
 
-static void name_rival(Culprit culprit, RaceClock clock, uint32_t stamp, char *name, size_t size)
+// Says who made the earlier access, and what is missing between the two.
+static void name_rival(Culprit culprit, FenceDomain domain, Rival rival, char *name, size_t size)
 {
-    uint32_t lane = stamp - clock.stretch_start;
-    if (race_is_other_group(clock, stamp)) {
-        snprintf(name, size, "a work-item of another group");
-        return;
+    static const char *const flags[DOMAIN_COUNT] = {"CLK_LOCAL_MEM_FENCE", "CLK_GLOBAL_MEM_FENCE",
+                                                    "CLK_IMAGE_MEM_FENCE"};
+    const Run *run = culprit.run;
+    uint32_t lane = rival.stamp & run->clock.lane_mask;
+    if (race_is_other_group(&run->clock.orderings[domain], rival.stamp)) {
+        snprintf(name, size, "by a work-item of another group");
+    } else if (rival.access_class == ACCESS_COPY) {
+        snprintf(name, size, "by an asynchronous copy that has not been waited for");
+    } else if (lane == culprit.lane && rival.trace & ~TRACE_SITE_MASK) {
+        snprintf(name, size, "by another work-item, with no barrier(%s) between", flags[domain]);
+    } else if (lane == culprit.lane && domain == DOMAIN_IMAGE) {
+        snprintf(name, size, "by the same work-item, with no %s between", flags[domain]);
+    } else {
+        json_int_t id[3];
+        find_global_id(run, lane, id);
+        unsigned width = run->behaviour->simd_width;
+        bool is_in_step = width && lane / width == culprit.lane / width &&
+                          site_of(culprit)->access_class != ACCESS_COPY;
+        snprintf(name, size, "by work-item (%lld, %lld, %lld), with no barrier(%s) between%s",
+                 id[0], id[1], id[2], flags[domain],
+                 is_in_step ? " (the two may run in lock-step here, but need not)" : "");
     }
-    if (lane == culprit.lane) {
-        snprintf(name, size, "another work-item, with no barrier between");
-        return;
-    }
-    json_int_t id[3];
-    find_global_id(culprit.run, lane, id);
-    unsigned width = culprit.run->behaviour->simd_width;
-    bool is_in_step = width && lane / width == culprit.lane / width;
-    snprintf(name, size, "work-item (%lld, %lld, %lld), with no barrier between%s", id[0], id[1],
-             id[2], is_in_step ? " (the two may run in lock-step here, but need not)" : "");
 }
 
-// Stamps do not show on which side of a sub-group's barrier an access was.
-static bool may_be_ordered(Culprit culprit, IrSpace space, uint32_t stamp)
+void report_race(Culprit culprit, const Target *target, uint64_t address, Rival rival)
 {
-    const Run *run = culprit.run;
-    uint32_t size = run->checked->sub_group_size;
-    return run->sub_groups_have_met[space] && !race_is_other_group(run->clocks[space], stamp) &&
-           (stamp - run->clocks[space].stretch_start) / size == culprit.lane / size;
-}
-
-void report_race(Culprit culprit, const Target *target, uint64_t address, const RaceCell *cell,
-                 TraceKind kind)
-{
-    if (may_be_ordered(culprit, target->space, cell->stamps[kind]) ||
-        handover_may_order(&culprit.run->handover, culprit.lane, target->space) ||
-        !is_first(culprit, FINDING_RACE)) {
+    if (!is_first(culprit, FINDING_RACE)) {
         return;
     }
-    const Run *run = culprit.run;
-    uint32_t line = run->checked->sites.items[cell->traces[kind] & TRACE_SITE_MASK].location.line;
-    char rival[SENTENCE_SIZE / 2];
-    name_rival(culprit, run->clocks[target->space], cell->stamps[kind], rival, sizeof rival);
+    const Site *other = &culprit.run->checked->sites.items[rival.trace & TRACE_SITE_MASK];
+    char name[SENTENCE_SIZE / 2];
+    name_rival(culprit, target->domain, rival, name, sizeof name);
     json_t *finding =
         describe(culprit, FINDING_RACE, target,
-                 "%s at offset %" PRIu64 " of %s '%s' races with the %s on line %u by %s",
-                 action_of(site_of(culprit)), address - target->address, space_names[target->space],
-                 target->name, kind == TRACE_WRITE ? "write" : "read", line, rival);
-    json_object_set_new(finding, "other_line", json_integer(line));
+                 "%s at offset %" PRIu64 " of %s '%s' races with the %s%s on line %u %s",
+                 action_of(site_of(culprit)), address - target->address,
+                 target->is_image ? "image" : space_names[target->space], target->name,
+                 other->kind == SITE_ATOMIC ? "atomic " : "",
+                 rival.kind == TRACE_WRITE ? "write" : "read", other->location.line, name);
+    json_object_set_new(finding, "other_line", json_integer(other->location.line));
 }
 
 void report_unset(Culprit culprit, const Target *target, uint32_t origin, const char *use)
@@ -184,12 +193,31 @@ void report_unset(Culprit culprit, const Target *target, uint32_t origin, const 
     json_object_set_new(finding, "origin", json_from_text(from, strlen(from)));
 }
 
-void report_divergence(Culprit culprit, uint32_t arrived)
+void report_divergence(Culprit culprit, const char *whole, uint32_t arrived, uint32_t expected)
 {
     if (is_first(culprit, FINDING_BARRIER_DIVERGENCE)) {
         describe(culprit, FINDING_BARRIER_DIVERGENCE, NULL,
-                 "only %u of the group's %u work-items reach this barrier", arrived,
-                 culprit.run->lane_count);
+                 "only %u of the %s's %u work-items reach this %s", arrived, whole, expected,
+                 site_of(culprit)->name);
+    }
+}
+
+void report_disagreement(Culprit culprit, uint32_t other_lane)
+{
+    if (is_first(culprit, FINDING_BARRIER_DIVERGENCE)) {
+        json_int_t id[3];
+        find_global_id(culprit.run, other_lane, id);
+        describe(culprit, FINDING_BARRIER_DIVERGENCE, NULL,
+                 "all of a group's work-items must give this function the same arguments, but "
+                 "work-item (%lld, %lld, %lld) gives others",
+                 id[0], id[1], id[2]);
+    }
+}
+
+void report_copy_misuse(Culprit culprit, const char *message)
+{
+    if (is_first(culprit, FINDING_ASYNC_COPY)) {
+        describe(culprit, FINDING_ASYNC_COPY, NULL, "%s", message);
     }
 }
 

@@ -4,7 +4,7 @@
 
 const char *const finding_kind_names[FINDING_KIND_COUNT] = {
     "out-of-bounds",    "race",  "uninitialised", "barrier-divergence", "misaligned",
-    "division-by-zero", "limit", "api",
+    "division-by-zero", "limit", "api",           "async-copy",
 };
 
 bool finding_kinds_parse(const char *list, unsigned *kinds)

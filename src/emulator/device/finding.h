@@ -18,6 +18,7 @@ typedef enum FindingKind {
     FINDING_DIVISION_BY_ZERO,
     FINDING_LIMIT,
     FINDING_API,
+    FINDING_ASYNC_COPY,
     FINDING_KIND_COUNT,
 } FindingKind;
 

@@ -7,9 +7,9 @@
 
 #include <string.h>
 
-#include "devices/cpu/interpreter/interpreter.h"
+#include "emulator/device/race.h"
 
-// Each set of spaces is IrFence bits.
+// Each set has a bit for each FenceDomain.
 typedef struct Handover {
     uint8_t fenced; // by any item of the launch
     uint8_t released;
@@ -29,26 +29,25 @@ static inline void handover_note_atomic(Handover *handover, uint32_t lane)
     handover->released |= handover->fenced;
 }
 
-static inline void handover_note_fence(Handover *handover, uint32_t lane, uint32_t spaces)
+static inline void handover_note_fence(Handover *handover, uint32_t lane, uint32_t domains)
 {
-    handover->fenced |= spaces;
-    handover->acquired[lane] |= handover->has_used_atomic[lane] ? spaces : 0;
+    handover->fenced |= domains;
+    handover->acquired[lane] |= handover->has_used_atomic[lane] ? domains : 0;
 }
 
 // What one item has acquired passes to all that meet it at a barrier.
-static inline void handover_note_barrier(Handover *handover, uint32_t lane_count)
+static inline void handover_note_barrier(Handover *handover, uint32_t first, uint32_t lane_count)
 {
     uint8_t acquired = 0;
-    for (uint32_t lane = 0; handover->fenced && lane < lane_count; lane++) {
+    for (uint32_t lane = first; handover->fenced && lane < first + lane_count; lane++) {
         acquired |= handover->acquired[lane];
     }
     if (acquired) {
-        memset(handover->acquired, acquired, lane_count);
+        memset(handover->acquired + first, acquired, lane_count);
     }
 }
 
-static inline bool handover_may_order(const Handover *handover, uint32_t lane, IrSpace space)
+static inline bool handover_may_order(const Handover *handover, uint32_t lane, FenceDomain domain)
 {
-    return handover->acquired[lane] & handover->released &
-           (space == IR_LOCAL ? IR_FENCE_LOCAL : IR_FENCE_GLOBAL);
+    return handover->acquired[lane] & handover->released & 1U << domain;
 }

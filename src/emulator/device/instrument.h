@@ -8,6 +8,7 @@ typedef struct Instrumenter {
     CheckedKernel *checked;
     const IrKernel *kernel;
     IrFunction *function;
+    bool is_in_copy; // the accesses at hand are those of an asynchronous copy
 } Instrumenter;
 
 uint32_t add_site(Instrumenter *instrumenter, Site site);
@@ -26,6 +27,13 @@ static inline IrBuilder builder_after(const Instrumenter *instrumenter, IrInstr 
 {
     return (IrBuilder){instrumenter->function, instr->parent, instr->next, {0}};
 }
+
+// source_checks.c
+void instrument_barrier(Instrumenter *instrumenter, IrInstr *barrier); // or a fence
+void instrument_check(Instrumenter *instrumenter, IrInstr *check);
+
+// denormals.c
+void flush_denormals(Instrumenter *instrumenter);
 
 // shadows.c. The first leaves a `parameter`, whose index is its site, for each unset value. The
 // second removes those, and needs accesses to be calls already.

@@ -36,12 +36,20 @@ static bool is_the_hosts(const Region *region)
     return region->bytes == region->svm_address;
 }
 
+void region_forget_races(Region *region)
+{
+    for (int i = 0; i < ACCESS_CLASS_COUNT; i++) {
+        heap_free(region->cells[i]);
+        region->cells[i] = NULL;
+    }
+}
+
 void region_destroy(Region *region)
 {
     if (region) {
         heap_free(is_the_hosts(region) ? NULL : region->bytes);
         heap_free(region->marks);
-        heap_free(region->cells);
+        region_forget_races(region);
         heap_free(region);
     }
 }

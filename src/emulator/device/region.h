@@ -9,6 +9,14 @@ enum {
     MARK_SET = UINT16_MAX,
 };
 
+// Accesses of different classes race by different rules, so they are recorded apart.
+typedef enum AccessClass {
+    ACCESS_PLAIN,
+    ACCESS_ATOMIC, // a volatile read counts, as it may poll an atomic
+    ACCESS_COPY,   // by an asynchronous copy
+    ACCESS_CLASS_COUNT,
+} AccessClass;
+
 typedef struct RaceCell RaceCell;
 
 typedef struct DeviceStorage {
@@ -18,12 +26,24 @@ typedef struct DeviceStorage {
     uint8_t *svm_address; // of the SVM allocation that it stands for, or NULL
 
     // During a launch that may write it.
-    RaceCell *cells;
-    unsigned cell_shift; // a cell covers 1 << cell_shift bytes
+    RaceCell *cells[ACCESS_CLASS_COUNT]; // NULL for a class that the kernel does not use on it
+    unsigned cell_shift;                 // a cell covers 1 << cell_shift bytes
 } Region;
+
+static inline size_t region_cell_count(const Region *region)
+{
+    return (region->size >> region->cell_shift) + 1;
+}
+
+// Where there is no atomic for them to poll, volatile reads are recorded with the plain ones.
+static inline RaceCell *region_cells_for(const Region *region, AccessClass access_class)
+{
+    return region->cells[access_class] ? region->cells[access_class] : region->cells[ACCESS_PLAIN];
+}
 
 Region *region_create(size_t size); // unwritten; NULL when memory runs out
 void region_destroy(Region *region);
+void region_forget_races(Region *region);
 // A fine-grained region's bytes are the host's own, and all count as set.
 void region_share(Region *region, void *address, bool is_fine_grained);
 void region_write(Region *region, size_t offset, const void *bytes, size_t size);

@@ -10,35 +10,10 @@ enum {
     SCRATCH_ALIGNMENT = 128,
 };
 
-static const RaceClock first_tick = {1, 1};
-
-static void forget_accesses(Run *run, IrSpace space)
-{
-    for (size_t i = 0; i < run->target_count; i++) {
-        Region *region = run->targets[i].region;
-        if (run->targets[i].space == space && region && region->cells) {
-            memset(region->cells, 0, ((region->size >> region->cell_shift) + 1) * sizeof(RaceCell));
-        }
-    }
-    run->clocks[space] = first_tick;
-}
-
-void run_pass_barrier(Run *run, IrSpace space)
-{
-    if (run->clocks[space].stretch_start > UINT32_MAX - 2 * INTERPRETER_MAX_GROUP_SIZE) {
-        forget_accesses(run, space);
-    }
-    run->clocks[space].stretch_start += run->lane_count;
-    run->sub_groups_have_met[space] = false;
-}
-
-// A group has local and private memory of its own, so earlier groups' accesses there do not count.
 static void begin_group(Run *run)
 {
     handover_begin_group(&run->handover, run->lane_count);
-    run_pass_barrier(run, IR_LOCAL);
-    run_pass_barrier(run, IR_GLOBAL);
-    run->clocks[IR_GLOBAL].group_start = run->clocks[IR_GLOBAL].stretch_start;
+    race_begin_group(run);
     for (size_t i = 0; i < run->target_count; i++) {
         const Target *target = &run->targets[i];
         if (target->space == IR_LOCAL || target->space == IR_PRIVATE) {
@@ -52,12 +27,13 @@ static void run_groups(Run *run)
     const InterpreterProgram *program = run->checked->program;
     const uint64_t *count = run->context.group_count;
     uint64_t *at = run->group;
-    run->clocks[IR_LOCAL] = first_tick;
     if (range_is_first_part(run->launch)) {
-        run->clocks[IR_GLOBAL] = first_tick;
+        run->clock.now = 0;
     } else {
-        run->handover.released = IR_FENCE_GLOBAL; // as an earlier part may have
+        run->handover.released =
+            1U << DOMAIN_GLOBAL | 1U << DOMAIN_IMAGE; // an earlier part may have
     }
+    race_begin_launch(run);
     interpreter_begin(program, &run->context);
     interpreter_set_host(&run->context, handle_call, run);
     for (at[2] = 0; at[2] < count[2]; at[2]++) {
@@ -65,6 +41,7 @@ static void run_groups(Run *run)
             for (at[0] = 0; at[0] < count[0]; at[0]++) {
                 begin_group(run);
                 interpreter_run(program, &run->context, at[0], at[1], at[2], 1);
+                finish_copies(run);
             }
         }
     }
@@ -105,7 +82,9 @@ cl_int run_launch(Run *run, DeviceError *error)
         memcpy(arguments, run->launch->argument_block, block_size);
         write_target_addresses(run, arguments);
         run_groups(run);
-        run_pass_barrier(run, IR_GLOBAL); // the next part's groups may be smaller
+    }
+    if (run->lacked_memory) {
+        return device_fail(error, CL_OUT_OF_HOST_MEMORY, "there is no memory to check it");
     }
     return status;
 }
@@ -123,4 +102,5 @@ void run_release(Run *run)
     heap_free((void *)run->read_unset);
     heap_free(run->findings);
     heap_free(run->counts);
+    heap_free(run->copies.items);
 }

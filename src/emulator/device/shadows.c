@@ -22,7 +22,7 @@ static IrInstr *make_unset_value(void *context, const IrVariable *variable, IrTy
 void promote_with_unset_values(Instrumenter *instrumenter)
 {
     const UnsetValues unset = {make_unset_value, instrumenter};
-    // A pointer to a variable may itself lie in one, so each round can uncover more.
+    // A pointer to a variable may itself lie in one, so each pass can uncover more.
     bool progress = true;
     while (progress) {
         progress = pass_promote_unset_variables(instrumenter->function, &unset);
@@ -159,6 +159,8 @@ static void connect_call(const Shadower *shadower, IrInstr *call)
         call->operands[2] = shadow_of(shadower, call->operands[1]);
     } else if (kind == SITE_ATOMIC) {
         check_use(shadower, call, call->operands[2], "is given to an atomic function");
+    } else if (kind == SITE_COPY || kind == SITE_EVENT) {
+        check_use(shadower, call, call->operands[0], "is used as an event");
     }
 }
 

@@ -144,25 +144,80 @@ static bool place_arguments(Run *run, size_t count)
     return end <= limit;
 }
 
-// Only memory that may be written needs cells, and they are as wide as its narrowest access.
-static bool watch_for_races(const Run *run, Region *region, IrSpace space)
+// How the kernel's code may use a region.
+typedef struct RegionUse {
+    bool has_class[ACCESS_CLASS_COUNT];
+    bool is_written;
+    unsigned cell_shift; // cells are as wide as its narrowest access
+} RegionUse;
+
+static RegionUse find_use(const Run *run, const Target *target)
 {
-    bool is_written = false;
-    unsigned shift = WIDEST_CELL_SHIFT;
+    RegionUse use = {.cell_shift = WIDEST_CELL_SHIFT};
+    bool has_volatile_read = false;
     for (size_t i = 0; i < run->checked->sites.count; i++) {
         const Site *site = &run->checked->sites.items[i];
-        if (site->size &&
-            (site->object == UNKNOWN_OBJECT ? site->space == space || site->space == IR_GENERIC
-                                            : run->targets[site->object].region == region)) {
-            is_written |= site->kind != SITE_LOAD;
-            shift = MIN(shift, floor_log2(MIN(site->size, site->alignment)));
+        bool may_reach = site->object == UNKNOWN_OBJECT
+                             ? site->space == target->space || site->space == IR_GENERIC
+                             : run->targets[site->object].region == target->region;
+        if (!site->size || !may_reach) {
+            continue;
+        }
+        if (site->kind == SITE_LOAD && site->access_class == ACCESS_ATOMIC) {
+            has_volatile_read = true;
+        } else {
+            use.has_class[site->access_class] = true;
+        }
+        use.is_written |= site->kind != SITE_LOAD;
+        use.cell_shift = MIN(use.cell_shift, floor_log2(MIN(site->size, site->alignment)));
+    }
+    use.has_class[ACCESS_PLAIN] |= has_volatile_read && !use.has_class[ACCESS_ATOMIC];
+    return use;
+}
+
+// Memory that is only read, or only used atomically, needs no cells. False if memory runs out.
+static bool watch_for_races(const Run *run, Target *target)
+{
+    Region *region = target->region;
+    RegionUse use = find_use(run, target);
+    target->is_watched =
+        use.is_written && (use.has_class[ACCESS_PLAIN] || use.has_class[ACCESS_COPY]);
+    if (!target->is_watched) {
+        return true;
+    }
+    region->cell_shift = use.cell_shift;
+    for (int i = 0; i < ACCESS_CLASS_COUNT; i++) {
+        if (use.has_class[i] && !region->cells[i]) {
+            region->cells[i] = heap_alloc(region_cell_count(region) * sizeof(RaceCell));
+            if (!region->cells[i]) {
+                return false;
+            }
         }
     }
-    if (is_written) {
-        region->cell_shift = shift;
-        region->cells = heap_alloc(((region->size >> shift) + 1) * sizeof(RaceCell));
+    if (!use.has_class[ACCESS_ATOMIC] && !use.has_class[ACCESS_COPY] &&
+        !(target->is_image && run->has_read_write_image)) {
+        target->plain_cells = region->cells[ACCESS_PLAIN];
     }
-    return !is_written || region->cells;
+    return true;
+}
+
+static FenceDomain domain_of(const Target *target)
+{
+    if (target->space == IR_LOCAL) {
+        return DOMAIN_LOCAL;
+    }
+    return target->is_image ? DOMAIN_IMAGE : DOMAIN_GLOBAL;
+}
+
+static bool has_read_write_image(const IrKernel *kernel)
+{
+    for (size_t i = 0; i < kernel->arguments.count; i++) {
+        const IrArgument *argument = &kernel->arguments.items[i];
+        if (argument->kind == IR_ARGUMENT_IMAGE && argument->access == IR_ACCESS_READ_WRITE) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool create_regions(Run *run, size_t argument_count)
@@ -200,11 +255,12 @@ cl_int create_targets(Run *run, DeviceError *error)
     run->target_count = run->targets ? count : 0;
     bool has_memory = run->targets && create_regions(run, argument_count);
     bool finds_races = !(run->options->ignored_kinds & 1U << FINDING_RACE);
+    run->has_read_write_image = has_read_write_image(run->launch->kernel->kernel);
     for (size_t i = 0; i < count && has_memory && finds_races; i++) {
-        const Target *target = &run->targets[i];
-        if (target->region && !target->region->cells &&
-            (target->space == IR_GLOBAL || target->space == IR_LOCAL)) {
-            has_memory = watch_for_races(run, target->region, target->space);
+        Target *target = &run->targets[i];
+        target->domain = domain_of(target);
+        if (target->region && (target->space == IR_GLOBAL || target->space == IR_LOCAL)) {
+            has_memory = watch_for_races(run, target);
         }
     }
     if (!has_memory) {
@@ -257,8 +313,7 @@ void forget_races(const Launch *launch)
     for (size_t i = 0; i < launch->kernel->kernel->arguments.count + launch->indirect_count; i++) {
         Region *region = launch->memory[i].storage;
         if (region) {
-            heap_free(region->cells);
-            region->cells = NULL;
+            region_forget_races(region);
         }
     }
 }

@@ -21,6 +21,7 @@ typedef struct CompileTarget {
     unsigned sub_group_size; // a power of two, unless a kernel asks for another; 0 without them
 
     // Of an emulated device, and otherwise zero.
+    bool checks_indices;     // of arrays within larger objects; see ir/check.h
     unsigned opencl_version; // 120 for 1.2
     const char *macros;      // more names to define
     const MissingFeature *missing;

@@ -1,6 +1,7 @@
 // Expressions, for their values or for the memory that they name.
 #include "compiler/front/opencl_c/check/check.h"
 #include "compiler/front/opencl_c/lower/lowering.h"
+#include "compiler/ir/check.h"
 
 IrInstr *lower_scalar(Lowering *lowering, const Expr *expr)
 {
@@ -52,13 +53,49 @@ static IrInstr *unswizzle(Lowering *lowering, const Site *site, const Type *type
     return result;
 }
 
-static Site element_site(Lowering *lowering, const Expr *expr)
+// The emulator knows the bounds of whole variables, but not those of an array within one. A member
+// with room for one element, reached through a pointer, often stands for an array of any length.
+static bool has_inner_bounds(const Expr *array)
 {
-    Site site = lower_site(lowering, expr->left);
+    const Type *type = array->type;
+    if (type->kind != TYPE_ARRAY || type->is_unsized || array->kind == EXPR_VARIABLE) {
+        return false;
+    }
+    return array->kind != EXPR_MEMBER || array->left->kind == EXPR_VARIABLE || type->length > 1;
+}
+
+static void emit_index_check(Lowering *lowering, const Expr *element, Site array, IrInstr *bytes)
+{
+    IrBuilder *builder = &lowering->builder;
+    IrType type = builder->function->pointer_int;
+    IrInstr *operands[] = {
+        ir_int(builder, type, IR_CHECK_INDEX),
+        ir_reinterpret(builder, type, site_address(lowering, array)),
+        bytes,
+        ir_int(builder, type, type_size(element->left->type)),
+    };
+    lower_locate(lowering, element->location);
+    ir_build(builder, IR_CHECK, type, COUNT_OF(operands), operands);
+}
+
+static Site place_site(Lowering *lowering, const Expr *expr, bool is_accessed);
+
+static Site element_site(Lowering *lowering, const Expr *expr, bool is_accessed)
+{
+    Site site = place_site(lowering, expr->left, is_accessed);
+    bool is_checked =
+        is_accessed && lowering->target->checks_indices && has_inner_bounds(expr->left);
     if (expr->right->kind == EXPR_CONSTANT && !site.components) {
-        return site_at(site, constant_as_int64(expr->right));
+        int64_t offset = constant_as_int64(expr->right);
+        if (is_checked && (uint64_t)offset >= type_size(expr->left->type)) {
+            emit_index_check(lowering, expr, site, lower_scalar(lowering, expr->right));
+        }
+        return site_at(site, offset);
     }
     IrInstr *bytes = lower_scalar(lowering, expr->right);
+    if (is_checked) {
+        emit_index_check(lowering, expr, site, bytes);
+    }
     if (site.components) {
         bytes = unswizzle(lowering, &site, expr->left->type, bytes);
         site.components = NULL;
@@ -111,7 +148,8 @@ static Site aggregate_site(Lowering *lowering, const Expr *expr)
     }
 }
 
-Site lower_site(Lowering *lowering, const Expr *expr)
+// A place of which only the address is taken may lie past the end of its array.
+static Site place_site(Lowering *lowering, const Expr *expr, bool is_accessed)
 {
     switch (expr->kind) {
     case EXPR_LITERAL:
@@ -122,18 +160,23 @@ Site lower_site(Lowering *lowering, const Expr *expr)
     case EXPR_DEREFERENCE:
         return lower_pointee(lower_scalar(lowering, expr->left), expr->type);
     case EXPR_MEMBER: {
-        Site site = site_at(lower_site(lowering, expr->left), expr->offset);
+        Site site = site_at(place_site(lowering, expr->left, is_accessed), expr->offset);
         site.is_volatile |= expr->type->qualifiers.is_volatile;
         return site;
     }
     case EXPR_ELEMENT:
-        return element_site(lowering, expr);
+        return element_site(lowering, expr, is_accessed);
     case EXPR_SWIZZLE:
         return expr->is_lvalue ? swizzle_site(lowering, expr) : spill(lowering, expr);
     default:
         return type_is_aggregate(expr->type) ? aggregate_site(lowering, expr)
                                              : spill(lowering, expr);
     }
+}
+
+Site lower_site(Lowering *lowering, const Expr *expr)
+{
+    return place_site(lowering, expr, true);
 }
 
 static ValueParts lower_read(Lowering *lowering, const Expr *expr)
@@ -253,7 +296,7 @@ static ValueParts lower_unchained(Lowering *lowering, const Expr *expr)
     case EXPR_SWIZZLE:
         return lower_swizzle(lowering, expr);
     case EXPR_ADDRESS:
-        return value_of(lowering, site_address(lowering, lower_site(lowering, expr->left)));
+        return value_of(lowering, site_address(lowering, place_site(lowering, expr->left, false)));
     case EXPR_CONDITIONAL:
         return lower_load(lowering, conditional_site(lowering, expr), expr->type);
     case EXPR_SELECT:

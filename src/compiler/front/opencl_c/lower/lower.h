@@ -7,7 +7,8 @@ typedef struct Lowering Lowering;
 
 // The IR goes in the module's arena, and all else in `scratch`. The parser supplies the bodies of
 // built-in functions.
-Lowering *lowering_create(Arena *scratch, IrModule *module, Parser *parser, Sources *sources);
+Lowering *lowering_create(Arena *scratch, IrModule *module, Parser *parser, Sources *sources,
+                          const CompileTarget *target);
 
 // Asks for a function, a kernel or a variable, and so for everything that it reaches.
 void lowering_request(Lowering *lowering, Symbol *symbol);

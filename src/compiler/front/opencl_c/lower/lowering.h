@@ -25,6 +25,7 @@ struct Lowering {
     IrModule *module;
     Parser *parser;
     Sources *sources;
+    const CompileTarget *target;
     SymbolList pending;        // have their IR function or variable, but not yet its contents
     Map files;                 // from the address of a name to its entry in the module's list
     ARRAY(const Expr *) chain; // a stack, of the operations that wait for their left operands

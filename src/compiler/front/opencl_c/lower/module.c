@@ -10,11 +10,15 @@ enum {
     PROGRAM_INSTR_LIMIT = 2000000,
 };
 
-Lowering *lowering_create(Arena *scratch, IrModule *module, Parser *parser, Sources *sources)
+Lowering *lowering_create(Arena *scratch, IrModule *module, Parser *parser, Sources *sources,
+                          const CompileTarget *target)
 {
     Lowering *lowering = ARENA_NEW(scratch, Lowering);
-    *lowering =
-        (Lowering){.scratch = scratch, .module = module, .parser = parser, .sources = sources};
+    *lowering = (Lowering){.scratch = scratch,
+                           .module = module,
+                           .parser = parser,
+                           .sources = sources,
+                           .target = target};
     return lowering;
 }
 
