@@ -1,8 +1,8 @@
-// Each round has the device solve for the present residual, adds that correction, and computes the
-// residual afresh in double. In double one round is nearly always enough. In float a round gains
-// a few digits, and may get the hardest directions quite wrong, so each correction is also made
-// conjugate to the earlier ones and given its best length: conjugate gradients again, with the
-// device's solve as a preconditioner.
+// Each refinement has the device solve for the present residual, adds that correction, and computes
+// the residual afresh in double. In double, one refinement is nearly always enough. In float, one
+// gains a few digits, and may get the hardest directions quite wrong. So each correction is also
+// made conjugate to the earlier ones and given its best length: this is conjugate gradients again,
+// with the device's solve as a preconditioner.
 #include "solver/refinement.h"
 
 #include <math.h>
@@ -16,12 +16,13 @@
 enum {
     FEWEST_STEPS_BETWEEN_LOOKS = 4,
     MOST_STEPS_BETWEEN_LOOKS = 64,
-    IDLE_ROUNDS_IN_DOUBLE = 3, // without halving the residual, before that counts as stagnation
-    IDLE_ROUNDS_IN_FLOAT = 6,
+    // So many refinements that do not halve the residual count as stagnation.
+    IDLE_REFINEMENTS_IN_DOUBLE = 3,
+    IDLE_REFINEMENTS_IN_FLOAT = 6,
 };
 
-static const double round_gain_in_float = 1e-5;
-static const double round_gain_in_double = 1e-14;
+static const double refinement_gain_in_float = 1e-5;
+static const double refinement_gain_in_double = 1e-14;
 static const double safety_factor = 0.9; // the device's residual drifts from the true one
 
 typedef struct Solve {
@@ -125,8 +126,9 @@ static void solve_for_residual(Solve *solve)
     anycl_solver_report *report = &solve->report;
     double norm = host_norm(solve->rows, solver->residual);
     double goal = fmin(safety_factor * options->tolerance * solve->b_norm / norm, 0.25);
-    double gain = iteration->device.is_double ? round_gain_in_double : round_gain_in_float;
-    goal = goal > gain / 16 ? goal : gain; // going a little further beats starting another round
+    double gain =
+        iteration->device.is_double ? refinement_gain_in_double : refinement_gain_in_float;
+    goal = goal > gain / 16 ? goal : gain; // going a little further beats refining again
 
     iteration_begin(iteration, solver->residual, 1 / norm);
     Observation seen = {.residual = 1, .curvature = 1};
@@ -193,11 +195,11 @@ static bool has_converged(const Solve *solve)
     return solve->report.relative_residual <= solve->options->tolerance;
 }
 
-static void run_rounds(Solve *solve)
+static void refine_until_done(Solve *solve)
 {
     anycl_solver *solver = solve->solver;
     bool is_double = solver->iteration.device.is_double;
-    int idle_rounds = 0;
+    int idle_refinements = 0;
     double last_gain = solve->report.relative_residual;
     while (!has_converged(solve) && !solve->must_stop) {
         solve_for_residual(solve);
@@ -214,8 +216,9 @@ static void run_rounds(Solve *solve)
         }
         if (solve->report.relative_residual < last_gain / 2) {
             last_gain = solve->report.relative_residual;
-            idle_rounds = 0;
-        } else if (++idle_rounds == (is_double ? IDLE_ROUNDS_IN_DOUBLE : IDLE_ROUNDS_IN_FLOAT)) {
+            idle_refinements = 0;
+        } else if (++idle_refinements ==
+                   (is_double ? IDLE_REFINEMENTS_IN_DOUBLE : IDLE_REFINEMENTS_IN_FLOAT)) {
             stop(solve, ANYCL_SOLVER_STAGNATED,
                  "stagnated: rounding errors keep the residual from falling");
         }
@@ -255,7 +258,7 @@ anycl_solver_report refine(anycl_solver *solver, const double *b, double *x,
     solve.b_norm = host_norm(rows, b);
     solve.report.relative_residual = INFINITY;
     if (begin_solve(&solve)) {
-        run_rounds(&solve);
+        refine_until_done(&solve);
     }
     if (has_converged(&solve)) {
         report_stop(&solve.report, ANYCL_SOLVER_CONVERGED, "converged");

@@ -11,8 +11,8 @@ static const char source[] = {
 };
 
 enum {
-    READS_PER_ROUND = 4,
-    MOST_ROUNDS = 1 << 15, // of a launch
+    READS_PER_ITERATION = 4,
+    MOST_ITERATIONS = 1 << 15, // of a launch
     TIMINGS = 5,
     SMALLEST_SET = 1 << 10,
     LARGEST_SET = 256 << 20,
@@ -74,9 +74,9 @@ static cl_mem upload_walk(Lab *lab, const Walk *walk, size_t bytes)
 }
 
 // Goes on from where the last launch stopped. Seconds a read, or 0 if it went wrong.
-static double advance(Lab *lab, Walk *walk, cl_uint rounds)
+static double advance(Lab *lab, Walk *walk, cl_uint iterations)
 {
-    bool is_set = lab_has_time(lab, 0) && set_uint(walk->kernel, 1, rounds) &&
+    bool is_set = lab_has_time(lab, 0) && set_uint(walk->kernel, 1, iterations) &&
                   set_uint(walk->kernel, 2, walk->order[walk->done % walk->length]);
     double start = seconds_now();
     if (!is_set || !lab_run(lab, walk->kernel, (Range){1, 1})) {
@@ -84,22 +84,24 @@ static double advance(Lab *lab, Walk *walk, cl_uint rounds)
     }
     double seconds = seconds_now() - start;
     seconds = fmax(seconds - 1e-6 * lab_measured(lab, "round_trip_microseconds"), seconds / 2);
-    walk->done += (size_t)rounds * READS_PER_ROUND;
+    walk->done += (size_t)iterations * READS_PER_ITERATION;
     cl_uint end = 0;
     bool is_right =
         lab_read(lab, walk->out, sizeof end, &end) && end == walk->order[walk->done % walk->length];
-    return is_right ? seconds / rounds / READS_PER_ROUND : 0;
+    return is_right ? seconds / iterations / READS_PER_ITERATION : 0;
 }
 
-// Goes once round to fill the caches, in launches too short for any watchdog, and then times.
+// Follows the whole cycle once to fill the caches, in launches too short for any watchdog, and then
+// times.
 static double time_walk(Lab *lab, Walk *walk)
 {
     double best = INFINITY;
     double latency = advance(lab, walk, 1024);
     for (int timings = 0; latency > 0 && timings < TIMINGS;) {
         bool is_warm = walk->done >= walk->length;
-        double rounds = (is_warm ? 1 : 4) * lab_launch_length(lab) / latency / READS_PER_ROUND;
-        latency = advance(lab, walk, (cl_uint)fmin(rounds + 1024, MOST_ROUNDS));
+        double iterations =
+            (is_warm ? 1 : 4) * lab_launch_length(lab) / latency / READS_PER_ITERATION;
+        latency = advance(lab, walk, (cl_uint)fmin(iterations + 1024, MOST_ITERATIONS));
         best = is_warm ? fmin(best, latency) : best;
         timings += is_warm;
     }

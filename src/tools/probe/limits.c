@@ -12,7 +12,7 @@ static const char source[] = {
 
 enum {
     GROUP_COUNT = 3,
-    ROUNDS = 3,
+    ITERATIONS = 3,
     HEAVY_VECTORS = 6,
     HEAVY_WIDTH = 16,
     LOCAL_GROUP_SIZE = 16,
@@ -93,7 +93,7 @@ static cl_uint heavy_sum(cl_uint place, cl_uint value)
         for (cl_uint i = 0; i < HEAVY_VECTORS; i++) {
             live[i] = place + lane + HEAVY_WIDTH * i;
         }
-        for (cl_uint i = 0; i < ROUNDS * HEAVY_VECTORS; i++) {
+        for (cl_uint i = 0; i < ITERATIONS * HEAVY_VECTORS; i++) {
             cl_uint *changed = &live[i % HEAVY_VECTORS];
             *changed = (*changed * live[(i + 1) % HEAVY_VECTORS] + value) & 1023;
         }
@@ -112,7 +112,7 @@ static bool group_works(Lab *lab, const Search *search, uint64_t size)
         width--;
     }
     cl_kernel kernel = search->kernels[0];
-    bool is_set = set_uint(kernel, 1, ROUNDS) &&
+    bool is_set = set_uint(kernel, 1, ITERATIONS) &&
                   (!search->has_barrier ||
                    clSetKernelArg(kernel, 2, size * sizeof(cl_uint), NULL) == CL_SUCCESS);
     const size_t local[] = {width, size / width};
@@ -120,7 +120,8 @@ static bool group_works(Lab *lab, const Search *search, uint64_t size)
     bool is_right = results != NULL;
     for (cl_uint place = 0; is_right && place < GROUP_COUNT * size; place++) {
         cl_uint value = (cl_uint)(place + size - 1 - 2 * (place % size));
-        is_right = results[place] == value + (search->is_heavy ? heavy_sum(place, value) : ROUNDS);
+        is_right =
+            results[place] == value + (search->is_heavy ? heavy_sum(place, value) : ITERATIONS);
     }
     free(results);
     return is_right;

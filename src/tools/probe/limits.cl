@@ -18,25 +18,25 @@
 
 #if defined(LIGHT)
 
-kernel void group(global uint *out, uint rounds SHARED)
+kernel void group(global uint *out, uint iterations SHARED)
 {
     uint place = get_group_id(0) * GROUP_SIZE + ITEM;
     uint value = place;
     EXCHANGE(value);
-    out[place] = value + rounds;
+    out[place] = value + iterations;
 }
 
 #elif defined(HEAVY)
 
-// 96 values are live round the loop.
-kernel void group(global uint *out, uint rounds SHARED)
+// 96 values are live throughout the loop.
+kernel void group(global uint *out, uint iterations SHARED)
 {
     uint place = get_group_id(0) * GROUP_SIZE + ITEM;
     uint16 a = (uint16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15) + place;
     uint16 b = a + 16u, c = a + 32u, d = a + 48u, e = a + 64u, f = a + 80u;
     uint value = place;
     EXCHANGE(value);
-    for (uint i = 0; i < rounds; i++) {
+    for (uint i = 0; i < iterations; i++) {
         a = (a * b + value) & 1023u;
         b = (b * c + value) & 1023u;
         c = (c * d + value) & 1023u;

@@ -11,7 +11,7 @@ static const char memory_source[] = {
 
 enum {
     GROUP_SIZE = 256,
-    FIRST_ROUNDS = 32,
+    FIRST_ITERATIONS = 32,
     MOST_ITEMS = 1 << 22,
     MOST_QUEUED = 500,
     QUEUE_TIMINGS = 5,
@@ -68,7 +68,7 @@ static double peak_rate(Lab *lab, const NumberType *type, unsigned width)
         return 0;
     }
     Spin spin = {.kernel = lab_kernel(spin_build(lab, type->name, width, ""), "spin"),
-                 .rounds = FIRST_ROUNDS};
+                 .iterations = FIRST_ITERATIONS};
     size_t group_size = lab_group_size(lab, GROUP_SIZE);
     Range range = {group_size, group_size};
 
@@ -84,9 +84,9 @@ static double peak_rate(Lab *lab, const NumberType *type, unsigned width)
     if (seconds > 0 && seconds < full_launch / 2) {
         seconds = spin_lengthen(lab, &spin, range, full_launch);
     }
-    double operations = 2.0 * OPERATIONS_PER_ROUND * spin.rounds * (double)range.items;
-    log_message(LOG_DEBUG, "probe: %s x %u: %zu items, %u rounds, %g s", type->name, width,
-                range.items, spin.rounds, seconds);
+    double operations = 2.0 * OPERATIONS_PER_ITERATION * spin.iterations * (double)range.items;
+    log_message(LOG_DEBUG, "probe: %s x %u: %zu items, %u iterations, %g s", type->name, width,
+                range.items, spin.iterations, seconds);
     return seconds > 0 ? 1e-9 * operations / seconds : 0;
 }
 

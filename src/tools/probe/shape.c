@@ -24,18 +24,18 @@ typedef struct Shape {
     Spin spin;
     bool keeps_groups; // without a barrier, the driver is free to regroup the items
     size_t group_size;
-    double round_seconds; // of one group, alone
+    double iteration_seconds; // of one group, alone
 } Shape;
 
-static double time_a_round(Shape *shape, size_t groups, size_t group_size)
+static double time_an_iteration(Shape *shape, size_t groups, size_t group_size)
 {
     Range range = {groups * group_size, group_size};
-    return spin_time(shape->lab, &shape->spin, range) / shape->spin.rounds;
+    return spin_time(shape->lab, &shape->spin, range) / shape->spin.iterations;
 }
 
 static void time_groups(Shape *shape, Curve *curve, unsigned count)
 {
-    curve_add(curve, count, time_a_round(shape, count, shape->group_size));
+    curve_add(curve, count, time_an_iteration(shape, count, shape->group_size));
 }
 
 // Doubles the groups until they no longer run side by side, then bisects for the step.
@@ -61,10 +61,10 @@ static void trace_staircase(Shape *shape, Curve *curve)
 static bool group_fills_unit(Shape *shape)
 {
     size_t half = shape->group_size / 2;
-    double seconds = half ? time_a_round(shape, 1, half) : 0;
-    log_message(LOG_DEBUG, "probe: a round takes a group of %zu %g s, and half of it %g s",
-                shape->group_size, shape->round_seconds, seconds);
-    return seconds > 0 && shape->round_seconds > 1.4 * seconds;
+    double seconds = half ? time_an_iteration(shape, 1, half) : 0;
+    log_message(LOG_DEBUG, "probe: an iteration takes a group of %zu %g s, and half of it %g s",
+                shape->group_size, shape->iteration_seconds, seconds);
+    return seconds > 0 && shape->iteration_seconds > 1.4 * seconds;
 }
 
 static bool is_host_processor(const Lab *lab)
@@ -92,17 +92,18 @@ static double seconds_of_others(void)
 // Every other pass has long launches on a CPU, whose scheduler takes a while to spread threads.
 static Inference count_units(Shape *shape, Curve *curve)
 {
-    cl_uint rounds = shape->spin.rounds;
+    cl_uint iterations = shape->spin.iterations;
     Inference units = {0};
     bool is_settled = false;
     for (int pass = 0; pass < PASSES && !is_settled; pass++) {
-        shape->spin.rounds = rounds * (pass % 2 && is_host_processor(shape->lab) ? LONG_LAUNCH : 1);
+        shape->spin.iterations =
+            iterations * (pass % 2 && is_host_processor(shape->lab) ? LONG_LAUNCH : 1);
         trace_staircase(shape, curve);
         units = infer_units(curve);
         is_settled =
             units.confidence == HIGH && units.value >= lab_claimed(shape->lab, "compute_units");
     }
-    shape->spin.rounds = rounds;
+    shape->spin.iterations = iterations;
     return units;
 }
 
@@ -115,7 +116,7 @@ static void find_units(Shape *shape)
     double busy_cores = (seconds_of_others() - others_before) / (seconds_now() - start);
     double missing = lab_claimed(shape->lab, "compute_units") - units.value;
     curve_log(&curve, "groups");
-    shape->round_seconds = curve_at(&curve, 1);
+    shape->iteration_seconds = curve_at(&curve, 1);
     if (is_host_processor(shape->lab) && missing > 0 && busy_cores > missing / 4) {
         lab_unknown(shape->lab, "compute_units", "other programs kept %.1f cores busy", busy_cores);
     } else if (!units.value) {
@@ -134,7 +135,8 @@ static void find_units(Shape *shape)
 static void find_simd_width(Shape *shape)
 {
     Lab *lab = shape->lab;
-    Spin turns = {.kernel = lab_kernel(shape->program, "take_turns"), .rounds = shape->spin.rounds};
+    Spin turns = {.kernel = lab_kernel(shape->program, "take_turns"),
+                  .iterations = shape->spin.iterations};
     Range range = {shape->group_size, shape->group_size};
     Curve curve = {0};
     Inference width = {0};
@@ -164,10 +166,10 @@ static void find_simd_width(Shape *shape)
 // Operations a second of each item of one group; 0 on failure.
 static double item_rate(Lab *lab, cl_kernel kernel, size_t group_size)
 {
-    Spin spin = {.kernel = kernel, .rounds = 16};
+    Spin spin = {.kernel = kernel, .iterations = 16};
     Range range = {group_size, group_size};
     double seconds = spin_lengthen(lab, &spin, range, lab_launch_length(lab));
-    return seconds > 0 ? (double)OPERATIONS_PER_ROUND * spin.rounds / seconds : 0;
+    return seconds > 0 ? (double)OPERATIONS_PER_ITERATION * spin.iterations / seconds : 0;
 }
 
 // A chain of dependent operations cannot outrun the clock, which shows up a CPU's turbo mode.
@@ -195,7 +197,7 @@ static void find_lanes(const Shape *shape)
         lab_unknown(lab, "lanes_per_unit", "the units are unknown");
         return;
     }
-    double alone = OPERATIONS_PER_ROUND * (double)shape->group_size / shape->round_seconds;
+    double alone = OPERATIONS_PER_ITERATION * (double)shape->group_size / shape->iteration_seconds;
     double unit_rate = fmax(alone, 1e9 * lab_measured(lab, "float_gflops") / 2 / units);
     // This needs no clock, but is a multiple of the truth where a wave cannot issue every cycle.
     size_t width = (size_t)lab_measured(lab, "simd_width");
@@ -231,7 +233,7 @@ void find_shape(Lab *lab)
     const char *options = has_barriers ? "-D SHAPE -D KEEP_GROUPS" : "-D SHAPE";
     Shape shape = {
         .lab = lab, .keeps_groups = has_barriers, .program = spin_build(lab, "float", 1, options)};
-    shape.spin = (Spin){.kernel = lab_kernel(shape.program, "spin"), .rounds = 1};
+    shape.spin = (Spin){.kernel = lab_kernel(shape.program, "spin"), .iterations = 1};
     for (size_t size = lab_group_size(lab, LARGEST_GROUP); size && !shape.group_size; size /= 2) {
         if (lab_step(lab, "timing a group of %zu", size) &&
             spin_lengthen(lab, &shape.spin, (Range){size, size}, lab_launch_length(lab)) > 0) {

@@ -7,7 +7,7 @@ static const char source[] = {
 };
 
 enum {
-    MOST_ROUNDS = 1 << 20,
+    MOST_ITERATIONS = 1 << 20,
 };
 
 cl_program spin_build(Lab *lab, const char *scalar, unsigned width, const char *more_options)
@@ -25,7 +25,8 @@ double spin_time(Lab *lab, Spin *spin, Range range)
         spin->out = lab_buffer(lab, range.items * sizeof(cl_float), NULL);
         spin->capacity = range.items;
     }
-    bool is_set = set_buffer(spin->kernel, 0, spin->out) && set_uint(spin->kernel, 1, spin->rounds);
+    bool is_set =
+        set_buffer(spin->kernel, 0, spin->out) && set_uint(spin->kernel, 1, spin->iterations);
     return is_set ? lab_time(lab, spin->kernel, range) : 0;
 }
 
@@ -33,12 +34,12 @@ double spin_time(Lab *lab, Spin *spin, Range range)
 double spin_lengthen(Lab *lab, Spin *spin, Range range, double seconds)
 {
     double taken = spin_time(lab, spin, range);
-    while (taken > 0 && taken < 0.8 * seconds && spin->rounds < MOST_ROUNDS) {
-        cl_uint last_rounds = spin->rounds;
-        spin->rounds = (cl_uint)(last_rounds * MIN(seconds / taken, 16)) + 1;
+    while (taken > 0 && taken < 0.8 * seconds && spin->iterations < MOST_ITERATIONS) {
+        cl_uint last_iterations = spin->iterations;
+        spin->iterations = (cl_uint)(last_iterations * MIN(seconds / taken, 16)) + 1;
         double longer = spin_time(lab, spin, range);
         if (longer == 0) {
-            spin->rounds = last_rounds;
+            spin->iterations = last_iterations;
             break;
         }
         taken = longer;

@@ -56,47 +56,47 @@
     x0 = x0 * x0 + c, x1 = x1 * x1 + c, x2 = x2 * x2 + c, x3 = x3 * x3 + c;                        \
     x4 = x4 * x4 + c, x5 = x5 * x5 + c, x6 = x6 * x6 + c, x7 = x7 * x7 + c;
 
-// A round is 128 multiply-adds whatever the width, which keeps the compiler's work small too.
-#define ROUND_1 FOUR_TIMES(ROUND_4)
-#define ROUND_4 ROUND_8 ROUND_8
-#define ROUND_8 STEP STEP
-#define ROUND_16 STEP
+// An iteration is 128 multiply-adds whatever the width, which keeps the compiler's work small too.
+#define ITERATION_1 FOUR_TIMES(ITERATION_4)
+#define ITERATION_4 ITERATION_8 ITERATION_8
+#define ITERATION_8 STEP STEP
+#define ITERATION_16 STEP
 
-#define SPIN(rounds)                                                                               \
-    for (uint i = 0; i < (rounds); i++) {                                                          \
-        JOIN(ROUND_, WIDTH)                                                                        \
+#define SPIN(iterations)                                                                               \
+    for (uint i = 0; i < (iterations); i++) {                                                          \
+        JOIN(ITERATION_, WIDTH)                                                                        \
     }
 
 #define FINISH                                                                                     \
     x0 += x1 + x2 + x3 + x4 + x5 + x6 + x7;                                                        \
     out[get_global_id(0)] = (float)JOIN(SUM_, WIDTH)(x0)
 
-kernel void spin(global float *out, uint rounds)
+kernel void spin(global float *out, uint iterations)
 {
     START;
-    SPIN(rounds)
+    SPIN(iterations)
     FINISH;
 }
 
 #ifdef SHAPE
 
 // Stretches of `span` items take turns to work. A SIMD wave that holds two pays for both.
-kernel void take_turns(global float *out, uint rounds, uint span)
+kernel void take_turns(global float *out, uint iterations, uint span)
 {
     START;
-    uint first_rounds = (get_local_id(0) & span) ? rounds : 0;
-    SPIN(first_rounds)
+    uint first_iterations = (get_local_id(0) & span) ? iterations : 0;
+    SPIN(first_iterations)
     c += UNIT;
-    SPIN(rounds - first_rounds)
+    SPIN(iterations - first_iterations)
     FINISH;
 }
 
 // Each operation waits for the last, so none takes less than a cycle.
-kernel void chain(global float *out, uint rounds, uint a)
+kernel void chain(global float *out, uint iterations, uint a)
 {
     uint x = get_global_id(0);
     uint b = a * a;
-    for (uint i = 0; i < rounds; i++) {
+    for (uint i = 0; i < iterations; i++) {
         FOUR_TIMES(FOUR_TIMES(FOUR_TIMES(x = (x + a) ^ b;)))
     }
     out[get_global_id(0)] = x;
