@@ -1,5 +1,4 @@
-// Both of clinfo's forms are lines of a label, two or more spaces, and a value. Each query of the
-// table looks for its line among those of the chosen device and its platform.
+// Each query of the table looks for its line among those of the chosen device and its platform.
 #include "emulator/profile/import.h"
 
 #include <ctype.h>
@@ -8,118 +7,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "emulator/profile/clinfo_lines.h"
 #include "emulator/profile/queries.h"
 #include "support/heap.h"
 #include "support/text.h"
-
-enum {
-    VALUE_COLUMN = 40, // a line that is blank up to here continues a list
-};
-
-typedef struct Line {
-    const char *label; // empty where the line continues a list
-    const char *value;
-    size_t indent;
-    unsigned number;
-} Line;
-
-typedef struct Lines {
-    const Line *first;
-    const Line *end;
-} Lines;
 
 typedef struct Importer {
     const ImportRequest *request;
     Arena *arena;
     Text json;
 } Importer;
-
-// Windows shells redirect to UTF-16. What clinfo prints is ASCII.
-static char *decode(Arena *arena, const char *text, size_t length)
-{
-    bool is_wide = length >= 2 && memcmp(text, "\xff\xfe", 2) == 0;
-    size_t start = length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    char *decoded = arena_alloc(arena, length + 1);
-    size_t count = 0;
-    for (size_t i = is_wide ? 2 : start; i < length; i += is_wide ? 2 : 1) {
-        if (!text[i] || (text[i] == '\n' && i > 0 && text[i - (is_wide ? 2 : 1)] == '\r')) {
-            continue;
-        }
-        decoded[count++] = (char)(text[i] == '\r' ? '\n' : text[i]);
-    }
-    return decoded;
-}
-
-// A copy from a terminal has colour codes, and one from a web page has no-break spaces.
-static char *undo_pasting(char *text)
-{
-    char *to = text;
-    for (const char *from = text; *from; from++) {
-        size_t code = strncmp(from, "\033[", 2) == 0 ? 2 + strspn(from + 2, "0123456789;") : 0;
-        if (code && from[code] == 'm') {
-            from += code;
-        } else if (strncmp(from, "\xc2\xa0", 2) == 0) {
-            *to++ = ' ';
-            from++;
-        } else {
-            *to++ = *from;
-        }
-    }
-    *to = '\0';
-    return text;
-}
-
-static void trim_end(char *text)
-{
-    size_t length = strlen(text);
-    while (length > 0 && isblank((unsigned char)text[length - 1])) {
-        text[--length] = '\0';
-    }
-}
-
-static Line split_line(char *text, unsigned number)
-{
-    if (*text == '[' && strchr(text, ']')) {
-        text = strchr(text, ']') + 1; // the raw form's [PLATFORM/DEVICE]
-    }
-    Line line = {"", "", strspn(text, " "), number};
-    text += line.indent;
-    if (line.indent >= VALUE_COLUMN) {
-        line.value = text;
-        return line;
-    }
-    line.label = text;
-    char *gap = strstr(text, strncmp(text, "CL_", 3) == 0 ? " " : "  ");
-    if (gap) {
-        line.value = gap + strspn(gap, " ");
-        *gap = '\0';
-    }
-    if (strcmp(line.label, "Queue properties (on host)") == 0) {
-        line.label = "Queue properties"; // as before OpenCL 2.0
-    }
-    return line;
-}
-
-// Some drivers' strings do end in a space, so spaces are padding only if most lines have them.
-static Lines split_lines(Arena *arena, char *text)
-{
-    size_t capacity = 1;
-    size_t padded = 0;
-    for (const char *c = text; *c; c++) {
-        capacity += *c == '\n';
-        padded += isblank((unsigned char)*c) && c[1] == '\n';
-    }
-    Line *lines = ARENA_ARRAY(arena, Line, capacity);
-    unsigned count = 0;
-    for (; text; count++) {
-        char *line = strsep(&text, "\n");
-        if (padded > capacity / 2) {
-            trim_end(line);
-        }
-        lines[count] = split_line(line, count + 1);
-    }
-    return (Lines){lines, lines + count};
-}
 
 static bool has_label(const Line *line, const char *label)
 {
@@ -226,11 +123,11 @@ static json_t *read_numbers(const char *text)
 
 static json_t *read_bool(const char *text)
 {
-    if (strcmp(text, "Yes") == 0 || strcmp(text, "CL_TRUE") == 0 || strstr(text, "Little-Endian")) {
+    if (text_has_word("Yes CL_TRUE 1", text, strlen(text)) || strstr(text, "Little-Endian")) {
         return json_true();
     }
     bool is_false =
-        strcmp(text, "No") == 0 || strcmp(text, "CL_FALSE") == 0 || strstr(text, "Big-Endian");
+        text_has_word("No CL_FALSE 0", text, strlen(text)) || strstr(text, "Big-Endian");
     return is_false ? json_false() : NULL;
 }
 
@@ -363,7 +260,7 @@ static void import(Arena *arena, void *context)
 {
     Importer *importer = context;
     const ImportRequest *request = importer->request;
-    Lines all = split_lines(arena, undo_pasting(decode(arena, request->text, request->length)));
+    Lines all = clinfo_lines(arena, request->text, request->length);
     Lines device = find_device(importer, all);
     Lines platform = find_platform(all, device);
 

@@ -1,4 +1,4 @@
-// Makes a profile from what clinfo prints, plain or with --raw.
+// Makes a profile from what clinfo prints, plain or with --raw, or from what AMD's clinfo does.
 #pragma once
 
 #include "emulator/profile/profile.h"

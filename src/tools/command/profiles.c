@@ -20,7 +20,7 @@ static const char help[] =
     "       anycl profiles import CLINFO.txt [--device N] -o PROFILE\n"
     "\n"
     "Lists the devices that 'anycl run --as' can emulate, or makes a profile of another from the\n"
-    "output of clinfo or clinfo --raw. '-' is standard input or output.\n"
+    "output of clinfo, clinfo --raw or AMD's clinfo. '-' is standard input or output.\n"
     "\n"
     "  -o, --output PROFILE   the file to write\n"
     "  --device N             which of the devices in the output, counted from 0 (default 0)\n";
