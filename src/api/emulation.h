@@ -8,7 +8,7 @@
 #include "api/query.h"
 #include "runtime/kernel.h"
 
-// A file to which `anycl run --as` has its program append records; see emulator/journal.h.
+// A file to which `anycl run --as` has its program append records; see emulator/device/journal.h.
 #define JOURNAL_VARIABLE "ANYCL_JOURNAL"
 
 // Each but the first does the work of the emulation_ function that has its name.

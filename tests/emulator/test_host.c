@@ -12,25 +12,36 @@ static const char doubling[] = "kernel void k(global int *x, global int *y) {\n"
                                "    y[get_global_id(0)] = 2 * value;\n"
                                "}\n";
 
+// NULL at the journal's end.
+static json_t *next_finding(void)
+{
+    char text[2048];
+    json_t *finding = NULL;
+    clearerr(journal);
+    while (!finding && fgets(text, sizeof text, journal)) {
+        json_t *entry = json_loads(text, 0, NULL);
+        assert_non_null(entry);
+        finding = json_incref(json_object_get(entry, "finding"));
+        json_decref(entry);
+    }
+    return finding;
+}
+
 static void expect_no_finding(void)
 {
-    clearerr(journal);
-    assert_int_equal(fgetc(journal), EOF);
+    assert_null(next_finding());
 }
 
 static void expect_finding(const char *kind, int line, const char *buffer, int count)
 {
-    char text[2048];
-    clearerr(journal);
-    assert_non_null(fgets(text, sizeof text, journal));
-    json_t *entry = json_loads(text, 0, NULL);
-    const json_t *finding = json_object_get(entry, "finding");
+    json_t *finding = next_finding();
+    assert_non_null(finding);
     assert_string_equal(string_field(finding, "kind"), kind);
     assert_string_equal(string_field(finding, "kernel"), "k");
     assert_string_equal(string_field(finding, "buffer"), buffer);
     assert_int_equal(number_field(finding, "line"), line);
     assert_int_equal(number_field(finding, "count"), count);
-    json_decref(entry);
+    json_decref(finding);
     expect_no_finding();
 }
 

@@ -232,6 +232,7 @@ static cl_int run_part(Device *device, const Launch *request, DeviceError *error
         if (!request->kernel->state) {
             return device_fail(error, CL_OUT_OF_HOST_MEMORY, "out of memory");
         }
+        journal_write("check", json_object());
         if (emulator.options.counts_work) {
             write_source(request->kernel);
         }
@@ -374,4 +375,5 @@ void emulator_attach(Device *device, const Profile *profile, bool host_has_fma)
     device->ops = &ops;
     device->checks_kernels = true;
     device->needs_own_thread = false;
+    journal_write("load", json_object());
 }

@@ -2,6 +2,9 @@
 // line of JSON, so that they survive a crash and several processes can share the file. Otherwise
 // each site's first finding is printed. Any thread may call these.
 //
+//     {"load": {}}         a process has loaded the emulator
+//     {"bypass": {}}       a process has AnyCL's own devices instead; see api/emulation.h
+//     {"check": {}}        a kernel is about to be launched for the first time
 //     {"finding": {...}}   a site's faults in one launch
 //     {"source": {...}}    a kernel's program, before its first launch
 //     {"launch": {...}}    a launch's work by line

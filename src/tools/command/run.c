@@ -21,10 +21,11 @@ static const char help[] =
     "  --device D       offer only these devices, in this order: cpu, gles3, gles2, with commas\n"
     "                   between\n"
     "  --as PROFILE     emulate that device, a file or one of 'anycl profiles', and check every\n"
-    "                   kernel; findings make the exit status 3\n"
+    "                   kernel. The exit status is 3 after findings, and 1 if the program never\n"
+    "                   used the emulator\n"
     "  --ignore KINDS   switch off these checks, with commas between: out-of-bounds, race,\n"
-    "                   uninitialised, barrier-divergence, misaligned, division-by-zero, limit, "
-    "api\n"
+    "                   uninitialised, barrier-divergence, async-copy, misaligned,\n"
+    "                   division-by-zero, limit, api\n"
     "  --json FILE      write the findings as JSON\n"
     "  --report FILE    write an HTML page with each kernel's work by line, and a time estimate\n";
 

@@ -15,6 +15,8 @@
 #include "tools/command/emulate/summary.h"
 #include "tools/command/installation.h"
 
+#define EMULATOR_LIBRARY "libanycl-emulator.so"
+
 enum {
     EXIT_SIGNAL_BASE = 128,
 };
@@ -78,11 +80,32 @@ static void print_findings(const Summary *summary)
     }
 }
 
+// Why a lack of findings does not mean that the kernels are sound; NULL if it does.
+static const char *why_unchecked(const Summary *summary)
+{
+    if (summary->was_bypassed) {
+        return "the program used AnyCL's own devices, which check nothing";
+    }
+    return summary->was_loaded ? NULL : "the program never asked the emulator for a device";
+}
+
+static void explain_unchecked(const char *reason)
+{
+    char *library = find_library(EMULATOR_LIBRARY);
+    failure("not checked: %s. If it is linked to a driver directly, or changes OCL_ICD_VENDORS, "
+            "put 'env LD_PRELOAD=%s' before it",
+            reason, library ? library : EMULATOR_LIBRARY);
+    free(library);
+}
+
 static bool write_outputs(const Summary *summary, Output *json, Output *report)
 {
     bool is_written = true;
     if (json->stream) {
         json_t *document = json_pack("{sO}", "findings", summary->findings);
+        if (why_unchecked(summary)) {
+            json_object_set_new(document, "unchecked", json_string(why_unchecked(summary)));
+        }
         if (report->stream) {
             json_object_set_new(document, "kernels", summary_totals(summary));
         }
@@ -108,6 +131,12 @@ static int run_and_summarize(char **program, Output *json, Output *report)
     Summary summary = summary_read(journal);
     fclose(journal);
     print_findings(&summary);
+    if (why_unchecked(&summary)) {
+        explain_unchecked(why_unchecked(&summary));
+        status = status == EXIT_DONE ? EXIT_FAILED : status;
+    } else if (!summary.checked_a_kernel && json_array_size(summary.findings) == 0) {
+        fputs("anycl: no kernel was launched on the emulator\n", stderr);
+    }
     if (!write_outputs(&summary, json, report)) {
         status = EXIT_FAILED;
     }
@@ -131,7 +160,7 @@ int emulate(const EmulateOptions *emulation, char **program)
     Output json = {0};
     Output report = {0};
     int status = EXIT_FAILED;
-    if (offer_only("libanycl-emulator.so") &&
+    if (offer_only(EMULATOR_LIBRARY) &&
         (!emulation->json_path || output_open(&json, emulation->json_path)) &&
         (!emulation->report_path || output_open(&report, emulation->report_path))) {
         status = run_and_summarize(program, &json, &report);

@@ -48,7 +48,7 @@ static void add_to_kernel(Summary *summary, json_t *record, bool is_launch)
 
 Summary summary_read(FILE *journal)
 {
-    Summary summary = {json_array(), json_object()};
+    Summary summary = {.findings = json_array(), .kernels = json_object()};
     json_t *by_site = json_object();
     char *line = NULL;
     size_t capacity = 0;
@@ -62,6 +62,9 @@ Summary summary_read(FILE *journal)
         } else if (json_object_get(entry, "launch")) {
             add_to_kernel(&summary, json_object_get(entry, "launch"), true);
         }
+        summary.was_loaded |= json_object_get(entry, "load") != NULL;
+        summary.was_bypassed |= json_object_get(entry, "bypass") != NULL;
+        summary.checked_a_kernel |= json_object_get(entry, "check") != NULL;
         json_decref(entry);
     }
     free(line);

@@ -6,6 +6,9 @@
 typedef struct Summary {
     json_t *findings; // one for each site, in the order found
     json_t *kernels;  // an object of source records, each with its launches' "lines" and "total"
+    bool was_loaded;
+    bool was_bypassed;
+    bool checked_a_kernel;
 } Summary;
 
 Summary summary_read(FILE *journal);
