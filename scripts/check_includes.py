@@ -21,7 +21,8 @@ LAYERS: dict[str, list[str]] = {
     "src/compiler/front": ["src/compiler/builtins"],
     "src/compiler/compile": ["src/compiler/front"],
     "src/compiler/analysis": ["src/compiler"],
-    "src/compiler/passes": ["src/compiler/analysis"],
+    # A pass may replace an op by a function of the built-in library; see front/routines.h.
+    "src/compiler/passes": ["src/compiler/analysis", "src/compiler/front"],
     "src/compiler/codegen": ["src/compiler"],
     "src/compiler/codegen/llvm": ["src/compiler/codegen"],
     "src/compiler/simd": ["src/compiler/passes", "src/compiler/codegen"],

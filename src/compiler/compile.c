@@ -49,27 +49,3 @@ IrModule *compile_source(Arena *arena, const CompileRequest *request, Text *log)
     arena_destroy(scratch);
     return module;
 }
-
-IrFunction *compile_library_function(Arena *arena, const char *name, unsigned pointer_bits)
-{
-    Arena *scratch = arena_create_scratch(arena);
-    BuildOptions options = {.language_version = 120};
-    CompileTarget target = {.pointer_bits = pointer_bits, .extensions = "", .features = ""};
-    CompileRequest request = {.source = {"library", "", 0}, .options = &options, .target = &target};
-    Text log = {.arena = scratch};
-    Sources *sources = sources_create(scratch, &options, &log);
-    Parser *parser = parser_create(scratch, sources, &request);
-    Symbol *symbol = parse_library_function(parser, name);
-    if (!symbol) {
-        arena_fail(arena, "the built-in library has no function '%s'", name);
-    }
-    IrModule *module = ir_module_create(arena, ir_integer_type(pointer_bits));
-    Lowering *lowering = lowering_create(scratch, module, parser, sources, &target);
-    lowering_request(lowering, symbol);
-    if (!lowering_finish(lowering)) {
-        arena_fail(arena, "the built-in function '%s' is faulty: %s", name, text_string(&log));
-    }
-    IrFunction *function = symbol->function->lowered;
-    arena_destroy(scratch);
-    return function;
-}

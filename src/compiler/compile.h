@@ -7,7 +7,3 @@
 // NULL if the source has errors. Those and warnings go to the log. The module is structured and
 // valid, and runs once ir_finish_module has accepted it.
 IrModule *compile_source(Arena *arena, const CompileRequest *request, Text *log);
-
-// A function of the built-in library that has one overload and only scalars in its signature, for a
-// device that lowers an op to a call.
-IrFunction *compile_library_function(Arena *arena, const char *name, unsigned pointer_bits);

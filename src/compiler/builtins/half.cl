@@ -1,12 +1,7 @@
-// cl_khr_fp16. A half is its 16 bits, and the front end computes with it as a float. It does the
-// same for a call, so only functions that look at a half's bits or size, or point to one, have
-// overloads for it.
+// cl_khr_fp16. A call with halves is made with floats, so only functions that look at a half's bits
+// or size, or point to one, have overloads for it.
 
-float __widen_half(ushort bits)
-{
-    return __half_to_float(bits);
-}
-
+// pass_lower_half calls this and __half_fma.
 #pragma each T in REAL
 ushort __half_from_$T($T x)
 {
@@ -27,14 +22,20 @@ __elementwise half __convert_half($T x, int saturate, int mode)
 }
 
 // The product is exact in a float. An inexact sum is made odd, so that it cannot pass for a tie.
+ushort __half_fma(ushort a, ushort b, ushort c)
+{
+    float product = __half_to_float(a) * __half_to_float(b);
+    float addend = __half_to_float(c);
+    float sum = product + addend;
+    float added = sum - product;
+    float error = (product - (sum - added)) + (addend - added);
+    int truncated = as_int(sum) - ((error < 0) != (sum < 0));
+    return __half_from_float(fabs(error) > 0 ? as_float(truncated | 1) : sum);
+}
+
 __elementwise half fma(half a, half b, half c)
 {
-    float product = (float)a * (float)b;
-    float sum = product + (float)c;
-    float added = sum - product;
-    float error = (product - (sum - added)) + ((float)c - added);
-    int truncated = as_int(sum) - ((error < 0) != (sum < 0));
-    return (half)(fabs(error) > 0 ? as_float(truncated | 1) : sum);
+    return __ir_fma(a, b, c);
 }
 
 __elementwise half __above_floor(half x)

@@ -12,8 +12,11 @@
 //   `__ir_printf_buffer()` a global uchar pointer, as `__ir_group_scratch(4)` does a local one.
 //   These have it in their names instead:
 //   `__ir_atomic_smin(p, v)`, `__ir_libm_pow(x, y)`, `__ir_trait_gpu_math()`.
-// - `__image_pixels(image)` is a global uchar pointer, `__image_header(image, word)` a uint of its
-//   IrImageHeader, and `__sampler_bits(sampler)` a uint.
+// - The image ops take the colour's type first, then an image and a vector of three coordinates:
+//   `__ir_image_read(float4, image, at)`. A sample adds `__sampler_bits(sampler)`, a uint, and a
+//   write the colour. A query is spelled `__ir_image_query_width(image)`.
+// - For what needs an image's raw bytes, `__image_pixels(image)` is a global uchar pointer, and
+//   `__image_header(image, word)` a uint of its IrImageHeader.
 // - `__option_NAME` is 1 or 0 for each flag of BuildOptions, such as `__option_fast_relaxed_math`.
 // - A pointer without an address space is private. A function with `__generic` in its head exists
 //   only for programs that have that space.

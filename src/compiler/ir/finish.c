@@ -7,6 +7,8 @@ enum {
     DEEPEST_CALL = 200,
     MOST_OPERATIONS = 2000000,
     OPERATION_WEIGHT = 8, // against 1 for an access to a plain variable, which the passes remove
+    IMAGE_WEIGHT = 200 * OPERATION_WEIGHT, // of one channel, once it is lowered
+    HALF_WEIGHT = 20 * OPERATION_WEIGHT,
     PRIVATE_SIZE_LIMIT = 32 << 20,
     LOCAL_SIZE_LIMIT = 1 << 30,
 };
@@ -66,6 +68,12 @@ static void add_to(uint32_t *sum, uint64_t amount)
 
 static unsigned weight_of(const IrInstr *instr)
 {
+    if (ir_ops[instr->op].field == IR_FIELD_IMAGE) {
+        return IMAGE_WEIGHT;
+    }
+    if (instr->op != IR_BITCAST && ir_uses_type(instr, IR_F16)) {
+        return HALF_WEIGHT;
+    }
     const IrInstr *value =
         instr->op == IR_LOAD || instr->op == IR_STORE ? instr->operands[0] : instr;
     if (value->op == IR_OFFSET && ir_is_constant(value->operands[1])) {

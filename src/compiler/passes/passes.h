@@ -6,6 +6,11 @@
 // Inlines every call. The callees may belong to any module, and are only read.
 bool pass_inline(IrFunction *function, const Variant *variant);
 
+// These two replace what a target may lack by the built-in library's code, which they inline.
+// The first leaves no image op, and the second no f16. The function must have no parameters.
+bool pass_lower_images(IrFunction *function, const Variant *variant);
+bool pass_lower_half(IrFunction *function, const Variant *variant);
+
 // Answers each `trait`, and decides how `fmad` rounds.
 bool pass_specialize_target(IrFunction *function, const TargetTraits *target);
 

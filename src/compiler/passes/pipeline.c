@@ -1,6 +1,7 @@
 // The order of the passes.
 #include "compiler/passes/pipeline.h"
 
+#include "compiler/analysis/observations.h"
 #include "compiler/ir/clone.h"
 #include "compiler/ir/validate.h"
 #include "compiler/passes/groups.h"
@@ -110,15 +111,6 @@ static bool schedule_sub_groups(IrFunction *function, const Variant *variant, ui
     return progress;
 }
 
-static bool has_meetings(const IrFunction *function)
-{
-    const IrInstr *instr = function->body.first;
-    while (instr && !ir_has(instr, IR_MEETS)) {
-        instr = ir_walk(instr);
-    }
-    return instr != NULL;
-}
-
 IrFunction *prepare_kernel(Arena *arena, const IrKernel *kernel, const Variant *variant)
 {
     // The passes leave many dead instructions behind; only a copy of the result is kept.
@@ -127,6 +119,12 @@ IrFunction *prepare_kernel(Arena *arena, const IrKernel *kernel, const Variant *
     Variant known = *variant;
     known.launch.whole_range |= !ir_hidden_argument(kernel, IR_HIDDEN_RANGE_REST);
     checked(function, "inline", pass_inline(function, &known));
+    if (!variant->target.has_images) {
+        checked(function, "lower_images", pass_lower_images(function, &known));
+    }
+    if (!variant->target.has_half) {
+        checked(function, "lower_half", pass_lower_half(function, &known));
+    }
     checked(function, "specialize_target", pass_specialize_target(function, &known.target));
     checked(function, "specialize_launch", pass_specialize_launch(function, &known.launch));
     checked(function, "bind_hidden_arguments", pass_bind_hidden_arguments(function, kernel));
@@ -157,7 +155,8 @@ IrFunction *prepare_kernel(Arena *arena, const IrKernel *kernel, const Variant *
         optimize_function(function, variant);
     }
     function = ir_clone_function(arena, function);
-    function->sub_group_size = sees_sub_groups && has_meetings(function) ? sub_group_size : 0;
+    bool meets = sees_sub_groups && observe_kernel(scratch, function).has_meeting;
+    function->sub_group_size = meets ? sub_group_size : 0;
     ir_renumber(function);
     arena_destroy(scratch);
     return function;

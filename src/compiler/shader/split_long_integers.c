@@ -1,6 +1,6 @@
 // Turns each i64 into a pair of i32. Division, high products and conversions to and from float
 // first become calls of the built-in library's helpers, which use only the simpler ops.
-#include "compiler/compile.h"
+#include "compiler/front/routines.h"
 #include "compiler/ir/builder.h"
 #include "compiler/passes/passes.h"
 #include "compiler/shader/lowering.h"
@@ -39,7 +39,7 @@ static bool involves_long(const IrInstr *instr)
 
 static bool call_helpers(IrFunction *function)
 {
-    IrFunction *compiled[IR_OP_COUNT] = {0};
+    Routines *routines = routines_create(function->arena, function->pointer_int);
     bool changed = false;
     for (IrInstr *instr = function->body.first, *next; instr; instr = next) {
         next = ir_walk(instr);
@@ -47,11 +47,8 @@ static bool call_helpers(IrFunction *function)
         if (!helpers[op] || !involves_long(instr)) {
             continue;
         }
-        if (!compiled[op]) {
-            compiled[op] = compile_library_function(function->arena, helpers[op], 64);
-        }
         IrBuilder builder = ir_builder_before(function, instr);
-        ir_replace(instr, ir_call(&builder, compiled[op], instr->operands));
+        ir_replace(instr, call_routine(routines, &builder, helpers[op], instr->operands));
         changed = true;
     }
     ir_resolve_all(function);

@@ -95,6 +95,18 @@ static IrInstr *simplify_int_to_float(Simplifier *simplifier, IrOp op, IrType ty
     return NULL;
 }
 
+static IrInstr *simplify_float_resize(Simplifier *simplifier, IrType type, IrInstr *a)
+{
+    if (a->op != IR_FLOAT_RESIZE) {
+        return compute_narrowly(simplifier, type, a);
+    }
+    IrInstr *source = a->operands[0];
+    if (source->type > a->type) {
+        return NULL; // the first step rounds
+    }
+    return source->type == type ? source : make_unary(simplifier, IR_FLOAT_RESIZE, type, source);
+}
+
 IrInstr *simplify_conversion(Simplifier *simplifier, IrInstr *instr)
 {
     IrInstr *a = instr->operands[0];
@@ -108,10 +120,7 @@ IrInstr *simplify_conversion(Simplifier *simplifier, IrInstr *instr)
     case IR_UINT_TO_FLOAT:
         return simplify_int_to_float(simplifier, instr->op, instr->type, a);
     case IR_FLOAT_RESIZE:
-        if (instr->type == IR_F64) {
-            return NULL;
-        }
-        return a->op == IR_FLOAT_RESIZE ? a->operands[0] : compute_in_single(simplifier, a);
+        return simplify_float_resize(simplifier, instr->type, a);
     case IR_BITCAST:
         return a->op == IR_BITCAST ? a->operands[0] : NULL;
     case IR_POINTER_TO_INT:

@@ -4,6 +4,10 @@
 
 #include "compiler/passes/simplify/simplifier.h"
 
+enum {
+    HALF_MIN_EXP = -13,
+};
+
 static bool is_float(const IrInstr *value, double number)
 {
     return ir_is_constant(value) && value->bits == ir_float_bits(value->type, number);
@@ -13,34 +17,43 @@ static IrInstr *divide_by_constant(Simplifier *simplifier, IrInstr *a, const IrI
 {
     double divisor = ir_float_value(b->type, b->bits);
     int exponent = 0;
-    if (fabs(frexp(divisor, &exponent)) != 0.5 || exponent < FLT_MIN_EXP ||
-        exponent > -FLT_MIN_EXP) {
+    int limit = b->type == IR_F16 ? -HALF_MIN_EXP : -FLT_MIN_EXP; // keeps the reciprocal normal
+    if (fabs(frexp(divisor, &exponent)) != 0.5 || exponent < -limit || exponent > limit) {
         return NULL;
     }
     return make_binary_constant(simplifier, IR_FMUL, a, ir_float_bits(b->type, 1 / divisor));
 }
 
-// The f32 that an f64 equals exactly, or NULL.
-static IrInstr *as_single(Simplifier *simplifier, const IrInstr *value)
+// The value of the narrow type that a wider one equals exactly, or NULL.
+static IrInstr *as_narrow(Simplifier *simplifier, IrType type, const IrInstr *value)
 {
     if (!ir_is_constant(value)) {
-        return value->op == IR_FLOAT_RESIZE ? value->operands[0] : NULL;
+        bool is_widened = value->op == IR_FLOAT_RESIZE && value->operands[0]->type == type;
+        return is_widened ? value->operands[0] : NULL;
     }
-    double number = ir_float_value(IR_F64, value->bits);
-    uint64_t bits = ir_float_bits(IR_F32, number);
-    return ir_float_value(IR_F32, bits) == number ? make_constant(simplifier, IR_F32, bits) : NULL;
+    double number = ir_float_value(value->type, value->bits);
+    uint64_t bits = ir_float_bits(type, number);
+    return ir_float_value(type, bits) == number ? make_constant(simplifier, type, bits) : NULL;
 }
 
-IrInstr *compute_in_single(Simplifier *simplifier, const IrInstr *wide)
+IrInstr *compute_narrowly(Simplifier *simplifier, IrType type, const IrInstr *wide)
 {
     IrOp op = wide->op;
     bool is_basic = op == IR_FADD || op == IR_FSUB || op == IR_FMUL || op == IR_FDIV;
-    if (!is_basic && ir_ops[op].rule != IR_RULE_FLOAT_TEST) {
+    if ((!is_basic && ir_ops[op].rule != IR_RULE_FLOAT_TEST) || type >= wide->operands[0]->type) {
         return NULL;
     }
-    IrInstr *a = as_single(simplifier, wide->operands[0]);
-    IrInstr *b = as_single(simplifier, wide->operands[1]);
+    IrInstr *a = as_narrow(simplifier, type, wide->operands[0]);
+    IrInstr *b = as_narrow(simplifier, type, wide->operands[1]);
     return a && b ? make_binary(simplifier, op, a, b) : NULL;
+}
+
+static IrInstr *simplify_test(Simplifier *simplifier, const IrInstr *test)
+{
+    const IrInstr *value = test->operands[ir_is_constant(test->operands[0])];
+    return value->op == IR_FLOAT_RESIZE
+               ? compute_narrowly(simplifier, value->operands[0]->type, test)
+               : NULL;
 }
 
 IrInstr *simplify_float(Simplifier *simplifier, IrInstr *instr)
@@ -80,7 +93,6 @@ IrInstr *simplify_float(Simplifier *simplifier, IrInstr *instr)
         }
         return NULL;
     default:
-        return instr->type == IR_BOOL && a->type == IR_F64 ? compute_in_single(simplifier, instr)
-                                                           : NULL;
+        return instr->type == IR_BOOL ? simplify_test(simplifier, instr) : NULL;
     }
 }

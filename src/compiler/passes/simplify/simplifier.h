@@ -18,9 +18,9 @@ IrInstr *simplify_conversion(Simplifier *simplifier, IrInstr *instr);
 IrInstr *simplify_offset(Simplifier *simplifier, IrInstr *instr);
 IrInstr *simplify_load(Simplifier *simplifier, IrInstr *instr);
 
-// An f64 test, sum, product or quotient of widened f32 values, done in f32; or NULL. Rounding the
-// f64 result to f32 gives the same.
-IrInstr *compute_in_single(Simplifier *simplifier, const IrInstr *wide);
+// A test or a basic op, done in a narrower type that holds its operands exactly; or NULL. Rounding
+// the wide result to that type gives the same.
+IrInstr *compute_narrowly(Simplifier *simplifier, IrType type, const IrInstr *wide);
 
 // These edit an `if` or a loop in place, and return whether they did. The first two come before its
 // blocks are simplified, and may dissolve it into its parent block.

@@ -93,6 +93,31 @@ static Expr *trait(Intrinsic *intrinsic, const char *name)
     return finish(intrinsic, 0, 0, NULL, type_basic(TYPE_BOOL));
 }
 
+static Expr *image_query(Intrinsic *intrinsic, const char *name)
+{
+    intrinsic->call.op = IR_IMAGE_QUERY;
+    intrinsic->call.index = find_name(ir_image_query_names, IR_QUERY_COUNT, name);
+    if (intrinsic->call.index == IR_QUERY_COUNT) {
+        return NULL;
+    }
+    return finish(intrinsic, 1, 1, NULL, type_basic(TYPE_INT));
+}
+
+static Expr *image_access(Intrinsic *intrinsic, const Type *colour)
+{
+    if (!colour) {
+        return misused(intrinsic);
+    }
+    Call *call = &intrinsic->call;
+    const Type *channel = type_lane(colour);
+    call->index = type_is_float(channel)    ? IR_TEXEL_FLOAT
+                  : type_is_signed(channel) ? IR_TEXEL_SINT
+                                            : IR_TEXEL_UINT;
+    size_t count = call->op == IR_IMAGE_READ ? 2 : 3;
+    return finish(intrinsic, count, count, NULL,
+                  call->op == IR_IMAGE_WRITE ? type_basic(TYPE_VOID) : colour);
+}
+
 static Expr *without_operands(Intrinsic *intrinsic)
 {
     Checker *checker = intrinsic->checker;
@@ -121,6 +146,9 @@ static Expr *plain_op(Intrinsic *intrinsic, const Type *type)
     const IrOpInfo *info = &ir_ops[intrinsic->call.op];
     ExprList *arguments = &intrinsic->call.arguments;
     size_t count = (size_t)info->operand_count;
+    if (info->rule == IR_RULE_IMAGE) {
+        return image_access(intrinsic, type);
+    }
     if (count == 0) {
         return without_operands(intrinsic);
     }
@@ -155,6 +183,9 @@ static Expr *ir_intrinsic(Intrinsic *intrinsic, const char *name, const Type *ty
     }
     if (after(name, "libm_")) {
         return libm(intrinsic, after(name, "libm_"));
+    }
+    if (after(name, "image_query_")) {
+        return image_query(intrinsic, after(name, "image_query_"));
     }
     if (after(name, "trait_")) {
         return trait(intrinsic, after(name, "trait_"));

@@ -91,10 +91,42 @@ ValueParts lower_call(Lowering *lowering, const Expr *expr)
                           call->arguments.count);
 }
 
+static ValueParts lower_image_op(Lowering *lowering, const Expr *expr, const ValueParts *values)
+{
+    const Call *call = expr->call;
+    if (call->op == IR_IMAGE_QUERY) {
+        IrInstr *operands[] = {values[0].parts[IR_IMAGE_PIXELS],
+                               values[0].parts[IR_IMAGE_HEADER + call->index]};
+        IrInstr *query = ir_build(&lowering->builder, call->op, IR_I32, 2, operands);
+        query->image_query = (IrImageQuery)call->index;
+        return value_of(lowering, query);
+    }
+    IrInstrList operands = {0};
+    for (size_t i = 0; i < call->arguments.count; i++) {
+        for (unsigned part = 0; part < values[i].count; part++) {
+            ARRAY_PUSH(lowering->scratch, &operands, values[i].parts[part]);
+        }
+    }
+    bool is_write = call->op == IR_IMAGE_WRITE;
+    ValueParts result = value_create(lowering, is_write ? 1 : IR_CHANNEL_COUNT);
+    for (unsigned channel = 0; channel < result.count; channel++) {
+        IrInstr *instr = ir_build(&lowering->builder, call->op, type_part(expr->type, 0),
+                                  operands.count, operands.items);
+        instr->image.kind = (uint8_t)call->arguments.items[0]->type->image_kind;
+        instr->image.texel = (uint8_t)call->index;
+        instr->image.channel = (uint8_t)channel;
+        result.parts[channel] = instr;
+    }
+    return is_write ? (ValueParts){0} : result;
+}
+
 ValueParts lower_intrinsic(Lowering *lowering, const Expr *expr)
 {
     const Call *call = expr->call;
     const ValueParts *values = lower_arguments(lowering, expr);
+    if (ir_ops[call->op].rule == IR_RULE_IMAGE) {
+        return lower_image_op(lowering, expr, values);
+    }
     ValueParts operands = value_create(lowering, (unsigned)call->arguments.count);
     for (unsigned i = 0; i < operands.count; i++) {
         operands.parts[i] = values[i].parts[0];
@@ -102,6 +134,9 @@ ValueParts lower_intrinsic(Lowering *lowering, const Expr *expr)
     IrType type = type_part(expr->type, 0);
     if (ir_ops[call->op].rule == IR_RULE_CONVERSION && operands.parts[0]->type == type) {
         return operands; // a template's conversion of a type to itself
+    }
+    if (ir_ops[call->op].rule == IR_RULE_FLOAT && type_has_half_lanes(expr->type)) {
+        return value_of(lowering, lower_half_operation(lowering, call->op, operands));
     }
     IrInstr *instr = ir_build(&lowering->builder, call->op, type, operands.count, operands.parts);
     ir_set_field(instr, call->index);

@@ -99,6 +99,8 @@ ValueParts lower_convert(Lowering *lowering, ValueParts value, const Type *from,
 ValueParts lower_reinterpret(Lowering *lowering, ValueParts value, const Type *from,
                              const Type *to);
 ValueParts lower_negate(Lowering *lowering, ValueParts value, const Type *type);
+// The operands and the result are the bits of halves. The operands are overwritten.
+IrInstr *lower_half_operation(Lowering *lowering, IrOp op, ValueParts operands);
 ValueParts lower_binary(Lowering *lowering, const Expr *expr, ValueParts left, ValueParts right);
 
 // int128.c

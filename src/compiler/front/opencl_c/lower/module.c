@@ -244,5 +244,6 @@ bool lowering_finish(Lowering *lowering)
             return false;
         }
     }
+    lowering->pending.count = 0;
     return true;
 }

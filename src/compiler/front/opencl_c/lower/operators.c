@@ -38,12 +38,9 @@ static IrInstr *convert_part(IrBuilder *builder, IrInstr *part, const Type *from
                : ir_convert(builder, arithmetic_conversion(from, to), target, part);
 }
 
-static IrInstr *call_library(Lowering *lowering, const char *name, IrInstr *operand)
-{
-    return lower_library_call(lowering, name, &(ValueParts){&operand, 1}, 1).parts[0];
-}
-
-// A half is kept as its bits, and passes through float on its way to or from any other type.
+// A half is stored and passed as its bits, and is an f16 only in the ops that compute with it. It
+// goes through float on its way to or from any other type, but from double, which would round
+// twice.
 static IrInstr *convert_lane(Lowering *lowering, IrInstr *part, const Type *from, const Type *to)
 {
     IrBuilder *builder = &lowering->builder;
@@ -52,12 +49,13 @@ static IrInstr *convert_lane(Lowering *lowering, IrInstr *part, const Type *from
         return convert_part(builder, part, from, to);
     }
     if (from->kind == TYPE_HALF) {
-        return convert_part(builder, call_library(lowering, "__widen_half", part), single, to);
+        part = ir_convert(builder, IR_FLOAT_RESIZE, IR_F32, ir_reinterpret(builder, IR_F16, part));
+        return convert_part(builder, part, single, to);
     }
-    if (from->kind == TYPE_DOUBLE) {
-        return call_library(lowering, "__half_from_double", part);
+    if (from->kind != TYPE_DOUBLE) {
+        part = convert_part(builder, part, from, single);
     }
-    return call_library(lowering, "__half_from_float", convert_part(builder, part, from, single));
+    return ir_reinterpret(builder, IR_I16, ir_convert(builder, IR_FLOAT_RESIZE, IR_F16, part));
 }
 
 ValueParts lower_convert(Lowering *lowering, ValueParts value, const Type *from, const Type *to)
@@ -162,13 +160,16 @@ static IrInstr *contract(IrBuilder *builder, const Expr *expr, IrInstr *left, Ir
     return ir_ternary(builder, IR_FMAD, factor, product->operands[1], addend);
 }
 
-// A float has more than twice a half's digits, so rounding twice gives the right result.
-static IrInstr *half_operation(Lowering *lowering, IrOp op, IrInstr *a, IrInstr *b)
+IrInstr *lower_half_operation(Lowering *lowering, IrOp op, ValueParts operands)
 {
-    a = call_library(lowering, "__widen_half", a);
-    b = call_library(lowering, "__widen_half", b);
-    IrInstr *result = ir_binary(&lowering->builder, op, a, b);
-    return result->type == IR_BOOL ? result : call_library(lowering, "__half_from_float", result);
+    IrBuilder *builder = &lowering->builder;
+    for (unsigned i = 0; i < operands.count; i++) {
+        operands.parts[i] = ir_reinterpret(builder, IR_F16, operands.parts[i]);
+    }
+    bool is_test = ir_ops[op].rule == IR_RULE_FLOAT_TEST;
+    IrInstr *result =
+        ir_build(builder, op, is_test ? IR_BOOL : IR_F16, operands.count, operands.parts);
+    return is_test ? result : ir_reinterpret(builder, IR_I16, result);
 }
 
 ValueParts lower_binary(Lowering *lowering, const Expr *expr, ValueParts left, ValueParts right)
@@ -191,7 +192,8 @@ ValueParts lower_binary(Lowering *lowering, const Expr *expr, ValueParts left, V
         IrInstr *b = (operation.swaps_operands ? left : right).parts[i];
         IrInstr *part = NULL;
         if (type_has_half_lanes(expr->left->type)) {
-            part = half_operation(lowering, operation.op, a, b);
+            part =
+                lower_half_operation(lowering, operation.op, (ValueParts){(IrInstr *[]){a, b}, 2});
         } else {
             part =
                 contracts ? contract(builder, expr, a, b) : ir_binary(builder, operation.op, a, b);
