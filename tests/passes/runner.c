@@ -131,7 +131,9 @@ static void run_case(Arena *arena, void *context)
     test.function = ir_parse_function(arena, text->input);
     test.kernel =
         arena_copy(arena, &(IrKernel){.name = "k", .entry = test.function}, sizeof(IrKernel));
-    require_valid(&test, "parsing");
+    if (!ir_contains(&test.function->body, IR_LABEL)) {
+        require_valid(&test, "parsing"); // with labels, it is valid only once it is structured
+    }
     for_each_word(&test, text, "; arguments:", add_argument);
     for_each_word(&test, text, "; passes:", run_step);
     if (test.report.length > 0) {

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "../steps.h"
+#include "compiler/ir/structurize.h"
 #include "compiler/passes/groups.h"
 #include "compiler/passes/passes.h"
 
@@ -10,9 +11,24 @@ STEP(optimize)
     optimize_function(test->function, &test->variant);
 }
 
+STEP(structurize)
+{
+    ir_structurize(test->function);
+}
+
 STEP(inline)
 {
     pass_inline(test->function, &test->variant);
+}
+
+STEP(lower_images)
+{
+    pass_lower_images(test->function, &test->variant);
+}
+
+STEP(lower_half)
+{
+    pass_lower_half(test->function, &test->variant);
 }
 
 STEP(specialize_target)
@@ -23,6 +39,31 @@ STEP(specialize_target)
 STEP(specialize_launch)
 {
     pass_specialize_launch(test->function, &test->variant.launch);
+}
+
+// The kernel has every hidden argument, in the order of IrHidden.
+STEP(hidden_arguments)
+{
+    for (IrHidden which = 0; which < IR_HIDDEN_COUNT; which++) {
+        ir_add_hidden_argument(test->arena, test->kernel, which);
+    }
+}
+
+STEP(bind_hidden_arguments)
+{
+    pass_bind_hidden_arguments(test->function, test->kernel);
+}
+
+// The variables lie in the order of their declarations.
+STEP(bind_program_variables)
+{
+    uint32_t end = 0;
+    for (size_t i = 0; i < test->function->variables.count; i++) {
+        IrVariable *variable = test->function->variables.items[i];
+        variable->offset = (uint32_t)align_up(end, variable->alignment);
+        end = variable->offset + variable->size;
+    }
+    pass_bind_program_variables(test->function, test->kernel);
 }
 
 STEP(promote_variables)
