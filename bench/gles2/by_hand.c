@@ -48,7 +48,7 @@ static void make_texture(const HandJob *job, unsigned unit, const float *values)
 
 static bool make_program(HandJob *job, const char *body, DeviceError *error)
 {
-    Gl *gl = job->gl;
+    const Gl *gl = job->gl;
     char text[4096];
     snprintf(text, sizeof text,
              "#define SIDE %d\n%s%svoid main() { gl_FragColor = pack(compute()); }\n", job->side,
@@ -60,7 +60,7 @@ static bool make_program(HandJob *job, const char *body, DeviceError *error)
     gl->AttachShader(job->program, vertex);
     gl->DeleteShader(vertex);
     gl->BindAttribLocation(job->program, 0, "corner");
-    if (gl_link(gl, job->program, GL_FRAGMENT_SHADER, text, error) != CL_SUCCESS) {
+    if (gl_link(job->driver, job->program, GL_FRAGMENT_SHADER, text, error) != CL_SUCCESS) {
         return false;
     }
     gl->UseProgram(job->program);
@@ -68,11 +68,12 @@ static bool make_program(HandJob *job, const char *body, DeviceError *error)
     return true;
 }
 
-bool hand_job_create(HandJob *job, Gl *gl, const char *body, int side, const float *a,
+bool hand_job_create(HandJob *job, GlDriver *driver, const char *body, int side, const float *a,
                      const float *b, DeviceError *error)
 {
     static const GLfloat corners[] = {-1, -1, 1, -1, -1, 1, 1, 1};
-    *job = (HandJob){.gl = gl, .side = side};
+    const Gl *gl = &driver->gl;
+    *job = (HandJob){.driver = driver, .gl = gl, .side = side};
     gl->GenTextures(COUNT_OF(job->textures), job->textures);
     make_texture(job, 0, a);
     make_texture(job, 1, b);

@@ -5,7 +5,8 @@
 
 // A shader over square matrices, of which it reads two and writes one.
 typedef struct HandJob {
-    Gl *gl;
+    GlDriver *driver;
+    const Gl *gl;
     GLsizei side;
     GLuint program;
     GLuint textures[3];
@@ -14,7 +15,7 @@ typedef struct HandJob {
 
 // `body` is a GLSL function `float compute()`. It may use SIDE, `at` (its pixel's texture
 // coordinates), and `get(a, place)` and `get(b, place)`.
-bool hand_job_create(HandJob *job, Gl *gl, const char *body, int side, const float *a,
+bool hand_job_create(HandJob *job, GlDriver *driver, const char *body, int side, const float *a,
                      const float *b, DeviceError *error);
 void hand_job_run(const HandJob *job);
 void hand_job_read(const HandJob *job, float *results);

@@ -52,7 +52,7 @@ static const Case cases[] = {
 };
 
 typedef struct Bench {
-    Gl gl;
+    GlDriver *driver;
     cl_context context;
     cl_command_queue queue;
 } Bench;
@@ -114,9 +114,9 @@ static void run_case(Bench *bench, const Case *work)
     }
     HandJob job;
     DeviceError error;
-    require(
-        hand_job_create(&job, &bench->gl, work->shader, work->side, values, values + count, &error),
-        error.reason);
+    require(hand_job_create(&job, bench->driver, work->shader, work->side, values, values + count,
+                            &error),
+            error.reason);
     cl_kernel kernel = build_kernel(bench, work->kernel);
     cl_mem buffers[3];
     for (cl_uint i = 0; i < 3; i++) {
@@ -180,11 +180,12 @@ int main(void)
     require(clGetPlatformIDs(1, &platform, NULL) == CL_SUCCESS &&
                 clGetDeviceIDs(platform, CL_DEVICE_TYPE_GPU, 1, &device, NULL) == CL_SUCCESS,
             "there is no GPU device; set ANYCL_DEVICES=gles2");
-    require(gl_open(&bench.gl, 20, &error), error.reason);
+    bench.driver = (GlDriver *)gl_driver_ops.open(sizeof(GlDriver), 20, &error);
+    require(bench.driver != NULL, error.reason);
     clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof name, name, NULL);
     bench.context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
     bench.queue = clCreateCommandQueue(bench.context, device, 0, NULL);
-    printf("%s, %s\n", name, bench.gl.identity.version_text);
+    printf("%s, %s\n", name, bench.driver->gl.identity.version_text);
     printf("%-25s %9s %9s %7s\n", "median ms", "OpenCL", "by hand", "ratio");
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         run_case(&bench, &cases[i]);
@@ -192,6 +193,6 @@ int main(void)
     run_dependent_launches(&bench);
     clReleaseCommandQueue(bench.queue);
     clReleaseContext(bench.context);
-    gl_close(&bench.gl);
+    gl_driver_ops.close(&bench.driver->base);
     return EXIT_SUCCESS;
 }

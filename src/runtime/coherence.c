@@ -61,8 +61,8 @@ cl_int memory_make_room(Memory *memory, Executor *place, LaunchMemory *found, De
                                      root->flags & CL_MEM_SVM_FINE_GRAIN_BUFFER);
         }
     }
-    *found =
-        (LaunchMemory){.storage = copy->storage, .offset = memory->offset, .size = memory->size};
+    *found = (LaunchMemory){
+        .storage = copy->storage, .root = root, .offset = memory->offset, .size = memory->size};
     return status;
 }
 

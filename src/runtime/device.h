@@ -30,6 +30,7 @@ typedef struct DeviceKernel {
 typedef struct LaunchMemory {
     DeviceStorage *storage; // on a device with storage of its own; NULL for a null pointer
     size_t offset;          // within the storage
+    cl_mem root;            // whose storage that is
     void *host;             // on a device without: the first byte itself
     size_t size;            // bytes from there on; for a local argument, all that is set
     size_t pointer_offset;  // where among them the argument points; only an SVM pointer's is not 0
@@ -124,5 +125,6 @@ struct Device {
     DeviceInfo info;
     bool needs_own_thread; // every op is called on one thread that the runtime keeps for it
     bool checks_kernels;   // so it is given their source, and the terms of their memory
+    const void *kind;      // where several kinds of device share their ops: which this is
     void *state;
 };

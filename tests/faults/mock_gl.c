@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "devices/gl/context.h"
+#include "support/gl_context.h"
 
 #include <EGL/eglext.h>
 
@@ -25,7 +25,9 @@ static _Thread_local struct {
     GLenum reset_status;
     bool is_lost;
     uint64_t unflushed;
-    uint64_t viewport_area;
+    GLint viewport[4];
+    GLuint program;
+    GLuint skipped_program;
 } context;
 
 // Whether the call is to have its effect.
@@ -50,7 +52,7 @@ static bool runs(uint64_t cells)
 {
     context.unflushed += cells * mock_gl.nanoseconds_a_cell;
     mock_gl.job_count++;
-    return passes();
+    return passes() && context.program != context.skipped_program;
 }
 
 static void end_job(void)
@@ -70,9 +72,6 @@ static void end_job(void)
              (a, b, c, d))                                                                         \
     FUNCTION(CopyBufferSubData, passes(),                                                          \
              (GLenum a, GLenum b, GLintptr c, GLintptr d, GLsizeiptr e), (a, b, c, d, e))          \
-    FUNCTION(LinkProgram, passes(), (GLuint a), (a))                                               \
-    FUNCTION(DispatchCompute, runs((uint64_t)a *b *c), (GLuint a, GLuint b, GLuint c), (a, b, c))  \
-    FUNCTION(DrawArrays, runs(context.viewport_area), (GLenum a, GLint b, GLsizei c), (a, b, c))   \
     FUNCTION(TexImage2D, passes(),                                                                 \
              (GLenum a, GLint b, GLint c, GLsizei d, GLsizei e, GLint f, GLenum g, GLenum h,       \
               const void *i),                                                                      \
@@ -104,8 +103,45 @@ static void *map_buffer_range(GLenum target, GLintptr offset, GLsizeiptr size, G
 
 static void viewport(GLint x, GLint y, GLsizei width, GLsizei height)
 {
-    context.viewport_area = (uint64_t)width * (uint64_t)height;
+    memcpy(context.viewport, (GLint[]){x, y, width, height}, sizeof context.viewport);
     real.Viewport(x, y, width, height);
+}
+
+static void link_program(GLuint program)
+{
+    if (atomic_exchange(&mock_gl.skips_next_program, false)) {
+        context.skipped_program = program;
+    } else if (program == context.skipped_program) {
+        context.skipped_program = 0; // its name has passed to another
+    }
+    if (passes()) {
+        real.LinkProgram(program);
+    }
+}
+
+static void use_program(GLuint program)
+{
+    context.program = program;
+    real.UseProgram(program);
+}
+
+static void dispatch_compute(GLuint x, GLuint y, GLuint z)
+{
+    if (runs((uint64_t)x * y * z)) {
+        real.DispatchCompute(atomic_exchange(&mock_gl.cuts_next_job, false) ? x / 2 : x, y, z);
+    }
+}
+
+static void draw_arrays(GLenum mode, GLint first, GLsizei count)
+{
+    const GLint *box = context.viewport;
+    if (!runs((uint64_t)box[2] * (uint64_t)box[3])) {
+        return;
+    }
+    bool is_cut = atomic_exchange(&mock_gl.cuts_next_job, false);
+    real.Viewport(box[0], box[1], is_cut ? box[2] / 2 : box[2], box[3]);
+    real.DrawArrays(mode, first, count);
+    real.Viewport(box[0], box[1], box[2], box[3]);
 }
 
 static void flush(void)
@@ -150,6 +186,10 @@ static const struct {
     void *real;
 } entries[] = {{"glMapBufferRange", (Function)map_buffer_range, &real.MapBufferRange},
                {"glViewport", (Function)viewport, &real.Viewport},
+               {"glLinkProgram", (Function)link_program, &real.LinkProgram},
+               {"glUseProgram", (Function)use_program, &real.UseProgram},
+               {"glDispatchCompute", (Function)dispatch_compute, &real.DispatchCompute},
+               {"glDrawArrays", (Function)draw_arrays, &real.DrawArrays},
                {"glFlush", flush, &real.Flush},
                {"glFinish", finish, &real.Finish},
                {"glGetError", (Function)get_error, &real.GetError},
@@ -171,7 +211,12 @@ static EGLContext create_context(EGLDisplay display, EGLConfig config, EGLContex
                                  const EGLint *attributes)
 {
     for (const EGLint *pair = attributes; *pair != EGL_NONE; pair += 2) {
-        mock_gl.was_asked_to_tell_of_resets |= pair[1] == EGL_LOSE_CONTEXT_ON_RESET_EXT;
+        if (pair[1] == EGL_LOSE_CONTEXT_ON_RESET_EXT) {
+            mock_gl.was_asked_to_tell_of_resets = true;
+            if (mock_gl.refuses_to_tell_of_resets) {
+                return EGL_NO_CONTEXT;
+            }
+        }
     }
     memset(&context, 0, sizeof context);
     return real_create_context(display, config, shared, attributes);

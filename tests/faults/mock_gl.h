@@ -19,6 +19,11 @@ typedef struct MockGl {
     atomic_bool has_faulted;
     atomic_bool was_asked_to_tell_of_resets;
 
+    // What Mesa's drivers for the Raspberry Pi and Mali do without reporting an error.
+    atomic_bool refuses_to_tell_of_resets;
+    atomic_bool skips_next_program; // it links, but nothing runs with it
+    atomic_bool cuts_next_job;      // only half of the next dispatch or draw runs
+
     // Each group or texel then moves the driver's clock on by so much, and nothing else moves it.
     _Atomic uint64_t nanoseconds_a_cell;
     _Atomic uint64_t longest_job; // between flushes, in nanoseconds

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "compiler/ir/link.h"
-#include "devices/gl/gles3/gles3.h"
+#include "devices/gpu/claims.h"
 #include "devices/gpu/slicer.h"
 
 uint64_t __wrap_monotonic_nanoseconds(void);
@@ -29,7 +29,7 @@ static void estimate(Arena *arena, void *context)
                                      request->body);
     CompileRequest compilation = {.source = {"test", source, strlen(source)},
                                   .options = &options,
-                                  .target = &gles3_compile_target,
+                                  .target = &compute_compile_target,
                                   .is_whole_program = true};
     IrModule *module = compile_source(arena, &compilation, &log);
     assert_true(module && ir_finish_module(module, &log));
@@ -123,23 +123,28 @@ uint64_t __wrap_monotonic_nanoseconds(void)
     return (uint64_t)(simulation.now * 1e9);
 }
 
-static void flush(void)
+static void flush(GpuDriver *driver)
 {
+    (void)driver;
     simulation.longest_job = MAX(simulation.longest_job, simulation.unflushed);
     simulation.now += simulation.unflushed;
     simulation.unflushed = 0;
 }
 
-static void finish(void)
+static void finish(GpuDriver *driver)
 {
-    flush();
+    flush(driver);
     simulation.now += WAIT_NANOSECONDS * 1e-9;
     simulation.waits++;
 }
 
-static GLenum get_error(void)
+static cl_int check(GpuDriver *driver, const char *doing, bool has_waited, DeviceError *error)
 {
-    return GL_NO_ERROR;
+    (void)driver;
+    (void)doing;
+    (void)has_waited;
+    (void)error;
+    return CL_SUCCESS;
 }
 
 static void run_box(void *context, const Box *box)
@@ -162,16 +167,18 @@ static void run_box(void *context, const Box *box)
     simulation.unflushed +=
         simulation.seconds * (double)cells / total * (1 + simulation.slope * (2 * middle - 1));
     simulation.next_cell += cells;
-    if (slicer.overlaps) {
-        flush();
+    if (slicer.driver->overlaps_dispatches) {
+        flush(slicer.driver);
     }
 }
 
 static void start_gpu(const char *renderer)
 {
-    static Gl gl = {.Flush = flush, .Finish = finish, .GetError = get_error};
-    snprintf(gl.identity.renderer, sizeof gl.identity.renderer, "%s", renderer);
-    slicer = slicer_create(&gl);
+    static const DriverOps ops = {.flush = flush, .wait = finish, .check = check};
+    static GpuDriver driver = {.ops = &ops};
+    driver.family = find_gpu_family(renderer, "");
+    driver.overlaps_dispatches = strstr(renderer, "NVIDIA") != NULL;
+    slicer = slicer_create(&driver);
     paces = (Paces){0};
 }
 
@@ -189,7 +196,7 @@ static void simulate(Grid grid, double seconds, double slope)
     simulation = (Simulation){.grid = grid, .seconds = seconds, .slope = slope};
     DeviceError error = {0};
     assert_ok(slicer_run(&slicer, &paces, &grid, run_box, NULL, &error));
-    flush();
+    flush(slicer.driver);
     assert_int_equal(simulation.next_cell, grid.size[0] * grid.size[1] * grid.size[2]);
     if (simulation.longest_job > 0.25 || simulation.now > seconds * 1.01 + 0.001) {
         fail_msg("%g s took %g s, with a job of %g s", seconds, simulation.now,
@@ -240,7 +247,7 @@ static void short_launches_do_not_pile_up_as_one_job(void **state)
         simulation.next_cell = 0;
         assert_ok(slicer_run(&slicer, &paces, &simulation.grid, run_box, NULL, &(DeviceError){0}));
     }
-    flush();
+    flush(slicer.driver);
     assert_true(simulation.longest_job < 0.25);
     assert_int_equal(simulation.waits, 0);
 }

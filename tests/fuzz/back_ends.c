@@ -9,7 +9,7 @@
 #include "devices/cpu/native/host.h"
 #include "devices/cpu/native/native.h"
 #include "devices/gl/gles2/gles2.h"
-#include "devices/gl/gles3/gles3.h"
+#include "devices/gpu/claims.h"
 #include "emulator/device/checked_kernel.h"
 #include "harness.h"
 
@@ -31,7 +31,7 @@ const CompileTarget *back_end_target(BackEnd back_end)
     }
     switch (back_end) {
     case BACK_END_GLES3:
-        return &gles3_compile_target;
+        return &compute_compile_target;
     case BACK_END_GLES2:
         return &gles2_compile_target;
     default:

@@ -62,8 +62,8 @@ static void GL_APIENTRY draw_arrays(GLenum mode, GLint first, GLsizei count)
 
 void spy_on(Canvas *canvas)
 {
-    real = canvas->gl;
-    canvas->gl.ShaderSource = shader_source;
-    canvas->gl.ReadPixels = read_pixels;
-    canvas->gl.DrawArrays = draw_arrays;
+    real = *canvas->gl;
+    canvas->driver->gl.ShaderSource = shader_source;
+    canvas->driver->gl.ReadPixels = read_pixels;
+    canvas->driver->gl.DrawArrays = draw_arrays;
 }

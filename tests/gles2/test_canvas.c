@@ -115,7 +115,7 @@ static void half_precision_fails_the_self_test(void **state)
     (void)state;
     spy.sloppiness = (Sloppiness){.has_half_floats = true};
     if (examine_canvas(&canvas, &error)) {
-        assert_null(strstr(canvas.facts.identity.renderer, "llvmpipe"));
+        assert_null(strstr(canvas.gl->identity.renderer, "llvmpipe"));
         skip(); // this driver computes mediump in full precision
     }
     assert_non_null(strstr(error.reason, "with 11 bits of precision"));
@@ -146,7 +146,8 @@ static void transfers_move_any_run_of_bytes(void **state)
         size_t from = next_random(&seed) % (SIZE - size + 1);
         uint32_t target = next_random(&seed) % 2;
         uint32_t source = next_random(&seed) % 3;
-        unsigned reads = spy.read_count;
+        // The shader that copies is tried once, before its first use.
+        unsigned reads = spy.read_count + (source != 2 && !canvas.copier.is_proven);
         for (size_t i = 0; i < size; i++) {
             bytes[i] = source == 2 ? (uint8_t)next_random(&seed) : models[source][from + i];
         }
@@ -169,10 +170,11 @@ static void transfers_move_any_run_of_bytes(void **state)
 
 int main(void)
 {
-    if (!gl_open(&canvas.gl, 20, &error)) {
+    GpuDriver *driver = gl_driver_ops.open(sizeof(GlDriver), 20, &error);
+    if (!driver) {
         return EXIT_NO_DEVICE;
     }
-    canvas_begin(&canvas);
+    canvas_begin(&canvas, NULL, driver);
     read_canvas_limits(&canvas);
     spy_on(&canvas);
     const struct CMUnitTest tests[] = {
@@ -184,6 +186,6 @@ int main(void)
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     canvas_end(&canvas);
-    gl_close(&canvas.gl);
+    gl_driver_ops.close(driver);
     return failures;
 }

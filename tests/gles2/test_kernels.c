@@ -132,7 +132,8 @@ static void launch_steps(cl_kernel step, cl_kernel walk, cl_int count, size_t si
     clFinish(sides[0].queue);
 }
 
-// The one transfer allowed is the check of a loop whose bound is in memory, on a driver with a cap.
+// The only transfers allowed are the trial of each new shader and, on a driver with a cap, the
+// check of a loop whose bound is in memory.
 static void check_dependent_launches(void)
 {
     enum {
@@ -155,9 +156,11 @@ static void check_dependent_launches(void)
     launch_steps(step, walk, 1, SIZE);
     Spy before = spy;
     launch_steps(step, walk, STEPS, SIZE);
-    expect(spy.draw_count == before.draw_count + 2 * STEPS, "steps", "a launch is not one draw");
-    expect(spy.read_count == before.read_count, "steps", "something was read back");
-    expect(spy.shader_count <= before.shader_count + 7, "steps", "too many shaders were made");
+    unsigned trials = spy.shader_count - before.shader_count;
+    expect(spy.draw_count == before.draw_count + 2 * STEPS + trials, "steps",
+           "a launch is not one draw");
+    expect(spy.read_count == before.read_count + trials, "steps", "something was read back");
+    expect(trials <= 7, "steps", "too many shaders were made");
 
     clEnqueueReadBuffer(sides[0].queue, buffers[0], CL_TRUE, 0, sizeof values, values, 0, NULL,
                         NULL);
@@ -206,7 +209,8 @@ int main(int argc, char **argv)
         puts(sides[0].report);
         return EXIT_FAILURE;
     }
-    Canvas *canvas = discover_devices()->offered.items[0]->device.state;
+    const GpuSession *session = discover_devices()->offered.items[0]->device.state;
+    Canvas *canvas = session->engine;
     spy_on(canvas);
     for (int i = 1; i < argc; i++) {
         if (strcmp(argv[i], "--sloppy") == 0) {

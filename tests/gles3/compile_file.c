@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "compiler/ir/link.h"
-#include "devices/gl/gles3/gles3.h"
+#include "devices/gpu/claims.h"
 
 static Text read_file(Arena *arena, const char *path)
 {
@@ -35,7 +35,7 @@ const IrModule *compile_file(Arena *arena, const char *path)
                         options, &log);
     CompileRequest request = {.source = {path, source.data, source.length},
                               .options = options,
-                              .target = &gles3_compile_target,
+                              .target = &compute_compile_target,
                               .is_whole_program = true};
     IrModule *module = compile_source(arena, &request, &log);
     if (!module || !ir_finish_module(module, &log)) {

@@ -12,8 +12,8 @@
 #include "compile_file.h"
 #include "devices/cpu/cpu.h"
 #include "devices/gl/gles3/gles3.h"
-#include "devices/gl/gles3/kernel.h"
-#include "devices/gl/gles3/storage.h"
+#include "devices/gpu/kernel.h"
+#include "devices/gpu/storage.h"
 
 enum {
     WORD_COUNT = 4096,
@@ -140,6 +140,20 @@ static void local_memory_that_the_driver_lacks_is_spilled(void **state)
     compare("tile", plain);
 }
 
+static void a_buffer_may_span_bindings(void **state)
+{
+    (void)state;
+    gpu->facts.target.binding_size = BYTE_COUNT / 3 & -gpu->facts.binding_alignment;
+    if (gpu->facts.target.block_count < 9) {
+        skip();
+    }
+    static const char *const names[] = {"stencil", "bytes", "product", "uneven_loops", "tile"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        compare(names[i], plain);
+        compare(names[i], (Tactic){.merge = {4, 1}, .unroll = 4, .invocations = 64});
+    }
+}
+
 static void a_loop_is_either_finished_or_undone(void **state)
 {
     (void)state;
@@ -169,7 +183,7 @@ static void gathering_keeps_contents_or_says_why_not(void **state)
     for (size_t i = 0; i < COUNT_OF(pieces); i++) {
         pieces[i] = new_storage(size, input + i, 101);
     }
-    gpu->facts.max_binding_size = 2 * size;
+    gpu->facts.target.binding_size = 2 * size;
     assert_int_equal(storage_gather(gpu, pieces, COUNT_OF(pieces), 2, &error), CL_OUT_OF_RESOURCES);
     assert_non_null(strstr(error.reason, "do not fit"));
     assert_int_equal(storage_gather(gpu, pieces, COUNT_OF(pieces), 3, &error), CL_SUCCESS);
@@ -220,6 +234,7 @@ static int run_device_tests(void)
         TEST(a_range_beyond_the_dispatch_limits_is_split),
         TEST(a_group_is_folded_by_a_factor_that_does_not_divide_it),
         TEST(local_memory_that_the_driver_lacks_is_spilled),
+        TEST(a_buffer_may_span_bindings),
         TEST(a_loop_is_either_finished_or_undone),
         TEST(gathering_keeps_contents_or_says_why_not),
         TEST(a_freed_gap_is_used_again),
@@ -235,7 +250,7 @@ int main(int argc, char **argv)
         fprintf(stderr, "skipped: %s\n", error.reason);
         return SKIPPED;
     }
-    gpu = device.state;
+    gpu = ((GpuSession *)device.state)->engine;
     cpu_describe(&cpu);
     Arena *arena = arena_create();
     int failures = 1;

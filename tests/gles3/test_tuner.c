@@ -11,7 +11,7 @@
 static const double drift = 100; // the clocks rise steadily
 static const double compile_time = 1e-4;
 
-static const GlQuirks quirks = {.simd_width = 32, .merge_limit = 16};
+static const GpuDriver driver = {.family = {.simd_width = 32, .merge_limit = 16}};
 static const Launch square = {.dimensions = 2, .global_size = {4096, 4096, 1}};
 
 typedef struct Outcome {
@@ -38,7 +38,7 @@ static ShaderState ask_for_shader(const TuningCase *tuning, const Geometry *geom
 
 static Outcome tune(const Survey *survey, const Launch *launch, unsigned launches, double scale)
 {
-    TuningCase tuning = {survey, &typical_shader_target, &quirks, launch, ask_for_shader, NULL,
+    TuningCase tuning = {survey, &typical_shader_target, &driver, launch, ask_for_shader, NULL,
                          true};
     Outcome outcome = {0};
     Tuner *tuner = &outcome.tuner;

@@ -25,6 +25,7 @@ typedef struct FragmentTarget {
     uint32_t loop_cap;          // the driver leaves loops after so many rounds in all; 0 if not
     uint32_t reads_floats;      // a binding may have a float texture beside its bytes
     uint32_t rounds_to_nearest; // else toward zero
+    uint32_t proves_completion; // so every pass must write all its texels, and discard none
 } FragmentTarget;
 
 // What ES 2.0 guarantees.
@@ -113,8 +114,8 @@ typedef enum UniformForm {
     UNIFORM_WHOLE, // signed
     UNIFORM_LOW_HALF,
     UNIFORM_HIGH_HALF,
-    UNIFORM_MINUS_ZERO, // these two take no word
-    UNIFORM_IS_CHECKING,
+    UNIFORM_MINUS_ZERO,  // these two take no word
+    UNIFORM_IS_CHECKING, // while it is set, no texel is discarded
     UNIFORM_FORM_COUNT,
 } UniformForm;
 

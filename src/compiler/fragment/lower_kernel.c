@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "compiler/analysis/kept_pointers.h"
 #include "compiler/fragment/pass_shape.h"
 #include "compiler/ir/clone.h"
 
@@ -208,6 +209,12 @@ FragmentKernel *lower_fragment_kernel(Arena *arena, const FragmentRequest *reque
     variant.options.unoptimized = false;
     optimize_function(function, &variant);
     check_instrs(kernel, function);
+    KeptPointers kept_pointers = find_kept_pointers(function, request->kernel);
+    if (kept_pointers.keeps || kept_pointers.follows) {
+        fragment_refuse(arena, kernel,
+                        kept_pointers.keeps ? kept_pointers.keeps : kept_pointers.follows,
+                        "a fragment shader cannot keep pointers in buffers, or follow them");
+    }
     refuse_deep_nesting(function);
 
     MemoryPlan plan = {request->kernel, request->places, .private_limit = PRIVATE_LIMIT};

@@ -293,7 +293,8 @@ LaunchPlan plan_fragment_launch(Arena *arena, const FragmentKernel *kernel, cons
             ARRAY_PUSH(arena, &plan.passes, pass);
         }
     }
-    uint32_t sampled = find_sampled_outputs(&planner, &plan);
+    uint32_t sampled =
+        target->proves_completion ? UINT32_MAX : find_sampled_outputs(&planner, &plan);
     for (size_t i = 0; i < plan.passes.count; i++) {
         FragmentPass *pass = &plan.passes.items[i];
         pass->shape->keeps_old = sampled >> pass->outputs[0] & 1;

@@ -16,6 +16,7 @@ typedef struct Printer {
     unsigned depth;
     unsigned loop_count;
     uint32_t loop_cap;
+    bool has_checking_flag;
     uint32_t *uniform_slots; // by id
     FragmentShader shader;
 } Printer;
@@ -308,7 +309,7 @@ static void declare_inputs(Printer *printer, const Graph *graph)
             add_sampler(printer, node);
         }
     }
-    if (shader->checks_loops) {
+    if (printer->has_checking_flag) {
         ARRAY_PUSH(printer->arena, &shader->uniforms,
                    (FragmentUniform){.form = UNIFORM_IS_CHECKING});
     }
@@ -320,18 +321,18 @@ static void declare_inputs(Printer *printer, const Graph *graph)
 
 static void print_outputs(Printer *printer, const Results *results)
 {
-    const char *unless_checking = "";
     const char *report = "";
-    if (printer->shader.checks_loops) {
+    if (printer->has_checking_flag) {
         const char *flag = uniform_name(printer->arena, printer->shader.uniforms.count - 1);
         print_line(printer, "bool is_checking = %s > 0.5;", flag);
+    }
+    if (printer->shader.checks_loops) {
         print_last_loop(printer);
-        unless_checking = " && !is_checking";
         report = "is_checking ? vec4(is_cut ? 255.0 : 0.0) : ";
     }
     if (!node_is(results->is_written, true)) {
-        print_line(printer, "if (!%s%s) { discard; }", name_of(printer, results->is_written),
-                   unless_checking);
+        print_line(printer, "if (!%s && !is_checking) { discard; }",
+                   name_of(printer, results->is_written));
     }
     for (unsigned k = 0; k < results->output_count; k++) {
         Node *const *bytes = results->bytes[k];
@@ -358,6 +359,7 @@ FragmentShader print_fragment_shader(Graph *graph, const Results *results, uint3
                        .loop_cap = loop_cap,
                        .uniform_slots = ARENA_ARRAY(arena, uint32_t, graph->nodes.count)};
     printer.shader.checks_loops = loop_cap != 0 && count_rounds(graph->body) >= loop_cap;
+    printer.has_checking_flag = printer.shader.checks_loops || !node_is(results->is_written, true);
     declare_inputs(&printer, graph);
     print_line(&printer, "void main() {");
     printer.depth++;

@@ -1,6 +1,6 @@
 #include "compiler/shader/accesses.h"
 
-#include "compiler/shader/target.h"
+#include "compiler/shader/lowering.h"
 
 uint32_t array_of_access(const IrInstr *access)
 {
@@ -37,6 +37,12 @@ IrInstr *address_of_place(IrBuilder *builder, const Place *place)
         address = ir_binary(builder, IR_OFFSET, address, ir_resolve(place->variable));
     }
     return ir_binary(builder, IR_OFFSET, address, ir_int(builder, IR_I32, place->constant));
+}
+
+IrInstr *status_address(IrBuilder *builder, size_t field)
+{
+    IrInstr *status = ir_argument(builder, IR_POINTER, SERVICE_BINDING);
+    return ir_binary(builder, IR_OFFSET, status, ir_int(builder, IR_I32, (int64_t)field));
 }
 
 IrInstr *build_word_atomic(IrBuilder *builder, IrAtomic kind, IrSpace space, IrInstr *address,

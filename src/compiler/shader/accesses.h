@@ -15,6 +15,9 @@ uint32_t find_swapped_bindings(const IrFunction *function);
 
 IrInstr *address_of_place(IrBuilder *builder, const Place *place);
 
+// Of the field of the ShaderStatus at this offset.
+IrInstr *status_address(IrBuilder *builder, size_t field);
+
 // `replacement` is given only for a compare-and-exchange, which expects `value`.
 IrInstr *build_word_atomic(IrBuilder *builder, IrAtomic kind, IrSpace space, IrInstr *address,
                            IrInstr *value, IrInstr *replacement);

@@ -31,7 +31,7 @@ bool pass_check_loop_cap(IrFunction *function, const ShaderContext *context)
     IrBuilder builder = ir_builder_at_end(function, &function->body);
     IrInstr *was_cut = ir_binary_int(&builder, IR_NE, count_squarings(&builder, context), 2);
     IrBuilder report = ir_builder_in(&builder, ir_if(&builder, was_cut), IR_THEN);
-    IrInstr *status = ir_argument(&report, IR_POINTER, SERVICE_BINDING);
+    IrInstr *status = status_address(&report, offsetof(ShaderStatus, faults.met_loop_cap));
     ir_store(&report, IR_GLOBAL, status, ir_int(&report, IR_I32, 1), sizeof(uint32_t));
     return true;
 }

@@ -22,13 +22,20 @@ static inline bool needs_workaround(const ShaderContext *context, ShaderWorkarou
     return (context->target->workarounds & workaround) != 0;
 }
 
+// Makes each access to a buffer with extra bindings choose among them.
+void pass_span_bindings(IrFunction *function, const ShaderContext *context,
+                        const ShaderRequest *request);
+
 // Makes an atomic of each load from local memory that stands in a loop with a barrier, but whose
 // value is wanted only after the loop.
 void pass_pin_shared_loads(IrFunction *function);
 
-// Unless its loops are provably short, makes the function set the service binding's first word if
+// Unless its loops are provably short, makes the function set ShaderFaults.met_loop_cap if
 // it met the target's loop cap. Returns whether it added that check.
 bool pass_check_loop_cap(IrFunction *function, const ShaderContext *context);
+
+// Makes each group add 1 to ShaderStatus.completed_groups, once all its invocations are done.
+void pass_prove_completion(IrFunction *function, const ShaderContext *context);
 
 // Turns accesses to neighbouring words of a binding into `load_vector` and `store_vector`.
 void pass_vectorize_accesses(IrFunction *function, const ShaderContext *context);
@@ -38,6 +45,10 @@ void pass_make_loads_atomic(IrFunction *function, uint32_t bindings);
 
 // Gives each barrier the fences that the driver needs, and adds those that accesses need.
 void pass_place_fences(IrFunction *function, const ShaderContext *context);
+
+// Unless the i32 argument at this offset is 0, the function does nothing but make the first word of
+// a binding nonzero. One that writes no binding is left as it is.
+void pass_add_dry_run(IrFunction *function, uint32_t flag_offset);
 
 // Makes the address of every access an `element` of its binding or variable.
 void pass_index_elements(IrFunction *function, const ShaderContext *context);

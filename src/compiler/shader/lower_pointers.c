@@ -6,13 +6,17 @@
 // A 32-bit pointer becomes an i32 in the same way, but its objects are closer: each binding has a
 // share of 2^NARROW_BINDING_BITS, and the variables lie side by side below the first.
 //
-// Pointers to program-scope variables outlive a launch, so they do not name a binding: each access
-// that may have one translates it.
+// Bindings change from launch to launch, so a pointer that may outlive its launch cannot name one.
+// It has the address of the bytes in host memory, and each access translates that. This holds for
+// pointers to program-scope variables, and for those to all buffers if the kernel keeps any in
+// memory.
 #include <stdlib.h>
 
+#include "compiler/analysis/kept_pointers.h"
 #include "compiler/analysis/origin.h"
 #include "compiler/ir/builder.h"
 #include "compiler/ir/program_variables.h"
+#include "compiler/shader/accesses.h"
 #include "compiler/shader/lowering.h"
 
 enum {
@@ -20,31 +24,48 @@ enum {
     NARROW_GAP = 4096,               // bytes between variables, and after null
 };
 
+// Where an access goes.
+typedef struct Target {
+    uint32_t object;            // or open_object
+    const IrArgument *argument; // that its pointer derives from, or NULL
+} Target;
+
 typedef struct Lowering {
     IrFunction *function;
     const MemoryPlan *plan;
     IrType type;                  // that pointers become
     uint64_t *variable_addresses; // by id
-    uint32_t *objects;            // by id of an access, where its origin is known
+    const IrArgument *variables;  // the buffer of program-scope variables, or NULL
+    bool has_host_addresses;      // for all buffers
+    bool checks_pointers;         // since some may come from another launch
+    Target *targets;              // by id of an access
     ARRAY(uint32_t) candidates[IR_SPACE_COUNT];
 } Lowering;
 
 static const uint32_t open_object = UINT32_MAX;
-static const uint32_t program_variables = UINT32_MAX - 1;
 
-static bool is_variables_argument(const IrKernel *kernel, uint32_t slot)
-{
-    return kernel->variables_size &&
-           slot == ir_hidden_argument(kernel, IR_HIDDEN_VARIABLES)->offset;
-}
-
-static ArgumentPlace place_of(const Lowering *lowering, uint32_t slot)
+// NULL for the service binding.
+static const IrArgument *argument_at(const Lowering *lowering, uint32_t slot)
 {
     const IrKernel *kernel = lowering->plan->kernel;
-    if (slot == launch_words_offset(kernel)) {
-        return (ArgumentPlace){.binding = SERVICE_BINDING};
-    }
-    return lowering->plan->places[ir_argument_at(kernel, slot) - kernel->arguments.items];
+    return slot == launch_words_offset(kernel) ? NULL : ir_argument_at(kernel, slot);
+}
+
+static size_t index_of(const Lowering *lowering, const IrArgument *argument)
+{
+    return (size_t)(argument - lowering->plan->kernel->arguments.items);
+}
+
+static ArgumentPlace place_of(const Lowering *lowering, const IrArgument *argument)
+{
+    return argument ? lowering->plan->places[index_of(lowering, argument)]
+                    : (ArgumentPlace){.binding = SERVICE_BINDING};
+}
+
+static bool has_host_address(const Lowering *lowering, const IrArgument *argument)
+{
+    return argument && place_of(lowering, argument).binding != NO_BINDING &&
+           (lowering->has_host_addresses || argument == lowering->variables);
 }
 
 static uint32_t variable_object(const IrVariable *variable)
@@ -73,17 +94,21 @@ static uint64_t object_address(const Lowering *lowering, uint32_t object)
                                    : lowering->variable_addresses[object - FIRST_VARIABLE];
 }
 
-static uint32_t object_of(const Lowering *lowering, const IrInstr *origin)
+static Target target_of(const Lowering *lowering, const IrInstr *origin)
 {
     if (!origin) {
-        return open_object;
+        return (Target){.object = open_object};
     }
     if (origin->op == IR_ADDRESS) {
-        return variable_object(origin->variable);
+        return (Target){.object = variable_object(origin->variable)};
     }
-    return is_variables_argument(lowering->plan->kernel, origin->argument_offset)
-               ? program_variables
-               : place_of(lowering, origin->argument_offset).binding;
+    const IrArgument *argument = argument_at(lowering, origin->argument_offset);
+    return (Target){place_of(lowering, argument).binding, argument};
+}
+
+static IrSpace space_of_buffer(const IrArgument *argument)
+{
+    return argument->space == IR_CONSTANT_SPACE ? IR_CONSTANT_SPACE : IR_GLOBAL;
 }
 
 static void add_candidate(Lowering *lowering, IrSpace space, uint32_t object)
@@ -104,14 +129,11 @@ static void find_candidates(Lowering *lowering)
         const IrArgument *argument = &kernel->arguments.items[i];
         uint32_t binding = lowering->plan->places[i].binding;
         if (binding != NO_BINDING) {
-            bool is_constant = argument->space == IR_CONSTANT_SPACE;
-            add_candidate(lowering, is_constant ? IR_CONSTANT_SPACE : IR_GLOBAL, binding);
+            add_candidate(lowering, space_of_buffer(argument), binding);
         }
     }
-    add_candidate(lowering, IR_CONSTANT_SPACE,
-                  kernel->variables_size
-                      ? lowering->plan->places[ir_hidden_index(kernel, IR_HIDDEN_VARIABLES)].binding
-                      : SERVICE_BINDING);
+    // Constants lie with the program-scope variables if there are any.
+    add_candidate(lowering, IR_CONSTANT_SPACE, place_of(lowering, lowering->variables).binding);
 
     // pass_place_variables has left at most one variable in a space with open pointers.
     const IrVariableList *variables = &lowering->function->variables;
@@ -123,43 +145,88 @@ static void find_candidates(Lowering *lowering)
     }
 }
 
-static IrInstr *address_in_binding(const Lowering *lowering, IrBuilder *builder, uint32_t slot)
+static IrInstr *address_in_binding(const Lowering *lowering, IrBuilder *builder,
+                                   const IrArgument *argument)
 {
-    ArgumentPlace place = place_of(lowering, slot);
+    ArgumentPlace place = place_of(lowering, argument);
     if (place.binding == NO_BINDING) {
         return ir_int(builder, lowering->type, 0);
     }
     IrInstr *start =
         ir_constant(builder->function, lowering->type, object_address(lowering, place.binding));
-    if (place.base_alignment == 0) {
+    if (!argument || place.base_alignment == 0) {
         return start;
     }
-    IrInstr *base = ir_argument(builder, IR_I32, slot);
+    IrInstr *base = ir_argument(builder, IR_I32, argument->offset);
     base = ir_binary_int(builder, IR_AND, base, -(int64_t)place.base_alignment);
     return ir_binary(builder, IR_ADD, start, ir_resize(builder, lowering->type, base, false));
 }
 
-static IrInstr *lower_argument(const Lowering *lowering, IrBuilder *builder, uint32_t slot)
+static IrInstr *address_word(const Lowering *lowering, IrBuilder *builder,
+                             const IrArgument *argument, size_t field)
 {
-    if (!is_variables_argument(lowering->plan->kernel, slot)) {
-        return address_in_binding(lowering, builder, slot);
-    }
-    IrInstr *address = ir_argument(builder, lowering->type, slot + IR_VARIABLES_ADDRESS_OFFSET);
-    return ir_binary_int(builder, IR_AND, address, -(int64_t)IR_LARGEST_ALIGNMENT);
+    uint32_t offset = buffer_address_offset(lowering->plan->kernel, index_of(lowering, argument));
+    return ir_argument(builder, lowering->type, offset + (uint32_t)field);
 }
 
-static IrInstr *translate_pointer(const Lowering *lowering, IrBuilder *builder, IrInstr *pointer,
-                                  bool is_certain)
+// The masks change nothing, but show the alignment.
+static IrInstr *lower_argument(const Lowering *lowering, IrBuilder *builder,
+                               const IrArgument *argument)
+{
+    if (!has_host_address(lowering, argument)) {
+        return address_in_binding(lowering, builder, argument);
+    }
+    if (argument == lowering->variables) {
+        IrInstr *address =
+            ir_argument(builder, lowering->type, argument->offset + IR_VARIABLES_ADDRESS_OFFSET);
+        return ir_binary_int(builder, IR_AND, address, -(int64_t)IR_LARGEST_ALIGNMENT);
+    }
+    IrInstr *address = address_word(lowering, builder, argument, offsetof(BufferAddress, start));
+    return ir_binary_int(builder, IR_AND, address, -(int64_t)BUFFER_ADDRESS_ALIGNMENT);
+}
+
+static IrInstr *size_of_buffer(const Lowering *lowering, IrBuilder *builder,
+                               const IrArgument *argument)
+{
+    return argument == lowering->variables
+               ? ir_int(builder, lowering->type, lowering->plan->kernel->variables_size)
+               : address_word(lowering, builder, argument, offsetof(BufferAddress, size));
+}
+
+// Turns a host address within this argument's memory into one within its binding.
+static IrInstr *translate(const Lowering *lowering, IrBuilder *builder, IrInstr *pointer,
+                          const IrArgument *argument, IrInstr **offset)
+{
+    *offset = ir_binary(builder, IR_SUB, pointer, lower_argument(lowering, builder, argument));
+    return ir_binary(builder, IR_ADD, address_in_binding(lowering, builder, argument), *offset);
+}
+
+// Translates the pointer of an access that may go to any buffer. Returns whether it names one.
+static IrInstr *translate_open_pointer(const Lowering *lowering, IrBuilder *builder,
+                                       IrInstr *access)
 {
     const IrKernel *kernel = lowering->plan->kernel;
-    uint32_t slot = ir_hidden_argument(kernel, IR_HIDDEN_VARIABLES)->offset;
-    IrInstr *offset = ir_binary(builder, IR_SUB, pointer, lower_argument(lowering, builder, slot));
-    IrInstr *moved =
-        ir_binary(builder, IR_ADD, address_in_binding(lowering, builder, slot), offset);
-    IrInstr *is_inside = is_certain
-                             ? ir_bool(builder, true)
-                             : ir_binary_int(builder, IR_ULT, offset, kernel->variables_size);
-    return ir_ternary(builder, IR_SELECT, is_inside, moved, pointer);
+    IrInstr *pointer = access->operands[0];
+    IrInstr *is_known = ir_bool(builder, false);
+    if (access->space == IR_CONSTANT_SPACE && !lowering->variables) {
+        IrInstr *offset =
+            ir_binary(builder, IR_SUB, pointer, address_in_binding(lowering, builder, NULL));
+        is_known = ir_binary_int(builder, IR_ULT, offset, 1 << NARROW_BINDING_BITS);
+    }
+    for (size_t i = 0; i < kernel->arguments.count; i++) {
+        const IrArgument *argument = &kernel->arguments.items[i];
+        if (!has_host_address(lowering, argument) ||
+            (space_of_buffer(argument) != access->space && argument != lowering->variables)) {
+            continue;
+        }
+        IrInstr *offset = NULL;
+        IrInstr *moved = translate(lowering, builder, pointer, argument, &offset);
+        IrInstr *is_inside =
+            ir_binary(builder, IR_ULT, offset, size_of_buffer(lowering, builder, argument));
+        access->operands[0] = ir_ternary(builder, IR_SELECT, is_inside, moved, access->operands[0]);
+        is_known = ir_binary(builder, IR_OR, is_known, is_inside);
+    }
+    return is_known;
 }
 
 // A copy of the access that goes to this object. Through a null pointer nothing happens.
@@ -213,34 +280,61 @@ static IrInstr *access_one_of(const Lowering *lowering, IrBuilder *builder, cons
     return ir_result(builder->function, choice, access->type, 2, values);
 }
 
-// In 32 bits, the host's address of a program-scope variable may also be another object's.
-static void require_distinct_addresses(const Lowering *lowering)
+// In 32 bits, an address of the host's may also be that of a variable or of the service binding.
+static void refuse_if_narrow(const Lowering *lowering, bool needs_distinct_addresses)
 {
-    if (lowering->type == IR_I32 && lowering->plan->kernel->variables_size) {
-        arena_fail(lowering->function->arena, "a 32-bit pointer that may be to a program-scope "
-                                              "variable cannot be told from others");
+    if (lowering->type == IR_I32 && needs_distinct_addresses) {
+        arena_fail(lowering->function->arena,
+                   "a 32-bit pointer that may outlive the launch cannot be told from others");
     }
+}
+
+static IrInstr *access_any_candidate(const Lowering *lowering, IrBuilder *builder,
+                                     const IrInstr *access)
+{
+    return access_one_of(lowering, builder, access, lowering->candidates[access->space].items,
+                         lowering->candidates[access->space].count);
+}
+
+// A pointer into a buffer that this launch lacks must reach no other, and is reported.
+static IrInstr *access_if_known(const Lowering *lowering, IrBuilder *builder, const IrInstr *access,
+                                IrInstr *is_known)
+{
+    IrInstr *choice = ir_if(builder, is_known);
+    IrBuilder known = ir_builder_in(builder, choice, IR_THEN);
+    IrBuilder stray = ir_builder_in(builder, choice, IR_ELSE);
+    IrInstr *values[2];
+    values[0] = access_any_candidate(lowering, &known, access);
+    values[1] = access_object(lowering, &stray, access, NO_BINDING);
+    ir_store(&stray, IR_GLOBAL,
+             status_address(&stray, offsetof(ShaderStatus, faults.met_stray_pointer)),
+             ir_int(&stray, IR_I32, 1), sizeof(uint32_t));
+    return access->type == IR_VOID ? NULL
+                                   : ir_result(builder->function, choice, access->type, 2, values);
+}
+
+static IrInstr *lower_open_access(const Lowering *lowering, IrBuilder *builder, IrInstr *access)
+{
+    bool is_in_buffer = access->space == IR_GLOBAL || access->space == IR_CONSTANT_SPACE;
+    if (!is_in_buffer || !(lowering->variables || lowering->has_host_addresses)) {
+        return access_any_candidate(lowering, builder, access);
+    }
+    refuse_if_narrow(lowering, lowering->variables || access->space == IR_CONSTANT_SPACE);
+    IrInstr *is_known = translate_open_pointer(lowering, builder, access);
+    return lowering->checks_pointers ? access_if_known(lowering, builder, access, is_known)
+                                     : access_any_candidate(lowering, builder, access);
 }
 
 static void lower_access(const Lowering *lowering, IrBuilder *builder, IrInstr *access)
 {
-    uint32_t object = lowering->objects[access->id];
-    const IrKernel *kernel = lowering->plan->kernel;
-    bool is_in_buffer = access->space == IR_GLOBAL || access->space == IR_CONSTANT_SPACE;
-    if (object == program_variables) {
-        access->operands[0] = translate_pointer(lowering, builder, access->operands[0], true);
-        object = lowering->plan->places[ir_hidden_index(kernel, IR_HIDDEN_VARIABLES)].binding;
-    } else if (object == open_object && is_in_buffer && kernel->variables_size) {
-        require_distinct_addresses(lowering);
-        access->operands[0] = translate_pointer(lowering, builder, access->operands[0], false);
+    Target target = lowering->targets[access->id];
+    if (has_host_address(lowering, target.argument)) {
+        access->operands[0] =
+            translate(lowering, builder, access->operands[0], target.argument, &(IrInstr *){NULL});
     }
-    IrInstr *value = NULL;
-    if (object == open_object) {
-        value = access_one_of(lowering, builder, access, lowering->candidates[access->space].items,
-                              lowering->candidates[access->space].count);
-    } else {
-        value = access_object(lowering, builder, access, object);
-    }
+    IrInstr *value = target.object == open_object
+                         ? lower_open_access(lowering, builder, access)
+                         : access_object(lowering, builder, access, target.object);
     if (access->type == IR_VOID) {
         ir_remove(access);
     } else {
@@ -264,7 +358,8 @@ static void lower_instr(const Lowering *lowering, IrInstr *instr)
         instr->type = lowering->type;
     }
     if (instr->op == IR_ARGUMENT && is_pointer) {
-        ir_replace(instr, lower_argument(lowering, &builder, instr->argument_offset));
+        ir_replace(instr, lower_argument(lowering, &builder,
+                                         argument_at(lowering, instr->argument_offset)));
     } else if (instr->op == IR_ADDRESS) {
         uint64_t address = object_address(lowering, variable_object(instr->variable));
         ir_replace(instr, ir_constant(function, lowering->type, address));
@@ -272,7 +367,7 @@ static void lower_instr(const Lowering *lowering, IrInstr *instr)
         instr->op = IR_ADD;
         instr->operands[1] = ir_resize(&builder, lowering->type, instr->operands[1], true);
     } else if (instr->op == IR_POINTER_TO_INT || instr->op == IR_INT_TO_POINTER) {
-        require_distinct_addresses(lowering);
+        refuse_if_narrow(lowering, lowering->variables != NULL);
         ir_replace(instr, instr->operands[0]);
     } else if (ir_is_access(instr)) {
         lower_access(lowering, &builder, instr);
@@ -286,15 +381,22 @@ static int compare_objects(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-void pass_lower_pointers(IrFunction *function, const MemoryPlan *plan)
+bool pass_lower_pointers(IrFunction *function, const MemoryPlan *plan)
 {
-    Lowering lowering = {.function = function, .plan = plan, .type = function->pointer_int};
+    KeptPointers kept = find_kept_pointers(function, plan->kernel);
+    Lowering lowering = {.function = function,
+                         .plan = plan,
+                         .type = function->pointer_int,
+                         .variables = ir_hidden_argument(plan->kernel, IR_HIDDEN_VARIABLES),
+                         .has_host_addresses = kept.keeps || kept.follows,
+                         .checks_pointers = kept.follows != NULL};
+    refuse_if_narrow(&lowering, lowering.has_host_addresses && plan->kernel->has_generic_pointers);
     give_variables_addresses(&lowering);
     IrInstr **origins = analyze_origins(function->arena, function);
-    lowering.objects = ARENA_ARRAY(function->arena, uint32_t, function->id_count);
+    lowering.targets = ARENA_ARRAY(function->arena, Target, function->id_count);
     for (IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
         if (ir_is_access(instr)) {
-            lowering.objects[instr->id] = object_of(&lowering, origins[instr->operands[0]->id]);
+            lowering.targets[instr->id] = target_of(&lowering, origins[instr->operands[0]->id]);
         }
     }
     find_candidates(&lowering);
@@ -309,4 +411,5 @@ void pass_lower_pointers(IrFunction *function, const MemoryPlan *plan)
         lower_instr(&lowering, instr);
     }
     ir_resolve_all(function);
+    return lowering.checks_pointers;
 }

@@ -12,12 +12,30 @@ typedef struct LaunchWords {
     uint64_t group_count[3];
     uint64_t first_group[3]; // of this dispatch, where a launch takes several
     uint64_t dimensions;
-    uint64_t zero; // one that the driver's optimiser cannot see
+    uint64_t zero;       // one that the driver's optimiser cannot see
+    uint64_t is_dry_run; // see pass_add_dry_run
 } LaunchWords;
 
 static inline uint32_t launch_words_offset(const IrKernel *kernel)
 {
     return (uint32_t)align_up(kernel->argument_block_size, sizeof(uint64_t));
+}
+
+// Where a buffer is in host memory. One for each argument follows the LaunchWords, for a kernel
+// whose pointers may outlive its launch.
+typedef struct BufferAddress {
+    uint64_t start;
+    uint64_t size;
+} BufferAddress;
+
+enum {
+    BUFFER_ADDRESS_ALIGNMENT = 16,
+};
+
+static inline uint32_t buffer_address_offset(const IrKernel *kernel, size_t argument)
+{
+    return launch_words_offset(kernel) +
+           (uint32_t)(sizeof(LaunchWords) + argument * sizeof(BufferAddress));
 }
 
 // Leaves only the i32 `local_id` and `group_id` of one dispatch. `launch` must know the local
@@ -35,9 +53,20 @@ void pass_guard_range(IrFunction *function, const IrKernel *kernel, const Launch
                       const uint32_t merged[3]);
 
 enum {
-    SERVICE_BINDING = 0, // holds a status word, the constants, and spilled variables
+    SERVICE_BINDING = 0, // holds a ShaderStatus, the constants, and spilled variables
     NO_BINDING = 0xffff, // a null pointer
 };
+
+// A shader sets these to 1.
+typedef struct ShaderFaults {
+    uint32_t met_loop_cap;
+    uint32_t met_stray_pointer; // into none of the launch's buffers; the access was left out
+} ShaderFaults;
+
+typedef struct ShaderStatus {
+    ShaderFaults faults;
+    uint32_t completed_groups;
+} ShaderStatus;
 
 // Where the memory behind an argument is. It has no padding, so it can be hashed as bytes.
 typedef struct ArgumentPlace {
@@ -45,7 +74,8 @@ typedef struct ArgumentPlace {
     uint16_t binding;    // of any other pointer
     // 0 if the memory starts where its binding does. Otherwise the pointer's slot holds the
     // distance, which is a multiple of this.
-    uint16_t base_alignment;
+    uint8_t base_alignment;
+    uint8_t extra_bindings; // that the memory goes on in, after the first
 } ArgumentPlace;
 
 typedef struct MemoryPlan {
@@ -81,7 +111,7 @@ enum {
 };
 
 // The integer that a pointer to the start of a binding becomes. With 64 bits, it is above any
-// address of the host's, which pointers to program-scope variables keep.
+// address of the host's, which pointers that outlive a launch have.
 static inline uint64_t binding_address(IrType pointer_int, uint32_t binding)
 {
     return pointer_int == IR_I32 ? (uint64_t)(binding + 1) << NARROW_BINDING_BITS
@@ -89,8 +119,9 @@ static inline uint64_t binding_address(IrType pointer_int, uint32_t binding)
 }
 
 // Turns pointers into integers. Afterwards every access goes to an i32 offset from a variable's
-// `address`, or from a pointer `argument` whose index is a binding.
-void pass_lower_pointers(IrFunction *function, const MemoryPlan *plan);
+// `address`, or from a pointer `argument` whose index is a binding. Returns whether the
+// function may set ShaderFaults.met_stray_pointer.
+bool pass_lower_pointers(IrFunction *function, const MemoryPlan *plan);
 
 // Turns each i64 into two i32.
 void pass_split_long_integers(IrFunction *function, const Variant *variant);

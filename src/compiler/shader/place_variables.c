@@ -5,7 +5,6 @@
 #include "compiler/shader/lowering.h"
 
 enum {
-    STATUS_SIZE = 16,
     WIDEST_ACCESS = 16,
     LOCAL_ARGUMENT_ALIGNMENT = 128, // that of the largest type
 };
@@ -72,7 +71,8 @@ static void place_constants(Placement *placement)
 {
     IrFunction *function = placement->function;
     IrLayout layout = ir_lay_out_variables(function);
-    uint32_t offset = (uint32_t)align_up(STATUS_SIZE, layout.alignment[IR_CONSTANT_SPACE]);
+    uint32_t offset = (uint32_t)align_up(sizeof(ShaderStatus),
+                                         MAX(layout.alignment[IR_CONSTANT_SPACE], WIDEST_ACCESS));
     placement->constants_offset = offset;
     placement->service.size = offset + layout.size[IR_CONSTANT_SPACE];
     for (size_t i = 0; i < function->variables.count; i++) {

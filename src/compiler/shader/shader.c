@@ -101,8 +101,8 @@ static void refuse_missing_types(const IrFunction *function, uint32_t capabiliti
     }
 }
 
-static ServiceLayout lower_memory(IrFunction *function, Variant *variant,
-                                  const ShaderRequest *request)
+// Gives the shader as far as its service binding decides it.
+static Shader lower_memory(IrFunction *function, Variant *variant, const ShaderRequest *request)
 {
     const ShaderTarget *target = request->target;
     bool spills = target->workarounds & SHADER_SPILL_PRIVATE_ARRAYS;
@@ -116,10 +116,14 @@ static ServiceLayout lower_memory(IrFunction *function, Variant *variant,
     refuse_missing_types(function, target->capabilities);
     ServiceLayout service = pass_place_variables(function, &variant->launch, &plan);
     check_after_pass(function, "place_variables");
-    pass_lower_pointers(function, &plan);
+    bool checks_pointers = pass_lower_pointers(function, &plan);
     check_after_pass(function, "lower_pointers");
     variant->launch.distinct_buffers = true; // arguments that may overlap share a binding
-    return service;
+    return (Shader){.interface = {.service_size = service.size,
+                                  .spill_size = service.group_size,
+                                  .checks_pointers = checks_pointers},
+                    .service = service.contents,
+                    .target = target};
 }
 
 static void lower_long_types(IrFunction *function, const Variant *variant,
@@ -146,7 +150,7 @@ static void lower_small_types(IrFunction *function, const Variant *variant,
 }
 
 static void finish_accesses(IrFunction *function, const ShaderContext *context,
-                            uint32_t swapped_bindings)
+                            const ShaderRequest *request, uint32_t swapped_bindings)
 {
     if (needs_workaround(context, SHADER_PIN_SHARED_LOADS)) {
         pass_pin_shared_loads(function);
@@ -156,6 +160,10 @@ static void finish_accesses(IrFunction *function, const ShaderContext *context,
         pass_make_loads_atomic(function, swapped_bindings);
     }
     pass_place_fences(function, context);
+    if (context->target->needs_dry_run) {
+        pass_add_dry_run(function,
+                         launch_words_offset(request->kernel) + offsetof(LaunchWords, is_dry_run));
+    }
     pass_index_elements(function, context);
     check_after_pass(function, "finish_accesses");
 }
@@ -206,7 +214,7 @@ Shader lower_shader(Arena *arena, const ShaderRequest *request)
         fold_large_group(function, &variant, request);
     }
 
-    ServiceLayout service = lower_memory(function, &variant, request);
+    Shader shader = lower_memory(function, &variant, request);
     lower_long_types(function, &variant, target);
     uint32_t swapped_bindings = find_swapped_bindings(function); // before lowering adds its own
     lower_small_types(function, &variant, target);
@@ -217,11 +225,12 @@ Shader lower_shader(Arena *arena, const ShaderRequest *request)
 
     uint32_t zero_offset = launch_words_offset(request->kernel) + offsetof(LaunchWords, zero);
     ShaderContext context = {target, &variant.launch, zero_offset, request->relaxed_math};
-    Shader shader = {.interface = {.service_size = service.size, .spill_size = service.group_size},
-                     .service = service.contents,
-                     .target = target};
+    pass_span_bindings(function, &context, request);
     shader.interface.checks_loops = pass_check_loop_cap(function, &context);
-    finish_accesses(function, &context, swapped_bindings);
+    if (target->proves_completion) {
+        pass_prove_completion(function, &context);
+    }
+    finish_accesses(function, &context, request, swapped_bindings);
     finish_arithmetic(function, &context);
     lay_out(&shader, function, &context);
     return shader;

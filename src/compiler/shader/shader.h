@@ -33,7 +33,8 @@ typedef struct ShaderInterface {
     uint32_t word_count; // of its uniforms; may be 0
     uint32_t service_size;
     uint32_t spill_size;   // for each group, after those bytes of the service binding
-    uint32_t checks_loops; // it sets the service binding's first word if it met the loop cap
+    uint32_t checks_loops; // these two say which of the ShaderFaults it may set
+    uint32_t checks_pointers;
 } ShaderInterface;
 
 // How a shader declares a binding or a variable.

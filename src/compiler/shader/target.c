@@ -8,6 +8,7 @@ const ShaderTarget minimum_shader_target = {
     .max_group_size = {128, 128, 64},
     .shared_size = 16384,
     .block_count = 4,
+    .binding_size = 1 << 27,
     .uniform_words = 512,
 };
 
@@ -18,6 +19,7 @@ const ShaderTarget typical_shader_target = {
     .max_group_size = {1024, 1024, 64},
     .shared_size = 32768,
     .block_count = 16,
+    .binding_size = 1 << 27,
     .uniform_words = 1024,
 };
 

@@ -53,10 +53,13 @@ typedef struct ShaderTarget {
     uint32_t max_invocations;
     uint32_t max_group_size[3];
     uint32_t shared_size;
-    uint32_t block_count; // storage blocks in one shader, and bindings
+    uint32_t block_count;  // storage blocks in one shader, and bindings
+    uint32_t binding_size; // the most bytes in one
     uint32_t uniform_words;
     uint32_t loop_cap; // the driver leaves loops after so many iterations in all; 0 if it does not
     uint32_t sub_group_size; // of the driver's own sub-groups, if they have shuffles; else 0
+    uint32_t needs_dry_run;  // the driver may skip a shader that it cannot compile, and not say so
+    uint32_t proves_completion; // the driver may stop a dispatch and report no error
 } ShaderTarget;
 
 // What OpenGL ES 3.1 promises, and what a typical ES 3.2 driver has.

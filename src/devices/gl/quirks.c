@@ -1,36 +1,56 @@
-// The one table of drivers. docs/gles3.md gives the source of each entry.
+// A layer such as ANGLE or zink passes shaders on to another driver, whose faults they then meet.
+// So a workaround applies wherever its driver is named, and a guarantee only to a driver that is
+// reached directly. docs/internals/gpu.md gives the source of each entry.
 #include "devices/gl/quirks.h"
 
-#include <string.h>
+#include <fnmatch.h>
+#include <stdio.h>
 
-static const struct {
-    const char *name; // part of the renderer's or the vendor's; the first match counts
-    GlQuirks quirks;
-} drivers[] = {
-    {"llvmpipe", {GL_QUIRK_SOFTWARE | GL_QUIRK_WRAPPING_INDICES, 0x10005, 8, 2, 1}},
-    {"softpipe", {GL_QUIRK_SOFTWARE, 0x10005, 4, 1, 1}},
-    {"SwiftShader", {GL_QUIRK_SOFTWARE, 0x1ae0, 4, 2, 1}},
-    {"NVIDIA",
-     {GL_QUIRK_BARRIER_ORDERS_SHARED | GL_QUIRK_WRAPPING_INDICES | GL_QUIRK_PLAIN_TESTS |
-          GL_QUIRK_OVERLAPS_DISPATCHES,
-      0x10de, 32, 32, 16}},
-    {"AMD", {0, 0x1002, 64, 16, 16}},
-    {"Intel", {0, 0x8086, 16, 24, 4}},
-    {"Adreno (TM) 4", {GL_QUIRK_FLUSH_AFTER_BARRIER, 0x5143, 32, 2, 4}},
-    {"Adreno (TM) 5", {GL_QUIRK_FLUSH_AFTER_BARRIER, 0x5143, 32, 2, 4}},
-    {"Adreno", {0, 0x5143, 64, 2, 4}},
-    {"Mali", {GL_QUIRK_NO_READONLY, 0x13b5, 16, 4, 4}},
-    {"PowerVR", {0, 0x1010, 32, 2, 4}},
-    {"V3D", {0, 0x14e4, 16, 1, 4}},
+#include "compiler/shader/target.h"
+
+enum {
+    NVIDIA_GUARANTEES = SHADER_BARRIER_ORDERS_SHARED | SHADER_WRAPPING_INDICES | SHADER_PLAIN_TESTS,
+    NVIDIA_WORKAROUNDS = SHADER_PIN_SHARED_LOADS | SHADER_ATOMIC_VOLATILE_LOADS |
+                         SHADER_HIDE_NEGATIONS | SHADER_HIDE_UNSIGNED_CONVERSIONS |
+                         SHADER_FOLD_CROSSING_BOUNDS,
+    MESA_WORKAROUNDS = SHADER_HIDE_FACTORS | SHADER_FENCE_BEFORE_ATOMICS,
 };
 
-GlQuirks gl_find_quirks(const GlIdentity *identity)
+// The patterns are for "RENDERER; VENDOR; VERSION". Every row that matches counts.
+static const struct {
+    const char *pattern;
+    const char *unless;
+    GlQuirks quirks;
+} drivers[] = {
+    {"*NVIDIA*", "*NVK*", {.workarounds = NVIDIA_WORKAROUNDS}},
+    {"*; OpenGL ES ?.? NVIDIA*", "", {.guarantees = NVIDIA_GUARANTEES}},
+    {"*; OpenGL ES ?.? NVIDIA*", "*Tegra*", {.flags = GL_QUIRK_OVERLAPS_DISPATCHES}},
+    {"*Mesa*", "", {.workarounds = MESA_WORKAROUNDS}},
+    // Those of Mesa's Vulkan drivers that ANGLE may name without the word.
+    {"ANGLE*llvmpipe*", "", {.workarounds = MESA_WORKAROUNDS}},
+    {"ANGLE*RADV*", "", {.workarounds = MESA_WORKAROUNDS}},
+    {"ANGLE*NVK*", "", {.workarounds = MESA_WORKAROUNDS}},
+    {"ANGLE*Turnip*", "", {.workarounds = MESA_WORKAROUNDS}},
+    {"ANGLE*V3D*", "", {.workarounds = MESA_WORKAROUNDS}},
+    {"ANGLE*panvk*", "", {.workarounds = MESA_WORKAROUNDS}},
+    {"ANGLE*Honeykrisp*", "", {.workarounds = MESA_WORKAROUNDS}},
+    {"ANGLE*Venus*", "", {.workarounds = MESA_WORKAROUNDS}},
+    {"llvmpipe*", "", {.guarantees = SHADER_WRAPPING_INDICES}},
+    {"Adreno (TM) [45]*", "*Mesa*", {.flags = GL_QUIRK_FLUSH_AFTER_BARRIER}},
+    {"*Mali*", "*(Panfrost)*", {.workarounds = SHADER_AVOID_READONLY}},
+};
+
+GlQuirks gl_find_quirks(const GpuIdentity *identity)
 {
+    char text[sizeof *identity + 4];
+    snprintf(text, sizeof text, "%s; %s; %s", identity->name, identity->vendor, identity->version);
+    GlQuirks quirks = {0};
     for (size_t i = 0; i < COUNT_OF(drivers); i++) {
-        if (strstr(identity->renderer, drivers[i].name) ||
-            strstr(identity->vendor, drivers[i].name)) {
-            return drivers[i].quirks;
+        if (fnmatch(drivers[i].pattern, text, 0) == 0 && fnmatch(drivers[i].unless, text, 0) != 0) {
+            quirks.flags |= drivers[i].quirks.flags;
+            quirks.guarantees |= drivers[i].quirks.guarantees;
+            quirks.workarounds |= drivers[i].quirks.workarounds;
         }
     }
-    return (GlQuirks){.simd_width = 32, .compute_units = 1, .merge_limit = 4};
+    return quirks;
 }

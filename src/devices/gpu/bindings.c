@@ -1,32 +1,17 @@
 #include "devices/gpu/bindings.h"
 
+#include "support/heap.h"
+
 enum {
     WIDEST_ALIGNMENT = 16,
     LOCAL_SIZE_STEP = 256,
 };
 
-BoundRange range_of_storage(const DeviceStorage *storage)
+size_t base_in_binding(const Bindings *bindings, const Launch *launch, size_t argument)
 {
-    return (BoundRange){storage->slab->buffer, storage->offset, storage->size};
-}
-
-static bool is_same_range(BoundRange a, BoundRange b)
-{
-    return a.buffer == b.buffer && a.offset == b.offset && a.size == b.size;
-}
-
-void bind_range(Gpu *gpu, unsigned binding, BoundRange range)
-{
-    if (!is_same_range(gpu->bound[binding], range)) {
-        gpu->bound[binding] = range;
-        gpu->gl.BindBufferRange(GL_SHADER_STORAGE_BUFFER, binding, range.buffer,
-                                (GLintptr)range.offset, (GLsizeiptr)range.size);
-    }
-}
-
-size_t base_in_binding(const Bindings *bindings, const LaunchMemory *memory)
-{
-    return memory->offset + (bindings->are_slabs ? memory->storage->offset : 0);
+    const LaunchMemory *memory = &launch->memory[argument];
+    return memory->storage->offset + memory->offset -
+           bindings->ranges[bindings->places[argument].binding].offset;
 }
 
 // Each size is a shader of its own, so sizes are rounded up, by an eighth at most.
@@ -36,72 +21,128 @@ static uint32_t round_local_size(size_t size)
     return (uint32_t)align_up(size, step);
 }
 
+// Of storage that is too large for a binding, only the part that the arguments cover is bound.
+static BufferRange range_to_bind(const Gpu *gpu, const Launch *launch, const DeviceStorage *storage)
+{
+    if (storage->size <= gpu->facts.target.binding_size) {
+        return storage_range(storage, 0, storage->size);
+    }
+    size_t start = storage->size;
+    size_t end = 0;
+    for (size_t i = 0; i < launch->kernel->kernel->arguments.count; i++) {
+        const LaunchMemory *memory = &launch->memory[i];
+        if (memory->storage == storage) {
+            start = MIN(start, memory->offset);
+            end = MAX(end, memory->offset + memory->size);
+        }
+    }
+    start -= start % gpu->facts.binding_alignment;
+    return storage_range(storage, start, align_up(end - start, gpu->facts.binding_alignment));
+}
+
+static unsigned count_bindings(const Gpu *gpu, BufferRange range)
+{
+    return (unsigned)divide_up(range.size, gpu->facts.target.binding_size);
+}
+
+// Gives the first binding of the range, which it adds at `end` if need be; or NO_BINDING.
+static unsigned bind(const Gpu *gpu, Bindings *bindings, BufferRange range, unsigned *end)
+{
+    for (unsigned binding = SERVICE_BINDING + 1; binding < *end; binding++) {
+        const BufferRange *known = &bindings->ranges[binding];
+        if (known->buffer == range.buffer && known->offset == range.offset) {
+            return binding;
+        }
+    }
+    unsigned first = *end;
+    if (first + count_bindings(gpu, range) > gpu->facts.target.block_count) {
+        return NO_BINDING;
+    }
+    size_t step = gpu->facts.target.binding_size;
+    for (size_t done = 0; done < range.size; done += step) {
+        bindings->ranges[(*end)++] =
+            (BufferRange){range.buffer, range.offset + done, MIN(range.size - done, step)};
+    }
+    return first;
+}
+
 static bool try_assigning(const Gpu *gpu, const Launch *launch, Bindings *bindings,
-                          ArgumentPlace *places)
+                          bool binds_slabs)
 {
     const IrKernel *kernel = launch->kernel->kernel;
     unsigned end = SERVICE_BINDING + 1;
     for (size_t i = 0; i < kernel->arguments.count; i++) {
         const LaunchMemory *memory = &launch->memory[i];
-        IrArgumentKind kind = kernel->arguments.items[i].kind;
-        places[i] = (ArgumentPlace){.binding = NO_BINDING};
-        if (kind == IR_ARGUMENT_LOCAL) {
-            places[i].local_size = round_local_size(memory->size);
+        ArgumentPlace *place = &bindings->places[i];
+        *place = (ArgumentPlace){.binding = NO_BINDING};
+        if (kernel->arguments.items[i].kind == IR_ARGUMENT_LOCAL) {
+            place->local_size = round_local_size(memory->size);
         }
         if (!memory->storage) {
             continue;
         }
         const Slab *slab = memory->storage->slab;
-        BoundRange range = bindings->are_slabs ? (BoundRange){slab->buffer, 0, slab->size}
-                                               : range_of_storage(memory->storage);
-        unsigned binding = SERVICE_BINDING + 1;
-        while (binding < end && !is_same_range(bindings->ranges[binding], range)) {
-            binding++;
-        }
-        if (binding == gpu->facts.target.block_count) {
+        BufferRange range = binds_slabs && slab->size <= gpu->facts.target.binding_size
+                                ? (BufferRange){slab->buffer, 0, slab->size}
+                                : range_to_bind(gpu, launch, memory->storage);
+        place->binding = (uint16_t)bind(gpu, bindings, range, &end);
+        if (place->binding == NO_BINDING) {
             return false;
         }
-        end = MAX(end, binding + 1);
-        bindings->ranges[binding] = range;
-        places[i].binding = (uint16_t)binding;
-        if (bindings->are_slabs || memory->offset != 0) {
-            places[i].base_alignment = 1U << __builtin_ctzll(memory->offset | WIDEST_ALIGNMENT);
+        place->extra_bindings = (uint8_t)(count_bindings(gpu, range) - 1);
+        if (binds_slabs || memory->offset != 0) {
+            place->base_alignment = 1U << __builtin_ctzll(memory->offset | WIDEST_ALIGNMENT);
         }
     }
     return true;
 }
 
-static size_t list_pieces(const Launch *launch, DeviceStorage **pieces)
+static bool is_first_use(const Launch *launch, size_t argument)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < launch->kernel->kernel->arguments.count; i++) {
-        DeviceStorage *storage = launch->memory[i].storage;
-        size_t known = 0;
-        while (known < count && pieces[known] != storage) {
-            known++;
-        }
-        if (storage && known == count) {
-            pieces[count++] = storage;
+    for (size_t i = 0; i < argument; i++) {
+        if (launch->memory[i].storage == launch->memory[argument].storage) {
+            return false;
         }
     }
-    return count;
+    return launch->memory[argument].storage != NULL;
 }
 
-cl_int assign_bindings(Gpu *gpu, const Launch *launch, Bindings *bindings, ArgumentPlace *places,
-                       DeviceStorage **pieces, DeviceError *error)
+// Moves the pieces that fit a binding into as many slabs as the larger ones leave bindings for.
+static cl_int gather_pieces(Gpu *gpu, const Launch *launch, DeviceError *error)
 {
-    bindings->are_slabs = false;
-    if (try_assigning(gpu, launch, bindings, places)) {
+    size_t argument_count = launch->kernel->kernel->arguments.count;
+    DeviceStorage **pieces = heap_alloc(argument_count * sizeof *pieces);
+    if (!pieces) {
+        return fail_on_host(error);
+    }
+    size_t count = 0;
+    unsigned taken = SERVICE_BINDING + 1;
+    for (size_t i = 0; i < argument_count; i++) {
+        DeviceStorage *storage = launch->memory[i].storage;
+        if (!is_first_use(launch, i)) {
+            continue;
+        }
+        if (storage->size <= gpu->facts.target.binding_size) {
+            pieces[count++] = storage;
+        } else {
+            taken += count_bindings(gpu, range_to_bind(gpu, launch, storage));
+        }
+    }
+    unsigned limit = gpu->facts.target.block_count;
+    cl_int status = taken < limit ? storage_gather(gpu, pieces, count, limit - taken, error)
+                                  : fail_for_lack_of_bindings(gpu, error);
+    heap_free(pieces);
+    return status;
+}
+
+cl_int assign_bindings(Gpu *gpu, const Launch *launch, Bindings *bindings, DeviceError *error)
+{
+    if (try_assigning(gpu, launch, bindings, false) || try_assigning(gpu, launch, bindings, true)) {
         return CL_SUCCESS;
     }
-    bindings->are_slabs = true;
-    if (try_assigning(gpu, launch, bindings, places)) {
-        return CL_SUCCESS;
-    }
-    size_t count = list_pieces(launch, pieces);
-    cl_int status = storage_gather(gpu, pieces, count, gpu->facts.target.block_count - 1, error);
-    if (status == CL_SUCCESS) {
-        try_assigning(gpu, launch, bindings, places);
+    cl_int status = gather_pieces(gpu, launch, error);
+    if (status == CL_SUCCESS && !try_assigning(gpu, launch, bindings, true)) {
+        return fail_for_lack_of_bindings(gpu, error);
     }
     return status;
 }

@@ -1,21 +1,17 @@
 // Deals a launch's buffers to the driver's bindings: one each while they last, else one a slab.
-// Arguments with the same storage always share a binding.
+// Arguments with the same storage always share a binding. Memory that is too large for one binding
+// goes on in those that follow it.
 #pragma once
 
-#include "devices/gl/gles3/storage.h"
+#include "devices/gpu/storage.h"
 
 typedef struct Bindings {
-    BoundRange ranges[SHADER_BINDING_LIMIT];
-    bool are_slabs;
+    BufferRange ranges[SHADER_BINDING_LIMIT];
+    ArgumentPlace *places; // by argument index
 } Bindings;
 
-// Fills in `places` by argument index. May move storage. `pieces` is room for a pointer an
-// argument.
-cl_int assign_bindings(Gpu *gpu, const Launch *launch, Bindings *bindings, ArgumentPlace *places,
-                       DeviceStorage **pieces, DeviceError *error);
+// Fills in the ranges and the places. May move storage.
+cl_int assign_bindings(Gpu *gpu, const Launch *launch, Bindings *bindings, DeviceError *error);
 
 // How far into its binding an argument's memory starts.
-size_t base_in_binding(const Bindings *bindings, const LaunchMemory *memory);
-
-BoundRange range_of_storage(const DeviceStorage *storage);
-void bind_range(Gpu *gpu, unsigned binding, BoundRange range);
+size_t base_in_binding(const Bindings *bindings, const Launch *launch, size_t argument);

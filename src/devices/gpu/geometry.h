@@ -1,8 +1,9 @@
 // How a launch's work-items are arranged in the driver's groups.
 #pragma once
 
-#include "devices/gl/gles3/gpu.h"
+#include "compiler/shader/shader.h"
 #include "devices/gpu/survey.h"
+#include "runtime/device.h"
 
 // A way to run a kernel. Each gives the same results, at its own speed. It has no padding.
 typedef struct Tactic {

@@ -1,11 +1,13 @@
 // Finds out what a driver really does, by running kernels through the same compiler as any other.
 // Each shortcut that the driver might allow is first taken, and dropped if a check of it fails.
+#include "devices/gpu/self_test.h"
+
 #include <string.h>
 
 #include "compiler/ir/link.h"
-#include "devices/gl/gles3/gles3.h"
-#include "devices/gl/gles3/kernel.h"
-#include "devices/gl/gles3/program.h"
+#include "devices/gpu/claims.h"
+#include "devices/gpu/kernel.h"
+#include "devices/gpu/storage.h"
 #include "support/log.h"
 
 // Bits of the result of `arithmetic`, each set if its check failed.
@@ -23,7 +25,7 @@ typedef enum Fault {
 } Fault;
 
 enum {
-    LONG_LOOP_ROUNDS = 1 << 18,
+    LONG_LOOP_ITERATIONS = 1 << 18,
     UNEVEN_GROUP = 103,
     LARGEST_TESTED_GROUP = 1024,
     PASSED_MARK = 1 << 15, // tells a clean result from a shader that did not run
@@ -31,7 +33,7 @@ enum {
 
 static const struct {
     uint32_t faults;
-    uint32_t features;
+    uint32_t guarantees;
 } remedies[] = {
     {FAULT_REARRANGES, SHADER_PRECISE | SHADER_FUSED_FMA},
     {FAULT_NAN_TESTS, SHADER_PLAIN_TESTS},
@@ -60,9 +62,9 @@ static const char source[] =
     "  CHECK(2, !(nan < one) & !(one <= nan) & nan != nan & IS(nan < tiny ? nan : tiny, "
     "0x30800000));\n"
     "  CHECK(2, IS(tiny < nan ? tiny : nan, 0x7fc00000));\n"
-    "  uint rounds = z;\n"
-    "  while (rounds < 3 + z && nan * rounds < one) { rounds++; }\n"
-    "  CHECK(2, rounds == 0 & !(nan <= tiny & tiny < one) & !(nan < huge | huge < nan));\n"
+    "  uint count = z;\n"
+    "  while (count < 3 + z && nan * count < one) { count++; }\n"
+    "  CHECK(2, count == 0 & !(nan <= tiny & tiny < one) & !(nan < huge | huge < nan));\n"
     "  CHECK(3, IS(fma(above, above, K(0xbf800002)), 0x28800000));\n"
     "  CHECK(4, abs_diff(as_uint(K(0x7e000000) / huge), 0x3e800000u) < 3);\n"
     "  CHECK(5, convert_int_sat(huge) == INT_MAX & convert_int_sat(-inf) == INT_MIN &\n"
@@ -81,10 +83,10 @@ static const char source[] =
     "           IS(one / zero, 0x7f800000) & isnan(inf - K(0x7f800000)));\n"
     "  *word = faults;\n"
     "}\n"
-    "kernel void count_rounds(global uint *word) {\n"
-    "  uint limit = *word, rounds = 0, noise = limit;\n"
-    "  do { noise = noise * noise | 1; rounds++; } while (rounds < limit && noise != 2);\n"
-    "  *word = rounds;\n"
+    "kernel void count_iterations(global uint *word) {\n"
+    "  uint limit = *word, count = 0, noise = limit;\n"
+    "  do { noise = noise * noise | 1; count++; } while (count < limit && noise != 2);\n"
+    "  *word = count;\n"
     "}\n"
     "kernel void private_arrays(global uint *word) {\n"
     "  uint id = get_local_id(0), array[8] = {0};\n"
@@ -130,7 +132,7 @@ static void compile_tests(Arena *arena, void *context)
     build_options_parse(arena, NULL, STAGE_BUILD, options, &log);
     CompileRequest request = {.source = {"self-test", tester->source, strlen(tester->source)},
                               .options = options,
-                              .target = &gles3_compile_target,
+                              .target = &compute_compile_target,
                               .is_whole_program = true};
     IrModule *module = compile_source(arena, &request, &log);
     if (!module || !ir_finish_module(module, &log)) {
@@ -194,18 +196,20 @@ static bool test_arithmetic(Tester *tester)
         if (!run_kernel(tester, "arithmetic", &faults)) {
             return false;
         }
-        log_message(LOG_DEBUG, "gles3: self-test with features 0x%x gives 0x%x", tried, faults);
+        log_message(LOG_DEBUG, "%s: self-test with guarantees 0x%x gives 0x%x", tester->gpu->name,
+                    tried, faults);
         for (size_t i = 0; i < COUNT_OF(remedies); i++) {
             if (faults & remedies[i].faults) {
-                facts->target.guarantees &= ~remedies[i].features;
+                facts->target.guarantees &= ~remedies[i].guarantees;
             }
         }
     }
     facts->rounds_to_nearest = !(faults & FAULT_ROUNDING);
+    facts->target.workarounds |= facts->rounds_to_nearest ? 0 : SHADER_EMULATE_NEAREST;
     facts->has_infinity_and_nan = !(faults & (FAULT_SPECIAL_VALUES | FAULT_NAN_TESTS));
     if (!(faults & PASSED_MARK) || faults & (FAULT_INTEGERS | FAULT_REARRANGES)) {
-        gl_fail(tester->error, 0, "%s gets the self-test's arithmetic wrong (checks 0x%x)",
-                facts->identity.renderer, faults ^ PASSED_MARK);
+        device_fail(tester->error, 0, "%s gets the self-test's arithmetic wrong (checks 0x%x)",
+                    tester->gpu->driver->identity.name, faults ^ PASSED_MARK);
         return false;
     }
     return true;
@@ -214,18 +218,18 @@ static bool test_arithmetic(Tester *tester)
 static bool test_loops(Tester *tester)
 {
     GpuFacts *facts = &tester->gpu->facts;
-    uint32_t rounds = LONG_LOOP_ROUNDS;
-    if (!run_kernel(tester, "count_rounds", &rounds)) {
+    uint32_t count = LONG_LOOP_ITERATIONS;
+    if (!run_kernel(tester, "count_iterations", &count)) {
         return false;
     }
-    if (rounds == LONG_LOOP_ROUNDS) {
+    if (count == LONG_LOOP_ITERATIONS) {
         return true;
     }
-    facts->target.loop_cap = MAX(rounds, 1);
-    rounds = LONG_LOOP_ROUNDS;
-    if (run_kernel(tester, "count_rounds", &rounds)) {
-        gl_fail(tester->error, 0, "%s cuts loops short in a way that cannot be detected",
-                facts->identity.renderer);
+    facts->target.loop_cap = MAX(count, 1);
+    count = LONG_LOOP_ITERATIONS;
+    if (run_kernel(tester, "count_iterations", &count)) {
+        device_fail(tester->error, 0, "%s cuts loops short in a way that cannot be detected",
+                    tester->gpu->driver->identity.name);
         return false;
     }
     return true;
@@ -250,27 +254,30 @@ static void test_sub_groups(Tester *tester)
             target->sub_group_size = 0;
         }
     }
-    log_message(LOG_DEBUG, "gles3: sub-groups %s",
+    log_message(LOG_DEBUG, "%s: sub-groups %s", tester->gpu->name,
                 target->sub_group_size ? "are the driver's own" : "go through shared memory");
 }
 
 bool run_self_test(Gpu *gpu, DeviceError *error)
 {
     Tester tester = {.gpu = gpu, .source = source, .error = error};
-    gpu->facts.is_tested = begin(&tester) && test_arithmetic(&tester) && test_loops(&tester);
-    if (gpu->facts.is_tested) {
+    bool has_passed = begin(&tester) && test_arithmetic(&tester) && test_loops(&tester);
+    if (has_passed) {
         bool spills = !indexes_private_arrays(&tester);
         gpu->facts.target.workarounds |= spills ? SHADER_SPILL_PRIVATE_ARRAYS : 0;
-        log_message(LOG_DEBUG, "gles3: private arrays are in %s",
+        log_message(LOG_DEBUG, "%s: private arrays are in %s", gpu->name,
                     spills ? "a buffer" : "the shader");
         test_sub_groups(&tester);
     }
     end(&tester);
-    return gpu->facts.is_tested;
+    return has_passed;
 }
 
 void warm_up(Gpu *gpu)
 {
+    if (gpu->driver->identity.is_software) {
+        return;
+    }
     DeviceError ignored = {0};
     Tester tester = {.gpu = gpu, .source = warm_up_source, .error = &ignored};
     if (begin(&tester)) {

@@ -35,14 +35,12 @@ typedef struct Slicing {
     bool is_done;
 } Slicing;
 
-Slicer slicer_create(Gl *gl)
+Slicer slicer_create(GpuDriver *driver)
 {
-    GlQuirks quirks = gl_find_quirks(&gl->identity);
-    uint32_t lanes = quirks.simd_width * quirks.compute_units;
-    return (Slicer){.gl = gl,
+    uint32_t lanes = driver->family.simd_width * driver->family.compute_units;
+    return (Slicer){.driver = driver,
                     .assumed_pace = 1 / (lanes * steps_a_second_a_lane),
-                    .wave = (uint64_t)lanes * INVOCATIONS_A_LANE,
-                    .overlaps = quirks.flags & GL_QUIRK_OVERLAPS_DISPATCHES};
+                    .wave = (uint64_t)lanes * INVOCATIONS_A_LANE};
 }
 
 static double *find_pace(Paces *paces, uint64_t kind)
@@ -128,7 +126,7 @@ static double next_slice_cells(const Slicing *slicing, double last_cells, double
     }
     growth = fmin(fmin(growth, sqrt(growth)), LARGEST_GROWTH);
     // Overlapping slices cost little, and are timed less often.
-    bool overlaps = slicing->slicer->overlaps;
+    bool overlaps = slicing->slicer->driver->overlaps_dispatches;
     double pace = slicing->slicer->assumed_pace / (overlaps ? 1 : FASTEST_OVER_ASSUMED);
     return fmin(last_cells * growth, fmax(uneven_slice / (grid->work.steps * pace),
                                           slicing->cell_count / FEWEST_UNEVEN_SLICES));
@@ -137,7 +135,7 @@ static double next_slice_cells(const Slicing *slicing, double last_cells, double
 // `seconds` is the expected time of one, or 0 before any has been timed.
 static unsigned slices_in_round(const Slicing *slicing, double seconds)
 {
-    bool overlaps = slicing->slicer->overlaps;
+    bool overlaps = slicing->slicer->driver->overlaps_dispatches;
     unsigned fewest = overlaps ? FEWEST_OVERLAPPING_SLICES : 1;
     bool is_steady = slicing->grid->work.is_even && seconds >= even_slice / 2;
     if (seconds == 0 || !(overlaps || is_steady)) {
@@ -149,10 +147,11 @@ static unsigned slices_in_round(const Slicing *slicing, double seconds)
 // Returns how many cells ran.
 static double run_round(Slicing *slicing, unsigned slices, uint64_t slice_cells)
 {
+    GpuDriver *driver = slicing->slicer->driver;
     double done = 0;
     for (unsigned i = 0; i < slices && !slicing->is_done; i++) {
-        if (i > 0 && !slicing->slicer->overlaps) {
-            slicing->slicer->gl->Flush(); // ends the job
+        if (i > 0 && !driver->overlaps_dispatches) {
+            driver->ops->flush(driver);
         }
         done += run_slice(slicing, slice_cells);
     }
@@ -162,16 +161,17 @@ static double run_round(Slicing *slicing, unsigned slices, uint64_t slice_cells)
 // Returns the time.
 static double wait_for_gpu(Slicer *slicer)
 {
-    slicer->gl->Finish();
+    slicer->driver->ops->wait(slicer->driver);
     slicer->unflushed_seconds = 0;
     return (double)monotonic_nanoseconds() * 1e-9;
 }
 
 static cl_int check_round(const Slicing *slicing, DeviceError *error)
 {
-    cl_int status = gl_check_results(slicing->slicer->gl, "running a kernel", error);
+    GpuDriver *driver = slicing->slicer->driver;
+    cl_int status = driver->ops->check(driver, "running a kernel", true, error);
     if (status == CL_SUCCESS && !slicing->is_done && exit_is_waiting()) {
-        return gl_fail(error, CL_OUT_OF_RESOURCES, "the program is exiting");
+        return device_fail(error, CL_OUT_OF_RESOURCES, "the program is exiting");
     }
     return status;
 }
@@ -206,10 +206,10 @@ static cl_int run_whole(Slicing *slicing, double seconds, DeviceError *error)
     run_slice(slicing, UINT64_MAX);
     slicer->unflushed_seconds += seconds;
     if (slicer->unflushed_seconds > even_slice) {
-        slicer->gl->Flush();
+        slicer->driver->ops->flush(slicer->driver);
         slicer->unflushed_seconds = 0;
     }
-    return gl_check(slicer->gl, "running a kernel", error);
+    return slicer->driver->ops->check(slicer->driver, "running a kernel", false, error);
 }
 
 cl_int slicer_run(Slicer *slicer, Paces *paces, const Grid *grid, BoxRunner *run, void *context,

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "compiler/analysis/work.h"
-#include "devices/gl/quirks.h"
+#include "devices/gpu/driver.h"
 
 enum {
     PACE_COUNT = 16,
@@ -17,13 +17,12 @@ typedef struct Paces {
     unsigned count; // of all that were ever added
 } Paces;
 
-// One for each context.
+// One for each driver.
 typedef struct Slicer {
-    Gl *gl;
+    GpuDriver *driver;
     double assumed_pace;      // seconds a step, on a slow GPU of the family
-    uint64_t wave;            // invocations; fewer would leave the GPU idle, and end no sooner
-    bool overlaps;            // see GL_QUIRK_OVERLAPS_DISPATCHES
-    double unflushed_seconds; // expected of the work that GL may be holding back as one job
+    uint64_t wave;            // invocations; they fill the GPU, so fewer would take as long
+    double unflushed_seconds; // expected of the work that the driver may hold back as one job
 } Slicer;
 
 // A launch, as cells that can run in any order: groups, or tiles of texels.
@@ -43,7 +42,7 @@ typedef struct Box {
 
 typedef void BoxRunner(void *context, const Box *box);
 
-Slicer slicer_create(Gl *gl);
+Slicer slicer_create(GpuDriver *driver);
 
 // Passes every cell to `run` once, in order. If it fails, only some of them have run.
 cl_int slicer_run(Slicer *slicer, Paces *paces, const Grid *grid, BoxRunner *run, void *context,

@@ -83,19 +83,19 @@ static bool is_good_guess(const TuningCase *tuning, Tactic tactic)
 {
     unsigned merged = tactic.merge[0] * tactic.merge[1];
     Geometry geometry;
-    if (merged > tuning->quirks->merge_limit || !is_worth_compiling(tuning, tactic) ||
+    if (merged > tuning->driver->family.merge_limit || !is_worth_compiling(tuning, tactic) ||
         item_count(tuning->launch) / merged < FEWEST_MERGED_ITEMS ||
         !plan(tuning, tactic, &geometry)) {
         return false;
     }
     const size_t *size = geometry.local_size;
-    return size[0] * size[1] * size[2] / merged >= tuning->quirks->simd_width;
+    return size[0] * size[1] * size[2] / merged >= tuning->driver->family.simd_width;
 }
 
 static bool wants_draft(const TuningCase *tuning)
 {
     if (!tuning->compiles_in_background || !tuning->survey->has_loop ||
-        tuning->quirks->flags & GL_QUIRK_SOFTWARE) {
+        tuning->driver->identity.is_software) {
         return false;
     }
     const Launch *launch = tuning->launch;
@@ -119,7 +119,7 @@ void tuner_start(Tuner *tuner, const TuningCase *tuning)
     }
     *tuner = (Tuner){.guess = guess,
                      .best = guess,
-                     .is_settled = tuning->quirks->flags & GL_QUIRK_SOFTWARE,
+                     .is_settled = tuning->driver->identity.is_software,
                      .trials = {{.tactic = guess, .is_over = true}},
                      .trial_count = 1,
                      .has_improved = true};

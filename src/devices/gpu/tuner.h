@@ -1,8 +1,10 @@
 // Chooses a kernel's tactic for launches of about one size. It starts from a guess, and once the
 // kernel has run for long enough to pay for more shaders, it times real launches with nearby
-// tactics and keeps the quickest. No launch runs twice. Nothing here calls GL or reads a clock.
+// tactics and keeps the quickest. No launch runs twice. Nothing here calls a driver or reads a
+// clock.
 #pragma once
 
+#include "devices/gpu/driver.h"
 #include "devices/gpu/geometry.h"
 
 enum {
@@ -51,7 +53,7 @@ typedef struct TuningCase TuningCase;
 struct TuningCase {
     const Survey *survey;
     const ShaderTarget *target;
-    const GlQuirks *quirks;
+    const GpuDriver *driver;
     const Launch *launch;
     // Starts on the shader if need be, and adds the seconds that this took to `spent`.
     ShaderState (*ask_for_shader)(const TuningCase *tuning, const Geometry *geometry,

@@ -15,7 +15,7 @@
 #include "devices/cpu/native/host.h"
 #include "devices/cpu/native/native.h"
 #include "devices/gl/gles2/gles2.h"
-#include "devices/gl/gles3/gles3.h"
+#include "devices/gpu/claims.h"
 #include "runtime/binary.h"
 #include "tools/command/command.h"
 #include "tools/command/precompile.h"
@@ -130,7 +130,7 @@ static const Format formats[] = {
     {"ir", NULL, write_ir},
     {"vector", NULL, write_vector},
     {"llvm", NULL, write_llvm},
-    {"gles3", &gles3_compile_target, write_gles3},
+    {"gles3", &compute_compile_target, write_gles3},
     {"gles2", &gles2_compile_target, write_gles2},
 };
 

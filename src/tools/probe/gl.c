@@ -1,8 +1,9 @@
 // Describes the machine's OpenGL ES driver, whichever OpenCL device is measured. It draws single
 // pixels to see what precision shaders have, and which float formats hold what is drawn into them.
 #include <math.h>
+#include <stdio.h>
 
-#include "devices/gl/context.h"
+#include "support/gl_context.h"
 #include "tools/probe/experiments.h"
 
 enum {
@@ -181,9 +182,8 @@ static GLuint prepare_drawing(const Gl *gl)
 void try_gl(Lab *lab)
 {
     Gl gl;
-    DeviceError error;
-    if (!gl_open(&gl, 30, &error) && !gl_open(&gl, 20, &error)) {
-        lab_unknown(lab, "gl_version", "%s", error.reason);
+    if (!gl_open(&gl, 30) && !gl_open(&gl, 20)) {
+        lab_unknown(lab, "gl_version", "%s", gl.failure);
         return;
     }
     lab_record(lab, "claimed", "gl_renderer", json_from_driver(gl.identity.renderer));

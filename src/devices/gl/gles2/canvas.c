@@ -8,13 +8,14 @@
 
 enum {
     CORNER_ATTRIBUTE = 0,
-    ALL_BYTES = 15,
 };
 
-void canvas_begin(Canvas *canvas)
+void canvas_begin(Canvas *canvas, const GpuKind *kind, GpuDriver *driver)
 {
-    const Gl *gl = &canvas->gl;
-    canvas->slicer = slicer_create(&canvas->gl);
+    (void)kind;
+    canvas->driver = (GlDriver *)driver;
+    canvas->slicer = slicer_create(driver);
+    const Gl *gl = canvas->gl = &canvas->driver->gl;
     const char *text = essl_vertex_shader;
     canvas->vertex_shader = gl->CreateShader(GL_VERTEX_SHADER);
     gl->ShaderSource(canvas->vertex_shader, 1, &text, NULL);
@@ -34,23 +35,28 @@ void canvas_end(Canvas *canvas)
 {
     brush_destroy(canvas, &canvas->copier);
     brush_destroy(canvas, &canvas->decoder);
-    canvas->gl.DeleteFramebuffers(1, &canvas->several_outputs);
-    canvas->gl.DeleteBuffers(1, &canvas->corners);
-    canvas->gl.DeleteShader(canvas->vertex_shader);
+    brush_destroy(canvas, &canvas->proofs.inspector);
+    surface_destroy(canvas, &canvas->proofs.ledger);
+    for (unsigned k = 0; k < FRAGMENT_OUTPUT_LIMIT; k++) {
+        surface_destroy(canvas, &canvas->proofs.scratch[k]);
+    }
+    canvas->gl->DeleteFramebuffers(1, &canvas->several_outputs);
+    canvas->gl->DeleteBuffers(1, &canvas->corners);
+    canvas->gl->DeleteShader(canvas->vertex_shader);
 }
 
 static void bind_framebuffer(Canvas *canvas, GLuint framebuffer)
 {
     if (canvas->framebuffer != framebuffer) {
         canvas->framebuffer = framebuffer;
-        canvas->gl.BindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+        canvas->gl->BindFramebuffer(GL_FRAMEBUFFER, framebuffer);
     }
 }
 
 // Unit 0 is active between calls.
 void canvas_bind_texture(Canvas *canvas, unsigned unit, const Surface *surface)
 {
-    const Gl *gl = &canvas->gl;
+    const Gl *gl = canvas->gl;
     if (canvas->textures[unit] != surface->texture) {
         canvas->textures[unit] = surface->texture;
         gl->ActiveTexture(GL_TEXTURE0 + unit);
@@ -62,7 +68,7 @@ void canvas_bind_texture(Canvas *canvas, unsigned unit, const Surface *surface)
 static cl_int create(Canvas *canvas, Surface *surface, GLint internal_format, GLenum format,
                      GLenum type, DeviceError *error)
 {
-    Gl *gl = &canvas->gl;
+    const Gl *gl = canvas->gl;
     gl->GenTextures(1, &surface->texture);
     canvas_bind_texture(canvas, 0, surface);
     gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
@@ -75,12 +81,12 @@ static cl_int create(Canvas *canvas, Surface *surface, GLint internal_format, GL
     bind_framebuffer(canvas, surface->framebuffer);
     gl->FramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, surface->texture,
                              0);
-    cl_int status = gl_check_results(gl, "making a texture", error);
+    cl_int status = gl_check_results(canvas->driver, "making a texture", error);
     if (status == CL_SUCCESS &&
         gl->CheckFramebufferStatus(GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE) {
-        status = gl_fail(error, CL_MEM_OBJECT_ALLOCATION_FAILURE,
-                         "the GL driver cannot draw into a texture of %u by %u", surface->width,
-                         surface->height);
+        status = device_fail(error, CL_MEM_OBJECT_ALLOCATION_FAILURE,
+                             "the GL driver cannot draw into a texture of %u by %u", surface->width,
+                             surface->height);
     }
     if (status != CL_SUCCESS) {
         surface_destroy(canvas, surface);
@@ -113,8 +119,8 @@ void surface_destroy(Canvas *canvas, Surface *surface)
         canvas->textures[unit] *= canvas->textures[unit] != surface->texture;
     }
     canvas->framebuffer *= canvas->framebuffer != surface->framebuffer;
-    canvas->gl.DeleteFramebuffers(1, &surface->framebuffer);
-    canvas->gl.DeleteTextures(1, &surface->texture);
+    canvas->gl->DeleteFramebuffers(1, &surface->framebuffer);
+    canvas->gl->DeleteTextures(1, &surface->texture);
     *surface = (Surface){0};
 }
 
@@ -144,8 +150,8 @@ void surface_write(Canvas *canvas, const Surface *to, Span span, const void *tex
     canvas_bind_texture(canvas, 0, to);
     for (unsigned i = 0; i < span.count; i++) {
         Rectangle part = span.parts[i];
-        canvas->gl.TexSubImage2D(GL_TEXTURE_2D, 0, part.x, part.y, part.width, part.height, GL_RGBA,
-                                 GL_UNSIGNED_BYTE, texels);
+        canvas->gl->TexSubImage2D(GL_TEXTURE_2D, 0, part.x, part.y, part.width, part.height,
+                                  GL_RGBA, GL_UNSIGNED_BYTE, texels);
         texels = (const uint8_t *)texels + size_of(part);
     }
 }
@@ -155,8 +161,8 @@ void surface_read(Canvas *canvas, void *texels, const Surface *from, Span span)
     bind_framebuffer(canvas, from->framebuffer);
     for (unsigned i = 0; i < span.count; i++) {
         Rectangle part = span.parts[i];
-        canvas->gl.ReadPixels(part.x, part.y, part.width, part.height, GL_RGBA, GL_UNSIGNED_BYTE,
-                              texels);
+        canvas->gl->ReadPixels(part.x, part.y, part.width, part.height, GL_RGBA, GL_UNSIGNED_BYTE,
+                               texels);
         texels = (uint8_t *)texels + size_of(part);
     }
 }
@@ -167,27 +173,27 @@ void surface_copy(Canvas *canvas, const Surface *to, const Surface *from, Span s
         Rectangle part = span.parts[i];
         bind_framebuffer(canvas, from->framebuffer);
         canvas_bind_texture(canvas, 0, to);
-        canvas->gl.CopyTexSubImage2D(GL_TEXTURE_2D, 0, part.x, part.y, part.x, part.y, part.width,
-                                     part.height);
+        canvas->gl->CopyTexSubImage2D(GL_TEXTURE_2D, 0, part.x, part.y, part.x, part.y, part.width,
+                                      part.height);
     }
 }
 
 void canvas_mask_bytes(const Canvas *canvas, unsigned mask)
 {
-    canvas->gl.ColorMask(mask & 1, mask >> 1 & 1, mask >> 2 & 1, mask >> 3 & 1);
+    canvas->gl->ColorMask(mask & 1, mask >> 1 & 1, mask >> 2 & 1, mask >> 3 & 1);
 }
 
-void surface_write_bytes(Canvas *canvas, const Surface *to, size_t texel, const uint8_t bytes[4],
-                         unsigned mask)
+void surface_fill(Canvas *canvas, const Surface *to, Rectangle part, const uint8_t bytes[4],
+                  unsigned mask)
 {
-    const Gl *gl = &canvas->gl;
+    const Gl *gl = canvas->gl;
     GLfloat colour[4];
     for (int k = 0; k < 4; k++) {
         colour[k] = ((float)bytes[k] + 0.25F) / 255;
     }
     bind_framebuffer(canvas, to->framebuffer);
     gl->Enable(GL_SCISSOR_TEST);
-    gl->Scissor((GLint)(texel % to->width), (GLint)(texel / to->width), 1, 1);
+    gl->Scissor(part.x, part.y, part.width, part.height);
     canvas_mask_bytes(canvas, mask);
     gl->ClearColor(colour[0], colour[1], colour[2], colour[3]);
     gl->Clear(GL_COLOR_BUFFER_BIT);
@@ -198,11 +204,11 @@ void surface_write_bytes(Canvas *canvas, const Surface *to, size_t texel, const 
 cl_int brush_create(Canvas *canvas, Brush *brush, const char *text, const uint32_t *samplers,
                     size_t sampler_count, DeviceError *error)
 {
-    Gl *gl = &canvas->gl;
+    const Gl *gl = canvas->gl;
     *brush = (Brush){.program = gl->CreateProgram()};
     gl->AttachShader(brush->program, canvas->vertex_shader);
     gl->BindAttribLocation(brush->program, CORNER_ATTRIBUTE, "corner");
-    cl_int status = gl_link(gl, brush->program, GL_FRAGMENT_SHADER, text, error);
+    cl_int status = gl_link(canvas->driver, brush->program, GL_FRAGMENT_SHADER, text, error);
     if (status != CL_SUCCESS) {
         brush_destroy(canvas, brush);
         return status;
@@ -252,7 +258,7 @@ void brush_destroy(Canvas *canvas, Brush *brush)
     if (canvas->program == brush->program) {
         canvas_use_brush(canvas, &(Brush){0}, NULL, 0);
     }
-    canvas->gl.DeleteProgram(brush->program);
+    canvas->gl->DeleteProgram(brush->program);
     *brush = (Brush){0};
 }
 
@@ -260,10 +266,10 @@ void canvas_use_brush(Canvas *canvas, const Brush *brush, const float *words, si
 {
     if (canvas->program != brush->program) {
         canvas->program = brush->program;
-        canvas->gl.UseProgram(brush->program);
+        canvas->gl->UseProgram(brush->program);
     }
     if (words && vector_count > 0) {
-        canvas->gl.Uniform4fv(brush->words, (GLsizei)vector_count, words);
+        canvas->gl->Uniform4fv(brush->words, (GLsizei)vector_count, words);
     }
 }
 
@@ -274,38 +280,61 @@ static void attach_outputs(Canvas *canvas, const Surface *const *outputs, unsign
     bind_framebuffer(canvas, canvas->several_outputs);
     for (unsigned k = 0; k < count; k++) {
         buffers[k] = GL_COLOR_ATTACHMENT0 + k;
-        canvas->gl.FramebufferTexture2D(GL_FRAMEBUFFER, buffers[k], GL_TEXTURE_2D,
-                                        outputs ? outputs[k]->texture : 0, 0);
+        canvas->gl->FramebufferTexture2D(GL_FRAMEBUFFER, buffers[k], GL_TEXTURE_2D,
+                                         outputs ? outputs[k]->texture : 0, 0);
     }
     if (outputs) {
-        canvas->gl.DrawBuffersEXT((GLsizei)count, buffers);
+        canvas->gl->DrawBuffersEXT((GLsizei)count, buffers);
     }
 }
 
-void canvas_draw(Canvas *canvas, Brush *brush, const Surface *const *outputs, unsigned output_count,
-                 Span span)
+static void begin_drawing(Canvas *canvas, const Surface *const *outputs, unsigned output_count)
 {
-    const Gl *gl = &canvas->gl;
     if (output_count > 1) {
         attach_outputs(canvas, outputs, output_count);
     } else {
         bind_framebuffer(canvas, outputs[0]->framebuffer);
     }
-    for (unsigned i = 0; i < span.count; i++) {
-        Rectangle part = span.parts[i];
-        if (memcmp(&canvas->viewport, &part, sizeof part) != 0) {
-            canvas->viewport = part;
-            gl->Viewport(part.x, part.y, part.width, part.height);
-        }
-        if (memcmp(&brush->last_area, &part, sizeof part) != 0) {
-            brush->last_area = part;
-            const GLfloat area[] = {(float)part.x, (float)part.y, (float)part.width,
-                                    (float)part.height};
-            gl->Uniform4fv(brush->area, 1, area);
-        }
-        gl->DrawArrays(GL_TRIANGLE_STRIP, 0, 4);
-    }
+}
+
+static void end_drawing(Canvas *canvas, unsigned output_count)
+{
     if (output_count > 1) {
         attach_outputs(canvas, NULL, output_count);
     }
+}
+
+// The shader is told that it draws `area`.
+static void draw_rectangle(Canvas *canvas, Brush *brush, Rectangle viewport, Rectangle area)
+{
+    const Gl *gl = canvas->gl;
+    if (memcmp(&canvas->viewport, &viewport, sizeof viewport) != 0) {
+        canvas->viewport = viewport;
+        gl->Viewport(viewport.x, viewport.y, viewport.width, viewport.height);
+    }
+    if (memcmp(&brush->last_area, &area, sizeof area) != 0) {
+        brush->last_area = area;
+        const GLfloat floats[] = {(float)area.x, (float)area.y, (float)area.width,
+                                  (float)area.height};
+        gl->Uniform4fv(brush->area, 1, floats);
+    }
+    gl->DrawArrays(GL_TRIANGLE_STRIP, 0, 4);
+}
+
+void canvas_draw(Canvas *canvas, Brush *brush, const Surface *const *outputs, unsigned output_count,
+                 Span span)
+{
+    begin_drawing(canvas, outputs, output_count);
+    for (unsigned i = 0; i < span.count; i++) {
+        draw_rectangle(canvas, brush, span.parts[i], span.parts[i]);
+    }
+    end_drawing(canvas, output_count);
+}
+
+void canvas_draw_elsewhere(Canvas *canvas, Brush *brush, const Surface *const *outputs,
+                           unsigned output_count, Rectangle texel)
+{
+    begin_drawing(canvas, outputs, output_count);
+    draw_rectangle(canvas, brush, (Rectangle){0, 0, 1, 1}, texel);
+    end_drawing(canvas, output_count);
 }

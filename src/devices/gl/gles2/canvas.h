@@ -3,17 +3,21 @@
 
 #include "compiler/fragment/fragment.h"
 #include "devices/gl/shader.h"
+#include "devices/gpu/device.h"
 #include "devices/gpu/slicer.h"
+
+enum {
+    LARGEST_SIDE = 4096, // a texel's index must fit one float
+    ALL_BYTES = 15,      // of a texel, as a mask
+};
 
 // It has no padding, and is cached as bytes.
 typedef struct CanvasFacts {
-    GlIdentity identity;
     FragmentTarget target;
     uint32_t largest_side; // of a texture; a power of two
     uint32_t has_infinity_and_nan;
     uint32_t float_internal_format; // where the target reads floats
     uint32_t float_format;
-    uint32_t is_tested;
 } CanvasFacts;
 
 // A texture that can be drawn into.
@@ -43,17 +47,31 @@ typedef struct Brush {
     GLint area;
     GLint words;
     Rectangle last_area;
+    bool is_proven; // the driver has been seen to draw with it
 } Brush;
 
-typedef struct Canvas {
-    Gl gl;
+// See proof.h. Each part is made when it is first needed.
+typedef struct Proofs {
+    uint64_t random_count;
+    Surface scratch[FRAGMENT_OUTPUT_LIMIT]; // of one texel
+    Brush inspector;
+    Surface ledger;
+    uint32_t used_rows;
+    uint32_t seal; // the verdict on a tile that was drawn
+    uint32_t poison;
+} Proofs;
+
+struct GpuEngine {
     CanvasFacts facts;
+    GlDriver *driver;
+    const Gl *gl;
     Slicer slicer;
     GLuint vertex_shader;
     GLuint corners;
     GLuint several_outputs; // a framebuffer
     Brush copier;
     Brush decoder;
+    Proofs proofs;
     uint64_t last_version; // of any storage
 
     // What GL has bound.
@@ -61,10 +79,12 @@ typedef struct Canvas {
     GLuint framebuffer;
     GLuint textures[FRAGMENT_SAMPLER_LIMIT];
     Rectangle viewport;
-} Canvas;
+};
 
-// Once `gl` is open, and before it is closed.
-void canvas_begin(Canvas *canvas);
+typedef GpuEngine Canvas;
+
+// As in EngineOps.
+void canvas_begin(Canvas *canvas, const GpuKind *kind, GpuDriver *driver);
 void canvas_end(Canvas *canvas);
 
 // Of RGBA8, or of floats in the format that the facts name. The contents are undefined.
@@ -79,9 +99,9 @@ Span span_of(const Surface *surface, size_t first, size_t end);
 void surface_write(Canvas *canvas, const Surface *to, Span span, const void *texels);
 void surface_read(Canvas *canvas, void *texels, const Surface *from, Span span);
 void surface_copy(Canvas *canvas, const Surface *to, const Surface *from, Span span);
-// Changes only the bytes of one texel that are in the mask.
-void surface_write_bytes(Canvas *canvas, const Surface *to, size_t texel, const uint8_t bytes[4],
-                         unsigned mask);
+// Changes only the bytes of each texel that are in the mask.
+void surface_fill(Canvas *canvas, const Surface *to, Rectangle part, const uint8_t bytes[4],
+                  unsigned mask);
 void canvas_mask_bytes(const Canvas *canvas, unsigned mask);
 
 // `samplers` are the numbers N of the text's `memoryN`.
@@ -98,3 +118,6 @@ void canvas_bind_texture(Canvas *canvas, unsigned unit, const Surface *surface);
 // With the brush in use, into surfaces of one shape.
 void canvas_draw(Canvas *canvas, Brush *brush, const Surface *const *outputs, unsigned output_count,
                  Span span);
+// Draws what belongs to one texel, but into the first of each output.
+void canvas_draw_elsewhere(Canvas *canvas, Brush *brush, const Surface *const *outputs,
+                           unsigned output_count, Rectangle texel);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "devices/gl/gles2/prepared.h"
+#include "devices/gl/gles2/proof.h"
 #include "runtime/variant.h"
 #include "support/heap.h"
 
@@ -19,7 +20,7 @@ typedef struct Drawing {
     DeviceStorage *storages[FRAGMENT_BINDING_LIMIT]; // by binding
     uint32_t binding_count;
     const PreparedKernel *kernel;
-    const PreparedLaunch *launch;
+    PreparedLaunch *launch;
     Work item_work;
     uint32_t spare_bindings; // a mask
 } Drawing;
@@ -27,7 +28,7 @@ typedef struct Drawing {
 static cl_int refuse(const char *place, const char *reason, DeviceError *error)
 {
     error->cpu_may_run_it = true;
-    return gl_fail(error, CL_OUT_OF_RESOURCES, "%s: %s", place, reason);
+    return device_fail(error, CL_OUT_OF_RESOURCES, "%s: %s", place, reason);
 }
 
 // False if there are too many.
@@ -239,7 +240,7 @@ static cl_int run_check(const Drawing *drawing, const FragmentPass *pass, PassSh
     size_t count = (size_t)pass->last_texel - pass->first_texel + 1;
     uint32_t *texels = heap_alloc(count * sizeof *texels);
     if (!texels) {
-        return gl_fail_on_host(error);
+        return fail_on_host(error);
     }
     use_shader(drawing, pass, shader, true);
     status = draw_in_slices(drawing, pass, shader, &(const Surface *){&output->spare}, 1, error);
@@ -251,7 +252,7 @@ static cl_int run_check(const Drawing *drawing, const FragmentPass *pass, PassSh
     }
     heap_free(texels);
     if (status == CL_SUCCESS) {
-        status = gl_check_results(&canvas->gl, "checking a kernel's loops", error);
+        status = gl_check_results(canvas->driver, "checking a kernel's loops", error);
     }
     if (status == CL_SUCCESS && is_cut) {
         char place[120];
@@ -278,6 +279,21 @@ static cl_int check_loops(const Drawing *drawing, const FragmentPass *pass, Pass
     return status;
 }
 
+// The refusal is kept, so that the driver is not asked again.
+static cl_int prove_shader(const Drawing *drawing, const FragmentPass *pass, PassShader *shader,
+                           DeviceError *error)
+{
+    Rectangle texel = span_of_pass(drawing, pass).parts[0];
+    texel.width = texel.height = 1;
+    use_shader(drawing, pass, shader, true);
+    cl_int status = prove_brush(drawing->canvas, &shader->brush, pass->output_count, texel, error);
+    if (status == CL_OUT_OF_RESOURCES && !drawing->canvas->driver->base.is_lost) {
+        error->cpu_may_run_it = true;
+        drawing->launch->refusal = *error;
+    }
+    return status;
+}
+
 static cl_int draw_pass(const Drawing *drawing, const FragmentPass *pass, PassShader *shader,
                         DeviceError *error)
 {
@@ -287,8 +303,17 @@ static cl_int draw_pass(const Drawing *drawing, const FragmentPass *pass, PassSh
         bool is_sampled = drawing->spare_bindings >> pass->outputs[k] & 1;
         outputs[k] = is_sampled ? &storage->spare : &storage->bytes;
     }
-    use_shader(drawing, pass, shader, false);
-    return draw_in_slices(drawing, pass, shader, outputs, pass->output_count, error);
+    // A tile is stored to all outputs at once, so the first speaks for the rest.
+    Canvas *canvas = drawing->canvas;
+    bool needs_proof = canvas->facts.target.proves_completion;
+    Span span = span_of_pass(drawing, pass);
+    cl_int status = needs_proof ? expect_draws(canvas, outputs[0], span, error) : CL_SUCCESS;
+    if (status == CL_SUCCESS) {
+        use_shader(drawing, pass, shader, false);
+        status = draw_in_slices(drawing, pass, shader, outputs, pass->output_count, error);
+    }
+    return status == CL_SUCCESS && needs_proof ? record_draws(canvas, outputs[0], span, error)
+                                               : status;
 }
 
 static unsigned count_passes_into(const LaunchPlan *plan, uint32_t binding)
@@ -328,7 +353,10 @@ static cl_int draw_passes(Drawing *drawing, DeviceError *error)
     PassShader **shaders = drawing->launch->shaders;
     cl_int status = make_textures(drawing, error);
     for (size_t i = 0; status == CL_SUCCESS && i < count; i++) {
-        if (shaders[i]->checks_loops) {
+        if (!shaders[i]->brush.is_proven) {
+            status = prove_shader(drawing, &passes[i], shaders[i], error);
+        }
+        if (status == CL_SUCCESS && shaders[i]->checks_loops) {
             status = check_loops(drawing, &passes[i], shaders[i], error);
         }
     }
@@ -347,7 +375,7 @@ static cl_int draw_passes(Drawing *drawing, DeviceError *error)
             texture_mark_changed(drawing->canvas, drawing->storages[binding]);
         }
     }
-    return gl_check(&drawing->canvas->gl, "running a kernel", error);
+    return gl_check(drawing->canvas->driver, "running a kernel", error);
 }
 
 cl_int draw_launch(Canvas *canvas, const Launch *launch, DeviceError *error)
@@ -356,7 +384,7 @@ cl_int draw_launch(Canvas *canvas, const Launch *launch, DeviceError *error)
     ArgumentPlace usual[USUAL_ARGUMENT_COUNT];
     ArgumentPlace *many = count > COUNT_OF(usual) ? heap_alloc(count * sizeof *many) : NULL;
     if (count > COUNT_OF(usual) && !many) {
-        return gl_fail_on_host(error);
+        return fail_on_host(error);
     }
     Drawing drawing = {.canvas = canvas};
     cl_int status = find_kernel(&drawing, launch, many ? many : usual, error);

@@ -4,13 +4,13 @@
 
 #include <string.h>
 
+#include "devices/gl/gles2/proof.h"
 #include "devices/gl/gles2/texture_storage.h"
 #include "runtime/settings.h"
 #include "support/log.h"
 
 enum {
     SMALLEST_SIDE = 2048,
-    LARGEST_SIDE = 4096, // a texel's index must fit one float
     LARGEST_UNIFORM_COUNT = 128,
     FLOAT_BITS = 24,
     SAMPLE_COUNT = 2048,
@@ -72,9 +72,10 @@ typedef struct Examiner {
 
 void read_canvas_limits(Canvas *canvas)
 {
-    const Gl *gl = &canvas->gl;
+    const Gl *gl = canvas->gl;
     CanvasFacts *facts = &canvas->facts;
-    *facts = (CanvasFacts){.identity = gl->identity, .target = minimum_fragment_target};
+    *facts = (CanvasFacts){.target = minimum_fragment_target};
+    facts->target.proves_completion = !canvas->driver->base.reports_resets;
     GLint viewport[2] = {0};
     gl->GetIntegerv(GL_MAX_VIEWPORT_DIMS, viewport);
     GLint side = MIN(gl_integer(gl, GL_MAX_TEXTURE_SIZE), MIN(viewport[0], viewport[1]));
@@ -101,10 +102,13 @@ static bool run(Examiner *examiner, const char *code, const float words[4], cons
     Span span = {1, {{0, 0, width, height}}};
     canvas_use_brush(canvas, &brush, words, 1);
     canvas_bind_texture(canvas, 0, source);
+    cl_int status =
+        prove_brush(canvas, &brush, output_count, (Rectangle){0, 0, 1, 1}, examiner->error);
     canvas_draw(canvas, &brush, outputs, output_count, span);
     surface_read(canvas, examiner->results, outputs[output_count - 1], span);
     brush_destroy(canvas, &brush);
-    return gl_check(&canvas->gl, "running the self-test", examiner->error) == CL_SUCCESS;
+    return status == CL_SUCCESS &&
+           gl_check(canvas->driver, "running the self-test", examiner->error) == CL_SUCCESS;
 }
 
 static bool measure_precision(Examiner *examiner)
@@ -112,9 +116,8 @@ static bool measure_precision(Examiner *examiner)
     CanvasFacts *facts = &examiner->canvas->facts;
     if (!run(examiner, precision_code, (float[4]){0.5F, 0.75F, 0x1p64F}, &examiner->input->bytes, 1,
              1, 1)) {
-        DeviceError cause = *examiner->error;
-        gl_fail(examiner->error, 0, "%s cannot run highp fragment shaders: %s",
-                facts->identity.renderer, cause.reason);
+        device_fail(examiner->error, 0, "%s cannot run highp fragment shaders: %s",
+                    examiner->canvas->gl->identity.renderer, examiner->error->reason);
         return false;
     }
     uint8_t answers[4];
@@ -122,9 +125,10 @@ static bool measure_precision(Examiner *examiner)
     facts->target.rounds_to_nearest = answers[1] != 0;
     facts->has_infinity_and_nan = answers[2] != 0;
     if (answers[0] < FLOAT_BITS) {
-        gl_fail(examiner->error, 0,
-                "the fragment shaders of %s compute with %u bits of precision, and %d are needed",
-                facts->identity.renderer, answers[0], FLOAT_BITS);
+        device_fail(
+            examiner->error, 0,
+            "the fragment shaders of %s compute with %u bits of precision, and %d are needed",
+            examiner->canvas->gl->identity.renderer, answers[0], FLOAT_BITS);
     }
     return answers[0] >= FLOAT_BITS;
 }
@@ -154,9 +158,9 @@ static bool gives_samples(Examiner *examiner, const char *code, const Surface *s
         uint64_t bits = ir_float_bits(IR_F32, wanted);
         bool is_exact = ir_float_value(IR_F32, bits) == wanted && (bits & 0x7f800000) != 0;
         if (is_exact && examiner->results[i] != bits) {
-            gl_fail(examiner->error, 0, "%s does not compute exactly: it gives 0x%08x for 0x%08x",
-                    examiner->canvas->facts.identity.renderer, examiner->results[i],
-                    (unsigned)bits);
+            device_fail(
+                examiner->error, 0, "%s does not compute exactly: it gives 0x%08x for 0x%08x",
+                examiner->canvas->gl->identity.renderer, examiner->results[i], (unsigned)bits);
             return false;
         }
     }
@@ -197,7 +201,7 @@ static void try_float_textures(Examiner *examiner)
 
 static void try_extensions(Examiner *examiner)
 {
-    const Gl *gl = &examiner->canvas->gl;
+    const Gl *gl = examiner->canvas->gl;
     if (gl_has_extension(gl, "GL_OES_texture_float")) {
         try_float_textures(examiner);
     }
@@ -236,8 +240,8 @@ static bool examine(Examiner *examiner)
 bool examine_canvas(Canvas *canvas, DeviceError *error)
 {
     Examiner examiner = {.canvas = canvas, .error = error};
-    canvas->facts.is_tested = examine(&examiner);
+    bool has_passed = examine(&examiner);
     texture_release(canvas, examiner.input);
     texture_release(canvas, examiner.output);
-    return canvas->facts.is_tested;
+    return has_passed;
 }

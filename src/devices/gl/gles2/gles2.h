@@ -7,5 +7,5 @@
 bool gles2_describe(Device *device, bool allow_software, DeviceError *why_not);
 
 // What programs see of the device, whichever driver it has. For `anycl build`, which goes on to
-// sample_fragment_shaders (compiler/emit/essl100/fragment.h) and needs no GL.
+// sample_fragment_shaders (compiler/fragment/fragment.h) and needs no GL.
 extern const CompileTarget gles2_compile_target;

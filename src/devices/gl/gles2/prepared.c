@@ -116,7 +116,7 @@ static cl_int adopt(Canvas *canvas, PassShader *shader, const Translation *work,
     shader->uniforms = heap_alloc((count + 1) * sizeof(FragmentUniform));
     shader->values = heap_alloc(align_up(count + 1, 4) * sizeof(float));
     if (!shader->ranges || !shader->uniforms || !shader->values) {
-        return gl_fail_on_host(error);
+        return fail_on_host(error);
     }
     for (; shader->uniform_count < count; shader->uniform_count++) {
         shader->uniforms[shader->uniform_count] = source->uniforms.items[shader->uniform_count];
@@ -141,7 +141,7 @@ static cl_int add_shader(Canvas *canvas, PreparedKernel *kernel, Translation *wo
 {
     PassShader *shader = heap_alloc(sizeof *shader);
     if (!shader) {
-        return gl_fail_on_host(error);
+        return fail_on_host(error);
     }
     Arena *arena = NULL;
     cl_int status = run_in_arena(&arena, translate, work, error);
@@ -228,12 +228,12 @@ static cl_int add_launch(Canvas *canvas, PreparedKernel *kernel, DeviceError *er
     bound_shaders(canvas, kernel);
     PreparedLaunch *launch = heap_alloc(sizeof *launch);
     if (!launch) {
-        return gl_fail_on_host(error);
+        return fail_on_host(error);
     }
     launch->words = heap_copy(kernel->words, kernel->kernel->word_count * sizeof(uint32_t));
     Planning work = {kernel, &canvas->facts.target, launch};
     cl_int status =
-        launch->words ? run_in_arena(&launch->arena, plan, &work, error) : gl_fail_on_host(error);
+        launch->words ? run_in_arena(&launch->arena, plan, &work, error) : fail_on_host(error);
     for (size_t i = 0; status == CL_SUCCESS && i < launch->plan.passes.count; i++) {
         status =
             find_shader(canvas, kernel, &launch->plan.passes.items[i], &launch->shaders[i], error);
@@ -307,7 +307,7 @@ static cl_int add_kernel(Canvas *canvas, PreparedKernel **list, const FragmentRe
 {
     PreparedKernel *kernel = heap_alloc(sizeof *kernel);
     if (!kernel) {
-        return gl_fail_on_host(error);
+        return fail_on_host(error);
     }
     cl_int status = run_in_arena(&kernel->arena, lower, &(Lowering){request, kernel}, error);
     if (status == CL_SUCCESS) {

@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "devices/gl/gles2/proof.h"
 #include "support/heap.h"
 
 // Bytes of texels `first` up to `end`, of each only those in the mask.
@@ -14,9 +15,7 @@ typedef struct Piece {
     size_t size;
 } Piece;
 
-enum {
-    WHOLE_TEXEL = 15,
-};
+static const Rectangle first_texel = {0, 0, 1, 1};
 
 // words[0]: the source's inverse width and height, the output's width, and the distance in texels.
 // words[1].x: the rest of the distance, in bytes.
@@ -52,12 +51,12 @@ cl_int texture_allocate(Canvas *canvas, size_t size, DeviceStorage **storage, De
     uint32_t height = 0;
     uint64_t side = canvas->facts.largest_side;
     if (size > 4 * side * side) {
-        return gl_fail(error, CL_MEM_OBJECT_ALLOCATION_FAILURE,
-                       "%zu bytes are more than a texture holds", size);
+        return device_fail(error, CL_MEM_OBJECT_ALLOCATION_FAILURE,
+                           "%zu bytes are more than a texture holds", size);
     }
     DeviceStorage *made = heap_alloc(sizeof *made);
     if (!made) {
-        return gl_fail_on_host(error);
+        return fail_on_host(error);
     }
     fragment_texture_shape(size, &width, &height);
     cl_int status = surface_create(canvas, &made->bytes, width, height, error);
@@ -116,9 +115,13 @@ cl_int texture_need_floats(Canvas *canvas, DeviceStorage *storage, DeviceError *
     const float words[4] = {storage->words.inverse_width, storage->words.inverse_height};
     canvas_use_brush(canvas, &canvas->decoder, words, 1);
     canvas_bind_texture(canvas, 0, bytes);
+    status = prove_brush(canvas, &canvas->decoder, 1, first_texel, error);
+    if (status != CL_SUCCESS) {
+        return status;
+    }
     canvas_draw(canvas, &canvas->decoder, &(const Surface *){&storage->floats}, 1,
                 span_of(bytes, 0, (size_t)bytes->width * bytes->height));
-    status = gl_check(&canvas->gl, "decoding a buffer", error);
+    status = gl_check(canvas->driver, "decoding a buffer", error);
     storage->floats_version = status == CL_SUCCESS ? storage->version : 0;
     return status;
 }
@@ -128,7 +131,7 @@ static Piece first_piece(size_t offset, size_t size)
 {
     size_t skipped = offset % 4;
     if (skipped == 0 && size >= 4) {
-        return (Piece){offset / 4, (offset + size) / 4, WHOLE_TEXEL, size / 4 * 4};
+        return (Piece){offset / 4, (offset + size) / 4, ALL_BYTES, size / 4 * 4};
     }
     size = MIN(size, 4 - skipped);
     return (Piece){offset / 4, offset / 4 + 1, ((1U << size) - 1) << skipped, size};
@@ -140,17 +143,18 @@ cl_int texture_upload(Canvas *canvas, DeviceStorage *to, size_t offset, const vo
     for (size_t done = 0; done < size;) {
         Piece piece = first_piece(offset + done, size - done);
         const uint8_t *source = (const uint8_t *)from + done;
-        if (piece.mask == WHOLE_TEXEL) {
+        if (piece.mask == ALL_BYTES) {
             surface_write(canvas, &to->bytes, span_of(&to->bytes, piece.first, piece.end), source);
         } else {
             uint8_t texel[4] = {0};
             memcpy(texel + (offset + done) % 4, source, piece.size);
-            surface_write_bytes(canvas, &to->bytes, piece.first, texel, piece.mask);
+            surface_fill(canvas, &to->bytes, span_of(&to->bytes, piece.first, piece.end).parts[0],
+                         texel, piece.mask);
         }
         done += piece.size;
     }
     texture_mark_changed(canvas, to);
-    return gl_check(&canvas->gl, "writing a buffer", error);
+    return gl_check(canvas->driver, "writing a buffer", error);
 }
 
 cl_int texture_download(Canvas *canvas, void *to, DeviceStorage *from, size_t offset, size_t size,
@@ -160,7 +164,7 @@ cl_int texture_download(Canvas *canvas, void *to, DeviceStorage *from, size_t of
         Piece piece = first_piece(offset + done, size - done);
         Span span = span_of(&from->bytes, piece.first, piece.end);
         uint8_t *target = (uint8_t *)to + done;
-        if (piece.mask == WHOLE_TEXEL) {
+        if (piece.mask == ALL_BYTES) {
             surface_read(canvas, target, &from->bytes, span);
         } else {
             uint8_t texel[4] = {0};
@@ -169,7 +173,7 @@ cl_int texture_download(Canvas *canvas, void *to, DeviceStorage *from, size_t of
         }
         done += piece.size;
     }
-    return gl_check_results(&canvas->gl, "reading a buffer", error);
+    return gl_check_results(canvas->driver, "reading a buffer", error);
 }
 
 cl_int texture_copy(Canvas *canvas, DeviceStorage *to, size_t to_offset, DeviceStorage *from,
@@ -194,6 +198,10 @@ cl_int texture_copy(Canvas *canvas, DeviceStorage *to, size_t to_offset, DeviceS
                             (float)to->words.width, (float)(distance >> 2), (float)(distance & 3)};
     canvas_use_brush(canvas, &canvas->copier, words, 2);
     canvas_bind_texture(canvas, 0, to == from ? &from->spare : &from->bytes);
+    status = prove_brush(canvas, &canvas->copier, 1, first_texel, error);
+    if (status != CL_SUCCESS) {
+        return status;
+    }
     for (size_t done = 0; done < size;) {
         Piece piece = first_piece(to_offset + done, size - done);
         canvas_mask_bytes(canvas, piece.mask);
@@ -201,7 +209,7 @@ cl_int texture_copy(Canvas *canvas, DeviceStorage *to, size_t to_offset, DeviceS
                     span_of(&to->bytes, piece.first, piece.end));
         done += piece.size;
     }
-    canvas_mask_bytes(canvas, WHOLE_TEXEL);
+    canvas_mask_bytes(canvas, ALL_BYTES);
     texture_mark_changed(canvas, to);
-    return gl_check(&canvas->gl, "copying a buffer", error);
+    return gl_check(canvas->driver, "copying a buffer", error);
 }

@@ -5,7 +5,3 @@
 
 // Fills in the device, or says why there is none. A software renderer counts only if allowed.
 bool gles3_describe(Device *device, bool allow_software, DeviceError *why_not);
-
-// What programs see of the device, whichever driver it has. For `anycl build`, which goes on to
-// lower_sample_shader (compiler/shader/shader.h) and needs no GL.
-extern const CompileTarget gles3_compile_target;

@@ -1,5 +1,5 @@
 // Tries EGL's devices, then the surfaceless platform, then the default display.
-#include "devices/gl/context.h"
+#include "support/gl_context.h"
 
 #include <EGL/eglext.h>
 #include <dlfcn.h>
@@ -10,8 +10,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "devices/gl/quirks.h"
-#include "runtime/settings.h"
 #include "support/heap.h"
 #include "support/log.h"
 
@@ -38,7 +36,6 @@
 
 enum {
     DISPLAY_LIMIT = 18,
-    PENDING_ERROR_LIMIT = 8, // a lost context may report errors for ever
 };
 
 typedef struct Egl {
@@ -53,19 +50,14 @@ typedef struct Egl {
 static _Atomic pid_t starting_process;
 static atomic_bool has_loaded_egl; // before anything else in the process did
 
-cl_int gl_fail(DeviceError *error, cl_int code, const char *format, ...)
+// Returns false.
+PRINTF_LIKE(2, 3) static bool fail(Gl *gl, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(error->reason, sizeof error->reason, format, arguments);
+    vsnprintf(gl->failure, sizeof gl->failure, format, arguments);
     va_end(arguments);
-    error->lacked_memory |= code == CL_OUT_OF_HOST_MEMORY;
-    return code;
-}
-
-cl_int gl_fail_on_host(DeviceError *error)
-{
-    return gl_fail(error, CL_OUT_OF_HOST_MEMORY, "out of host memory");
+    return false;
 }
 
 static bool has_word(const char *list, const char *word)
@@ -80,7 +72,7 @@ static bool has_word(const char *list, const char *word)
 }
 
 // The library stays loaded: drivers leave threads and exit handlers behind.
-static bool load_egl(Egl *egl, DeviceError *error)
+static bool load_egl(Egl *egl)
 {
     void *library = dlopen(EGL_LIBRARY, RTLD_NOW | RTLD_LOCAL | RTLD_NOLOAD);
     if (!library) {
@@ -91,9 +83,6 @@ static bool load_egl(Egl *egl, DeviceError *error)
 #define LOAD(name) is_whole = is_whole && (egl->name = dlsym(library, "egl" #name)) != NULL;
     EGL_FUNCTIONS(LOAD)
 #undef LOAD
-    if (!is_whole) {
-        gl_fail(error, 0, "EGL cannot be loaded: %s", dlerror());
-    }
     return is_whole;
 }
 
@@ -173,21 +162,19 @@ static bool make_context(Egl *egl, EGLDisplay display, unsigned version)
     return egl->context && egl->MakeCurrent(display, egl->surface, egl->surface, egl->context);
 }
 
-static void *find_function(const Gl *gl, const char *name)
+static void *find_in_egl(const char *name, void *egl)
 {
-    const GlSource *source = &settings()->gl_source;
-    return gl->egl ? (void *)gl->egl->GetProcAddress(name)
-                   : source->get_proc_address(name, source->user_data);
+    return (void *)((const Egl *)egl)->GetProcAddress(name);
 }
 
 // Returns the name of a function that this version must have and the driver lacks, or NULL.
-static const char *load_functions(Gl *gl, unsigned version)
+static const char *load_functions(Gl *gl, unsigned version, GlFunctionFinder *find, void *user_data)
 {
     const char *missing = NULL;
 #define GL_FUNCTION(name, since)                                                                   \
-    gl->name = (__typeof__(gl->name))find_function(gl, "gl" #name);                                \
+    gl->name = (__typeof__(gl->name))find("gl" #name, user_data);                                  \
     missing = gl->name || (since) == 0 || (since) > (int)version ? missing : "gl" #name;
-#include "devices/gl/functions.def"
+#include "support/gl_functions.def"
 #undef GL_FUNCTION
     return missing;
 }
@@ -196,6 +183,19 @@ static void copy_string(const Gl *gl, GLenum name, char *to, size_t size)
 {
     const char *string = gl->GetString ? (const char *)gl->GetString(name) : NULL;
     snprintf(to, size, "%s", string ? string : "");
+}
+
+// A layer such as ANGLE or zink quotes the name of the renderer under it.
+static bool is_software(const char *renderer)
+{
+    static const char *const names[] = {"llvmpipe", "softpipe", "SwiftShader", "Software R",
+                                        "Microsoft Basic Render"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (strstr(renderer, names[i])) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static void identify(Gl *gl)
@@ -207,43 +207,43 @@ static void identify(Gl *gl)
     copy_string(gl, GL_VERSION, identity->version_text, sizeof identity->version_text);
     const char *number = strpbrk(identity->version_text, "23456789");
     if (has_word(identity->version_text, "ES") && number && number[1] == '.') {
-        identity->version = (uint32_t)((number[0] - '0') * 10 + (number[2] - '0'));
+        identity->version = (unsigned)((number[0] - '0') * 10 + (number[2] - '0'));
     }
-    identity->is_software = (gl_find_quirks(identity).flags & GL_QUIRK_SOFTWARE) != 0;
+    identity->is_software = is_software(identity->renderer);
 }
 
 // A driver may give an address for any name, so its version and extensions decide.
-static void find_reset_query(Gl *gl)
+static const char *reset_query_name(const Gl *gl)
 {
-    const char *name = NULL;
     if (gl->identity.version >= 32) {
-        name = "glGetGraphicsResetStatus";
-    } else if (gl_has_extension(gl, "GL_KHR_robustness")) {
-        name = "glGetGraphicsResetStatusKHR";
-    } else if (gl_has_extension(gl, "GL_EXT_robustness")) {
-        name = "glGetGraphicsResetStatusEXT";
+        return "glGetGraphicsResetStatus";
     }
-    gl->GetGraphicsResetStatus =
-        name ? (PFNGLGETGRAPHICSRESETSTATUSKHRPROC)find_function(gl, name) : NULL;
+    if (gl_has_extension(gl, "GL_KHR_robustness")) {
+        return "glGetGraphicsResetStatusKHR";
+    }
+    return gl_has_extension(gl, "GL_EXT_robustness") ? "glGetGraphicsResetStatusEXT" : NULL;
 }
 
-static bool adopt_current_context(Gl *gl, unsigned version, DeviceError *error)
+bool gl_adopt(Gl *gl, unsigned version, GlFunctionFinder *find, void *user_data)
 {
-    const char *missing = load_functions(gl, version);
+    const char *missing = load_functions(gl, version, find, user_data);
     identify(gl);
     const GlIdentity *identity = &gl->identity;
     log_message(LOG_DEBUG, "the context is %s, %s", identity->renderer, identity->version_text);
     if (gl->GetString && !*identity->version_text) {
-        gl_fail(error, 0, "the GL context is not current");
-    } else if (gl->GetString && identity->version < version) {
-        gl_fail(error, 0, "%s has %s, but OpenGL ES %u.%u is needed", identity->renderer,
-                identity->version_text, version / 10, version % 10);
-    } else if (missing) {
-        gl_fail(error, 0, "the GL function %s cannot be found", missing);
-    } else {
-        find_reset_query(gl);
+        return fail(gl, "the GL context is not current");
     }
-    return !missing && identity->version >= version;
+    if (gl->GetString && identity->version < version) {
+        return fail(gl, "%s has %s, but OpenGL ES %u.%u is needed", identity->renderer,
+                    identity->version_text, version / 10, version % 10);
+    }
+    if (missing) {
+        return fail(gl, "the GL function %s cannot be found", missing);
+    }
+    const char *query = reset_query_name(gl);
+    gl->GetGraphicsResetStatus =
+        query ? (PFNGLGETGRAPHICSRESETSTATUSKHRPROC)find(query, user_data) : NULL;
+    return true;
 }
 
 // Mesa unloads its driver with the last display, and a leak checker then reports all that the
@@ -256,10 +256,10 @@ static void keep_driver_loaded(const Gl *gl)
     }
 }
 
-static bool try_display(Gl *gl, EGLDisplay display, unsigned version, DeviceError *error)
+static bool try_display(Gl *gl, EGLDisplay display, unsigned version)
 {
     if (make_context(gl->egl, display, version)) {
-        bool will_do = adopt_current_context(gl, version, error);
+        bool will_do = gl_adopt(gl, version, find_in_egl, gl->egl);
         keep_driver_loaded(gl);
         if (will_do) {
             return true;
@@ -269,14 +269,14 @@ static bool try_display(Gl *gl, EGLDisplay display, unsigned version, DeviceErro
     return false;
 }
 
-static bool choose_display(Gl *gl, unsigned version, DeviceError *error)
+static bool choose_display(Gl *gl, unsigned version)
 {
-    gl_fail(error, 0, "no EGL driver gives an OpenGL ES %u.%u context", version / 10, version % 10);
+    fail(gl, "no EGL driver gives an OpenGL ES %u.%u context", version / 10, version % 10);
     EGLDisplay displays[DISPLAY_LIMIT];
     size_t count = list_displays(gl->egl, displays);
     EGLDisplay software = EGL_NO_DISPLAY;
     for (size_t i = 0; i < count; i++) {
-        if (!try_display(gl, displays[i], version, error)) {
+        if (!try_display(gl, displays[i], version)) {
             continue;
         }
         if (!gl->identity.is_software || i + 1 == count) {
@@ -285,59 +285,31 @@ static bool choose_display(Gl *gl, unsigned version, DeviceError *error)
         software = displays[i];
         drop_context(gl->egl);
     }
-    return try_display(gl, software, version, error);
+    return try_display(gl, software, version);
 }
 
-bool gl_contexts_are_lent(void)
+bool gl_open(Gl *gl, unsigned version)
 {
-    return settings()->gl_source.acquire != NULL;
-}
-
-static bool borrow_context(Gl *gl, unsigned version, DeviceError *error)
-{
-    const GlSource *source = &settings()->gl_source;
-    *gl = (Gl){.lent_context = source->acquire(version, source->user_data)};
-    if (!gl->lent_context) {
-        gl_fail(error, 0, "the application gives no OpenGL ES %u.%u context", version / 10,
-                version % 10);
-        return false;
-    }
-    if (adopt_current_context(gl, version, error)) {
-        return true;
-    }
-    gl_close(gl);
-    return false;
-}
-
-bool gl_open(Gl *gl, unsigned version, DeviceError *error)
-{
-    if (gl_contexts_are_lent()) {
-        return borrow_context(gl, version, error);
-    }
+    *gl = (Gl){0};
     if (starting_process != 0 && starting_process != getpid()) {
-        gl_fail(error, 0, "the GL driver was started before a fork, and stays with the parent");
-        return false;
+        return fail(gl, "the GL driver was started before a fork, and stays with the parent");
     }
     starting_process = getpid();
-    *gl = (Gl){.egl = heap_alloc(sizeof(Egl))};
+    gl->egl = heap_alloc(sizeof(Egl));
     if (!gl->egl) {
-        gl_fail_on_host(error);
-        return false;
+        gl->lacked_memory = true;
+        return fail(gl, "out of host memory");
     }
-    if (load_egl(gl->egl, error) && choose_display(gl, version, error)) {
-        return true;
+    bool is_open = load_egl(gl->egl) ? choose_display(gl, version)
+                                     : fail(gl, "EGL cannot be loaded: %s", dlerror());
+    if (!is_open) {
+        gl_close(gl);
     }
-    gl_close(gl);
-    return false;
+    return is_open;
 }
 
 void gl_close(Gl *gl)
 {
-    if (gl->lent_context) {
-        const GlSource *source = &settings()->gl_source;
-        source->release(gl->lent_context, source->user_data);
-        gl->lent_context = NULL;
-    }
     if (gl->egl && gl->egl->ReleaseThread) {
         drop_context(gl->egl);
         gl->egl->ReleaseThread();
@@ -349,7 +321,7 @@ void gl_close(Gl *gl)
 void gl_dismiss_drivers(void)
 {
     Egl egl = {0};
-    if (!has_loaded_egl || starting_process != getpid() || !load_egl(&egl, &(DeviceError){0})) {
+    if (!has_loaded_egl || starting_process != getpid() || !load_egl(&egl)) {
         return;
     }
     EGLDisplay displays[DISPLAY_LIMIT];
@@ -370,48 +342,4 @@ GLint gl_integer(const Gl *gl, GLenum name)
     GLint value = 0;
     gl->GetIntegerv(name, &value);
     return value;
-}
-
-static void ask_about_resets(Gl *gl)
-{
-    gl->is_lost |= gl->GetGraphicsResetStatus && gl->GetGraphicsResetStatus() != GL_NO_ERROR;
-}
-
-cl_int gl_check(Gl *gl, const char *doing, DeviceError *error)
-{
-    GLenum first = gl->GetError();
-    if (first != GL_NO_ERROR) {
-        ask_about_resets(gl);
-    }
-    GLenum pending = first;
-    for (unsigned i = 0; i < PENDING_ERROR_LIMIT && pending != GL_NO_ERROR; i++) {
-        gl->is_lost |= pending == GL_CONTEXT_LOST_KHR;
-        pending = gl->GetError();
-    }
-    if (gl->is_lost) {
-        return gl_fail(error, CL_OUT_OF_RESOURCES,
-                       "the GPU was reset, which lost its buffers; this was found while %s", doing);
-    }
-    if (first == GL_NO_ERROR) {
-        return CL_SUCCESS;
-    }
-    if (first == GL_OUT_OF_MEMORY) {
-        error->lacked_memory = true;
-        return gl_fail(error, CL_MEM_OBJECT_ALLOCATION_FAILURE,
-                       "the GL driver ran out of memory while %s", doing);
-    }
-    return gl_fail(error, CL_OUT_OF_RESOURCES, "the GL driver reported error 0x%04x while %s",
-                   first, doing);
-}
-
-cl_int gl_check_results(Gl *gl, const char *doing, DeviceError *error)
-{
-    ask_about_resets(gl);
-    return gl_check(gl, doing, error);
-}
-
-cl_int gl_finish(Gl *gl, DeviceError *error)
-{
-    gl->Finish();
-    return gl_check_results(gl, "running kernels", error);
 }

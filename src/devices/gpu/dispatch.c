@@ -1,9 +1,10 @@
 // A launch is one dispatch, or several where its length, the driver's limits or the room for spills
 // demand it. A memory barrier goes before it only if it conflicts with a launch since the last one.
-#include "devices/gl/gles3/dispatch.h"
+#include "devices/gpu/dispatch.h"
 
 #include <string.h>
 
+#include "runtime/memory.h"
 #include "runtime/settings.h"
 #include "support/heap.h"
 
@@ -11,22 +12,21 @@ enum {
     LARGEST_BOX = 1 << 20,
 };
 
-static bool has_binding(uint32_t mask, const ArgumentPlace *place)
-{
-    return place->binding != NO_BINDING && (mask >> place->binding & 1);
-}
-
 static bool is_written(const Dispatch *work, size_t argument)
 {
-    return has_binding(work->program->interface.written_bindings, &work->places[argument]) &&
-           work->launch->may_write[argument];
+    const ArgumentPlace *place = &work->bindings.places[argument];
+    if (place->binding == NO_BINDING || !work->launch->may_write[argument]) {
+        return false;
+    }
+    uint32_t own = ((2U << place->extra_bindings) - 1) << place->binding;
+    return (work->pipeline->interface.written_bindings & own) != 0;
 }
 
 static void order_after_conflicts(Gpu *gpu, const Dispatch *work)
 {
     const Launch *launch = work->launch;
     size_t count = launch->kernel->kernel->arguments.count;
-    bool conflicts = work->program->interface.spill_size > 0;
+    bool conflicts = work->pipeline->interface.spill_size > 0;
     for (size_t i = 0; i < count; i++) {
         const DeviceStorage *storage = launch->memory[i].storage;
         conflicts |= storage && (storage->write_epoch == gpu->epoch ||
@@ -41,22 +41,6 @@ static void order_after_conflicts(Gpu *gpu, const Dispatch *work)
             *(is_written(work, i) ? &storage->write_epoch : &storage->read_epoch) = gpu->epoch;
         }
     }
-    gpu->has_unseen_launches = true;
-}
-
-static void bind_all(Gpu *gpu, const Dispatch *work)
-{
-    const Program *program = work->program;
-    if (gpu->current_program != program) {
-        gpu->current_program = program;
-        gpu->gl.UseProgram(program->name);
-    }
-    for (uint32_t left = program->interface.used_bindings; left; left &= left - 1) {
-        unsigned binding = (unsigned)__builtin_ctz(left);
-        bind_range(gpu, binding,
-                   binding == SERVICE_BINDING ? range_of_storage(program->service)
-                                              : work->bindings.ranges[binding]);
-    }
 }
 
 static LaunchWords *fill_block(const Dispatch *work)
@@ -67,8 +51,8 @@ static LaunchWords *fill_block(const Dispatch *work)
         memcpy(work->block, launch->argument_block, kernel->argument_block_size);
     }
     for (size_t i = 0; i < kernel->arguments.count; i++) {
-        if (work->places[i].base_alignment != 0) {
-            uint32_t base = (uint32_t)base_in_binding(&work->bindings, &launch->memory[i]);
+        if (work->bindings.places[i].base_alignment != 0) {
+            uint32_t base = (uint32_t)base_in_binding(&work->bindings, launch, i);
             memcpy(work->block + kernel->arguments.items[i].offset, &base, sizeof base);
         }
     }
@@ -82,20 +66,31 @@ static LaunchWords *fill_block(const Dispatch *work)
     return words;
 }
 
-static void send_words(const Gl *gl, Program *program, const uint8_t *block)
+// A buffer's bytes in host memory never move, so their address means the same in every launch, and
+// on the CPU too.
+static cl_int fill_addresses(const Dispatch *work, DeviceError *error)
 {
-    uint32_t count = program->interface.word_count;
-    bool changed = !program->has_words && count > 0;
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t word;
-        memcpy(&word, block + program->word_offsets[i], sizeof word);
-        changed |= word != program->words[i];
-        program->words[i] = word;
+    const IrKernel *kernel = work->launch->kernel->kernel;
+    for (size_t i = 0; i < kernel->arguments.count; i++) {
+        const LaunchMemory *memory = &work->launch->memory[i];
+        if (!memory->storage) {
+            continue;
+        }
+        const uint8_t *bytes = memory_host_bytes(memory->root);
+        if (!bytes) {
+            return fail_on_host(error);
+        }
+        BufferAddress address = {(uintptr_t)(bytes + memory->offset), memory->size};
+        if (address.start % BUFFER_ADDRESS_ALIGNMENT != 0) {
+            error->cpu_may_run_it = true;
+            return device_fail(error, CL_OUT_OF_RESOURCES,
+                               "it keeps pointers in memory, and the host memory of '%s' is not "
+                               "aligned to %d bytes",
+                               kernel->arguments.items[i].name, BUFFER_ADDRESS_ALIGNMENT);
+        }
+        memcpy(work->block + buffer_address_offset(kernel, i), &address, sizeof address);
     }
-    if (changed) {
-        gl->Uniform4uiv(0, (GLsizei)divide_up(count, 4), program->words);
-        program->has_words = true;
-    }
+    return CL_SUCCESS;
 }
 
 // A cell is one of the driver's groups. A dispatch's own ids must fit 31 bits.
@@ -105,7 +100,7 @@ static Grid grid_of(const Gpu *gpu, const Dispatch *work, const LaunchWords *wor
     const Geometry *geometry = work->geometry;
     WorkInputs inputs = {launch->argument_block, launch->global_offset, launch->global_size,
                          geometry->local_size};
-    Grid grid = {.most_cells = work->program->spill_groups,
+    Grid grid = {.most_cells = work->pipeline->spill_groups,
                  .invocations = 1,
                  .work = estimate_work(work->model, &inputs)};
     for (unsigned d = 0; d < 3; d++) {
@@ -134,9 +129,8 @@ static void dispatch_box(void *context, const Box *box)
         dispatching->words->first_group[d] =
             box->first[d] * (d == 0 ? work->geometry->shape.fused : 1);
     }
-    send_words(&gpu->gl, work->program, work->block);
-    gpu->gl.DispatchCompute((GLuint)box->size[0], (GLuint)box->size[1], (GLuint)box->size[2]);
-    if (work->program->interface.spill_size > 0) {
+    pipeline_dispatch(gpu, work->pipeline, work->bindings.ranges, work->block, box->size);
+    if (work->pipeline->interface.spill_size > 0) {
         order_dispatches(gpu); // the next dispatch uses the same room
     }
 }
@@ -144,7 +138,6 @@ static void dispatch_box(void *context, const Box *box)
 static cl_int run(Gpu *gpu, const Dispatch *work, DeviceError *error)
 {
     order_after_conflicts(gpu, work);
-    bind_all(gpu, work);
     Dispatching dispatching = {gpu, work, fill_block(work)};
     Grid grid = grid_of(gpu, work, dispatching.words);
     return slicer_run(&gpu->slicer, work->paces, &grid, dispatch_box, &dispatching, error);
@@ -175,49 +168,73 @@ static cl_int copy_outputs(Gpu *gpu, const Dispatch *work, DeviceStorage **copie
     return status;
 }
 
-// `copies` is NULL if nothing else may run the launch, so that there is no need to undo it.
-static cl_int run_checking_loops(Gpu *gpu, const Dispatch *work, DeviceStorage **copies,
-                                 DeviceError *error)
+// Reads what the shader has to report, and clears it for the next launch.
+static cl_int take_faults(Gpu *gpu, const Pipeline *pipeline, ShaderFaults *faults,
+                          DeviceError *error)
+{
+    size_t offset = offsetof(ShaderStatus, faults);
+    cl_int status = storage_download(gpu, faults, pipeline->service, offset, sizeof *faults, error);
+    if (status != CL_SUCCESS || !(faults->met_loop_cap || faults->met_stray_pointer)) {
+        return status;
+    }
+    return storage_upload(gpu, pipeline->service, offset, &(ShaderFaults){0}, sizeof *faults,
+                          error);
+}
+
+// `copies` is NULL if there will be no need to undo the launch.
+static cl_int run_checked(Gpu *gpu, const Dispatch *work, DeviceStorage **copies,
+                          DeviceError *error)
 {
     cl_int status = copies ? copy_outputs(gpu, work, copies, false, error) : CL_SUCCESS;
     if (status != CL_SUCCESS) {
         error->cpu_may_run_it = true;
         return status;
     }
+    ShaderFaults faults = {0};
     status = run(gpu, work, error);
-    if (status != CL_SUCCESS) {
-        return status;
+    if (status == CL_SUCCESS) {
+        status = take_faults(gpu, work->pipeline, &faults, error);
     }
-    uint32_t was_cut = 0;
-    DeviceStorage *service = work->program->service;
-    status = storage_download(gpu, &was_cut, service, 0, sizeof was_cut, error);
-    if (status != CL_SUCCESS || !was_cut) {
-        return status;
-    }
-    status = storage_upload(gpu, service, 0, &(uint32_t){0}, sizeof was_cut, error);
-    if (status == CL_SUCCESS && copies) {
+    if (status == CL_SUCCESS && faults.met_loop_cap && copies) {
         status = copy_outputs(gpu, work, copies, true, error);
     }
+    if (status == CL_SUCCESS && faults.met_loop_cap) {
+        error->cpu_may_run_it = copies != NULL;
+        return device_fail(error, CL_OUT_OF_RESOURCES,
+                           "%s leaves a shader's loops after %u iterations in all, and this launch "
+                           "needs more",
+                           gpu->driver->identity.name, gpu->facts.target.loop_cap);
+    }
+    if (status == CL_SUCCESS && faults.met_stray_pointer) {
+        return device_fail(
+            error, CL_OUT_OF_RESOURCES,
+            "it follows a pointer into none of its buffers; pass the buffer that the "
+            "pointer was taken from as an argument");
+    }
+    return status;
+}
+
+cl_int dispatch(Gpu *gpu, Dispatch *work, DeviceError *error)
+{
+    const Pipeline *pipeline = work->pipeline;
+    if (pipeline->service) {
+        work->bindings.ranges[SERVICE_BINDING] =
+            storage_range(pipeline->service, 0, pipeline->service->size);
+    }
+    cl_int status = pipeline->reads_addresses ? fill_addresses(work, error) : CL_SUCCESS;
     if (status != CL_SUCCESS) {
         return status;
     }
-    error->cpu_may_run_it = copies != NULL;
-    return gl_fail(error, CL_OUT_OF_RESOURCES,
-                   "%s leaves a shader's loops after %u rounds in all, and this launch needs more",
-                   gpu->facts.identity.renderer, gpu->facts.target.loop_cap);
-}
-
-cl_int dispatch(Gpu *gpu, const Dispatch *work, DeviceError *error)
-{
-    if (!work->program->interface.checks_loops) {
+    if (!pipeline->interface.checks_loops && !pipeline->interface.checks_pointers) {
         return run(gpu, work, error);
     }
     size_t count = work->launch->kernel->kernel->arguments.count;
-    DeviceStorage **copies = settings()->fallback ? heap_alloc((count + 1) * sizeof *copies) : NULL;
-    if (settings()->fallback && !copies) {
-        return gl_fail_on_host(error);
+    bool may_undo = pipeline->interface.checks_loops && settings()->fallback;
+    DeviceStorage **copies = may_undo ? heap_alloc((count + 1) * sizeof *copies) : NULL;
+    if (may_undo && !copies) {
+        return fail_on_host(error);
     }
-    cl_int status = run_checking_loops(gpu, work, copies, error);
+    status = run_checked(gpu, work, copies, error);
     for (size_t i = 0; copies && i < count; i++) {
         storage_release(gpu, copies[i]);
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "devices/gpu/geometry.h"
+#include "devices/gpu/gpu.h"
 
 cl_int kernel_launch(Gpu *gpu, const Launch *launch, DeviceError *error);
 

@@ -1,20 +1,19 @@
-// Runs a program over a launch's range.
+// Runs a pipeline over a launch's range.
 #pragma once
 
-#include "devices/gl/gles3/program.h"
 #include "devices/gpu/bindings.h"
 #include "devices/gpu/geometry.h"
+#include "devices/gpu/pipeline.h"
 
 typedef struct Dispatch {
     const Launch *launch;
-    Program *program;
+    Pipeline *pipeline;
     const Geometry *geometry;
     const WorkModel *model;
     Paces *paces;
     Bindings bindings;
-    const ArgumentPlace *places;
-    uint8_t *block; // room for the argument block and the LaunchWords
+    uint8_t *block; // room for the argument block, the LaunchWords and the BufferAddresses
 } Dispatch;
 
 // If the driver cut a loop short, this fails, and says whether the memory is as it was.
-cl_int dispatch(Gpu *gpu, const Dispatch *work, DeviceError *error);
+cl_int dispatch(Gpu *gpu, Dispatch *work, DeviceError *error);

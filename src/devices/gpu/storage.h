@@ -1,11 +1,11 @@
-// Device memory. Small pieces are carved from shared GL buffers, the slabs, so that a kernel with
+// Device memory. Small pieces are carved from shared buffers, the slabs, so that a kernel with
 // more buffers than the driver has bindings can reach them all; a large piece is a slab by itself.
 #pragma once
 
-#include "devices/gl/gles3/gpu.h"
+#include "devices/gpu/gpu.h"
 
 typedef struct Slab {
-    GLuint buffer;
+    DriverBuffer buffer;
     size_t size;
     size_t used;
     DeviceStorage *first; // in order of offset
@@ -27,9 +27,12 @@ cl_int storage_allocate(Gpu *gpu, size_t size, DeviceStorage **storage, DeviceEr
 void storage_release(Gpu *gpu, DeviceStorage *storage);
 void storage_release_all(Gpu *gpu);
 
-// Moves distinct pieces until they lie in no more than so many slabs.
+BufferRange storage_range(const DeviceStorage *storage, size_t offset, size_t size);
+
+// Moves distinct pieces until they lie in no more than so many slabs, each of which fits a binding.
 cl_int storage_gather(Gpu *gpu, DeviceStorage *const *pieces, size_t count, size_t slab_limit,
                       DeviceError *error);
+cl_int fail_for_lack_of_bindings(const Gpu *gpu, DeviceError *error);
 
 cl_int storage_upload(Gpu *gpu, DeviceStorage *to, size_t offset, const void *from, size_t size,
                       DeviceError *error);

@@ -1,59 +1,38 @@
-// Slabs, and transfers. A slab is never mapped, which would make some drivers move it to the host's
-// memory for good: downloads and large uploads go through staging buffers.
-#include "devices/gl/gles3/storage.h"
+#include "devices/gpu/storage.h"
 
 #include <stdlib.h>
-#include <string.h>
 
+#include "devices/gpu/claims.h"
 #include "support/heap.h"
 
 enum {
     SLAB_SIZE = 16 << 20,
     LARGEST_SHARING_PIECE = SLAB_SIZE / 4,
-    STAGING_SIZE = 8 << 20,
-    SMALLEST_STAGED_UPLOAD = 1 << 20,
 };
-
-static void issue_barrier(Gpu *gpu, GLbitfield bits)
-{
-    gpu->gl.MemoryBarrier(bits);
-    if (gpu->quirks.flags & GL_QUIRK_FLUSH_AFTER_BARRIER) {
-        gpu->gl.Flush();
-    }
-    gpu->epoch++;
-}
 
 void order_dispatches(Gpu *gpu)
 {
-    issue_barrier(gpu, GL_SHADER_STORAGE_BARRIER_BIT);
+    gpu->api->barrier(gpu->driver, BARRIER_FOR_DISPATCHES);
+    gpu->epoch++;
 }
 
 static void prepare_transfer(Gpu *gpu)
 {
     if (gpu->has_unseen_launches) {
-        issue_barrier(gpu, GL_SHADER_STORAGE_BARRIER_BIT | GL_BUFFER_UPDATE_BARRIER_BIT);
+        gpu->api->barrier(gpu->driver, BARRIER_FOR_ALL);
+        gpu->epoch++;
         gpu->has_unseen_launches = false;
     }
 }
 
 static cl_int create_slab(Gpu *gpu, size_t size, Slab **created, DeviceError *error)
 {
-    Gl *gl = &gpu->gl;
     Slab *slab = heap_alloc(sizeof *slab);
     if (!slab) {
-        return gl_fail_on_host(error);
+        return fail_on_host(error);
     }
-    gl->GenBuffers(1, &slab->buffer);
-    gl->BindBuffer(GL_COPY_WRITE_BUFFER, slab->buffer);
-    if (gpu->facts.has_buffer_storage) {
-        gl->BufferStorageEXT(GL_COPY_WRITE_BUFFER, (GLsizeiptr)size, NULL,
-                             GL_DYNAMIC_STORAGE_BIT_EXT);
-    } else {
-        gl->BufferData(GL_COPY_WRITE_BUFFER, (GLsizeiptr)size, NULL, GL_DYNAMIC_COPY);
-    }
-    cl_int status = gl_check(gl, "making a buffer", error);
+    cl_int status = gpu->api->create_buffer(gpu->driver, size, &slab->buffer, error);
     if (status != CL_SUCCESS) {
-        gl->DeleteBuffers(1, &slab->buffer);
         heap_free(slab);
         return status;
     }
@@ -70,8 +49,7 @@ static void destroy_slab(Gpu *gpu, Slab *slab)
         link = &(*link)->next;
     }
     *link = slab->next;
-    gpu->gl.DeleteBuffers(1, &slab->buffer);
-    memset(gpu->bound, 0, sizeof gpu->bound); // GL may give its name to another
+    gpu->api->destroy_buffer(gpu->driver, slab->buffer);
     heap_free(slab);
 }
 
@@ -135,13 +113,13 @@ static cl_int find_room(Gpu *gpu, DeviceStorage *piece, DeviceError *error)
 
 cl_int storage_allocate(Gpu *gpu, size_t size, DeviceStorage **storage, DeviceError *error)
 {
-    if (size > gpu->facts.max_binding_size) {
-        return gl_fail(error, CL_MEM_OBJECT_ALLOCATION_FAILURE,
-                       "a buffer of %zu bytes is more than the GL driver can bind", size);
+    if (size > largest_buffer(&gpu->facts)) {
+        return device_fail(error, CL_MEM_OBJECT_ALLOCATION_FAILURE,
+                           "a buffer of %zu bytes is more than the driver can bind", size);
     }
     DeviceStorage *piece = heap_alloc(sizeof *piece);
     if (!piece) {
-        return gl_fail_on_host(error);
+        return fail_on_host(error);
     }
     piece->size = align_up(MAX(size, 1), gpu->facts.binding_alignment);
     piece->write_epoch = gpu->epoch; // a shader may still be using the bytes for their last owner
@@ -171,24 +149,18 @@ void storage_release_all(Gpu *gpu)
         }
         destroy_slab(gpu, gpu->slabs);
     }
-    gpu->gl.DeleteBuffers(1, &gpu->upload_staging);
-    gpu->gl.DeleteBuffers(1, &gpu->download_staging);
 }
 
-static void copy_bytes(Gpu *gpu, GLuint to, size_t to_offset, GLuint from, size_t from_offset,
-                       size_t size)
+BufferRange storage_range(const DeviceStorage *storage, size_t offset, size_t size)
 {
-    Gl *gl = &gpu->gl;
-    prepare_transfer(gpu);
-    gl->BindBuffer(GL_COPY_READ_BUFFER, from);
-    gl->BindBuffer(GL_COPY_WRITE_BUFFER, to);
-    gl->CopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, (GLintptr)from_offset,
-                          (GLintptr)to_offset, (GLsizeiptr)size);
+    return (BufferRange){storage->slab->buffer, storage->offset + offset, size};
 }
 
 static void move_piece(Gpu *gpu, DeviceStorage *piece, Slab *slab)
 {
-    copy_bytes(gpu, slab->buffer, slab->used, piece->slab->buffer, piece->offset, piece->size);
+    prepare_transfer(gpu);
+    gpu->api->copy(gpu->driver, (BufferRange){slab->buffer, slab->used, piece->size},
+                   storage_range(piece, 0, piece->size));
     take_out(gpu, piece);
     place_in(slab, piece);
 }
@@ -221,22 +193,27 @@ static bool pack(Packing *packings, size_t count, size_t *bins, size_t bin_count
     return true;
 }
 
+cl_int fail_for_lack_of_bindings(const Gpu *gpu, DeviceError *error)
+{
+    return device_fail(error, CL_OUT_OF_RESOURCES,
+                       "its buffers do not fit the driver's %u bindings of %u MiB",
+                       gpu->facts.target.block_count - 1, gpu->facts.target.binding_size >> 20);
+}
+
 cl_int storage_gather(Gpu *gpu, DeviceStorage *const *pieces, size_t count, size_t slab_limit,
                       DeviceError *error)
 {
     Packing *packings = heap_alloc(count * sizeof *packings);
     if (!packings) {
-        return gl_fail_on_host(error);
+        return fail_on_host(error);
     }
     for (size_t i = 0; i < count; i++) {
         packings[i].piece = pieces[i];
     }
     size_t bins[SHADER_BINDING_LIMIT] = {0};
     cl_int status = CL_SUCCESS;
-    if (!pack(packings, count, bins, slab_limit, gpu->facts.max_binding_size)) {
-        status = gl_fail(error, CL_OUT_OF_RESOURCES,
-                         "its buffers do not fit the GL driver's %zu bindings of %u MiB",
-                         slab_limit, (unsigned)(gpu->facts.max_binding_size >> 20));
+    if (!pack(packings, count, bins, slab_limit, gpu->facts.target.binding_size)) {
+        status = fail_for_lack_of_bindings(gpu, error);
     }
     for (size_t bin = 0; bin < slab_limit && bins[bin] > 0 && status == CL_SUCCESS; bin++) {
         Slab *slab = NULL;
@@ -248,89 +225,30 @@ cl_int storage_gather(Gpu *gpu, DeviceStorage *const *pieces, size_t count, size
         }
     }
     heap_free(packings);
-    return status == CL_SUCCESS ? gl_check(&gpu->gl, "moving buffers", error) : status;
-}
-
-static cl_int upload_directly(Gpu *gpu, DeviceStorage *to, size_t offset, const void *from,
-                              size_t size, DeviceError *error)
-{
-    Gl *gl = &gpu->gl;
-    prepare_transfer(gpu);
-    gl->BindBuffer(GL_COPY_WRITE_BUFFER, to->slab->buffer);
-    gl->BufferSubData(GL_COPY_WRITE_BUFFER, (GLintptr)(to->offset + offset), (GLsizeiptr)size,
-                      from);
-    return gl_check(gl, "writing a buffer", error);
-}
-
-static cl_int create_staging(Gpu *gpu, GLuint *staging, GLenum usage, DeviceError *error)
-{
-    if (*staging) {
-        return CL_SUCCESS;
-    }
-    Gl *gl = &gpu->gl;
-    gl->GenBuffers(1, staging);
-    gl->BindBuffer(GL_COPY_WRITE_BUFFER, *staging);
-    gl->BufferData(GL_COPY_WRITE_BUFFER, STAGING_SIZE, NULL, usage);
-    cl_int status = gl_check(gl, "making a staging buffer", error);
-    if (status != CL_SUCCESS) {
-        gl->DeleteBuffers(1, staging);
-        *staging = 0;
-    }
-    return status;
-}
-
-// Copies from the staging buffer to `to`, or, if that is NULL, from `from` to the staging buffer.
-static cl_int copy_mapped(Gl *gl, GLuint staging, void *to, const void *from, size_t size,
-                          DeviceError *error)
-{
-    GLbitfield access = to ? GL_MAP_READ_BIT : GL_MAP_WRITE_BIT | GL_MAP_INVALIDATE_RANGE_BIT;
-    gl->BindBuffer(GL_COPY_WRITE_BUFFER, staging);
-    void *bytes = gl->MapBufferRange(GL_COPY_WRITE_BUFFER, 0, (GLsizeiptr)size, access);
-    if (bytes) {
-        memcpy(to ? to : bytes, to ? bytes : from, size);
-    }
-    bool is_intact = bytes && gl->UnmapBuffer(GL_COPY_WRITE_BUFFER);
-    cl_int status = gl_check_results(gl, "transferring a buffer", error);
-    if (status == CL_SUCCESS && !is_intact) {
-        return gl_fail(error, CL_OUT_OF_RESOURCES, "the GL driver lost a buffer's contents");
-    }
-    return status;
+    return status == CL_SUCCESS
+               ? gpu->driver->ops->check(gpu->driver, "moving buffers", false, error)
+               : status;
 }
 
 cl_int storage_upload(Gpu *gpu, DeviceStorage *to, size_t offset, const void *from, size_t size,
                       DeviceError *error)
 {
-    if (size < SMALLEST_STAGED_UPLOAD || gpu->facts.identity.is_software) {
-        return upload_directly(gpu, to, offset, from, size, error);
-    }
-    cl_int status = create_staging(gpu, &gpu->upload_staging, GL_STREAM_DRAW, error);
-    for (size_t done = 0; done < size && status == CL_SUCCESS; done += STAGING_SIZE) {
-        size_t part = MIN(size - done, STAGING_SIZE);
-        status = copy_mapped(&gpu->gl, gpu->upload_staging, NULL, (const uint8_t *)from + done,
-                             part, error);
-        copy_bytes(gpu, to->slab->buffer, to->offset + offset + done, gpu->upload_staging, 0, part);
-    }
-    return status == CL_SUCCESS ? gl_check(&gpu->gl, "writing a buffer", error) : status;
+    prepare_transfer(gpu);
+    return gpu->api->write(gpu->driver, storage_range(to, offset, size), from, error);
 }
 
 cl_int storage_download(Gpu *gpu, void *to, DeviceStorage *from, size_t offset, size_t size,
                         DeviceError *error)
 {
-    cl_int status = create_staging(gpu, &gpu->download_staging, GL_STREAM_READ, error);
-    for (size_t done = 0; done < size && status == CL_SUCCESS; done += STAGING_SIZE) {
-        size_t part = MIN(size - done, STAGING_SIZE);
-        copy_bytes(gpu, gpu->download_staging, 0, from->slab->buffer, from->offset + offset + done,
-                   part);
-        status =
-            copy_mapped(&gpu->gl, gpu->download_staging, (uint8_t *)to + done, NULL, part, error);
-    }
-    return status;
+    prepare_transfer(gpu);
+    return gpu->api->read(gpu->driver, to, storage_range(from, offset, size), error);
 }
 
 cl_int storage_copy(Gpu *gpu, DeviceStorage *to, size_t to_offset, DeviceStorage *from,
                     size_t from_offset, size_t size, DeviceError *error)
 {
-    copy_bytes(gpu, to->slab->buffer, to->offset + to_offset, from->slab->buffer,
-               from->offset + from_offset, size);
-    return gl_check(&gpu->gl, "copying a buffer", error);
+    prepare_transfer(gpu);
+    gpu->api->copy(gpu->driver, storage_range(to, to_offset, size),
+                   storage_range(from, from_offset, size));
+    return gpu->driver->ops->check(gpu->driver, "copying a buffer", false, error);
 }

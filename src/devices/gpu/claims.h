@@ -1,0 +1,14 @@
+// What the driver claims, and what a device with the compute engine claims in turn.
+#pragma once
+
+#include "devices/gpu/gpu.h"
+
+// What programs see of such a device, whichever driver it has.
+extern const CompileTarget compute_compile_target;
+
+void read_claims(Gpu *gpu);
+
+// The size of the largest buffer.
+uint64_t largest_buffer(const GpuFacts *facts);
+
+void describe_compute_device(const void *facts, DeviceInfo *info);

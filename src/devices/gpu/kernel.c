@@ -1,0 +1,254 @@
+// Drives the tuner: gives it a launch, times the launch if it asks, and keeps what it settles on.
+#include "devices/gpu/kernel.h"
+
+#include "devices/gpu/dispatch.h"
+#include "devices/gpu/shader_cache.h"
+#include "devices/gpu/tuner.h"
+#include "runtime/cache.h"
+#include "runtime/monitor.h"
+#include "runtime/settings.h"
+#include "support/heap.h"
+#include "support/log.h"
+
+enum {
+    SIZE_CLASS_LIMIT = 8,
+};
+
+typedef struct Tuning {
+    uint64_t size_class;
+    uint64_t uses;
+    bool is_saved;
+    Tuner tuner;
+} Tuning;
+
+typedef struct KernelState {
+    Arena *arena; // the survey's
+    Survey survey;
+    Paces paces;
+    Tuning tunings[SIZE_CLASS_LIMIT];
+    ShaderCache shaders;
+
+    // Room for the launch at hand.
+    ArgumentPlace *places;
+    uint8_t *block;
+} KernelState;
+
+void kernel_forget(Gpu *gpu, DeviceKernel *kernel)
+{
+    KernelState *state = kernel->state;
+    if (!state) {
+        return;
+    }
+    shader_cache_clear(gpu, &state->shaders);
+    arena_destroy(state->arena);
+    heap_free(state->places);
+    heap_free(state->block);
+    heap_free(state);
+    kernel->state = NULL;
+}
+
+typedef struct SurveyWork {
+    const IrKernel *kernel;
+    Variant variant;
+    Survey *survey;
+} SurveyWork;
+
+static void take_survey(Arena *arena, void *context)
+{
+    SurveyWork *work = context;
+    *work->survey = survey_kernel(arena, work->kernel, &work->variant);
+}
+
+static cl_int meet_kernel(Gpu *gpu, DeviceKernel *kernel, DeviceError *error)
+{
+    KernelState *state = kernel->state = heap_alloc(sizeof *state);
+    if (!state) {
+        return fail_on_host(error);
+    }
+    size_t count = kernel->kernel->arguments.count + 1;
+    state->places = heap_alloc(count * sizeof *state->places);
+    state->block = heap_alloc(buffer_address_offset(kernel->kernel, count));
+    SurveyWork work = {.kernel = kernel->kernel, .survey = &state->survey};
+    work.variant.target.traits = shader_traits(&gpu->facts.target);
+    work.variant.launch.narrow_offsets = true;
+    work.variant.target.sub_group_size = (uint8_t)kernel->sub_group_size;
+    work.variant.target.lacks_lock_step = true; // as it does when items are merged or groups fused
+    cl_int status = state->places && state->block
+                        ? run_in_arena(&state->arena, take_survey, &work, error)
+                        : fail_on_host(error);
+    if (status != CL_SUCCESS) {
+        kernel_forget(gpu, kernel);
+    }
+    return status;
+}
+
+// A launch on its way. Until it is dispatched, nothing has changed that the program can see.
+typedef struct Job {
+    Gpu *gpu;
+    KernelState *state;
+    Dispatch work;
+} Job;
+
+static cl_int begin_job(Job *job, Gpu *gpu, const Launch *launch, DeviceError *error)
+{
+    cl_int status = launch->kernel->state ? CL_SUCCESS : meet_kernel(gpu, launch->kernel, error);
+    KernelState *state = launch->kernel->state;
+    if (status == CL_SUCCESS) {
+        *job = (Job){gpu,
+                     state,
+                     {.launch = launch,
+                      .model = &state->survey.work,
+                      .paces = &state->paces,
+                      .bindings.places = state->places,
+                      .block = state->block}};
+        status = assign_bindings(gpu, launch, &job->work.bindings, error);
+    }
+    error->cpu_may_run_it = status != CL_SUCCESS;
+    return status;
+}
+
+static cl_int run_job(Job *job, const Geometry *geometry, DeviceError *error)
+{
+    Dispatch *work = &job->work;
+    work->geometry = geometry;
+    ShaderQuery query = {work->launch, geometry, work->bindings.places, .waits = true};
+    cl_int status = shader_cache_find(job->gpu, &job->state->shaders, &query, error);
+    work->pipeline = query.pipeline;
+    error->cpu_may_run_it = status != CL_SUCCESS;
+    return status == CL_SUCCESS ? dispatch(job->gpu, work, error) : status;
+}
+
+cl_int kernel_launch_with(Gpu *gpu, const Launch *launch, Tactic tactic, DeviceError *error)
+{
+    Job job;
+    cl_int status = begin_job(&job, gpu, launch, error);
+    if (status != CL_SUCCESS) {
+        return status;
+    }
+    Geometry geometry;
+    if (!plan_geometry(&job.state->survey, &gpu->facts.target, launch, tactic, &geometry)) {
+        return device_fail(error, CL_INVALID_VALUE, "the sizes do not allow this way of merging");
+    }
+    return run_job(&job, &geometry, error);
+}
+
+static Hash128 tactic_cache_key(const Gpu *gpu, const DeviceKernel *kernel, uint64_t size_class)
+{
+    Hash128 key = variant_cache_key(kernel, &(Variant){0});
+    key = hash_extend(key, &gpu->driver->identity, sizeof gpu->driver->identity);
+    key = hash_extend(key, &gpu->facts, sizeof gpu->facts);
+    return hash_extend(key, &size_class, sizeof size_class);
+}
+
+// Launches are alike if they have one local size, and global sizes within a factor of two.
+static uint64_t size_class_of(const Launch *launch)
+{
+    uint64_t size_class = 1;
+    for (unsigned d = 0; d < 3; d++) {
+        size_class =
+            size_class << 18 | launch->local_size[d] << 6 | floor_log2(launch->global_size[d]);
+    }
+    return size_class;
+}
+
+static Tuning *find_tuning(Gpu *gpu, const TuningCase *tuning)
+{
+    DeviceKernel *kernel = tuning->launch->kernel;
+    KernelState *state = kernel->state;
+    uint64_t size_class = size_class_of(tuning->launch);
+    Tuning *least_used = state->tunings;
+    for (Tuning *known = state->tunings; known < state->tunings + SIZE_CLASS_LIMIT; known++) {
+        if (known->size_class == size_class) {
+            known->uses++;
+            return known;
+        }
+        least_used = known->uses < least_used->uses ? known : least_used;
+    }
+    *least_used = (Tuning){.size_class = size_class, .uses = 1};
+    Tuner *tuner = &least_used->tuner;
+    tuner_start(tuner, tuning);
+    if (settings()->random_gles_tactics) {
+        tuner_settle_at_random(tuner, tuning);
+    }
+    size_t size = 0;
+    Tactic *saved =
+        tuner->is_settled ? NULL : cache_load(tactic_cache_key(gpu, kernel, size_class), &size);
+    if (saved && size == sizeof *saved) {
+        tuner->guess = tuner->best = *saved;
+        tuner->is_settled = true;
+    }
+    least_used->is_saved = tuner->is_settled;
+    heap_free(saved);
+    return least_used;
+}
+
+static double seconds_now(void)
+{
+    return (double)monotonic_nanoseconds() * 1e-9;
+}
+
+static void log_trial(const Gpu *gpu, const DeviceKernel *kernel, const Trial *trial)
+{
+    const Tactic *tactic = &trial->tactic;
+    log_message(LOG_DEBUG,
+                "%s: '%s' takes %.0f us with %ux%u%s items, unroll %u, groups of %u; the best "
+                "so far %.0f us",
+                gpu->name, kernel->kernel->name, trial->time * 1e6, tactic->merge[0],
+                tactic->merge[1], tactic->is_strided ? " strided" : "", tactic->unroll,
+                tactic->invocations, trial->best_time * 1e6);
+}
+
+static ShaderState ask_for_shader(const TuningCase *tuning, const Geometry *geometry, double *spent)
+{
+    KernelState *state = tuning->launch->kernel->state;
+    ShaderQuery query = {tuning->launch, geometry, state->places, .waits = false};
+    cl_int status = shader_cache_find(tuning->context, &state->shaders, &query, &(DeviceError){0});
+    *spent += query.compile_seconds;
+    if (status != CL_SUCCESS) {
+        return SHADER_REFUSED;
+    }
+    return query.pipeline ? SHADER_READY : SHADER_PENDING;
+}
+
+static cl_int run_timed_job(Job *job, const Geometry *geometry, Tuner *tuner,
+                            const TuningCase *tuning, DeviceError *error)
+{
+    GpuDriver *driver = job->gpu->driver;
+    driver->ops->wait(driver);
+    double start = seconds_now();
+    cl_int status = run_job(job, geometry, error);
+    driver->ops->wait(driver);
+    const Trial *trial = tuner_record(tuner, tuning, seconds_now() - start);
+    if (trial) {
+        log_trial(job->gpu, tuning->launch->kernel, trial);
+    }
+    return status;
+}
+
+cl_int kernel_launch(Gpu *gpu, const Launch *launch, DeviceError *error)
+{
+    Job job;
+    cl_int status = begin_job(&job, gpu, launch, error);
+    if (status != CL_SUCCESS) {
+        return status;
+    }
+    TuningCase tuning_case = {.survey = &job.state->survey,
+                              .target = &gpu->facts.target,
+                              .driver = gpu->driver,
+                              .launch = launch,
+                              .ask_for_shader = ask_for_shader,
+                              .context = gpu,
+                              .compiles_in_background = gpu->facts.compiles_in_background};
+    Tuning *tuning = find_tuning(gpu, &tuning_case);
+    Tuner *tuner = &tuning->tuner;
+    Geometry geometry;
+    if (tuner_plan(tuner, &tuning_case, &geometry)) {
+        return run_timed_job(&job, &geometry, tuner, &tuning_case, error);
+    }
+    if (tuner->is_settled && !tuning->is_saved) {
+        cache_store(tactic_cache_key(gpu, launch->kernel, tuning->size_class), &tuner->best,
+                    sizeof tuner->best);
+        tuning->is_saved = true;
+    }
+    return run_job(&job, &geometry, error);
+}
