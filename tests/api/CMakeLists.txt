@@ -23,7 +23,11 @@ add_api_tests(features cpu gles3)
 add_api_tests(programs cpu)
 add_api_tests(devices cpu)
 add_api_tests(svm cpu)
+add_api_tests(kept_pointers cpu gles3 gles2)
 add_api_tests(sub_groups cpu gles3)
+
+# A fragment shader cannot follow a pointer.
+set_property(TEST api.kept_pointers.gles2 APPEND PROPERTY ENVIRONMENT ANYCL_FALLBACK=on)
 
 # One kernel, `walk`, is meant to move to the CPU.
 set_property(TEST api.features.gles3 APPEND PROPERTY ENVIRONMENT ANYCL_FALLBACK=on ANYCL_LOG=warn)

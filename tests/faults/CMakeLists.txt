@@ -30,6 +30,12 @@ add_fault_program(gpu SOURCES mock_gl.c WRAP dlsym monotonic_nanoseconds)
 add_fault_test(gpu gles3)
 add_fault_test(gpu gles2)
 
+add_fault_program(silent_gpu SOURCES mock_gl.c WRAP dlsym monotonic_nanoseconds)
+add_fault_test(silent_gpu gles3)
+add_fault_test(silent_gpu gles2)
+set_property(TEST faults.silent_gpu.gles3 faults.silent_gpu.gles2
+             APPEND PROPERTY ENVIRONMENT ANYCL_FALLBACK=on)
+
 add_fault_program(memory SOURCES ledger.c
   WRAP malloc calloc realloc posix_memalign free mmap munmap pthread_create)
 add_fault_test(memory cpu ARGUMENTS 5 20000 200)

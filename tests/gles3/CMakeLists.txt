@@ -1,4 +1,4 @@
-foreach(name shaders tuner device)
+foreach(name shaders tuner device identity)
   add_executable(test_gles3_${name} test_${name}.c compile_file.c)
   target_link_libraries(test_gles3_${name} PRIVATE anycl_devices PkgConfig::CMOCKA)
 endforeach()
@@ -7,6 +7,7 @@ file(GLOB kernel_files CONFIGURE_DEPENDS ../kernels/*.cl)
 set(tactics ${CMAKE_CURRENT_SOURCE_DIR}/tactics.cl)
 add_test(NAME gles3.shaders COMMAND test_gles3_shaders ${kernel_files} ${tactics})
 add_test(NAME gles3.tuner COMMAND test_gles3_tuner)
+add_test(NAME gles3.identity COMMAND test_gles3_identity)
 add_test(NAME gles3.device COMMAND test_gles3_device ${tactics})
 set_tests_properties(gles3.device PROPERTIES SKIP_RETURN_CODE 77
                      ENVIRONMENT "ANYCL_CACHE=off;ANYCL_JIT=off;ANYCL_FALLBACK=on")
