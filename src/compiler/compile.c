@@ -19,8 +19,8 @@ static bool has_language(const CompileRequest *request, Text *log)
     if (device == 0 || language <= MAX(device, 120)) {
         return true;
     }
-    text_printf(log, "error: -cl-std=CL%u.0 is beyond this OpenCL %u.%u device\n", language / 100,
-                device / 100, device / 10 % 10);
+    text_printf(log, "error: -cl-std=CL%u.%u is beyond this OpenCL %u.%u device\n", language / 100,
+                language / 10 % 10, device / 100, device / 10 % 10);
     return false;
 }
 

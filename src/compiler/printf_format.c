@@ -22,7 +22,7 @@ static unsigned read_length(const char **text)
     static const struct {
         const char *spelling;
         unsigned size;
-    } lengths[] = {{"hh", 1}, {"hl", 4}, {"h", 2}, {"ll", 16}, {"l", 8}, {"z", 8}};
+    } lengths[] = {{"hh", 1}, {"hl", 4}, {"h", 2}, {"ll", 16}, {"l", 8}, {"z", 8}, {"t", 8}};
     for (size_t i = 0; i < COUNT_OF(lengths); i++) {
         size_t length = strlen(lengths[i].spelling);
         if (strncmp(*text, lengths[i].spelling, length) == 0) {

@@ -167,7 +167,9 @@ static void check_overload(Arena *arena, void *context)
             "cl_khr_fp64 cl_khr_int64_base_atomics cl_khr_int64_extended_atomics "
             "cl_khr_3d_image_writes cl_intel_subgroups cl_khr_fp16 "
             "cl_khr_subgroup_shuffle cl_khr_subgroup_shuffle_relative cl_khr_subgroup_ballot "
-            "cl_khr_subgroup_non_uniform_vote",
+            "cl_khr_subgroup_non_uniform_vote cl_khr_subgroup_rotate cl_khr_extended_bit_ops "
+            "cl_khr_subgroup_extended_types cl_khr_subgroup_non_uniform_arithmetic "
+            "cl_khr_subgroup_clustered_reduce cl_khr_integer_dot_product",
         .features =
             FEATURE_GENERIC_SPACE " " FEATURE_READ_WRITE_IMAGES
                                   " __opencl_c_work_group_collective_functions " FEATURE_SEQ_CST,

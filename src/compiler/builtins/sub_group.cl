@@ -1,5 +1,6 @@
-// Sub-groups: the core functions, Khronos' shuffles, votes and ballots, and Intel's functions. A
-// sub-group is a run of items in the order of their linear ids, and its size a power of two.
+// Sub-groups: the core functions, Khronos' shuffles, rotations, votes and ballots, and Intel's
+// functions. A sub-group is a run of items in the order of their linear ids, and its size a power
+// of two.
 //
 // All are made of two ops, `shuffle` and `ballot`, and the core functions of the first alone. So a
 // sum of floats is rounded alike on every engine.
@@ -73,16 +74,29 @@ $T sub_group_shuffle_$F($T x, uint operand)
     return sub_group_shuffle(x, PARTNER_$F);
 }
 
+#pragma each T in ELEMENT
+$T sub_group_rotate($T x, int distance)
+{
+    return sub_group_shuffle(x, get_sub_group_local_id() + distance);
+}
+
+#pragma each T in ELEMENT
+$T sub_group_clustered_rotate($T x, int distance, uint cluster_size)
+{
+    uint item = get_sub_group_local_id();
+    return sub_group_shuffle(x, bitselect(item, item + distance, cluster_size - 1));
+}
+
 // The core functions
 
-#pragma each T in COMBINED half
-$T sub_group_broadcast($T x, uint item)
+#pragma each T in ELEMENT
+__elementwise $T sub_group_broadcast($T x, uint item)
 {
     return sub_group_shuffle(x, item);
 }
 
 // In a sub-group that is not full, only the first item is sure to hear from all the others.
-#pragma each F in add min max, T in COMBINED
+#pragma each F in add min max, T in NUMBER
 $T sub_group_reduce_$F($T x)
 {
     for (uint distance = get_max_sub_group_size() / 2; distance > 0; distance /= 2) {
@@ -93,7 +107,7 @@ $T sub_group_reduce_$F($T x)
     return sub_group_shuffle(x, 0u);
 }
 
-#pragma each F in add min max, T in COMBINED
+#pragma each F in add min max, T in NUMBER
 $T sub_group_scan_inclusive_$F($T x)
 {
     for (uint distance = 1; distance < get_max_sub_group_size(); distance *= 2) {
@@ -103,7 +117,7 @@ $T sub_group_scan_inclusive_$F($T x)
     return x;
 }
 
-#pragma each F in add min max, T in COMBINED
+#pragma each F in add min max, T in NUMBER
 $T sub_group_scan_exclusive_$F($T x)
 {
     $T before = sub_group_shuffle_up(sub_group_scan_inclusive_$F(x), 1u);

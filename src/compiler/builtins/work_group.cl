@@ -9,6 +9,10 @@
 #define PARTS_OF_SCRATCH ((local $T *)__ir_group_scratch(sizeof($T)))
 #define ITEMS_OF_SCRATCH (PARTS_OF_SCRATCH + PART_LIMIT)
 
+#define HIGHEST_char 127
+#define HIGHEST_uchar 255
+#define HIGHEST_short 32767
+#define HIGHEST_ushort 65535
 #define HIGHEST_int 0x7fffffff
 #define HIGHEST_uint 0xffffffffu
 #define HIGHEST_long 0x7fffffffffffffffL
@@ -17,14 +21,29 @@
 #define HIGHEST_double INFINITY
 
 #define IDENTITY_add (($T)0)
+#define IDENTITY_mul (($T)1)
+#define IDENTITY_and (($T)-1)
+#define IDENTITY_or (($T)0)
+#define IDENTITY_xor (($T)0)
 #define IDENTITY_min (($T)HIGHEST_$T)
 #define IDENTITY_max (($T)(-($T)HIGHEST_$T - 1))
 
+#define COMBINER add mul min max and or xor
 #define COMBINE_add a + b
+#define COMBINE_mul a * b
+#define COMBINE_and a & b
+#define COMBINE_or a | b
+#define COMBINE_xor a ^ b
 #define COMBINE_min min(a, b)
 #define COMBINE_max max(a, b)
 
-#pragma each F in add min max, T in COMBINED
+#pragma each F in add mul min max, T in NUMBER
+$T __combine_$F($T a, $T b)
+{
+    return COMBINE_$F;
+}
+
+#pragma each F in and or xor, T in INTEGER
 $T __combine_$F($T a, $T b)
 {
     return COMBINE_$F;

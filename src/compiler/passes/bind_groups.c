@@ -38,7 +38,7 @@ IrVariable *create_local_words(IrFunction *function, const char *name, uint32_t 
     return ir_variable_create(function, name, IR_LOCAL, count * sizeof(uint32_t), sizeof(uint32_t));
 }
 
-static IrInstr *word_address(IrBuilder *builder, IrVariable *words, IrInstr *index)
+IrInstr *local_word_address(IrBuilder *builder, IrVariable *words, IrInstr *index)
 {
     IrInstr *bytes = ir_binary_int(builder, IR_MUL, index, sizeof(uint32_t));
     return ir_binary(builder, IR_OFFSET, ir_address(builder, words), bytes);
@@ -46,13 +46,13 @@ static IrInstr *word_address(IrBuilder *builder, IrVariable *words, IrInstr *ind
 
 IrInstr *load_local_word(IrBuilder *builder, IrVariable *words, IrInstr *index)
 {
-    IrInstr *address = word_address(builder, words, index);
+    IrInstr *address = local_word_address(builder, words, index);
     return ir_load(builder, IR_I32, IR_LOCAL, address, sizeof(uint32_t));
 }
 
 void store_local_word(IrBuilder *builder, IrVariable *words, IrInstr *index, IrInstr *value)
 {
-    ir_store(builder, IR_LOCAL, word_address(builder, words, index), value, sizeof(uint32_t));
+    ir_store(builder, IR_LOCAL, local_word_address(builder, words, index), value, sizeof(uint32_t));
 }
 
 static IrInstr *shuffle_word(IrBuilder *builder, const IrInstr *shuffle, unsigned shift)

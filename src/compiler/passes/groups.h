@@ -8,8 +8,8 @@
 // i32 only. Returns whether the kernel can tell its sub-groups apart.
 bool pass_bind_groups(IrFunction *function, const LaunchFacts *launch, uint32_t sub_group_size);
 
-// For a target without lock-step: makes each shuffle an exchange through local memory, between
-// barriers of the sub-group.
+// For a target without lock-step: makes each shuffle and ballot an exchange through local memory,
+// between barriers of the sub-group, which has at most 32 items.
 bool pass_shuffle_through_memory(IrFunction *function, const LaunchFacts *launch,
                                  uint32_t sub_group_size);
 
@@ -29,5 +29,6 @@ IrInstr *build_group_items(IrBuilder *builder);
 uint32_t group_capacity(const LaunchFacts *launch);
 
 IrVariable *create_local_words(IrFunction *function, const char *name, uint32_t count);
+IrInstr *local_word_address(IrBuilder *builder, IrVariable *words, IrInstr *index);
 IrInstr *load_local_word(IrBuilder *builder, IrVariable *words, IrInstr *index);
 void store_local_word(IrBuilder *builder, IrVariable *words, IrInstr *index, IrInstr *value);

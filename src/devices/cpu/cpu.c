@@ -20,6 +20,8 @@ static const char extensions[] =
     "cl_khr_fp16 cl_khr_fp64 cl_khr_3d_image_writes "
     "cl_khr_subgroups cl_khr_subgroup_shuffle cl_khr_subgroup_shuffle_relative "
     "cl_khr_subgroup_ballot cl_khr_subgroup_non_uniform_vote cl_intel_subgroups "
+    "cl_khr_subgroup_rotate cl_khr_subgroup_extended_types cl_khr_subgroup_clustered_reduce "
+    "cl_khr_subgroup_non_uniform_arithmetic cl_khr_extended_bit_ops "
     "cl_intel_required_subgroup_size";
 
 static const char features[] =

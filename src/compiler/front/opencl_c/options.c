@@ -44,7 +44,7 @@ static const struct {
     unsigned version;
 } language_options[] = {
     {"-cl-std=CL1.0", 100}, {"-cl-std=CL1.1", 110}, {"-cl-std=CL1.2", 120},
-    {"-cl-std=CL2.0", 200}, {"-cl-std=CL3.0", 300},
+    {"-cl-std=CL2.0", 200}, {"-cl-std=CL3.0", 300}, {"-cl-std=CL3.1", 310},
 };
 
 typedef struct OptionParser {

@@ -18,7 +18,7 @@ typedef struct MacroOption {
 typedef struct BuildOptions {
     ARRAY(MacroOption) macros;
     ARRAY(const char *) include_folders;
-    unsigned language_version; // 100, 110, 120 (the default), 200 or 300
+    unsigned language_version; // 100, 110, 120 (the default), 200, 300 or 310
     bool single_precision_constant;
     bool denorms_are_zero;
     bool correctly_rounded_divide_sqrt;

@@ -46,6 +46,9 @@ static const Feature features[] = {
     {"read-write images", FEATURE_READ_WRITE_IMAGES, 200, ""},
     {"3D image writes", FEATURE_3D_IMAGE_WRITES " cl_khr_3d_image_writes", 100, ""},
     {"half precision", "cl_khr_fp16", 100, "read_imageh write_imageh HALF_*"},
+    {"extended bit operations", "cl_khr_extended_bit_ops", 100,
+     "bit_reverse bitfield_insert bitfield_extract_signed bitfield_extract_unsigned"},
+    {"integer dot products", "cl_khr_integer_dot_product", 100, "dot_acc_sat* dot_4x8packed_*"},
     {"depth images", "cl_khr_depth_images", 100, "image2d_depth_t image2d_array_depth_t"},
     {"multi-sample images", "cl_khr_gl_msaa_sharing", 100, "image2d_msaa_* image2d_array_msaa_*"},
     {"work-group functions", "__opencl_c_work_group_collective_functions", 200,
@@ -54,6 +57,7 @@ static const Feature features[] = {
     {"relative shuffles", "cl_khr_subgroup_shuffle_relative", 100,
      "sub_group_shuffle_up sub_group_shuffle_down"},
     {"shuffles", "cl_khr_subgroup_shuffle", 100, "sub_group_shuffle sub_group_shuffle_xor"},
+    {"rotations", "cl_khr_subgroup_rotate", 100, "sub_group_rotate sub_group_clustered_rotate"},
     {"ballots", "cl_khr_subgroup_ballot", 100,
      "sub_group_ballot* sub_group_inverse_ballot sub_group_non_uniform_broadcast "
      "sub_group_broadcast_first get_sub_group_eq_mask get_sub_group_ge_mask get_sub_group_gt_mask "

@@ -112,11 +112,20 @@ static Symbol *parse_library_entry(Parser *parser, Name *name, const LibraryEntr
     return symbol;
 }
 
+// Without cl_khr_subgroup_extended_types, a char or a short is combined as an int.
+static bool combines_extended_type(const char *head)
+{
+    return (strstr(head, " sub_group_reduce_") || strstr(head, " sub_group_scan_")) &&
+           (strstr(head, "char") || strstr(head, "short"));
+}
+
 // Overloads that no call could choose are not worth parsing.
 static bool is_out_of_reach(const Checker *checker, const char *head)
 {
     return (!checker->has_generic_space && strstr(head, "__generic")) ||
-           (checker->options->language_version < 200 && strstr(head, "read_write"));
+           (checker->options->language_version < 200 && strstr(head, "read_write")) ||
+           (combines_extended_type(head) &&
+            !compile_target_has(checker->target, "cl_khr_subgroup_extended_types"));
 }
 
 static Symbol *load_library_name(Parser *parser, Name *name)

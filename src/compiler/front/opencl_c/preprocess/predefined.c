@@ -18,6 +18,7 @@ static const char *const language_macros[] = {
     "CL_VERSION_1_2 120",
     "CL_VERSION_2_0 200",
     "CL_VERSION_3_0 300",
+    "CL_VERSION_3_1 310",
     "__ENDIAN_LITTLE__ 1",
     "__ROUNDING_MODE__ rte",
     "NULL ((void *)0)",
