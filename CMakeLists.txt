@@ -55,7 +55,7 @@ function(anycl_embed_text target output)
 endfunction()
 
 add_subdirectory(src)
-if(NOT ANYCL_DRIVER_ONLY)
+if(NOT ANYCL_DRIVER_ONLY AND NOT SKBUILD)
   add_subdirectory(bench/gles2)
   add_subdirectory(examples)
   add_subdirectory(bench)

@@ -9,7 +9,12 @@ foreach(header CL/cl.h EGL/egl.h GLES2/gl2ext.h GLES3/gl31.h KHR/khrplatform.h x
   string(REGEX MATCH "^[^.]+" name ${entry})
   string(TOUPPER ANYCL_${name}_INCLUDE_DIR folder)
   find_path(${folder} ${header} PATHS /usr/include /usr/local/include CMAKE_FIND_ROOT_PATH_BOTH
-            DOC "The folder that holds ${header}" REQUIRED)
+            DOC "The folder that holds ${header}")
+  if(NOT ${folder})
+    message(FATAL_ERROR "There is no ${header}. `scripts/packages build` installs or names what the "
+                        "build needs; on Debian and Ubuntu the libraries are ocl-icd-opencl-dev "
+                        "libegl-dev libgles-dev libxxhash-dev libjansson-dev zlib1g-dev libpng-dev.")
+  endif()
   if(NOT ${folder} IN_LIST CMAKE_C_IMPLICIT_INCLUDE_DIRECTORIES)
     file(MAKE_DIRECTORY ${borrowed})
     file(CREATE_LINK ${${folder}}/${entry} ${borrowed}/${entry} SYMBOLIC)

@@ -43,6 +43,15 @@ set(ANYCL_ICD_FOLDER "" CACHE STRING "Where to install anycl.icd, if not in the 
 configure_file(${templates}/register.cmake.in ${staged}/register.cmake @ONLY)
 install(SCRIPT ${staged}/register.cmake)
 
+# The ICD loader in PyPI's PyOpenCL also reads this folder of its own package.
+if(SKBUILD)
+  install(FILES ${templates}/pyopencl.icd DESTINATION ${SKBUILD_PLATLIB_DIR}/pyopencl/.libs
+          RENAME anycl.icd)
+endif()
+
+if(ANYCL_DRIVER_ONLY AND ANYCL_WITH_PROBE)
+  install(TARGETS anycl_standalone_probe)
+endif()
 if(NOT ANYCL_DRIVER_ONLY)
   anycl_install_library(solver AnyCLSolver ${CMAKE_INSTALL_LIBDIR})
   install(EXPORT AnyCLSolver NAMESPACE AnyCL:: DESTINATION ${package_folder})

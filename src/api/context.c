@@ -78,7 +78,7 @@ cl_context clCreateContextFromType(const cl_context_properties *properties,
     cl_int status = CL_SUCCESS;
     if (read_properties(&status, properties, &request) &&
         check_callback(&status, pfn_notify != NULL, user_data) &&
-        find_devices(&status, device_type, &request.devices)) {
+        find_devices(&status, device_type, false, &request.devices)) {
         status = context_create(&request, &context);
     }
     return conclude(context, status, errcode_ret);

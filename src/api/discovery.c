@@ -5,6 +5,7 @@
 
 #include "api/emulation.h"
 #include "api/platform.h"
+#include "api/stand_in.h"
 #include "devices/cpu/cpu.h"
 #include "devices/gl/gles2/gles2.h"
 #include "devices/gl/gles3/gles3.h"
@@ -156,6 +157,7 @@ static void discover(void)
     } else {
         offer_default();
     }
+    stand_in_offer(&discovery.offered);
     float_mode_leave(&callers_mode);
 }
 

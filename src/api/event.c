@@ -2,6 +2,7 @@
 #include "api/check.h"
 #include "api/query.h"
 #include "runtime/scheduler.h"
+#include "runtime/watcher.h"
 
 cl_int clWaitForEvents(cl_uint num_events, const cl_event *event_list)
 {
@@ -25,7 +26,11 @@ static cl_int poll_status(Event *event)
     if (event->queue && !event_has_ended(event)) {
         scheduler_flush(event->queue->executor);
     }
-    return atomic_load(&event->status);
+    cl_int status = atomic_load(&event->status);
+    if (status <= CL_COMPLETE) {
+        watcher_note_end(event);
+    }
+    return status;
 }
 
 cl_int clGetEventInfo(cl_event event, cl_event_info param_name, size_t param_value_size,

@@ -11,6 +11,7 @@
 #include "api/dispatch.h"
 #include "api/emulation.h"
 #include "api/query.h"
+#include "api/stand_in.h"
 #include "support/heap.h"
 #include "support/text.h"
 
@@ -49,6 +50,7 @@ cl_int clGetPlatformIDs(cl_uint num_entries, cl_platform_id *platforms, cl_uint 
 cl_int clIcdGetPlatformIDsKHR(cl_uint num_entries, cl_platform_id *platforms,
                               cl_uint *num_platforms)
 {
+    stand_in_note_loader();
     return clGetPlatformIDs(num_entries, platforms, num_platforms);
 }
 
@@ -131,7 +133,7 @@ cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info param_name,
                                  param_value_size_ret);
 }
 
-bool find_devices(cl_int *status, cl_device_type type, DeviceList *found)
+bool find_devices(cl_int *status, cl_device_type type, bool only_counts, DeviceList *found)
 {
     const cl_device_type known = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU |
                                  CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
@@ -150,6 +152,7 @@ bool find_devices(cl_int *status, cl_device_type type, DeviceList *found)
             found->items[found->count++] = offered->items[i];
         }
     }
+    stand_in_note_request(type, found->count == 0 && offered->count > 0, only_counts);
     return REQUIRE(status, found->count > 0 || !discovery->lacked_memory, CL_OUT_OF_HOST_MEMORY,
                    "memory ran out in the search for devices") &&
            REQUIRE(status, found->count > 0, CL_DEVICE_NOT_FOUND,
@@ -163,7 +166,7 @@ cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type device_type, cl_ui
     DeviceList found = {0};
     if (check_platform(&status, platform) &&
         check_output_list(&status, num_entries, devices, num_devices) &&
-        find_devices(&status, device_type, &found) && devices) {
+        find_devices(&status, device_type, !devices, &found) && devices) {
         memcpy(devices, found.items, MIN(found.count, num_entries) * sizeof *devices);
     }
     if (num_devices && (status == CL_SUCCESS || status == CL_DEVICE_NOT_FOUND)) {
@@ -202,6 +205,9 @@ void *clGetExtensionFunctionAddress(const char *func_name)
         {"clSetGLSourceANYCL", (void *)clSetGLSourceANYCL},
         {"clSetLogCallbackANYCL", (void *)clSetLogCallbackANYCL},
     };
+    if (func_name && strcmp(func_name, "clIcdGetPlatformIDsKHR") == 0) {
+        stand_in_note_loader(); // which may ask about the platform before it calls that
+    }
     for (size_t i = 0; func_name && i < COUNT_OF(functions); i++) {
         if (strcmp(func_name, functions[i].name) == 0) {
             return functions[i].address;

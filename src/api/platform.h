@@ -12,4 +12,4 @@ cl_platform_id the_platform(void);
 bool check_platform(cl_int *status, cl_platform_id platform);
 
 // The errors are those of clGetDeviceIDs.
-bool find_devices(cl_int *status, cl_device_type type, DeviceList *found);
+bool find_devices(cl_int *status, cl_device_type type, bool only_counts, DeviceList *found);

@@ -11,6 +11,7 @@
 #include "runtime/float_mode.h"
 #include "runtime/memory.h"
 #include "runtime/scheduler.h"
+#include "runtime/trace.h"
 #include "support/heap.h"
 
 typedef struct Job {
@@ -252,7 +253,12 @@ static Build *run_job(Executor *device, Job *job, void (*work)(Arena *arena, voi
 Build *build_create(Executor *device, const BuildRequest *request)
 {
     Job job = {.request = request};
-    return run_job(device, &job, run_build, stage_failures[request->stage]);
+    uint64_t start = monotonic_nanoseconds();
+    Build *build = run_job(device, &job, run_build, stage_failures[request->stage]);
+    if (build && trace_is_on()) {
+        trace_build(build, start);
+    }
+    return build;
 }
 
 Build *build_load(Executor *device, const uint8_t *binary, size_t size)

@@ -104,6 +104,9 @@ void event_release(Event *event)
         event->callbacks = callback->next;
         heap_free(callback);
     }
+    if (event->watcher_notes) {
+        heap_free(event->watcher_notes);
+    }
     if (event->queue) {
         queue_release(event->queue);
     } else {

@@ -11,10 +11,13 @@ typedef struct MemoryUse {
     bool is_exclusive; // see memory_try_claim
 } MemoryUse;
 
+typedef struct CommandFacts CommandFacts;
+
 typedef struct CommandOps {
-    // Both may be NULL. `run` is called by the owner of the queue's executor.
+    // Any may be NULL. `run` is called by the owner of the queue's executor.
     cl_int (*run)(Event *command, DeviceError *error);
     void (*discard)(Event *command); // frees what the payload holds, whether or not it ran
+    void (*describe)(Event *command, CommandFacts *facts); // see command_facts.h
 } CommandOps;
 
 // An edge from an event to a command that waits for it. It is stored in the latter.
@@ -55,8 +58,10 @@ struct _cl_event {
     cl_command_type type;
     atomic_int status;
     bool is_pooled;
-    bool is_profiled;
+    bool is_profiled; // the program may ask for its times
+    bool is_timed;    // for the program, or for the trace
     cl_ulong times[TIME_COUNT];
+    void *watcher_notes; // from the heap, and freed with the event
 
     const CommandOps *ops;
     void *payload;

@@ -6,6 +6,7 @@
 
 #include "compiler/ir/program_variables.h"
 #include "runtime/coherence.h"
+#include "runtime/command_facts.h"
 #include "runtime/mapping.h"
 #include "runtime/printf.h"
 #include "runtime/range.h"
@@ -24,6 +25,7 @@ typedef struct LaunchCommand {
     BuiltKernel *kernel;
     Launch launch;
     uint8_t *argument_block; // the launch's
+    bool fell_back;
     LaunchMemory memory[];
 } LaunchCommand;
 
@@ -152,6 +154,7 @@ static void launch_on_fallback(Executor *cpu, void *context)
 static cl_int fall_back(Event *command, Executor *cpu, DeviceError *error)
 {
     LaunchCommand *work = command->payload;
+    work->fell_back = true;
     // Inputs then stay current on the GPU, for the launches that it can run.
     work->launch.may_write = built_kernel_analyze_writes(work->kernel);
     FallbackRun run = {command, error, fetch_arguments(command, cpu, error)};
@@ -218,6 +221,14 @@ static void discard_launch(Event *command)
 {
     const LaunchCommand *work = command->payload;
     build_release(work->kernel->build);
+}
+
+static void describe_launch(Event *command, CommandFacts *facts)
+{
+    LaunchCommand *work = command->payload;
+    work->launch.kernel = &work->kernel->on_device.kernel;
+    facts->launch = &work->launch;
+    facts->fell_back = work->fell_back;
 }
 
 static bool passes_an_object_twice(const MemoryUse *uses, size_t argument_count)
@@ -307,8 +318,8 @@ static void use_memory(Event *command, const Kernel *kernel)
 
 cl_int launch_submit(const Submission *submission, const Kernel *kernel, const Launch *range)
 {
-    static const CommandOps at_once = {.run = run_launch, .discard = discard_launch};
-    static const CommandOps in_parts = {.run = run_in_parts, .discard = discard_launch};
+    static const CommandOps at_once = {run_launch, discard_launch, describe_launch};
+    static const CommandOps in_parts = {run_in_parts, discard_launch, describe_launch};
     const Executor *executor = submission->queue->executor;
     BuiltKernel *built = kernel->built[executor->index];
     size_t indirect_count = executor->device.info.svm_capabilities ? kernel->indirect_count : 0;
@@ -325,6 +336,7 @@ cl_int launch_submit(const Submission *submission, const Kernel *kernel, const L
     }
     LaunchCommand *work = command->payload;
     work->kernel = built;
+    work->fell_back = false;
     object_retain(built->build);
     work->launch = *range;
     work->argument_block = write_block((uint8_t *)work + block_at, kernel, built->ir);

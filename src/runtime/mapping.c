@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "runtime/coherence.h"
+#include "runtime/command_facts.h"
 #include "support/heap.h"
 #include "support/thread.h"
 
@@ -235,11 +236,26 @@ static cl_int run_map(Event *command, DeviceError *error)
     return status;
 }
 
+static void describe_map(Event *command, CommandFacts *facts)
+{
+    facts->transfer_name = "map";
+    facts->box = mapping_of(command)->inward;
+    facts->map_flags = mapping_of(command)->flags;
+}
+
 static void discard_map(Event *command)
 {
     pthread_mutex_lock(&lock);
     release_mapping(mapping_of(command));
     pthread_mutex_unlock(&lock);
+}
+
+static Transfer outward_transfer(const Mapping *mapping)
+{
+    Transfer outward = mapping->inward;
+    outward.to = mapping->inward.from;
+    outward.from = mapping->inward.to;
+    return outward;
 }
 
 static cl_int run_unmap(Event *command, DeviceError *error)
@@ -248,15 +264,21 @@ static cl_int run_unmap(Event *command, DeviceError *error)
     if (!is_for_writing(mapping)) {
         return CL_SUCCESS;
     }
-    Transfer outward = mapping->inward;
-    outward.to = mapping->inward.from;
-    outward.from = mapping->inward.to;
+    Transfer outward = outward_transfer(mapping);
     cl_int status = transfer_now(command->queue->executor, &outward, error);
     // This must come before another device has its turn with the object, as discard_unmap does not.
     pthread_mutex_lock(&lock);
     stop_writing(mapping);
     pthread_mutex_unlock(&lock);
     return status;
+}
+
+static void describe_unmap(Event *command, CommandFacts *facts)
+{
+    const Mapping *mapping = mapping_of(command);
+    facts->transfer_name = "unmap";
+    facts->box = is_for_writing(mapping) ? outward_transfer(mapping) : (Transfer){0};
+    facts->map_flags = mapping->flags;
 }
 
 static void discard_unmap(Event *command)
@@ -280,7 +302,7 @@ static Event *create_command(const Submission *submission, const CommandOps *ops
 cl_int map_submit(const Submission *submission, const Area *area, const size_t extent[3],
                   cl_map_flags flags, void **pointer)
 {
-    static const CommandOps ops = {.run = run_map, .discard = discard_map};
+    static const CommandOps ops = {run_map, discard_map, describe_map};
     Memory *root = area->memory->root;
     uint8_t *bytes = root->user_pointer ? root->user_pointer : memory_host_bytes(root);
     Mapping *mapping = bytes ? heap_alloc(sizeof *mapping) : NULL;
@@ -318,7 +340,7 @@ cl_int map_submit(const Submission *submission, const Area *area, const size_t e
 
 cl_int unmap_submit(const Submission *submission, Memory *memory, const void *pointer)
 {
-    static const CommandOps ops = {.run = run_unmap, .discard = discard_unmap};
+    static const CommandOps ops = {run_unmap, discard_unmap, describe_unmap};
     size_t start = (uintptr_t)pointer - (uintptr_t)mapped_base(memory->root);
     pthread_mutex_lock(&lock);
     const Interval *found = interval_tree_find(&memory->open_mappings, start);

@@ -7,6 +7,7 @@
 #include "runtime/mapping.h"
 #include "runtime/scheduler.h"
 #include "runtime/transfer.h"
+#include "runtime/watcher.h"
 #include "support/heap.h"
 
 enum {
@@ -223,6 +224,9 @@ static void destroy_memory(void *argument)
 {
     Memory *memory = argument;
     mapping_forget_all(memory);
+    if (watcher) {
+        watcher->forget_memory(memory);
+    }
     Destructor destructor;
     while (destructor_pop(&memory->destructors, &destructor)) {
         destructor.of_memory(memory, destructor.user_data);

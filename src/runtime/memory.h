@@ -50,6 +50,7 @@ struct _cl_mem {
     IntervalTree open_for[2]; // see mapping.c; by whether they are for writing
     IntervalTree being_written;
     Chore removal;
+    void *watcher_notes;
 };
 
 struct _cl_sampler {

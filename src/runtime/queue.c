@@ -2,6 +2,8 @@
 
 #include "runtime/context.h"
 #include "runtime/scheduler.h"
+#include "runtime/trace.h"
+#include "runtime/watcher.h"
 #include "support/heap.h"
 
 Queue *queue_create(Context *context, Executor *executor, cl_command_queue_properties properties)
@@ -35,6 +37,10 @@ cl_int queue_submit(const Submission *submission, Event *command)
     if (submission->event && (queue->properties & CL_QUEUE_PROFILING_ENABLE)) {
         command->is_profiled = true;
         command->times[TIME_QUEUED] = monotonic_nanoseconds();
+    }
+    command->is_timed = command->is_profiled || trace_is_on();
+    if (watcher) {
+        watcher->note_submission(command, submission->after);
     }
     if (submission->blocks) {
         command->is_long = false;

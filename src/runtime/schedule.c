@@ -7,7 +7,11 @@
 #include "runtime/float_mode.h"
 #include "runtime/graph.h"
 #include "runtime/queue.h"
+#include "runtime/trace.h"
+#include "runtime/watcher.h"
 #include "support/heap.h"
+
+const Watcher *watcher;
 
 Signal scheduler_progress = {.condition = PTHREAD_COND_INITIALIZER};
 
@@ -48,7 +52,7 @@ void schedule_make_ready(CommandList *unblocked)
 {
     while (unblocked->count > 0) {
         Event *command = command_list_pop(unblocked);
-        if (command->is_profiled) {
+        if (command->is_timed) {
             command->times[TIME_SUBMITTED] = monotonic_nanoseconds();
         }
         atomic_store_explicit(&command->status, CL_SUBMITTED, memory_order_relaxed);
@@ -60,6 +64,9 @@ void schedule_make_ready(CommandList *unblocked)
 static void notify_of_event(void *argument)
 {
     EventCallback *callback = argument;
+    if (callback->status <= CL_COMPLETE) {
+        watcher_note_end(callback->event);
+    }
     callback->listener(callback->event, callback->status, callback->user_data);
     event_release(callback->event);
     heap_free(callback);
@@ -173,21 +180,30 @@ static void complete_issued(Executor *executor)
 }
 
 // Without the lock.
+static cl_int run_and_time(Event *command, DeviceError *error)
+{
+    if (command->is_timed) {
+        command->times[TIME_STARTED] = monotonic_nanoseconds();
+    }
+    cl_int status = command->ops->run ? command->ops->run(command, error) : CL_SUCCESS;
+    if (command->is_timed && status == CL_SUCCESS) {
+        status = finish_device(event_executor(command), error);
+        command->times[TIME_ENDED] = monotonic_nanoseconds();
+    }
+    return status;
+}
+
+// Without the lock.
 static cl_int run_command(Event *command)
 {
     DeviceError error;
     error.reason[0] = '\0';
     error.cpu_may_run_it = error.lacked_memory = false;
-    if (command->is_profiled) {
-        command->times[TIME_STARTED] = monotonic_nanoseconds();
-    }
-    cl_int status = command->ops->run ? command->ops->run(command, &error) : CL_SUCCESS;
-    if (command->is_profiled && status == CL_SUCCESS) {
-        status = finish_device(event_executor(command), &error);
-        command->times[TIME_ENDED] = monotonic_nanoseconds();
-    }
+    cl_int status = watcher ? watcher->run(command, &error) : run_and_time(command, &error);
     if (status != CL_SUCCESS) {
         report_failure(command, status, &error);
+    } else if (command->is_timed && trace_is_on()) {
+        trace_command(command);
     }
     return status;
 }
@@ -229,7 +245,7 @@ static void issue_command(Executor *executor)
     if (--schedule->unissued_count == 0) {
         schedule->is_flushed = false;
     }
-    if (command->is_awaited || command->is_profiled || !executor->device.ops->finish) {
+    if (command->is_awaited || command->is_timed || !executor->device.ops->finish) {
         complete_issued(executor);
     }
 }
@@ -241,7 +257,7 @@ static void do_some_work(Executor *executor)
     if (schedule->chores) {
         run_chore(executor);
     } else if (should_complete(schedule) ||
-               (schedule->issued.count > 0 && schedule->ready.first->is_profiled)) {
+               (schedule->issued.count > 0 && schedule->ready.first->is_timed)) {
         complete_issued(executor);
     } else {
         issue_command(executor);

@@ -7,6 +7,7 @@
 #include "runtime/log_callback.h"
 #include "runtime/queue.h"
 #include "runtime/schedule.h"
+#include "runtime/watcher.h"
 #include "support/heap.h"
 #include "support/thread.h"
 
@@ -154,6 +155,7 @@ cl_int scheduler_wait(Event *event)
         }
         monitor_unlock();
     }
+    watcher_note_end(event);
     callbacks_await(&event->context->callbacks);
     log_callback_await();
     return event->status;
@@ -186,6 +188,9 @@ static void flush_all(const DeviceList *devices)
 
 bool scheduler_end_user_event(Event *event, cl_int status)
 {
+    if (watcher) {
+        watcher->note_end(event);
+    }
     monitor_lock();
     bool is_first = !event_has_ended(event);
     if (is_first) {

@@ -7,6 +7,7 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "runtime/trace.h"
 #include "support/log.h"
 #include "support/resources.h"
 
@@ -18,6 +19,7 @@ static pthread_once_t read_once = PTHREAD_ONCE_INIT;
 static Settings current;
 static char device_list[256];
 static char cache_folder[PATH_MAX];
+static char trace_path[PATH_MAX];
 
 // The application may choose until the settings are read.
 static pthread_mutex_t choice_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -116,6 +118,13 @@ static void read_settings(void)
     static const char *const cpu_tunings[] = {"modelled", "random"};
     current.random_cpu_tactics =
         read_choice("ANYCL_CPU_TUNING", cpu_tunings, COUNT_OF(cpu_tunings)) == 1;
+    static const char *const stand_ins[] = {
+        [STAND_IN_IF_ALONE] = "auto", [STAND_IN_ON] = "on", [STAND_IN_OFF] = "off"};
+    current.cpu_as_gpu = (StandIn)read_choice("ANYCL_CPU_AS_GPU", stand_ins, COUNT_OF(stand_ins));
+    if (variable(TRACE_VARIABLE)) {
+        snprintf(trace_path, sizeof trace_path, "%s", variable(TRACE_VARIABLE));
+        current.trace_path = trace_path;
+    }
     current.threads = read_threads();
     if (!cache_is_chosen) {
         current.cache_folder = read_cache_folder();

@@ -10,6 +10,12 @@ typedef enum JitMode {
     JIT_ONLY, // as JIT_SYNC, but a launch fails if it has no native code
 } JitMode;
 
+typedef enum StandIn {
+    STAND_IN_IF_ALONE, // unless an ICD loader has loaded the driver
+    STAND_IN_ON,
+    STAND_IN_OFF,
+} StandIn;
+
 // As cl_gl_source_anycl in anycl/embed.h. All NULL if the application gave none.
 typedef struct GlSource {
     void *(*acquire)(unsigned version, void *user_data);
@@ -22,6 +28,8 @@ typedef struct Settings {
     const char *devices; // NULL for the default
     JitMode jit;
     bool fallback;
+    StandIn cpu_as_gpu;
+    const char *trace_path;   // NULL unless there is a trace; see trace.h
     unsigned threads;         // at least 1
     const char *cache_folder; // NULL if the cache is off
     GlSource gl_source;

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "runtime/coherence.h"
+#include "runtime/command_facts.h"
 #include "support/heap.h"
 
 enum {
@@ -175,9 +176,22 @@ static cl_int run_transfer(Event *command, DeviceError *error)
     return transfer_now(command->queue->executor, command->payload, error);
 }
 
+static void describe_transfer(Event *command, CommandFacts *facts)
+{
+    Transfer *transfer = command->payload;
+    facts->box = *transfer;
+    facts->transfer_name = "copy";
+    if (transfer->from.memory && !transfer->to.memory) {
+        facts->transfer_name = "read";
+        facts->destination = &transfer->to.pointer;
+    } else if (transfer->to.memory && !transfer->from.memory) {
+        facts->transfer_name = "write";
+    }
+}
+
 cl_int transfer_submit(const Submission *submission, const Transfer *transfer)
 {
-    static const CommandOps ops = {.run = run_transfer};
+    static const CommandOps ops = {.run = run_transfer, .describe = describe_transfer};
     CommandShape shape = {submission->type, &ops, 2, sizeof *transfer};
     Event *command = command_create(submission->queue, &shape, submission->after.count);
     if (!command) {
@@ -234,9 +248,17 @@ static cl_int run_fill(Event *command, DeviceError *error)
     return status;
 }
 
+static void describe_fill(Event *command, CommandFacts *facts)
+{
+    const Fill *fill = command->payload;
+    facts->transfer_name = "fill";
+    facts->box.to = fill->to;
+    memcpy(facts->box.extent, fill->extent, sizeof fill->extent);
+}
+
 cl_int fill_submit(const Submission *submission, const Fill *fill)
 {
-    static const CommandOps ops = {.run = run_fill};
+    static const CommandOps ops = {.run = run_fill, .describe = describe_fill};
     CommandShape shape = {submission->type, &ops, 1, sizeof *fill};
     Event *command = command_create(submission->queue, &shape, submission->after.count);
     if (!command) {
@@ -270,10 +292,16 @@ static cl_int run_migration(Event *command, DeviceError *error)
     return status;
 }
 
+static void describe_migration(Event *command, CommandFacts *facts)
+{
+    (void)command;
+    facts->transfer_name = "migrate";
+}
+
 cl_int migration_submit(const Submission *submission, Memory *const *objects, cl_uint count,
                         cl_mem_migration_flags flags)
 {
-    static const CommandOps ops = {.run = run_migration};
+    static const CommandOps ops = {.run = run_migration, .describe = describe_migration};
     CommandShape shape = {submission->type, &ops, count, sizeof flags};
     Event *command = command_create(submission->queue, &shape, submission->after.count);
     if (!command) {

@@ -40,7 +40,7 @@ static void platforms_contexts_and_queues(void **state)
     char byte;
     assert_int_equal(clGetPlatformIDs(0, NULL, NULL), CL_INVALID_VALUE);
     assert_int_equal(clGetDeviceIDs(NULL, 0, 1, &device, NULL), CL_INVALID_DEVICE_TYPE);
-    assert_int_equal(clGetDeviceIDs(NULL, CL_DEVICE_TYPE_GPU, 1, &device, NULL),
+    assert_int_equal(clGetDeviceIDs(NULL, CL_DEVICE_TYPE_ACCELERATOR, 1, &device, NULL),
                      CL_DEVICE_NOT_FOUND);
     assert_int_equal(clGetDeviceInfo(f->device, CL_DEVICE_NAME, 1, &byte, NULL), CL_INVALID_VALUE);
     assert_int_equal(clGetDeviceInfo(f->device, 0, 0, NULL, NULL), CL_INVALID_VALUE);

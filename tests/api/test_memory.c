@@ -66,7 +66,7 @@ static void a_host_pointer_from_any_malloc_is_used_in_place(void **state)
     cl_mem buffer = clCreateBuffer(f->context, CL_MEM_USE_HOST_PTR, BYTES, storage + 2, NULL);
     enqueue_affine(f->queue, kernel, buffer, 1, 9, NULL, NULL);
     assert_affine(f->queue, buffer, 0, 9);
-    assert_int_equal(storage[2], type == CL_DEVICE_TYPE_CPU ? 9 : 0);
+    assert_int_equal(storage[2], type & CL_DEVICE_TYPE_CPU ? 9 : 0);
     clReleaseMemObject(buffer);
     clReleaseKernel(kernel);
 }

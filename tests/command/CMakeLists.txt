@@ -1,9 +1,16 @@
+find_package(OpenCL REQUIRED)
+
 add_test(NAME command COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test_command $<TARGET_FILE:anycl_command>)
 add_test(NAME command.solve COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test_solve $<TARGET_FILE:anycl_command>)
+add_executable(gpu_program gpu_program.c)
+target_compile_definitions(gpu_program PRIVATE CL_USE_DEPRECATED_OPENCL_1_2_APIS)
+target_link_libraries(gpu_program PRIVATE OpenCL::OpenCL)
+add_test(NAME command.run COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test_run $<TARGET_FILE:anycl_command>
+                                  $<TARGET_FILE:gpu_program>)
 add_test(NAME examples.cpu COMMAND ${PROJECT_SOURCE_DIR}/examples/run-all ${PROJECT_BINARY_DIR} cpu)
 add_test(NAME examples.gles3 COMMAND ${PROJECT_SOURCE_DIR}/examples/run-all ${PROJECT_BINARY_DIR} gles3)
 
-set_tests_properties(command command.solve examples.cpu examples.gles3
+set_tests_properties(command command.run command.solve examples.cpu examples.gles3
                      PROPERTIES ENVIRONMENT "ANYCL_CACHE=off;ANYCL_DEVICES=cpu")
 set_tests_properties(examples.cpu examples.gles3 PROPERTIES RESOURCE_LOCK example_pictures)
 set_tests_properties(examples.gles3 PROPERTIES LABELS unsanitized SKIP_RETURN_CODE 77)

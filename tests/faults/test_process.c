@@ -138,6 +138,7 @@ static void a_child_has_the_cpu_but_no_gpu(void **state)
 static int fork_after_looking_for_gpus(long unused)
 {
     unsetenv("ANYCL_DEVICES");
+    setenv("ANYCL_CPU_AS_GPU", "off", true);
     cl_uint gpu_count = 0;
     clGetDeviceIDs(NULL, CL_DEVICE_TYPE_GPU, 0, NULL, &gpu_count);
     return gpu_count == 0 ? fork_when_idle(unused) : EXIT_SUCCESS;

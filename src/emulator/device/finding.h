@@ -42,3 +42,8 @@ static inline double number_field(const json_t *object, const char *key)
 {
     return json_number_value(json_object_get(object, key));
 }
+
+static inline void add_to_field(json_t *object, const char *key, double amount)
+{
+    json_object_set_new(object, key, json_real(number_field(object, key) + amount));
+}

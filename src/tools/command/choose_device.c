@@ -43,7 +43,7 @@ static void remove_vendors(const char *folder)
 static void load_drivers(void)
 {
     char folder[] = P_tmpdir "/anycl-vendors-XXXXXX";
-    char *library = find_library("libanycl.so");
+    char *library = find_library(DRIVER_LIBRARY);
     if (library && mkdtemp(folder)) {
         char path[PATH_MAX];
         snprintf(path, sizeof path, "%s/anycl.icd", folder);
@@ -76,6 +76,9 @@ cl_device_id choose_device(const char *part, char name[DEVICE_NAME_SIZE])
 {
     if (part && device_kind_of(part)) { // naming a software renderer counts as asking for it
         setenv("ANYCL_DEVICES", device_kind_of(part), false);
+    }
+    if (!open_loader()) {
+        return NULL;
     }
     if (!getenv("OCL_ICD_VENDORS")) {
         load_drivers();

@@ -10,8 +10,8 @@
 static const char help[] =
     "Usage: anycl devices\n"
     "\n"
-    "Lists AnyCL's devices on this machine in the order that programs see them, and says why any\n"
-    "is not offered. ANYCL_DEVICES=cpu,gles3 chooses them. The exit status is 1 if there is "
+    "Lists AnyCL's devices on this machine as programs see them under 'anycl run', and says why\n"
+    "any is not offered. ANYCL_DEVICES=cpu,gles3 chooses them. The exit status is 1 if there is\n"
     "none.\n";
 
 enum {
@@ -59,7 +59,8 @@ static int run(int argc, char **argv)
     if (optind != argc) {
         return usage_error(&devices_command, "devices takes no arguments");
     }
-    if (!offer_only("libanycl.so")) {
+    setenv("ANYCL_CPU_AS_GPU", "on", false); // as `anycl run` does
+    if (!offer_only(DRIVER_LIBRARY) || !open_loader()) {
         return EXIT_FAILED;
     }
     cl_platform_id platform = NULL;

@@ -6,20 +6,25 @@
 #include <unistd.h>
 
 #include "emulator/device/finding.h"
+#include "tools/command/child.h"
 #include "tools/command/choose_device.h"
 #include "tools/command/command.h"
 #include "tools/command/emulate/emulate.h"
 #include "tools/command/installation.h"
 #include "tools/command/profiles.h"
+#include "tools/command/trace/timeline.h"
 
 static const char help[] =
-    "Usage: anycl run [--device D] -- PROGRAM [ARGUMENT...]\n"
-    "       anycl run --as PROFILE [--ignore KINDS] [--json FILE] [--report FILE] -- PROGRAM ...\n"
+    "Usage: anycl run [--device D] [--trace FILE] -- PROGRAM [ARGUMENT...]\n"
+    "       anycl run --as PROFILE [OPTION...] -- PROGRAM [ARGUMENT...]\n"
     "\n"
-    "Runs an unmodified OpenCL program on AnyCL, and passes on its exit status.\n"
+    "Runs an unmodified OpenCL program on AnyCL, and passes on its exit status. Where there is\n"
+    "no GPU the CPU stands in for one, unless ANYCL_CPU_AS_GPU is off.\n"
     "\n"
     "  --device D       offer only these devices, in this order: cpu, gles3, gles2, with commas\n"
     "                   between\n"
+    "  --trace FILE     write a timeline of builds, transfers and launches, which Perfetto opens,\n"
+    "                   and print the kernels by total time\n"
     "  --as PROFILE     emulate that device, a file or one of 'anycl profiles', and check every\n"
     "                   kernel. The exit status is 3 after findings, and 1 if the program never\n"
     "                   used the emulator\n"
@@ -57,7 +62,7 @@ static int run_emulated(const char *profile, EmulateOptions *emulation, char **p
     return status;
 }
 
-static int run_directly(const char *devices, char **program)
+static int run_directly(const char *devices, bool is_traced, char **program)
 {
     if (devices && !are_device_names(devices)) {
         return usage_error(&run_command, "there is no device '%s'; see 'anycl devices'", devices);
@@ -65,8 +70,12 @@ static int run_directly(const char *devices, char **program)
     if (devices) {
         setenv("ANYCL_DEVICES", devices, true);
     }
-    if (!offer_only("libanycl.so")) {
+    setenv("ANYCL_CPU_AS_GPU", "on", false);
+    if (!offer_only(DRIVER_LIBRARY)) {
         return EXIT_FAILED;
+    }
+    if (is_traced) {
+        return run_child(program);
     }
     execvp(program[0], program);
     return failure("cannot run %s: %s", program[0], strerror(errno));
@@ -75,16 +84,14 @@ static int run_directly(const char *devices, char **program)
 static int run(int argc, char **argv)
 {
     static const struct option options[] = {
-        {"device", required_argument, NULL, 'd'},
-        {"as", required_argument, NULL, 'a'},
-        {"ignore", required_argument, NULL, 'i'},
-        {"json", required_argument, NULL, 'j'},
-        {"report", required_argument, NULL, 'r'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
+        {"device", required_argument, NULL, 'd'}, {"as", required_argument, NULL, 'a'},
+        {"ignore", required_argument, NULL, 'i'}, {"json", required_argument, NULL, 'j'},
+        {"report", required_argument, NULL, 'r'}, {"trace", required_argument, NULL, 't'},
+        {"help", no_argument, NULL, 'h'},         {0},
     };
     const char *devices = NULL;
     const char *profile = NULL;
+    const char *trace_path = NULL;
     EmulateOptions emulation = {0};
     for (int option = 0; (option = getopt_long(argc, argv, "+:h", options, NULL)) != -1;) {
         switch (option) {
@@ -103,6 +110,9 @@ static int run(int argc, char **argv)
         case 'r':
             emulation.report_path = optarg;
             break;
+        case 't':
+            trace_path = optarg;
+            break;
         default:
             return other_option(&run_command, option, argv);
         }
@@ -113,13 +123,20 @@ static int run(int argc, char **argv)
     if (profile && devices) {
         return usage_error(&run_command, "give either --as or --device");
     }
-    if (profile) {
-        return run_emulated(profile, &emulation, argv + optind);
-    }
-    if (emulation.ignored_kinds || emulation.json_path || emulation.report_path) {
+    if (!profile && (emulation.ignored_kinds || emulation.json_path || emulation.report_path)) {
         return usage_error(&run_command, "--ignore, --json and --report need --as");
     }
-    return run_directly(devices, argv + optind);
+    Timeline timeline = {0};
+    if (trace_path && !timeline_begin(&timeline, trace_path)) {
+        return EXIT_FAILED;
+    }
+    int status = profile ? run_emulated(profile, &emulation, argv + optind)
+                         : run_directly(devices, trace_path != NULL, argv + optind);
+    if (trace_path && child_has_run() && !timeline_finish(&timeline) && status == EXIT_DONE) {
+        status = EXIT_FAILED;
+    }
+    timeline_discard(&timeline);
+    return status;
 }
 
 const Command run_command = {"run", "Run an OpenCL program on AnyCL", help, run};

@@ -1,73 +1,14 @@
 #include "tools/command/emulate/emulate.h"
 
-#include <errno.h>
-#include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "api/emulation.h"
 #include "emulator/profile/profile.h"
+#include "tools/command/child.h"
 #include "tools/command/command.h"
 #include "tools/command/emulate/report.h"
 #include "tools/command/emulate/summary.h"
 #include "tools/command/installation.h"
-
-#define EMULATOR_LIBRARY "libanycl-emulator.so"
-
-enum {
-    EXIT_SIGNAL_BASE = 128,
-};
-
-static volatile sig_atomic_t child;
-
-static void pass_signal_on(int number)
-{
-    if (child > 0) {
-        kill(child, number);
-    }
-}
-
-// The command outlives a program that is interrupted, to tell what was found until then.
-static int run_program(char **program)
-{
-    const struct sigaction action = {.sa_handler = pass_signal_on, .sa_flags = SA_RESTART};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-    pid_t started = 0;
-    int error = posix_spawnp(&started, program[0], NULL, NULL, program, environ);
-    if (error) {
-        return failure("cannot run %s: %s", program[0], strerror(error));
-    }
-    child = started;
-    int status = 0;
-    pid_t ended = waitpid(started, &status, 0);
-    child = 0;
-    if (ended < 0) {
-        return failure("cannot wait for %s: %s", program[0], strerror(errno));
-    }
-    if (WIFSIGNALED(status)) {
-        failure("%s ended with a signal: %s", program[0], strsignal(WTERMSIG(status)));
-        return EXIT_SIGNAL_BASE + WTERMSIG(status);
-    }
-    return WEXITSTATUS(status);
-}
-
-// The program reaches the file through this process, so it needs no name and is never left behind.
-static FILE *create_journal(void)
-{
-    FILE *journal = tmpfile();
-    if (!journal) {
-        failure("cannot create a temporary file: %s", strerror(errno));
-        return NULL;
-    }
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/fd/%d", (int)getpid(), fileno(journal));
-    setenv(JOURNAL_VARIABLE, path, true);
-    return journal;
-}
 
 static void print_findings(const Summary *summary)
 {
@@ -123,11 +64,11 @@ static bool write_outputs(const Summary *summary, Output *json, Output *report)
 
 static int run_and_summarize(char **program, Output *json, Output *report)
 {
-    FILE *journal = create_journal();
+    FILE *journal = create_shared_file(JOURNAL_VARIABLE);
     if (!journal) {
         return EXIT_FAILED;
     }
-    int status = run_program(program);
+    int status = run_child(program);
     Summary summary = summary_read(journal);
     fclose(journal);
     print_findings(&summary);

@@ -1,5 +1,6 @@
 # The probe alone, to copy to a phone. It needs only the C library there.
-add_executable(anycl_standalone_probe main.c opencl.c ../options.c ../../command.c ../../find_device.c)
+add_executable(anycl_standalone_probe main.c search.c ../options.c ../../command.c
+               ../../find_device.c ../../opencl/opencl.c)
 set_target_properties(anycl_standalone_probe PROPERTIES OUTPUT_NAME anycl-probe
                                                         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # The archive comes before the shared library, which is then dropped.

@@ -1,7 +1,7 @@
 // `anycl-probe`: the probe as one program, which finds the vendor's OpenCL library by itself.
 #include "tools/command/find_device.h"
 #include "tools/command/probe/options.h"
-#include "tools/command/probe/standalone/opencl.h"
+#include "tools/command/probe/standalone/search.h"
 
 static const char help[] =
     "Usage: anycl-probe [OPTION...]\n\n" PROBE_HELP

@@ -1,5 +1,4 @@
-// Stands in for the ICD loader, which most phones lack: it defines the cl* functions that the probe
-// calls, and passes each call to a library that is opened at run time.
+// Finds the vendor's OpenCL library without an ICD loader, which most phones lack.
 #pragma once
 
 #include <stdbool.h>

@@ -1,11 +1,11 @@
-#include "tools/command/probe/standalone/opencl.h"
+#include "tools/command/probe/standalone/search.h"
 
 #include <CL/cl.h>
-#include <dlfcn.h>
 #include <limits.h>
 
 #include "support/log.h"
 #include "tools/command/command.h"
+#include "tools/command/opencl/opencl.h"
 
 #if UINTPTR_MAX > UINT32_MAX
 #define LIB "lib64/"
@@ -29,34 +29,12 @@ static const char *const libraries[] = {
     "libmali.so",   "libMali.so",     "libPVROCL.so",
 };
 
-typedef void(CL_CALLBACK *ContextCallback)(const char *, const void *, size_t, void *);
-typedef void(CL_CALLBACK *BuildCallback)(cl_program, void *);
-
-static struct {
-#define CL_FUNCTION(result, name, parameters, arguments) __typeof__(name) *(name);
-#include "tools/command/probe/standalone/functions.def"
-#undef CL_FUNCTION
-} loaded;
-
-#define CL_FUNCTION(result, name, parameters, arguments)                                           \
-    result CL_API_CALL name parameters                                                             \
-    {                                                                                              \
-        return loaded.name arguments;                                                              \
-    }
-#include "tools/command/probe/standalone/functions.def"
-#undef CL_FUNCTION
-
 // Returns why the library will not do, or NULL.
 static const char *try_library(const char *path)
 {
-    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    bool is_whole = library != NULL;
-#define CL_FUNCTION(result, name, parameters, arguments)                                           \
-    is_whole = is_whole && (loaded.name = dlsym(library, #name)) != NULL;
-#include "tools/command/probe/standalone/functions.def"
-#undef CL_FUNCTION
-    if (!is_whole) {
-        return dlerror();
+    const char *reason = open_opencl(path);
+    if (reason) {
+        return reason;
     }
     cl_uint count = 0;
     clGetPlatformIDs(0, NULL, &count);
