@@ -4,7 +4,8 @@
 # also holds that machine's C library, so the compiler is shown only links to them.
 
 set(borrowed ${PROJECT_BINARY_DIR}/borrowed-headers)
-foreach(header CL/cl.h EGL/egl.h GLES2/gl2ext.h GLES3/gl31.h KHR/khrplatform.h xxhash.h)
+foreach(header CL/cl.h EGL/egl.h GLES2/gl2ext.h GLES3/gl31.h KHR/khrplatform.h
+               spirv/unified1/spirv.h xxhash.h)
   string(REGEX MATCH "^[^/]+" entry ${header})
   string(REGEX MATCH "^[^.]+" name ${entry})
   string(TOUPPER ANYCL_${name}_INCLUDE_DIR folder)

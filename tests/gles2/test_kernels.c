@@ -194,7 +194,7 @@ static void check_truncating_gpu(Canvas *canvas)
 {
     canvas->facts.target.rounds_to_nearest = false;
     const char *fault = compare_launch(sides, &(TestLaunch){"grow", 1, .global = {1}});
-    expect(fault && strstr(fault, "rounded to the nearest"), "grow", "it was not refused");
+    expect(!fault, "grow", fault);
 }
 
 int main(int argc, char **argv)

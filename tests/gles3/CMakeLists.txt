@@ -1,11 +1,9 @@
-foreach(name shaders tuner device identity)
+foreach(name tuner device identity)
   add_executable(test_gles3_${name} test_${name}.c compile_file.c)
   target_link_libraries(test_gles3_${name} PRIVATE anycl_devices PkgConfig::CMOCKA)
 endforeach()
 
-file(GLOB kernel_files CONFIGURE_DEPENDS ../kernels/*.cl)
 set(tactics ${CMAKE_CURRENT_SOURCE_DIR}/tactics.cl)
-add_test(NAME gles3.shaders COMMAND test_gles3_shaders ${kernel_files} ${tactics})
 add_test(NAME gles3.tuner COMMAND test_gles3_tuner)
 add_test(NAME gles3.identity COMMAND test_gles3_identity)
 add_test(NAME gles3.device COMMAND test_gles3_device ${tactics})

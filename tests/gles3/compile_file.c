@@ -21,10 +21,22 @@ static Text read_file(Arena *arena, const char *path)
     return text;
 }
 
-const IrModule *compile_file(Arena *arena, const char *path)
+static bool meets_requirement(Arena *arena, const char *source, const CompileTarget *target)
+{
+    static const char marker[] = "// requires: ";
+    const char *line = strstr(source, marker);
+    if (!line) {
+        return true;
+    }
+    line += strlen(marker);
+    const char *name = arena_copy_text(arena, line, strcspn(line, " \r\n"));
+    return strstr(target->extensions, name) || strstr(target->features, name);
+}
+
+const IrModule *compile_file_for(Arena *arena, const char *path, const CompileTarget *target)
 {
     Text source = read_file(arena, path);
-    if (strstr(text_string(&source), "// requires:")) {
+    if (!meets_requirement(arena, text_string(&source), target)) {
         return NULL;
     }
     Text log = {.arena = arena};
@@ -35,11 +47,16 @@ const IrModule *compile_file(Arena *arena, const char *path)
                         options, &log);
     CompileRequest request = {.source = {path, source.data, source.length},
                               .options = options,
-                              .target = &compute_compile_target,
+                              .target = target,
                               .is_whole_program = true};
     IrModule *module = compile_source(arena, &request, &log);
     if (!module || !ir_finish_module(module, &log)) {
         arena_fail(arena, "%s", text_string(&log));
     }
     return module;
+}
+
+const IrModule *compile_file(Arena *arena, const char *path)
+{
+    return compile_file_for(arena, path, &compute_compile_target);
 }

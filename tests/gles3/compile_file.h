@@ -1,6 +1,7 @@
 #pragma once
 
-#include "compiler/ir/module.h"
+#include "compiler/compile.h"
 
-// The file's module for the gles3 device. NULL if its tests require what that device lacks.
+// NULL if the file's tests require what the target lacks. The second is for the gles3 device.
+const IrModule *compile_file_for(Arena *arena, const char *path, const CompileTarget *target);
 const IrModule *compile_file(Arena *arena, const char *path);

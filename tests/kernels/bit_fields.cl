@@ -34,6 +34,7 @@ kernel void other_widths(global const char2 *bytes, global char2 *of_bytes,
 //   in uint 0xff80017f 0x80ff02fe
 //   out int 97540 4 -33020 -508 97540 4 -33020 -508
 //   out int -1 0x7fffffff -0x80000000 -408
+#ifdef cl_khr_integer_dot_product
 kernel void dot_products(global const uint *words, global int *sums, global int *saturated)
 {
     uint a = words[0];
@@ -51,3 +52,4 @@ kernel void dot_products(global const uint *words, global int *sums, global int 
     saturated[2] = dot_acc_sat_4x8packed_us_int(a, b, INT_MIN + 1);
     saturated[3] = dot_acc_sat(as_char4(a), as_uchar4(b), 100);
 }
+#endif

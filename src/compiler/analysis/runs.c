@@ -91,9 +91,10 @@ static Place locate(const Scan *scan, IrInstr *access)
 static bool has_base(const Scan *scan, const Family *family, const Place *place)
 {
     const Place *base = &family->base;
-    return scan->bundles
-               ? base->object == place->object
-               : same_origin(base->object, place->object) && base->variable == place->variable;
+    bool is_same = scan->bundles || place->object->op == IR_INT_TO_POINTER
+                       ? base->object == place->object
+                       : same_origin(base->object, place->object);
+    return is_same && base->variable == place->variable;
 }
 
 // Whether the family's members may not move past this access.

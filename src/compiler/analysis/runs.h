@@ -28,7 +28,8 @@ typedef struct Run {
 } Run;
 
 // This and analyze_runs are for functions whose addresses are all i32 offsets from an `argument` or
-// an `address`, where those never overlap and atomics are relaxed.
+// an `address`, where those never overlap and atomics are relaxed. The object may also be an
+// aligned `int_to_pointer`, which may overlap others of its kind.
 Place place_of_access(RangeAnalysis *ranges, const IrInstr *access);
 
 // By id: the run of each load or store that is smaller than a chunk and has company, else NULL.

@@ -1,7 +1,5 @@
 // Float arithmetic beyond what the hardware gives: exact products, fma, remainders and roots.
 
-#define LEADING_ONE 0x800000u
-
 float __upper_half(float x)
 {
     return as_float(as_uint(x) & 0xfffff000u);
@@ -56,14 +54,15 @@ float __close_sqrt(float x)
     return root;
 }
 
-// A finite float as (significand, exponent): an integer of 24 bits, times a power of two.
-int2 __unpack(float x)
+// A finite number as (significand, exponent): an integer of 24 or 53 bits, times a power of two.
+#pragma each T in REAL
+$iT2 __unpack($T x)
 {
-    uint magnitude = as_uint(x) & ~SIGN_BIT;
-    int biased = max((int)(magnitude >> 23), 1);
-    int significand = magnitude - ((biased - 1) << 23);
-    int shift = __ir_clz(significand) - 8;
-    return (int2)(significand << shift, biased - shift - 150);
+    $iT magnitude = as_$uT(x) << 1 >> 1;
+    int biased = max((int)(magnitude >> FRACTION_BITS_$T), 1);
+    $iT significand = magnitude - (($iT)(biased - 1) << FRACTION_BITS_$T);
+    int shift = (int)__ir_clz(significand) - ($bitsT - 1 - FRACTION_BITS_$T);
+    return ($iT2)(significand << shift, biased - shift - (EXPONENT_BIAS_$T + FRACTION_BITS_$T));
 }
 
 // The float nearest to magnitude * 2^exponent, for a magnitude other than zero.
@@ -140,42 +139,57 @@ __elementwise float fma(float x, float y, float z)
     return result;
 }
 
-// Divides (significand << shift) by another significand, 20 bits a round, and gives the remainder
-// and the low bits of the quotient. Each digit is estimated in floats, and is off by one at most.
-int2 __long_division(int remainder, int divisor, int shift)
+float __reciprocal(float x)
 {
-    float reciprocal = 1 / (float)divisor;
-    uint quotient = 0;
+    return 1 / x;
+}
+
+// Within about 2 ULP, for a number of a float's range, without dividing doubles.
+double __reciprocal(double x)
+{
+    double reciprocal = 1 / (float)x;
+    reciprocal = __ir_fmad(reciprocal, __ir_fmad(-x, reciprocal, 1.0), reciprocal);
+    return __ir_fmad(reciprocal, __ir_fmad(-x, reciprocal, 1.0), reciprocal);
+}
+
+// Divides (significand << shift) by another significand, and gives the remainder and the low bits
+// of the quotient. A digit has 4 bits fewer than a significand, so its estimate is off by 1 at most.
+#pragma each T in REAL
+$iT2 __long_division($iT remainder, $iT divisor, int shift)
+{
+    $T reciprocal = __reciprocal(($T)divisor);
+    $uT quotient = 0;
     do {
-        int step = min(shift, 20);
-        uint digit = (int)((float)remainder * __power_of_two_float(step) * reciprocal);
-        remainder = ((uint)remainder << step) - digit * divisor;
-        int adjustment = (remainder >= divisor) - (remainder < 0);
+        int step = min(shift, FRACTION_BITS_$T - 3);
+        $uT digit = ($iT)(($T)remainder * __power_of_two_$T(step) * reciprocal);
+        remainder = (($uT)remainder << step) - digit * divisor;
+        $iT adjustment = (remainder >= divisor) - (remainder < 0);
         remainder -= adjustment * divisor;
         quotient = (quotient << step) + digit + adjustment;
         shift -= step;
     } while (shift > 0);
-    return (int2)(remainder, (int)quotient);
+    return ($iT2)(remainder, ($iT)quotient);
 }
 
 // The bits of what is left of |x| after taking multiples of |y|, and the low bits of their count.
-int2 __reduce_by(float x, float y, bool to_nearest)
+#pragma each T in REAL
+$iT2 __reduce_by($T x, $T y, bool to_nearest)
 {
-    int2 a = __unpack(x);
-    int2 b = __unpack(y);
+    $iT2 a = __unpack(x);
+    $iT2 b = __unpack(y);
     // The divisor is doubled, so that an x between y / 2 and y needs no case of its own.
     int shift = a.y - b.y + 1;
-    int divisor = 2 * max(b.x, (int)LEADING_ONE);
-    int2 division = __long_division(a.x, divisor, max(shift, 0));
+    $iT divisor = 2 * max(b.x, ($iT)1 << FRACTION_BITS_$T);
+    $iT2 division = __long_division(a.x, divisor, max(shift, 0));
     if (to_nearest) {
         bool goes_up = 2 * division.x + (division.y & 1) > divisor;
-        division += (int2)(goes_up ? -divisor : 0, (int)goes_up);
+        division += ($iT2)(goes_up ? -divisor : 0, ($iT)goes_up);
     }
-    float left = ldexp((float)division.x, b.y - 1);
+    $T left = ldexp(($T)division.x, (int)b.y - 1);
     bool is_untouched = (shift < 0) | isinf(y);
     bool is_invalid = !isfinite(x) | !(__ir_fabs(y) > 0);
     left = is_invalid ? NAN : is_untouched ? __ir_fabs(x) : left;
-    return (int2)(as_int(left), is_invalid | is_untouched ? 0 : division.y);
+    return ($iT2)(as_$iT(left), is_invalid | is_untouched ? 0 : division.y);
 }
 
 __elementwise float fmod(float x, float y)

@@ -108,10 +108,11 @@ $T4 cross($T4 p, $T4 q)
     return ($T4)(cross(p.xyz, q.xyz), ($T)0);
 }
 
+// A GPU that rounds toward zero stops at the largest number instead of overflowing.
 #pragma each T in REAL
 bool __is_out_of_range($T square)
 {
-    return !__option_fast_relaxed_math & ((square < SMALL_SQUARE_$T) | (square > $maxT));
+    return !__option_fast_relaxed_math & ((square < SMALL_SQUARE_$T) | (square >= $maxT));
 }
 
 #pragma each T in REAL
@@ -159,7 +160,7 @@ $T$N __normalize_extreme($T$N p, bool is_small)
     $T last_factor = is_small ? ($T)1 : SHRINK_$T;
     p *= is_small ? GROW_$T : ($T)1;
     $T square = dot(p * last_factor, p * last_factor);
-    if (square > $maxT) {
+    if (square >= $maxT) {
         p = __direction_of_infinity(p);
         square = dot(p, p);
         last_factor = 1;

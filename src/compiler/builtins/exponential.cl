@@ -21,7 +21,7 @@ $T __bound($T x, $T low, $T high)
 float __scale(float x, uint rounded)
 {
     uint first = rounded >> 1;
-    return x * as_float(first << 23) * as_float((rounded - first) << 23);
+    return __overflow(x * as_float(first << 23) * as_float((rounded - first) << 23));
 }
 
 // e^(x + low) * 2^shift, for a shift from -1 to 64.
@@ -186,18 +186,22 @@ __elementwise float powr(float x, float y)
     return RELAXED_GPU_MATH ? native_powr(x, y) : __power(x, (float2)(y, 0.0f));
 }
 
+// pow(x, y), given powr(|x|, y).
+#pragma each T in REAL
+$T __power_of_signed($T x, $T y, $T power)
+{
+    power = (__ir_fabs(x) == 1) | (y == 0) ? ($T)1 : power;
+    bool is_integer = __ir_floor(y) == y;
+    bool is_odd = is_integer & (__ir_floor(($T)0.5f * y) != ($T)0.5f * y);
+    power = __flip_sign(power, is_odd ? as_$uT(x) : ($uT)0);
+    return !is_integer & (x < 0) & (x > -INFINITY) ? NAN : power;
+}
+
 // The case of a square is there for a constant y, with which all the rest folds away.
 #pragma each T in REAL
 __elementwise $T pow($T x, $T y)
 {
-    $T a = __ir_fabs(x);
-    $T result = powr(a, y);
-    result = (a == 1) | (y == 0) ? ($T)1 : result;
-
-    bool is_integer = __ir_floor(y) == y;
-    bool is_odd = is_integer & (__ir_floor(($T)0.5f * y) != ($T)0.5f * y);
-    result = __flip_sign(result, is_odd ? as_$uT(x) : ($uT)0);
-    result = !is_integer & (x < 0) & (x > -INFINITY) ? NAN : result;
+    $T result = __power_of_signed(x, y, powr(__ir_fabs(x), y));
     $T square = x * x;
     return y == 2 ? square : result;
 }

@@ -24,7 +24,18 @@ __elementwise $T trunc($T x)
 #pragma each T in REAL
 __elementwise $T round($T x)
 {
+    if (__ir_trait_truncates()) {
+        $T whole = __ir_ftrunc(x);
+        return __ir_fabs(x - whole) >= ($T)0.5f ? whole + copysign(($T)1, x) : whole;
+    }
     return __ir_ftrunc(x + copysign(BELOW_HALF_$T, x));
+}
+
+// Arithmetic that rounds toward zero stops at the largest number. This makes that infinite.
+#pragma each T in REAL
+$T __overflow($T x)
+{
+    return __ir_trait_truncates() & (__ir_fabs(x) == $maxT) ? copysign(($T)INFINITY, x) : x;
 }
 
 #pragma each T in REAL

@@ -28,6 +28,11 @@ typedef struct FragmentTarget {
     uint32_t proves_completion; // so every pass must write all its texels, and discard none
 } FragmentTarget;
 
+static inline uint32_t fragment_traits(const FragmentTarget *target)
+{
+    return FRAGMENT_TRAITS | (target->rounds_to_nearest ? 0 : 1U << IR_TRAIT_TRUNCATES);
+}
+
 // What ES 2.0 guarantees.
 extern const FragmentTarget minimum_fragment_target;
 
@@ -81,7 +86,7 @@ static inline uint32_t binding_word(const FragmentKernel *kernel, uint32_t bindi
 typedef struct FragmentRequest {
     const IrModule *module;
     const IrKernel *kernel;
-    const Variant *variant;      // with narrow ids and offsets, and FRAGMENT_TRAITS
+    const Variant *variant;      // with narrow ids and offsets, and fragment_traits
     const ArgumentPlace *places; // arguments that may overlap share a binding
     uint32_t binding_count;
 } FragmentRequest;

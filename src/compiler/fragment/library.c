@@ -60,7 +60,7 @@ static const LibraryFunction functions[] = {
                 "    float low = scaled * (is_over ? 0.5 : 2.0) - 8388608.0;\n"
                 "    vec2 bits = vec2(min(low, scaled), is_over ? high + 1.0 : high);\n"
                 "    vec2 special = vec2(size <= opaque.z ? 8388608.0 : 12582912.0, 127.0);\n"
-                "    bits = size < 1.17549435e-38 ? vec2(0.0) : size < opaque.z ? bits : special;\n"
+                "    bits = size < 1.17549436e-38 ? vec2(0.0) : size < opaque.z ? bits : special;\n"
                 "    bool is_negative = number < 0.0 || 1.0 / number < 0.0;\n"
                 "    vec2 upper = floor(bits.x / vec2(256.0, 65536.0));\n"
                 "    return vec4(bits.x - 256.0 * upper.x, upper.x - 256.0 * upper.y, upper.y,\n"

@@ -228,6 +228,9 @@ FragmentKernel *lower_fragment_kernel(Arena *arena, const FragmentRequest *reque
     spread_private_accesses(kernel, function);
     ir_rewrite(function, lower_launch, kernel);
     pass_split_arguments(function);
+    if (target_has(&variant.target, IR_TRAIT_TRUNCATES)) {
+        pass_emulate_nearest(function, &variant.launch);
+    }
     check_after_pass(function, "lower_fragment_kernel");
     variant.launch.distinct_buffers = true;
     optimize_function(function, &variant);

@@ -39,6 +39,9 @@ static const char *float_literal(Arena *arena, double value)
     if (size <= WHOLE_LIMIT && size == floor(size)) {
         return text_format(arena, "%s%ld.0%s", open, (long)size, close);
     }
+    // The nearest nine digits of the least and the greatest float lie outside the range of floats,
+    // where ANGLE reads 0 or infinity. These still round to the same floats.
+    size = MIN(MAX(size, 1.17549436e-38), 3.40282346e+38);
     char digits[32];
     snprintf(digits, sizeof digits, "%.8e", size);
     const char *fraction = digits + 1;

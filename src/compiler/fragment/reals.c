@@ -154,6 +154,7 @@ static ShaderValue choose_extreme(Translator *translator, const IrInstr *instr, 
     return real_computed(graph, logic_select(graph, takes_b, b, a));
 }
 
+// The result is hidden, or a driver would merge two tests, such as a < b || b < a into a != b.
 static Node *compare(Graph *graph, IrOp op, Node *a, Node *b)
 {
     if (a == b && op != IR_FLT) {
@@ -163,36 +164,24 @@ static Node *compare(Graph *graph, IrOp op, Node *a, Node *b)
                   : op == IR_FNE ? NODE_NOT_EQUAL
                   : op == IR_FLT ? NODE_LESS
                                  : NODE_LESS_OR_EQUAL;
-    return graph_binary(graph, test, a, b);
-}
-
-// Adding 2^23 or a little more is how code, the built-in functions' too, rounds to the nearest.
-static Node *add(const Translator *translator, const IrInstr *instr, Node *a, Node *b)
-{
-    if (!translator->target->rounds_to_nearest && node_is_constant(b) && fabs(b->low) >= 0x1p23 &&
-        fabs(b->low) < 0x1p24) {
-        fragment_refuse(translator->graph->arena, translator->kernel, instr,
-                        "this needs sums rounded to the nearest, and the GPU truncates them");
-    }
-    return graph_binary(translator->graph, NODE_ADD, a, b);
+    return graph_unary(graph, NODE_HIDDEN_TEST, graph_binary(graph, test, a, b));
 }
 
 static Node *compute(const Translator *translator, const IrInstr *instr, Node *const numbers[3])
 {
     static const NodeOp direct[IR_OP_COUNT] = {
-        [IR_FSUB] = NODE_SUBTRACT,   [IR_FMUL] = NODE_MULTIPLY, [IR_FSQRT] = NODE_SQRT,
-        [IR_FNEG] = NODE_NEGATE,     [IR_FABS] = NODE_ABS,      [IR_FLOOR] = NODE_FLOOR,
-        [IR_CEIL] = NODE_CEIL,       [IR_GPU_EXP2] = NODE_EXP2, [IR_GPU_LOG2] = NODE_LOG2,
-        [IR_GPU_RSQRT] = NODE_RSQRT, [IR_GPU_SIN] = NODE_SIN,   [IR_GPU_COS] = NODE_COS,
+        [IR_FADD] = NODE_ADD,      [IR_FSUB] = NODE_SUBTRACT,   [IR_FMUL] = NODE_MULTIPLY,
+        [IR_FSQRT] = NODE_SQRT,    [IR_FNEG] = NODE_NEGATE,     [IR_FABS] = NODE_ABS,
+        [IR_FLOOR] = NODE_FLOOR,   [IR_CEIL] = NODE_CEIL,       [IR_GPU_EXP2] = NODE_EXP2,
+        [IR_GPU_LOG2] = NODE_LOG2, [IR_GPU_RSQRT] = NODE_RSQRT, [IR_GPU_SIN] = NODE_SIN,
+        [IR_GPU_COS] = NODE_COS,
     };
     Graph *graph = translator->graph;
     Node *a = numbers[0];
     Node *b = numbers[1];
     switch (instr->op) {
-    case IR_FADD:
-        return add(translator, instr, a, b);
     case IR_FMAD:
-        return add(translator, instr, graph_binary(graph, NODE_MULTIPLY, a, b), numbers[2]);
+        return graph_binary(graph, NODE_ADD, graph_binary(graph, NODE_MULTIPLY, a, b), numbers[2]);
     case IR_FDIV:
         return divide(graph, a, b);
     case IR_FTRUNC:

@@ -26,7 +26,7 @@ const char *const ir_atomic_names[IR_ATOMIC_COUNT] = {
 };
 
 const char *const ir_trait_names[IR_TRAIT_COUNT] = {
-    "fma", "gpu_math", "denormals", "fp64", "checked", "relaxed_atomics",
+    "fma", "gpu_math", "denormals", "fp64", "checked", "relaxed_atomics", "truncates",
 };
 
 const char *const ir_image_kind_names[IR_IMAGE_KIND_COUNT] = {
@@ -104,6 +104,23 @@ IrInstr *ir_walk(const IrInstr *instr)
 IrInstr *ir_walk_end(const IrBlock *block)
 {
     return block->last ? ir_walk_past(block->last) : NULL;
+}
+
+bool ir_keeps_low_bits(const IrInstr *instr)
+{
+    switch (instr->op) {
+    case IR_ADD:
+    case IR_SUB:
+    case IR_MUL:
+    case IR_AND:
+    case IR_OR:
+    case IR_XOR:
+        return true;
+    case IR_SHL:
+        return ir_is_constant(instr->operands[1]) && instr->operands[1]->bits < 32;
+    default:
+        return false;
+    }
 }
 
 bool ir_contains(const IrBlock *block, IrOp op)

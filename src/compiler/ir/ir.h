@@ -119,6 +119,7 @@ typedef enum IrTrait {
     IR_TRAIT_FP64,      // f64 and i64 are about as fast as f32 and i32
     IR_TRAIT_CHECKED,   // accesses are checked, so a built-in function shows a fault by making one
     IR_TRAIT_RELAXED_ATOMICS, // only fences order other accesses
+    IR_TRAIT_TRUNCATES,       // f32 arithmetic may round toward zero, and so never overflows
     IR_TRAIT_COUNT,
 } IrTrait;
 
@@ -348,6 +349,9 @@ void ir_set_field(IrInstr *instr, uint32_t value);
 
 IrType ir_access_type(const IrInstr *access);
 bool ir_uses_type(const IrInstr *instr, IrType type); // for its value or an operand
+
+// Whether it is arithmetic whose low 32 bits depend only on the low 32 bits of its operands.
+bool ir_keeps_low_bits(const IrInstr *instr);
 
 static inline bool ir_is_launch_value(const IrInstr *instr)
 {

@@ -2,14 +2,28 @@
 
 #include "compiler/shader/lowering.h"
 
-uint32_t array_of_access(const IrInstr *access)
+const IrInstr *object_of_access(const IrInstr *access)
 {
     const IrInstr *object = access->operands[0];
-    while (object->operand_count > 0) {
+    while (ir_ops[object->op].rule == IR_RULE_OFFSET) {
         object = object->operands[0];
     }
-    return object->op == IR_ARGUMENT ? object->argument_offset
-                                     : SHADER_BINDING_LIMIT + object->variable->id;
+    return object;
+}
+
+bool is_by_address(const IrInstr *access)
+{
+    IrOp op = object_of_access(access)->op;
+    return op != IR_ARGUMENT && op != IR_ADDRESS;
+}
+
+uint32_t array_of_access(const IrInstr *access)
+{
+    const IrInstr *object = object_of_access(access);
+    if (object->op == IR_ADDRESS) {
+        return SHADER_BINDING_LIMIT + object->variable->id;
+    }
+    return object->op == IR_ARGUMENT ? object->argument_offset : ADDRESSED_ARRAY;
 }
 
 unsigned element_size_of_access(const IrInstr *access)

@@ -4,6 +4,16 @@
 #include "compiler/analysis/runs.h"
 #include "compiler/ir/builder.h"
 
+enum {
+    // All memory that is reached by address counts as this binding, which such a launch leaves
+    // free.
+    ADDRESSED_ARRAY = 1,
+};
+
+// The `argument` or `address` that it is an offset from. Anything else is an address on the device.
+const IrInstr *object_of_access(const IrInstr *access);
+bool is_by_address(const IrInstr *access);
+
 // Its binding, or SHADER_BINDING_LIMIT plus the id of its variable.
 uint32_t array_of_access(const IrInstr *access);
 

@@ -3,6 +3,16 @@
 #include "compiler/analysis/loop_bound.h"
 #include "compiler/shader/finishing.h"
 
+bool outlives_loop(const IrInstr *result)
+{
+    const IrInstr *phi = result->operand_count > 0 ? result->operands[0] : result;
+    bool holds = phi->op == IR_PHI && phi->parent->owner == result->parent->owner;
+    for (uint32_t i = 0; i < result->operand_count; i++) {
+        holds &= result->operands[i] == phi;
+    }
+    return holds;
+}
+
 // Squares 2 until it reaches 256, since no optimiser can sum those steps up. Gives their number.
 static IrInstr *count_squarings(IrBuilder *builder, const ShaderContext *context)
 {

@@ -5,6 +5,8 @@ typedef struct ArrayUse {
     bool is_loaded;
     bool is_written;
     bool has_volatile_access;
+    bool has_long_atomics; // whose view is not that of pairs of words
+    bool is_by_address;
 } ArrayUse;
 
 static void note_access(const IrInstr *access, ShaderArray *array, ArrayUse *use)
@@ -18,6 +20,8 @@ static void note_access(const IrInstr *access, ShaderArray *array, ArrayUse *use
     use->is_loaded |= is_atomic ? access->atomic == IR_ATOMIC_LOAD : ir_has(access, IR_READS);
     use->is_written |= ir_has(access, IR_WRITES);
     use->has_volatile_access |= is_volatile;
+    use->has_long_atomics |= is_atomic && access->type == IR_I64;
+    use->is_by_address |= is_by_address(access);
 }
 
 ShaderArray *describe_arrays(const IrFunction *function, const ShaderContext *context,
@@ -29,6 +33,7 @@ ShaderArray *describe_arrays(const IrFunction *function, const ShaderContext *co
     bool orders_memory = false; // by a barrier, a fence or an atomic
     for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
         orders_memory |= ir_has(instr, IR_READS) && ir_has(instr, IR_WRITES);
+        interface->uses_sub_groups |= ir_has(instr, IR_MEETS);
         if (ir_is_access(instr)) {
             uint32_t array = array_of_access(instr);
             note_access(instr, &arrays[array], &uses[array]);
@@ -37,11 +42,17 @@ ShaderArray *describe_arrays(const IrFunction *function, const ShaderContext *co
     for (unsigned binding = 0; binding < SHADER_BINDING_LIMIT; binding++) {
         ShaderArray *array = &arrays[binding];
         ArrayUse use = uses[binding];
-        array->is_restrict = !use.is_written || is_power_of_two(array->element_sizes);
+        bool has_one_view =
+            is_power_of_two(array->element_sizes) && !use.has_long_atomics && !use.is_by_address;
+        array->is_restrict = !use.is_written || has_one_view;
         array->is_coherent =
             use.has_volatile_access || (use.is_written && use.is_loaded && orders_memory);
         array->is_readonly = !use.is_written && !array->is_coherent &&
                              !needs_workaround(context, SHADER_AVOID_READONLY);
+        if (use.is_by_address) {
+            interface->stores_by_address = use.is_written;
+            continue;
+        }
         interface->used_bindings |= (uint32_t)(array->element_sizes != 0) << binding;
         interface->written_bindings |= (uint32_t)use.is_written << binding;
     }

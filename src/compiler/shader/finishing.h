@@ -22,6 +22,14 @@ static inline bool needs_workaround(const ShaderContext *context, ShaderWorkarou
     return (context->target->workarounds & workaround) != 0;
 }
 
+// Whether the driver honours the float control that keeps this type's signed zeros, infinities and
+// NaN, so that its optimiser need not be kept from seeing them.
+static inline bool keeps_specials(const ShaderContext *context, IrType type)
+{
+    return context->target->float_controls.keeps_specials & ir_type_bits(type) &&
+           is_guaranteed(context, SHADER_PLAIN_TESTS);
+}
+
 // Makes each access to a buffer with extra bindings choose among them.
 void pass_span_bindings(IrFunction *function, const ShaderContext *context,
                         const ShaderRequest *request);
@@ -53,6 +61,13 @@ void pass_add_dry_run(IrFunction *function, uint32_t flag_offset);
 // Makes the address of every access an `element` of its binding or variable.
 void pass_index_elements(IrFunction *function, const ShaderContext *context);
 
+// Makes `sdot`, `udot` and `sudot` of the sums that are such.
+void pass_find_dot_products(IrFunction *function);
+
+// Leaves `clz`, `popcount` and high products only of i32, and no f16 in a division, a root or a
+// conversion to or from anything but f32.
+void pass_resize_ops(IrFunction *function);
+
 // Replaces the denormal constants in float arithmetic with zeros.
 void pass_flush_constants(IrFunction *function);
 
@@ -65,8 +80,8 @@ void pass_hide_operands(IrFunction *function, const ShaderContext *context);
 // Hides the results of float tests, which a driver would negate as if there were no NaN.
 void pass_hide_tests(IrFunction *function, const ShaderContext *context);
 
-// Keeps divisors from zero, shift counts below the width, and shuffles within the kernel's own
-// sub-groups. No signed division or remainder is left.
+// Keeps divisors from zero, shift counts below the width, and shuffles and ballots within the
+// kernel's own sub-groups. No signed division or remainder is left.
 void pass_guard_integers(IrFunction *function, const ShaderContext *context);
 
 // Spells out the edge cases of float ops that the target does not guarantee.

@@ -28,6 +28,13 @@ void pass_flush_constants(IrFunction *function)
     }
 }
 
+// The self-test tries these guarantees on floats and words only.
+static bool holds_for(const ShaderContext *context, ShaderGuarantee guarantee, const IrInstr *instr)
+{
+    return is_guaranteed(context, guarantee) && ir_type_bits(instr->type) == 32 &&
+           instr->operands[0]->type == IR_F32;
+}
+
 static IrInstr *expand_extreme(IrBuilder *builder, IrInstr *instr, const void *opaque)
 {
     const ShaderContext *context = opaque;
@@ -37,13 +44,16 @@ static IrInstr *expand_extreme(IrBuilder *builder, IrInstr *instr, const void *o
     IrInstr *a = instr->operands[0];
     IrInstr *b = instr->operands[1];
     bool lacks_two_zeros = context->relaxed_math || is_ordinary_float(a) || is_ordinary_float(b);
-    if (lacks_two_zeros && is_guaranteed(context, SHADER_MIN_DROPS_NAN)) {
+    if (lacks_two_zeros && holds_for(context, SHADER_MIN_DROPS_NAN, instr)) {
         return NULL;
     }
     IrInstr *is_better =
         instr->op == IR_FMIN ? ir_binary(builder, IR_FLT, b, a) : ir_binary(builder, IR_FLT, a, b);
     IrInstr *takes_b = ir_binary(builder, IR_OR, is_better, ir_binary(builder, IR_FNE, a, a));
     IrInstr *choice = ir_ternary(builder, IR_SELECT, takes_b, b, a);
+    if (instr->type != IR_F32) {
+        return choice;
+    }
     // Adding -0 flushes a denormal if the test did, so the wrong one of two is never the result.
     return ir_binary(builder, IR_FADD, choice, ir_float(builder, instr->type, -0.0));
 }
@@ -151,7 +161,9 @@ static IrInstr *guard(IrBuilder *builder, IrInstr *instr, const void *opaque)
     case IR_CEIL:
     case IR_FTRUNC:
     case IR_RINT:
-        if (is_guaranteed(context, SHADER_EXACT_SIGNS)) {
+        if (holds_for(context, SHADER_EXACT_SIGNS, instr) ||
+            ((instr->op == IR_FNEG || instr->op == IR_FABS) && instr->type != IR_F32 &&
+             keeps_specials(context, instr->type))) {
             return NULL;
         }
         return ir_reinterpret(builder, instr->type,
@@ -164,7 +176,7 @@ static IrInstr *guard(IrBuilder *builder, IrInstr *instr, const void *opaque)
         return guard_division(builder, instr->operands[0], instr->operands[1]);
     case IR_FLOAT_TO_SINT:
     case IR_FLOAT_TO_UINT:
-        return is_guaranteed(context, SHADER_SATURATING_CONVERSIONS)
+        return holds_for(context, SHADER_SATURATING_CONVERSIONS, instr)
                    ? NULL
                    : guard_conversion(builder, instr);
     default:

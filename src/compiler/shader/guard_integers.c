@@ -45,6 +45,13 @@ static IrInstr *guard_division(IrBuilder *builder, const IrInstr *instr)
 }
 
 // One of the driver's sub-groups may hold several of the kernel's, in the order of the local ids.
+static IrInstr *first_driver_lane(IrBuilder *builder, const Guards *guards)
+{
+    IrInstr *id = ir_launch_value(builder, IR_LOCAL_ID, IR_I32, 0);
+    return ir_binary_int(builder, IR_AND, id,
+                         guards->driver_sub_group_size - builder->function->sub_group_size);
+}
+
 static IrInstr *driver_lane(IrBuilder *builder, const Guards *guards, IrInstr *lane)
 {
     uint32_t size = builder->function->sub_group_size;
@@ -52,9 +59,28 @@ static IrInstr *driver_lane(IrBuilder *builder, const Guards *guards, IrInstr *l
     if (size == guards->driver_sub_group_size) {
         return within;
     }
-    IrInstr *id = ir_launch_value(builder, IR_LOCAL_ID, lane->type, 0);
-    IrInstr *first = ir_binary_int(builder, IR_AND, id, guards->driver_sub_group_size - size);
-    return ir_binary(builder, IR_OR, within, first);
+    return ir_binary(builder, IR_OR, within, first_driver_lane(builder, guards));
+}
+
+// The kernel's sub-groups have at most 32 items, so their votes lie in one word of the driver's.
+static IrInstr *own_votes(IrBuilder *builder, const Guards *guards, const IrInstr *ballot)
+{
+    uint32_t size = builder->function->sub_group_size;
+    if (ballot->operands[1]->bits != 0) {
+        return ir_int(builder, IR_I32, 0);
+    }
+    if (size == guards->driver_sub_group_size) {
+        return NULL;
+    }
+    IrInstr *first = first_driver_lane(builder, guards);
+    IrInstr *votes = ir_binary_int(builder, IR_BALLOT, ballot->operands[0], 0);
+    for (uint32_t word = 1; word * 32 < guards->driver_sub_group_size; word++) {
+        IrInstr *later = ir_binary_int(builder, IR_BALLOT, ballot->operands[0], word);
+        IrInstr *is_earlier = ir_binary_int(builder, IR_ULT, first, word * 32);
+        votes = ir_ternary(builder, IR_SELECT, is_earlier, votes, later);
+    }
+    votes = ir_binary(builder, IR_LSHR, votes, ir_binary_int(builder, IR_AND, first, 31));
+    return ir_binary_int(builder, IR_AND, votes, UINT32_MAX >> (32 - size));
 }
 
 static IrInstr *guard(IrBuilder *builder, IrInstr *instr, const void *context)
@@ -79,6 +105,8 @@ static IrInstr *guard(IrBuilder *builder, IrInstr *instr, const void *context)
         }
         return NULL;
     }
+    case IR_BALLOT:
+        return own_votes(builder, guards, instr);
     case IR_SHUFFLE:
         instr->operands[1] = driver_lane(builder, guards, instr->operands[1]);
         return NULL;

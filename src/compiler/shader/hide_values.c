@@ -90,6 +90,7 @@ static IrInstr *hide_test(IrBuilder *builder, IrInstr *instr, const void *opaque
 {
     const Hider *hider = opaque;
     if (ir_ops[instr->op].rule != IR_RULE_FLOAT_TEST ||
+        keeps_specials(hider->context, instr->operands[0]->type) ||
         (is_guaranteed(hider->context, SHADER_PLAIN_TESTS) && !hider->is_negated[instr->id])) {
         return NULL;
     }
@@ -115,7 +116,8 @@ static IrInstr *hide_constants(IrBuilder *builder, IrInstr *instr, const void *o
     for (uint32_t i = 0; i < instr->operand_count; i++) {
         IrInstr *operand = instr->operands[i];
         if (ir_is_constant(operand) && ir_type_is_float(operand->type) &&
-            !is_ordinary_float(operand) && !(operand->bits == 0 && hider->context->relaxed_math)) {
+            !keeps_specials(hider->context, operand->type) && !is_ordinary_float(operand) &&
+            !(operand->bits == 0 && hider->context->relaxed_math)) {
             instr->operands[i] = hide(hider, builder, operand);
         }
     }

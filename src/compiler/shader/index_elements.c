@@ -82,7 +82,10 @@ static IrInstr *variable_index(Indexer *indexer, const Place *place, unsigned sh
 {
     const IrInstr *object = place->object;
     bool is_private = object->op == IR_ADDRESS && object->variable->space == IR_PRIVATE;
-    bool wraps = !is_private && is_guaranteed(indexer->context, SHADER_WRAPPING_INDICES);
+    bool is_at_address = object->op != IR_ADDRESS &&
+                         indexer->context->target->capabilities & SHADER_BUFFER_ADDRESSES;
+    bool wraps =
+        !is_private && !is_at_address && is_guaranteed(indexer->context, SHADER_WRAPPING_INDICES);
     LastIndex *last = &indexer->last[place->variable->id];
     if (last->block != indexer->builder.block || last->shift != shift || last->wraps != wraps) {
         IrInstr *index = wraps ? quotient(indexer, place->variable, shift, 0)

@@ -1,6 +1,6 @@
-// Makes every access one of an aligned 32-bit word. Loads cut their bytes out of words. Stores that
-// fill a word together become one; any other part of a word is stored by two atomics, since a
-// neighbouring item may own the rest.
+// Makes every access one of an aligned 32-bit word, unless the target has the smaller one. Loads
+// cut their bytes out of words. Stores that fill a word together become one; any other part of a
+// word is stored by atomics, since a neighbouring item may own the rest.
 #include "compiler/analysis/origin.h"
 #include "compiler/shader/accesses.h"
 #include "compiler/shader/lowering.h"
@@ -9,11 +9,19 @@ enum {
     WORD_SIZE = 4,
 };
 
+typedef struct ArrayUse {
+    bool is_loaded;
+    unsigned
+        sizes; // the sum of those of its accesses, where one that is not aligned counts as a word
+} ArrayUse;
+
 typedef struct Lowering {
     IrBuilder builder;
     RangeAnalysis *ranges;
     Run **runs;
     uint32_t capabilities;
+    StoreRaces races;
+    ArrayUse *arrays;
     IrInstrList unsigned_objects; // those with an unsigned atomic minimum or maximum
 } Lowering;
 
@@ -107,21 +115,56 @@ static IrInstr *lower_load(Lowering *lowering, const IrInstr *load, const Place 
     return ir_resize(builder, load->type, word, false);
 }
 
-// Stores the bits of `value` that `mask` has; its others are zero.
-static void store_bits(IrBuilder *builder, const IrInstr *store, IrInstr *address, IrInstr *value,
-                       IrInstr *mask)
+// Replaces the bits under the mask in one step, and tries again while other items change the word.
+static void swap_bits(IrBuilder *builder, IrSpace space, IrInstr *address, IrInstr *value,
+                      IrInstr *mask, IrInstr *likely_word)
 {
     IrInstr *others = ir_binary_int(builder, IR_XOR, mask, -1);
-    if (store->space == IR_PRIVATE) {
+    IrInstr *loop = ir_loop(builder);
+    IrInstr *expected = ir_phi(builder->function, loop, likely_word);
+    IrBuilder body = ir_builder_in(builder, loop, IR_BODY);
+    IrInstr *word = ir_binary(&body, IR_OR, ir_binary(&body, IR_AND, expected, others), value);
+    IrInstr *found =
+        build_word_atomic(&body, IR_ATOMIC_COMPARE_EXCHANGE, space, address, expected, word);
+    IrInstr *has_swapped = ir_binary(&body, IR_EQ, found, expected);
+    IrInstr *was_there = ir_binary(&body, IR_EQ, ir_binary(&body, IR_AND, found, mask), value);
+    ir_exit(&body, ir_binary(&body, IR_OR, has_swapped, was_there));
+    expected->operands[1] = found;
+}
+
+// Stores the bits of `value` that `mask` has, as `store` does. The other bits of `value` are zero.
+static void store_bits(Lowering *lowering, const IrInstr *store, IrInstr *address, IrInstr *value,
+                       IrInstr *mask)
+{
+    IrBuilder *builder = &lowering->builder;
+    IrSpace space = store->space;
+    IrInstr *others = ir_binary_int(builder, IR_XOR, mask, -1);
+    if (space == IR_PRIVATE) {
         IrInstr *old = access_word(builder, store, address, NULL);
         old = ir_binary(builder, IR_AND, old, others);
         access_word(builder, store, address, ir_binary(builder, IR_OR, old, value));
         return;
     }
+    uint32_t array = array_of_access(store);
+    bool may_race = array < SHADER_BINDING_LIMIT ? lowering->races.bindings >> array & 1
+                                                 : lowering->races.in_local_memory;
+    if (store->is_volatile || (may_race && lowering->arrays[array].is_loaded)) {
+        // Another item may look at the bits at any time, so they must never be half stored.
+        swap_bits(builder, space, address, value, mask, ir_int(builder, IR_I32, 0));
+        return;
+    }
     // Bits that stay set are never cleared, so storing what is already there changes nothing.
     IrInstr *kept = ir_binary(builder, IR_OR, others, value);
-    build_word_atomic(builder, IR_ATOMIC_AND, store->space, address, kept, NULL);
-    build_word_atomic(builder, IR_ATOMIC_OR, store->space, address, value, NULL);
+    build_word_atomic(builder, IR_ATOMIC_AND, space, address, kept, NULL);
+    IrInstr *old = build_word_atomic(builder, IR_ATOMIC_OR, space, address, value, NULL);
+    if (may_race) {
+        // Stray bits come from a store between those two steps. Whichever item is the last to set
+        // bits either finds none or repairs the mixture.
+        IrInstr *strays = ir_binary(builder, IR_AND, old, ir_binary_int(builder, IR_XOR, kept, -1));
+        IrInstr *is_mixed = ir_binary_int(builder, IR_NE, strays, 0);
+        IrBuilder repair = ir_builder_in(builder, ir_if(builder, is_mixed), IR_THEN);
+        swap_bits(&repair, space, address, value, mask, ir_binary(&repair, IR_OR, old, value));
+    }
 }
 
 static void lower_store(Lowering *lowering, const IrInstr *store, const Place *place)
@@ -140,13 +183,14 @@ static void lower_store(Lowering *lowering, const IrInstr *store, const Place *p
         IrInstr *piece = ir_binary_int(builder, IR_LSHR, value, byte * 8);
         piece = ir_binary(builder, IR_AND, piece, mask);
         piece = ir_binary(builder, IR_SHL, piece, position.shift);
-        store_bits(builder, store, position.word, piece,
+        store_bits(lowering, store, position.word, piece,
                    ir_binary(builder, IR_SHL, mask, position.shift));
     }
 }
 
-static void lower_store_run(IrBuilder *builder, const Run *run)
+static void lower_store_run(Lowering *lowering, const Run *run)
 {
+    IrBuilder *builder = &lowering->builder;
     IrInstr *word = ir_int(builder, IR_I32, 0);
     uint32_t mask = 0;
     for (unsigned byte = 0; byte < WORD_SIZE; byte++) {
@@ -158,11 +202,11 @@ static void lower_store_run(IrBuilder *builder, const Run *run)
         }
     }
     IrInstr *address = address_of_place(builder, &run->chunk);
-    IrInstr like = {.space = run->last->space, .alignment = WORD_SIZE};
     if (mask == UINT32_MAX) {
-        access_word(builder, &like, address, word);
+        ir_store(builder, run->last->space, address, word, WORD_SIZE);
     } else {
-        store_bits(builder, &like, address, word, ir_constant(builder->function, IR_I32, mask));
+        store_bits(lowering, run->last, address, word,
+                   ir_constant(builder->function, IR_I32, mask));
     }
 }
 
@@ -192,23 +236,26 @@ static IrInstr *lower_signed_extreme(IrBuilder *builder, const IrInstr *atomic)
     return ir_result(function, loop, IR_I32, 1, &found);
 }
 
-// Whether the target can make this small access as it is. Stores that fill a word still become one.
+// Whether the target can make this small access as it is. In a buffer, loads of one word and stores
+// that fill one still become a single access. A variable can have only one type of element.
 static bool is_native(const Lowering *lowering, const IrInstr *access, const Place *place,
                       const Run *run)
 {
-    IrType type = ir_access_type(access);
-    uint32_t needed = type == IR_I8    ? SHADER_BYTE_STORAGE
-                      : type == IR_I16 ? SHADER_SHORT_STORAGE
-                                       : 0;
-    if (access->op == IR_STORE && run) {
-        bool fills_word = run->covered == (1U << WORD_SIZE) - 1;
-        uint32_t both = SHADER_BYTE_STORAGE | SHADER_SHORT_STORAGE;
-        if (fills_word || (lowering->capabilities & both) != both) {
-            return false;
-        }
+    unsigned size = element_size_of_access(access);
+    if (size >= WORD_SIZE || known_alignment(access, place) < size) {
+        return false;
     }
-    return lowering->capabilities & needed && place->object->op == IR_ARGUMENT &&
-           known_alignment(access, place) * 8 >= ir_type_bits(type);
+    if (place->object->op == IR_ADDRESS) {
+        return lowering->capabilities & (size == 1 ? SHADER_INT8 : SHADER_INT16) &&
+               lowering->arrays[array_of_access(access)].sizes == size;
+    }
+    if (run && (access->op == IR_LOAD || run->covered == (1U << WORD_SIZE) - 1)) {
+        return false;
+    }
+    uint32_t needed = run         ? SHADER_BYTE_STORAGE | SHADER_SHORT_STORAGE
+                      : size == 1 ? SHADER_BYTE_STORAGE
+                                  : SHADER_SHORT_STORAGE;
+    return (lowering->capabilities & needed) == needed;
 }
 
 static void lower_access(Lowering *lowering, IrInstr *access)
@@ -226,18 +273,27 @@ static void lower_access(Lowering *lowering, IrInstr *access)
         if (!run) {
             lower_store(lowering, access, &place);
         } else if (run->last == access) {
-            lower_store_run(builder, run);
+            lower_store_run(lowering, run);
         }
         ir_remove(access);
     } else if ((access->atomic == IR_ATOMIC_SMIN || access->atomic == IR_ATOMIC_SMAX) &&
-               has_unsigned_extremes(lowering, place.object)) {
+               access->type == IR_I32 && has_unsigned_extremes(lowering, place.object)) {
         ir_replace(access, lower_signed_extreme(builder, access));
     }
 }
 
 static void survey(Lowering *lowering, IrFunction *function)
 {
+    lowering->arrays =
+        ARENA_ARRAY(function->arena, ArrayUse, SHADER_BINDING_LIMIT + function->variables.count);
     for (IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
+        if (!ir_is_access(instr)) {
+            continue;
+        }
+        ArrayUse *use = &lowering->arrays[array_of_access(instr)];
+        unsigned size = element_size_of_access(instr);
+        use->is_loaded |= instr->op == IR_LOAD;
+        use->sizes |= instr->alignment >= size ? size : WORD_SIZE;
         if (instr->op == IR_ATOMIC &&
             (instr->atomic == IR_ATOMIC_UMIN || instr->atomic == IR_ATOMIC_UMAX)) {
             IrInstr *object = place_of_access(lowering->ranges, instr).object;
@@ -248,9 +304,27 @@ static void survey(Lowering *lowering, IrFunction *function)
     }
 }
 
-void pass_lower_accesses(IrFunction *function, const LaunchFacts *launch, uint32_t capabilities)
+static IrInstr *access_half_as_bits(IrBuilder *builder, IrInstr *instr, const void *context)
 {
-    Lowering lowering = {.capabilities = capabilities,
+    (void)context;
+    if (!ir_is_access(instr) || ir_access_type(instr) != IR_F16) {
+        return NULL;
+    }
+    if (instr->op == IR_STORE) {
+        instr->operands[1] = ir_reinterpret(builder, IR_I16, instr->operands[1]);
+        return NULL;
+    }
+    IrInstr *load = ir_copy_access(builder, instr, instr->space);
+    load->type = IR_I16;
+    return ir_reinterpret(builder, IR_F16, load);
+}
+
+void pass_lower_accesses(IrFunction *function, const LaunchFacts *launch, uint32_t capabilities,
+                         StoreRaces races)
+{
+    ir_rewrite(function, access_half_as_bits, NULL);
+    Lowering lowering = {.races = races,
+                         .capabilities = capabilities,
                          .ranges = range_analysis_create(function->arena, launch->local_size)};
     survey(&lowering, function);
     lowering.runs = analyze_runs(function->arena, function, lowering.ranges, WORD_SIZE);

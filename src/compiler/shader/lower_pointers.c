@@ -10,6 +10,8 @@
 // It has the address of the bytes in host memory, and each access translates that. This holds for
 // pointers to program-scope variables, and for those to all buffers if the kernel keeps any in
 // memory.
+//
+// Where buffers are placed BY_ADDRESS, they are all one object, and its pointers are the device's.
 #include <stdlib.h>
 
 #include "compiler/analysis/kept_pointers.h"
@@ -18,6 +20,7 @@
 #include "compiler/ir/program_variables.h"
 #include "compiler/shader/accesses.h"
 #include "compiler/shader/lowering.h"
+#include "compiler/shader/reachable.h"
 
 enum {
     FIRST_VARIABLE = NO_BINDING + 1, // objects below this are bindings
@@ -132,6 +135,10 @@ static void find_candidates(Lowering *lowering)
             add_candidate(lowering, space_of_buffer(argument), binding);
         }
     }
+    if (lowering->plan->is_by_address) {
+        add_candidate(lowering, IR_GLOBAL, BY_ADDRESS);
+        add_candidate(lowering, IR_CONSTANT_SPACE, BY_ADDRESS);
+    }
     // Constants lie with the program-scope variables if there are any.
     add_candidate(lowering, IR_CONSTANT_SPACE, place_of(lowering, lowering->variables).binding);
 
@@ -151,6 +158,10 @@ static IrInstr *address_in_binding(const Lowering *lowering, IrBuilder *builder,
     ArgumentPlace place = place_of(lowering, argument);
     if (place.binding == NO_BINDING) {
         return ir_int(builder, lowering->type, 0);
+    }
+    if (place.binding == BY_ADDRESS) {
+        return ir_binary_int(builder, IR_AND, ir_argument(builder, IR_I64, argument->offset),
+                             -(int64_t)MAX(place.base_alignment, 1));
     }
     IrInstr *start =
         ir_constant(builder->function, lowering->type, object_address(lowering, place.binding));
@@ -182,7 +193,10 @@ static IrInstr *lower_argument(const Lowering *lowering, IrBuilder *builder,
         return ir_binary_int(builder, IR_AND, address, -(int64_t)IR_LARGEST_ALIGNMENT);
     }
     IrInstr *address = address_word(lowering, builder, argument, offsetof(BufferAddress, start));
-    return ir_binary_int(builder, IR_AND, address, -(int64_t)BUFFER_ADDRESS_ALIGNMENT);
+    ArgumentPlace place = place_of(lowering, argument);
+    int64_t alignment =
+        place.binding == BY_ADDRESS ? MAX(place.base_alignment, 1) : BUFFER_ADDRESS_ALIGNMENT;
+    return ir_binary_int(builder, IR_AND, address, -MIN(alignment, BUFFER_ADDRESS_ALIGNMENT));
 }
 
 static IrInstr *size_of_buffer(const Lowering *lowering, IrBuilder *builder,
@@ -237,6 +251,12 @@ static IrInstr *access_object(const Lowering *lowering, IrBuilder *builder, cons
         return access->type == IR_VOID ? NULL : ir_constant(builder->function, access->type, 0);
     }
     IrSpace space = access->space == IR_CONSTANT_SPACE ? IR_CONSTANT_SPACE : IR_GLOBAL;
+    if (object == BY_ADDRESS) {
+        IrInstr *pointer = ir_reinterpret(builder, IR_POINTER, access->operands[0]);
+        IrInstr *copy = ir_copy_access(builder, access, space);
+        copy->operands[0] = pointer;
+        return copy;
+    }
     IrInstr *start = NULL;
     if (object < FIRST_VARIABLE) {
         start = ir_argument(builder, IR_POINTER, object);
@@ -266,8 +286,11 @@ static IrInstr *access_one_of(const Lowering *lowering, IrBuilder *builder, cons
     // A valid access has an offset that is not negative, so the high bits are the object's.
     unsigned shift = lowering->type == IR_I32 ? NARROW_BINDING_BITS : 32;
     IrInstr *high = ir_binary_int(builder, IR_LSHR, access->operands[0], shift);
-    IrInstr *is_below = ir_binary_int(builder, IR_ULT, ir_resize(builder, IR_I32, high, false),
-                                      (int64_t)(object_address(lowering, objects[half]) >> shift));
+    // Device addresses lie on both sides of the only other object that there can then be.
+    bool is_first_or_other = objects[half] == BY_ADDRESS;
+    uint64_t bound = object_address(lowering, objects[is_first_or_other ? 0 : half]) >> shift;
+    IrInstr *is_below = ir_binary_int(builder, is_first_or_other ? IR_EQ : IR_ULT,
+                                      ir_resize(builder, IR_I32, high, false), (int64_t)bound);
     IrInstr *choice = ir_if(builder, is_below);
     IrBuilder below = ir_builder_in(builder, choice, IR_THEN);
     IrBuilder above = ir_builder_in(builder, choice, IR_ELSE);
@@ -321,6 +344,10 @@ static IrInstr *lower_open_access(const Lowering *lowering, IrBuilder *builder, 
     }
     refuse_if_narrow(lowering, lowering->variables || access->space == IR_CONSTANT_SPACE);
     IrInstr *is_known = translate_open_pointer(lowering, builder, access);
+    if (lowering->checks_pointers && lowering->plan->is_by_address) {
+        is_known =
+            translate_if_reachable(builder, lowering->plan->kernel, &access->operands[0], is_known);
+    }
     return lowering->checks_pointers ? access_if_known(lowering, builder, access, is_known)
                                      : access_any_candidate(lowering, builder, access);
 }

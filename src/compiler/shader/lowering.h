@@ -2,6 +2,7 @@
 // pointers. They are listed in the order in which they run.
 #pragma once
 
+#include "compiler/ir/builder.h"
 #include "compiler/passes/pipeline.h"
 #include "compiler/shader/target.h"
 
@@ -12,9 +13,20 @@ typedef struct LaunchWords {
     uint64_t group_count[3];
     uint64_t first_group[3]; // of this dispatch, where a launch takes several
     uint64_t dimensions;
-    uint64_t zero;       // one that the driver's optimiser cannot see
-    uint64_t is_dry_run; // see pass_add_dry_run
+    uint64_t zero;              // one that the driver's optimiser cannot see
+    uint64_t is_dry_run;        // see pass_add_dry_run
+    uint64_t reachable_address; // on the device, of an array of ReachableBuffer, aligned to 16
+    uint64_t reachable_count;
 } LaunchWords;
+
+// Memory that a launch BY_ADDRESS may reach through a stored pointer although it is no argument,
+// such as shared virtual memory. They are sorted by `start`, and do not overlap.
+typedef struct ReachableBuffer {
+    uint64_t start; // in host memory
+    uint64_t size;
+    uint64_t device_address;
+    uint64_t padding;
+} ReachableBuffer;
 
 static inline uint32_t launch_words_offset(const IrKernel *kernel)
 {
@@ -29,7 +41,8 @@ typedef struct BufferAddress {
 } BufferAddress;
 
 enum {
-    BUFFER_ADDRESS_ALIGNMENT = 16,
+    BUFFER_ADDRESS_ALIGNMENT =
+        16, // or the `base_alignment` of a buffer BY_ADDRESS, if that is less
 };
 
 static inline uint32_t buffer_address_offset(const IrKernel *kernel, size_t argument)
@@ -54,6 +67,9 @@ void pass_guard_range(IrFunction *function, const IrKernel *kernel, const Launch
 
 enum {
     SERVICE_BINDING = 0, // holds a ShaderStatus, the constants, and spilled variables
+    // The pointer's slot holds the address on the device. Either all buffers of a launch are placed
+    // so, or none. They may then be of any number and size, and need no narrow offsets.
+    BY_ADDRESS = 0xfffe,
     NO_BINDING = 0xffff, // a null pointer
 };
 
@@ -73,7 +89,7 @@ typedef struct ArgumentPlace {
     uint32_t local_size; // of a local argument
     uint16_t binding;    // of any other pointer
     // 0 if the memory starts where its binding does. Otherwise the pointer's slot holds the
-    // distance, which is a multiple of this.
+    // distance or the address, which is a multiple of this.
     uint8_t base_alignment;
     uint8_t extra_bindings; // that the memory goes on in, after the first
 } ArgumentPlace;
@@ -83,6 +99,7 @@ typedef struct MemoryPlan {
     const ArgumentPlace *places; // by argument index
     uint32_t local_limit;        // bytes; what is beyond these is spilled
     uint32_t private_limit;
+    bool is_by_address; // no argument has a binding, and the target has real pointers
 } MemoryPlan;
 
 // The service binding: `contents`, then `group_size` bytes for each group of a dispatch.
@@ -91,6 +108,17 @@ typedef struct ServiceLayout {
     uint32_t size;
     uint32_t group_size;
 } ServiceLayout;
+
+// Where two work-items may store different values to one byte, one of them by a small store.
+typedef struct StoreRaces {
+    uint32_t bindings; // a mask
+    bool in_local_memory;
+} StoreRaces;
+
+// Leaves no `libm`, no high product of i64 for a target that has that type, and no op on f16 or f64
+// that the target would round less well than ops.def asks.
+void pass_lower_missing_ops(IrFunction *function, const Variant *variant,
+                            const ShaderTarget *target);
 
 // Makes a variable of each local argument.
 void pass_fix_local_arguments(IrFunction *function, const MemoryPlan *plan);
@@ -119,22 +147,36 @@ static inline uint64_t binding_address(IrType pointer_int, uint32_t binding)
 }
 
 // Turns pointers into integers. Afterwards every access goes to an i32 offset from a variable's
-// `address`, or from a pointer `argument` whose index is a binding. Returns whether the
-// function may set ShaderFaults.met_stray_pointer.
+// `address`, or from a pointer `argument` whose index is a binding, or else to an `int_to_pointer`
+// of an address on the device. Returns whether the function may set ShaderFaults.met_stray_pointer.
 bool pass_lower_pointers(IrFunction *function, const MemoryPlan *plan);
+
+// Gives each `int_to_pointer` an operand that is a multiple of 16, and an i32 offset for the rest.
+void pass_align_addresses(IrFunction *function);
 
 // Turns each i64 into two i32.
 void pass_split_long_integers(IrFunction *function, const Variant *variant);
 
-// For a target that has i64: splits only the 64-bit loads and stores.
+// The i32 result of `clz` or `popcount` for the i64 that has these halves.
+IrInstr *count_bits_of_halves(IrBuilder *builder, IrOp op, IrInstr *low, IrInstr *high);
+
+// For a target that has i64. The first splits only the 64-bit loads and stores. The second makes an
+// i32 of each phi and result whose high half is not used.
 void pass_split_long_accesses(IrFunction *function);
+void pass_narrow_long_phis(IrFunction *function);
 
 // Leaves no `argument` but pointers and aligned 32-bit values.
 void pass_split_arguments(IrFunction *function);
 
-// Makes every access one of an aligned i32, unless the ShaderCapability bits allow a smaller one.
+// For a GPU that rounds toward zero: makes `rint` and conversions from integers round to the
+// nearest, and sums with a constant from 2^23 to 2^24 too.
+void pass_emulate_nearest(IrFunction *function, const LaunchFacts *launch);
+
+// Makes every access one of an aligned i32, unless the ShaderCapability bits allow a smaller
+// integer. A variable has accesses of one size only.
 // No object keeps both signed and unsigned atomic minima or maxima.
-void pass_lower_accesses(IrFunction *function, const LaunchFacts *launch, uint32_t capabilities);
+void pass_lower_accesses(IrFunction *function, const LaunchFacts *launch, uint32_t capabilities,
+                         StoreRaces races);
 
 // Turns each i8 and i16 that the ShaderCapability bits lack into an i32. One that is loaded or
 // stored stays, and is only converted.

@@ -88,6 +88,24 @@ static void place_constants(Placement *placement)
     placement->service.contents = contents;
 }
 
+// A variable is an array of words or less, so 64-bit atomics need a buffer.
+static void spill_long_atomics(Placement *placement)
+{
+    IrFunction *function = placement->function;
+    IrInstr **origins = analyze_origins(function->arena, function);
+    for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
+        if (instr->op != IR_ATOMIC || instr->type != IR_I64 || instr->space != IR_LOCAL) {
+            continue;
+        }
+        const IrInstr *origin = origins[instr->operands[0]->id];
+        for (size_t i = 0; i < function->variables.count; i++) {
+            const IrVariable *variable = function->variables.items[i];
+            placement->is_spilled[i] |=
+                origin ? variable == origin->variable : variable->space == IR_LOCAL;
+        }
+    }
+}
+
 static void choose_spills(Placement *placement, IrSpace space, uint64_t room)
 {
     const IrVariableList *variables = &placement->function->variables;
@@ -98,7 +116,7 @@ static void choose_spills(Placement *placement, IrSpace space, uint64_t room)
         if (variable->space != space) {
             continue;
         }
-        if (size <= room) {
+        if (size <= room && !placement->is_spilled[i]) {
             room -= size;
             continue;
         }
@@ -181,6 +199,7 @@ ServiceLayout pass_place_variables(IrFunction *function, const LaunchFacts *laun
         .spill_alignment = WIDEST_ACCESS,
     };
     place_constants(&placement);
+    spill_long_atomics(&placement);
     choose_spills(&placement, IR_LOCAL, plan->local_limit);
     choose_spills(&placement, IR_PRIVATE, plan->private_limit);
 

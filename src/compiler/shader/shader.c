@@ -6,6 +6,7 @@
 #include "compiler/passes/groups.h"
 #include "compiler/passes/passes.h"
 #include "compiler/shader/finishing.h"
+#include "compiler/shader/store_races.h"
 
 enum {
     PRIVATE_ARRAY_LIMIT = 16384, // drivers fail on much more, and not always with an error
@@ -85,20 +86,29 @@ static void fold_large_group(IrFunction *function, Variant *variant, const Shade
 }
 
 // A program binary may come from a device that has them.
-static void refuse_missing_types(const IrFunction *function, uint32_t capabilities)
+static void refuse_missing_types(const IrFunction *function, const ShaderTarget *target)
 {
-    bool has_doubles = capabilities & SHADER_FLOAT64 && capabilities & SHADER_INT64;
+    bool has_long_atomics =
+        shader_has_type(target, IR_I64) && target->capabilities & SHADER_INT64_ATOMICS;
     for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
-        if (ir_uses_type(instr, IR_F64) && !has_doubles) {
+        if (ir_uses_type(instr, IR_F64) && !shader_has_type(target, IR_F64)) {
             arena_fail(function->arena, "this device has no double precision");
         }
-        if (instr->op == IR_LIBM) {
-            arena_fail(function->arena, "a shader cannot call the C library's maths functions");
-        }
-        if (instr->op == IR_ATOMIC && instr->type == IR_I64) {
+        if (instr->op == IR_ATOMIC && instr->type == IR_I64 && !has_long_atomics) {
             arena_fail(function->arena, "this device has no 64-bit atomics");
         }
     }
+}
+
+static bool is_placed_by_address(const IrFunction *function, const ShaderRequest *request)
+{
+    const ShaderTarget *target = request->target;
+    bool holds = target->capabilities & SHADER_BUFFER_ADDRESSES &&
+                 shader_has_type(target, IR_I64) && function->pointer_int == IR_I64;
+    for (size_t i = 0; i < request->kernel->arguments.count; i++) {
+        holds &= request->places[i].binding >= BY_ADDRESS;
+    }
+    return holds;
 }
 
 // Gives the shader as far as its service binding decides it.
@@ -107,18 +117,24 @@ static Shader lower_memory(IrFunction *function, Variant *variant, const ShaderR
     const ShaderTarget *target = request->target;
     bool spills = target->workarounds & SHADER_SPILL_PRIVATE_ARRAYS;
     MemoryPlan plan = {request->kernel, request->places, target->shared_size,
-                       spills ? 0 : PRIVATE_ARRAY_LIMIT};
+                       spills ? 0 : PRIVATE_ARRAY_LIMIT, is_placed_by_address(function, request)};
     pass_fix_local_arguments(function, &plan);
     if (request->shape.fused > 1) {
         pass_fuse_groups(function, &variant->launch, request->shape.fused);
     }
     optimize_function(function, variant);
-    refuse_missing_types(function, target->capabilities);
+    refuse_missing_types(function, target);
+    pass_lower_missing_ops(function, variant, target);
     ServiceLayout service = pass_place_variables(function, &variant->launch, &plan);
     check_after_pass(function, "place_variables");
     bool checks_pointers = pass_lower_pointers(function, &plan);
     check_after_pass(function, "lower_pointers");
     variant->launch.distinct_buffers = true; // arguments that may overlap share a binding
+    if (plan.is_by_address) {
+        optimize_function(function, variant); // brings the constant part of each address to the top
+        pass_align_addresses(function);
+        check_after_pass(function, "align_addresses");
+    }
     return (Shader){.interface = {.service_size = service.size,
                                   .spill_size = service.group_size,
                                   .checks_pointers = checks_pointers},
@@ -129,7 +145,8 @@ static Shader lower_memory(IrFunction *function, Variant *variant, const ShaderR
 static void lower_long_types(IrFunction *function, const Variant *variant,
                              const ShaderTarget *target)
 {
-    if (target->capabilities & SHADER_INT64) {
+    if (shader_has_type(target, IR_I64)) {
+        pass_narrow_long_phis(function);
         pass_split_long_accesses(function);
     } else {
         pass_split_long_integers(function, variant);
@@ -140,13 +157,25 @@ static void lower_long_types(IrFunction *function, const Variant *variant,
 }
 
 static void lower_small_types(IrFunction *function, const Variant *variant,
-                              const ShaderTarget *target)
+                              const ShaderTarget *target, StoreRaces races)
 {
-    pass_lower_accesses(function, &variant->launch, target->capabilities);
+    pass_lower_accesses(function, &variant->launch, usable_capabilities(target), races);
     check_after_pass(function, "lower_accesses");
     pass_widen_small_integers(function, target->capabilities);
     check_after_pass(function, "widen_small_integers");
     optimize_function(function, variant);
+}
+
+// Optimising may move a small integer that is only loaded or stored into a phi, or make it
+// constant.
+static void confine_small_integers(IrFunction *function, uint32_t capabilities)
+{
+    bool stores_bytes = (capabilities & (SHADER_BYTE_STORAGE | SHADER_INT8)) == SHADER_BYTE_STORAGE;
+    bool stores_shorts =
+        (capabilities & (SHADER_SHORT_STORAGE | SHADER_INT16)) == SHADER_SHORT_STORAGE;
+    if (stores_bytes || stores_shorts) {
+        pass_widen_small_integers(function, capabilities);
+    }
 }
 
 static void finish_accesses(IrFunction *function, const ShaderContext *context,
@@ -171,6 +200,10 @@ static void finish_accesses(IrFunction *function, const ShaderContext *context,
 // Operands and tests are hidden before the guards are made, whose own need no hiding.
 static void finish_arithmetic(IrFunction *function, const ShaderContext *context)
 {
+    if (context->target->capabilities & SHADER_DOT_PRODUCTS) {
+        pass_find_dot_products(function);
+    }
+    pass_resize_ops(function);
     pass_flush_constants(function);
     pass_expand_extremes(function, context);
     pass_hide_operands(function, context);
@@ -206,8 +239,11 @@ Shader lower_shader(Arena *arena, const ShaderRequest *request)
     variant.options.unoptimized = false; // lowering needs tidy addresses
     variant.options.is_draft = request->shape.is_draft;
     variant.target.lacks_lock_step = !runs_in_lock_step(request);
+    variant.target.has_half = shader_has_type(target, IR_F16);
     IrFunction *function = prepare_kernel(arena, request->kernel, &variant);
     refuse_deep_nesting(function);
+    StoreRaces races =
+        find_store_races(function, &variant.launch, request->kernel, request->places);
     if (function->sub_group_size || group_fits(request)) {
         shape_group(function, &variant, request);
     } else {
@@ -216,8 +252,11 @@ Shader lower_shader(Arena *arena, const ShaderRequest *request)
 
     Shader shader = lower_memory(function, &variant, request);
     lower_long_types(function, &variant, target);
+    if (target->workarounds & SHADER_EMULATE_NEAREST) {
+        pass_emulate_nearest(function, &variant.launch);
+    }
     uint32_t swapped_bindings = find_swapped_bindings(function); // before lowering adds its own
-    lower_small_types(function, &variant, target);
+    lower_small_types(function, &variant, target, races);
     while (target->workarounds & SHADER_FOLD_CROSSING_BOUNDS &&
            pass_fold_crossing_bounds(function)) {
         optimize_function(function, &variant);
@@ -231,6 +270,7 @@ Shader lower_shader(Arena *arena, const ShaderRequest *request)
         pass_prove_completion(function, &context);
     }
     finish_accesses(function, &context, request, swapped_bindings);
+    confine_small_integers(function, usable_capabilities(target));
     finish_arithmetic(function, &context);
     lay_out(&shader, function, &context);
     return shader;

@@ -19,7 +19,7 @@ typedef struct GroupShape {
 
 typedef struct ShaderRequest {
     const IrKernel *kernel;
-    const Variant *variant; // with a local size, narrow offsets and the target's traits
+    const Variant *variant; // with a local size and the target's traits; see BY_ADDRESS
     const ShaderTarget *target;
     const ArgumentPlace *places;
     GroupShape shape;
@@ -35,6 +35,8 @@ typedef struct ShaderInterface {
     uint32_t spill_size;   // for each group, after those bytes of the service binding
     uint32_t checks_loops; // these two say which of the ShaderFaults it may set
     uint32_t checks_pointers;
+    uint32_t stores_by_address; // it may write any buffer that is placed BY_ADDRESS
+    uint32_t uses_sub_groups;   // the driver's own, which must have the target's size
 } ShaderInterface;
 
 // How a shader declares a binding or a variable.
@@ -58,6 +60,10 @@ typedef struct Shader {
     uint32_t group_size[3];
     const ShaderArray *arrays; // SHADER_BINDING_LIMIT bindings, then the variables by id
 } Shader;
+
+// Whether it is a loop's result that is the same phi at every exit. It is printed as that phi, so
+// that it has a value even if the driver cuts the loop short.
+bool outlives_loop(const IrInstr *result);
 
 // Fails the arena, with the reason, if the target cannot run the kernel.
 Shader lower_shader(Arena *arena, const ShaderRequest *request);

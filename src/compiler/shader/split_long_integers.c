@@ -130,15 +130,16 @@ static IrInstr *compare(IrBuilder *builder, IrOp op, Pair a, Pair b)
     return ir_ternary(builder, IR_SELECT, is_tie, by_low, ir_binary(builder, op, a.high, b.high));
 }
 
-static Pair count_bits(IrBuilder *builder, IrOp op, Pair a)
+IrInstr *count_bits_of_halves(IrBuilder *builder, IrOp op, IrInstr *low, IrInstr *high)
 {
-    IrInstr *zero = ir_int(builder, IR_I32, 0);
-    IrInstr *low = ir_unary(builder, op, a.low);
-    IrInstr *high = ir_unary(builder, op, a.high);
+    IrInstr *in_low = ir_unary(builder, op, low);
+    IrInstr *in_high = ir_unary(builder, op, high);
     if (op == IR_CLZ) {
-        low = ir_ternary(builder, IR_SELECT, ir_binary(builder, IR_EQ, a.high, zero), low, zero);
+        IrInstr *zero = ir_int(builder, IR_I32, 0);
+        IrInstr *reaches_low = ir_binary(builder, IR_EQ, high, zero);
+        in_low = ir_ternary(builder, IR_SELECT, reaches_low, in_low, zero);
     }
-    return (Pair){ir_binary(builder, IR_ADD, low, high), zero};
+    return ir_binary(builder, IR_ADD, in_low, in_high);
 }
 
 static Pair extend(IrBuilder *builder, IrOp op, IrInstr *value)
@@ -189,7 +190,7 @@ static Pair split_arithmetic(IrBuilder *builder, IrOp op, Pair a, Pair b)
         return choose(builder, compare(builder, op == IR_SMAX ? IR_SLT : IR_ULT, a, b), b, a);
     case IR_CLZ:
     case IR_POPCOUNT:
-        return count_bits(builder, op, a);
+        return (Pair){count_bits_of_halves(builder, op, a.low, a.high), ir_int(builder, IR_I32, 0)};
     default:
         arena_fail(builder->function->arena, "this device has no 64-bit %s", ir_ops[op].name);
     }
@@ -286,7 +287,8 @@ void pass_split_long_accesses(IrFunction *function)
 {
     for (IrInstr *instr = function->body.first, *next; instr; instr = next) {
         next = ir_walk(instr);
-        if (!ir_is_access(instr) || ir_type_bits(ir_access_type(instr)) != 64) {
+        if ((instr->op != IR_LOAD && instr->op != IR_STORE) ||
+            ir_type_bits(ir_access_type(instr)) != 64) {
             continue;
         }
         IrBuilder builder = ir_builder_before(function, instr);

@@ -1,9 +1,10 @@
 // What a GPU and its driver offer a compute shader, in any shading language.
 #pragma once
 
-#include <stdint.h>
+#include "compiler/ir/ir.h"
 
-// Types that the target has beyond bool, 32-bit integers and float. Lowering removes the others.
+// What the target has beyond bool, 32-bit integers and float. Lowering removes all else. The GLSL
+// printer takes none of these.
 typedef enum ShaderCapability {
     SHADER_INT8 = 1 << 0,
     SHADER_INT16 = 1 << 1,
@@ -11,6 +12,11 @@ typedef enum ShaderCapability {
     SHADER_FLOAT64 = 1 << 3,       // counts only with SHADER_INT64
     SHADER_BYTE_STORAGE = 1 << 4,  // a buffer's bytes can be loaded and stored one at a time
     SHADER_SHORT_STORAGE = 1 << 5, // likewise its 16-bit values
+    SHADER_FLOAT16 = 1 << 6,       // with denormals and ties to even; counts only with SHADER_INT16
+    SHADER_INT64_ATOMICS = 1 << 7, // in buffers; counts only with SHADER_INT64
+    SHADER_DOT_PRODUCTS = 1 << 8,  // of the four bytes of two words, signed or not
+    // A binding is given by its address. With SHADER_INT64 and 64-bit pointers, see BY_ADDRESS too.
+    SHADER_BUFFER_ADDRESSES = 1 << 9,
 } ShaderCapability;
 
 // What a driver does although shading languages do not promise it. Each saves some instructions.
@@ -24,6 +30,10 @@ typedef enum ShaderGuarantee {
     SHADER_PLAIN_TESTS = 1 << 6,           // float tests are right for NaN unless negated directly
     SHADER_BARRIER_ORDERS_SHARED = 1 << 7, // a barrier needs no fence for local memory
     SHADER_WRAPPING_INDICES = 1 << 8,      // an offset is an index times a size, in 32 bits
+    SHADER_EXACT_DOUBLES = 1 << 9,         // their division and square root are correctly rounded
+    SHADER_FUSED_DOUBLE_FMA = 1 << 10,
+    SHADER_FUSED_HALF_FMA = 1 << 11,
+    SHADER_FREE_VIEWS = 1 << 12, // several declarations of one binding count as one block
 } ShaderGuarantee;
 
 // Answers to the faults of particular drivers, which docs/internals/shaders.md describes.
@@ -44,6 +54,13 @@ enum {
     SHADER_BINDING_LIMIT = 32,
 };
 
+// The modes that every shader asks for. Each is a sum of the widths 16, 32 and 64.
+typedef struct FloatControls {
+    uint32_t keeps_specials; // signed zeros, infinities and NaN
+    uint32_t keeps_denormals;
+    uint32_t rounds_to_even;
+} FloatControls;
+
 // It has no padding, so it can be hashed and compared as bytes.
 typedef struct ShaderTarget {
     uint32_t language_version; // only a printer reads it: 310 or 320 for GLSL ES
@@ -57,14 +74,26 @@ typedef struct ShaderTarget {
     uint32_t binding_size; // the most bytes in one
     uint32_t uniform_words;
     uint32_t loop_cap; // the driver leaves loops after so many iterations in all; 0 if it does not
-    uint32_t sub_group_size; // of the driver's own sub-groups, if they have shuffles; else 0
+    uint32_t sub_group_size; // of the driver's own sub-groups, with shuffles and ballots; else 0
     uint32_t needs_dry_run;  // the driver may skip a shader that it cannot compile, and not say so
     uint32_t proves_completion; // the driver may stop a dispatch and report no error
+    uint32_t push_size;         // Vulkan's bytes of push constants
+    FloatControls float_controls;
 } ShaderTarget;
 
 // What OpenGL ES 3.1 promises, and what a typical ES 3.2 driver has.
 extern const ShaderTarget minimum_shader_target;
 extern const ShaderTarget typical_shader_target;
+
+// What Vulkan 1.1 promises, and a Vulkan driver with every capability but addresses.
+extern const ShaderTarget minimum_vulkan_target;
+extern const ShaderTarget full_vulkan_target;
+
+// Whether the target computes with values of this type.
+bool shader_has_type(const ShaderTarget *target, IrType type);
+
+// Its ShaderCapability bits, without the storage that its other bits make useless.
+uint32_t usable_capabilities(const ShaderTarget *target);
 
 // The IrTrait bits of a kernel that is prepared for this target.
 uint32_t shader_traits(const ShaderTarget *target);

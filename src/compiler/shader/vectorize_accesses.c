@@ -108,7 +108,9 @@ void pass_vectorize_accesses(IrFunction *function, const ShaderContext *context)
     Vectorizer vectorizer = {.pairs = analyze_runs(scratch, function, ranges, PAIR_SIZE),
                              .quads = analyze_runs(scratch, function, ranges, QUAD_SIZE)};
     choose_sizes(&vectorizer, function);
-    ration_blocks(&vectorizer, context->target->block_count);
+    if (!is_guaranteed(context, SHADER_FREE_VIEWS)) {
+        ration_blocks(&vectorizer, context->target->block_count);
+    }
 
     IrInstrList leaders = {0};
     for (IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {

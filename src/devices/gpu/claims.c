@@ -15,7 +15,9 @@ enum {
     "cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics "                        \
     "cl_khr_local_int32_extended_atomics cl_khr_3d_image_writes cl_khr_subgroups "                 \
     "cl_khr_subgroup_shuffle cl_khr_subgroup_shuffle_relative cl_khr_subgroup_rotate "             \
-    "cl_khr_subgroup_extended_types cl_khr_extended_bit_ops"
+    "cl_khr_subgroup_extended_types cl_khr_extended_bit_ops "                                      \
+    "cl_khr_subgroup_ballot cl_khr_subgroup_non_uniform_vote "                                     \
+    "cl_khr_subgroup_non_uniform_arithmetic cl_khr_subgroup_clustered_reduce"
 
 const CompileTarget compute_compile_target = {
     .pointer_bits = sizeof(void *) * 8, // the cpu device's, which may have to run the same module

@@ -105,6 +105,8 @@ static const char source[] =
     "    sub_group_barrier(CLK_LOCAL_MEM_FENCE);\n"
     "    holds &= ids[first + size / 2] == sub_group_broadcast(x, size / 2);\n"
     "  }\n"
+    "  for (uint i = get_sub_group_id(); i < 6; i++) { sub_group_barrier(CLK_LOCAL_MEM_FENCE); }\n"
+    "  barrier(CLK_LOCAL_MEM_FENCE);\n"
     "  if (holds) { atomic_inc(word); }\n"
     "}\n";
 
@@ -242,7 +244,8 @@ static bool indexes_private_arrays(Tester *tester)
 }
 
 // Nothing promises that the driver fills its sub-groups in the order of the invocations, or that
-// these come together again after a branch.
+// these come together again after a branch. Some drivers stop the whole group at a sub-group's
+// barrier, and lose the invocations that pass more barriers than the last sub-group does.
 static void test_sub_groups(Tester *tester)
 {
     ShaderTarget *target = &tester->gpu->facts.target;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include "compiler/codegen/ir/text_form.h"
 #include "compiler/codegen/llvm/print_llvm.h"
@@ -11,6 +12,7 @@
 #include "compiler/ir/link.h"
 #include "compiler/ir/text_form.h"
 #include "compiler/shader/glsl/glsl.h"
+#include "compiler/shader/spirv/spirv.h"
 #include "devices/cpu/cpu.h"
 #include "devices/cpu/native/host.h"
 #include "devices/cpu/native/native.h"
@@ -28,6 +30,7 @@ static const char help[] =
     "  --emit ir      also print each kernel's optimised IR,\n"
     "  --emit vector  the vector IR, from which native code is made,\n"
     "  --emit llvm    the vectorised LLVM IR for this processor or the target,\n"
+    "  --emit spirv   its SPIR-V for Vulkan, as an entry point of one binary module,\n"
     "  --emit gles3   its compute shader,\n"
     "  --emit gles2   or its fragment shaders, or why it would run on the CPU instead\n"
     "  --kernel NAME  only for this kernel\n"
@@ -44,12 +47,14 @@ typedef struct Subject {
     const IrModule *module;
     const IrKernel *kernel;
     const InstructionSet *set; // NULL for this processor
+    const char *kernel_name;   // NULL for all
 } Subject;
 
 typedef struct Format {
     const char *name;
     const CompileTarget *target; // NULL for the cpu device's
     void (*write)(const Subject *subject, Text *out);
+    bool is_binary; // and so is written once, for a subject without a kernel
 } Format;
 
 typedef struct Job {
@@ -108,6 +113,30 @@ static void write_llvm(const Subject *subject, Text *out)
     print_llvm(vector_function(subject, out->arena), out);
 }
 
+static bool is_chosen(const char *kernel_name, const IrKernel *kernel)
+{
+    return !kernel_name || strcmp(kernel->name, kernel_name) == 0;
+}
+
+static void write_spirv(const Subject *subject, Text *out)
+{
+    Arena *arena = out->arena;
+    ARRAY(Shader) shaders = {0};
+    ARRAY(const char *) names = {0};
+    for (size_t i = 0; i < subject->module->kernels.count; i++) {
+        const IrKernel *kernel = subject->module->kernels.items[i];
+        if (is_chosen(subject->kernel_name, kernel)) {
+            ARRAY_PUSH(arena, &shaders, lower_sample_shader(arena, kernel, &full_vulkan_target));
+            ARRAY_PUSH(arena, &names, kernel->name);
+        }
+    }
+    if (shaders.count == 0) {
+        arena_fail(arena, "there is no kernel, and SPIR-V for Vulkan needs one");
+    }
+    SpirvCode code = print_spirv_entry_points(arena, shaders.items, names.items, shaders.count);
+    text_append_bytes(out, (const char *)code.words, code.count * sizeof *code.words);
+}
+
 static void write_gles3(const Subject *subject, Text *out)
 {
     Shader shader = lower_sample_shader(out->arena, subject->kernel, &typical_shader_target);
@@ -127,11 +156,12 @@ static void write_gles2(const Subject *subject, Text *out)
 }
 
 static const Format formats[] = {
-    {"ir", NULL, write_ir},
-    {"vector", NULL, write_vector},
-    {"llvm", NULL, write_llvm},
-    {"gles3", &compute_compile_target, write_gles3},
-    {"gles2", &gles2_compile_target, write_gles2},
+    {"ir", NULL, write_ir, false},
+    {"vector", NULL, write_vector, false},
+    {"llvm", NULL, write_llvm, false},
+    {"spirv", NULL, write_spirv, true},
+    {"gles3", &compute_compile_target, write_gles3, false},
+    {"gles2", &gles2_compile_target, write_gles2, false},
 };
 
 static const Format *find_format(const char *name)
@@ -219,10 +249,18 @@ static int write_result(const Job *job, const IrModule *module, Text result)
         return failure("%s has no kernel '%s'", job->path, job->kernel_name);
     }
     const InstructionSet *set = job->sets ? first_instruction_set(job->sets) : NULL;
-    for (size_t i = 0; job->format && i < module->kernels.count; i++) {
-        const IrKernel *kernel = module->kernels.items[i];
-        if (!job->kernel_name || strcmp(kernel->name, job->kernel_name) == 0) {
-            job->format->write(&(Subject){module, kernel, set}, &result);
+    Subject subject = {module, NULL, set, job->kernel_name};
+    bool is_binary = job->format && job->format->is_binary;
+    if (is_binary && !job->output_path && isatty(STDOUT_FILENO)) {
+        return failure("this format is binary; give -o FILE, or use a pipe");
+    }
+    if (is_binary) {
+        job->format->write(&subject, &result);
+    }
+    for (size_t i = 0; job->format && !is_binary && i < module->kernels.count; i++) {
+        subject.kernel = module->kernels.items[i];
+        if (is_chosen(job->kernel_name, subject.kernel)) {
+            job->format->write(&subject, &result);
         }
     }
     Output output;

@@ -10,23 +10,6 @@ enum {
     LARGEST_DISPLACEMENT = 1 << 20,
 };
 
-static bool keeps_low_bits(const IrInstr *value)
-{
-    switch (value->op) {
-    case IR_ADD:
-    case IR_SUB:
-    case IR_MUL:
-    case IR_AND:
-    case IR_OR:
-    case IR_XOR:
-        return true;
-    case IR_SHL:
-        return ir_is_constant(value->operands[1]) && value->operands[1]->bits < 32;
-    default:
-        return false;
-    }
-}
-
 static IrInstr *simplify_truncation(Simplifier *simplifier, IrType type, IrInstr *a)
 {
     if (is_extension(a) || a->op == IR_TRUNC) {
@@ -41,7 +24,7 @@ static IrInstr *simplify_truncation(Simplifier *simplifier, IrType type, IrInstr
             return make_resize(simplifier, type, a->operands[!side], false);
         }
     }
-    if (type != IR_I32 || (!keeps_low_bits(a) && a->op != IR_SELECT)) {
+    if (type != IR_I32 || (!ir_keeps_low_bits(a) && a->op != IR_SELECT)) {
         return NULL;
     }
     uint32_t first = a->op == IR_SELECT;

@@ -60,6 +60,7 @@ static const char *const templates[IR_OP_COUNT] = {
     [IR_UINT_TO_FLOAT] = "float($0)",
     [IR_SELECT] = "mix($2, $1, $0)",
     [IR_SHUFFLE] = "subgroupShuffle($0, $1)",
+    [IR_BALLOT] = "subgroupBallot($0 != 0u)[$1]",
 };
 
 static const char *const bool_templates[IR_OP_COUNT] = {

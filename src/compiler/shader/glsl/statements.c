@@ -23,17 +23,6 @@ static bool is_phi_of(const IrInstr *value, const IrInstr *loop)
     return value->op == IR_PHI && value->parent->owner == loop;
 }
 
-// A result that is the same phi at every exit is read after the loop, so that it has a value even
-// if the driver cuts the loop short.
-static bool outlives_loop(const IrInstr *result)
-{
-    bool is_same = result->operand_count > 0;
-    for (uint32_t i = 0; i < result->operand_count; i++) {
-        is_same &= result->operands[i] == result->operands[0];
-    }
-    return is_same && is_phi_of(result->operands[0], result->parent->owner);
-}
-
 static void declare_results(Printer *printer, const IrInstr *control)
 {
     for (const IrInstr *result = control->blocks[IR_RESULTS].first; result; result = result->next) {
@@ -160,6 +149,9 @@ static void print_preamble(Printer *printer)
     if (shader->function->sub_group_size) {
         print_line(printer, "#extension GL_KHR_shader_subgroup_basic : require");
         print_line(printer, "#extension GL_KHR_shader_subgroup_shuffle : require");
+    }
+    if (ir_contains(&shader->function->body, IR_BALLOT)) {
+        print_line(printer, "#extension GL_KHR_shader_subgroup_ballot : require");
     }
     print_line(printer, "precision highp float;");
     print_line(printer, "precision highp int;");

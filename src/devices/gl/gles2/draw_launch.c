@@ -64,7 +64,7 @@ static cl_int find_kernel(Drawing *drawing, const Launch *launch, ArgumentPlace 
     DeviceKernel *kernel = launch->kernel;
     Variant variant;
     variant_for_launch(&variant, launch, (const size_t[3]){0},
-                       &(VariantPolicy){.traits = FRAGMENT_TRAITS});
+                       &(VariantPolicy){.traits = fragment_traits(&drawing->canvas->facts.target)});
     if (!variant.launch.narrow_ids) {
         return refuse(kernel->kernel->name, "the launch has ids of 2^31 or more", error);
     }

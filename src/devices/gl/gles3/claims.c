@@ -28,7 +28,8 @@ static uint32_t likely_guarantees(const Gl *gl)
 
 static uint32_t sub_group_size(const Gl *gl)
 {
-    uint32_t needed = GL_SUBGROUP_FEATURE_BASIC_BIT_KHR | GL_SUBGROUP_FEATURE_SHUFFLE_BIT_KHR;
+    uint32_t needed = GL_SUBGROUP_FEATURE_BASIC_BIT_KHR | GL_SUBGROUP_FEATURE_SHUFFLE_BIT_KHR |
+                      GL_SUBGROUP_FEATURE_BALLOT_BIT_KHR;
     if (!gl_has_extension(gl, "GL_KHR_shader_subgroup") ||
         !(limit(gl, GL_SUBGROUP_SUPPORTED_STAGES_KHR) & GL_COMPUTE_SHADER_BIT) ||
         (limit(gl, GL_SUBGROUP_SUPPORTED_FEATURES_KHR) & needed) != needed) {

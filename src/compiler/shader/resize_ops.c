@@ -1,0 +1,65 @@
+// Some ops exist, or are precise enough, only in 32 bits. Those of other sizes are done there.
+#include "compiler/shader/finishing.h"
+
+// A float has more than twice a half's digits, so its result rounds to the right half.
+static IrInstr *compute_as_float(IrBuilder *builder, const IrInstr *instr)
+{
+    IrInstr *operands[2] = {0};
+    for (uint32_t i = 0; i < instr->operand_count; i++) {
+        IrInstr *operand = instr->operands[i];
+        operands[i] = operand->type == IR_F16
+                          ? ir_convert(builder, IR_FLOAT_RESIZE, IR_F32, operand)
+                          : operand;
+    }
+    if (instr->type != IR_F16) {
+        return ir_build(builder, instr->op, instr->type, instr->operand_count, operands);
+    }
+    IrInstr *value = ir_build(builder, instr->op, IR_F32, instr->operand_count, operands);
+    return ir_convert(builder, IR_FLOAT_RESIZE, IR_F16, value);
+}
+
+static IrInstr *count_bits(IrBuilder *builder, const IrInstr *instr)
+{
+    IrInstr *value = instr->operands[0];
+    IrInstr *low = ir_resize(builder, IR_I32, value, false);
+    if (instr->type == IR_I64) {
+        IrInstr *high = ir_binary_int(builder, IR_LSHR, value, 32);
+        return count_bits_of_halves(builder, instr->op, low,
+                                    ir_resize(builder, IR_I32, high, false));
+    }
+    IrInstr *count = ir_unary(builder, instr->op, low);
+    return instr->op == IR_CLZ
+               ? ir_binary_int(builder, IR_SUB, count, 32 - ir_type_bits(instr->type))
+               : count;
+}
+
+static IrInstr *small_high_product(IrBuilder *builder, const IrInstr *instr)
+{
+    IrInstr *a = ir_resize(builder, IR_I32, instr->operands[0], instr->op == IR_SMULHI);
+    IrInstr *b = ir_resize(builder, IR_I32, instr->operands[1], instr->op == IR_SMULHI);
+    return ir_binary_int(builder, IR_LSHR, ir_binary(builder, IR_MUL, a, b),
+                         ir_type_bits(instr->type));
+}
+
+static IrInstr *resize_op(IrBuilder *builder, IrInstr *instr, const void *context)
+{
+    (void)context;
+    IrOp op = instr->op;
+    if (ir_uses_type(instr, IR_F16)) {
+        bool converts = ir_ops[op].rule == IR_RULE_CONVERSION && op != IR_BITCAST;
+        bool is_missing = converts ? !ir_uses_type(instr, IR_F32) : op == IR_FDIV || op == IR_FSQRT;
+        return is_missing ? compute_as_float(builder, instr) : NULL;
+    }
+    if ((op == IR_CLZ || op == IR_POPCOUNT) && instr->type != IR_I32) {
+        return ir_resize(builder, instr->type, count_bits(builder, instr), false);
+    }
+    if ((op == IR_SMULHI || op == IR_UMULHI) && instr->type < IR_I32) {
+        return ir_resize(builder, instr->type, small_high_product(builder, instr), false);
+    }
+    return NULL;
+}
+
+void pass_resize_ops(IrFunction *function)
+{
+    ir_rewrite(function, resize_op, NULL);
+}
