@@ -15,8 +15,7 @@ typedef struct Feature {
     cl_device_info query; // whose answer shows that an emulated device has it, or 0
 } Feature;
 
-static const Feature sub_devices = {"sub-devices", CL_DEVICE_PARTITION_PROPERTIES};
-static const Feature native_kernels = {"native kernels", 0};
+static const Feature device_fission = {"cl_ext_device_fission", 0};
 static const Feature device_queues = {"device-side queues", CL_DEVICE_MAX_ON_DEVICE_QUEUES};
 static const Feature pipes = {"pipes", CL_DEVICE_MAX_PIPE_ARGS};
 static const Feature intermediate_language = {"an intermediate language", CL_DEVICE_IL_VERSION};
@@ -29,40 +28,21 @@ static cl_int refuse_feature(const void *handle, ObjectKind kind, const Feature 
                                    : refuse_handle(kind);
 }
 
-cl_int clCreateSubDevices(cl_device_id in_device, const cl_device_partition_property *properties,
-                          cl_uint num_devices, cl_device_id *out_devices, cl_uint *num_devices_ret)
-{
-    emulation_lacks(sub_devices.query, sub_devices.name);
-    return object_is(in_device, OBJECT_DEVICE)
-               ? REFUSE(CL_INVALID_VALUE, "the device cannot be partitioned")
-               : refuse_handle(OBJECT_DEVICE);
-}
-
 cl_int clCreateSubDevicesEXT(cl_device_id in_device,
                              const cl_device_partition_property_ext *properties,
                              cl_uint num_entries, cl_device_id *out_devices, cl_uint *num_devices)
 {
-    return object_is(in_device, OBJECT_DEVICE)
-               ? REFUSE(CL_INVALID_VALUE, "the device cannot be partitioned")
-               : refuse_handle(OBJECT_DEVICE);
+    return refuse_feature(in_device, OBJECT_DEVICE, &device_fission);
 }
 
 cl_int clRetainDeviceEXT(cl_device_id device)
 {
-    return refuse_feature(device, OBJECT_DEVICE, &sub_devices);
+    return refuse_feature(device, OBJECT_DEVICE, &device_fission);
 }
 
 cl_int clReleaseDeviceEXT(cl_device_id device)
 {
-    return refuse_feature(device, OBJECT_DEVICE, &sub_devices);
-}
-
-cl_int clEnqueueNativeKernel(cl_command_queue command_queue, void (*user_func)(void *), void *args,
-                             size_t cb_args, cl_uint num_mem_objects, const cl_mem *mem_list,
-                             const void **args_mem_loc, cl_uint num_events_in_wait_list,
-                             const cl_event *event_wait_list, cl_event *event)
-{
-    return refuse_feature(command_queue, OBJECT_QUEUE, &native_kernels);
+    return refuse_feature(device, OBJECT_DEVICE, &device_fission);
 }
 
 cl_int clSetDefaultDeviceCommandQueue(cl_context context, cl_device_id device,

@@ -71,6 +71,16 @@ bool check_output_list(cl_int *status, cl_uint capacity, const void *items, cons
                    "the call asks for neither the list nor its length");
 }
 
+bool context_has_feature(const Context *context, const char *name)
+{
+    const DeviceList *devices = &context->made_with.devices;
+    bool found = false;
+    for (unsigned i = 0; i < devices->count && !found; i++) {
+        found = compile_target_has(&devices->items[i]->device.info.target, name);
+    }
+    return found;
+}
+
 bool check_svm(cl_int *status, cl_device_svm_capabilities capabilities)
 {
     return REQUIRE(status, capabilities, CL_INVALID_OPERATION,
@@ -128,6 +138,6 @@ bool check_kernel_on_device(cl_int *status, cl_kernel kernel, cl_device_id *devi
         *device = devices->items[0];
     }
     return check_handle(status, *device, OBJECT_DEVICE) &&
-           REQUIRE(status, kernel->built[(*device)->index], CL_INVALID_DEVICE,
+           REQUIRE(status, kernel_built_for(kernel, *device), CL_INVALID_DEVICE,
                    "the kernel has not been built for this device");
 }

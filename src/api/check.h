@@ -34,6 +34,8 @@ bool check_device_of(cl_int *status, const DeviceList *devices, cl_device_id dev
 // An array that the call fills must have room, and the call must have something to give.
 bool check_output_list(cl_int *status, cl_uint capacity, const void *items, const cl_uint *count);
 bool check_callback(cl_int *status, bool has_callback, const void *user_data);
+// Whether one of the context's devices lists the extension or the feature.
+bool context_has_feature(const Context *context, const char *name);
 bool check_svm(cl_int *status, cl_device_svm_capabilities capabilities);
 
 // The queue and the wait list.

@@ -48,7 +48,11 @@ static bool read_devices(cl_int *status, cl_uint count, const cl_device_id *devi
     for (cl_uint i = 0; is_sound && i < count; i++) {
         is_sound = check_handle(status, devices[i], OBJECT_DEVICE);
         if (is_sound && !device_list_has(list, devices[i])) {
-            list->items[list->count++] = devices[i];
+            is_sound = REQUIRE(status, list->count < DEVICE_LIST_LIMIT, CL_OUT_OF_RESOURCES,
+                               "a context has at most %d devices", DEVICE_LIST_LIMIT);
+            if (is_sound) {
+                list->items[list->count++] = devices[i];
+            }
         }
     }
     return is_sound;

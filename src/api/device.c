@@ -1,12 +1,16 @@
 // What a device says of itself.
 #include <CL/cl_ext.h>
+#include <string.h>
 
 #include "api/check.h"
 #include "api/device_limits.h"
 #include "api/emulation.h"
 #include "api/platform.h"
 #include "api/query.h"
+#include "api/sub_device.h"
 #include "api/sub_group.h"
+#include "api/usm.h"
+#include "api/version.h"
 #include "compiler/ir/program_variables.h"
 #include "runtime/printf.h"
 
@@ -27,20 +31,17 @@ typedef struct FixedAnswer {
 } FixedAnswer;
 
 static const FixedAnswer fixed_answers[] = {
-    {CL_DEVICE_NUMERIC_VERSION, UINT_VALUE, API_VERSION},
     {CL_DEVICE_AVAILABLE, UINT_VALUE, CL_TRUE},
     {CL_DEVICE_COMPILER_AVAILABLE, UINT_VALUE, CL_TRUE},
     {CL_DEVICE_LINKER_AVAILABLE, UINT_VALUE, CL_TRUE},
     {CL_DEVICE_ENDIAN_LITTLE, UINT_VALUE, CL_TRUE},
     {CL_DEVICE_ERROR_CORRECTION_SUPPORT, UINT_VALUE, CL_FALSE},
-    {CL_DEVICE_REFERENCE_COUNT, UINT_VALUE, 1},
     {CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS, UINT_VALUE, 3},
     {CL_DEVICE_MAX_PARAMETER_SIZE, SIZE_VALUE, PARAMETER_SIZE_LIMIT},
     {CL_DEVICE_MAX_CONSTANT_ARGS, UINT_VALUE, CONSTANT_ARGUMENT_LIMIT},
     {CL_DEVICE_MEM_BASE_ADDR_ALIGN, UINT_VALUE, MEMORY_ALIGNMENT * 8},
     {CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE, UINT_VALUE, MEMORY_ALIGNMENT},
     {CL_DEVICE_PROFILING_TIMER_RESOLUTION, SIZE_VALUE, 1},
-    {CL_DEVICE_EXECUTION_CAPABILITIES, ULONG_VALUE, CL_EXEC_KERNEL},
     {CL_DEVICE_QUEUE_ON_HOST_PROPERTIES, ULONG_VALUE, QUEUE_PROPERTIES},
     {CL_DEVICE_PRINTF_BUFFER_SIZE, SIZE_VALUE, PRINTF_BUFFER_SIZE},
     {CL_DEVICE_PREFERRED_INTEROP_USER_SYNC, UINT_VALUE, CL_TRUE},
@@ -55,10 +56,10 @@ static const FixedAnswer fixed_answers[] = {
     {CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT, UINT_VALUE, 1},
 
     // Absent features.
-    {CL_DEVICE_PARTITION_MAX_SUB_DEVICES, UINT_VALUE, 0},
+    {CL_DEVICE_LUID_VALID_KHR, UINT_VALUE, CL_FALSE},
+    {CL_DEVICE_LUID_KHR, ULONG_VALUE, 0},
+    {CL_DEVICE_NODE_MASK_KHR, UINT_VALUE, 0},
     {CL_DEVICE_PARTITION_AFFINITY_DOMAIN, ULONG_VALUE, 0},
-    {CL_DEVICE_IMAGE_PITCH_ALIGNMENT, UINT_VALUE, 0},
-    {CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT, UINT_VALUE, 0},
     {CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES, ULONG_VALUE, 0},
     {CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES, ULONG_VALUE, 0},
     {CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE, UINT_VALUE, 0},
@@ -86,6 +87,13 @@ static const struct {
     {FEATURE_IMAGES, {CL_DEVICE_IMAGE3D_MAX_HEIGHT, SIZE_VALUE, IMAGE_3D_SIZE_LIMIT}},
     {FEATURE_IMAGES, {CL_DEVICE_IMAGE3D_MAX_DEPTH, SIZE_VALUE, IMAGE_3D_SIZE_LIMIT}},
     {FEATURE_IMAGES, {CL_DEVICE_IMAGE_MAX_ARRAY_SIZE, SIZE_VALUE, IMAGE_LAYER_LIMIT}},
+    // Images are linear memory, so any pixel may start one, or a row.
+    {"cl_khr_image2d_from_buffer", {CL_DEVICE_IMAGE_PITCH_ALIGNMENT, UINT_VALUE, 1}},
+    {"cl_khr_image2d_from_buffer", {CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT, UINT_VALUE, 1}},
+    {"cl_khr_integer_dot_product",
+     {CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR, ULONG_VALUE,
+      CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR |
+          CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR}},
     // Halves are computed with as floats, so vectors of them gain nothing.
     {"cl_khr_fp16", {CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF, UINT_VALUE, 1}},
     {"cl_khr_fp16", {CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF, UINT_VALUE, 1}},
@@ -153,6 +161,33 @@ static cl_device_atomic_capabilities atomic_capabilities(const CompileTarget *ta
     return bits;
 }
 
+// Where the hardware tells none, it follows from what stays the same between runs and releases.
+static cl_int answer_uuid(const Query *query, const DeviceInfo *info)
+{
+    static const uint8_t none[CL_UUID_SIZE_KHR];
+    static const char driver[] = "AnyCL " ANYCL_VERSION;
+    if (query->name == CL_DEVICE_UUID_KHR && memcmp(info->uuid, none, sizeof none) != 0) {
+        return answer_bytes(query, info->uuid, sizeof info->uuid);
+    }
+    const char *name = query->name == CL_DEVICE_UUID_KHR ? info->name : driver;
+    Hash128 hash = hash_bytes_128(name, strlen(name));
+    uint8_t uuid[CL_UUID_SIZE_KHR];
+    memcpy(uuid, &hash, sizeof uuid);
+    uuid[6] = (uuid[6] & 0x0f) | 0x80; // version 8 of RFC 9562, whose bits are the vendor's
+    uuid[8] = (uuid[8] & 0x3f) | 0x80;
+    return answer_bytes(query, uuid, sizeof uuid);
+}
+
+static cl_int answer_dot_product_acceleration(const Query *query, const DeviceInfo *info)
+{
+    cl_bool has = info->has_dot_product_instructions;
+    const cl_device_integer_dot_product_acceleration_properties_khr accelerated = {
+        .signed_accelerated = has,
+        .unsigned_accelerated = has,
+        .mixed_signedness_accelerated = has};
+    return answer_bytes(query, &accelerated, sizeof accelerated);
+}
+
 static cl_int answer_about_hardware(const Query *query, const Executor *device)
 {
     const DeviceInfo *info = &device->device.info;
@@ -163,6 +198,21 @@ static cl_int answer_about_hardware(const Query *query, const Executor *device)
     case CL_DEVICE_MAX_CLOCK_FREQUENCY:
         // Programs rank devices by units times clock, and would take one with 0 for useless.
         return answer_uint(query, info->clock_mhz > 0 ? info->clock_mhz : NOMINAL_CLOCK_MHZ);
+    case CL_DEVICE_UUID_KHR:
+    case CL_DRIVER_UUID_KHR:
+        return answer_uuid(query, info);
+    case CL_DEVICE_EXECUTION_CAPABILITIES:
+        return answer_ulong(query, CL_EXEC_KERNEL |
+                                       (info->has_native_kernels ? CL_EXEC_NATIVE_KERNEL : 0));
+    case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR:
+    case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR:
+        return answer_dot_product_acceleration(query, info);
+    case CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL:
+    case CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL:
+    case CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL:
+    case CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL:
+    case CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL:
+        return answer_usm_capabilities(query, info);
     case CL_DEVICE_ADDRESS_BITS:
         return answer_uint(query, info->target.pointer_bits);
     case CL_DEVICE_MAX_WORK_GROUP_SIZE:
@@ -230,13 +280,6 @@ static cl_int answer_about_hardware(const Query *query, const Executor *device)
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t param_value_size,
                        void *param_value, size_t *param_value_size_ret)
 {
-    static const cl_name_version language_versions[] = {
-        {CL_MAKE_VERSION(1, 0, 0), "OpenCL C"},
-        {CL_MAKE_VERSION(1, 1, 0), "OpenCL C"},
-        {CL_MAKE_VERSION(1, 2, 0), "OpenCL C"},
-        {CL_MAKE_VERSION(3, 0, 0), "OpenCL C"},
-    };
-    static const cl_device_partition_property no_partition = 0;
     const Query query = {param_name, param_value_size, param_value, param_value_size_ret};
     cl_int status = CL_SUCCESS;
     if (!check_handle(&status, device, OBJECT_DEVICE)) {
@@ -259,48 +302,35 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
         return answer_uint(&query, info->vendor_id);
     case CL_DRIVER_VERSION:
         return answer_string(&query, ANYCL_VERSION);
-    case CL_DEVICE_VERSION:
-        return answer_string(&query, API_VERSION_TEXT);
     case CL_DEVICE_PROFILE:
         return answer_string(&query, info->target.is_embedded_profile ? "EMBEDDED_PROFILE"
                                                                       : "FULL_PROFILE");
     case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED:
         return answer_string(&query, "v0000-01-01-00"); // none: AnyCL is not certified
+    case CL_DEVICE_VERSION:
+    case CL_DEVICE_NUMERIC_VERSION:
     case CL_DEVICE_OPENCL_C_VERSION:
-        return answer_string(&query, "OpenCL C 1.2 AnyCL");
     case CL_DEVICE_OPENCL_C_ALL_VERSIONS:
-        return answer_bytes(&query, language_versions, sizeof language_versions);
     case CL_DEVICE_OPENCL_C_FEATURES:
-        return answer_versioned_names(&query, info->target.features, CL_MAKE_VERSION(3, 0, 0));
+    case CL_DEVICE_EXTENSIONS_WITH_VERSION:
+        return answer_about_versions(&query, &info->target);
     case CL_DEVICE_EXTENSIONS:
         return answer_string(&query, info->target.extensions);
-    case CL_DEVICE_EXTENSIONS_WITH_VERSION:
-        return answer_versioned_names(&query, info->target.extensions, CL_MAKE_VERSION(1, 0, 0));
     case CL_DEVICE_BUILT_IN_KERNELS:
     case CL_DEVICE_IL_VERSION:
         return answer_string(&query, "");
     case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION:
     case CL_DEVICE_ILS_WITH_VERSION:
-    case CL_DEVICE_PARTITION_TYPE:
         return answer_bytes(&query, NULL, 0);
-    case CL_DEVICE_PARTITION_PROPERTIES:
-        return answer_bytes(&query, &no_partition, sizeof no_partition);
     case CL_DEVICE_PARENT_DEVICE:
-        return answer_pointer(&query, NULL);
+    case CL_DEVICE_REFERENCE_COUNT:
+    case CL_DEVICE_PARTITION_MAX_SUB_DEVICES:
+    case CL_DEVICE_PARTITION_PROPERTIES:
+    case CL_DEVICE_PARTITION_TYPE:
+        return answer_about_partitions(&query, device);
     default:
         return answer_about_hardware(&query, device);
     }
-}
-
-// A root device is not counted.
-cl_int clRetainDevice(cl_device_id device)
-{
-    return object_is(device, OBJECT_DEVICE) ? CL_SUCCESS : refuse_handle(OBJECT_DEVICE);
-}
-
-cl_int clReleaseDevice(cl_device_id device)
-{
-    return clRetainDevice(device);
 }
 
 // Profiling reads the host's clock for every device.

@@ -8,7 +8,8 @@ static cl_int refuse_direct3d(void)
     return REFUSE(CL_INVALID_OPERATION, "AnyCL shares no objects with Direct3D");
 }
 
-const cl_icd_dispatch dispatch_table = {
+// clang-format off
+DispatchTable dispatch_table = {.named = {
     .clGetPlatformIDs = clGetPlatformIDs,
     .clGetPlatformInfo = clGetPlatformInfo,
     .clGetDeviceIDs = clGetDeviceIDs,
@@ -158,4 +159,10 @@ const cl_icd_dispatch dispatch_table = {
     .clCreateBufferWithProperties = clCreateBufferWithProperties,
     .clCreateImageWithProperties = clCreateImageWithProperties,
     .clSetContextDestructorCallback = clSetContextDestructorCallback,
-};
+}};
+// clang-format on
+
+__attribute__((constructor)) static void complete_table(void)
+{
+    dispatch_table.slots[FIRST_SLOT_OF_3_1] = (void *)clGetKernelSuggestedLocalWorkSize;
+}

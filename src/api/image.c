@@ -84,26 +84,40 @@ static bool read_format(cl_int *status, const cl_image_format *format, ImageLayo
                    format->image_channel_order, format->image_channel_data_type);
 }
 
-static bool check_description(cl_int *status, const cl_image_desc *description)
+// Before OpenCL 2.0 it is an extension.
+static bool has_2d_images_from_buffers(const Context *context)
+{
+    const CompileTarget *target = &context->made_with.devices.items[0]->device.info.target;
+    return context_has_feature(context, "cl_khr_image2d_from_buffer") ||
+           compile_target_version(target) / 100 == 2;
+}
+
+static bool check_description(cl_int *status, const Context *context,
+                              const cl_image_desc *description)
 {
     if (!REQUIRE(status, description && find_image_type(description->image_type),
                  CL_INVALID_IMAGE_DESCRIPTOR, "the descriptor names no type of image")) {
         return false;
     }
-    const Memory *buffer = description->buffer;
-    bool needs_buffer = description->image_type == CL_MEM_OBJECT_IMAGE1D_BUFFER;
-    bool is_buffer = object_is(buffer, OBJECT_MEMORY) && !memory_is_image(buffer);
+    const Memory *parent = description->buffer;
+    cl_mem_object_type from = object_is(parent, OBJECT_MEMORY) ? parent->type : 0;
+    bool is_2d = description->image_type == CL_MEM_OBJECT_IMAGE2D;
+    bool is_2d_view = is_2d && (from == CL_MEM_OBJECT_BUFFER || from == CL_MEM_OBJECT_IMAGE2D);
+    bool suits = description->image_type == CL_MEM_OBJECT_IMAGE1D_BUFFER
+                     ? from == CL_MEM_OBJECT_BUFFER
+                     : !parent || is_2d_view;
     if (description->num_mip_levels > 0) {
         emulation_lacks_extension("cl_khr_mipmap_image", "mipmaps");
-    } else if (is_buffer && description->image_type == CL_MEM_OBJECT_IMAGE2D) {
-        emulation_lacks_extension("cl_khr_image2d_from_buffer", "2D images made from buffers");
     }
     return REQUIRE(status, description->num_mip_levels == 0 && description->num_samples == 0,
                    CL_INVALID_IMAGE_DESCRIPTOR, "AnyCL has no mipmaps and no multisampling") &&
-           REQUIRE(status, !is_buffer || description->image_type != CL_MEM_OBJECT_IMAGE2D,
-                   CL_INVALID_OPERATION, "AnyCL cannot make a 2D image from a buffer") &&
-           REQUIRE(status, needs_buffer ? is_buffer : !buffer, CL_INVALID_IMAGE_DESCRIPTOR,
-                   "a buffer image, and no other, is made from a buffer");
+           REQUIRE(status, !is_2d_view || has_2d_images_from_buffers(context), CL_INVALID_OPERATION,
+                   "the device cannot make a 2D image from another object") &&
+           REQUIRE(status, suits, CL_INVALID_IMAGE_DESCRIPTOR,
+                   "a buffer image needs a buffer, a 2D image may have a buffer or a 2D image, "
+                   "and no other is made from an object") &&
+           REQUIRE(status, !parent || parent->context == context, CL_INVALID_IMAGE_DESCRIPTOR,
+                   "the object belongs to another context");
 }
 
 static bool read_extent(cl_int *status, const Context *context, const cl_image_desc *description,
@@ -117,7 +131,7 @@ static bool read_extent(cl_int *status, const Context *context, const cl_image_d
         limit[0] = emulation_number(CL_DEVICE_IMAGE3D_MAX_WIDTH, IMAGE_3D_SIZE_LIMIT);
         limit[1] = emulation_number(CL_DEVICE_IMAGE3D_MAX_HEIGHT, IMAGE_3D_SIZE_LIMIT);
         limit[2] = emulation_number(CL_DEVICE_IMAGE3D_MAX_DEPTH, IMAGE_3D_SIZE_LIMIT);
-    } else if (description->buffer) {
+    } else if (description->image_type == CL_MEM_OBJECT_IMAGE1D_BUFFER) {
         limit[0] = buffer_image_limit(context);
     }
     extent[0] = description->image_width;
@@ -138,7 +152,8 @@ static bool read_pitches(cl_int *status, const Context *context, const cl_image_
                          const void *host_pointer, ImageLayout *layout)
 {
     const ImageType *type = find_image_type(description->image_type);
-    size_t given_row = description->buffer ? 0 : description->image_row_pitch;
+    size_t given_row =
+        type->name == CL_MEM_OBJECT_IMAGE1D_BUFFER ? 0 : description->image_row_pitch;
     size_t given_slice = image_type_has_slices(type) ? description->image_slice_pitch : 0;
     uint64_t row_size = (uint64_t)layout->extent[0] * layout->pixel_size;
     uint64_t row_pitch = given_row ? given_row : row_size;
@@ -146,7 +161,7 @@ static bool read_pitches(cl_int *status, const Context *context, const cl_image_
     uint64_t slice_pitch = given_slice ? given_slice : slice_size;
     layout->row_pitch = (size_t)row_pitch;
     layout->slice_pitch = (size_t)slice_pitch;
-    return REQUIRE(status, host_pointer || (!given_row && !given_slice),
+    return REQUIRE(status, host_pointer || description->buffer || (!given_row && !given_slice),
                    CL_INVALID_IMAGE_DESCRIPTOR, "there are pitches, but no host pointer") &&
            REQUIRE(status, row_pitch >= row_size && row_pitch % layout->pixel_size == 0,
                    CL_INVALID_IMAGE_DESCRIPTOR,
@@ -162,20 +177,49 @@ static bool read_pitches(cl_int *status, const Context *context, const cl_image_
                    CL_MEM_OBJECT_ALLOCATION_FAILURE, "the image is too large to allocate");
 }
 
-static cl_int create_buffer_image(cl_context context, cl_mem_flags flags, Memory *buffer,
-                                  const ImageLayout *layout, Memory **image)
+static bool check_fits_buffer(cl_int *status, const Memory *buffer, cl_mem_object_type type,
+                              const ImageLayout *layout)
 {
+    size_t pixel = layout->pixel_size;
+    uint64_t pitch_unit = MAX(emulation_number(CL_DEVICE_IMAGE_PITCH_ALIGNMENT, 1), 1);
+    uint64_t start_unit = MAX(emulation_number(CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT, 1), 1);
+    bool is_aligned = layout->row_pitch % (pitch_unit * pixel) == 0 &&
+                      (uintptr_t)buffer->user_pointer % (start_unit * pixel) == 0;
+    return REQUIRE(status, type != CL_MEM_OBJECT_IMAGE2D || is_aligned,
+                   CL_INVALID_IMAGE_FORMAT_DESCRIPTOR,
+                   "the row pitch must be a multiple of %u pixels, and the host pointer of %u",
+                   (unsigned)pitch_unit, (unsigned)start_unit) &&
+           REQUIRE(status, layout->slice_pitch <= buffer->size, CL_INVALID_IMAGE_SIZE,
+                   "the image is larger than its buffer");
+}
+
+// The new image takes the other's pitches.
+static bool match_image(cl_int *status, const ImageLayout *other, ImageLayout *layout)
+{
+    layout->row_pitch = other->row_pitch;
+    layout->slice_pitch = other->slice_pitch;
+    return REQUIRE(status, image_formats_share_pixels(other->format, layout->format),
+                   CL_INVALID_IMAGE_FORMAT_DESCRIPTOR,
+                   "the format does not suit that of the image which it is made from") &&
+           REQUIRE(status, memcmp(other->extent, layout->extent, sizeof other->extent) == 0,
+                   CL_INVALID_IMAGE_DESCRIPTOR,
+                   "the size is not that of the image which it is made from");
+}
+
+static cl_int create_view(cl_mem_flags flags, const cl_image_desc *description, ImageLayout *layout,
+                          Memory **image)
+{
+    Memory *parent = description->buffer;
+    cl_mem_object_type type = description->image_type;
     cl_int status = CL_SUCCESS;
-    if (!REQUIRE(&status, buffer->context == context, CL_INVALID_IMAGE_DESCRIPTOR,
-                 "the buffer belongs to another context") ||
-        !inherit_memory_flags(&status, &flags, buffer) ||
-        !REQUIRE(&status, layout->row_pitch <= buffer->size, CL_INVALID_IMAGE_SIZE,
-                 "the image is larger than its buffer")) {
+    if (!inherit_memory_flags(&status, &flags, parent) ||
+        !(memory_is_image(parent) ? match_image(&status, &parent->image, layout)
+                                  : check_fits_buffer(&status, parent, type, layout))) {
         return status;
     }
-    *image = memory_create_view(buffer, flags, 0, layout->row_pitch);
+    *image = memory_create_view(parent, flags, 0, layout->slice_pitch);
     if (check_allocated(&status, *image)) {
-        (*image)->type = CL_MEM_OBJECT_IMAGE1D_BUFFER;
+        (*image)->type = type;
         (*image)->image = *layout;
     }
     return status;
@@ -192,12 +236,13 @@ cl_mem clCreateImageWithProperties(cl_context context, const cl_mem_properties *
     if (check_handle(&status, context, OBJECT_CONTEXT) &&
         check_context_has_images(&status, context) &&
         check_memory_properties(&status, properties) && check_memory_flags(&status, flags) &&
-        read_format(&status, image_format, &layout) && check_description(&status, image_desc) &&
+        read_format(&status, image_format, &layout) &&
+        check_description(&status, context, image_desc) &&
         (image_desc->buffer || check_host_pointer(&status, flags, host_ptr)) &&
         read_extent(&status, context, image_desc, layout.extent) &&
         read_pitches(&status, context, image_desc, host_ptr, &layout)) {
         status = image_desc->buffer
-                     ? create_buffer_image(context, flags, image_desc->buffer, &layout, &image)
+                     ? create_view(flags, image_desc, &layout, &image)
                      : image_create(context, flags ? flags : CL_MEM_READ_WRITE,
                                     image_desc->image_type, &layout, host_ptr, &image);
     }
@@ -254,16 +299,6 @@ cl_mem clCreateImage3D(cl_context context, cl_mem_flags flags, const cl_image_fo
     return create_image_by_sizes(context, flags, image_format, &description, host_ptr, errcode_ret);
 }
 
-static bool has_feature(const Context *context, const char *name)
-{
-    const DeviceList *devices = &context->made_with.devices;
-    bool found = false;
-    for (unsigned i = 0; i < devices->count; i++) {
-        found |= compile_target_has(&devices->items[i]->device.info.target, name);
-    }
-    return found;
-}
-
 cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flags,
                                   cl_mem_object_type image_type, cl_uint num_entries,
                                   cl_image_format *image_formats, cl_uint *num_image_formats)
@@ -278,11 +313,11 @@ cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flags,
         return status;
     }
     bool is_written = (flags & (CL_MEM_WRITE_ONLY | CL_MEM_READ_WRITE)) != 0;
-    bool is_offered = has_feature(context, FEATURE_IMAGES) &&
+    bool is_offered = context_has_feature(context, FEATURE_IMAGES) &&
                       (!(flags & CL_MEM_KERNEL_READ_AND_WRITE) ||
-                       has_feature(context, FEATURE_READ_WRITE_IMAGES)) &&
+                       context_has_feature(context, FEATURE_READ_WRITE_IMAGES)) &&
                       (!is_written || image_type != CL_MEM_OBJECT_IMAGE3D ||
-                       has_feature(context, FEATURE_3D_IMAGE_WRITES));
+                       context_has_feature(context, FEATURE_3D_IMAGE_WRITES));
     cl_uint count = is_offered ? list_formats(image_formats, image_formats ? num_entries : 0) : 0;
     if (num_image_formats) {
         *num_image_formats = count;
@@ -320,7 +355,8 @@ cl_int clGetImageInfo(cl_mem image, cl_image_info param_name, size_t param_value
     case CL_IMAGE_ARRAY_SIZE:
         return answer_size(&query, type->has_layers ? layout->extent[2] : 0);
     case CL_IMAGE_BUFFER:
-        return answer_pointer(&query, image->parent);
+        return answer_pointer(
+            &query, image->parent && memory_is_buffer(image->parent) ? image->parent : NULL);
     case CL_IMAGE_NUM_MIP_LEVELS:
     case CL_IMAGE_NUM_SAMPLES:
         return answer_uint(&query, 0);

@@ -1,13 +1,17 @@
 // The entry points that make kernels, set their arguments and describe them.
-#include "runtime/kernel.h"
+#include "api/kernel.h"
 
+#include <CL/cl_ext.h>
 #include <string.h>
 
 #include "api/emulation.h"
 #include "api/image.h"
 #include "api/query.h"
 #include "api/sub_group.h"
+#include "api/usm.h"
+#include "api/version.h"
 #include "runtime/svm.h"
+#include "support/heap.h"
 
 static cl_int create_kernel(Program *program, const char *name, Kernel **kernel)
 {
@@ -149,7 +153,9 @@ static bool check_memory_argument(cl_int *status, const Kernel *kernel, const Ir
     const ImageType *type = find_image_type(memory->type);
     cl_mem_flags forbidden = (argument->access != IR_ACCESS_WRITE_ONLY ? CL_MEM_WRITE_ONLY : 0) |
                              (argument->access != IR_ACCESS_READ_ONLY ? CL_MEM_READ_ONLY : 0);
-    return REQUIRE(status, wants_image ? type && type->kind == argument->image_kind : !type,
+    return REQUIRE(status,
+                   wants_image ? type && type->kind == argument->image_kind
+                               : memory_is_buffer(memory),
                    CL_INVALID_MEM_OBJECT, "the object does not suit argument '%s', a %s",
                    argument->name, argument->type_name) &&
            REQUIRE(status, !wants_image || !(memory->flags & forbidden), CL_INVALID_ARG_VALUE,
@@ -167,7 +173,8 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size, cons
     case IR_ARGUMENT_LOCAL:
         if (REQUIRE(&status, !arg_value, CL_INVALID_ARG_VALUE,
                     "argument '%s' is local, and takes only a size", argument->name) &&
-            REQUIRE(&status, arg_size > 0, CL_INVALID_ARG_SIZE, "local argument '%s' needs a size",
+            REQUIRE(&status, arg_size > 0 || platform_version() >= CL_MAKE_VERSION(3, 1, 0),
+                    CL_INVALID_ARG_SIZE, "before OpenCL 3.1, local argument '%s' needs a size",
                     argument->name)) {
             kernel_set_local(kernel, arg_index, arg_size);
         }
@@ -215,21 +222,39 @@ static bool is_svm_pointer(Context *context, const void *pointer)
     return area.memory != NULL;
 }
 
+bool check_pointer_argument(cl_int *status, cl_kernel kernel, cl_uint index)
+{
+    if (!check_argument_index(status, kernel, index)) {
+        return false;
+    }
+    const IrArgument *argument = &kernel->signature->arguments.items[index];
+    return REQUIRE(status, argument->kind == IR_ARGUMENT_BUFFER, CL_INVALID_ARG_VALUE,
+                   "argument '%s' is no pointer to global or constant memory", argument->name);
+}
+
 cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint arg_index, const void *arg_value)
 {
     cl_int status = CL_SUCCESS;
-    if (!check_kernel_with_svm(&status, kernel) ||
-        !check_argument_index(&status, kernel, arg_index)) {
-        return status;
-    }
-    const IrArgument *argument = &kernel->signature->arguments.items[arg_index];
-    if (REQUIRE(&status, argument->kind == IR_ARGUMENT_BUFFER, CL_INVALID_ARG_VALUE,
-                "argument '%s' is no pointer to global or constant memory", argument->name) &&
+    if (check_kernel_with_svm(&status, kernel) &&
+        check_pointer_argument(&status, kernel, arg_index) &&
         REQUIRE(&status, !arg_value || is_svm_pointer(kernel->program->context, arg_value),
                 CL_INVALID_ARG_VALUE,
-                "the pointer for argument '%s' is in no SVM allocation of the context",
-                argument->name)) {
+                "the pointer for argument %u is in no SVM allocation of the context", arg_index)) {
         kernel_set_svm_pointer(kernel, arg_index, arg_value);
+    }
+    return status;
+}
+
+cl_int set_pointer_list(PointerList *list, size_t size, const void *value)
+{
+    PointerList given = {0};
+    cl_int status = CL_SUCCESS;
+    if (REQUIRE(&status, size % sizeof(void *) == 0, CL_INVALID_VALUE,
+                "%zu bytes are no list of pointers", size) &&
+        REQUIRE(&status, pointer_list_append(&given, value, size / sizeof(void *)),
+                CL_OUT_OF_HOST_MEMORY, "there is no memory for the list")) {
+        heap_free(list->items);
+        *list = given;
     }
     return status;
 }
@@ -245,12 +270,12 @@ cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info param_name,
     }
     switch (param_name) {
     case CL_KERNEL_EXEC_INFO_SVM_PTRS:
-        if (REQUIRE(&status, param_value_size % sizeof(void *) == 0, CL_INVALID_VALUE,
-                    "%zu bytes are no list of pointers", param_value_size) &&
-            !kernel_set_indirect_pointers(kernel, param_value, param_value_size / sizeof(void *))) {
-            status = CL_OUT_OF_HOST_MEMORY;
-        }
-        return status;
+        return set_pointer_list(&kernel->indirect_svm, param_value_size, param_value);
+    case CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL:
+    case CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL:
+    case CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL:
+    case CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL:
+        return set_usm_exec_info(kernel, param_name, param_value_size, param_value);
     case CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM:
         if (param_value_size != sizeof(cl_bool)) {
             return REFUSE(CL_INVALID_VALUE, "the value is not of a cl_bool's size");
@@ -299,13 +324,13 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
     if (!check_kernel_on_device(&status, kernel, &device)) {
         return status;
     }
-    const BuiltKernel *built = kernel->built[device->index];
+    BuiltKernel *built = kernel_built_for(kernel, device);
     const uint32_t *required = built->ir->required_size;
     const size_t required_size[3] = {required[0], required[1], required[2]};
     switch (param_name) {
     case CL_KERNEL_WORK_GROUP_SIZE:
-        return answer_size(&query, emulation_group_limit(kernel->built[device->index],
-                                                         device->device.info.max_group_size));
+        return answer_size(&query,
+                           emulation_group_limit(built, device->device.info.max_group_size));
     case CL_KERNEL_COMPILE_WORK_GROUP_SIZE:
         return answer_bytes(&query, required_size, sizeof required_size);
     case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:

@@ -76,6 +76,19 @@ cl_ulong allocation_limit(const Context *context)
     return limit;
 }
 
+bool check_allocation_size(cl_int *status, size_t size, cl_ulong limit)
+{
+    return REQUIRE(status, size > 0 && size <= limit, CL_INVALID_BUFFER_SIZE,
+                   "an allocation has from 1 to %llu bytes, not %zu", (unsigned long long)limit,
+                   size);
+}
+
+bool check_alignment(cl_int *status, cl_uint alignment)
+{
+    return REQUIRE(status, alignment == 0 || is_power_of_two(alignment), CL_INVALID_VALUE,
+                   "an alignment of %u is no power of two", alignment);
+}
+
 // A buffer that uses an SVM pointer is a view of that allocation.
 static cl_int create_buffer(Context *context, cl_mem_flags flags, size_t size, void *host_pointer,
                             Memory **buffer)
@@ -103,9 +116,7 @@ cl_mem clCreateBufferWithProperties(cl_context context, const cl_mem_properties 
     cl_int status = CL_SUCCESS;
     if (check_handle(&status, context, OBJECT_CONTEXT) &&
         check_memory_properties(&status, properties) && check_memory_flags(&status, flags) &&
-        REQUIRE(&status, size > 0 && size <= allocation_limit(context), CL_INVALID_BUFFER_SIZE,
-                "a buffer has from 1 to %llu bytes, not %zu",
-                (unsigned long long)allocation_limit(context), size) &&
+        check_allocation_size(&status, size, allocation_limit(context)) &&
         check_host_pointer(&status, flags, host_ptr)) {
         status = create_buffer(context, flags ? flags : CL_MEM_READ_WRITE, size, host_ptr, &buffer);
     }
@@ -135,7 +146,7 @@ cl_mem clCreateSubBuffer(cl_mem buffer, cl_mem_flags flags,
     Memory *part = NULL;
     cl_int status = CL_SUCCESS;
     if (check_handle(&status, buffer, OBJECT_MEMORY) &&
-        REQUIRE(&status, !memory_is_image(buffer) && !buffer->parent, CL_INVALID_MEM_OBJECT,
+        REQUIRE(&status, memory_is_buffer(buffer) && !buffer->parent, CL_INVALID_MEM_OBJECT,
                 "a sub-buffer is made from a whole buffer") &&
         check_memory_flags(&status, flags) && inherit_memory_flags(&status, &flags, buffer) &&
         REQUIRE(&status, buffer_create_type == CL_BUFFER_CREATE_TYPE_REGION && region,
@@ -213,7 +224,7 @@ cl_int clGetMemObjectInfo(cl_mem memobj, cl_mem_info param_name, size_t param_va
     case CL_MEM_ASSOCIATED_MEMOBJECT:
         return answer_pointer(&query, memobj->parent);
     case CL_MEM_OFFSET:
-        return answer_size(&query, memobj->parent && !memory_is_image(memobj)
+        return answer_size(&query, memobj->parent && memory_is_buffer(memobj)
                                        ? memobj->offset - memobj->parent->offset
                                        : 0);
     case CL_MEM_USES_SVM_POINTER:
@@ -228,8 +239,8 @@ cl_int clGetMemObjectInfo(cl_mem memobj, cl_mem_info param_name, size_t param_va
 bool check_buffer(cl_int *status, cl_mem buffer, const Queue *queue)
 {
     return check_memory_on_queue(status, buffer, queue) &&
-           REQUIRE(status, !memory_is_image(buffer), CL_INVALID_MEM_OBJECT,
-                   "the call takes a buffer, not an image");
+           REQUIRE(status, memory_is_buffer(buffer), CL_INVALID_MEM_OBJECT,
+                   "the call takes a buffer, not an image or a pipe");
 }
 
 bool check_range(cl_int *status, const Memory *buffer, size_t offset, size_t size)

@@ -16,6 +16,8 @@ bool check_host_pointer(cl_int *status, cl_mem_flags flags, const void *pointer)
 bool inherit_memory_flags(cl_int *status, cl_mem_flags *flags, const Memory *parent);
 // The largest object that one of the context's devices can hold.
 cl_ulong allocation_limit(const Context *context);
+bool check_allocation_size(cl_int *status, size_t size, cl_ulong limit);
+bool check_alignment(cl_int *status, cl_uint alignment);
 
 bool check_buffer(cl_int *status, cl_mem buffer, const Queue *queue);
 bool check_range(cl_int *status, const Memory *buffer, size_t offset, size_t size);

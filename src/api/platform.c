@@ -10,8 +10,8 @@
 #include "api/discovery.h"
 #include "api/dispatch.h"
 #include "api/emulation.h"
-#include "api/query.h"
 #include "api/stand_in.h"
+#include "api/version.h"
 #include "support/heap.h"
 #include "support/text.h"
 
@@ -81,9 +81,8 @@ static cl_int answer_extensions(const Query *query)
         }
         name += length;
     }
-    cl_int status = query->name == CL_PLATFORM_EXTENSIONS
-                        ? answer_string(query, list)
-                        : answer_versioned_names(query, list, CL_MAKE_VERSION(1, 0, 0));
+    cl_int status = query->name == CL_PLATFORM_EXTENSIONS ? answer_string(query, list)
+                                                          : answer_extension_versions(query, list);
     heap_free(list);
     return status;
 }
@@ -103,9 +102,9 @@ static cl_int get_own_platform_info(cl_platform_id platform, cl_platform_info pa
     case CL_PLATFORM_PROFILE:
         return answer_string(&query, "FULL_PROFILE");
     case CL_PLATFORM_VERSION:
-        return answer_string(&query, API_VERSION_TEXT);
+        return answer_version_text(&query, platform_version());
     case CL_PLATFORM_NUMERIC_VERSION:
-        return answer_uint(&query, API_VERSION);
+        return answer_uint(&query, platform_version());
     case CL_PLATFORM_NAME:
     case CL_PLATFORM_VENDOR:
         return answer_string(&query, "AnyCL");
@@ -200,6 +199,19 @@ void *clGetExtensionFunctionAddress(const char *func_name)
         {"clIcdGetPlatformIDsKHR", (void *)clIcdGetPlatformIDsKHR},
         {"clGetPlatformInfo", (void *)get_own_platform_info},
         {"clGetKernelSubGroupInfoKHR", (void *)clGetKernelSubGroupInfoKHR},
+        {"clGetKernelSuggestedLocalWorkSizeKHR", (void *)clGetKernelSuggestedLocalWorkSizeKHR},
+        {"clHostMemAllocINTEL", (void *)clHostMemAllocINTEL},
+        {"clDeviceMemAllocINTEL", (void *)clDeviceMemAllocINTEL},
+        {"clSharedMemAllocINTEL", (void *)clSharedMemAllocINTEL},
+        {"clMemFreeINTEL", (void *)clMemFreeINTEL},
+        {"clMemBlockingFreeINTEL", (void *)clMemBlockingFreeINTEL},
+        {"clGetMemAllocInfoINTEL", (void *)clGetMemAllocInfoINTEL},
+        {"clSetKernelArgMemPointerINTEL", (void *)clSetKernelArgMemPointerINTEL},
+        {"clEnqueueMemFillINTEL", (void *)clEnqueueMemFillINTEL},
+        {"clEnqueueMemsetINTEL", (void *)clEnqueueMemsetINTEL},
+        {"clEnqueueMemcpyINTEL", (void *)clEnqueueMemcpyINTEL},
+        {"clEnqueueMigrateMemINTEL", (void *)clEnqueueMigrateMemINTEL},
+        {"clEnqueueMemAdviseINTEL", (void *)clEnqueueMemAdviseINTEL},
         {"clGetAbsentDeviceANYCL", (void *)get_absent_device},
         {"clSetCacheFolderANYCL", (void *)clSetCacheFolderANYCL},
         {"clSetGLSourceANYCL", (void *)clSetGLSourceANYCL},

@@ -3,9 +3,6 @@
 
 #include "runtime/context.h"
 
-#define API_VERSION_TEXT "OpenCL 3.0 AnyCL " ANYCL_VERSION
-#define API_VERSION CL_MAKE_VERSION(3, 0, 0)
-
 cl_platform_id the_platform(void);
 
 // NULL stands for the platform, too.

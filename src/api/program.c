@@ -130,7 +130,7 @@ cl_int clBuildProgram(cl_program program, cl_uint num_devices, const cl_device_i
     if (!check_handle(&status, program, OBJECT_PROGRAM) ||
         !check_callback(&status, pfn_notify != NULL, user_data) ||
         !choose_devices(&status, &program->devices, num_devices, device_list, &devices) ||
-        !REQUIRE(&status, program->source || program->loaded[devices.items[0]->index],
+        !REQUIRE(&status, program->source || program_part(program, devices.items[0])->loaded,
                  CL_INVALID_OPERATION, "the program was made from neither source nor binaries")) {
         return status;
     }

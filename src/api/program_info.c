@@ -7,7 +7,7 @@
 
 static cl_int answer_binary_sizes(const Query *query, Program *program)
 {
-    size_t sizes[DEVICE_LIMIT];
+    size_t sizes[DEVICE_LIST_LIMIT];
     for (unsigned i = 0; i < program->devices.count; i++) {
         Build *build = program_get_build(program, program->devices.items[i]);
         sizes[i] = build ? build->binary_size : 0;

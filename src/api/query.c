@@ -60,33 +60,6 @@ cl_int answer_references(const Query *query, Object *object)
     return answer_uint(query, atomic_load(&object->references));
 }
 
-// Returns how many there are. `list` may be NULL.
-static size_t split_names(const char *names, cl_version version, cl_name_version *list)
-{
-    size_t count = 0;
-    for (names += strspn(names, " "); *names; names += strspn(names, " ")) {
-        size_t length = strcspn(names, " ");
-        if (list) {
-            cl_name_version entry = {.version = version};
-            memcpy(entry.name, names, MIN(length, sizeof entry.name - 1));
-            memcpy(&list[count], &entry, sizeof entry);
-        }
-        count++;
-        names += length;
-    }
-    return count;
-}
-
-cl_int answer_versioned_names(const Query *query, const char *names, cl_version version)
-{
-    size_t count = split_names(names, version, NULL);
-    cl_int status = answer_reserve(query, count * sizeof(cl_name_version));
-    if (status == CL_SUCCESS) {
-        split_names(names, version, query->value);
-    }
-    return status;
-}
-
 cl_int answer_unknown(const Query *query)
 {
     return REFUSE(CL_INVALID_VALUE, "0x%x is not a query for this kind of object", query->name);

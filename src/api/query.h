@@ -18,8 +18,6 @@ cl_int answer_size(const Query *query, size_t value);
 cl_int answer_pointer(const Query *query, const void *value);
 cl_int answer_string(const Query *query, const char *value);
 cl_int answer_references(const Query *query, Object *object);
-// Names that are separated by spaces, as cl_name_version.
-cl_int answer_versioned_names(const Query *query, const char *names, cl_version version);
 cl_int answer_unknown(const Query *query);
 
 // Checks that the answer fits and gives its size, for a caller that writes the value itself.

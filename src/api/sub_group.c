@@ -69,7 +69,8 @@ cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device,
     const DeviceInfo *info = &device->device.info;
     const Query query = {param_name, param_value_size, param_value, param_value_size_ret};
     size_t width = ir_sub_group_size(kernel->signature, info->target.sub_group_size);
-    size_t group_limit = emulation_group_limit(kernel->built[device->index], info->max_group_size);
+    size_t group_limit =
+        emulation_group_limit(kernel_built_for(kernel, device), info->max_group_size);
     switch (param_name) {
     case CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE:
     case CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE:

@@ -1,9 +1,10 @@
 // The entry points that allocate, free, copy, fill, map and move shared virtual memory. Each finds
 // the allocation behind its pointers, and submits the command that a buffer would get.
-#include "runtime/svm.h"
+#include "api/svm.h"
 
 #include "api/memory.h"
 #include "runtime/mapping.h"
+#include "runtime/svm.h"
 #include "support/heap.h"
 
 enum {
@@ -31,11 +32,8 @@ void *clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uin
     if (check_handle(&status, context, OBJECT_CONTEXT) &&
         check_svm(&status, context->svm_of_any_device) &&
         check_svm_flags(&status, context, flags) &&
-        REQUIRE(&status, size > 0 && size <= allocation_limit(context), CL_INVALID_BUFFER_SIZE,
-                "an allocation has from 1 to %llu bytes, not %zu",
-                (unsigned long long)allocation_limit(context), size) &&
-        REQUIRE(&status, alignment == 0 || is_power_of_two(alignment), CL_INVALID_VALUE,
-                "an alignment of %u is no power of two", alignment)) {
+        check_allocation_size(&status, size, allocation_limit(context)) &&
+        check_alignment(&status, alignment)) {
         return svm_allocate(context, flags, size, alignment);
     }
     return NULL;
@@ -61,6 +59,10 @@ static bool find_area(cl_int *status, const Submission *submission, const void *
                       size_t size, Area *area)
 {
     *area = svm_find_area(submission->queue->context, pointer);
+    if (area->memory && !svm_suits(area->memory, submission->queue->executor)) {
+        svm_release_area(area);
+        *area = (Area){.pointer = area->pointer};
+    }
     return REQUIRE(status, pointer, CL_INVALID_VALUE, "the pointer is null") &&
            (!area->memory || check_range(status, area->memory, area->offset, size));
 }
@@ -82,25 +84,44 @@ cl_int clEnqueueSVMFree(cl_command_queue command_queue, cl_uint num_svm_pointers
     return status;
 }
 
+cl_int enqueue_pointer_copy(const Submission *submission, void *to, const void *from, size_t size)
+{
+    Transfer transfer = {.extent = {size, 1, 1}};
+    uintptr_t distance = MAX((uintptr_t)to, (uintptr_t)from) - MIN((uintptr_t)to, (uintptr_t)from);
+    cl_int status = CL_SUCCESS;
+    if (REQUIRE(&status, !to || !from || distance >= size, CL_MEM_COPY_OVERLAP,
+                "the source and the target overlap") &&
+        find_area(&status, submission, to, size, &transfer.to) &&
+        find_area(&status, submission, from, size, &transfer.from)) {
+        status = transfer_submit(submission, &transfer);
+    }
+    svm_release_area(&transfer.to);
+    svm_release_area(&transfer.from);
+    return status;
+}
+
 cl_int clEnqueueSVMMemcpy(cl_command_queue command_queue, cl_bool blocking_copy, void *dst_ptr,
                           const void *src_ptr, size_t size, cl_uint num_events_in_wait_list,
                           const cl_event *event_wait_list, cl_event *event)
 {
     WaitList after = {num_events_in_wait_list, event_wait_list};
     Submission submission = {command_queue, CL_COMMAND_SVM_MEMCPY, after, blocking_copy, event};
-    Transfer transfer = {.extent = {size, 1, 1}};
-    uintptr_t to = (uintptr_t)dst_ptr;
-    uintptr_t from = (uintptr_t)src_ptr;
     cl_int status = CL_SUCCESS;
-    if (check_svm_submission(&status, &submission) &&
-        REQUIRE(&status, !to || !from || MAX(to, from) - MIN(to, from) >= size, CL_MEM_COPY_OVERLAP,
-                "the source and the target overlap") &&
-        find_area(&status, &submission, dst_ptr, size, &transfer.to) &&
-        find_area(&status, &submission, src_ptr, size, &transfer.from)) {
-        status = transfer_submit(&submission, &transfer);
+    return check_svm_submission(&status, &submission)
+               ? enqueue_pointer_copy(&submission, dst_ptr, src_ptr, size)
+               : status;
+}
+
+cl_int enqueue_pointer_fill(const Submission *submission, void *to, const void *pattern,
+                            size_t pattern_size, size_t size)
+{
+    Fill fill = {.extent = {size, 1, 1}, .pattern_size = pattern_size};
+    cl_int status = CL_SUCCESS;
+    if (find_area(&status, submission, to, size, &fill.to) &&
+        read_fill_pattern(&status, &fill, pattern, (uintptr_t)to)) {
+        status = fill_submit(submission, &fill);
     }
-    svm_release_area(&transfer.to);
-    svm_release_area(&transfer.from);
+    svm_release_area(&fill.to);
     return status;
 }
 
@@ -110,15 +131,10 @@ cl_int clEnqueueSVMMemFill(cl_command_queue command_queue, void *svm_ptr, const 
 {
     WaitList after = {num_events_in_wait_list, event_wait_list};
     Submission submission = {command_queue, CL_COMMAND_SVM_MEMFILL, after, false, event};
-    Fill fill = {.extent = {size, 1, 1}, .pattern_size = pattern_size};
     cl_int status = CL_SUCCESS;
-    if (check_svm_submission(&status, &submission) &&
-        find_area(&status, &submission, svm_ptr, size, &fill.to) &&
-        read_fill_pattern(&status, &fill, pattern, (uintptr_t)svm_ptr)) {
-        status = fill_submit(&submission, &fill);
-    }
-    svm_release_area(&fill.to);
-    return status;
+    return check_svm_submission(&status, &submission)
+               ? enqueue_pointer_fill(&submission, svm_ptr, pattern, pattern_size, size)
+               : status;
 }
 
 // Only coarse-grained memory needs a mapping; for the rest, either command just takes its turn.

@@ -15,7 +15,8 @@ typedef struct BuiltKernel {
     // By argument. The first goes by types alone; the second is NULL until someone needs it.
     const bool *may_write;
     _Atomic(bool *) does_write;
-    atomic_uint registers; // the emulator's estimate; 0 until it is needed
+    atomic_bool was_suggested_for; // a group size, which its launches must then get
+    atomic_uint registers;         // the emulator's estimate; 0 until it is needed
 } BuiltKernel;
 
 struct Build {

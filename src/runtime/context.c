@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "runtime/startup.h"
+#include "runtime/sub_device.h"
 #include "support/heap.h"
 #include "support/log.h"
 
@@ -32,6 +33,9 @@ cl_int context_create(const ContextRequest *request, Context **created)
             context->moves_memory = true;
         }
     }
+    for (unsigned i = 0; i < request->devices.count; i++) {
+        executor_retain(request->devices.items[i]);
+    }
     *created = context;
     return CL_SUCCESS;
 }
@@ -42,6 +46,9 @@ static void destroy_context(void *argument)
     Destructor destructor;
     while (destructor_pop(&context->destructors, &destructor)) {
         destructor.of_context(context, destructor.user_data);
+    }
+    for (unsigned i = 0; i < context->made_with.devices.count; i++) {
+        executor_release(context->made_with.devices.items[i]);
     }
     callback_queue_free(&context->callbacks, context);
 }
@@ -59,14 +66,13 @@ void context_release(Context *context)
     }
 }
 
-bool device_list_has(const DeviceList *list, const Executor *device)
+unsigned device_list_find(const DeviceList *list, const Executor *device)
 {
-    for (unsigned i = 0; i < list->count; i++) {
-        if (list->items[i] == device) {
-            return true;
-        }
+    unsigned place = 0;
+    while (place < list->count && list->items[place] != device) {
+        place++;
     }
-    return false;
+    return place;
 }
 
 typedef struct Report {

@@ -13,11 +13,17 @@ enum {
 };
 
 typedef struct DeviceList {
-    Executor *items[DEVICE_LIMIT];
+    Executor *items[DEVICE_LIST_LIMIT];
     unsigned count;
 } DeviceList;
 
-bool device_list_has(const DeviceList *list, const Executor *device);
+// The device's place in the list, or else the list's length.
+unsigned device_list_find(const DeviceList *list, const Executor *device);
+
+static inline bool device_list_has(const DeviceList *list, const Executor *device)
+{
+    return device_list_find(list, device) < list->count;
+}
 
 typedef struct ContextRequest {
     DeviceList devices;
@@ -35,7 +41,9 @@ struct _cl_context {
     cl_device_svm_capabilities svm_of_any_device;
     cl_device_svm_capabilities svm_of_all_devices;
     void *svm_allocations;       // see svm.c
+    Memory *unified_allocations; // likewise
     atomic_uint large_svm_count; // of those that rule out LaunchFacts.narrow_offsets
+    Queue *queues;               // under the scheduler's lock
     DestructorStack destructors;
     CallbackQueue callbacks; // its own, and those of its objects
     Callback destruction;

@@ -58,6 +58,7 @@ typedef struct Launch {
     // declared. The kernel reaches those through pointers that it finds in memory.
     size_t indirect_count;
     bool may_reach_large_memory; // too large for LaunchFacts.narrow_offsets
+    bool has_stray_pointer;      // an argument is in no allocation; `pointer_offset` is its value
 } Launch;
 
 // Why something failed, in a sentence for the user.
@@ -79,6 +80,9 @@ typedef struct DeviceOps {
     // Whether it has lost its state for good, and must be stopped and started again. May be NULL.
     bool (*is_lost)(const Device *device);
     void (*forget_kernel)(Device *device, DeviceKernel *kernel);
+    // The group size that this range would get; of `launch` nothing else but the kernel is set.
+    // Any thread may call it at any time. NULL if the choice varies from launch to launch.
+    bool (*suggest_group_size)(const Device *device, const Launch *launch, size_t local_size[3]);
 
     // All NULL on a device that works in host memory. Offsets and sizes are any number of bytes.
     cl_int (*allocate)(Device *device, size_t size, DeviceStorage **storage, DeviceError *error);
@@ -99,10 +103,14 @@ typedef struct DeviceInfo {
     char vendor[64];
     cl_device_type type;
     cl_uint vendor_id;
+    uint8_t uuid[16];     // all 0 if the hardware tells none
+    bool has_sub_devices; // it works in host memory, and `start` obeys `compute_units`
+    bool has_native_kernels;
     cl_uint compute_units;
     cl_uint clock_mhz;
     cl_uint preferred_group_multiple;
     cl_uint native_vector_bytes;
+    bool has_dot_product_instructions; // for four bytes
     size_t max_group_size;
     size_t max_item_sizes[3];
     bool has_non_uniform_groups;
@@ -125,6 +133,7 @@ struct Device {
     DeviceInfo info;
     bool needs_own_thread; // every op is called on one thread that the runtime keeps for it
     bool checks_kernels;   // so it is given their source, and the terms of their memory
+    bool is_sub_device;    // it stops before its root, which has started too
     const void *kind;      // where several kinds of device share their ops: which this is
     void *state;
 };

@@ -67,11 +67,13 @@ struct _cl_event {
     void *payload;
     MemoryUse *uses;
     unsigned use_count;
-    bool waits_for_turn; // it follows all earlier commands of its queue
-    bool is_barrier;     // all later ones follow it
-    bool is_long;        // worth starting before anyone waits for it
+    unsigned indirect_kinds; // a bit for each UsmKind of which it may use any allocation
+    bool waits_for_turn;     // it follows all earlier commands of its queue
+    bool is_barrier;         // all later ones follow it
+    bool is_long;            // worth starting before anyone waits for it
 
     // The scheduler's, under its lock.
+    uint64_t number; // among those submitted to its executor
     bool is_issued;
     bool is_awaited;
     cl_int outcome; // the status that it will end with, as far as is known

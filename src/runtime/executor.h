@@ -53,13 +53,25 @@ typedef struct ResidentKernel {
     struct ResidentKernel **link; // NULL unless the device knows the kernel
 } ResidentKernel;
 
+// How a sub-device was made.
+typedef struct Partition {
+    cl_device_partition_property properties[DEVICE_LIST_LIMIT + 3];
+    size_t length;
+} Partition;
+
 struct _cl_device_id {
     Object object;
     Device device;
-    unsigned index;
+    unsigned index;     // among the platform's devices; a sub-device has its root's
     Executor *fallback; // runs the launches that this device refuses; may be NULL
     Schedule schedule;
     bool is_orphaned; // in the child of a fork: the thread that had the device is not here
+
+    // Of a sub-device; see sub_device.h.
+    Executor *parent;
+    Partition partition;
+    Chore retirement;
+    bool is_spare; // under the scheduler's lock
 
     // Only the owner changes these.
     atomic_bool is_started;

@@ -104,6 +104,26 @@ size_t image_format_pixel_size(cl_image_format format)
     return order && type && go_together(order, type) ? order->count * type->size : 0;
 }
 
+static cl_channel_order plain_order(cl_channel_order order)
+{
+    switch (order) {
+    case CL_sRGBA:
+        return CL_RGBA;
+    case CL_sBGRA:
+        return CL_BGRA;
+    case CL_DEPTH:
+        return CL_R;
+    default:
+        return order;
+    }
+}
+
+bool image_formats_share_pixels(cl_image_format a, cl_image_format b)
+{
+    return a.image_channel_data_type == b.image_channel_data_type &&
+           plain_order(a.image_channel_order) == plain_order(b.image_channel_order);
+}
+
 cl_uint image_format_list(cl_image_format *formats, cl_uint capacity)
 {
     cl_uint count = 0;

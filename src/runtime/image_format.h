@@ -14,6 +14,9 @@ bool image_format_is_valid(cl_image_format format);
 // 0 if the format is not supported.
 size_t image_format_pixel_size(cl_image_format format);
 
+// Whether an image of one format may be made from an image of the other.
+bool image_formats_share_pixels(cl_image_format a, cl_image_format b);
+
 // Writes up to `capacity` of the supported formats, and returns how many there are.
 cl_uint image_format_list(cl_image_format *formats, cl_uint capacity);
 

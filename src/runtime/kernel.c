@@ -22,8 +22,9 @@ static cl_int find_definitions(Kernel *kernel, const char *name)
 {
     bool has_executable = false;
     bool is_missing_somewhere = false;
-    for (size_t i = 0; i < DEVICE_LIMIT; i++) {
-        const Build *build = kernel->program->builds[i];
+    for (unsigned i = 0; i < kernel->program->context->made_with.devices.count; i++) {
+        const ProgramPart *part = &kernel->program->parts[i];
+        const Build *build = part->build ? part->build : part->inherited;
         if (!build_is_executable(build)) {
             continue;
         }
@@ -53,7 +54,8 @@ cl_int kernel_create(Program *program, const char *name, Kernel **created)
     if (!program_attach_kernel(program)) {
         return CL_INVALID_PROGRAM_EXECUTABLE;
     }
-    Kernel *kernel = heap_alloc(sizeof *kernel);
+    unsigned device_count = program->context->made_with.devices.count;
+    Kernel *kernel = heap_alloc(sizeof *kernel + device_count * sizeof(BuiltKernel *));
     if (!kernel) {
         program_detach_kernel(program);
         return CL_OUT_OF_HOST_MEMORY;
@@ -81,12 +83,16 @@ cl_int kernel_clone(const Kernel *source, Kernel **created)
     if (status != CL_SUCCESS) {
         return status;
     }
-    if (!kernel_set_indirect_pointers(clone, source->indirect_pointers, source->indirect_count)) {
+    const PointerList *svm = &source->indirect_svm;
+    const PointerList *usm = &source->indirect_usm;
+    if (!pointer_list_append(&clone->indirect_svm, svm->items, svm->count) ||
+        !pointer_list_append(&clone->indirect_usm, usm->items, usm->count)) {
         kernel_release(clone);
         return CL_OUT_OF_HOST_MEMORY;
     }
     memcpy(clone->arguments, source->arguments, source->argument_count * sizeof *source->arguments);
     memcpy(clone->block, source->block, source->block_size);
+    clone->indirect_kinds = source->indirect_kinds;
     *created = clone;
     return CL_SUCCESS;
 }
@@ -100,7 +106,8 @@ void kernel_release(Kernel *kernel)
     program_release(kernel->program);
     heap_free(kernel->arguments);
     heap_free(kernel->block);
-    heap_free(kernel->indirect_pointers);
+    heap_free(kernel->indirect_svm.items);
+    heap_free(kernel->indirect_usm.items);
     heap_free(kernel);
 }
 
@@ -142,16 +149,10 @@ void kernel_set_svm_pointer(Kernel *kernel, unsigned index, const void *pointer)
     kernel->arguments[index] = (KernelArgument){.is_set = true, .svm_pointer = pointer};
 }
 
-bool kernel_set_indirect_pointers(Kernel *kernel, const void *const *pointers, size_t count)
+void kernel_set_usm_pointer(Kernel *kernel, unsigned index, const void *pointer)
 {
-    const void **copy = count > 0 ? heap_copy(pointers, count * sizeof *pointers) : NULL;
-    if (count > 0 && !copy) {
-        return false;
-    }
-    heap_free(kernel->indirect_pointers);
-    kernel->indirect_pointers = copy;
-    kernel->indirect_count = count;
-    return true;
+    kernel_set_svm_pointer(kernel, index, pointer);
+    kernel->arguments[index].may_stray = true;
 }
 
 static uint32_t addressing_flag(cl_addressing_mode addressing)

@@ -13,6 +13,7 @@
 #include "runtime/scheduler.h"
 #include "runtime/settings.h"
 #include "runtime/svm.h"
+#include "support/heap.h"
 #include "support/log.h"
 
 enum {
@@ -292,10 +293,14 @@ static void use_svm(Event *command, size_t index, const void *pointer)
     LaunchCommand *work = command->payload;
     Area area = svm_find_area(command->context, pointer);
     work->memory[index] = (LaunchMemory){.pointer_offset = area.offset};
+    if (area.memory && !svm_suits(area.memory, command->queue->executor)) {
+        svm_release_area(&area);
+        area.memory = NULL;
+    }
     command->uses[index] = (MemoryUse){.memory = area.memory, .writes = true};
 }
 
-static void use_memory(Event *command, const Kernel *kernel)
+static void use_memory(Event *command, const Kernel *kernel, const PointerList *indirect)
 {
     LaunchCommand *work = command->payload;
     for (unsigned i = 0; i < kernel->argument_count; i++) {
@@ -305,10 +310,14 @@ static void use_memory(Event *command, const Kernel *kernel)
             command_use(command, i, argument->memory, true);
         } else if (argument->svm_pointer) {
             use_svm(command, i, argument->svm_pointer);
+            if (argument->may_stray && !command->uses[i].memory) {
+                work->memory[i].pointer_offset = (uintptr_t)argument->svm_pointer;
+                work->launch.has_stray_pointer = true;
+            }
         }
     }
     for (size_t i = 0; i < work->launch.indirect_count; i++) {
-        use_svm(command, work->kernel->ir->arguments.count + i, kernel->indirect_pointers[i]);
+        use_svm(command, work->kernel->ir->arguments.count + i, indirect->items[i]);
     }
     work->launch.may_write = written_arguments(command, work->kernel);
     for (unsigned i = 0; i < kernel->argument_count; i++) {
@@ -316,14 +325,14 @@ static void use_memory(Event *command, const Kernel *kernel)
     }
 }
 
-cl_int launch_submit(const Submission *submission, const Kernel *kernel, const Launch *range)
+static cl_int submit_with_memory(const Submission *submission, const Kernel *kernel,
+                                 const Launch *range, const PointerList *indirect)
 {
     static const CommandOps at_once = {run_launch, discard_launch, describe_launch};
     static const CommandOps in_parts = {run_in_parts, discard_launch, describe_launch};
     const Executor *executor = submission->queue->executor;
-    BuiltKernel *built = kernel->built[executor->index];
-    size_t indirect_count = executor->device.info.svm_capabilities ? kernel->indirect_count : 0;
-    size_t use_count = built->ir->arguments.count + indirect_count;
+    BuiltKernel *built = kernel_built_for(kernel, executor);
+    size_t use_count = built->ir->arguments.count + indirect->count;
     size_t block_at =
         align_up(sizeof(LaunchCommand) + use_count * sizeof(LaunchMemory), sizeof(cl_ulong));
     size_t terms_at = align_up(block_at + kernel->block_size, sizeof(cl_ulong));
@@ -342,11 +351,36 @@ cl_int launch_submit(const Submission *submission, const Kernel *kernel, const L
     work->argument_block = write_block((uint8_t *)work + block_at, kernel, built->ir);
     work->launch.argument_block = work->argument_block;
     work->launch.memory = memset(work->memory, 0, use_count * sizeof *work->memory);
-    work->launch.indirect_count = indirect_count;
+    work->launch.indirect_count = indirect->count;
     work->launch.may_reach_large_memory = command->context->large_svm_count > 0;
-    use_memory(command, kernel);
+    command->indirect_kinds = kernel->indirect_kinds;
+    use_memory(command, kernel, indirect);
     work->launch.terms =
         write_terms((MemoryTerms *)((char *)work + terms_at), command->uses, term_count);
     command->is_long = is_long(range);
     return queue_submit(submission, command);
+}
+
+// Where everything stays in host memory, a launch need not know which allocations there are.
+static bool list_indirect_pointers(const Kernel *kernel, const Queue *queue, PointerList *list)
+{
+    const PointerList *svm = &kernel->indirect_svm;
+    const PointerList *usm = &kernel->indirect_usm;
+    bool may_move = executor_has_storage(queue->executor) || queue->context->moves_memory;
+    return pointer_list_append(list, svm->items, svm->count) &&
+           pointer_list_append(list, usm->items, usm->count) &&
+           (!may_move || !kernel->indirect_kinds ||
+            usm_list_allocations(queue->context, kernel->indirect_kinds, list));
+}
+
+cl_int launch_submit(const Submission *submission, const Kernel *kernel, const Launch *range)
+{
+    PointerList indirect = {0};
+    cl_int status = CL_OUT_OF_HOST_MEMORY;
+    if (!submission->queue->executor->device.info.svm_capabilities ||
+        list_indirect_pointers(kernel, submission->queue, &indirect)) {
+        status = submit_with_memory(submission, kernel, range, &indirect);
+    }
+    heap_free(indirect.items);
+    return status;
 }

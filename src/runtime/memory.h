@@ -23,6 +23,20 @@ typedef struct DeviceCopy {
     DeviceStorage *storage;
 } DeviceCopy;
 
+typedef enum UsmKind {
+    USM_NONE,
+    USM_HOST,
+    USM_DEVICE,
+    USM_SHARED,
+} UsmKind;
+
+// How an allocation of cl_intel_unified_shared_memory was asked for.
+typedef struct UsmTerms {
+    UsmKind kind;
+    Executor *device; // may be NULL
+    cl_bitfield flags;
+} UsmTerms;
+
 struct _cl_mem {
     Object object;
     Context *context;
@@ -30,7 +44,7 @@ struct _cl_mem {
     cl_mem_flags flags;
     bool has_property_list; // it was made with an empty one
     size_t size;
-    Memory *parent; // of a sub-buffer or a buffer's image
+    Memory *parent; // of a sub-buffer, or of an image that was made from another object
     Memory *root;
     size_t offset;         // in the root
     uint8_t *user_pointer; // under CL_MEM_USE_HOST_PTR, and of an SVM allocation
@@ -40,7 +54,10 @@ struct _cl_mem {
     IntervalTree open_mappings; // see mapping.c
 
     // In the root alone.
-    bool is_svm;             // see svm.h; a buffer made over it has it as its root, but no parent
+    bool is_svm; // see svm.h; a buffer made over it has it as its root, but no parent
+    UsmTerms usm;
+    Memory *next_unified; // see svm.c
+    Memory **unified_link;
     _Atomic(uint8_t *) host; // NULL until needed
     void *host_allocation;
     DeviceCopy copies[DEVICE_LIMIT];
@@ -80,7 +97,12 @@ uint8_t *memory_host_bytes(Memory *root);
 
 static inline bool memory_is_image(const Memory *memory)
 {
-    return memory->type != CL_MEM_OBJECT_BUFFER;
+    return memory->type != CL_MEM_OBJECT_BUFFER && memory->type != CL_MEM_OBJECT_PIPE;
+}
+
+static inline bool memory_is_buffer(const Memory *memory)
+{
+    return memory->type == CL_MEM_OBJECT_BUFFER;
 }
 
 // NULL if memory runs out.

@@ -16,7 +16,8 @@ typedef struct _cl_program Program;
 typedef struct _cl_kernel Kernel;
 
 enum {
-    DEVICE_LIMIT = 4, // of a platform; what an object keeps per device is indexed by Executor.index
+    DEVICE_LIMIT = 4,        // of a platform, without sub-devices; see Executor.index
+    DEVICE_LIST_LIMIT = 256, // of a context, and of one partition
 };
 
 // The values are unlikely ones, so that a handle of the wrong kind is noticed.

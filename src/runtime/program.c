@@ -2,12 +2,14 @@
 
 #include <string.h>
 
+#include "runtime/sub_device.h"
 #include "support/heap.h"
 #include "support/log.h"
 
 Program *program_create_empty(Context *context, const DeviceList *devices)
 {
-    Program *program = heap_alloc(sizeof *program);
+    Program *program =
+        heap_alloc(sizeof *program + context->made_with.devices.count * sizeof(ProgramPart));
     if (program) {
         object_init(&program->object, OBJECT_PROGRAM, &context->object);
         program->context = object_retain(context);
@@ -55,9 +57,10 @@ void program_release(Program *program)
     if (!object_drop(&program->object)) {
         return;
     }
-    for (size_t i = 0; i < DEVICE_LIMIT; i++) {
-        build_release(program->builds[i]);
-        build_release(program->loaded[i]);
+    for (unsigned i = 0; i < program->context->made_with.devices.count; i++) {
+        build_release(program->parts[i].build);
+        build_release(program->parts[i].loaded);
+        build_release(program->parts[i].inherited);
     }
     pthread_mutex_destroy(&program->lock);
     context_release(program->context);
@@ -81,16 +84,16 @@ static cl_int outcome_of(const Build *build)
 cl_int program_load_binary(Program *program, Executor *device, const uint8_t *binary, size_t size)
 {
     Build *build = build_load(device, binary, size);
-    build_release(program->loaded[device->index]);
-    program->loaded[device->index] = build;
+    build_release(program_part(program, device)->loaded);
+    program_part(program, device)->loaded = build;
     return outcome_of(build);
 }
 
-static bool is_being_built(const Program *program, const DeviceList *devices)
+static bool is_being_built(Program *program, const DeviceList *devices)
 {
     bool is_building = false;
     for (unsigned i = 0; i < devices->count; i++) {
-        is_building |= program->is_building[devices->items[i]->index];
+        is_building |= program_part(program, devices->items[i])->is_building;
     }
     return is_building;
 }
@@ -100,28 +103,54 @@ static bool begin_building(Program *program, const DeviceList *devices)
     pthread_mutex_lock(&program->lock);
     bool may_begin = program->kernel_count == 0 && !is_being_built(program, devices);
     for (unsigned i = 0; may_begin && i < devices->count; i++) {
-        program->is_building[devices->items[i]->index] = true;
+        program_part(program, devices->items[i])->is_building = true;
     }
     pthread_mutex_unlock(&program->lock);
     return may_begin;
 }
 
+// A device's executable serves its sub-devices too. Each gets a build of its own from the binary,
+// since they run side by side. No kernel can be made meanwhile.
+static cl_int pass_on_to_sub_devices(Program *program, const Executor *device, Build *build)
+{
+    const DeviceList *devices = &program->context->made_with.devices;
+    cl_int status = CL_SUCCESS;
+    for (unsigned i = 0; i < devices->count; i++) {
+        if (!executor_is_part_of(devices->items[i], device)) {
+            continue;
+        }
+        Build *inherited = NULL;
+        if (build_is_executable(build)) {
+            BuildRequest request = {STAGE_BUILD, .inputs = &build, .input_count = 1};
+            inherited = build_create(devices->items[i], &request);
+            status = build_is_executable(inherited) ? status : CL_OUT_OF_HOST_MEMORY;
+        }
+        pthread_mutex_lock(&program->lock);
+        Build *replaced = program->parts[i].inherited;
+        program->parts[i].inherited = inherited;
+        pthread_mutex_unlock(&program->lock);
+        build_release(replaced);
+    }
+    return status;
+}
+
 static cl_int build_for_device(Program *program, Executor *device, BuildRequest request)
 {
     if (!request.source && request.input_count == 0) {
-        request.inputs = &program->loaded[device->index];
+        request.inputs = &program_part(program, device)->loaded;
         request.input_count = 1;
     }
     Build *build = build_create(device, &request);
     cl_int outcome = outcome_of(build);
+    cl_int passed_on = pass_on_to_sub_devices(program, device, build);
 
     pthread_mutex_lock(&program->lock);
-    Build *replaced = program->builds[device->index];
-    program->builds[device->index] = build;
-    program->is_building[device->index] = false;
+    Build *replaced = program_part(program, device)->build;
+    program_part(program, device)->build = build;
+    program_part(program, device)->is_building = false;
     pthread_mutex_unlock(&program->lock);
     build_release(replaced);
-    return outcome;
+    return outcome != CL_SUCCESS ? outcome : passed_on;
 }
 
 cl_int program_build(Program *program, const DeviceList *devices, const BuildRequest *request)
@@ -139,10 +168,13 @@ cl_int program_build(Program *program, const DeviceList *devices, const BuildReq
 
 Build *program_get_build(Program *program, const Executor *device)
 {
+    if (!device_list_has(&program->context->made_with.devices, device)) {
+        return NULL;
+    }
     pthread_mutex_lock(&program->lock);
-    Build *build = program->builds[device->index];
+    Build *build = program_part(program, device)->build;
     if (!build) {
-        build = program->loaded[device->index];
+        build = program_part(program, device)->loaded;
     }
     if (build) {
         object_retain(build);
@@ -166,9 +198,9 @@ Build *program_get_any_executable(Program *program)
 cl_build_status program_build_status(Program *program, const Executor *device)
 {
     pthread_mutex_lock(&program->lock);
-    const Build *build = program->builds[device->index];
+    const Build *build = program_part(program, device)->build;
     cl_build_status status = build ? build->status : CL_BUILD_NONE;
-    if (program->is_building[device->index]) {
+    if (program_part(program, device)->is_building) {
         status = CL_BUILD_IN_PROGRESS;
     }
     pthread_mutex_unlock(&program->lock);

@@ -4,19 +4,31 @@
 #include "runtime/build.h"
 #include "runtime/context.h"
 
+// What a program has for one of its context's devices.
+typedef struct ProgramPart {
+    Build *loaded;    // if it was made from binaries
+    Build *build;     // the latest
+    Build *inherited; // of a sub-device: the executable of a device above it
+    bool is_building;
+} ProgramPart;
+
 struct _cl_program {
     Object object;
     Context *context;
     DeviceList devices;
     char *source; // NULL unless it was made from source
     size_t source_length;
-    Build *loaded[DEVICE_LIMIT]; // if it was made from binaries
 
     pthread_mutex_t lock; // guards the rest
-    Build *builds[DEVICE_LIMIT];
-    bool is_building[DEVICE_LIMIT];
     unsigned kernel_count;
+    ProgramPart parts[]; // in the order of the context's devices
 };
+
+// Of one of the context's devices.
+static inline ProgramPart *program_part(Program *program, const Executor *device)
+{
+    return &program->parts[device_list_find(&program->context->made_with.devices, device)];
+}
 
 // Both return NULL if memory runs out.
 Program *program_create_empty(Context *context, const DeviceList *devices);

@@ -14,6 +14,14 @@ Queue *queue_create(Context *context, Executor *executor, cl_command_queue_prope
         queue->context = object_retain(context);
         queue->executor = executor;
         queue->properties = properties;
+        monitor_lock();
+        queue->next_in_context = context->queues;
+        queue->link = &context->queues;
+        if (context->queues) {
+            context->queues->link = &queue->next_in_context;
+        }
+        context->queues = queue;
+        monitor_unlock();
     }
     return queue;
 }
@@ -21,6 +29,12 @@ Queue *queue_create(Context *context, Executor *executor, cl_command_queue_prope
 void queue_release(Queue *queue)
 {
     if (object_drop(&queue->object)) {
+        monitor_lock();
+        *queue->link = queue->next_in_context;
+        if (queue->next_in_context) {
+            queue->next_in_context->link = queue->link;
+        }
+        monitor_unlock();
         context_release(queue->context);
         heap_free(queue);
     }

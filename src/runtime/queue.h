@@ -21,6 +21,8 @@ struct _cl_command_queue {
     Event *oldest;
     Event *newest;
     Event *barrier;
+    Queue *next_in_context;
+    Queue **link;
 };
 
 // What every call that enqueues a command has in common.

@@ -13,6 +13,20 @@ bool range_is_uniform(const Launch *range)
     return true;
 }
 
+void range_fit_group(const Launch *range, const DeviceInfo *device, size_t room,
+                     size_t local_size[3])
+{
+    room = MIN(room, device->max_group_size);
+    for (unsigned d = 0; d < 3; d++) {
+        size_t size = MAX(MIN(room, device->max_item_sizes[d]), 1);
+        while (range->global_size[d] % size != 0) {
+            size--;
+        }
+        local_size[d] = size;
+        room /= size;
+    }
+}
+
 bool range_find_part(const Launch *whole, unsigned number, Launch *part, IrRangeRest *rest)
 {
     *part = *whole;

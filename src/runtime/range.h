@@ -10,6 +10,10 @@ enum {
 
 bool range_is_uniform(const Launch *range);
 
+// The largest divisors of the range that the device allows, for a group of at most `room` items.
+void range_fit_group(const Launch *range, const DeviceInfo *device, size_t room,
+                     size_t local_size[3]);
+
 // Makes `part` the whole's part of this number, which then refers to `rest`. False if it is empty.
 bool range_find_part(const Launch *whole, unsigned number, Launch *part, IrRangeRest *rest);
 

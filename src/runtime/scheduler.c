@@ -5,6 +5,7 @@
 #include "runtime/context.h"
 #include "runtime/graph.h"
 #include "runtime/log_callback.h"
+#include "runtime/memory.h"
 #include "runtime/queue.h"
 #include "runtime/schedule.h"
 #include "runtime/watcher.h"
@@ -101,7 +102,7 @@ void scheduler_submit(Event *command, WaitList after)
     monitor_lock();
     graph_add(command, after, &unblocked);
     schedule->unissued_count++;
-    schedule->submitted_total++;
+    command->number = schedule->submitted_total++;
     if (executor->device.needs_own_thread) {
         schedule->is_flushed = true;
     } else if (command->is_long || schedule->unissued_count >= LONG_BACKLOG) {
@@ -177,6 +178,58 @@ bool scheduler_wait_for_all(WaitList list)
         succeeded &= scheduler_wait(list.events[i]) == CL_COMPLETE;
     }
     return succeeded;
+}
+
+static bool may_use(const Event *command, const Memory *allocation)
+{
+    bool uses = command->indirect_kinds & 1U << allocation->usm.kind;
+    for (unsigned i = 0; i < command->use_count && !uses; i++) {
+        uses = command->uses[i].memory == allocation;
+    }
+    return uses;
+}
+
+// The newest such command of some queue, among the executor's first `count`. Retained, or NULL.
+static Event *find_user(const Executor *executor, uint64_t count, const Memory *allocation)
+{
+    for (Queue *queue = allocation->context->queues; queue; queue = queue->next_in_context) {
+        Event *command = queue->executor == executor ? queue->newest : NULL;
+        for (; command; command = command->previous_in_queue) {
+            if (command->number < count && may_use(command, allocation)) {
+                return object_retain(command);
+            }
+        }
+    }
+    return NULL;
+}
+
+// Commands that the device has been given are in no queue.
+static Event *last_issued(const Executor *executor)
+{
+    Event *command = executor->schedule.issued.last;
+    return command ? object_retain(command) : NULL;
+}
+
+void scheduler_wait_for_users(const Memory *allocation)
+{
+    const DeviceList *devices = &allocation->context->made_with.devices;
+    for (unsigned i = 0; i < devices->count; i++) {
+        const Executor *executor = devices->items[i];
+        monitor_lock();
+        uint64_t count = executor->schedule.submitted_total;
+        for (bool is_last = executor->is_orphaned; !is_last;) {
+            Event *command = find_user(executor, count, allocation);
+            is_last = !command;
+            command = is_last ? last_issued(executor) : command;
+            monitor_unlock();
+            if (command) {
+                scheduler_wait(command);
+                event_release(command);
+            }
+            monitor_lock();
+        }
+        monitor_unlock();
+    }
 }
 
 static void flush_all(const DeviceList *devices)

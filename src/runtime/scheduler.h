@@ -20,6 +20,8 @@ void scheduler_submit(Event *command, WaitList after);
 cl_int scheduler_wait(Event *event);
 // Whether all of them succeeded.
 bool scheduler_wait_for_all(WaitList list);
+// For the commands submitted so far that may use this unified allocation.
+void scheduler_wait_for_users(const Memory *allocation);
 
 // The executor's commands will complete without anyone waiting for them.
 void scheduler_flush(Executor *executor);

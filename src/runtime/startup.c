@@ -180,16 +180,15 @@ static void start(Executor *executor, void *context)
         return;
     }
     result->status = executor_start(executor, result->error);
-    if (result->status == CL_SUCCESS) {
+    if (result->status == CL_SUCCESS && !executor->parent) {
         // Registered now, it runs before the handlers of the libraries that the device has opened.
         starting_process = getpid();
         atexit(stop_at_exit);
     }
 }
 
-cl_int start_device(Executor *executor, DeviceError *error)
+static cl_int start_executor(Executor *executor, DeviceError *error)
 {
-    pthread_once(&fork_once, watch_forks);
     if (executor->is_orphaned) {
         return executor_fail_as_orphan(executor, error);
     }
@@ -202,4 +201,15 @@ cl_int start_device(Executor *executor, DeviceError *error)
         scheduler_call(executor, start, &result);
     }
     return result.status;
+}
+
+cl_int start_device(Executor *executor, DeviceError *error)
+{
+    pthread_once(&fork_once, watch_forks);
+    Executor *root = executor;
+    while (root->parent) {
+        root = root->parent;
+    }
+    cl_int status = root != executor ? start_executor(root, error) : CL_SUCCESS;
+    return status == CL_SUCCESS ? start_executor(executor, error) : status;
 }

@@ -1,4 +1,5 @@
-// A context keeps its allocations in a search tree, ordered by address.
+// A context keeps its allocations in a search tree, ordered by address, and the unified ones also
+// in a list.
 #include "runtime/svm.h"
 
 #include <search.h>
@@ -6,6 +7,7 @@
 
 #include "runtime/context.h"
 #include "runtime/scheduler.h"
+#include "support/heap.h"
 #include "support/thread.h"
 
 // Guards every context's tree.
@@ -35,14 +37,35 @@ static bool is_large(const Memory *allocation)
     return allocation->size > VARIANT_NARROW_OBJECT_SIZE;
 }
 
-void *svm_allocate(Context *context, cl_svm_mem_flags flags, size_t size, size_t alignment)
+static void list_as_unified(Context *context, Memory *allocation)
 {
-    Memory *allocation = memory_create_shared(context, flags, size, alignment);
+    allocation->next_unified = context->unified_allocations;
+    allocation->unified_link = &context->unified_allocations;
+    if (allocation->next_unified) {
+        allocation->next_unified->unified_link = &allocation->next_unified;
+    }
+    context->unified_allocations = allocation;
+}
+
+static void unlist_as_unified(Memory *allocation)
+{
+    *allocation->unified_link = allocation->next_unified;
+    if (allocation->next_unified) {
+        allocation->next_unified->unified_link = allocation->unified_link;
+    }
+}
+
+// Takes over the allocation, which may be NULL.
+static void *add_allocation(Context *context, Memory *allocation)
+{
     if (!allocation) {
         return NULL;
     }
     pthread_mutex_lock(&lock);
     bool is_listed = tsearch(allocation, &context->svm_allocations, compare_ranges) != NULL;
+    if (is_listed && allocation->usm.kind) {
+        list_as_unified(context, allocation);
+    }
     pthread_mutex_unlock(&lock);
     if (!is_listed) {
         memory_release(allocation);
@@ -52,6 +75,55 @@ void *svm_allocate(Context *context, cl_svm_mem_flags flags, size_t size, size_t
     return allocation->user_pointer;
 }
 
+void *svm_allocate(Context *context, cl_svm_mem_flags flags, size_t size, size_t alignment)
+{
+    return add_allocation(context, memory_create_shared(context, flags, size, alignment));
+}
+
+void *usm_allocate(Context *context, const UsmTerms *terms, size_t size, size_t alignment)
+{
+    cl_svm_mem_flags grain = terms->kind == USM_DEVICE ? 0 : CL_MEM_SVM_FINE_GRAIN_BUFFER;
+    Memory *allocation = memory_create_shared(context, CL_MEM_READ_WRITE | grain, size, alignment);
+    if (allocation) {
+        allocation->usm = *terms;
+    }
+    return add_allocation(context, allocation);
+}
+
+static bool make_room(PointerList *list, size_t more)
+{
+    const void **items =
+        more > 0 ? heap_resize(list->items, (list->count + more) * sizeof *items) : NULL;
+    list->items = items ? items : list->items;
+    return items || more == 0;
+}
+
+bool pointer_list_append(PointerList *list, const void *const *pointers, size_t count)
+{
+    bool has_room = make_room(list, count);
+    for (size_t i = 0; has_room && i < count; i++) {
+        list->items[list->count++] = pointers[i];
+    }
+    return has_room;
+}
+
+bool usm_list_allocations(Context *context, unsigned kinds, PointerList *list)
+{
+    pthread_mutex_lock(&lock);
+    size_t count = 0;
+    for (const Memory *at = context->unified_allocations; at; at = at->next_unified) {
+        count++;
+    }
+    bool has_room = make_room(list, count);
+    for (const Memory *at = context->unified_allocations; at && has_room; at = at->next_unified) {
+        if (kinds & 1U << at->usm.kind) {
+            list->items[list->count++] = at->user_pointer;
+        }
+    }
+    pthread_mutex_unlock(&lock);
+    return has_room;
+}
+
 bool svm_free(Context *context, const void *pointer)
 {
     pthread_mutex_lock(&lock);
@@ -59,6 +131,9 @@ bool svm_free(Context *context, const void *pointer)
     bool starts_there = allocation && allocation->user_pointer == pointer;
     if (starts_there) {
         tdelete(allocation, &context->svm_allocations, compare_ranges);
+        if (allocation->usm.kind) {
+            unlist_as_unified(allocation);
+        }
     }
     pthread_mutex_unlock(&lock);
     if (starts_there) {

@@ -98,8 +98,8 @@ static bool is_in_global_memory(const IrArgument *argument)
 static void describe_memory(Variant *variant, const Launch *launch)
 {
     const IrKernel *kernel = launch->kernel->kernel;
-    variant->launch.narrow_offsets = !launch->may_reach_large_memory;
-    variant->launch.distinct_buffers = true;
+    variant->launch.narrow_offsets = !launch->may_reach_large_memory && !launch->has_stray_pointer;
+    variant->launch.distinct_buffers = !launch->has_stray_pointer;
     for (size_t i = 0; i < kernel->arguments.count; i++) {
         if (!is_in_global_memory(&kernel->arguments.items[i])) {
             continue;

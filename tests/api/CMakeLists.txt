@@ -23,8 +23,13 @@ add_api_tests(features cpu gles3)
 add_api_tests(programs cpu)
 add_api_tests(devices cpu)
 add_api_tests(svm cpu)
+add_api_tests(usm cpu)
+add_api_tests(sub_devices cpu)
+add_api_tests(version_3_1 cpu gles3)
 add_api_tests(kept_pointers cpu gles3 gles2)
 add_api_tests(sub_groups cpu gles3)
+
+set_property(TEST api.sub_devices.cpu APPEND PROPERTY ENVIRONMENT ANYCL_THREADS=4)
 
 # A fragment shader cannot follow a pointer.
 set_property(TEST api.kept_pointers.gles2 APPEND PROPERTY ENVIRONMENT ANYCL_FALLBACK=on)
@@ -37,8 +42,10 @@ add_test(NAME api.devices.fallback COMMAND test_api_devices)
 set_tests_properties(api.devices.fallback PROPERTIES TIMEOUT 120
   ENVIRONMENT "ANYCL_DEVICES=cpu;ANYCL_JIT=off;ANYCL_CACHE=off;ANYCL_FALLBACK=on")
 
-set_tests_properties(api.callbacks.cpu api.events.cpu api.devices.fallback PROPERTIES LABELS threads)
-add_dependencies(thread_tests test_api_callbacks test_api_events test_api_devices)
+set_tests_properties(api.callbacks.cpu api.events.cpu api.devices.fallback api.sub_devices.cpu
+  PROPERTIES LABELS threads)
+add_dependencies(thread_tests test_api_callbacks test_api_events test_api_devices
+  test_api_sub_devices)
 
 add_executable(test_runtime_parts test_runtime_parts.c)
 target_link_libraries(test_runtime_parts PRIVATE anycl_runtime PkgConfig::CMOCKA)

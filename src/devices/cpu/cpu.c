@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "devices/cpu/group_size.h"
 #include "devices/cpu/kernel.h"
 #include "devices/cpu/launch.h"
 #include "devices/cpu/machine.h"
@@ -22,6 +23,8 @@ static const char extensions[] =
     "cl_khr_subgroup_ballot cl_khr_subgroup_non_uniform_vote cl_intel_subgroups "
     "cl_khr_subgroup_rotate cl_khr_subgroup_extended_types cl_khr_subgroup_clustered_reduce "
     "cl_khr_subgroup_non_uniform_arithmetic cl_khr_extended_bit_ops "
+    "cl_khr_device_uuid cl_khr_suggested_local_work_size cl_khr_image2d_from_buffer "
+    "cl_khr_integer_dot_product cl_intel_unified_shared_memory "
     "cl_intel_required_subgroup_size";
 
 static const char features[] =
@@ -29,12 +32,12 @@ static const char features[] =
     "__opencl_c_atomic_scope_device __opencl_c_atomic_scope_all_devices "
     "__opencl_c_int64 __opencl_c_fp64 __opencl_c_images __opencl_c_3d_image_writes "
     "__opencl_c_read_write_images __opencl_c_generic_address_space "
-    "__opencl_c_program_scope_global_variables "
+    "__opencl_c_program_scope_global_variables " FEATURES_OF_DOT_PRODUCTS " "
     "__opencl_c_work_group_collective_functions __opencl_c_subgroups";
 
 static cl_int start(Device *device, DeviceError *error)
 {
-    device->state = launcher_create(settings()->threads);
+    device->state = launcher_create(device->info.compute_units);
     if (!device->state) {
         snprintf(error->reason, sizeof error->reason, "out of memory");
         return CL_OUT_OF_HOST_MEMORY;
@@ -44,7 +47,9 @@ static cl_int start(Device *device, DeviceError *error)
 
 static void stop(Device *device)
 {
-    native_stop();
+    if (!device->is_sub_device) {
+        native_stop();
+    }
     launcher_destroy(device->state);
     device->state = NULL;
 }
@@ -60,11 +65,23 @@ static void forget_kernel(Device *device, DeviceKernel *kernel)
     cpu_kernel_forget(kernel);
 }
 
+static bool suggest_group_size(const Device *device, const Launch *request, size_t local_size[3])
+{
+    CpuKernel facts = {0};
+    if (!cpu_kernel_survey(&facts, request->kernel)) {
+        return false;
+    }
+    choose_group_size(request->global_size, facts.sees_groups, device->info.compute_units,
+                      local_size);
+    return true;
+}
+
 static const DeviceOps ops = {
     .start = start,
     .stop = stop,
     .launch = launch,
     .forget_kernel = forget_kernel,
+    .suggest_group_size = suggest_group_size,
 };
 
 void cpu_describe(Device *device)
@@ -75,6 +92,8 @@ void cpu_describe(Device *device)
     DeviceInfo *info = &device->info;
     *info = (DeviceInfo){
         .type = CL_DEVICE_TYPE_CPU,
+        .has_sub_devices = true,
+        .has_native_kernels = true,
         .compute_units = settings()->threads,
         .preferred_group_multiple = PREFERRED_GROUP_MULTIPLE,
         .max_group_size = INTERPRETER_MAX_GROUP_SIZE,

@@ -27,21 +27,27 @@ static void survey(Arena *arena, void *context)
     request->facts->sees_groups = observes_groups(seen);
 }
 
+bool cpu_kernel_survey(CpuKernel *facts, const DeviceKernel *kernel)
+{
+    Arena *arena = arena_create();
+    bool is_done = arena && arena_guard(arena, survey, &(Survey){facts, kernel}) == ARENA_OK;
+    arena_destroy(arena);
+    return is_done;
+}
+
 CpuKernel *cpu_kernel_of(DeviceKernel *kernel)
 {
     if (kernel->state) {
         return kernel->state;
     }
     CpuKernel *facts = heap_alloc(sizeof *facts);
-    Arena *arena = arena_create();
-    if (facts && arena && arena_guard(arena, survey, &(Survey){facts, kernel}) == ARENA_OK) {
+    if (facts && cpu_kernel_survey(facts, kernel)) {
         facts->flushes_denormals = kernel->options && kernel->options->denorms_are_zero;
         facts->policy.traits = native_traits() & ~(facts->flushes_denormals << IR_TRAIT_DENORMALS);
         kernel->state = facts;
     } else {
         heap_free(facts);
     }
-    arena_destroy(arena);
     return kernel->state;
 }
 

@@ -45,6 +45,9 @@ typedef struct CpuKernel {
     PrecompiledKernel precompiled;
 } CpuKernel;
 
+// Fills in what the kernel's code shows. False when memory runs out.
+bool cpu_kernel_survey(CpuKernel *facts, const DeviceKernel *kernel);
+
 // These two give NULL when memory runs out.
 CpuKernel *cpu_kernel_of(DeviceKernel *kernel);
 KernelCode *cpu_kernel_code(CpuKernel *kernel, const Launch *launch, const size_t local_size[3]);

@@ -11,6 +11,8 @@ enum {
 };
 
 #define EXTENSIONS                                                                                 \
+    "cl_khr_device_uuid cl_khr_suggested_local_work_size cl_khr_image2d_from_buffer "              \
+    "cl_khr_integer_dot_product "                                                                  \
     "cl_khr_byte_addressable_store cl_khr_global_int32_base_atomics "                              \
     "cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics "                        \
     "cl_khr_local_int32_extended_atomics cl_khr_3d_image_writes cl_khr_subgroups "                 \
@@ -24,7 +26,7 @@ const CompileTarget compute_compile_target = {
     .extensions = EXTENSIONS,
     .features = "__opencl_c_int64 __opencl_c_images __opencl_c_3d_image_writes "
                 "__opencl_c_read_write_images __opencl_c_generic_address_space "
-                "__opencl_c_program_scope_global_variables "
+                "__opencl_c_program_scope_global_variables " FEATURES_OF_DOT_PRODUCTS " "
                 "__opencl_c_work_group_collective_functions __opencl_c_subgroups "
                 "__opencl_c_atomic_order_acq_rel __opencl_c_atomic_order_seq_cst "
                 "__opencl_c_atomic_scope_device",

@@ -148,6 +148,8 @@ static void describe(Arena *arena, void *context)
     }
     info->has_non_uniform_groups = profile_number(profile, CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT,
                                                   profile->opencl_version / 100 == 2);
+    info->has_native_kernels =
+        profile_number(profile, CL_DEVICE_EXECUTION_CAPABILITIES, 0) & CL_EXEC_NATIVE_KERNEL;
     describe_memory(info, profile);
     describe_target(&info->target, profile);
     info->single_fp_config =

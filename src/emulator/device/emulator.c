@@ -68,22 +68,20 @@ void emulator_note_refusal(const BuiltKernel *built, cl_int status, const size_t
     }
 }
 
+static bool suggest_group_size(const Device *device, const Launch *launch, size_t local_size[3])
+{
+    size_t true_limit = emulator.profile->behaviour.true_max_group_size;
+    size_t room = true_limit ? MIN(true_limit, LARGEST_CHOSEN_GROUP) : LARGEST_CHOSEN_GROUP;
+    range_fit_group(launch, &device->info, room, local_size);
+    return true;
+}
+
 static void choose_local_size(const Device *device, const Launch *launch, uint32_t local_size[3])
 {
-    size_t room = MIN(device->info.max_group_size, LARGEST_CHOSEN_GROUP);
-    if (emulator.profile->behaviour.true_max_group_size) {
-        room = MIN(room, emulator.profile->behaviour.true_max_group_size);
-    }
+    size_t suggested[3];
+    suggest_group_size(device, launch, suggested);
     for (unsigned d = 0; d < 3; d++) {
-        size_t size = launch->local_size[d];
-        if (size == 0) {
-            size = MAX(MIN(room, device->info.max_item_sizes[d]), 1);
-            while (launch->global_size[d] % size != 0) {
-                size--;
-            }
-            room /= size;
-        }
-        local_size[d] = (uint32_t)size;
+        local_size[d] = (uint32_t)(launch->local_size[0] ? launch->local_size : suggested)[d];
     }
 }
 
@@ -343,6 +341,7 @@ static const DeviceOps ops = {
     .stop = stop,
     .launch = launch,
     .forget_kernel = forget_kernel,
+    .suggest_group_size = suggest_group_size,
     .allocate = allocate,
     .release = release,
     .upload = upload,
@@ -362,6 +361,7 @@ void emulator_attach(Device *device, const Profile *profile, bool host_has_fma)
         compile_target_has(target, FEATURE_SUB_GROUPS)) {
         target->sub_group_size = width ? 1U << floor_log2(width) : USUAL_SUB_GROUP_SIZE;
     }
+    device->info.has_sub_devices = false;
     device->info.variables_address = FIRST_ARGUMENT_ADDRESS;
     emulator.profile = profile;
     emulator.options.keeps_float_denormals = profile->behaviour.keeps_float_denormals;

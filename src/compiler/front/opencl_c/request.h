@@ -40,9 +40,17 @@ typedef struct CompileTarget {
 #define FEATURE_3D_IMAGE_WRITES "__opencl_c_3d_image_writes"
 #define FEATURE_SUB_GROUPS "__opencl_c_subgroups"
 #define FEATURE_DEVICE_ENQUEUE "__opencl_c_device_enqueue"
+#define FEATURE_PIPES "__opencl_c_pipes"
+#define FEATURES_OF_DOT_PRODUCTS                                                                   \
+    "__opencl_c_integer_dot_product_input_4x8bit "                                                 \
+    "__opencl_c_integer_dot_product_input_4x8bit_packed"
 
-// Whether it lists the extension or the feature.
+// Whether it lists the extension or the feature, or all of several that spaces separate.
 bool compile_target_has(const CompileTarget *target, const char *name);
+bool compile_target_has_all(const CompileTarget *target, const char *names);
+
+// The device's version of OpenCL, such as 310 for 3.1.
+unsigned compile_target_version(const CompileTarget *target);
 
 typedef struct SourceText {
     const char *name;

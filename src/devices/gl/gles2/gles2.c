@@ -14,7 +14,8 @@ const CompileTarget gles2_compile_target = {
     .pointer_bits = sizeof(void *) * 8, // the cpu device's, which may have to run the same module
     .extensions = "cl_khr_byte_addressable_store cl_khr_global_int32_base_atomics "
                   "cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics "
-                  "cl_khr_local_int32_extended_atomics cl_khr_3d_image_writes cles_khr_int64",
+                  "cl_khr_local_int32_extended_atomics cl_khr_3d_image_writes cles_khr_int64 "
+                  "cl_khr_device_uuid cl_khr_suggested_local_work_size",
     .features = "__opencl_c_int64 __opencl_c_images __opencl_c_3d_image_writes",
     .has_images = true,
     .is_embedded_profile = true,

@@ -364,10 +364,10 @@ static void predefine_target(Preprocessor *preprocessor, const CompileTarget *ta
     predefine_words(preprocessor, target->macros, true);
     predefine(preprocessor,
               target->pointer_bits == 64 ? "__SIZEOF_POINTER__ 8" : "__SIZEOF_POINTER__ 4", true);
-    predefine(preprocessor,
-              text_format(preprocessor->arena, "__OPENCL_VERSION__ %u",
-                          target->opencl_version ? target->opencl_version : 300),
-              true);
+    predefine(
+        preprocessor,
+        text_format(preprocessor->arena, "__OPENCL_VERSION__ %u", compile_target_version(target)),
+        true);
     predefine_words(preprocessor, target->features, language_version >= 200);
     predefine_if(preprocessor, language_version >= 200, "ATOMIC_VAR_INIT(value) (value)");
     predefine_if(preprocessor, language_version >= 200, "ATOMIC_FLAG_INIT 0");
