@@ -5,7 +5,7 @@
 
 set(borrowed ${PROJECT_BINARY_DIR}/borrowed-headers)
 foreach(header CL/cl.h EGL/egl.h GLES2/gl2ext.h GLES3/gl31.h KHR/khrplatform.h
-               spirv/unified1/spirv.h xxhash.h)
+               spirv/unified1/spirv.h vulkan/vulkan_core.h xxhash.h)
   string(REGEX MATCH "^[^/]+" entry ${header})
   string(REGEX MATCH "^[^.]+" name ${entry})
   string(TOUPPER ANYCL_${name}_INCLUDE_DIR folder)
@@ -22,3 +22,8 @@ foreach(header CL/cl.h EGL/egl.h GLES2/gl2ext.h GLES3/gl31.h KHR/khrplatform.h
     include_directories(SYSTEM ${borrowed})
   endif()
 endforeach()
+
+# Newer Vulkan headers include these, which lie beside them.
+if(EXISTS ${borrowed}/vulkan AND EXISTS ${ANYCL_VULKAN_INCLUDE_DIR}/vk_video)
+  file(CREATE_LINK ${ANYCL_VULKAN_INCLUDE_DIR}/vk_video ${borrowed}/vk_video SYMBOLIC)
+endif()

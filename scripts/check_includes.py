@@ -28,6 +28,7 @@ LAYERS: dict[str, list[str]] = {
     "src/compiler/simd": ["src/compiler/passes", "src/compiler/codegen"],
     "src/compiler/shader": ["src/compiler/passes"],
     "src/compiler/shader/glsl": ["src/compiler/shader"],
+    "src/compiler/shader/spirv": ["src/compiler/shader"],
     "src/compiler/fragment": ["src/compiler/shader"],  # both lower pointers to bindings
     # The driver
     "src/runtime": ["src/compiler/compile", "src/compiler/passes", "src/compiler/ir/format"],
@@ -38,7 +39,13 @@ LAYERS: dict[str, list[str]] = {
     "src/devices/gl": ["src/devices/gpu"],
     "src/devices/gl/gles3": ["src/devices/gl", "src/compiler/shader/glsl"],
     "src/devices/gl/gles2": ["src/devices/gl", "src/compiler/fragment"],
-    "src/api": ["src/devices/cpu", "src/devices/gl/gles3", "src/devices/gl/gles2"],
+    "src/devices/vulkan": ["src/devices/gpu", "src/compiler/shader/spirv"],
+    "src/api": [
+        "src/devices/cpu",
+        "src/devices/gl/gles3",
+        "src/devices/gl/gles2",
+        "src/devices/vulkan",
+    ],
     "src/emulator/profile": ["src/support"],
     "src/emulator": ["src/api", "src/emulator/profile"],
     # Ordinary OpenCL clients, which must run on any driver

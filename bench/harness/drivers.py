@@ -10,7 +10,7 @@ A DRIVER is [LABEL=]ICD[:DEVICE][,OPTION...]. ICD is an .icd file, a folder of t
 itself, and DEVICE is part of a device's name. An OPTION is VARIABLE=VALUE, or no-llvm, which hides
 libLLVM from AnyCL."""
 
-ANYCL_DEVICES = ("cpu", "gles3", "gles2")
+ANYCL_DEVICES = ("cpu", "vulkan", "gles3", "gles2")
 PATTERN = re.compile(r"(?:(?P<label>[^=:,/]+)=)?(?P<icd>[^:]+)(?::(?P<device>.*))?")
 
 

@@ -42,7 +42,10 @@ typedef struct cl_gl_source_anycl {
     void *user_data;
 } cl_gl_source_anycl;
 
-// These two copy their arguments. They return CL_INVALID_OPERATION once anything has asked for
+// Any Vulkan function, as PFN_vkVoidFunction is.
+typedef void (*cl_vulkan_function_anycl)(void);
+
+// These three copy their arguments. They return CL_INVALID_OPERATION once anything has asked for
 // AnyCL's devices, which an ICD loader may do as soon as it starts.
 
 // Keeps the cache in `folder`, whatever ANYCL_CACHE says. NULL turns the cache off.
@@ -50,6 +53,11 @@ CL_API_ENTRY cl_int CL_API_CALL clSetCacheFolderANYCL(const char *folder);
 
 // AnyCL then never opens libEGL. NULL undoes that.
 CL_API_ENTRY cl_int CL_API_CALL clSetGLSourceANYCL(const cl_gl_source_anycl *source);
+
+// Takes the application's vkGetInstanceProcAddr, such as that of a MoltenVK linked into it. AnyCL
+// then never opens libvulkan. It still makes an instance and a device of its own. NULL undoes that.
+CL_API_ENTRY cl_int CL_API_CALL
+clSetVulkanLoaderANYCL(cl_vulkan_function_anycl get_instance_proc_addr);
 
 #ifdef __cplusplus
 }

@@ -94,12 +94,8 @@ static const struct {
      {CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR, ULONG_VALUE,
       CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR |
           CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR}},
-    // Halves are computed with as floats, so vectors of them gain nothing.
     {"cl_khr_fp16", {CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF, UINT_VALUE, 1}},
     {"cl_khr_fp16", {CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF, UINT_VALUE, 1}},
-    {"cl_khr_fp16",
-     {CL_DEVICE_HALF_FP_CONFIG, ULONG_VALUE,
-      CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN | CL_FP_DENORM | CL_FP_FMA | CL_FP_SOFT_FLOAT}},
     {FEATURE_READ_WRITE_IMAGES,
      {CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS, UINT_VALUE, WRITE_IMAGE_ARGUMENT_LIMIT}},
     {FEATURE_GLOBAL_VARIABLES,
@@ -188,6 +184,15 @@ static cl_int answer_dot_product_acceleration(const Query *query, const DeviceIn
     return answer_bytes(query, &accelerated, sizeof accelerated);
 }
 
+static cl_device_fp_config half_fp_config(const DeviceInfo *info)
+{
+    if (!compile_target_has(&info->target, "cl_khr_fp16")) {
+        return 0;
+    }
+    return CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN | CL_FP_DENORM | CL_FP_FMA |
+           (info->has_native_halves ? 0 : CL_FP_SOFT_FLOAT);
+}
+
 static cl_int answer_about_hardware(const Query *query, const Executor *device)
 {
     const DeviceInfo *info = &device->device.info;
@@ -240,6 +245,8 @@ static cl_int answer_about_hardware(const Query *query, const Executor *device)
                           : answer_uint(query, 0);
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE:
         return answer_uint(query, has_double);
+    case CL_DEVICE_HALF_FP_CONFIG:
+        return answer_ulong(query, half_fp_config(info));
     case CL_DEVICE_SINGLE_FP_CONFIG:
         return answer_ulong(query, info->single_fp_config);
     case CL_DEVICE_DOUBLE_FP_CONFIG:
@@ -249,7 +256,7 @@ static cl_int answer_about_hardware(const Query *query, const Executor *device)
     case CL_DEVICE_MAX_MEM_ALLOC_SIZE:
         return answer_ulong(query, info->max_allocation_size);
     case CL_DEVICE_HOST_UNIFIED_MEMORY:
-        return answer_uint(query, !executor_has_storage(device));
+        return answer_uint(query, !executor_has_storage(device) || info->shares_host_memory);
     case CL_DEVICE_GLOBAL_MEM_CACHE_TYPE:
         return answer_uint(query, info->cache_size ? CL_READ_WRITE_CACHE : CL_NONE);
     case CL_DEVICE_GLOBAL_MEM_CACHE_SIZE:

@@ -9,6 +9,7 @@
 #include "devices/cpu/cpu.h"
 #include "devices/gl/gles2/gles2.h"
 #include "devices/gl/gles3/gles3.h"
+#include "devices/vulkan/vulkan.h"
 #include "runtime/executor.h"
 #include "runtime/float_mode.h"
 #include "runtime/settings.h"
@@ -30,6 +31,7 @@ static bool describe_cpu(Device *device, bool was_asked_for, DeviceError *why_no
 
 // In the default order.
 static const DeviceKind kinds[] = {
+    {"vulkan", vulkan_describe, true},
     {"gles3", gles3_describe, true},
     {"gles2", gles2_describe, true},
     {"cpu", describe_cpu, false},

@@ -49,3 +49,10 @@ cl_int clSetGLSourceANYCL(const cl_gl_source_anycl *source)
     }
     return settings_choose_gl_source(&chosen) ? CL_SUCCESS : refuse_as_late("the GL source");
 }
+
+cl_int clSetVulkanLoaderANYCL(cl_vulkan_function_anycl get_instance_proc_addr)
+{
+    return settings_choose_vulkan_loader(get_instance_proc_addr)
+               ? CL_SUCCESS
+               : refuse_as_late("the Vulkan loader");
+}

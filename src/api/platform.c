@@ -215,6 +215,7 @@ void *clGetExtensionFunctionAddress(const char *func_name)
         {"clGetAbsentDeviceANYCL", (void *)get_absent_device},
         {"clSetCacheFolderANYCL", (void *)clSetCacheFolderANYCL},
         {"clSetGLSourceANYCL", (void *)clSetGLSourceANYCL},
+        {"clSetVulkanLoaderANYCL", (void *)clSetVulkanLoaderANYCL},
         {"clSetLogCallbackANYCL", (void *)clSetLogCallbackANYCL},
     };
     if (func_name && strcmp(func_name, "clIcdGetPlatformIDsKHR") == 0) {

@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "runtime/context.h"
 #include "runtime/graph.h"
 #include "runtime/mapping.h"
 #include "runtime/scheduler.h"
@@ -49,7 +50,9 @@ cl_int memory_make_room(Memory *memory, Executor *place, LaunchMemory *found, De
                                "there is no host memory for a buffer of %zu bytes", root->size);
         }
         *found = (LaunchMemory){.host = bytes + memory->offset, .size = memory->size};
-        return CL_SUCCESS;
+        // The device may still be at work on these very bytes. The caller owns it.
+        Device *sharer = root->exposed_by ? &root->exposed_by->device : NULL;
+        return sharer ? sharer->ops->finish(sharer, error) : CL_SUCCESS;
     }
     DeviceCopy *copy = &root->copies[place->index];
     cl_int status = CL_SUCCESS;
@@ -64,6 +67,28 @@ cl_int memory_make_room(Memory *memory, Executor *place, LaunchMemory *found, De
     *found = (LaunchMemory){
         .storage = copy->storage, .root = root, .offset = memory->offset, .size = memory->size};
     return status;
+}
+
+static void expose_storage(Executor *executor, void *context)
+{
+    Memory *root = context;
+    LaunchMemory found;
+    if (root->host || memory_make_room(root, executor, &found, &(DeviceError){0}) != CL_SUCCESS) {
+        return;
+    }
+    uint8_t *bytes = executor->device.ops->expose(&executor->device, found.storage);
+    if (atomic_compare_exchange_strong(&root->host, &(uint8_t *){NULL}, bytes)) {
+        root->exposed_by = executor;
+    }
+}
+
+uint8_t *memory_bytes_to_map(Memory *root)
+{
+    Executor *device = root->context->made_with.devices.items[0];
+    if (!root->host && !root->context->moves_memory && device->device.info.shares_host_memory) {
+        scheduler_call(device, expose_storage, root);
+    }
+    return memory_host_bytes(root);
 }
 
 typedef struct Download {
@@ -146,7 +171,7 @@ cl_int memory_fetch(Memory *memory, Executor *place, LaunchMemory *found, Device
     if (status != CL_SUCCESS || memory_is_current(memory, place)) {
         return status;
     }
-    if (!memory_is_blank(memory)) {
+    if (!memory_is_blank(memory) && !memory->root->exposed_by) {
         status = bring_contents(memory->root, place, error);
     }
     if (status == CL_SUCCESS) {

@@ -17,6 +17,10 @@ cl_int memory_fetch(Memory *memory, Executor *place, LaunchMemory *found, Device
 // The same, for a caller that will overwrite all of the root.
 cl_int memory_make_room(Memory *memory, Executor *place, LaunchMemory *found, DeviceError *error);
 
+// As memory_host_bytes, but for any thread that is about to map the root. Where the context's only
+// device shares the host's memory, they are that device's own, and nothing is ever copied.
+uint8_t *memory_bytes_to_map(Memory *root);
+
 // All other places become stale.
 void memory_mark_written(Memory *memory, const Executor *place);
 

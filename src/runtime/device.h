@@ -68,6 +68,12 @@ typedef struct DeviceError {
     bool lacked_memory;  // at some step, so that a later try may end otherwise
 } DeviceError;
 
+// In nanoseconds of the host's monotonic clock.
+typedef struct TimeSpan {
+    uint64_t start;
+    uint64_t end;
+} TimeSpan;
+
 typedef struct DeviceOps {
     // Before any of the others, and after them all. Starting may fail.
     cl_int (*start)(Device *device, DeviceError *error);
@@ -95,6 +101,14 @@ typedef struct DeviceOps {
                    size_t from_offset, size_t size, DeviceError *error);
     // On such a device with SVM: makes new storage stand for the allocation at this address.
     void (*share)(Device *device, DeviceStorage *storage, void *address, bool is_fine_grained);
+    // On one that shares the host's memory: the storage's own bytes, which then never move.
+    uint8_t *(*expose)(Device *device, DeviceStorage *storage);
+
+    // All NULL on a device without a clock of its own. The first two go around a command. The
+    // ticket is 0 if the device has not timed it. Tickets are read in order, after a `finish`.
+    void (*begin_timing)(Device *device);
+    uint64_t (*end_timing)(Device *device);
+    bool (*read_timing)(Device *device, uint64_t ticket, TimeSpan *span);
 } DeviceOps;
 
 // What differs between devices in clGetDeviceInfo.
@@ -116,6 +130,7 @@ typedef struct DeviceInfo {
     bool has_non_uniform_groups;
     cl_ulong global_memory_size;
     cl_ulong max_allocation_size;
+    bool shares_host_memory; // although it has storage of its own
     cl_ulong cache_size;
     cl_uint cache_line_size;
     cl_ulong local_memory_size;
@@ -124,8 +139,13 @@ typedef struct DeviceInfo {
     cl_device_svm_capabilities svm_capabilities;
     cl_device_fp_config single_fp_config;
     cl_device_fp_config double_fp_config; // 0 without fp64
+    bool has_native_halves;               // it does not compute them as floats
     uint64_t variables_address; // of program-scope variables; 0 for where the host keeps them
     CompileTarget target;
+
+    // Room for the target's lists, on a device that puts them together.
+    char extension_list[2048];
+    char feature_list[1024];
 } DeviceInfo;
 
 struct Device {

@@ -61,7 +61,8 @@ struct _cl_event {
     bool is_profiled; // the program may ask for its times
     bool is_timed;    // for the program, or for the trace
     cl_ulong times[TIME_COUNT];
-    void *watcher_notes; // from the heap, and freed with the event
+    uint64_t timing_ticket; // not 0 while its device still owes it its times
+    void *watcher_notes;    // from the heap, and freed with the event
 
     const CommandOps *ops;
     void *payload;

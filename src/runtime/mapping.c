@@ -206,7 +206,7 @@ static cl_int fill_around_writes(const Mapping *mapping, DeviceError *error)
 static cl_int fill_mapping(Executor *executor, const Mapping *mapping, DeviceError *error)
 {
     const Memory *root = mapped_object(mapping)->root;
-    if (mapping->flags & CL_MAP_WRITE_INVALIDATE_REGION ||
+    if (mapping->flags & CL_MAP_WRITE_INVALIDATE_REGION || root->exposed_by ||
         (mapped_base(root) == root->host && memory_is_current(root, HOST))) {
         return CL_SUCCESS;
     }
@@ -258,14 +258,24 @@ static Transfer outward_transfer(const Mapping *mapping)
     return outward;
 }
 
+static cl_int write_back(Executor *executor, const Mapping *mapping, DeviceError *error)
+{
+    Memory *root = mapped_object(mapping)->root;
+    if (root->exposed_by) {
+        memory_mark_written(root, executor);
+        return CL_SUCCESS;
+    }
+    Transfer outward = outward_transfer(mapping);
+    return transfer_now(executor, &outward, error);
+}
+
 static cl_int run_unmap(Event *command, DeviceError *error)
 {
     Mapping *mapping = mapping_of(command);
     if (!is_for_writing(mapping)) {
         return CL_SUCCESS;
     }
-    Transfer outward = outward_transfer(mapping);
-    cl_int status = transfer_now(command->queue->executor, &outward, error);
+    cl_int status = write_back(command->queue->executor, mapping, error);
     // This must come before another device has its turn with the object, as discard_unmap does not.
     pthread_mutex_lock(&lock);
     stop_writing(mapping);
@@ -304,7 +314,7 @@ cl_int map_submit(const Submission *submission, const Area *area, const size_t e
 {
     static const CommandOps ops = {run_map, discard_map, describe_map};
     Memory *root = area->memory->root;
-    uint8_t *bytes = root->user_pointer ? root->user_pointer : memory_host_bytes(root);
+    uint8_t *bytes = root->user_pointer ? root->user_pointer : memory_bytes_to_map(root);
     Mapping *mapping = bytes ? heap_alloc(sizeof *mapping) : NULL;
     if (!mapping) {
         return CL_OUT_OF_HOST_MEMORY;

@@ -60,6 +60,7 @@ struct _cl_mem {
     Memory **unified_link;
     _Atomic(uint8_t *) host; // NULL until needed
     void *host_allocation;
+    Executor *exposed_by; // the device whose storage `host` points into, if any
     DeviceCopy copies[DEVICE_LIMIT];
     atomic_uint current_places; // see coherence.c
     unsigned shared_claims;

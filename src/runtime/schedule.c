@@ -153,6 +153,33 @@ static void report_failure(Event *command, cl_int status, const DeviceError *err
     context_report(command->context, error->reason);
 }
 
+// Without the lock, after the device has finished.
+static void read_device_times(Event *command)
+{
+    Executor *executor = event_executor(command);
+    TimeSpan span;
+    if (command->timing_ticket && executor->is_started &&
+        executor->device.ops->read_timing(&executor->device, command->timing_ticket, &span)) {
+        command->times[TIME_STARTED] = span.start;
+        command->times[TIME_ENDED] = span.end;
+    }
+    command->timing_ticket = 0;
+}
+
+// A command that the host timed may have spent its first part waiting for those before it.
+static void settle_times(CommandList batch)
+{
+    cl_ulong previous_end = 0;
+    for (Event *command = batch.first; command; command = command->next) {
+        if (command->is_timed) {
+            read_device_times(command);
+            cl_ulong *times = command->times;
+            times[TIME_STARTED] = MAX(times[TIME_STARTED], previous_end);
+            previous_end = times[TIME_ENDED] = MAX(times[TIME_ENDED], times[TIME_STARTED]);
+        }
+    }
+}
+
 static void complete_issued(Executor *executor)
 {
     Schedule *schedule = &executor->schedule;
@@ -168,6 +195,7 @@ static void complete_issued(Executor *executor)
         if (status != CL_SUCCESS) {
             report_failure(batch.last, status, &error);
         }
+        settle_times(batch);
         monitor_lock();
     }
     schedule->ended_total += batch.count;
@@ -179,16 +207,34 @@ static void complete_issued(Executor *executor)
     schedule_end_events(batch);
 }
 
-// Without the lock.
+static cl_int run_plainly(Event *command, DeviceError *error)
+{
+    return command->ops->run ? command->ops->run(command, error) : CL_SUCCESS;
+}
+
+// Without the lock. A command that its device times is not waited for, unless the trace needs it.
 static cl_int run_and_time(Event *command, DeviceError *error)
 {
-    if (command->is_timed) {
-        command->times[TIME_STARTED] = monotonic_nanoseconds();
+    if (!command->is_timed) {
+        return run_plainly(command, error);
     }
-    cl_int status = command->ops->run ? command->ops->run(command, error) : CL_SUCCESS;
-    if (command->is_timed && status == CL_SUCCESS) {
-        status = finish_device(event_executor(command), error);
-        command->times[TIME_ENDED] = monotonic_nanoseconds();
+    Executor *executor = event_executor(command);
+    Device *device = &executor->device;
+    command->times[TIME_STARTED] = monotonic_nanoseconds();
+    if (device->ops->begin_timing && executor->is_started) {
+        device->ops->begin_timing(device);
+    }
+    cl_int status = run_plainly(command, error);
+    if (device->ops->end_timing && executor->is_started) {
+        command->timing_ticket = device->ops->end_timing(device);
+    }
+    bool waits = status == CL_SUCCESS && (!command->timing_ticket || trace_is_on());
+    if (waits) {
+        status = finish_device(executor, error);
+    }
+    command->times[TIME_ENDED] = monotonic_nanoseconds();
+    if (waits) {
+        read_device_times(command);
     }
     return status;
 }
@@ -245,7 +291,8 @@ static void issue_command(Executor *executor)
     if (--schedule->unissued_count == 0) {
         schedule->is_flushed = false;
     }
-    if (command->is_awaited || command->is_timed || !executor->device.ops->finish) {
+    bool was_waited_for = command->is_timed && !command->timing_ticket;
+    if (command->is_awaited || was_waited_for || !executor->device.ops->finish) {
         complete_issued(executor);
     }
 }
@@ -257,7 +304,8 @@ static void do_some_work(Executor *executor)
     if (schedule->chores) {
         run_chore(executor);
     } else if (should_complete(schedule) ||
-               (schedule->issued.count > 0 && schedule->ready.first->is_timed)) {
+               (schedule->issued.count > 0 && schedule->ready.first->is_timed &&
+                !schedule->issued.last->timing_ticket)) {
         complete_issued(executor);
     } else {
         issue_command(executor);

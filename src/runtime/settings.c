@@ -114,6 +114,8 @@ static void read_settings(void)
     current.jit = (JitMode)read_choice("ANYCL_JIT", jit_modes, COUNT_OF(jit_modes));
     current.fallback = read_choice("ANYCL_FALLBACK", switches, COUNT_OF(switches)) == 0;
     current.minimum_gles_limits = read_choice("ANYCL_GLES_LIMITS", limits, COUNT_OF(limits)) == 1;
+    current.minimum_vulkan_limits =
+        read_choice("ANYCL_VULKAN_LIMITS", limits, COUNT_OF(limits)) == 1;
     current.random_gles_tactics = read_choice("ANYCL_GLES_TUNING", tunings, COUNT_OF(tunings)) == 1;
     static const char *const cpu_tunings[] = {"modelled", "random"};
     current.random_cpu_tactics =
@@ -155,6 +157,17 @@ bool settings_choose_gl_source(const GlSource *source)
     bool is_in_time = !is_too_late;
     if (is_in_time) {
         current.gl_source = *source;
+    }
+    pthread_mutex_unlock(&choice_lock);
+    return is_in_time;
+}
+
+bool settings_choose_vulkan_loader(void (*loader)(void))
+{
+    pthread_mutex_lock(&choice_lock);
+    bool is_in_time = !is_too_late;
+    if (is_in_time) {
+        current.vulkan_loader = loader;
     }
     pthread_mutex_unlock(&choice_lock);
     return is_in_time;

@@ -33,7 +33,9 @@ typedef struct Settings {
     unsigned threads;         // at least 1
     const char *cache_folder; // NULL if the cache is off
     GlSource gl_source;
+    void (*vulkan_loader)(void); // the application's vkGetInstanceProcAddr, or NULL
     bool minimum_gles_limits;
+    bool minimum_vulkan_limits;
     bool random_gles_tactics; // to test the ways of running a kernel that timing seldom picks
     bool random_cpu_tactics;  // likewise, for the vectoriser
 } Settings;
@@ -43,3 +45,4 @@ const Settings *settings(void);
 // False once the settings have been read. A folder is shorter than PATH_MAX, or NULL for no cache.
 bool settings_choose_cache_folder(const char *folder);
 bool settings_choose_gl_source(const GlSource *source);
+bool settings_choose_vulkan_loader(void (*loader)(void));

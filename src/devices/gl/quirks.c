@@ -6,14 +6,10 @@
 #include <fnmatch.h>
 #include <stdio.h>
 
-#include "compiler/shader/target.h"
+#include "devices/gpu/workarounds.h"
 
 enum {
     NVIDIA_GUARANTEES = SHADER_BARRIER_ORDERS_SHARED | SHADER_WRAPPING_INDICES | SHADER_PLAIN_TESTS,
-    NVIDIA_WORKAROUNDS = SHADER_PIN_SHARED_LOADS | SHADER_ATOMIC_VOLATILE_LOADS |
-                         SHADER_HIDE_NEGATIONS | SHADER_HIDE_UNSIGNED_CONVERSIONS |
-                         SHADER_FOLD_CROSSING_BOUNDS,
-    MESA_WORKAROUNDS = SHADER_HIDE_FACTORS | SHADER_FENCE_BEFORE_ATOMICS,
 };
 
 // The patterns are for "RENDERER; VENDOR; VERSION". Every row that matches counts.

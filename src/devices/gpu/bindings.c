@@ -1,5 +1,9 @@
 #include "devices/gpu/bindings.h"
 
+#include <string.h>
+
+#include "devices/gpu/claims.h"
+#include "runtime/memory.h"
 #include "support/heap.h"
 
 enum {
@@ -7,11 +11,24 @@ enum {
     LOCAL_SIZE_STEP = 256,
 };
 
-size_t base_in_binding(const Bindings *bindings, const Launch *launch, size_t argument)
+void fill_pointer_slots(const Gpu *gpu, const Bindings *bindings, const Launch *launch,
+                        uint8_t *block)
 {
-    const LaunchMemory *memory = &launch->memory[argument];
-    return memory->storage->offset + memory->offset -
-           bindings->ranges[bindings->places[argument].binding].offset;
+    const IrKernel *kernel = launch->kernel->kernel;
+    for (size_t i = 0; i < kernel->arguments.count; i++) {
+        const LaunchMemory *memory = &launch->memory[i];
+        const ArgumentPlace *place = &bindings->places[i];
+        uint8_t *slot = block + kernel->arguments.items[i].offset;
+        if (place->binding == BY_ADDRESS) {
+            uint64_t address =
+                storage_address(gpu, memory->storage) + memory->offset + memory->pointer_offset;
+            memcpy(slot, &address, sizeof address);
+        } else if (place->base_alignment != 0) {
+            uint32_t base = (uint32_t)(memory->storage->offset + memory->offset -
+                                       bindings->ranges[place->binding].offset);
+            memcpy(slot, &base, sizeof base);
+        }
+    }
 }
 
 // Each size is a shader of its own, so sizes are rounded up, by an eighth at most.
@@ -19,6 +36,20 @@ static uint32_t round_local_size(size_t size)
 {
     size_t step = MAX(LOCAL_SIZE_STEP, ((size_t)1 << floor_log2(MAX(size, 1))) / 8);
     return (uint32_t)align_up(size, step);
+}
+
+// The place of an argument that has no storage.
+static ArgumentPlace empty_place(const Launch *launch, size_t argument)
+{
+    bool is_local = launch->kernel->kernel->arguments.items[argument].kind == IR_ARGUMENT_LOCAL;
+    return (ArgumentPlace){.local_size =
+                               is_local ? round_local_size(launch->memory[argument].size) : 0,
+                           .binding = NO_BINDING};
+}
+
+static uint8_t alignment_of(size_t offset)
+{
+    return (uint8_t)(1U << __builtin_ctzll(offset | WIDEST_ALIGNMENT));
 }
 
 // Of storage that is too large for a binding, only the part that the arguments cover is bound.
@@ -74,10 +105,7 @@ static bool try_assigning(const Gpu *gpu, const Launch *launch, Bindings *bindin
     for (size_t i = 0; i < kernel->arguments.count; i++) {
         const LaunchMemory *memory = &launch->memory[i];
         ArgumentPlace *place = &bindings->places[i];
-        *place = (ArgumentPlace){.binding = NO_BINDING};
-        if (kernel->arguments.items[i].kind == IR_ARGUMENT_LOCAL) {
-            place->local_size = round_local_size(memory->size);
-        }
+        *place = empty_place(launch, i);
         if (!memory->storage) {
             continue;
         }
@@ -91,7 +119,7 @@ static bool try_assigning(const Gpu *gpu, const Launch *launch, Bindings *bindin
         }
         place->extra_bindings = (uint8_t)(count_bindings(gpu, range) - 1);
         if (binds_slabs || memory->offset != 0) {
-            place->base_alignment = 1U << __builtin_ctzll(memory->offset | WIDEST_ALIGNMENT);
+            place->base_alignment = alignment_of(memory->offset);
         }
     }
     return true;
@@ -107,7 +135,7 @@ static bool is_first_use(const Launch *launch, size_t argument)
     return launch->memory[argument].storage != NULL;
 }
 
-// Moves the pieces that fit a binding into as many slabs as the larger ones leave bindings for.
+// Moves the pieces that fit a binding into as many slabs as the others leave bindings for.
 static cl_int gather_pieces(Gpu *gpu, const Launch *launch, DeviceError *error)
 {
     size_t argument_count = launch->kernel->kernel->arguments.count;
@@ -122,7 +150,7 @@ static cl_int gather_pieces(Gpu *gpu, const Launch *launch, DeviceError *error)
         if (!is_first_use(launch, i)) {
             continue;
         }
-        if (storage->size <= gpu->facts.target.binding_size) {
+        if (storage->size <= gpu->facts.target.binding_size && !storage->is_exposed) {
             pieces[count++] = storage;
         } else {
             taken += count_bindings(gpu, range_to_bind(gpu, launch, storage));
@@ -135,8 +163,39 @@ static cl_int gather_pieces(Gpu *gpu, const Launch *launch, DeviceError *error)
     return status;
 }
 
+// Bindings are preferred: their offsets have 32 bits, and they tell the compiler what cannot alias.
+static bool needs_real_pointers(const Gpu *gpu, const Launch *launch)
+{
+    bool needs = launch->indirect_count > 0 || launch->may_reach_large_memory;
+    for (size_t i = 0; i < launch->kernel->kernel->arguments.count; i++) {
+        const LaunchMemory *memory = &launch->memory[i];
+        needs |= memory->storage && (memory->storage->size > gpu->facts.target.binding_size ||
+                                     (memory->root && memory->root->is_svm));
+    }
+    return needs;
+}
+
+static void place_by_address(const Launch *launch, Bindings *bindings)
+{
+    for (size_t i = 0; i < launch->kernel->kernel->arguments.count; i++) {
+        const LaunchMemory *memory = &launch->memory[i];
+        bindings->places[i] = empty_place(launch, i);
+        if (memory->storage) {
+            bindings->places[i].binding = BY_ADDRESS;
+            bindings->places[i].base_alignment =
+                alignment_of(memory->offset + memory->pointer_offset);
+        }
+    }
+}
+
 cl_int assign_bindings(Gpu *gpu, const Launch *launch, Bindings *bindings, DeviceError *error)
 {
+    if (has_real_pointers(&gpu->facts)) {
+        if (needs_real_pointers(gpu, launch) || !try_assigning(gpu, launch, bindings, false)) {
+            place_by_address(launch, bindings);
+        }
+        return CL_SUCCESS;
+    }
     if (try_assigning(gpu, launch, bindings, false) || try_assigning(gpu, launch, bindings, true)) {
         return CL_SUCCESS;
     }

@@ -1,5 +1,8 @@
 #include "devices/gpu/claims.h"
 
+#include <stdio.h>
+#include <string.h>
+
 #include "support/resources.h"
 
 enum {
@@ -8,6 +11,8 @@ enum {
     SMALLEST_GROUP_LIMIT = 256, // programs assume it, so larger groups than the driver's are merged
     LARGEST_GROUP_LIMIT = 1024,
     LARGEST_CONSTANT_SIZE = 1 << 24,
+    AMPLE_BUFFER_SIZE = 1 << 30, // OpenCL asks no more of a device, whatever its memory
+    FEWEST_BINDINGS_TO_SHARE = 16,
 };
 
 #define EXTENSIONS                                                                                 \
@@ -61,7 +66,23 @@ void read_claims(Gpu *gpu)
         is_usable ? MIN(native, LARGEST_REQUIRED_SUB_GROUP) : USUAL_SUB_GROUP_SIZE;
 }
 
-// A GPU that shares the host's memory is taken to get a quarter.
+// Memory that the host sees cannot be moved together for a launch that is short of bindings.
+void settle_claims(GpuFacts *facts)
+{
+    if (facts->target.capabilities & SHADER_BUFFER_ADDRESSES) {
+        facts->target.block_count = facts->target.binding_size = UINT32_MAX;
+        limit_bindings(facts);
+    }
+    facts->shares_host_memory &= facts->target.block_count >= FEWEST_BINDINGS_TO_SHARE;
+}
+
+bool has_real_pointers(const GpuFacts *facts)
+{
+    uint32_t needed = SHADER_BUFFER_ADDRESSES | SHADER_INT64;
+    return (facts->target.capabilities & needed) == needed && sizeof(void *) == sizeof(uint64_t);
+}
+
+// Where the API does not tell, the GPU is taken to get a quarter of the host's memory.
 static uint64_t memory_size(const GpuFacts *facts)
 {
     if (facts->memory_mib > 0) {
@@ -70,11 +91,48 @@ static uint64_t memory_size(const GpuFacts *facts)
     return usable_memory_size() / 4;
 }
 
-// It may span half of the bindings, so that a kernel can read one such buffer and write another.
+// Without real pointers, it may span half of the bindings, so that a kernel can read one such
+// buffer and write another.
 uint64_t largest_buffer(const GpuFacts *facts)
 {
     uint64_t bindings = MAX((facts->target.block_count - 1) / 2, 2);
-    return MIN(bindings * facts->target.binding_size, VARIANT_NARROW_OBJECT_SIZE);
+    uint64_t size = MIN(bindings * facts->target.binding_size, VARIANT_NARROW_OBJECT_SIZE);
+    if (has_real_pointers(facts)) {
+        size = MAX(size, memory_size(facts) / 4);
+    }
+    return facts->largest_buffer_mib > 0 ? MIN(size, (uint64_t)facts->largest_buffer_mib << 20)
+                                         : size;
+}
+
+static void describe_memory(const GpuFacts *facts, DeviceInfo *info)
+{
+    uint64_t largest = largest_buffer(facts);
+    // OpenCL wants a buffer to be able to take a quarter of the memory.
+    bool is_ample = has_real_pointers(facts) && largest >= AMPLE_BUFFER_SIZE;
+    info->global_memory_size = is_ample ? memory_size(facts) : MIN(memory_size(facts), largest * 4);
+    info->max_allocation_size = MIN(memory_size(facts), largest);
+    info->max_constant_size = MIN(facts->target.binding_size, LARGEST_CONSTANT_SIZE);
+    info->shares_host_memory = facts->shares_host_memory;
+    info->svm_capabilities = has_real_pointers(facts) ? CL_DEVICE_SVM_COARSE_GRAIN_BUFFER : 0;
+}
+
+static void describe_language(const GpuFacts *facts, DeviceInfo *info)
+{
+    CompileTarget *target = &info->target;
+    *target = compute_compile_target;
+    target->has_fast_fma = (facts->target.guarantees & SHADER_FUSED_FMA) != 0;
+    target->sub_group_size = facts->sub_group_size;
+    target->is_embedded_profile = !facts->rounds_to_nearest || !facts->has_infinity_and_nan;
+    bool has_doubles = info->double_fp_config != 0;
+    bool has_long_atomics = (facts->target.capabilities & SHADER_INT64_ATOMICS) != 0;
+    snprintf(info->extension_list, sizeof info->extension_list, "%s%s%s%s%s", target->extensions,
+             info->has_native_halves ? " cl_khr_fp16" : "", has_doubles ? " cl_khr_fp64" : "",
+             has_long_atomics ? " cl_khr_int64_base_atomics cl_khr_int64_extended_atomics" : "",
+             target->is_embedded_profile ? " cles_khr_int64" : "");
+    snprintf(info->feature_list, sizeof info->feature_list, "%s%s", target->features,
+             has_doubles ? " __opencl_c_fp64" : "");
+    target->extensions = info->extension_list;
+    target->features = info->feature_list;
 }
 
 void describe_compute_device(const void *facts, DeviceInfo *info)
@@ -86,20 +144,21 @@ void describe_compute_device(const void *facts, DeviceInfo *info)
     for (unsigned d = 0; d < 3; d++) {
         info->max_item_sizes[d] = group_limit;
     }
-    // OpenCL wants a buffer to be able to take a quarter of the memory.
-    info->global_memory_size = MIN(memory_size(known), largest_buffer(known) * 4);
-    info->max_allocation_size = MIN(memory_size(known), largest_buffer(known));
-    info->max_constant_size = MIN(known->target.binding_size, LARGEST_CONSTANT_SIZE);
+    describe_memory(known, info);
 
     bool has_fma = (known->target.guarantees & SHADER_FUSED_FMA) != 0;
     info->single_fp_config =
         (known->rounds_to_nearest ? CL_FP_ROUND_TO_NEAREST : CL_FP_ROUND_TO_ZERO) |
         (known->has_infinity_and_nan ? CL_FP_INF_NAN : 0) | (has_fma ? CL_FP_FMA : 0);
-    info->target = compute_compile_target;
-    info->target.has_fast_fma = has_fma;
-    info->target.sub_group_size = known->sub_group_size;
-    if (!known->rounds_to_nearest || !known->has_infinity_and_nan) {
-        info->target.is_embedded_profile = true;
-        info->target.extensions = EXTENSIONS " cles_khr_int64";
+    info->has_native_halves = shader_has_type(&known->target, IR_F16);
+    if (shader_has_type(&known->target, IR_F64)) {
+        // cl_khr_fp64 requires the directed modes, which a kernel can ask of conversions only.
+        info->double_fp_config = CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN | CL_FP_FMA |
+                                 CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF |
+                                 (known->has_denormal_doubles ? CL_FP_DENORM : 0);
     }
+    info->has_dot_product_instructions =
+        known->has_quick_dot_products && known->target.capabilities & SHADER_DOT_PRODUCTS;
+    memcpy(info->uuid, known->uuid, sizeof info->uuid);
+    describe_language(known, info);
 }

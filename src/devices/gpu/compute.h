@@ -10,13 +10,18 @@ typedef struct GpuFacts {
     ShaderTarget target;
     uint32_t max_group_count[3];
     uint32_t binding_alignment;
-    uint32_t memory_mib; // 0 if the GPU shares the host's
+    uint32_t memory_mib;         // 0 if the API does not tell
+    uint32_t largest_buffer_mib; // likewise
+    uint32_t shares_host_memory; // so that ComputeOps.buffer_bytes gives them
     uint32_t compiles_in_background;
+    uint32_t has_quick_dot_products;
+    uint8_t uuid[16]; // zeros if the API does not tell
 
     // The engine adds these.
     uint32_t sub_group_size; // that the device reports
     uint32_t rounds_to_nearest;
     uint32_t has_infinity_and_nan;
+    uint32_t has_denormal_doubles;
 } GpuFacts;
 
 typedef uint64_t DriverBuffer;                // the API's handle
@@ -35,13 +40,20 @@ typedef struct PipelineCode {
     bool is_saved;
 } PipelineCode;
 
+typedef struct PipelineRequest {
+    const ShaderTarget *target;
+    const ShaderInterface *interface;
+    PipelineCode code;
+    bool is_awaited; // so nothing is gained by compiling in the background
+} PipelineRequest;
+
 typedef enum BarrierScope {
     BARRIER_FOR_DISPATCHES,
     BARRIER_FOR_ALL, // writes, reads and copies too
 } BarrierScope;
 
 typedef struct ComputeOps {
-    // After the driver is opened, and before it is closed.
+    // After the driver is opened, and before it is closed. Both may be NULL.
     void (*begin)(GpuDriver *driver);
     void (*end)(GpuDriver *driver);
     // The driver's limits and what it seems to guarantee, which the self-test may take back.
@@ -51,15 +63,18 @@ typedef struct ComputeOps {
     cl_int (*create_buffer)(GpuDriver *driver, size_t size, DriverBuffer *buffer,
                             DeviceError *error);
     void (*destroy_buffer)(GpuDriver *driver, DriverBuffer buffer); // commands may still use it
+    // These two are called only where the facts say that buffers have addresses, or host bytes.
+    uint64_t (*buffer_address)(DriverBuffer buffer);
+    uint8_t *(*buffer_bytes)(DriverBuffer buffer);
     cl_int (*write)(GpuDriver *driver, BufferRange to, const void *from, DeviceError *error);
     cl_int (*read)(GpuDriver *driver, void *to, BufferRange from, DeviceError *error); // waits
     void (*copy)(GpuDriver *driver, BufferRange to, BufferRange from);
 
     PipelineCode (*print)(Arena *arena, const Shader *shader);
-    // The driver may go on compiling in the background, and `code` lasts until that is complete. A
-    // saved pipeline is complete at once, or else gives CL_INVALID_BINARY.
-    cl_int (*create_pipeline)(GpuDriver *driver, const ShaderInterface *interface,
-                              PipelineCode code, DriverPipeline **pipeline, DeviceError *error);
+    // The driver may go on compiling in the background, and the code lasts until that is complete.
+    // A saved pipeline is complete at once, or else gives CL_INVALID_BINARY.
+    cl_int (*create_pipeline)(GpuDriver *driver, const PipelineRequest *request,
+                              DriverPipeline **pipeline, DeviceError *error);
     bool (*is_compiling)(GpuDriver *driver, const DriverPipeline *pipeline);
     // Waits for the compiler. CL_OUT_OF_RESOURCES if it refuses the shader.
     cl_int (*complete_pipeline)(GpuDriver *driver, DriverPipeline *pipeline, DeviceError *error);

@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 
 #include "devices/gpu/machine.h"
 #include "runtime/cache.h"
@@ -14,15 +15,39 @@
 
 enum {
     LOCAL_MEMORY_SIZE = 32768,
+    FINDINGS_SIZE_LIMIT = 1024,
+    SECONDS_BETWEEN_LOOKS = 3600,
 };
 
 // An entry of the cache.
 typedef struct Findings {
     GpuIdentity identity;
-    uint16_t reports_resets;
-    uint16_t is_tested; // a software renderer is tested only if it is wanted
+    GpuFamily family;
+    uint32_t reports_resets;
+    uint32_t is_tested; // a software renderer is tested only if it is wanted
+    int64_t time;
     uint64_t facts[];
 } Findings;
+
+// What this process has found. Without it, a device would test itself again when it starts with the
+// cache off. Discovery gives each kind its entry, and from then on only that device uses it.
+typedef struct Memo {
+    const GpuKind *kind;
+    Hash128 key;
+    uint8_t findings[FINDINGS_SIZE_LIMIT];
+} Memo;
+
+static Memo memos[DEVICE_LIMIT];
+
+static Memo *find_memo(const GpuKind *kind)
+{
+    for (Memo *memo = memos; memo < memos + COUNT_OF(memos); memo++) {
+        if (memo->kind == kind) {
+            return memo;
+        }
+    }
+    return NULL;
+}
 
 static size_t findings_size(const GpuKind *kind)
 {
@@ -31,13 +56,19 @@ static size_t findings_size(const GpuKind *kind)
 
 static Hash128 findings_key(const GpuKind *kind, const MachineView *machine)
 {
-    const bool choices[] = {settings()->minimum_gles_limits, kind->driver->is_lent()};
+    const bool choices[] = {settings()->minimum_gles_limits, settings()->minimum_vulkan_limits,
+                            kind->driver->is_lent()};
     Hash128 key = hash_extend(machine->fingerprint, kind->name, strlen(kind->name));
     return hash_extend(key, choices, sizeof choices);
 }
 
 static bool recall(const GpuKind *kind, Hash128 key, Findings *findings)
 {
+    const Memo *memo = find_memo(kind);
+    if (memo && memcmp(&memo->key, &key, sizeof key) == 0) {
+        memcpy(findings, memo->findings, findings_size(kind));
+        return true;
+    }
     size_t size = 0;
     void *entry = cache_load(key, &size);
     bool is_found = entry && size == findings_size(kind);
@@ -46,6 +77,19 @@ static bool recall(const GpuKind *kind, Hash128 key, Findings *findings)
     }
     heap_free(entry);
     return is_found;
+}
+
+static void remember(const GpuKind *kind, Hash128 key, const Findings *findings)
+{
+    Memo *memo = find_memo(kind);
+    if (!memo && findings_size(kind) <= FINDINGS_SIZE_LIMIT && (memo = find_memo(NULL))) {
+        memo->kind = kind;
+    }
+    if (memo) {
+        memo->key = key;
+        memcpy(memo->findings, findings, findings_size(kind));
+    }
+    cache_store(key, findings, findings_size(kind));
 }
 
 // A shortage or a reset may have swayed the test, and its result is then not to be kept.
@@ -71,7 +115,7 @@ static bool learn_facts(const GpuSession *session, bool tests_software, Findings
     MachineView machine = view_machine("");
     Hash128 key = findings_key(kind, &machine);
     bool needs_test = tests_software || !driver->identity.is_software;
-    if (recall(kind, key, findings) && (findings->is_tested || !needs_test) &&
+    if (needs_test && recall(kind, key, findings) && findings->is_tested &&
         findings->reports_resets == driver->reports_resets &&
         memcmp(&findings->identity, &driver->identity, sizeof driver->identity) == 0) {
         memcpy(session->engine, findings->facts, kind->engine->facts_size);
@@ -81,9 +125,10 @@ static bool learn_facts(const GpuSession *session, bool tests_software, Findings
     if (needs_test && !passes_self_test(session, error)) {
         return false;
     }
-    *findings = (Findings){driver->identity, driver->reports_resets, needs_test};
+    *findings = (Findings){driver->identity, driver->family, driver->reports_resets, needs_test,
+                           time(NULL)};
     memcpy(findings->facts, session->engine, kind->engine->facts_size);
-    cache_store(key, findings, findings_size(kind));
+    remember(kind, key, findings);
     return true;
 }
 
@@ -141,10 +186,26 @@ static void stop(Device *device)
     device->state = NULL;
 }
 
+static GpuDriver *driver_of(const Device *device)
+{
+    const GpuSession *session = device->state;
+    return session->driver;
+}
+
+// Passes the command's status on.
+static cl_int end_command(const Device *device, cl_int status)
+{
+    GpuDriver *driver = driver_of(device);
+    if (driver->ops->offer) {
+        driver->ops->offer(driver);
+    }
+    return status;
+}
+
 static cl_int launch(Device *device, const Launch *request, DeviceError *error)
 {
     const GpuSession *session = device->state;
-    return session->kind->engine->launch(session->engine, request, error);
+    return end_command(device, session->kind->engine->launch(session->engine, request, error));
 }
 
 static cl_int finish(Device *device, DeviceError *error)
@@ -159,8 +220,7 @@ static cl_int finish(Device *device, DeviceError *error)
 
 static bool is_lost(const Device *device)
 {
-    const GpuSession *session = device->state;
-    return session->driver->is_lost;
+    return driver_of(device)->is_lost;
 }
 
 static void forget_kernel(Device *device, DeviceKernel *kernel)
@@ -203,8 +263,34 @@ static cl_int copy(Device *device, DeviceStorage *to, size_t to_offset, DeviceSt
                    size_t from_offset, size_t size, DeviceError *error)
 {
     const GpuSession *session = device->state;
-    return session->kind->engine->copy(session->engine, to, to_offset, from, from_offset, size,
-                                       error);
+    return end_command(device, session->kind->engine->copy(session->engine, to, to_offset, from,
+                                                           from_offset, size, error));
+}
+
+static uint8_t *expose(Device *device, DeviceStorage *storage)
+{
+    const GpuSession *session = device->state;
+    return session->kind->engine->expose(session->engine, storage);
+}
+
+static void begin_timing(Device *device)
+{
+    GpuDriver *driver = driver_of(device);
+    if (driver->ops->begin_timing) {
+        driver->ops->begin_timing(driver);
+    }
+}
+
+static uint64_t end_timing(Device *device)
+{
+    GpuDriver *driver = driver_of(device);
+    return driver->ops->end_timing ? driver->ops->end_timing(driver) : 0;
+}
+
+static bool read_timing(Device *device, uint64_t ticket, TimeSpan *span)
+{
+    GpuDriver *driver = driver_of(device);
+    return driver->ops->read_timing(driver, ticket, span);
 }
 
 static const DeviceOps ops = {
@@ -219,6 +305,10 @@ static const DeviceOps ops = {
     .upload = upload,
     .download = download,
     .copy = copy,
+    .expose = expose,
+    .begin_timing = begin_timing,
+    .end_timing = end_timing,
+    .read_timing = read_timing,
 };
 
 // Discovery
@@ -241,7 +331,9 @@ static bool recall_device(const Search *search)
         return false;
     }
     // Whatever kept a driver from a GPU that the process can open may have passed.
-    if (search->findings->identity.is_software && machine.can_open_a_gpu) {
+    uint64_t age = (uint64_t)(time(NULL) - search->findings->time);
+    bool is_due = !search->kind->many_gpus_lack_it || age > SECONDS_BETWEEN_LOOKS;
+    if (search->findings->identity.is_software && machine.can_open_a_gpu && is_due) {
         return false;
     }
     return search->findings->is_tested || !search->allow_software;
@@ -274,11 +366,11 @@ static void look_on_new_thread(Search *search)
     }
 }
 
-static DeviceInfo describe(const GpuKind *kind, const Findings *findings)
+static void describe(const GpuKind *kind, const Findings *findings, DeviceInfo *info)
 {
     const GpuIdentity *identity = &findings->identity;
-    GpuFamily family = find_gpu_family(identity->name, identity->vendor);
-    DeviceInfo info = {
+    GpuFamily family = findings->family;
+    *info = (DeviceInfo){
         .type = CL_DEVICE_TYPE_GPU,
         .vendor_id = family.vendor_id,
         .compute_units = family.compute_units,
@@ -289,10 +381,9 @@ static DeviceInfo describe(const GpuKind *kind, const Findings *findings)
         .local_memory_size = LOCAL_MEMORY_SIZE,
         .has_dedicated_local_memory = !identity->is_software,
     };
-    snprintf(info.name, sizeof info.name, "%.15s %.111s", kind->name, identity->name);
-    snprintf(info.vendor, sizeof info.vendor, "%s", identity->vendor);
-    kind->engine->describe(findings->facts, &info);
-    return info;
+    snprintf(info->name, sizeof info->name, "%.15s %.111s", kind->name, identity->name);
+    snprintf(info->vendor, sizeof info->vendor, "%s", identity->vendor);
+    kind->engine->describe(findings->facts, info);
 }
 
 bool gpu_describe(Device *device, const GpuKind *kind, bool allow_software, DeviceError *why_not)
@@ -313,8 +404,8 @@ bool gpu_describe(Device *device, const GpuKind *kind, bool allow_software, Devi
         search.is_found = false;
     }
     if (search.is_found) {
-        *device = (Device){
-            .ops = &ops, .info = describe(kind, findings), .needs_own_thread = true, .kind = kind};
+        *device = (Device){.ops = &ops, .needs_own_thread = true, .kind = kind};
+        describe(kind, findings, &device->info);
     }
     heap_free(findings);
     return search.is_found;

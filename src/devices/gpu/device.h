@@ -20,7 +20,7 @@ typedef struct EngineOps {
     // These two fill in the facts. The test is false, with the reason, if the GPU cannot be used.
     void (*read_claims)(GpuEngine *engine);
     bool (*self_test)(GpuEngine *engine, DeviceError *error);
-    // Adds what does not follow from the GPU's identity.
+    // Adds what does not follow from the GPU's identity. `info` stays where it is.
     void (*describe)(const void *facts, DeviceInfo *info);
     // When a program starts to use the device. May be NULL.
     void (*warm_up)(GpuEngine *engine);
@@ -38,6 +38,7 @@ typedef struct EngineOps {
                        DeviceError *error);
     cl_int (*copy)(GpuEngine *engine, DeviceStorage *to, size_t to_offset, DeviceStorage *from,
                    size_t from_offset, size_t size, DeviceError *error);
+    uint8_t *(*expose)(GpuEngine *engine, DeviceStorage *storage);
 } EngineOps;
 
 struct GpuKind {
@@ -47,6 +48,8 @@ struct GpuKind {
     size_t driver_size; // for DriverOps.open
     unsigned version;
     const struct ComputeOps *compute; // for the compute engine
+    // So it is usual to find only a software renderer, on a machine that has a GPU.
+    bool many_gpus_lack_it;
 };
 
 // A started device's state.

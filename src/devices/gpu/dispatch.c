@@ -4,7 +4,6 @@
 
 #include <string.h>
 
-#include "runtime/memory.h"
 #include "runtime/settings.h"
 #include "support/heap.h"
 
@@ -12,20 +11,33 @@ enum {
     LARGEST_BOX = 1 << 20,
 };
 
+// The arguments' memory, and then the shared allocations that the program has declared.
+static size_t count_memory(const Launch *launch)
+{
+    return launch->kernel->kernel->arguments.count + launch->indirect_count;
+}
+
 static bool is_written(const Dispatch *work, size_t argument)
 {
+    const ShaderInterface *interface = &work->pipeline->interface;
+    if (argument >= work->launch->kernel->kernel->arguments.count) {
+        return work->launch->memory[argument].storage && interface->stores_by_address;
+    }
     const ArgumentPlace *place = &work->bindings.places[argument];
     if (place->binding == NO_BINDING || !work->launch->may_write[argument]) {
         return false;
     }
+    if (place->binding == BY_ADDRESS) {
+        return interface->stores_by_address;
+    }
     uint32_t own = ((2U << place->extra_bindings) - 1) << place->binding;
-    return (work->pipeline->interface.written_bindings & own) != 0;
+    return (interface->written_bindings & own) != 0;
 }
 
 static void order_after_conflicts(Gpu *gpu, const Dispatch *work)
 {
     const Launch *launch = work->launch;
-    size_t count = launch->kernel->kernel->arguments.count;
+    size_t count = count_memory(launch);
     bool conflicts = work->pipeline->interface.spill_size > 0;
     for (size_t i = 0; i < count; i++) {
         const DeviceStorage *storage = launch->memory[i].storage;
@@ -43,54 +55,26 @@ static void order_after_conflicts(Gpu *gpu, const Dispatch *work)
     }
 }
 
-static LaunchWords *fill_block(const Dispatch *work)
+static LaunchWords *fill_block(const Gpu *gpu, const Dispatch *work)
 {
     const Launch *launch = work->launch;
     const IrKernel *kernel = launch->kernel->kernel;
     if (kernel->argument_block_size > 0) {
         memcpy(work->block, launch->argument_block, kernel->argument_block_size);
     }
-    for (size_t i = 0; i < kernel->arguments.count; i++) {
-        if (work->bindings.places[i].base_alignment != 0) {
-            uint32_t base = (uint32_t)base_in_binding(&work->bindings, launch, i);
-            memcpy(work->block + kernel->arguments.items[i].offset, &base, sizeof base);
-        }
-    }
+    fill_pointer_slots(gpu, &work->bindings, launch, work->block);
     LaunchWords *words = (LaunchWords *)(work->block + launch_words_offset(kernel));
     *words = (LaunchWords){.dimensions = launch->dimensions};
+    if (work->reachable.storage) {
+        words->reachable_address = storage_address(gpu, work->reachable.storage);
+        words->reachable_count = work->reachable.count;
+    }
     for (unsigned d = 0; d < 3; d++) {
         words->global_offset[d] = launch->global_offset[d];
         words->global_size[d] = launch->global_size[d];
         words->group_count[d] = divide_up(launch->global_size[d], work->geometry->local_size[d]);
     }
     return words;
-}
-
-// A buffer's bytes in host memory never move, so their address means the same in every launch, and
-// on the CPU too.
-static cl_int fill_addresses(const Dispatch *work, DeviceError *error)
-{
-    const IrKernel *kernel = work->launch->kernel->kernel;
-    for (size_t i = 0; i < kernel->arguments.count; i++) {
-        const LaunchMemory *memory = &work->launch->memory[i];
-        if (!memory->storage) {
-            continue;
-        }
-        const uint8_t *bytes = memory_host_bytes(memory->root);
-        if (!bytes) {
-            return fail_on_host(error);
-        }
-        BufferAddress address = {(uintptr_t)(bytes + memory->offset), memory->size};
-        if (address.start % BUFFER_ADDRESS_ALIGNMENT != 0) {
-            error->cpu_may_run_it = true;
-            return device_fail(error, CL_OUT_OF_RESOURCES,
-                               "it keeps pointers in memory, and the host memory of '%s' is not "
-                               "aligned to %d bytes",
-                               kernel->arguments.items[i].name, BUFFER_ADDRESS_ALIGNMENT);
-        }
-        memcpy(work->block + buffer_address_offset(kernel, i), &address, sizeof address);
-    }
-    return CL_SUCCESS;
 }
 
 // A cell is one of the driver's groups. A dispatch's own ids must fit 31 bits.
@@ -138,7 +122,7 @@ static void dispatch_box(void *context, const Box *box)
 static cl_int run(Gpu *gpu, const Dispatch *work, DeviceError *error)
 {
     order_after_conflicts(gpu, work);
-    Dispatching dispatching = {gpu, work, fill_block(work)};
+    Dispatching dispatching = {gpu, work, fill_block(gpu, work)};
     Grid grid = grid_of(gpu, work, dispatching.words);
     return slicer_run(&gpu->slicer, work->paces, &grid, dispatch_box, &dispatching, error);
 }
@@ -148,7 +132,7 @@ static cl_int copy_outputs(Gpu *gpu, const Dispatch *work, DeviceStorage **copie
                            DeviceError *error)
 {
     cl_int status = CL_SUCCESS;
-    size_t count = work->launch->kernel->kernel->arguments.count;
+    size_t count = count_memory(work->launch);
     for (size_t i = 0; i < count && status == CL_SUCCESS; i++) {
         const LaunchMemory *memory = &work->launch->memory[i];
         if (!is_written(work, i)) {
@@ -209,8 +193,28 @@ static cl_int run_checked(Gpu *gpu, const Dispatch *work, DeviceStorage **copies
         return device_fail(
             error, CL_OUT_OF_RESOURCES,
             "it follows a pointer into none of its buffers; pass the buffer that the "
-            "pointer was taken from as an argument");
+            "pointer was taken from as an argument, or declare its shared allocation");
     }
+    return status;
+}
+
+static cl_int run_with_care(Gpu *gpu, const Dispatch *work, DeviceError *error)
+{
+    const Pipeline *pipeline = work->pipeline;
+    if (!pipeline->interface.checks_loops && !pipeline->interface.checks_pointers) {
+        return run(gpu, work, error);
+    }
+    size_t count = count_memory(work->launch);
+    bool may_undo = pipeline->interface.checks_loops && settings()->fallback;
+    DeviceStorage **copies = may_undo ? heap_alloc((count + 1) * sizeof *copies) : NULL;
+    if (may_undo && !copies) {
+        return fail_on_host(error);
+    }
+    cl_int status = run_checked(gpu, work, copies, error);
+    for (size_t i = 0; copies && i < count; i++) {
+        storage_release(gpu, copies[i]);
+    }
+    heap_free(copies);
     return status;
 }
 
@@ -221,23 +225,16 @@ cl_int dispatch(Gpu *gpu, Dispatch *work, DeviceError *error)
         work->bindings.ranges[SERVICE_BINDING] =
             storage_range(pipeline->service, 0, pipeline->service->size);
     }
-    cl_int status = pipeline->reads_addresses ? fill_addresses(work, error) : CL_SUCCESS;
-    if (status != CL_SUCCESS) {
-        return status;
+    cl_int status = CL_SUCCESS;
+    if (pipeline->reads_addresses) {
+        status = fill_host_addresses(work->launch, work->block, error);
     }
-    if (!pipeline->interface.checks_loops && !pipeline->interface.checks_pointers) {
-        return run(gpu, work, error);
+    if (status == CL_SUCCESS && pipeline->reads_reachable) {
+        status = list_reachable(gpu, work->launch, &work->reachable, error);
     }
-    size_t count = work->launch->kernel->kernel->arguments.count;
-    bool may_undo = pipeline->interface.checks_loops && settings()->fallback;
-    DeviceStorage **copies = may_undo ? heap_alloc((count + 1) * sizeof *copies) : NULL;
-    if (may_undo && !copies) {
-        return fail_on_host(error);
+    if (status == CL_SUCCESS) {
+        status = run_with_care(gpu, work, error);
     }
-    status = run_checked(gpu, work, copies, error);
-    for (size_t i = 0; copies && i < count; i++) {
-        storage_release(gpu, copies[i]);
-    }
-    heap_free(copies);
+    storage_release(gpu, work->reachable.storage);
     return status;
 }

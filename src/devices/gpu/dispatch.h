@@ -1,6 +1,7 @@
 // Runs a pipeline over a launch's range.
 #pragma once
 
+#include "devices/gpu/addresses.h"
 #include "devices/gpu/bindings.h"
 #include "devices/gpu/geometry.h"
 #include "devices/gpu/pipeline.h"
@@ -13,6 +14,7 @@ typedef struct Dispatch {
     Paces *paces;
     Bindings bindings;
     uint8_t *block; // room for the argument block, the LaunchWords and the BufferAddresses
+    Reachable reachable;
 } Dispatch;
 
 // If the driver cut a loop short, this fails, and says whether the memory is as it was.

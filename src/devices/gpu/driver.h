@@ -31,11 +31,18 @@ typedef struct DriverOps {
 
     // Hands the work so far to the GPU, as one job.
     void (*flush)(GpuDriver *driver);
-    // The same, and waits for all jobs. Only a check tells how they went.
+    // Follows each command, where the API starts no work by itself: it may flush. Else NULL.
+    void (*offer)(GpuDriver *driver);
+    // Flushes, and waits for all jobs. Only a check tells how they went.
     void (*wait)(GpuDriver *driver);
     // Turns the errors that arose while `doing` something into OpenCL's. If the caller
     // `has_waited`, it also asks whether the GPU was reset, which may take a system call.
     cl_int (*check)(GpuDriver *driver, const char *doing, bool has_waited, DeviceError *error);
+
+    // As in DeviceOps.
+    void (*begin_timing)(GpuDriver *driver);
+    uint64_t (*end_timing)(GpuDriver *driver);
+    bool (*read_timing)(GpuDriver *driver, uint64_t ticket, TimeSpan *span);
 
     // Whether the application supplies the driver, so that only opening it tells which it is.
     bool (*is_lent)(void);

@@ -71,3 +71,31 @@ GpuFamily find_gpu_family(const char *name, const char *vendor)
                        .clock_mhz = 500,
                        .merge_limit = 4};
 }
+
+const char *name_gpu_vendor(uint32_t id)
+{
+    static const struct {
+        uint32_t id;
+        const char *name;
+    } vendors[] = {
+        {VENDOR_AMD, "AMD"},
+        {VENDOR_APPLE, "Apple"},
+        {VENDOR_ARM, "ARM"},
+        {VENDOR_BROADCOM, "Broadcom"},
+        {VENDOR_GOOGLE, "Google"},
+        {VENDOR_HUAWEI, "Huawei"},
+        {VENDOR_IMAGINATION, "Imagination Technologies"},
+        {VENDOR_INTEL, "Intel"},
+        {VENDOR_MESA, "Mesa"},
+        {VENDOR_NVIDIA, "NVIDIA Corporation"},
+        {VENDOR_QUALCOMM, "Qualcomm"},
+        {VENDOR_SAMSUNG, "Samsung"},
+        {VENDOR_VIVANTE, "Vivante"},
+    };
+    for (size_t i = 0; i < COUNT_OF(vendors); i++) {
+        if (vendors[i].id == id) {
+            return vendors[i].name;
+        }
+    }
+    return "Unknown";
+}

@@ -13,3 +13,6 @@ typedef struct GpuFamily {
 } GpuFamily;
 
 GpuFamily find_gpu_family(const char *name, const char *vendor);
+
+// For an API that gives only the vendor's id.
+const char *name_gpu_vendor(uint32_t id);

@@ -11,13 +11,17 @@ static void begin(Gpu *gpu, const GpuKind *kind, GpuDriver *driver)
     gpu->driver = driver;
     gpu->api = kind->compute;
     gpu->slicer = slicer_create(driver);
-    gpu->api->begin(driver);
+    if (gpu->api->begin) {
+        gpu->api->begin(driver);
+    }
 }
 
 static void end(Gpu *gpu)
 {
     storage_release_all(gpu);
-    gpu->api->end(gpu->driver);
+    if (gpu->api->end) {
+        gpu->api->end(gpu->driver);
+    }
 }
 
 const EngineOps compute_engine = {
@@ -37,4 +41,5 @@ const EngineOps compute_engine = {
     .upload = storage_upload,
     .download = storage_download,
     .copy = storage_copy,
+    .expose = storage_expose,
 };

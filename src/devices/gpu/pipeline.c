@@ -46,7 +46,9 @@ static cl_int adopt_words(Pipeline *pipeline, const Shader *shader, const IrKern
     if (!pipeline->word_offsets || !pipeline->words) {
         return fail_on_host(error);
     }
+    size_t count_offset = launch_words_offset(kernel) + offsetof(LaunchWords, reachable_count);
     for (uint32_t i = 0; i < shader->interface.word_count; i++) {
+        pipeline->reads_reachable |= shader->word_offsets[i] == count_offset;
         pipeline->word_offsets[i] = shader->word_offsets[i];
         pipeline->reads_addresses |= shader->word_offsets[i] >= buffer_address_offset(kernel, 0);
     }
@@ -115,9 +117,9 @@ static cl_int load(Gpu *gpu, Pipeline *pipeline, const IrKernel *kernel, Hash128
     Shader shader = {.interface = *interface,
                      .word_offsets = (const uint32_t *)(interface + 1),
                      .service = entry + start - interface->service_size};
-    PipelineCode code = {entry + start, size - start, .is_saved = true};
-    cl_int status =
-        gpu->api->create_pipeline(gpu->driver, interface, code, &pipeline->handle, error);
+    PipelineRequest saved = {&gpu->facts.target, interface,
+                             .code = {entry + start, size - start, .is_saved = true}};
+    cl_int status = gpu->api->create_pipeline(gpu->driver, &saved, &pipeline->handle, error);
     if (status == CL_SUCCESS) {
         status = adopt_words(pipeline, &shader, kernel, error);
     }
@@ -129,7 +131,7 @@ static cl_int load(Gpu *gpu, Pipeline *pipeline, const IrKernel *kernel, Hash128
 }
 
 static cl_int begin_build(Gpu *gpu, Pipeline *pipeline, const ShaderRequest *request, Hash128 key,
-                          DeviceError *error)
+                          bool is_awaited, DeviceError *error)
 {
     Arena *arena = NULL;
     Translation translation = {.api = gpu->api, .request = request};
@@ -144,8 +146,8 @@ static cl_int begin_build(Gpu *gpu, Pipeline *pipeline, const ShaderRequest *req
     if (status != CL_SUCCESS) {
         return status;
     }
-    return gpu->api->create_pipeline(gpu->driver, &pipeline->interface, build->code,
-                                     &pipeline->handle, error);
+    PipelineRequest fresh = {request->target, &pipeline->interface, build->code, is_awaited};
+    return gpu->api->create_pipeline(gpu->driver, &fresh, &pipeline->handle, error);
 }
 
 static void end_build(Pipeline *pipeline)
@@ -156,8 +158,8 @@ static void end_build(Pipeline *pipeline)
     }
 }
 
-cl_int pipeline_create(Gpu *gpu, const ShaderRequest *request, Hash128 key, Pipeline **pipeline,
-                       DeviceError *error)
+cl_int pipeline_create(Gpu *gpu, const ShaderRequest *request, Hash128 key, bool is_awaited,
+                       Pipeline **pipeline, DeviceError *error)
 {
     Pipeline *made = heap_alloc(sizeof *made);
     if (!made) {
@@ -166,7 +168,7 @@ cl_int pipeline_create(Gpu *gpu, const ShaderRequest *request, Hash128 key, Pipe
     key = hash_extend(key, &gpu->driver->identity, sizeof gpu->driver->identity);
     cl_int status = load(gpu, made, request->kernel, key, error);
     if (status == CL_INVALID_BINARY) {
-        status = begin_build(gpu, made, request, key, error);
+        status = begin_build(gpu, made, request, key, is_awaited, error);
     }
     if (status != CL_SUCCESS) {
         pipeline_destroy(gpu, made);

@@ -10,6 +10,7 @@ typedef struct Pipeline {
     uint32_t *word_offsets;
     uint32_t *words;      // room for their values
     bool reads_addresses; // some of them are in a BufferAddress
+    bool reads_reachable; // or give the table of ReachableBuffer
     DeviceStorage *service;
     size_t spill_groups; // the most that one dispatch may have
     struct Build *build; // NULL once the pipeline is complete
@@ -20,9 +21,10 @@ typedef struct Pipeline {
     struct Pipeline *next_unconfirmed;
 } Pipeline;
 
-// `key` covers all that the request says. The driver may go on compiling in the background.
-cl_int pipeline_create(Gpu *gpu, const ShaderRequest *request, Hash128 key, Pipeline **pipeline,
-                       DeviceError *error);
+// `key` covers all that the request says. Unless the pipeline `is_awaited`, the driver may go on
+// compiling in the background.
+cl_int pipeline_create(Gpu *gpu, const ShaderRequest *request, Hash128 key, bool is_awaited,
+                       Pipeline **pipeline, DeviceError *error);
 bool pipeline_is_compiling(const Gpu *gpu, const Pipeline *pipeline);
 
 // These two follow, in this order. If either fails, the pipeline can only be destroyed. The first

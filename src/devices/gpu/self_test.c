@@ -2,12 +2,9 @@
 // Each shortcut that the driver might allow is first taken, and dropped if a check of it fails.
 #include "devices/gpu/self_test.h"
 
-#include <string.h>
-
-#include "compiler/ir/link.h"
 #include "devices/gpu/claims.h"
-#include "devices/gpu/kernel.h"
-#include "devices/gpu/storage.h"
+#include "devices/gpu/feature_test.h"
+#include "devices/gpu/tester.h"
 #include "support/log.h"
 
 // Bits of the result of `arithmetic`, each set if its check failed.
@@ -28,7 +25,6 @@ enum {
     LONG_LOOP_ITERATIONS = 1 << 18,
     UNEVEN_GROUP = 103,
     LARGEST_TESTED_GROUP = 1024,
-    PASSED_MARK = 1 << 15, // tells a clean result from a shader that did not run
 };
 
 static const struct {
@@ -117,77 +113,6 @@ static const char warm_up_source[] =
     "  *word = x;\n"
     "}\n";
 
-typedef struct Tester {
-    Gpu *gpu;
-    const char *source;
-    Arena *arena;
-    const IrModule *module;
-    DeviceStorage *storage;
-    DeviceError *error;
-} Tester;
-
-static void compile_tests(Arena *arena, void *context)
-{
-    Tester *tester = context;
-    Text log = {.arena = arena};
-    BuildOptions *options = ARENA_NEW(arena, BuildOptions);
-    build_options_parse(arena, NULL, STAGE_BUILD, options, &log);
-    CompileRequest request = {.source = {"self-test", tester->source, strlen(tester->source)},
-                              .options = options,
-                              .target = &compute_compile_target,
-                              .is_whole_program = true};
-    IrModule *module = compile_source(arena, &request, &log);
-    if (!module || !ir_finish_module(module, &log)) {
-        arena_fail(arena, "the self-test does not compile: %s", text_string(&log));
-    }
-    tester->module = module;
-}
-
-static bool begin(Tester *tester)
-{
-    return run_in_arena(&tester->arena, compile_tests, tester, tester->error) == CL_SUCCESS &&
-           storage_allocate(tester->gpu, sizeof(uint32_t), &tester->storage, tester->error) ==
-               CL_SUCCESS;
-}
-
-static void end(Tester *tester)
-{
-    storage_release(tester->gpu, tester->storage);
-    arena_destroy(tester->arena);
-}
-
-// Runs one group on the word.
-static bool run_group(Tester *tester, const char *name, size_t items, uint32_t *word)
-{
-    Gpu *gpu = tester->gpu;
-    DeviceKernel kernel = {.module = tester->module,
-                           .kernel = ir_module_find_kernel(tester->module, name),
-                           .sub_group_size = gpu->facts.sub_group_size,
-                           .module_hash = hash_bytes_128(tester->source, strlen(tester->source))};
-    Launch launch = {.kernel = &kernel,
-                     .dimensions = 1,
-                     .global_size = {items, 1, 1},
-                     .local_size = {items, 1, 1},
-                     .argument_block = (const uint8_t[IR_POINTER_SLOT_SIZE]){0},
-                     .memory = &(LaunchMemory){.storage = tester->storage, .size = sizeof *word},
-                     .may_write = &(bool){true}};
-    cl_int status = storage_upload(gpu, tester->storage, 0, word, sizeof *word, tester->error);
-    if (status == CL_SUCCESS) {
-        status = kernel_launch_with(gpu, &launch, (Tactic){.merge = {1, 1}, .invocations = 1},
-                                    tester->error);
-    }
-    if (status == CL_SUCCESS) {
-        status = storage_download(gpu, word, tester->storage, 0, sizeof *word, tester->error);
-    }
-    kernel_forget(gpu, &kernel);
-    return status == CL_SUCCESS;
-}
-
-static bool run_kernel(Tester *tester, const char *name, uint32_t *word)
-{
-    return run_group(tester, name, 1, word);
-}
-
 static bool test_arithmetic(Tester *tester)
 {
     GpuFacts *facts = &tester->gpu->facts;
@@ -263,8 +188,10 @@ static void test_sub_groups(Tester *tester)
 
 bool run_self_test(Gpu *gpu, DeviceError *error)
 {
+    test_features(gpu, error);
+    settle_claims(&gpu->facts);
     Tester tester = {.gpu = gpu, .source = source, .error = error};
-    bool has_passed = begin(&tester) && test_arithmetic(&tester) && test_loops(&tester);
+    bool has_passed = tester_begin(&tester) && test_arithmetic(&tester) && test_loops(&tester);
     if (has_passed) {
         bool spills = !indexes_private_arrays(&tester);
         gpu->facts.target.workarounds |= spills ? SHADER_SPILL_PRIVATE_ARRAYS : 0;
@@ -272,7 +199,7 @@ bool run_self_test(Gpu *gpu, DeviceError *error)
                     spills ? "a buffer" : "the shader");
         test_sub_groups(&tester);
     }
-    end(&tester);
+    tester_end(&tester);
     return has_passed;
 }
 
@@ -283,8 +210,8 @@ void warm_up(Gpu *gpu)
     }
     DeviceError ignored = {0};
     Tester tester = {.gpu = gpu, .source = warm_up_source, .error = &ignored};
-    if (begin(&tester)) {
+    if (tester_begin(&tester)) {
         run_kernel(&tester, "warm_up", &(uint32_t){0});
     }
-    end(&tester);
+    tester_end(&tester);
 }

@@ -102,9 +102,9 @@ static Entry *take_entry(Gpu *gpu, Family *family, const ShaderQuery *query)
     return NULL;
 }
 
-static cl_int create_pipeline(Gpu *gpu, const DeviceKernel *kernel, Entry *entry,
-                              DeviceError *error)
+static cl_int create_pipeline(Gpu *gpu, const ShaderQuery *query, Entry *entry, DeviceError *error)
 {
+    const DeviceKernel *kernel = query->launch->kernel;
     const Variant *variant = entry->variant;
     const BuildOptions *options = kernel->options;
     ShaderRequest request = {
@@ -120,7 +120,7 @@ static cl_int create_pipeline(Gpu *gpu, const DeviceKernel *kernel, Entry *entry
     key = hash_extend(key, request.target, sizeof *request.target);
     key = hash_extend(key, &entry->shape, sizeof entry->shape);
     key = hash_extend(key, entry->places, places_size(kernel));
-    return pipeline_create(gpu, &request, key, &entry->pipeline, error);
+    return pipeline_create(gpu, &request, key, query->waits, &entry->pipeline, error);
 }
 
 // The pipeline may not be complete yet.
@@ -152,8 +152,7 @@ static cl_int find_entry(Gpu *gpu, ShaderCache *cache, const ShaderQuery *query,
 static cl_int advance(Gpu *gpu, Entry *entry, ShaderQuery *query, DeviceError *error)
 {
     uint64_t start = monotonic_nanoseconds();
-    cl_int status =
-        entry->pipeline ? CL_SUCCESS : create_pipeline(gpu, query->launch->kernel, entry, error);
+    cl_int status = entry->pipeline ? CL_SUCCESS : create_pipeline(gpu, query, entry, error);
     bool is_due =
         status == CL_SUCCESS && (query->waits || !pipeline_is_compiling(gpu, entry->pipeline));
     if (is_due) {

@@ -115,7 +115,7 @@ cl_int storage_allocate(Gpu *gpu, size_t size, DeviceStorage **storage, DeviceEr
 {
     if (size > largest_buffer(&gpu->facts)) {
         return device_fail(error, CL_MEM_OBJECT_ALLOCATION_FAILURE,
-                           "a buffer of %zu bytes is more than the driver can bind", size);
+                           "a buffer of %zu bytes is more than the driver allows", size);
     }
     DeviceStorage *piece = heap_alloc(sizeof *piece);
     if (!piece) {
@@ -154,6 +154,17 @@ void storage_release_all(Gpu *gpu)
 BufferRange storage_range(const DeviceStorage *storage, size_t offset, size_t size)
 {
     return (BufferRange){storage->slab->buffer, storage->offset + offset, size};
+}
+
+uint64_t storage_address(const Gpu *gpu, const DeviceStorage *storage)
+{
+    return gpu->api->buffer_address(storage->slab->buffer) + storage->offset;
+}
+
+uint8_t *storage_expose(Gpu *gpu, DeviceStorage *storage)
+{
+    storage->is_exposed = true;
+    return gpu->api->buffer_bytes(storage->slab->buffer) + storage->offset;
 }
 
 static void move_piece(Gpu *gpu, DeviceStorage *piece, Slab *slab)

@@ -21,6 +21,7 @@ struct DeviceStorage {
     DeviceStorage *next;
     uint64_t read_epoch; // when a shader last used it
     uint64_t write_epoch;
+    bool is_exposed; // to the host, so it must not move
 };
 
 cl_int storage_allocate(Gpu *gpu, size_t size, DeviceStorage **storage, DeviceError *error);
@@ -28,6 +29,9 @@ void storage_release(Gpu *gpu, DeviceStorage *storage);
 void storage_release_all(Gpu *gpu);
 
 BufferRange storage_range(const DeviceStorage *storage, size_t offset, size_t size);
+// Each is only for a GPU whose facts say that it has such.
+uint64_t storage_address(const Gpu *gpu, const DeviceStorage *storage);
+uint8_t *storage_expose(Gpu *gpu, DeviceStorage *storage);
 
 // Moves distinct pieces until they lie in no more than so many slabs, each of which fits a binding.
 cl_int storage_gather(Gpu *gpu, DeviceStorage *const *pieces, size_t count, size_t slab_limit,

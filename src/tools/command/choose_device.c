@@ -63,7 +63,7 @@ static void load_drivers(void)
 
 const char *device_kind_of(const char *name)
 {
-    static const char *const kinds[] = {"cpu", "gles3", "gles2"};
+    static const char *const kinds[] = {"cpu", "vulkan", "gles3", "gles2"};
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         if (strncasecmp(name, kinds[i], strlen(kinds[i])) == 0) {
             return kinds[i];

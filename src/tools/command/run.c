@@ -21,7 +21,7 @@ static const char help[] =
     "Runs an unmodified OpenCL program on AnyCL, and passes on its exit status. Where there is\n"
     "no GPU the CPU stands in for one, unless ANYCL_CPU_AS_GPU is off.\n"
     "\n"
-    "  --device D       offer only these devices, in this order: cpu, gles3, gles2, with commas\n"
+    "  --device D       offer only these, in this order, with commas: cpu, vulkan, gles3, gles2\n"
     "                   between\n"
     "  --trace FILE     write a timeline of builds, transfers and launches, which Perfetto opens,\n"
     "                   and print the kernels by total time\n"

@@ -25,7 +25,7 @@ cl_int gles3_read(GpuDriver *driver, void *to, BufferRange from, DeviceError *er
 void gles3_copy(GpuDriver *driver, BufferRange to, BufferRange from);
 
 PipelineCode gles3_print(Arena *arena, const Shader *shader);
-cl_int gles3_create_pipeline(GpuDriver *driver, const ShaderInterface *interface, PipelineCode code,
+cl_int gles3_create_pipeline(GpuDriver *driver, const PipelineRequest *request,
                              DriverPipeline **pipeline, DeviceError *error);
 bool gles3_is_compiling(GpuDriver *driver, const DriverPipeline *pipeline);
 cl_int gles3_complete_pipeline(GpuDriver *driver, DriverPipeline *pipeline, DeviceError *error);

@@ -32,10 +32,12 @@ static bool load_binary(const Gl *gl, GLuint program, const uint8_t *saved, size
     return gl->GetError() == GL_NO_ERROR && gl_is_linked(gl, program);
 }
 
-cl_int gles3_create_pipeline(GpuDriver *driver, const ShaderInterface *interface, PipelineCode code,
+cl_int gles3_create_pipeline(GpuDriver *driver, const PipelineRequest *request,
                              DriverPipeline **pipeline, DeviceError *error)
 {
     const Gl *gl = &((GlDriver *)driver)->gl;
+    const ShaderInterface *interface = request->interface;
+    PipelineCode code = request->code;
     DriverPipeline *made =
         heap_alloc(sizeof *made + align_up(interface->word_count, 4) * sizeof(uint32_t));
     if (!made) {

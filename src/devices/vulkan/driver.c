@@ -1,0 +1,166 @@
+#include "devices/vulkan/driver.h"
+
+#include "devices/vulkan/batches.h"
+#include "devices/vulkan/buffers.h"
+#include "devices/vulkan/claims.h"
+#include "devices/vulkan/timer.h"
+#include "support/heap.h"
+#include "support/log.h"
+
+enum {
+    ENUMERATE_PORTABILITY = 1, // VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR, in newer headers
+};
+
+static bool has_succeeded(VkResult result, const char *doing, DeviceError *error)
+{
+    if (result != VK_SUCCESS) {
+        fail_in_vulkan(result, doing, error);
+    }
+    return result == VK_SUCCESS;
+}
+
+// The loader hides drivers such as MoltenVK from an application that does not ask for them.
+static bool create_instance(Vulkan *vulkan, DeviceError *error)
+{
+    static const char *const portability = "VK_KHR_portability_enumeration";
+    VulkanApi *vk = &vulkan->vk;
+    uint32_t count = 0;
+    VkExtensionProperties *extensions = list_extensions(vk, VK_NULL_HANDLE, &count);
+    if (!extensions) {
+        fail_on_host(error);
+        return false;
+    }
+    bool lists_portable = has_extension(extensions, count, portability);
+    heap_free(extensions);
+    VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
+                                     .pEngineName = "AnyCL",
+                                     .apiVersion = wanted_version(vk)};
+    VkInstanceCreateInfo request = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                                    .flags = lists_portable ? ENUMERATE_PORTABILITY : 0,
+                                    .pApplicationInfo = &application,
+                                    .enabledExtensionCount = lists_portable,
+                                    .ppEnabledExtensionNames = &portability};
+    VkInstance instance = VK_NULL_HANDLE;
+    if (!has_succeeded(vk->CreateInstance(&request, NULL, &instance), "starting", error)) {
+        return false;
+    }
+    vulkan->instance = instance;
+    return load_instance_functions(vk, instance, error);
+}
+
+static bool create_device(Vulkan *vulkan, DeviceError *error)
+{
+    VulkanApi *vk = &vulkan->vk;
+    const Adapter *adapter = &vulkan->adapter;
+    VkDeviceQueueCreateInfo queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                     .queueFamilyIndex = adapter->queue_family,
+                                     .queueCount = 1,
+                                     .pQueuePriorities = &(float){0.5F}};
+    VkDeviceCreateInfo request = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                  .pNext = &adapter->features.core,
+                                  .queueCreateInfoCount = 1,
+                                  .pQueueCreateInfos = &queue,
+                                  .enabledExtensionCount = adapter->extension_count,
+                                  .ppEnabledExtensionNames = adapter->extensions};
+    VkDevice device = VK_NULL_HANDLE;
+    VkResult result = vk->CreateDevice(adapter->handle, &request, NULL, &device);
+    if (!has_succeeded(result, "opening the GPU", error)) {
+        return false;
+    }
+    if (!load_device_functions(vk, device, error)) {
+        if (vk->DestroyDevice) {
+            vk->DestroyDevice(device, NULL);
+        }
+        return false;
+    }
+    vulkan->device = device;
+    vk->GetDeviceQueue(device, adapter->queue_family, 0, &vulkan->queue);
+    return has_succeeded(create_batches(vulkan), "opening the GPU", error) &&
+           has_succeeded(create_staging(vulkan), "opening the GPU", error);
+}
+
+static void close_driver(GpuDriver *driver)
+{
+    Vulkan *vulkan = as_vulkan(driver);
+    const VulkanApi *vk = &vulkan->vk;
+    if (vulkan->device) {
+        vk->DeviceWaitIdle(vulkan->device);
+        destroy_batches(vulkan);
+        destroy_staging(vulkan);
+        destroy_timer(vulkan);
+        vk->DestroyDevice(vulkan->device, NULL);
+    }
+    if (vulkan->instance && vk->DestroyInstance) {
+        vk->DestroyInstance(vulkan->instance, NULL);
+    }
+    heap_free(vulkan);
+}
+
+static GpuDriver *open_driver(size_t size, unsigned version, DeviceError *error)
+{
+    (void)version;
+    Vulkan *vulkan = heap_alloc(size);
+    if (!vulkan) {
+        fail_on_host(error);
+        return NULL;
+    }
+    GpuDriver *driver = &vulkan->base;
+    driver->ops = &vulkan_driver_ops;
+    if (!load_global_functions(&vulkan->vk, error) || !create_instance(vulkan, error) ||
+        !choose_adapter(&vulkan->vk, vulkan->instance, &vulkan->adapter, error) ||
+        !create_device(vulkan, error)) {
+        close_driver(driver);
+        return NULL;
+    }
+    identify_adapter(&vulkan->adapter, driver);
+    log_message(LOG_DEBUG, "the Vulkan device is %s, %s", driver->identity.name,
+                driver->identity.version);
+    return driver;
+}
+
+static void flush(GpuDriver *driver)
+{
+    submit_batch(as_vulkan(driver));
+}
+
+// A timed command is offered once its last timestamp is recorded.
+static void offer(GpuDriver *driver)
+{
+    if (!is_timing(as_vulkan(driver))) {
+        offer_batch(as_vulkan(driver));
+    }
+}
+
+static void wait_for_jobs(GpuDriver *driver)
+{
+    wait_until_idle(as_vulkan(driver));
+}
+
+static cl_int check(GpuDriver *driver, const char *doing, bool has_waited, DeviceError *error)
+{
+    (void)has_waited;
+    if (!driver->is_lost) {
+        return CL_SUCCESS;
+    }
+    VkResult failure = as_vulkan(driver)->failure;
+    if (failure == VK_SUCCESS) {
+        return fail_as_cut_short(driver, error);
+    }
+    fail_in_vulkan(failure, "running commands", error);
+    return device_fail(error, CL_OUT_OF_RESOURCES,
+                       "%s, which lost its buffers; this was found while %s", error->reason, doing);
+}
+
+const DriverOps vulkan_driver_ops = {
+    .open = open_driver,
+    .close = close_driver,
+    .flush = flush,
+    .offer = offer,
+    .wait = wait_for_jobs,
+    .check = check,
+    .begin_timing = vulkan_begin_timing,
+    .end_timing = vulkan_end_timing,
+    .read_timing = vulkan_read_timing,
+    .is_lent = vulkan_is_lent,
+    .dismiss = vulkan_dismiss,
+};

@@ -1,0 +1,233 @@
+// Each pipeline has a VkPipelineCache of its own, so that it is one entry of the disk cache. It is
+// saved as the size of its SPIR-V, that SPIR-V, and the data of its cache.
+#include "devices/vulkan/pipelines.h"
+
+#include <string.h>
+
+#include "compiler/shader/spirv/spirv.h"
+#include "devices/vulkan/batches.h"
+#include "devices/vulkan/claims.h"
+#include "support/heap.h"
+#include "support/thread.h"
+
+PipelineCode vulkan_print(Arena *arena, const Shader *shader)
+{
+    SpirvCode code = print_spirv(arena, shader);
+    return (PipelineCode){.bytes = code.words, .size = code.count * sizeof *code.words};
+}
+
+static VkResult create_set_layout(const Vulkan *vulkan, DriverPipeline *pipeline)
+{
+    VkDescriptorSetLayoutBinding bindings[SHADER_BINDING_LIMIT + 1];
+    uint32_t count = 0;
+    for (uint32_t left = pipeline->described_bindings; left; left &= left - 1) {
+        bindings[count++] = (VkDescriptorSetLayoutBinding){(uint32_t)__builtin_ctz(left),
+                                                           VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1,
+                                                           VK_SHADER_STAGE_COMPUTE_BIT, NULL};
+    }
+    if (pipeline->has_uniform_buffer) {
+        bindings[count++] =
+            (VkDescriptorSetLayoutBinding){SPIRV_BLOCK_BINDING, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER,
+                                           1, VK_SHADER_STAGE_COMPUTE_BIT, NULL};
+    }
+    if (count == 0) {
+        return VK_SUCCESS;
+    }
+    VkDescriptorSetLayoutCreateInfo request = {
+        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+        .bindingCount = count,
+        .pBindings = bindings};
+    return vulkan->vk.CreateDescriptorSetLayout(vulkan->device, &request, NULL,
+                                                &pipeline->set_layout);
+}
+
+static VkResult create_layout(const Vulkan *vulkan, DriverPipeline *pipeline)
+{
+    VkResult result = create_set_layout(vulkan, pipeline);
+    if (result != VK_SUCCESS) {
+        return result;
+    }
+    VkPushConstantRange constants = {VK_SHADER_STAGE_COMPUTE_BIT, 0, pipeline->block_size};
+    VkPipelineLayoutCreateInfo request = {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                          .setLayoutCount = pipeline->set_layout != VK_NULL_HANDLE,
+                                          .pSetLayouts = &pipeline->set_layout,
+                                          .pushConstantRangeCount = pipeline->block_size > 0 &&
+                                                                    !pipeline->has_uniform_buffer,
+                                          .pPushConstantRanges = &constants};
+    return vulkan->vk.CreatePipelineLayout(vulkan->device, &request, NULL, &pipeline->layout);
+}
+
+static VkResult compile_module(DriverPipeline *pipeline, VkShaderModule module)
+{
+    const Vulkan *vulkan = pipeline->vulkan;
+    VkPipelineShaderStageRequiredSubgroupSizeCreateInfo size = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
+        .requiredSubgroupSize = pipeline->required_sub_group_size};
+    VkComputePipelineCreateInfo request = {
+        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+        .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                  .pNext = size.requiredSubgroupSize ? &size : NULL,
+                  .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                  .module = module,
+                  .pName = "main"},
+        .layout = pipeline->layout};
+    return vulkan->vk.CreateComputePipelines(vulkan->device, pipeline->cache, 1, &request, NULL,
+                                             &pipeline->handle);
+}
+
+static void *compile(void *context)
+{
+    DriverPipeline *pipeline = context;
+    const Vulkan *vulkan = pipeline->vulkan;
+    VkShaderModuleCreateInfo request = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                        .codeSize = pipeline->spirv.size,
+                                        .pCode = pipeline->spirv.bytes};
+    VkShaderModule module = VK_NULL_HANDLE;
+    pipeline->result = vulkan->vk.CreateShaderModule(vulkan->device, &request, NULL, &module);
+    if (pipeline->result == VK_SUCCESS) {
+        pipeline->result = compile_module(pipeline, module);
+        vulkan->vk.DestroyShaderModule(vulkan->device, module, NULL);
+    }
+    pipeline->is_compiled = true;
+    return NULL;
+}
+
+static void join_compiler(DriverPipeline *pipeline)
+{
+    if (pipeline->has_thread) {
+        pthread_join(pipeline->thread, NULL);
+        pipeline->has_thread = false;
+    }
+}
+
+static void destroy_pipeline(Vulkan *vulkan, Retiree *retiree)
+{
+    DriverPipeline *pipeline = (DriverPipeline *)retiree;
+    const VulkanApi *vk = &vulkan->vk;
+    vk->DestroyPipeline(vulkan->device, pipeline->handle, NULL);
+    vk->DestroyPipelineCache(vulkan->device, pipeline->cache, NULL);
+    vk->DestroyPipelineLayout(vulkan->device, pipeline->layout, NULL);
+    vk->DestroyDescriptorSetLayout(vulkan->device, pipeline->set_layout, NULL);
+    heap_free(pipeline);
+}
+
+static DriverPipeline *describe_pipeline(const Vulkan *vulkan, const PipelineRequest *request)
+{
+    const ShaderTarget *target = request->target;
+    const ShaderInterface *interface = request->interface;
+    uint32_t block_size = spirv_block_size(target, interface);
+    DriverPipeline *pipeline = heap_alloc(sizeof *pipeline + block_size);
+    if (!pipeline) {
+        return NULL;
+    }
+    bool has_addresses = (target->capabilities & SHADER_BUFFER_ADDRESSES) != 0;
+    pipeline->retiree.destroy = destroy_pipeline;
+    pipeline->described_bindings = has_addresses ? 0 : interface->used_bindings;
+    pipeline->addressed_bindings = has_addresses ? interface->used_bindings : 0;
+    pipeline->word_count = interface->word_count;
+    pipeline->block_size = block_size;
+    pipeline->has_uniform_buffer = block_size > 0 && !spirv_uses_push_constants(target, interface);
+    pipeline->vulkan = vulkan;
+    if (interface->uses_sub_groups && chooses_sub_group_size(&vulkan->adapter)) {
+        pipeline->required_sub_group_size = target->sub_group_size;
+    }
+    return pipeline;
+}
+
+// False if the bytes are not what vulkan_save_pipeline makes.
+static bool split_saved(PipelineCode saved, PipelineCode *spirv, VkPipelineCacheCreateInfo *cache)
+{
+    uint32_t size = 0;
+    if (saved.size < sizeof size) {
+        return false;
+    }
+    memcpy(&size, saved.bytes, sizeof size);
+    if (size > saved.size - sizeof size) {
+        return false;
+    }
+    *spirv = (PipelineCode){.bytes = (const uint8_t *)saved.bytes + sizeof size, .size = size};
+    cache->initialDataSize = saved.size - sizeof size - size;
+    cache->pInitialData = (const uint8_t *)spirv->bytes + size;
+    return true;
+}
+
+cl_int vulkan_create_pipeline(GpuDriver *driver, const PipelineRequest *request,
+                              DriverPipeline **pipeline, DeviceError *error)
+{
+    Vulkan *vulkan = as_vulkan(driver);
+    VkPipelineCacheCreateInfo cache = {.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO};
+    PipelineCode spirv = request->code;
+    if (request->code.is_saved && !split_saved(request->code, &spirv, &cache)) {
+        return CL_INVALID_BINARY;
+    }
+    DriverPipeline *made = describe_pipeline(vulkan, request);
+    if (!made) {
+        return fail_on_host(error);
+    }
+    made->spirv = spirv;
+    VkResult result = create_layout(vulkan, made);
+    if (result == VK_SUCCESS) {
+        result = vulkan->vk.CreatePipelineCache(vulkan->device, &cache, NULL, &made->cache);
+    }
+    if (result != VK_SUCCESS) {
+        destroy_pipeline(vulkan, &made->retiree);
+        return fail_in_vulkan(result, "making a pipeline", error);
+    }
+    if (request->code.is_saved || request->is_awaited) {
+        compile(made);
+    } else {
+        made->has_thread = thread_start(&made->thread, compile, made);
+    }
+    if (request->code.is_saved && made->result != VK_SUCCESS) {
+        destroy_pipeline(vulkan, &made->retiree);
+        return CL_INVALID_BINARY;
+    }
+    *pipeline = made;
+    return CL_SUCCESS;
+}
+
+bool vulkan_is_compiling(GpuDriver *driver, const DriverPipeline *pipeline)
+{
+    (void)driver;
+    return pipeline->has_thread && !pipeline->is_compiled;
+}
+
+cl_int vulkan_complete_pipeline(GpuDriver *driver, DriverPipeline *pipeline, DeviceError *error)
+{
+    (void)driver;
+    join_compiler(pipeline);
+    if (!pipeline->is_compiled) {
+        compile(pipeline); // there was no thread to be had
+    }
+    return pipeline->result == VK_SUCCESS
+               ? CL_SUCCESS
+               : fail_in_vulkan(pipeline->result, "compiling its shader", error);
+}
+
+void *vulkan_save_pipeline(GpuDriver *driver, const DriverPipeline *pipeline, size_t *size)
+{
+    const Vulkan *vulkan = as_vulkan(driver);
+    const VulkanApi *vk = &vulkan->vk;
+    uint32_t spirv_size = (uint32_t)pipeline->spirv.size;
+    size_t start = sizeof spirv_size + spirv_size;
+    size_t data_size = 0;
+    if (vk->GetPipelineCacheData(vulkan->device, pipeline->cache, &data_size, NULL) != VK_SUCCESS) {
+        return NULL;
+    }
+    uint8_t *saved = heap_alloc(start + data_size);
+    if (!saved || vk->GetPipelineCacheData(vulkan->device, pipeline->cache, &data_size,
+                                           saved + start) != VK_SUCCESS) {
+        heap_free(saved);
+        return NULL;
+    }
+    memcpy(saved, &spirv_size, sizeof spirv_size);
+    memcpy(saved + sizeof spirv_size, pipeline->spirv.bytes, spirv_size);
+    *size = start + data_size;
+    return saved;
+}
+
+void vulkan_destroy_pipeline(GpuDriver *driver, DriverPipeline *pipeline)
+{
+    join_compiler(pipeline);
+    retire(as_vulkan(driver), &pipeline->retiree);
+}

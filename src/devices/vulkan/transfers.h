@@ -1,0 +1,14 @@
+// Moving bytes to, from and within the GPU's memory.
+#pragma once
+
+#include "devices/vulkan/state.h"
+
+// As in ComputeOps.
+cl_int vulkan_write(GpuDriver *driver, BufferRange to, const void *from, DeviceError *error);
+cl_int vulkan_read(GpuDriver *driver, void *to, BufferRange from, DeviceError *error);
+void vulkan_copy(GpuDriver *driver, BufferRange to, BufferRange from);
+
+// A batch with room to stage so many bytes, at most `staging_size`. NULL if the device is lost.
+Batch *batch_with_room(Vulkan *vulkan, size_t size);
+// Copies bytes into that room, and returns their offset in the upload staging buffer.
+size_t stage(Vulkan *vulkan, Batch *batch, const void *bytes, size_t size);
