@@ -8,6 +8,7 @@ typedef struct PassCase {
     IrFunction *function; // a step may put another in its place
     IrKernel *kernel;     // has the arguments of the `; arguments:` line
     Variant variant;
+    void *facts; // whatever else the steps of one file share
     Text report; // if any step writes here, the case expects this text and not a function
 
     // Of the step at hand: what follows its `=`, split at commas. Those left out are "" and 0.
