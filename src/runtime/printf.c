@@ -26,7 +26,7 @@ typedef struct Item {
 
 static bool read_item(Words *record, Item *item)
 {
-    if (record->next == record->end) {
+    if (record->next == record->end || *record->next == 0) {
         return false;
     }
     uint32_t tag = *record->next++;
@@ -177,10 +177,14 @@ static void print_record(Words record)
 static void print_records(Words records)
 {
     flockfile(stdout);
-    while (records.next < records.end && *records.next != 0 &&
-           *records.next <= (size_t)(records.end - records.next)) {
-        print_record((Words){records.next + 1, records.next + *records.next});
-        records.next += *records.next;
+    while (records.next < records.end) {
+        uint32_t gap = *records.next >> PRINTF_GAP_SHIFT;
+        uint32_t size = *records.next - (gap << PRINTF_GAP_SHIFT);
+        if (size <= gap || size > (size_t)(records.end - records.next)) {
+            break;
+        }
+        print_record((Words){records.next + 1 + gap, records.next + size});
+        records.next += size;
     }
     fflush(stdout);
     funlockfile(stdout);
@@ -205,7 +209,7 @@ void printf_flush(const void *buffer, size_t size)
     fesetround(callers_rounding);
     uselocale(callers_locale);
     freelocale(plain);
-    if (words[PRINTF_OVERFLOW_WORD]) {
+    if (words[PRINTF_USED_WORD] > used || words[PRINTF_OVERFLOW_WORD]) {
         log_message(LOG_WARN, "some of a kernel's printf output did not fit its %zu KiB buffer",
                     size >> 10);
     }

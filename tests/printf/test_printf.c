@@ -69,6 +69,7 @@ static void specifiers_follow_the_specification(void **state)
          "|ab   |  x|four"},
         {"printf(i ? \"%d\" : \"<%s>\", \"chosen\");", "<chosen>"},
         {"printf(\"%d\", printf(\"first \"));", "first 0"},
+        {"printf(\"%d %s\", 1);", "1 %s"},
         {"printf(\"%n %d %s %d\", 1.0f, 2);", "%n %d %s %d"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
@@ -80,8 +81,8 @@ static void a_full_buffer_keeps_whole_records(void **state)
 {
     (void)state;
     const char *text = printed_by("printf(\"%06d\\n\", i);", 100000);
-    size_t record_size = 6 * sizeof(uint32_t);
-    assert_int_equal(strlen(text), ((1 << 20) - 16) / record_size * strlen("000000\n"));
+    size_t record_size = 12 * sizeof(uint32_t);
+    assert_int_equal(strlen(text), ((3 << 20) - 16) / record_size * strlen("000000\n"));
     assert_int_equal(strspn(text, "0123456789\n"), strlen(text));
 }
 

@@ -1,22 +1,21 @@
 // What the front end makes printf of; compiler/printf_format.h describes the buffer. Positions and
 // sizes are in words.
 
-// Where the record's items go, or 0 if it does not fit.
-uint __printf_reserve(uint size, uint first, uint capacity)
+// Where a record's items go, or 0 if they do not fit. They start at a multiple of 4, so that a GPU
+// stores four words at once: shader compilers are slow over many stores.
+uint __printf_reserve(uint item_size, uint first, uint capacity)
 {
     global uint *words = (global uint *)__ir_printf_buffer();
+    uint size = item_size + 4;
     uint start = __ir_atomic_add(words, size);
-    if (start + size <= capacity) {
-        words[first + start] = size;
-        return first + start + 1;
-    }
-    // The count must not wrap, however many calls follow.
-    __ir_atomic_umin(words, capacity);
-    __ir_atomic_or(words + 1, 1u);
+    bool fits = start + size <= capacity;
     if (start < capacity) {
-        words[first + start] = 0;
+        words[first + start] = fits ? size | (~start & 3) << 30 : 0;
     }
-    return 0;
+    if (!fits) {
+        __ir_atomic_umin(words, capacity + 1); // it must not wrap, however many calls follow
+    }
+    return fits ? (first + start + 4) & ~3u : 0;
 }
 
 uint __printf_put(uint position, uint word)

@@ -5,14 +5,20 @@
 #include "compiler/front/opencl_c/check/check.h"
 #include "compiler/printf_format.h"
 
+enum {
+    LONGEST_INLINE_STRING = 255, // a longer one is copied by a loop
+    ITEM_ALIGNMENT = 4,          // in words; see __printf_reserve
+};
+
 typedef struct Printing {
     Checker *checker;
     const PrintfHelpers *helpers;
     Location location;
-    Expr *preparation; // evaluates the arguments
-    Expr *writing;     // fills the record
-    Expr *size;
-    Expr *position; // a variable
+    Expr *preparation;  // evaluates the arguments
+    Expr *writing;      // fills the record
+    Expr *size;         // of the items, in words
+    uint32_t put_count; // of those words, the ones that are put singly
+    Expr *position;     // a variable
 } Printing;
 
 static Expr *number(Printing *printing, uint32_t value)
@@ -53,21 +59,36 @@ static void put(Printing *printing, Expr *size, Expr *helper_call)
 
 static void put_word(Printing *printing, Expr *word)
 {
+    printing->put_count++;
     put(printing, number(printing, 1),
         call(printing, printing->helpers->put, 2, (Expr *[]){printing->position, word}));
+}
+
+static void put_literal(Printing *printing, const char *text)
+{
+    size_t length = strlen(text);
+    for (size_t done = 0; done <= length; done += sizeof(uint32_t)) {
+        uint32_t word = 0;
+        memcpy(&word, text + done, MIN(length - done, sizeof word));
+        put_word(printing, number(printing, word));
+    }
 }
 
 static void put_string(Printing *printing, Expr *pointer)
 {
     Checker *checker = printing->checker;
     const char *text = constant_string(pointer);
+    put_word(printing, number(printing, printf_tag(PRINTF_STRING, 1, 1)));
+    if (text && strlen(text) <= LONGEST_INLINE_STRING) {
+        put_literal(printing, text);
+        return;
+    }
     Qualifiers qualifiers = {.has_space = true, .space = pointer->type->element->qualifiers.space};
     const Type *character = type_qualified(checker->arena, type_basic(TYPE_CHAR), qualifiers);
     Expr *string =
         keep(printing, check_convert(checker, pointer, check_pointer_to(checker, character)));
     Expr *size = text ? number(printing, (uint32_t)strlen(text) / 4 + 1)
                       : keep(printing, call(printing, printing->helpers->string_size, 1, &string));
-    put_word(printing, number(printing, printf_tag(PRINTF_STRING, 1, 1)));
     put(printing, size,
         call(printing, printing->helpers->put_string, 3,
              (Expr *[]){printing->position, string, size}));
@@ -191,7 +212,7 @@ Expr *check_printf(Checker *checker, Location location, const PrintfHelpers *hel
     }
     Printing state = {.checker = checker, .helpers = helpers, .location = location};
     Printing *printing = &state;
-    printing->preparation = printing->writing = printing->size = number(printing, 1);
+    printing->preparation = printing->writing = printing->size = number(printing, 0);
     printing->position = check_temporary(checker, location, type_basic(TYPE_UINT));
     const char *format = constant_string(arguments.items[0]);
     put_string(printing, arguments.items[0]);
@@ -201,6 +222,10 @@ Expr *check_printf(Checker *checker, Location location, const PrintfHelpers *hel
     if (format && next_specifier(printing, &format).conversion) {
         check_warning(checker, location, "the format needs more arguments");
     }
+    // At least one, since the words that a record has left over hold anything.
+    do {
+        put_word(printing, number(printing, 0));
+    } while (printing->put_count % ITEM_ALIGNMENT != 0);
 
     uint32_t capacity = PRINTF_BUFFER_SIZE / sizeof(uint32_t) - PRINTF_FIRST_RECORD;
     Expr *reserved = call(printing, helpers->reserve, 3,
