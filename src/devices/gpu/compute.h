@@ -14,6 +14,7 @@ typedef struct GpuFacts {
     uint32_t largest_buffer_mib; // likewise
     uint32_t shares_host_memory; // so that ComputeOps.buffer_bytes gives them
     uint32_t compiles_in_background;
+    uint32_t has_stopwatch;
     uint32_t has_quick_dot_products;
     uint8_t uuid[16]; // zeros if the API does not tell
 
@@ -87,4 +88,9 @@ typedef struct ComputeOps {
                      const uint32_t *words, const uint64_t group_count[3]);
     // Makes later commands wait for the dispatches so far, and see what they wrote.
     void (*barrier)(GpuDriver *driver, BarrierScope scope);
+
+    // Where the facts say so. They go around some work, and do not disturb the
+    // timing of a command. The second waits, and gives seconds; or 0 if it cannot tell.
+    void (*start_stopwatch)(GpuDriver *driver);
+    double (*stop_stopwatch)(GpuDriver *driver);
 } ComputeOps;

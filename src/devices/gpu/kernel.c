@@ -187,12 +187,31 @@ static double seconds_now(void)
     return (double)monotonic_nanoseconds() * 1e-9;
 }
 
+static double start_clock(Gpu *gpu)
+{
+    if (gpu->facts.has_stopwatch) {
+        gpu->api->start_stopwatch(gpu->driver);
+        return 0;
+    }
+    gpu->driver->ops->wait(gpu->driver);
+    return seconds_now();
+}
+
+static double stop_clock(Gpu *gpu, double start)
+{
+    if (gpu->facts.has_stopwatch) {
+        return gpu->api->stop_stopwatch(gpu->driver);
+    }
+    gpu->driver->ops->wait(gpu->driver);
+    return seconds_now() - start;
+}
+
 static void log_trial(const Gpu *gpu, const DeviceKernel *kernel, const Trial *trial)
 {
     const Tactic *tactic = &trial->tactic;
     log_message(LOG_DEBUG,
-                "%s: '%s' takes %.0f us with %ux%u%s items, unroll %u, groups of %u; the best "
-                "so far %.0f us",
+                "%s: '%s' takes %.1f us with %ux%u%s items, unroll %u, groups of %u; the best "
+                "so far %.1f us",
                 gpu->name, kernel->kernel->name, trial->time * 1e6, tactic->merge[0],
                 tactic->merge[1], tactic->is_strided ? " strided" : "", tactic->unroll,
                 tactic->invocations, trial->best_time * 1e6);
@@ -213,12 +232,10 @@ static ShaderState ask_for_shader(const TuningCase *tuning, const Geometry *geom
 static cl_int run_timed_job(Job *job, const Geometry *geometry, Tuner *tuner,
                             const TuningCase *tuning, DeviceError *error)
 {
-    GpuDriver *driver = job->gpu->driver;
-    driver->ops->wait(driver);
-    double start = seconds_now();
+    double start = start_clock(job->gpu);
     cl_int status = run_job(job, geometry, error);
-    driver->ops->wait(driver);
-    const Trial *trial = tuner_record(tuner, tuning, seconds_now() - start);
+    double seconds = stop_clock(job->gpu, start);
+    const Trial *trial = seconds > 0 ? tuner_record(tuner, tuning, seconds) : NULL;
     if (trial) {
         log_trial(job->gpu, tuning->launch->kernel, trial);
     }
@@ -238,7 +255,8 @@ cl_int kernel_launch(Gpu *gpu, const Launch *launch, DeviceError *error)
                               .launch = launch,
                               .ask_for_shader = ask_for_shader,
                               .context = gpu,
-                              .compiles_in_background = gpu->facts.compiles_in_background};
+                              .compiles_in_background = gpu->facts.compiles_in_background,
+                              .has_stopwatch = gpu->facts.has_stopwatch};
     Tuning *tuning = find_tuning(gpu, &tuning_case);
     Tuner *tuner = &tuning->tuner;
     Geometry geometry;

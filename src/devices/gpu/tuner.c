@@ -46,7 +46,9 @@ typedef enum Turn {
 // In seconds.
 static const double credit_for_a_round = 0.01;
 static const double enough_sampling = 0.0015;
-static const double cost_of_waiting = 40e-6; // about what a timed launch takes if it does nothing
+// About what a launch that does nothing seems to take, on the host's clock and on the GPU's.
+static const double host_overhead = 40e-6;
+static const double stopwatch_overhead = 8e-6;
 
 static const double smallest_gain = 0.02;
 
@@ -275,7 +277,8 @@ static void plan_best(Tuner *tuner, const TuningCase *tuning, Geometry *geometry
 bool tuner_plan(Tuner *tuner, const TuningCase *tuning, Geometry *geometry)
 {
     Turn turn = tuner->is_settled ? TURN_UNTIMED : (Turn)(tuner->launch_count++ % TURN_COUNT);
-    tuner->credit += MAX(tuner->best_time * item_count(tuning->launch) - cost_of_waiting, 0);
+    double overhead = tuning->has_stopwatch ? stopwatch_overhead : host_overhead;
+    tuner->credit += MAX(tuner->best_time * item_count(tuning->launch) - overhead, 0);
     tuner->is_timing_best =
         turn == TURN_OF_BEST &&
         (tuner->best_time == 0 || tuner->best_samples.count < tuner->trial_samples.count);

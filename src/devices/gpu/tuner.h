@@ -60,6 +60,7 @@ struct TuningCase {
                                   double *spent);
     void *context;
     bool compiles_in_background;
+    bool has_stopwatch; // so times are the GPU's own, without the host's wait for it
 };
 
 void tuner_start(Tuner *tuner, const TuningCase *tuning);

@@ -238,6 +238,7 @@ void vulkan_read_claims(GpuDriver *driver, GpuFacts *facts)
         .binding_alignment =
             (uint32_t)properties->core.properties.limits.minStorageBufferOffsetAlignment,
         .compiles_in_background = true,
+        .has_stopwatch = adapter->timestamp_bits > 0,
     };
     memcpy(facts->uuid, properties->ids.deviceUUID, sizeof facts->uuid);
     facts->has_quick_dot_products =

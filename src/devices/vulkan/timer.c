@@ -10,6 +10,7 @@
 
 enum {
     SPAN_LIMIT = 2048, // that have not been read; each has two queries
+    STOPWATCH_QUERY = 2 * SPAN_LIMIT,
 };
 
 typedef enum Phase {
@@ -35,7 +36,7 @@ static Timer *create_timer(Vulkan *vulkan)
 {
     VkQueryPoolCreateInfo request = {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
                                      .queryType = VK_QUERY_TYPE_TIMESTAMP,
-                                     .queryCount = 2 * SPAN_LIMIT};
+                                     .queryCount = STOPWATCH_QUERY + 2};
     Timer *timer = heap_alloc(sizeof *timer);
     if (timer &&
         vulkan->vk.CreateQueryPool(vulkan->device, &request, NULL, &timer->queries) != VK_SUCCESS) {
@@ -58,13 +59,18 @@ bool is_timing(const Vulkan *vulkan)
     return vulkan->timer && vulkan->timer->phase != PHASE_OFF;
 }
 
-void vulkan_begin_timing(GpuDriver *driver)
+// NULL if there can be none.
+static Timer *timer_of(Vulkan *vulkan)
 {
-    Vulkan *vulkan = as_vulkan(driver);
     if (!vulkan->timer && vulkan->adapter.timestamp_bits > 0) {
         vulkan->timer = create_timer(vulkan);
     }
-    Timer *timer = vulkan->timer;
+    return vulkan->timer;
+}
+
+void vulkan_begin_timing(GpuDriver *driver)
+{
+    Timer *timer = timer_of(as_vulkan(driver));
     if (timer && timer->newest_ticket - timer->read_ticket < SPAN_LIMIT) {
         timer->phase = PHASE_WANTED;
     }
@@ -81,8 +87,24 @@ static void write_timestamp(const Vulkan *vulkan, const Batch *batch, uint32_t q
                                  vulkan->timer->queries, query);
 }
 
-// The barrier keeps earlier commands out of the span. A command that goes on after a submission
-// has its end written again.
+// The barrier keeps earlier commands out of the span.
+static void open_span(Vulkan *vulkan, const Batch *batch, uint32_t query)
+{
+    vulkan->vk.CmdResetQueryPool(batch->commands, vulkan->timer->queries, query, 2);
+    vulkan_barrier(&vulkan->base, BARRIER_FOR_ALL);
+    order_dispatch(vulkan, batch);
+    write_timestamp(vulkan, batch, query);
+}
+
+static bool read_span(const Vulkan *vulkan, uint32_t query, uint64_t ticks[2])
+{
+    return !vulkan->base.is_lost &&
+           vulkan->vk.GetQueryPoolResults(vulkan->device, vulkan->timer->queries, query, 2,
+                                          2 * sizeof *ticks, ticks, sizeof *ticks,
+                                          VK_QUERY_RESULT_64_BIT) == VK_SUCCESS;
+}
+
+// A command that goes on after a submission has its end written again.
 void timer_mark_start(Vulkan *vulkan, const Batch *batch)
 {
     Timer *timer = vulkan->timer;
@@ -92,10 +114,7 @@ void timer_mark_start(Vulkan *vulkan, const Batch *batch)
     if (timer->phase == PHASE_WANTED) {
         uint64_t ticket = ++timer->newest_ticket;
         timer->recording_times[ticket % SPAN_LIMIT] = monotonic_nanoseconds();
-        vulkan->vk.CmdResetQueryPool(batch->commands, timer->queries, first_query(ticket), 2);
-        vulkan_barrier(&vulkan->base, BARRIER_FOR_ALL);
-        order_dispatch(vulkan, batch);
-        write_timestamp(vulkan, batch, first_query(ticket));
+        open_span(vulkan, batch, first_query(ticket));
     } else if (timer->phase == PHASE_STOPPED) {
         vulkan->vk.CmdResetQueryPool(batch->commands, timer->queries,
                                      first_query(timer->newest_ticket) + 1, 1);
@@ -147,9 +166,7 @@ bool vulkan_read_timing(GpuDriver *driver, uint64_t ticket, TimeSpan *span)
     }
     timer->read_ticket = ticket;
     uint64_t ticks[2];
-    if (driver->is_lost || vulkan->vk.GetQueryPoolResults(
-                               vulkan->device, timer->queries, first_query(ticket), 2, sizeof ticks,
-                               ticks, sizeof *ticks, VK_QUERY_RESULT_64_BIT) != VK_SUCCESS) {
+    if (!read_span(vulkan, first_query(ticket), ticks)) {
         return false;
     }
     uint64_t earliest = timer->recording_times[ticket % SPAN_LIMIT];
@@ -164,4 +181,29 @@ bool vulkan_read_timing(GpuDriver *driver, uint64_t ticket, TimeSpan *span)
     timer->anchor_time = start;
     *span = (TimeSpan){start, start + duration};
     return true;
+}
+
+void vulkan_start_stopwatch(GpuDriver *driver)
+{
+    Vulkan *vulkan = as_vulkan(driver);
+    const Batch *batch = timer_of(vulkan) ? current_batch(vulkan) : NULL;
+    if (batch) {
+        open_span(vulkan, batch, STOPWATCH_QUERY);
+    }
+}
+
+double vulkan_stop_stopwatch(GpuDriver *driver)
+{
+    Vulkan *vulkan = as_vulkan(driver);
+    const Batch *batch = vulkan->timer ? current_batch(vulkan) : NULL;
+    if (!batch) {
+        return 0;
+    }
+    write_timestamp(vulkan, batch, STOPWATCH_QUERY + 1);
+    wait_until_idle(vulkan);
+    uint64_t ticks[2];
+    if (!read_span(vulkan, STOPWATCH_QUERY, ticks)) {
+        return 0;
+    }
+    return (double)nanoseconds_between(vulkan, ticks[0], ticks[1]) * 1e-9;
 }

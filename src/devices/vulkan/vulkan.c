@@ -7,6 +7,7 @@
 #include "devices/vulkan/dispatch.h"
 #include "devices/vulkan/driver.h"
 #include "devices/vulkan/pipelines.h"
+#include "devices/vulkan/timer.h"
 #include "devices/vulkan/transfers.h"
 
 static const ComputeOps compute_ops = {
@@ -26,6 +27,8 @@ static const ComputeOps compute_ops = {
     .destroy_pipeline = vulkan_destroy_pipeline,
     .dispatch = vulkan_dispatch,
     .barrier = vulkan_barrier,
+    .start_stopwatch = vulkan_start_stopwatch,
+    .stop_stopwatch = vulkan_stop_stopwatch,
 };
 
 static const GpuKind kind = {
