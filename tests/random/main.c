@@ -20,6 +20,7 @@ static const char usage[] =
     "usage: random_kernels [OPTION...] FIRST_SEED [COUNT]\n"
     "  --engine NAME  compare this with the unoptimised interpreter; may be repeated:\n"
     "                 interpreter, native, gles3 (the default three), native-tactics,\n"
+    "                 vulkan, vulkan-tactics, vulkan-minimum,\n"
     "                 gles3-tactics, gles3-minimum, gles2, precompiled,\n"
     "                 or the path of another driver's ICD file or folder\n"
     "  --jobs N       divide the seeds among N processes\n"
@@ -41,6 +42,17 @@ static const Engine known_engines[] = {
       {"ANYCL_JIT", "only"},
       {"ANYCL_CPU_TUNING", "random"},
       {"TEST_PRECOMPILE", "1"}},
+     0,
+     0},
+    {"vulkan", "-w", {{"ANYCL_DEVICES", "vulkan"}, {"ANYCL_FALLBACK", "off"}}, 0, 0},
+    {"vulkan-tactics",
+     "-w",
+     {{"ANYCL_DEVICES", "vulkan"}, {"ANYCL_FALLBACK", "off"}, {"ANYCL_GLES_TUNING", "random"}},
+     0,
+     0},
+    {"vulkan-minimum",
+     "-w",
+     {{"ANYCL_DEVICES", "vulkan"}, {"ANYCL_FALLBACK", "off"}, {"ANYCL_VULKAN_LIMITS", "minimum"}},
      0,
      0},
     {"gles3", "-w", {{"ANYCL_DEVICES", "gles3"}, {"ANYCL_FALLBACK", "off"}}, 0, 0},
