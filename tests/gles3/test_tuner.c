@@ -38,8 +38,8 @@ static ShaderState ask_for_shader(const TuningCase *tuning, const Geometry *geom
 
 static Outcome tune(const Survey *survey, const Launch *launch, unsigned launches, double scale)
 {
-    TuningCase tuning = {survey, &typical_shader_target, &driver, launch, ask_for_shader, NULL,
-                         true};
+    TuningCase tuning = {survey, &typical_shader_target, &driver,
+                         launch, ask_for_shader,         .compiles_in_background = true};
     Outcome outcome = {0};
     Tuner *tuner = &outcome.tuner;
     tuner_start(tuner, &tuning);

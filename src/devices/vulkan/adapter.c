@@ -1,7 +1,5 @@
 #include "devices/vulkan/adapter.h"
 
-#include <string.h>
-
 #include "runtime/settings.h"
 #include "support/heap.h"
 
@@ -52,53 +50,12 @@ static const Link property_links[] = {
 // What a device offers.
 typedef struct Offer {
     uint32_t minor_version;
-    VkExtensionProperties *extensions;
-    uint32_t count;
+    ExtensionList extensions;
 } Offer;
-
-uint32_t wanted_version(const VulkanApi *vk)
-{
-    uint32_t version = VK_API_VERSION_1_1;
-    if (!settings()->minimum_vulkan_limits) {
-        vk->EnumerateInstanceVersion(&version);
-    }
-    return MIN(MAX(version, VK_API_VERSION_1_1), VK_API_VERSION_1_3);
-}
-
-static VkResult enumerate_extensions(const VulkanApi *vk, VkPhysicalDevice device, uint32_t *count,
-                                     VkExtensionProperties *list)
-{
-    return device ? vk->EnumerateDeviceExtensionProperties(device, NULL, count, list)
-                  : vk->EnumerateInstanceExtensionProperties(NULL, count, list);
-}
-
-VkExtensionProperties *list_extensions(const VulkanApi *vk, VkPhysicalDevice device,
-                                       uint32_t *count)
-{
-    if (enumerate_extensions(vk, device, count, NULL) < 0) {
-        return NULL;
-    }
-    VkExtensionProperties *list = heap_alloc((*count + 1) * sizeof *list);
-    if (list && enumerate_extensions(vk, device, count, list) < 0) {
-        heap_free(list);
-        return NULL;
-    }
-    return list;
-}
-
-bool has_extension(const VkExtensionProperties *list, uint32_t count, const char *name)
-{
-    for (uint32_t i = 0; i < count; i++) {
-        if (strcmp(list[i].extensionName, name) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
 
 static bool lists(Offer offered, const char *extension)
 {
-    return extension && has_extension(offered.extensions, offered.count, extension);
+    return extension && has_extension(offered.extensions, extension);
 }
 
 // `head` is the first member of the structure that the links' offsets are in.
@@ -145,8 +102,8 @@ static bool read_adapter(const VulkanApi *vk, Adapter *adapter, DeviceError *err
     vk->GetPhysicalDeviceProperties(adapter->handle, &core);
     Offer offered = {.minor_version =
                          VK_API_VERSION_MINOR(MIN(core.apiVersion, wanted_version(vk)))};
-    offered.extensions = list_extensions(vk, adapter->handle, &offered.count);
-    if (!offered.extensions) {
+    offered.extensions = list_extensions(vk, adapter->handle);
+    if (!offered.extensions.items) {
         fail_on_host(error);
         return false;
     }
@@ -160,7 +117,7 @@ static bool read_adapter(const VulkanApi *vk, Adapter *adapter, DeviceError *err
     }
     // It must be enabled where it is offered. All that it takes away is graphics, or events.
     enable_if_offered(adapter, offered, "VK_KHR_portability_subset");
-    heap_free(offered.extensions);
+    heap_free(offered.extensions.items);
     return true;
 }
 

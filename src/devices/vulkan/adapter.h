@@ -49,14 +49,5 @@ typedef struct Adapter {
     uint32_t extension_count;
 } Adapter;
 
-// The newest version of Vulkan that AnyCL uses here.
-uint32_t wanted_version(const VulkanApi *vk);
-
 // Fills in a zeroed adapter for the most powerful GPU, or says why there is none.
 bool choose_adapter(const VulkanApi *vk, VkInstance instance, Adapter *adapter, DeviceError *error);
-
-// The extensions of a physical device or, without one, of the instance. The caller frees them with
-// heap_free. NULL if memory runs out.
-VkExtensionProperties *list_extensions(const VulkanApi *vk, VkPhysicalDevice device,
-                                       uint32_t *count);
-bool has_extension(const VkExtensionProperties *list, uint32_t count, const char *name);

@@ -174,6 +174,13 @@ static void read_features(const Adapter *adapter, ShaderTarget *target)
     target->guarantees |= SHADER_FUSED_FMA | SHADER_FULL_RANGE_DIVISION |
                           SHADER_SATURATING_CONVERSIONS | SHADER_MIN_DROPS_NAN |
                           SHADER_EXACT_SIGNS | SHADER_FUSED_DOUBLE_FMA | SHADER_FUSED_HALF_FMA;
+    // NVIDIA's floats always round to even, but asking for that makes their division exact, and
+    // slow.
+    if (is_nvidias_own(&adapter->properties) &&
+        adapter->properties.floats.roundingModeIndependence !=
+            VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE) {
+        target->float_controls.rounds_to_even &= ~32U;
+    }
     // A self-test cannot tell a quotient that is always rounded right from one that nearly always
     // is.
     const Properties *properties = &adapter->properties;

@@ -7,45 +7,12 @@
 #include "support/heap.h"
 #include "support/log.h"
 
-enum {
-    ENUMERATE_PORTABILITY = 1, // VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR, in newer headers
-};
-
 static bool has_succeeded(VkResult result, const char *doing, DeviceError *error)
 {
     if (result != VK_SUCCESS) {
         fail_in_vulkan(result, doing, error);
     }
     return result == VK_SUCCESS;
-}
-
-// The loader hides drivers such as MoltenVK from an application that does not ask for them.
-static bool create_instance(Vulkan *vulkan, DeviceError *error)
-{
-    static const char *const portability = "VK_KHR_portability_enumeration";
-    VulkanApi *vk = &vulkan->vk;
-    uint32_t count = 0;
-    VkExtensionProperties *extensions = list_extensions(vk, VK_NULL_HANDLE, &count);
-    if (!extensions) {
-        fail_on_host(error);
-        return false;
-    }
-    bool lists_portable = has_extension(extensions, count, portability);
-    heap_free(extensions);
-    VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
-                                     .pEngineName = "AnyCL",
-                                     .apiVersion = wanted_version(vk)};
-    VkInstanceCreateInfo request = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
-                                    .flags = lists_portable ? ENUMERATE_PORTABILITY : 0,
-                                    .pApplicationInfo = &application,
-                                    .enabledExtensionCount = lists_portable,
-                                    .ppEnabledExtensionNames = &portability};
-    VkInstance instance = VK_NULL_HANDLE;
-    if (!has_succeeded(vk->CreateInstance(&request, NULL, &instance), "starting", error)) {
-        return false;
-    }
-    vulkan->instance = instance;
-    return load_instance_functions(vk, instance, error);
 }
 
 static bool create_device(Vulkan *vulkan, DeviceError *error)
@@ -90,9 +57,6 @@ static void close_driver(GpuDriver *driver)
         destroy_timer(vulkan);
         vk->DestroyDevice(vulkan->device, NULL);
     }
-    if (vulkan->instance && vk->DestroyInstance) {
-        vk->DestroyInstance(vulkan->instance, NULL);
-    }
     heap_free(vulkan);
 }
 
@@ -106,8 +70,8 @@ static GpuDriver *open_driver(size_t size, unsigned version, DeviceError *error)
     }
     GpuDriver *driver = &vulkan->base;
     driver->ops = &vulkan_driver_ops;
-    if (!load_global_functions(&vulkan->vk, error) || !create_instance(vulkan, error) ||
-        !choose_adapter(&vulkan->vk, vulkan->instance, &vulkan->adapter, error) ||
+    VkInstance instance = open_instance(&vulkan->vk, error);
+    if (!instance || !choose_adapter(&vulkan->vk, instance, &vulkan->adapter, error) ||
         !create_device(vulkan, error)) {
         close_driver(driver);
         return NULL;

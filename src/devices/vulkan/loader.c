@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "runtime/settings.h"
+#include "support/heap.h"
 
 #if defined(__ANDROID__)
 #define VULKAN_LIBRARY "libvulkan.so"
@@ -13,6 +14,10 @@
 #else
 #define VULKAN_LIBRARY "libvulkan.so.1"
 #endif
+
+enum {
+    ENUMERATE_PORTABILITY = 1, // VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR, in newer headers
+};
 
 typedef enum Level {
     LEVEL_GLOBAL,
@@ -33,7 +38,13 @@ static const struct {
 #include "devices/vulkan/functions.def"
 };
 
-static _Atomic pid_t starting_process;
+// One instance serves the whole process, however often the device is opened. Destroying it makes
+// the loader unload the drivers, and NVIDIA's corrupts the heap if it is then loaded again.
+static struct {
+    VkInstance handle;
+    PFN_vkDestroyInstance destroy;
+    pid_t process;
+} shared;
 
 static bool load_level(VulkanApi *vk, Level level, VkInstance instance, VkDevice device,
                        DeviceError *error)
@@ -61,7 +72,10 @@ bool vulkan_is_lent(void)
 
 void vulkan_dismiss(void)
 {
-    starting_process = 0;
+    if (shared.handle && shared.destroy && shared.process == getpid()) {
+        shared.destroy(shared.handle, NULL);
+        shared.handle = VK_NULL_HANDLE;
+    }
 }
 
 // The library stays loaded: drivers leave threads and exit handlers behind.
@@ -74,25 +88,94 @@ static PFN_vkGetInstanceProcAddr find_loader(void)
     return library ? (PFN_vkGetInstanceProcAddr)dlsym(library, "vkGetInstanceProcAddr") : NULL;
 }
 
-bool load_global_functions(VulkanApi *vk, DeviceError *error)
+uint32_t wanted_version(const VulkanApi *vk)
 {
-    if (starting_process != 0 && starting_process != getpid()) {
-        device_fail(error, 0, "Vulkan was started before a fork, and stays with the parent");
+    uint32_t version = VK_API_VERSION_1_1;
+    if (!settings()->minimum_vulkan_limits) {
+        vk->EnumerateInstanceVersion(&version);
+    }
+    return MIN(MAX(version, VK_API_VERSION_1_1), VK_API_VERSION_1_3);
+}
+
+static VkResult enumerate_extensions(const VulkanApi *vk, VkPhysicalDevice device, uint32_t *count,
+                                     VkExtensionProperties *list)
+{
+    return device ? vk->EnumerateDeviceExtensionProperties(device, NULL, count, list)
+                  : vk->EnumerateInstanceExtensionProperties(NULL, count, list);
+}
+
+ExtensionList list_extensions(const VulkanApi *vk, VkPhysicalDevice device)
+{
+    ExtensionList list = {0};
+    if (enumerate_extensions(vk, device, &list.count, NULL) >= 0) {
+        list.items = heap_alloc((list.count + 1) * sizeof *list.items);
+    }
+    if (!list.items || enumerate_extensions(vk, device, &list.count, list.items) < 0) {
+        heap_free(list.items);
+        return (ExtensionList){0};
+    }
+    return list;
+}
+
+bool has_extension(ExtensionList list, const char *name)
+{
+    for (uint32_t i = 0; i < list.count; i++) {
+        if (strcmp(list.items[i].extensionName, name) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// The loader hides drivers such as MoltenVK from an application that does not ask for them.
+static bool create_instance(const VulkanApi *vk, DeviceError *error)
+{
+    static const char *const portability = "VK_KHR_portability_enumeration";
+    ExtensionList extensions = list_extensions(vk, VK_NULL_HANDLE);
+    if (!extensions.items) {
+        fail_on_host(error);
         return false;
+    }
+    bool lists_portable = has_extension(extensions, portability);
+    heap_free(extensions.items);
+    VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
+                                     .pEngineName = "AnyCL",
+                                     .apiVersion = wanted_version(vk)};
+    VkInstanceCreateInfo request = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                                    .flags = lists_portable ? ENUMERATE_PORTABILITY : 0,
+                                    .pApplicationInfo = &application,
+                                    .enabledExtensionCount = lists_portable,
+                                    .ppEnabledExtensionNames = &portability};
+    VkInstance instance = VK_NULL_HANDLE;
+    VkResult result = vk->CreateInstance(&request, NULL, &instance);
+    if (result != VK_SUCCESS) {
+        fail_in_vulkan(result, "starting", error);
+        return false;
+    }
+    shared.handle = instance;
+    shared.process = getpid();
+    return true;
+}
+
+VkInstance open_instance(VulkanApi *vk, DeviceError *error)
+{
+    if (shared.handle && shared.process != getpid()) {
+        device_fail(error, 0, "Vulkan was started before a fork, and stays with the parent");
+        return VK_NULL_HANDLE;
     }
     vk->GetInstanceProcAddr = find_loader();
     if (!vk->GetInstanceProcAddr) {
         const char *why = dlerror();
         device_fail(error, 0, "Vulkan cannot be loaded: %s", why ? why : VULKAN_LIBRARY);
-        return false;
+        return VK_NULL_HANDLE;
     }
-    starting_process = getpid();
-    return load_level(vk, LEVEL_GLOBAL, VK_NULL_HANDLE, VK_NULL_HANDLE, error);
-}
-
-bool load_instance_functions(VulkanApi *vk, VkInstance instance, DeviceError *error)
-{
-    return load_level(vk, LEVEL_INSTANCE, instance, VK_NULL_HANDLE, error);
+    if (!load_level(vk, LEVEL_GLOBAL, VK_NULL_HANDLE, VK_NULL_HANDLE, error) ||
+        (!shared.handle && !create_instance(vk, error))) {
+        return VK_NULL_HANDLE;
+    }
+    bool is_whole = load_level(vk, LEVEL_INSTANCE, shared.handle, VK_NULL_HANDLE, error);
+    shared.destroy = vk->DestroyInstance;
+    return is_whole ? shared.handle : VK_NULL_HANDLE;
 }
 
 bool load_device_functions(VulkanApi *vk, VkDevice device, DeviceError *error)
@@ -103,7 +186,7 @@ bool load_device_functions(VulkanApi *vk, VkDevice device, DeviceError *error)
     if (!vk->GetBufferDeviceAddressKHR) {
         vk->GetBufferDeviceAddressKHR = vk->GetBufferDeviceAddress;
     }
-    // The loader unloads a driver with its last instance, which the driver's threads may outlive.
+    // If a dismissed driver were unloaded, a leak checker would report all that it had kept.
     Dl_info driver;
     if (dladdr((void *)vk->CmdDispatch, &driver)) {
         dlopen(driver.dli_fname, RTLD_LAZY | RTLD_LOCAL | RTLD_NOLOAD);

@@ -1,4 +1,5 @@
-// Vulkan's functions, from a library that is opened at run time or from the application.
+// Vulkan's functions and its instance. The functions come from a library that is opened at run
+// time, or from the application.
 #pragma once
 
 #define VK_NO_PROTOTYPES
@@ -19,10 +20,21 @@ typedef struct VulkanApi {
 #undef EXTENSION
 } VulkanApi;
 
-// Each is false, with the reason, if a function is missing. An extension's function may be NULL.
-bool load_global_functions(VulkanApi *vk, DeviceError *error);
-bool load_instance_functions(VulkanApi *vk, VkInstance instance, DeviceError *error);
+// Each fails, with the reason, if a function is missing. An extension's function may be NULL.
+VkInstance open_instance(VulkanApi *vk, DeviceError *error);
 bool load_device_functions(VulkanApi *vk, VkDevice device, DeviceError *error);
+
+// The newest version of Vulkan that AnyCL uses here.
+uint32_t wanted_version(const VulkanApi *vk);
+
+typedef struct ExtensionList {
+    VkExtensionProperties *items; // NULL if memory ran out; the caller frees them with heap_free
+    uint32_t count;
+} ExtensionList;
+
+// Those of a physical device or, without one, of the instance.
+ExtensionList list_extensions(const VulkanApi *vk, VkPhysicalDevice device);
+bool has_extension(ExtensionList list, const char *name);
 
 // As in DriverOps.
 bool vulkan_is_lent(void);

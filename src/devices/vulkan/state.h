@@ -57,7 +57,6 @@ typedef struct PendingRange {
 struct Vulkan {
     GpuDriver base;
     VulkanApi vk;
-    VkInstance instance;
     Adapter adapter;
     VkDevice device;
     VkQueue queue;
