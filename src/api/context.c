@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "api/check.h"
+#include "api/emulation.h"
 #include "api/platform.h"
 #include "api/query.h"
 
@@ -10,6 +11,9 @@ static bool check_property(cl_int *status, cl_context_properties name, cl_contex
     if (name == CL_CONTEXT_PLATFORM) {
         return REQUIRE(status, value == (cl_context_properties)the_platform(), CL_INVALID_PLATFORM,
                        "CL_CONTEXT_PLATFORM is not AnyCL's platform");
+    }
+    if (emulation_ignores((cl_ulong)name, false)) {
+        return true;
     }
     return REQUIRE(status, name == CL_CONTEXT_INTEROP_USER_SYNC, CL_INVALID_PROPERTY,
                    "0x%lx is not a context property that AnyCL has", (unsigned long)name) &&
@@ -31,7 +35,9 @@ static bool read_properties(cl_int *status, const cl_context_properties *list,
                 return false;
             }
         }
-        if (!check_property(status, list[length], list[length + 1])) {
+        if (!check_property(status, list[length], list[length + 1]) ||
+            !REQUIRE(status, length + 2 < CONTEXT_PROPERTY_LIMIT, CL_INVALID_PROPERTY,
+                     "the context has too many properties")) {
             return false;
         }
     }

@@ -41,6 +41,11 @@ const cl_image_format *emulation_image_formats(size_t *count)
     return linked_emulation() ? linked_emulation()->image_formats(count) : NULL;
 }
 
+bool emulation_has_image_format(cl_image_format format)
+{
+    return !linked_emulation() || linked_emulation()->has_image_format(format);
+}
+
 size_t emulation_group_limit(BuiltKernel *kernel, size_t usual)
 {
     return linked_emulation() ? linked_emulation()->group_limit(kernel, usual) : usual;
@@ -71,4 +76,16 @@ void emulation_lacks_extension(const char *extension, const char *feature)
     if (linked_emulation()) {
         linked_emulation()->lacks_extension(extension, feature);
     }
+}
+
+void emulation_lacks_entry_point(const char *name)
+{
+    if (linked_emulation()) {
+        linked_emulation()->lacks_entry_point(name);
+    }
+}
+
+bool emulation_ignores(cl_ulong token, bool is_memory_flag)
+{
+    return linked_emulation() && linked_emulation()->ignores(token, is_memory_flag);
 }

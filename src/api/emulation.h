@@ -19,12 +19,15 @@ typedef struct Emulation {
     bool (*answers)(const Query *query, ObjectKind asked, cl_int *status);
     uint64_t (*number)(cl_uint query, uint64_t usual);
     const cl_image_format *(*image_formats)(size_t *count);
+    bool (*has_image_format)(cl_image_format format);
     size_t (*group_limit)(BuiltKernel *kernel, size_t usual);
     bool (*check_launch)(cl_int *status, const Kernel *kernel, const Launch *range);
     void (*note_refusal)(const BuiltKernel *kernel, cl_int status, const size_t *local_size,
                          unsigned dimensions);
     void (*lacks)(cl_device_info query, const char *feature);
     void (*lacks_extension)(const char *extension, const char *feature);
+    void (*lacks_entry_point)(const char *name);
+    bool (*ignores)(cl_ulong token, bool is_memory_flag);
 } Emulation;
 
 // NULL, unless the library has the emulator.
@@ -40,8 +43,11 @@ bool emulation_answers(const Query *query, ObjectKind asked, cl_int *status);
 // The number that such a query gives.
 uint64_t emulation_number(cl_uint query, uint64_t usual);
 
-// The device's image formats, or NULL if they are AnyCL's own.
+// The image formats that the device lists, or NULL if they are AnyCL's own.
 const cl_image_format *emulation_image_formats(size_t *count);
+
+// False if the device is known to lack the format.
+bool emulation_has_image_format(cl_image_format format);
 
 // The largest group of this kernel.
 size_t emulation_group_limit(BuiltKernel *kernel, size_t usual);
@@ -57,3 +63,8 @@ void emulation_note_refusal(const BuiltKernel *kernel, cl_int status, const size
 // not being zero or empty, this tells the user that it is not emulated.
 void emulation_lacks(cl_device_info query, const char *feature);
 void emulation_lacks_extension(const char *extension, const char *feature);
+void emulation_lacks_entry_point(const char *name);
+
+// AnyCL does not know a property of a context or a queue, or a memory flag. True if it is a hint of
+// the device's, and may be passed over. The device's others are said not to be emulated.
+bool emulation_ignores(cl_ulong token, bool is_memory_flag);

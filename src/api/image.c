@@ -45,21 +45,6 @@ bool check_context_has_images(cl_int *status, const Context *context)
                    "no device of the context has images");
 }
 
-static bool device_has_format(cl_image_format format)
-{
-    size_t count = 0;
-    const cl_image_format *formats = emulation_image_formats(&count);
-    for (size_t i = 0; formats && i < count; i++) {
-        if (memcmp(&formats[i], &format, sizeof format) == 0) {
-            if (image_format_pixel_size(format) == 0) {
-                emulation_lacks(CL_DEVICE_IMAGE_SUPPORT, "this image format");
-            }
-            return true;
-        }
-    }
-    return !formats;
-}
-
 static cl_uint list_formats(cl_image_format *list, cl_uint capacity)
 {
     size_t count = 0;
@@ -72,14 +57,14 @@ static cl_uint list_formats(cl_image_format *list, cl_uint capacity)
 
 static bool read_format(cl_int *status, const cl_image_format *format, ImageLayout *layout)
 {
+    bool is_on_device = format && emulation_has_image_format(*format); // a vendor's may be invalid
     if (!REQUIRE(status, format && image_format_is_valid(*format),
                  CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "there is no such image format")) {
         return false;
     }
     layout->format = *format;
     layout->pixel_size = image_format_pixel_size(*format);
-    return REQUIRE(status, device_has_format(*format) && layout->pixel_size > 0,
-                   CL_IMAGE_FORMAT_NOT_SUPPORTED,
+    return REQUIRE(status, is_on_device && layout->pixel_size > 0, CL_IMAGE_FORMAT_NOT_SUPPORTED,
                    "the device has no images of order 0x%x and type 0x%x",
                    format->image_channel_order, format->image_channel_data_type);
 }

@@ -28,8 +28,8 @@ bool check_memory_properties(cl_int *status, const cl_mem_properties *properties
 
 bool check_memory_flags(cl_int *status, cl_mem_flags flags)
 {
-    const cl_mem_flags known = KERNEL_ACCESS_FLAGS | HOST_ACCESS_FLAGS | POINTER_FLAGS;
-    return REQUIRE(status, !(flags & ~known), CL_INVALID_VALUE,
+    cl_mem_flags unknown = flags & ~(KERNEL_ACCESS_FLAGS | HOST_ACCESS_FLAGS | POINTER_FLAGS);
+    return REQUIRE(status, !unknown || emulation_ignores(unknown, true), CL_INVALID_VALUE,
                    "the memory flags have an unknown bit") &&
            REQUIRE(status,
                    has_at_most_one(flags, KERNEL_ACCESS_FLAGS) &&

@@ -226,6 +226,9 @@ void *clGetExtensionFunctionAddress(const char *func_name)
             return functions[i].address;
         }
     }
+    if (func_name) {
+        emulation_lacks_entry_point(func_name);
+    }
     return NULL;
 }
 

@@ -53,6 +53,13 @@ static bool read_property_list(cl_int *status, const cl_queue_properties *list,
     bool has_properties = false;
     bool has_size = false;
     for (; list && list[0] != 0; list += 2, *count += 2) {
+        if (!REQUIRE(status, *count + 2 < QUEUE_PROPERTY_LIMIT, CL_INVALID_VALUE,
+                     "the queue has too many properties")) {
+            return false;
+        }
+        if (emulation_ignores(list[0], false)) {
+            continue;
+        }
         bool *is_given = list[0] == CL_QUEUE_SIZE ? &has_size : &has_properties;
         if (!REQUIRE(status, list[0] == CL_QUEUE_PROPERTIES || list[0] == CL_QUEUE_SIZE,
                      CL_INVALID_VALUE, "0x%lx is not a queue property", (unsigned long)list[0]) ||

@@ -36,8 +36,9 @@ IrModule *compile_source(Arena *arena, const CompileRequest *request, Text *log)
     IrModule *module = NULL;
     if (sources_error_count(sources) == 0) {
         module = ir_module_create(arena, ir_integer_type(request->target->pointer_bits));
-        module->allows_non_uniform_groups =
-            request->options->language_version >= 200 && !request->options->uniform_work_group_size;
+        module->allows_non_uniform_groups = request->options->non_uniform_work_group_size ||
+                                            (request->options->language_version >= 200 &&
+                                             !request->options->uniform_work_group_size);
         Lowering *lowering = lowering_create(scratch, module, parser, sources, request->target);
         for (size_t i = 0; i < definitions.count; i++) {
             if (is_root(request, definitions.items[i])) {

@@ -158,7 +158,8 @@ static void run_build(Arena *arena, void *context)
     BuildStage stage = job->request->stage;
     build->option_text =
         arena_copy_string(arena, job->request->options ? job->request->options : "");
-    if (!build_options_parse(arena, build->option_text, stage, &build->options, &job->log)) {
+    if (!build_options_parse(arena, build->option_text, stage, &build->options, &job->log) ||
+        !compile_target_takes(&build->device->device.info.target, &build->options, &job->log)) {
         build->outcome = option_failures[stage];
         return;
     }

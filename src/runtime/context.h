@@ -9,7 +9,7 @@ typedef void(CL_CALLBACK *ErrorListener)(const char *message, const void *detail
                                          void *user_data);
 
 enum {
-    CONTEXT_PROPERTY_LIMIT = 5, // two pairs and the final zero
+    CONTEXT_PROPERTY_LIMIT = 9, // four pairs, with an emulated device's hints, and the final zero
 };
 
 typedef struct DeviceList {

@@ -5,7 +5,7 @@
 #include "runtime/event.h"
 
 enum {
-    QUEUE_PROPERTY_LIMIT = 3, // one pair and the final zero
+    QUEUE_PROPERTY_LIMIT = 13, // six pairs, with an emulated device's hints, and the final zero
 };
 
 struct _cl_command_queue {

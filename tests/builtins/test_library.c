@@ -169,6 +169,10 @@ static void check_overload(Arena *arena, void *context)
             "cl_khr_subgroup_shuffle cl_khr_subgroup_shuffle_relative cl_khr_subgroup_ballot "
             "cl_khr_subgroup_non_uniform_vote cl_khr_subgroup_rotate cl_khr_extended_bit_ops "
             "cl_khr_subgroup_extended_types cl_khr_subgroup_non_uniform_arithmetic "
+            "cl_intel_subgroups_char cl_intel_subgroups_short cl_intel_subgroups_long "
+            "cl_arm_integer_dot_product_int8 cl_arm_integer_dot_product_accumulate_int8 "
+            "cl_arm_integer_dot_product_accumulate_saturate_int8 cl_arm_core_id "
+            "cl_qcom_dot_product8 cl_qcom_bitreverse cl_qcom_subgroup_shuffle "
             "cl_khr_subgroup_clustered_reduce cl_khr_integer_dot_product",
         .features =
             FEATURE_GENERIC_SPACE " " FEATURE_READ_WRITE_IMAGES

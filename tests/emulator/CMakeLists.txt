@@ -29,3 +29,7 @@ foreach(type int char)
   add_test(NAME emulator.memory.${type} COMMAND test_emulator_memory ${type})
   set_tests_properties(emulator.memory.${type} PROPERTIES LABELS unsanitized)
 endforeach()
+
+add_test(NAME emulator.extensions COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test_extensions.py
+         $<TARGET_FILE:anycl_emulator> ${PROJECT_SOURCE_DIR}/profiles)
+set_tests_properties(emulator.extensions PROPERTIES LABELS unsanitized)

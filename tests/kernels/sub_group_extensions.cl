@@ -72,6 +72,25 @@ SIZE(8) kernel void blocks(global const uint *x, global uint *y, global float2 *
     pairs[i] = intel_sub_group_shuffle_xor((float2)(2 * i, 2 * i + 1), 1u);
 }
 
+// test narrow_blocks: global 8, local 8, requires cl_intel_subgroups_char
+//   in ushort 0..15
+//   in uchar 0..127
+//   out ushort {i / 2 + i % 2 * 8}*16
+//   out uchar 120..127 0..7
+//   out ulong {0x0101010101010101 * 28 + (i << 56)}*8
+SIZE(8) kernel void narrow_blocks(global const ushort *shorts, global const uchar *bytes,
+                                  global ushort2 *pairs, global uchar *ends, global ulong *sums)
+{
+#ifdef cl_intel_subgroups_char
+    uint lane = get_sub_group_local_id();
+    pairs[lane] = intel_sub_group_block_read_us2(shorts);
+    uchar16 column = intel_sub_group_block_read_uc16(bytes);
+    intel_sub_group_block_write_uc2(ends, column.sf0);
+    ulong sum = intel_sub_group_reduce_add(column.s0);
+    intel_sub_group_block_write_ul(sums, sum * 0x0101010101010101 + ((ulong)lane << 56));
+#endif
+}
+
 // A row of a matrix product, as it is written for Intel's GPUs.
 // test product: global 32, local 32
 //   in float 0..31

@@ -12,16 +12,16 @@ enum {
 };
 
 // A row for each scalar type, under a row that names the traits.
-static const char *const type_traits[][7] = {
-    {"", "u", "i", "wider", "bits", "min", "max"},
+static const char *const type_traits[][8] = {
+    {"", "u", "i", "wider", "bits", "min", "max", "block"},
     {"char", "uchar", "char", "short", "8", "(-128)", "127"},
-    {"uchar", "uchar", "char", "ushort", "8", "0", "255"},
+    {"uchar", "uchar", "char", "ushort", "8", "0", "255", "uc"},
     {"short", "ushort", "short", "int", "16", "(-32768)", "32767"},
-    {"ushort", "ushort", "short", "uint", "16", "0", "65535"},
+    {"ushort", "ushort", "short", "uint", "16", "0", "65535", "us"},
     {"int", "uint", "int", "long", "32", "(-0x7fffffff - 1)", "0x7fffffff"},
-    {"uint", "uint", "int", "ulong", "32", "0u", "0xffffffffu"},
+    {"uint", "uint", "int", "ulong", "32", "0u", "0xffffffffu", "ui"},
     {"long", "ulong", "long", NULL, "64", "(-0x7fffffffffffffffL - 1)", "0x7fffffffffffffffL"},
-    {"ulong", "ulong", "long", NULL, "64", "0UL", "0xffffffffffffffffUL"},
+    {"ulong", "ulong", "long", NULL, "64", "0UL", "0xffffffffffffffffUL", "ul"},
     {"half", "ushort", "short", "float", "16", "0x1p-14h", "0x1.ffcp15h"},
     {"float", "uint", "int", "double", "32", "0x1p-126f", "0x1.fffffep127f"},
     {"double", "ulong", "long", NULL, "64", "0x1p-1022", "0x1.fffffffffffffp1023"},
@@ -140,8 +140,16 @@ void template_parse(Template *template, const TemplateMacros *macros, Span line)
 
 static bool uses_variable(Span text, char letter)
 {
-    const char use[] = {'$', letter};
-    return memmem(text.start, span_length(text), use, sizeof use) != NULL;
+    while (text.start < text.end) {
+        take_until(&text, '$');
+        while (text.start < text.end && !is_capital(*text.start)) {
+            text.start++; // past the name of a trait
+        }
+        if (text.start < text.end && *text.start == letter) {
+            return true;
+        }
+    }
+    return false;
 }
 
 void template_keep_variables_of(Template *template, Span word)

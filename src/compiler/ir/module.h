@@ -148,6 +148,7 @@ enum {
     USUAL_SUB_GROUP_SIZE = 16,
     SMALLEST_REQUIRED_SUB_GROUP = 8,
     LARGEST_REQUIRED_SUB_GROUP = 32,
+    HALF_SUB_GROUP = 1, // as a required size: half of the device's own
 };
 
 static inline bool is_requirable_sub_group_size(uint64_t size)
@@ -159,5 +160,8 @@ static inline bool is_requirable_sub_group_size(uint64_t size)
 // The size of sub-groups that the kernel's attribute requires, or else `otherwise`.
 static inline uint32_t ir_sub_group_size(const IrKernel *kernel, uint32_t otherwise)
 {
+    if (kernel->required_sub_group_size == HALF_SUB_GROUP) {
+        return (otherwise + 1) / 2;
+    }
     return kernel->required_sub_group_size ? kernel->required_sub_group_size : otherwise;
 }

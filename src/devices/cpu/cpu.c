@@ -25,6 +25,7 @@ static const char extensions[] =
     "cl_khr_subgroup_non_uniform_arithmetic cl_khr_extended_bit_ops "
     "cl_khr_device_uuid cl_khr_suggested_local_work_size cl_khr_image2d_from_buffer "
     "cl_khr_integer_dot_product cl_intel_unified_shared_memory "
+    "cl_intel_subgroups_char cl_intel_subgroups_short cl_intel_subgroups_long "
     "cl_intel_required_subgroup_size";
 
 static const char features[] =

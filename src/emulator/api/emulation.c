@@ -7,10 +7,13 @@
 #include "api/check.h"
 #include "api/discovery.h"
 #include "devices/cpu/cpu.h"
-#include "emulator/api/describe.h"
+#include "emulator/api/image_formats.h"
 #include "emulator/api/registers.h"
+#include "emulator/device/describe.h"
 #include "emulator/device/emulator.h"
+#include "emulator/device/extensions.h"
 #include "emulator/profile/queries.h"
+#include "runtime/image_format.h"
 #include "support/log.h"
 
 // What is emulated unless $ANYCL_PROFILE names a file. It answers no query.
@@ -19,6 +22,7 @@ static const Profile generic_profile = {
     .behaviour = {.address_bits = 64, .keeps_float_denormals = true, .simd_width = 32},
 };
 static const Profile *chosen_profile = &generic_profile;
+static CompileTarget chosen_target = {.extensions = "", .features = ""};
 
 static bool load_profile(DeviceInfo *info, const char *path)
 {
@@ -38,9 +42,11 @@ static bool describe(Device *device)
     cpu_describe(device);
     bool host_has_fma = device->info.target.has_fast_fma;
     const char *path = getenv(PROFILE_VARIABLE);
+    device->info.target.sub_group_size = generic_profile.behaviour.simd_width;
     if (path && *path && !load_profile(&device->info, path)) {
         return false;
     }
+    chosen_target = device->info.target;
     emulator_attach(device, chosen_profile, host_has_fma);
     return true;
 }
@@ -80,8 +86,7 @@ static uint64_t number(cl_uint query, uint64_t usual)
 
 static const cl_image_format *image_formats(size_t *count)
 {
-    *count = active_profile()->image_format_count;
-    return active_profile()->image_formats;
+    return active_profile() == &generic_profile ? NULL : list_image_formats(chosen_profile, count);
 }
 
 static size_t group_limit(BuiltKernel *kernel, size_t usual)
@@ -93,6 +98,9 @@ static size_t group_limit(BuiltKernel *kernel, size_t usual)
     unsigned registers = estimate_registers(kernel);
     if (behaviour->max_registers_per_item) {
         registers = MIN(registers, behaviour->max_registers_per_item);
+    }
+    if (kernel->build->options.register_limit) {
+        registers = MIN(registers, kernel->build->options.register_limit);
     }
     size_t waves = behaviour->registers_per_group / registers / behaviour->simd_width;
     return MIN(usual, MAX(waves, 1) * behaviour->simd_width);
@@ -198,6 +206,38 @@ static void lacks_extension(const char *extension, const char *feature)
     }
 }
 
+static bool has_image_format(cl_image_format format)
+{
+    bool may_have =
+        active_profile() == &generic_profile || may_have_image_format(chosen_profile, format);
+    if (may_have && chosen_profile->answers && image_format_pixel_size(format) == 0) {
+        log_message(LOG_ERROR, "not emulated, though %s %s it: images of order 0x%x and type 0x%x",
+                    chosen_profile->name, chosen_profile->image_formats ? "has" : "may have",
+                    format.image_channel_order, format.image_channel_data_type);
+    }
+    return may_have;
+}
+
+static void lacks_entry_point(const char *name)
+{
+    discover_devices();
+    const char *extension = find_extension_of_entry_point(&chosen_target, name);
+    if (extension) {
+        log_message(LOG_ERROR, "not emulated, though %s has %s: %s", chosen_profile->name,
+                    extension, name);
+    }
+}
+
+static bool ignores(cl_ulong value, bool is_memory_flag)
+{
+    discover_devices();
+    const ExtensionToken *token = find_extension_token(&chosen_target, value, is_memory_flag);
+    if (token && !token->is_hint) {
+        say_not_emulated(token->extension);
+    }
+    return token && token->is_hint;
+}
+
 const Emulation *linked_emulation(void)
 {
     static const Emulation emulation = {
@@ -205,11 +245,14 @@ const Emulation *linked_emulation(void)
         .answers = answers,
         .number = number,
         .image_formats = image_formats,
+        .has_image_format = has_image_format,
         .group_limit = group_limit,
         .check_launch = check_launch,
         .note_refusal = emulator_note_refusal,
         .lacks = lacks,
         .lacks_extension = lacks_extension,
+        .lacks_entry_point = lacks_entry_point,
+        .ignores = ignores,
     };
     return &emulation;
 }

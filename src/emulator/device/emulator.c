@@ -14,7 +14,6 @@
 #include "support/log.h"
 
 enum {
-    WIDEST_BALLOT = 128,
     LARGEST_CHOSEN_GROUP = 256,
     SENTENCE_SIZE = 256,
 };
@@ -352,16 +351,7 @@ static const DeviceOps ops = {
 
 void emulator_attach(Device *device, const Profile *profile, bool host_has_fma)
 {
-    CompileTarget *target = &device->info.target;
-    unsigned width = MIN(profile->behaviour.simd_width, WIDEST_BALLOT);
-    target->checks_indices = true;
-    target->sub_group_size = 0;
-    if (compile_target_has(target, "cl_khr_subgroups") ||
-        compile_target_has(target, "cl_intel_subgroups") ||
-        compile_target_has(target, FEATURE_SUB_GROUPS)) {
-        target->sub_group_size = width ? 1U << floor_log2(width) : USUAL_SUB_GROUP_SIZE;
-    }
-    device->info.has_sub_devices = false;
+    device->info.target.checks_indices = true;
     device->info.variables_address = FIRST_ARGUMENT_ADDRESS;
     emulator.profile = profile;
     emulator.options.keeps_float_denormals = profile->behaviour.keeps_float_denormals;

@@ -30,21 +30,14 @@ typedef struct Fact {
 #define MEMBER(name) #name, offsetof(ProfileBehaviour, name)
 
 static const Fact facts[] = {
-    {MEMBER(keeps_float_denormals), BOOL_FACT},
-    {MEMBER(simd_width), COUNT_FACT},
-    {MEMBER(compute_units), COUNT_FACT},
-    {MEMBER(true_max_group_size), COUNT_FACT},
-    {MEMBER(true_local_memory_size), BYTES_FACT},
-    {MEMBER(registers_per_group), COUNT_FACT},
-    {MEMBER(max_registers_per_item), COUNT_FACT},
-    {MEMBER(local_memory_banks), COUNT_FACT},
-    {MEMBER(cache_line_size), COUNT_FACT},
-    {MEMBER(float_gflops), RATE_FACT},
-    {MEMBER(double_gflops), RATE_FACT},
-    {MEMBER(integer_gops), RATE_FACT},
-    {MEMBER(gigabytes_per_second), RATE_FACT},
-    {MEMBER(launch_microseconds), RATE_FACT},
-    {"macros", 0, MACROS_FACT},
+    {MEMBER(keeps_float_denormals), BOOL_FACT}, {MEMBER(simd_width), COUNT_FACT},
+    {MEMBER(compute_units), COUNT_FACT},        {MEMBER(lanes_per_unit), COUNT_FACT},
+    {MEMBER(true_max_group_size), COUNT_FACT},  {MEMBER(true_local_memory_size), BYTES_FACT},
+    {MEMBER(registers_per_group), COUNT_FACT},  {MEMBER(max_registers_per_item), COUNT_FACT},
+    {MEMBER(local_memory_banks), COUNT_FACT},   {MEMBER(cache_line_size), COUNT_FACT},
+    {MEMBER(float_gflops), RATE_FACT},          {MEMBER(double_gflops), RATE_FACT},
+    {MEMBER(integer_gops), RATE_FACT},          {MEMBER(gigabytes_per_second), RATE_FACT},
+    {MEMBER(launch_microseconds), RATE_FACT},   {"macros", 0, MACROS_FACT},
     {"image_formats", 0, IMAGE_FORMATS_FACT},
 };
 
@@ -258,15 +251,22 @@ static void read_profile(Arena *arena, void *context)
     reading->profile = profile;
 }
 
-Profile *profile_parse(const char *text, size_t length, ProfileError *error)
+json_t *profile_parse_json(const char *text, size_t length, ProfileError *error)
 {
     size_t mark = length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0; // as Notepad saves
     json_error_t syntax;
-    Reading reading = {json_loadb(text + mark, length - mark, JSON_REJECT_DUPLICATES, &syntax),
-                       NULL};
-    if (!reading.document) {
+    json_t *document = json_loadb(text + mark, length - mark, JSON_REJECT_DUPLICATES, &syntax);
+    if (!document) {
         snprintf(error->reason, sizeof error->reason, "line %d is not JSON: %s", syntax.line,
                  syntax.text);
+    }
+    return document;
+}
+
+Profile *profile_parse(const char *text, size_t length, ProfileError *error)
+{
+    Reading reading = {profile_parse_json(text, length, error), NULL};
+    if (!reading.document) {
         return NULL;
     }
     Arena *arena = arena_create();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <CL/cl.h>
+#include <jansson.h>
 
 #include "support/arena.h"
 
@@ -14,6 +15,7 @@ typedef struct ProfileBehaviour {
     bool keeps_float_denormals;
     unsigned simd_width;
     unsigned compute_units;
+    unsigned lanes_per_unit;      // multiply-adds of floats that a compute unit does in a cycle
     unsigned true_max_group_size; // larger groups are accepted, but do not work
     uint64_t true_local_memory_size;
     unsigned registers_per_group;    // of 32 bits, shared by a group's items
@@ -56,6 +58,9 @@ enum {
 
 // The text, which ends in NUL, for heap_free; or NULL.
 char *profile_read_file(const char *path, size_t *length, ProfileError *error);
+
+// Checks only the syntax. NULL if that is wrong.
+json_t *profile_parse_json(const char *text, size_t length, ProfileError *error);
 
 // NULL if the profile is not valid.
 Profile *profile_load(const char *path, ProfileError *error);

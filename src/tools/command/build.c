@@ -18,9 +18,11 @@
 #include "devices/cpu/native/native.h"
 #include "devices/gl/gles2/gles2.h"
 #include "devices/gpu/claims.h"
+#include "emulator/device/describe.h"
 #include "runtime/binary.h"
 #include "tools/command/command.h"
 #include "tools/command/precompile.h"
+#include "tools/command/profiles.h"
 
 static const char help[] =
     "Usage: anycl build FILE.cl [OPTION...] [BUILD OPTION...]\n"
@@ -33,6 +35,7 @@ static const char help[] =
     "  --emit spirv   its SPIR-V for Vulkan, as an entry point of one binary module,\n"
     "  --emit gles3   its compute shader,\n"
     "  --emit gles2   or its fragment shaders, or why it would run on the CPU instead\n"
+    "  --as PROFILE   check it as that device would, a file or one of 'anycl profiles'\n"
     "  --kernel NAME  only for this kernel\n"
     "  -o FILE        write that to a file; without --emit, write a program binary\n"
     "  --target TRIPLE\n"
@@ -65,6 +68,9 @@ typedef struct Job {
     const char *kernel_name;
     const char *output_path;
     InstructionSets sets;
+    const char *profile_name;
+    Profile *profile;
+    DeviceInfo emulated; // if there is a profile
     Text log;
     int status;
 } Job;
@@ -187,14 +193,13 @@ static void add_build_option(Text *options, int letter, const char *value)
 static bool parse_arguments(Job *job, Text *build_options)
 {
     static const struct option options[] = {
-        {"emit", required_argument, NULL, 'e'},
-        {"kernel", required_argument, NULL, 'k'},
-        {"target", required_argument, NULL, 't'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
+        {"emit", required_argument, NULL, 'e'},   {"kernel", required_argument, NULL, 'k'},
+        {"target", required_argument, NULL, 't'}, {"as", required_argument, NULL, 'a'},
+        {"help", no_argument, NULL, 'h'},         {0},
     };
     int option = 0;
-    while ((option = getopt_long(job->argc, job->argv, ":ho:D:U:I:W:c:wg", options, NULL)) != -1) {
+    while ((option = getopt_long(job->argc, job->argv, ":ho:D:U:I:W:c:q:wg", options, NULL)) !=
+           -1) {
         if (option == 'e') {
             job->format = find_format(optarg);
             if (!job->format) {
@@ -207,11 +212,13 @@ static bool parse_arguments(Job *job, Text *build_options)
                 job->status = usage_error(&build_command, "%s", fault);
                 return false;
             }
+        } else if (option == 'a') {
+            job->profile_name = optarg;
         } else if (option == 'k') {
             job->kernel_name = optarg;
         } else if (option == 'o') {
             job->output_path = optarg;
-        } else if (strchr("DUIWcwg", option)) {
+        } else if (strchr("DUIWcqwg", option)) {
             add_build_option(build_options, option, optarg);
         } else {
             job->status = other_option(&build_command, option, job->argv);
@@ -223,6 +230,27 @@ static bool parse_arguments(Job *job, Text *build_options)
         return false;
     }
     job->path = job->argv[optind];
+    if (job->profile_name && (job->sets || (job->format && job->format->write != write_ir))) {
+        job->status = usage_error(&build_command, "--as takes no target, and emits only ir");
+        return false;
+    }
+    return true;
+}
+
+static bool describe_emulated_device(Job *job)
+{
+    job->profile = load_named_profile(job->profile_name);
+    if (!job->profile) {
+        job->status = EXIT_USAGE;
+        return false;
+    }
+    Device cpu = {0};
+    cpu_describe(&cpu);
+    job->emulated = cpu.info;
+    if (!describe_from_profile(&job->emulated, job->profile)) {
+        failure("out of memory");
+        return false;
+    }
     return true;
 }
 
@@ -273,6 +301,9 @@ static int write_result(const Job *job, const IrModule *module, Text result)
 
 static CompileTarget compile_target(const Job *job)
 {
+    if (job->profile) {
+        return job->emulated.target;
+    }
     Device cpu = {0};
     cpu_describe(&cpu);
     bool is_for_gpu = job->format && job->format->target;
@@ -308,15 +339,17 @@ static void build(Arena *arena, void *context)
     Job *job = context;
     Text option_text = {.arena = arena};
     Text source = {.arena = arena};
-    if (!parse_arguments(job, &option_text) || !read_source(job->path, &source)) {
-        return;
-    }
-    BuildOptions options = {0};
-    if (!build_options_parse(arena, text_string(&option_text), STAGE_BUILD, &options, &job->log)) {
-        job->status = EXIT_USAGE;
+    if (!parse_arguments(job, &option_text) ||
+        (job->profile_name && !describe_emulated_device(job)) || !read_source(job->path, &source)) {
         return;
     }
     CompileTarget target = compile_target(job);
+    BuildOptions options = {0};
+    if (!build_options_parse(arena, text_string(&option_text), STAGE_BUILD, &options, &job->log) ||
+        !compile_target_takes(&target, &options, &job->log)) {
+        job->status = EXIT_USAGE;
+        return;
+    }
     CompileRequest request = {
         .source = {job->path, text_string(&source), source.length},
         .options = &options,
@@ -332,6 +365,9 @@ static void build(Arena *arena, void *context)
         binary_write(&contents, &binary);
     }
     if (!module || !ir_finish_module(module, &job->log)) {
+        return;
+    }
+    if (job->profile && !kernels_fit_device(module, &job->emulated, job->profile, &job->log)) {
         return;
     }
     if (binary.length > 0 && job->sets) {
@@ -352,6 +388,7 @@ static int run(int argc, char **argv)
     if (outcome != ARENA_OK) {
         failure("%s: %s", job.path, arena_failure_reason(arena));
     }
+    profile_destroy(job.profile);
     arena_destroy(arena);
     return job.status;
 }

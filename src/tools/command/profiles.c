@@ -1,4 +1,4 @@
-// `anycl profiles`: lists the shipped profiles, or makes one from clinfo's output.
+// `anycl profiles`: lists the shipped profiles, shows one, or makes one from clinfo's output.
 #include "tools/command/profiles.h"
 
 #include <dirent.h>
@@ -12,15 +12,19 @@
 #include "support/heap.h"
 #include "tools/command/command.h"
 #include "tools/command/installation.h"
+#include "tools/command/show_profile.h"
 
 #define SUFFIX ".json"
 
 static const char help[] =
     "Usage: anycl profiles\n"
+    "       anycl profiles show PROFILE\n"
     "       anycl profiles import CLINFO.txt [--device N] -o PROFILE\n"
     "\n"
-    "Lists the devices that 'anycl run --as' can emulate, or makes a profile of another from the\n"
-    "output of clinfo, clinfo --raw or AMD's clinfo. '-' is standard input or output.\n"
+    "Lists the devices that 'anycl run --as' can emulate, shows one's values with their origins,\n"
+    "or makes a profile of another from the output of clinfo, clinfo --raw or AMD's clinfo. '-' "
+    "is\n"
+    "standard input or output.\n"
     "\n"
     "  -o, --output PROFILE   the file to write\n"
     "  --device N             which of the devices in the output, counted from 0 (default 0)\n";
@@ -101,6 +105,22 @@ char *find_profile(const char *name_or_path)
     return path;
 }
 
+Profile *load_named_profile(const char *name_or_path)
+{
+    char *path = find_profile(name_or_path);
+    Profile *profile = path ? load(path) : NULL;
+    free(path);
+    return profile;
+}
+
+static int show(const char *name_or_path)
+{
+    char *path = find_profile(name_or_path);
+    int status = path ? show_profile(path) : EXIT_USAGE;
+    free(path);
+    return status;
+}
+
 static int import(const char *input, unsigned device, const char *output_path)
 {
     char name[NAME_MAX + 1];
@@ -157,9 +177,12 @@ static int profiles(int argc, char **argv)
     if (argc == 1) {
         return list_shipped();
     }
+    if (argc == 3 && optind == 1 && strcmp(argv[1], "show") == 0) {
+        return show(argv[2]);
+    }
     if (argc - optind != 2 || strcmp(argv[optind], "import") != 0 || !output) {
         return usage_error(&profiles_command,
-                           "profiles takes nothing, or import CLINFO.txt -o PROFILE");
+                           "profiles takes nothing, show PROFILE, or import CLINFO.txt -o PROFILE");
     }
     char *end = NULL;
     unsigned long index = strtoul(device, &end, 10);

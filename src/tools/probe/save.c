@@ -16,6 +16,7 @@ typedef struct Behaviour {
 static const Behaviour behaviours[] = {
     {"compute_units", "compute_units", false},
     {"simd_width", "simd_width", false},
+    {"lanes_per_unit", "lanes_per_unit", false},
     {"cache_line_size", "cache_line_size", false},
     {"keeps_float_denormals", "float_denormals", false},
     {"true_max_group_size", "max_work_group_size", true},

@@ -14,7 +14,8 @@ static const char *const names[ATTRIBUTE_KIND_COUNT] = {
         "leaf malloc noreturn nothrow convergent noduplicate nomerge unused used deprecated "
         "warn_unused_result fallthrough format nonnull returns_nonnull noescape align_value "
         "assume_aligned may_alias nosvm endian visibility weak section annotate nodebug "
-        "no_sanitize no_builtin uninitialized loader_uninitialized flag_enum gcc_struct",
+        "no_sanitize no_builtin uninitialized loader_uninitialized flag_enum gcc_struct "
+        "arm_thread_limit_hint",
     [ATTRIBUTE_ALIGNED] = "aligned",
     [ATTRIBUTE_PACKED] = "packed",
     [ATTRIBUTE_MS_STRUCT] = "ms_struct",
@@ -26,6 +27,7 @@ static const char *const names[ATTRIBUTE_KIND_COUNT] = {
     [ATTRIBUTE_REQUIRED_GROUP_SIZE] = "reqd_work_group_size",
     [ATTRIBUTE_GROUP_SIZE_HINT] = "work_group_size_hint",
     [ATTRIBUTE_SUB_GROUP_SIZE] = "intel_reqd_sub_group_size",
+    [ATTRIBUTE_SUB_GROUP_SHARE] = "qcom_reqd_sub_group_size",
     [ATTRIBUTE_TYPE_HINT] = "vec_type_hint",
 };
 
@@ -38,11 +40,18 @@ bool lists_gnu_name(const char *list, const char *name)
     return text_has_word(list, name, length);
 }
 
+static bool is_on_device(const CompileTarget *target, AttributeKind kind)
+{
+    if (kind == ATTRIBUTE_SUB_GROUP_SHARE) {
+        return compile_target_has(target, "cl_qcom_reqd_sub_group_size");
+    }
+    return kind != ATTRIBUTE_SUB_GROUP_SIZE || target->sub_group_size > 0;
+}
+
 AttributeKind attribute_kind(const CompileTarget *target, const char *name)
 {
     for (AttributeKind kind = 0; kind < ATTRIBUTE_KIND_COUNT; kind++) {
-        bool is_on_device = kind != ATTRIBUTE_SUB_GROUP_SIZE || target->sub_group_size > 0;
-        if (is_on_device && lists_gnu_name(names[kind], name)) {
+        if (lists_gnu_name(names[kind], name) && is_on_device(target, kind)) {
             return kind;
         }
     }

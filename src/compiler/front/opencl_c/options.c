@@ -1,11 +1,13 @@
 // Splits an option string into words much as a shell would, and looks each one up in a table.
 #include "compiler/front/opencl_c/options.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
     COMPILING = 1 << STAGE_BUILD | 1 << STAGE_COMPILE,
     LINKING = 1 << STAGE_LINK,
+    LONGEST_NUMBER = 6,
     NO_FIELD = -1, // a permission or a request that changes nothing here
 };
 
@@ -45,6 +47,27 @@ static const struct {
 } language_options[] = {
     {"-cl-std=CL1.0", 100}, {"-cl-std=CL1.1", 110}, {"-cl-std=CL1.2", 120},
     {"-cl-std=CL2.0", 200}, {"-cl-std=CL3.0", 300}, {"-cl-std=CL3.1", 310},
+};
+
+// A final * stands for any ending. These only tune the vendor's compiler, but for those with a
+// field: an unsigned if the option takes a number, and otherwise a bool.
+static const struct {
+    const char *spelling;
+    const char *extension;
+    int field;
+    bool takes_number;
+    bool is_unemulated;
+} vendor_options[] = {
+    {"-cl-nv-maxrregcount", "cl_nv_compiler_options", FIELD(register_limit), .takes_number = true},
+    {"-cl-nv-opt-level", "cl_nv_compiler_options", NO_FIELD, .takes_number = true},
+    {"-cl-nv-verbose", "cl_nv_compiler_options", NO_FIELD, .takes_number = false},
+    {"-cl-arm-non-uniform-work-group-size", "cl_arm_non_uniform_work_group_size",
+     FIELD(non_uniform_work_group_size), .takes_number = false},
+    {"-cl-intel-*", "cl_intel_driver_diagnostics", NO_FIELD, .takes_number = false},
+    {"-cl-std=CLC++*", "cl_ext_cxx_for_opencl", NO_FIELD, .is_unemulated = true},
+    {"-spir-std=*", "cl_khr_spir", NO_FIELD, .is_unemulated = true},
+    {"-x", "cl_khr_spir", NO_FIELD, .is_unemulated = true},
+    {"-qcom-*", "cl_qcom_ext_host_ptr", NO_FIELD, .takes_number = false},
 };
 
 typedef struct OptionParser {
@@ -135,6 +158,51 @@ static bool parse_valued_option(OptionParser *parser, const char *word)
     return true;
 }
 
+// It follows an equals sign, or is the next word.
+static bool parse_number(OptionParser *parser, const char *word, unsigned *number)
+{
+    const char *equals = strchr(word, '=');
+    const char *digits = equals ? equals + 1 : "";
+    if (!equals && parser->next < parser->words.count) {
+        digits = parser->words.items[parser->next++];
+    }
+    size_t length = strspn(digits, "0123456789");
+    if (length == 0 || length > LONGEST_NUMBER || digits[length] != '\0') {
+        text_printf(parser->log, "error: option '%.200s' needs a number\n", word);
+        return false;
+    }
+    *number = (unsigned)strtoul(digits, NULL, 10);
+    return true;
+}
+
+static bool is_vendor_option(size_t row, const char *word)
+{
+    const char *spelling = vendor_options[row].spelling;
+    size_t length = strcspn(spelling, "*");
+    return strncmp(word, spelling, length) == 0 &&
+           (spelling[length] == '*' || word[length] == '\0' ||
+            (word[length] == '=' && vendor_options[row].takes_number));
+}
+
+static bool parse_vendor_option(OptionParser *parser, size_t row, const char *word)
+{
+    VendorOption option = {word, vendor_options[row].extension, vendor_options[row].is_unemulated};
+    ARRAY_PUSH(parser->arena, &parser->options->vendor_options, option);
+    if (option.is_unemulated) {
+        parser->next = parser->words.count; // what follows may be its value
+    }
+    int field = vendor_options[row].field;
+    void *member = field == NO_FIELD ? NULL : (char *)parser->options + field;
+    if (vendor_options[row].takes_number) {
+        unsigned unused = 0;
+        return parse_number(parser, word, member ? member : &unused);
+    }
+    if (member) {
+        *(bool *)member = true;
+    }
+    return true;
+}
+
 static bool parse_option(OptionParser *parser, const char *word)
 {
     bool is_linking = parser->stage == STAGE_LINK;
@@ -154,6 +222,11 @@ static bool parse_option(OptionParser *parser, const char *word)
                 *(bool *)((char *)parser->options + flag->field) = true;
             }
             return true;
+        }
+    }
+    for (size_t i = 0; i < COUNT_OF(vendor_options); i++) {
+        if (is_vendor_option(i, word)) {
+            return parse_vendor_option(parser, i, word);
         }
     }
     text_printf(parser->log, "error: '%.200s' is not an option of the %s\n", word,

@@ -15,10 +15,20 @@ typedef struct MacroOption {
     bool is_undefine;
 } MacroOption;
 
+// An option that only a device with the extension has.
+typedef struct VendorOption {
+    const char *word;
+    const char *extension;
+    bool is_unemulated;
+} VendorOption;
+
 typedef struct BuildOptions {
     ARRAY(MacroOption) macros;
     ARRAY(const char *) include_folders;
-    unsigned language_version; // 100, 110, 120 (the default), 200, 300 or 310
+    ARRAY(VendorOption) vendor_options; // see compile_target_takes
+    unsigned register_limit;            // of a work-item; 0 for none
+    bool non_uniform_work_group_size;   // in any version of the language
+    unsigned language_version;          // 100, 110, 120 (the default), 200, 300 or 310
     bool single_precision_constant;
     bool denorms_are_zero;
     bool correctly_rounded_divide_sqrt;

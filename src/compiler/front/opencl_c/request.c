@@ -34,3 +34,21 @@ unsigned compile_target_version(const CompileTarget *target)
     }
     return compile_target_has_all(target, required_by_3_1) ? 310 : 300;
 }
+
+bool compile_target_takes(const CompileTarget *target, const BuildOptions *options, Text *log)
+{
+    for (size_t i = 0; i < options->vendor_options.count; i++) {
+        const VendorOption *option = &options->vendor_options.items[i];
+        if (!compile_target_has(target, option->extension)) {
+            text_printf(log, "error: '%.200s' is not an option of this device, which lacks %s\n",
+                        option->word, option->extension);
+            return false;
+        }
+        if (option->is_unemulated) {
+            text_printf(log, "error: '%.200s' is not emulated, though the device has %s\n",
+                        option->word, option->extension);
+            return false;
+        }
+    }
+    return true;
+}

@@ -52,6 +52,9 @@ bool compile_target_has_all(const CompileTarget *target, const char *names);
 // The device's version of OpenCL, such as 310 for 3.1.
 unsigned compile_target_version(const CompileTarget *target);
 
+// False, with the cause in the log, if an option is that of another vendor's device.
+bool compile_target_takes(const CompileTarget *target, const BuildOptions *options, Text *log);
+
 typedef struct SourceText {
     const char *name;
     const char *text; // need not end in NUL

@@ -366,7 +366,7 @@ static void read_kernel(Reader *reader)
     }
     if (reader->version >= 3) {
         uint32_t size = read_word(reader);
-        require(reader, size == 0 || is_requirable_sub_group_size(size));
+        require(reader, size == 0 || size == HALF_SUB_GROUP || is_requirable_sub_group_size(size));
         kernel->required_sub_group_size = size;
     } else {
         read_word(reader); // the local size, the private size, and whether it has a barrier

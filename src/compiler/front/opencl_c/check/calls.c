@@ -330,8 +330,11 @@ Expr *check_call(Checker *checker, Location location, Symbol *overloads, Symbol 
     }
     const char *name = (overloads ? overloads : library)->name->text;
     if (resolution.viable.count == 0) {
-        return check_error(checker, location, "no overload matches '%s'",
-                           describe_call(&resolution, name));
+        Expr *error = check_error(checker, location, "no overload matches '%s'",
+                                  describe_call(&resolution, name));
+        check_note_unemulated(checker, location,
+                              text_format(checker->arena, "%s/%zu", name, arguments.count));
+        return error;
     }
     Symbol *best = best_candidate(&resolution);
     if ((!best || best->function->entry) && points_to_int128(arguments) && !checker->in_library) {

@@ -53,6 +53,23 @@ static const Feature features[] = {
     {"multi-sample images", "cl_khr_gl_msaa_sharing", 100, "image2d_msaa_* image2d_array_msaa_*"},
     {"work-group functions", "__opencl_c_work_group_collective_functions", 200,
      "work_group_all work_group_any work_group_broadcast work_group_reduce_* work_group_scan_*"},
+    {"blocks of char", "cl_intel_subgroups_char", 100,
+     "intel_sub_group_block_read_uc* intel_sub_group_block_write_uc*"},
+    {"blocks of short", "cl_intel_subgroups_short", 100,
+     "intel_sub_group_block_read_us* intel_sub_group_block_write_us*"},
+    {"blocks of long", "cl_intel_subgroups_long", 100,
+     "intel_sub_group_block_read_ul* intel_sub_group_block_write_ul*"},
+    {"Arm's dot products", "cl_arm_integer_dot_product_int8", 100, "arm_dot"},
+    {"Arm's accumulating dot products",
+     "cl_arm_integer_dot_product_accumulate_int8 cl_arm_integer_dot_product_accumulate_int16", 100,
+     "arm_dot_acc"},
+    {"Arm's saturating dot products", "cl_arm_integer_dot_product_accumulate_saturate_int8", 100,
+     "arm_dot_acc_sat"},
+    {"Arm's core ids", "cl_arm_core_id", 100, "arm_get_core_id"},
+    {"Qualcomm's dot products", "cl_qcom_dot_product8", 100, "qcom_dot8_acc qcom_udot8_acc"},
+    {"Qualcomm's bit reversal", "cl_qcom_bitreverse", 100, "qcom_bitreverse"},
+    {"Qualcomm's shuffles", "cl_qcom_subgroup_shuffle", 100,
+     "qcom_sub_group_shuffle_* CLK_SUB_GROUP_SHUFFLE_*"},
     {"Intel's sub-group functions", "cl_intel_subgroups", 100, "intel_sub_group_*"},
     {"relative shuffles", "cl_khr_subgroup_shuffle_relative", 100,
      "sub_group_shuffle_up sub_group_shuffle_down"},
@@ -131,14 +148,21 @@ const char *check_lacks_name(const Checker *checker, const char *name)
     return NULL;
 }
 
+static const MissingFeature *find_missing(const Checker *checker, const char *subject)
+{
+    const MissingFeature *feature = checker->target->missing;
+    while (feature && feature->word && !strstr(subject, feature->word)) {
+        feature++;
+    }
+    return feature && feature->word ? feature : NULL;
+}
+
 void check_note_unemulated(Checker *checker, Location location, const char *subject)
 {
-    const MissingFeature *feature = checker->is_muted ? NULL : checker->target->missing;
-    for (; feature && feature->word; feature++) {
-        if (strstr(subject, feature->word)) {
-            report_note(checker->sources, location, "not emulated, though the device has it: %s",
-                        feature->description);
-        }
+    const MissingFeature *missing = checker->is_muted ? NULL : find_missing(checker, subject);
+    if (missing) {
+        report_note(checker->sources, location, "not emulated, though the device has it: %s",
+                    missing->description);
     }
 }
 
@@ -156,8 +180,14 @@ Expr *check_unknown_name(Checker *checker, const Token *token, const char *compl
 {
     const char *name = token->name->text;
     const char *lack = check_lacks_name(checker, name);
-    Expr *error = lack ? check_error(checker, token->location, "'%s' needs %s", name, lack)
-                       : check_error(checker, token->location, "%s '%s'", complaint, name);
-    check_note_unemulated(checker, token->location, name);
-    return error;
+    if (lack) {
+        return check_error(checker, token->location, "'%s' needs %s", name, lack);
+    }
+    const MissingFeature *missing = find_missing(checker, name);
+    if (missing) {
+        return check_error(checker, token->location,
+                           "'%s' is unknown or not emulated, though the device has %s", name,
+                           missing->description);
+    }
+    return check_error(checker, token->location, "%s '%s'", complaint, name);
 }

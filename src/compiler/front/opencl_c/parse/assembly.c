@@ -15,7 +15,7 @@ bool parser_at_assembly(const Parser *parser)
            parser_is_gnu_keyword(parser, parser->reading.token, "asm");
 }
 
-static const char *parse_text(Parser *parser)
+const char *parse_text(Parser *parser)
 {
     Text text = {.arena = parser->arena};
     if (!parser_at(parser, TOKEN_STRING)) {
@@ -105,7 +105,7 @@ Expr *parse_assembly(Parser *parser)
     if (text[strspn(text, " \t\n")] != '\0') {
         check_error(checker, location,
                     "this device has no assembly language, so 'asm' must be empty");
-        check_note_unemulated(checker, location, "asm");
+        check_note_unemulated(checker, location, "asm/");
     }
     OperandList outputs = parse_operands(parser);
     OperandList inputs = parse_operands(parser);

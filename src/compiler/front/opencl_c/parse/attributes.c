@@ -105,6 +105,20 @@ static void parse_sub_group_size(Parser *parser, Location location, Attributes *
                          text_format(parser->arena, "intel_reqd_sub_group_size(%u)", size));
 }
 
+static void parse_sub_group_share(Parser *parser, Location location, Attributes *attributes)
+{
+    parser_expect(parser, '(');
+    const char *share = parse_text(parser);
+    parser_expect(parser, ')');
+    bool is_half = strcmp(share, "half") == 0;
+    if (!is_half && strcmp(share, "full") != 0) {
+        check_error(parser->checker, location, "a sub-group's size must be \"half\" or \"full\"");
+    }
+    attributes->required_sub_group_size = is_half ? HALF_SUB_GROUP : 0;
+    add_kernel_attribute(parser, attributes,
+                         text_format(parser->arena, "qcom_reqd_sub_group_size(\"%s\")", share));
+}
+
 // A type with the size of one of GCC's machine modes, or NULL.
 static const Type *mode_type(const Parser *parser, const char *name)
 {
@@ -172,6 +186,9 @@ static void parse_attribute(Parser *parser, Attributes *attributes)
         return;
     case ATTRIBUTE_SUB_GROUP_SIZE:
         parse_sub_group_size(parser, token->location, attributes);
+        return;
+    case ATTRIBUTE_SUB_GROUP_SHARE:
+        parse_sub_group_share(parser, token->location, attributes);
         return;
     case ATTRIBUTE_TYPE_HINT:
         parse_type_hint(parser, attributes);

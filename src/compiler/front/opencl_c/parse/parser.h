@@ -280,6 +280,7 @@ Stmt *parse_block_contents(Parser *parser);
 Expr *parse_statement_expression(Parser *parser);
 
 // assembly.c
+const char *parse_text(Parser *parser); // one or more string literals
 
 bool parser_at_assembly(const Parser *parser);
 // Up to the closing parenthesis. The result has the statement's effects.

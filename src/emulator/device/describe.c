@@ -1,30 +1,21 @@
 // Turns a profile's answers into the limits that the runtime checks, and the compiler's target.
-#include "emulator/api/describe.h"
+#include "emulator/device/describe.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "emulator/device/extensions.h"
 #include "support/text.h"
+
+enum {
+    WIDEST_BALLOT = 128,
+};
 
 typedef struct Describing {
     DeviceInfo *info;
     const Profile *profile;
 } Describing;
-
-// What a device may have and the compiler lacks, by a name that shows that the device has it.
-static const struct {
-    const char *name;
-    MissingFeature feature;
-} missing_features[] = {
-    {"cl_khr_subgroups", {"sub_group", "this sub-group function"}},
-    {"cl_intel_subgroups", {"intel_sub_group", "this sub-group function of Intel's"}},
-    {"cl_intel_device_side_avc_motion_estimation", {"_avc_", "motion estimation"}},
-    {"cl_qcom_ext_host_ptr", {"qcom_", "Qualcomm's functions"}},
-    {"cl_arm_printf", {"arm_", "Arm's functions"}},
-    {"cl_nv_compiler_options", {"asm", "inline assembly"}},
-    {"__opencl_c_pipes", {"pipe", "pipes"}},
-    {"__opencl_c_device_enqueue", {"queue", "enqueuing from a kernel"}},
-};
 
 static void append_listed_features(Text *features, const ProfileAnswer *answer)
 {
@@ -77,17 +68,14 @@ static const char *features_of(const Profile *profile, const CompileTarget *targ
     return text_string(&features);
 }
 
-static const MissingFeature *missing_features_of(Arena *arena, const CompileTarget *target)
+static unsigned sub_group_size_of(const Profile *profile, const CompileTarget *target)
 {
-    MissingFeature *list = ARENA_ARRAY(arena, MissingFeature, COUNT_OF(missing_features) + 1);
-    size_t count = 0;
-    for (size_t i = 0; i < COUNT_OF(missing_features); i++) {
-        const char *name = missing_features[i].name;
-        if (compile_target_has(target, name)) {
-            list[count++] = missing_features[i].feature;
-        }
+    if (!compile_target_has(target, "cl_khr_subgroups") &&
+        !compile_target_has(target, "cl_intel_subgroups") &&
+        !compile_target_has(target, FEATURE_SUB_GROUPS)) {
+        return 0;
     }
-    return list;
+    return 1U << floor_log2(MIN(profile->behaviour.simd_width, WIDEST_BALLOT));
 }
 
 static void describe_target(CompileTarget *target, const Profile *profile)
@@ -103,7 +91,8 @@ static void describe_target(CompileTarget *target, const Profile *profile)
             strcmp(profile_string(profile, CL_DEVICE_PROFILE, ""), "EMBEDDED_PROFILE") == 0,
     };
     target->features = features_of(profile, target);
-    target->missing = missing_features_of(profile->arena, target);
+    target->missing = list_missing_features(profile->arena, target);
+    target->sub_group_size = sub_group_size_of(profile, target);
 }
 
 static void describe_memory(DeviceInfo *info, const Profile *profile)
@@ -152,6 +141,8 @@ static void describe(Arena *arena, void *context)
         profile_number(profile, CL_DEVICE_EXECUTION_CAPABILITIES, 0) & CL_EXEC_NATIVE_KERNEL;
     describe_memory(info, profile);
     describe_target(&info->target, profile);
+    info->has_non_uniform_groups |=
+        compile_target_has(&info->target, "cl_arm_non_uniform_work_group_size");
     info->single_fp_config =
         profile_number(profile, CL_DEVICE_SINGLE_FP_CONFIG, CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST);
     if (!compile_target_has(&info->target, "cl_khr_fp64")) {
@@ -162,4 +153,37 @@ static void describe(Arena *arena, void *context)
 bool describe_from_profile(DeviceInfo *info, const Profile *profile)
 {
     return arena_guard(profile->arena, describe, &(Describing){info, profile}) == ARENA_OK;
+}
+
+bool kernels_fit_device(const IrModule *module, const DeviceInfo *info, const Profile *profile,
+                        Text *log)
+{
+    const ProfileBehaviour *truth = &profile->behaviour;
+    uint64_t most_items =
+        truth->true_max_group_size ? truth->true_max_group_size : info->max_group_size;
+    uint64_t most_bytes =
+        truth->true_local_memory_size ? truth->true_local_memory_size : info->local_memory_size;
+    size_t length_before = log->length;
+    for (size_t i = 0; i < module->kernels.count; i++) {
+        const IrKernel *kernel = module->kernels.items[i];
+        const uint32_t *size = kernel->required_size;
+        bool is_too_large = (double)size[0] * size[1] * size[2] > (double)most_items;
+        for (unsigned axis = 0; axis < 3; axis++) {
+            is_too_large |= size[axis] > info->max_item_sizes[axis];
+        }
+        if (is_too_large) {
+            text_printf(log,
+                        "error: kernel '%s' requires groups of %u x %u x %u, and %s runs at most "
+                        "%" PRIu64 " items, within %zu x %zu x %zu\n",
+                        kernel->name, size[0], size[1], size[2], profile->name, most_items,
+                        info->max_item_sizes[0], info->max_item_sizes[1], info->max_item_sizes[2]);
+        }
+        if (kernel->local_size > most_bytes) {
+            text_printf(log,
+                        "error: kernel '%s' has %" PRIu64
+                        " bytes of local memory, and %s has %" PRIu64 "\n",
+                        kernel->name, (uint64_t)kernel->local_size, profile->name, most_bytes);
+        }
+    }
+    return log->length == length_before;
 }
