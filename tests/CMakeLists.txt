@@ -17,6 +17,16 @@ function(add_skipped_test name)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
 
+# Runs these tests under Khronos' validation layer, with its checks of synchronisation, and fails
+# them if it finds an error. Old and new versions of the layer take different variables.
+function(validate_vulkan)
+  set_property(TEST ${ARGN} APPEND PROPERTY ENVIRONMENT
+               VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation
+               VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT
+               VK_KHRONOS_VALIDATION_VALIDATE_SYNC=true)
+  set_property(TEST ${ARGN} APPEND PROPERTY FAIL_REGULAR_EXPRESSION "Validation Error")
+endfunction()
+
 if(ANYCL_DRIVER_ONLY)
   # These need no library but the driver.
   add_library(OpenCL ALIAS anycl_standalone)

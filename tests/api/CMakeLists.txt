@@ -15,19 +15,21 @@ function(add_api_tests name)
 endfunction()
 
 add_api_tests(errors cpu)
-add_api_tests(platform cpu cpu,gles3,gles2)
-add_api_tests(events cpu gles3)
+add_api_tests(platform cpu cpu,vulkan,gles3,gles2)
+add_api_tests(events cpu vulkan gles3)
 add_api_tests(callbacks cpu gles3)
-add_api_tests(memory cpu gles3 gles2)
-add_api_tests(features cpu gles3)
+add_api_tests(memory cpu vulkan gles3 gles2)
+add_api_tests(features cpu vulkan gles3)
 add_api_tests(programs cpu)
 add_api_tests(devices cpu)
 add_api_tests(svm cpu)
 add_api_tests(usm cpu)
 add_api_tests(sub_devices cpu)
-add_api_tests(version_3_1 cpu gles3)
-add_api_tests(kept_pointers cpu gles3 gles2)
-add_api_tests(sub_groups cpu gles3)
+add_api_tests(version_3_1 cpu vulkan gles3)
+add_api_tests(kept_pointers cpu vulkan gles3 gles2)
+add_api_tests(sub_groups cpu vulkan gles3)
+
+validate_vulkan(api.events.vulkan api.memory.vulkan api.kept_pointers.vulkan)
 
 set_property(TEST api.sub_devices.cpu APPEND PROPERTY ENVIRONMENT ANYCL_THREADS=4)
 
@@ -35,8 +37,10 @@ set_property(TEST api.sub_devices.cpu APPEND PROPERTY ENVIRONMENT ANYCL_THREADS=
 set_property(TEST api.kept_pointers.gles2 APPEND PROPERTY ENVIRONMENT ANYCL_FALLBACK=on)
 
 # One kernel, `walk`, is meant to move to the CPU.
-set_property(TEST api.features.gles3 APPEND PROPERTY ENVIRONMENT ANYCL_FALLBACK=on ANYCL_LOG=warn)
-set_tests_properties(api.features.gles3 PROPERTIES FAIL_REGULAR_EXPRESSION "kernel '[^w][^']*' runs on")
+set_property(TEST api.features.vulkan api.features.gles3
+  APPEND PROPERTY ENVIRONMENT ANYCL_FALLBACK=on ANYCL_LOG=warn)
+set_tests_properties(api.features.vulkan api.features.gles3
+  PROPERTIES FAIL_REGULAR_EXPRESSION "kernel '[^w][^']*' runs on")
 
 add_test(NAME api.devices.fallback COMMAND test_api_devices)
 set_tests_properties(api.devices.fallback PROPERTIES TIMEOUT 120

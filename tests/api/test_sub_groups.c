@@ -3,6 +3,7 @@
 
 #include <CL/cl_ext.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     WIDTH = 10, // pixels of four bytes
@@ -81,7 +82,10 @@ static cl_mem make_image(cl_context context, uint8_t (*bytes)[4 * WIDTH])
 static void blocks_of_images_stop_at_the_edges(void **state)
 {
     const Fixture *fixture = *state;
-    if (clGetDeviceInfo(fixture->device, CL_DEVICE_SUB_GROUP_SIZES_INTEL, 0, NULL, NULL)) {
+    char extensions[4096];
+    assert_ok(clGetDeviceInfo(fixture->device, CL_DEVICE_EXTENSIONS, sizeof extensions, extensions,
+                              NULL));
+    if (!strstr(extensions, "cl_intel_subgroups")) {
         assert_string_not_equal(getenv("ANYCL_DEVICES"), "cpu");
         skip();
     }

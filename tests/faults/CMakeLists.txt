@@ -41,6 +41,7 @@ add_fault_program(memory SOURCES ledger.c
 add_fault_test(memory cpu ARGUMENTS 5 20000 200)
 add_fault_test(memory cpu JIT sync ARGUMENTS 53 2000 8)
 add_fault_test(memory gles3,cpu ARGUMENTS 37 2000 8)
+add_fault_test(memory vulkan ARGUMENTS 43 2000 8)
 add_fault_test(memory gles2 ARGUMENTS 41 2000 8)
 
 add_fault_program(cache WRAP write openat)
@@ -49,6 +50,7 @@ add_fault_test(cache cpu JIT only)
 add_fault_program(threads)
 add_fault_test(threads cpu)
 add_fault_test(threads cpu JIT only)
+add_fault_test(threads vulkan)
 add_fault_test(threads gles3)
 set_tests_properties(faults.threads.cpu faults.threads.cpu.only faults.threads.gles3
                      PROPERTIES LABELS threads)
@@ -65,10 +67,14 @@ add_fault_program(process)
 add_dependencies(test_faults_process anycl_driver)
 target_compile_definitions(test_faults_process PRIVATE DRIVER_PATH="$<TARGET_FILE:anycl_driver>")
 add_fault_test(process cpu JIT on)
+add_fault_test(process vulkan)
 add_fault_test(process gles3)
 add_fault_test(process gles2)
+# These start the device many times, and it then has fewer features to test.
+set_property(TEST faults.process.vulkan faults.memory.vulkan
+             APPEND PROPERTY ENVIRONMENT ANYCL_VULKAN_LIMITS=minimum)
 # In the child of a fork, what the other threads held looks leaked.
-set_property(TEST faults.process.cpu.on faults.process.gles3 faults.process.gles2
+set_property(TEST faults.process.cpu.on faults.process.vulkan faults.process.gles3 faults.process.gles2
              APPEND PROPERTY ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
 
 # localedef's status of 1 means that the other categories are missing.

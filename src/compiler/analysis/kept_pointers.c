@@ -208,8 +208,7 @@ static KeptPointers find_accesses(const Tracer *tracer)
     return kept;
 }
 
-// Otherwise pointers stay apart from numbers and memory, as they do in most kernels.
-static bool mixes_pointers_with_data(const IrFunction *function)
+bool mixes_pointers_with_data(const IrFunction *function)
 {
     for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
         if (instr->op == IR_POINTER_TO_INT || instr->op == IR_INT_TO_POINTER ||

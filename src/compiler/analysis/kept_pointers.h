@@ -11,3 +11,6 @@ typedef struct KeptPointers {
 } KeptPointers;
 
 KeptPointers find_kept_pointers(const IrFunction *function, const IrKernel *kernel);
+
+// Whether the kernel may see a pointer's value. Most keep pointers apart from numbers and memory.
+bool mixes_pointers_with_data(const IrFunction *function);

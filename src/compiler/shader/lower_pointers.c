@@ -411,11 +411,13 @@ static int compare_objects(const void *a, const void *b)
 bool pass_lower_pointers(IrFunction *function, const MemoryPlan *plan)
 {
     KeptPointers kept = find_kept_pointers(function, plan->kernel);
+    // The program knows the address of shared virtual memory, and may pass it in as a number.
+    bool shows_shared = plan->is_by_address && mixes_pointers_with_data(function);
     Lowering lowering = {.function = function,
                          .plan = plan,
                          .type = function->pointer_int,
                          .variables = ir_hidden_argument(plan->kernel, IR_HIDDEN_VARIABLES),
-                         .has_host_addresses = kept.keeps || kept.follows,
+                         .has_host_addresses = kept.keeps || kept.follows || shows_shared,
                          .checks_pointers = kept.follows != NULL};
     refuse_if_narrow(&lowering, lowering.has_host_addresses && plan->kernel->has_generic_pointers);
     give_variables_addresses(&lowering);

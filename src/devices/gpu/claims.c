@@ -24,7 +24,8 @@ enum {
     "cl_khr_subgroup_shuffle cl_khr_subgroup_shuffle_relative cl_khr_subgroup_rotate "             \
     "cl_khr_subgroup_extended_types cl_khr_extended_bit_ops "                                      \
     "cl_khr_subgroup_ballot cl_khr_subgroup_non_uniform_vote "                                     \
-    "cl_khr_subgroup_non_uniform_arithmetic cl_khr_subgroup_clustered_reduce"
+    "cl_khr_subgroup_non_uniform_arithmetic cl_khr_subgroup_clustered_reduce "                     \
+    "cl_intel_required_subgroup_size"
 
 const CompileTarget compute_compile_target = {
     .pointer_bits = sizeof(void *) * 8, // the cpu device's, which may have to run the same module
@@ -125,9 +126,10 @@ static void describe_language(const GpuFacts *facts, DeviceInfo *info)
     target->is_embedded_profile = !facts->rounds_to_nearest || !facts->has_infinity_and_nan;
     bool has_doubles = info->double_fp_config != 0;
     bool has_long_atomics = (facts->target.capabilities & SHADER_INT64_ATOMICS) != 0;
-    snprintf(info->extension_list, sizeof info->extension_list, "%s%s%s%s%s", target->extensions,
+    snprintf(info->extension_list, sizeof info->extension_list, "%s%s%s%s%s%s", target->extensions,
              info->has_native_halves ? " cl_khr_fp16" : "", has_doubles ? " cl_khr_fp64" : "",
              has_long_atomics ? " cl_khr_int64_base_atomics cl_khr_int64_extended_atomics" : "",
+             has_real_pointers(facts) ? " cl_intel_unified_shared_memory" : "",
              target->is_embedded_profile ? " cles_khr_int64" : "");
     snprintf(info->feature_list, sizeof info->feature_list, "%s%s", target->features,
              has_doubles ? " __opencl_c_fp64" : "");
