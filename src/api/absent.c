@@ -16,8 +16,6 @@ typedef struct Feature {
 } Feature;
 
 static const Feature device_fission = {"cl_ext_device_fission", 0};
-static const Feature device_queues = {"device-side queues", CL_DEVICE_MAX_ON_DEVICE_QUEUES};
-static const Feature pipes = {"pipes", CL_DEVICE_MAX_PIPE_ARGS};
 static const Feature intermediate_language = {"an intermediate language", CL_DEVICE_IL_VERSION};
 static const Feature destructors = {"program-scope destructors", 0};
 
@@ -43,25 +41,6 @@ cl_int clRetainDeviceEXT(cl_device_id device)
 cl_int clReleaseDeviceEXT(cl_device_id device)
 {
     return refuse_feature(device, OBJECT_DEVICE, &device_fission);
-}
-
-cl_int clSetDefaultDeviceCommandQueue(cl_context context, cl_device_id device,
-                                      cl_command_queue command_queue)
-{
-    return refuse_feature(context, OBJECT_CONTEXT, &device_queues);
-}
-
-cl_mem clCreatePipe(cl_context context, cl_mem_flags flags, cl_uint pipe_packet_size,
-                    cl_uint pipe_max_packets, const cl_pipe_properties *properties,
-                    cl_int *errcode_ret)
-{
-    return conclude(NULL, refuse_feature(context, OBJECT_CONTEXT, &pipes), errcode_ret);
-}
-
-cl_int clGetPipeInfo(cl_mem pipe, cl_pipe_info param_name, size_t param_value_size,
-                     void *param_value, size_t *param_value_size_ret)
-{
-    return REFUSE(CL_INVALID_MEM_OBJECT, "the handle is not a pipe: no device has pipes");
 }
 
 cl_program clCreateProgramWithIL(cl_context context, const void *il, size_t length,

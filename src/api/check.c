@@ -107,9 +107,16 @@ static bool check_wait_list(cl_int *status, WaitList list, const Context *contex
     return is_sound;
 }
 
+bool check_host_queue(cl_int *status, cl_command_queue queue)
+{
+    return check_handle(status, queue, OBJECT_QUEUE) &&
+           REQUIRE(status, queue->size == 0, CL_INVALID_COMMAND_QUEUE,
+                   "only kernels use a queue on the device");
+}
+
 bool check_submission(cl_int *status, const Submission *submission)
 {
-    return check_handle(status, submission->queue, OBJECT_QUEUE) &&
+    return check_host_queue(status, submission->queue) &&
            check_wait_list(status, submission->after, submission->queue->context);
 }
 

@@ -38,6 +38,7 @@ bool check_callback(cl_int *status, bool has_callback, const void *user_data);
 bool context_has_feature(const Context *context, const char *name);
 bool check_svm(cl_int *status, cl_device_svm_capabilities capabilities);
 
+bool check_host_queue(cl_int *status, cl_command_queue queue);
 // The queue and the wait list.
 bool check_submission(cl_int *status, const Submission *submission);
 bool check_memory_on_queue(cl_int *status, cl_mem memory, const Queue *queue);

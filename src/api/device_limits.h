@@ -13,6 +13,9 @@ enum {
     SAMPLER_LIMIT = 16,
     CONSTANT_ARGUMENT_LIMIT = 8,
     PARAMETER_SIZE_LIMIT = 1024,
+    PIPE_ARGUMENT_LIMIT = 128,
+    PIPE_PACKET_SIZE_LIMIT = 1 << 20,
+    CLAIMED_FOR_NO_LIMIT = 1 << 20, // of a pipe's reservations, and of a device's queues and events
 };
 
 #define QUEUE_PROPERTIES (CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE)

@@ -78,6 +78,8 @@ cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info param_name,
     case CL_PROFILING_COMMAND_START:
         return answer_ulong(&query, event->times[TIME_STARTED]);
     case CL_PROFILING_COMMAND_END:
+        return answer_ulong(&query,
+                            event->times[event->times[TIME_OWN_END] ? TIME_OWN_END : TIME_ENDED]);
     case CL_PROFILING_COMMAND_COMPLETE:
         return answer_ulong(&query, event->times[TIME_ENDED]);
     default:

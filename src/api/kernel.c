@@ -44,6 +44,9 @@ static cl_int create_all_kernels(Program *program, const Build *build, cl_uint c
                                  cl_kernel *kernels, cl_uint *count)
 {
     for (size_t i = 0; i < build->kernel_count; i++) {
+        if (build->kernels[i].ir->is_block) {
+            continue;
+        }
         Kernel *kernel = NULL;
         cl_int status = create_kernel(program, build->kernels[i].ir->name, &kernel);
         if (status == CL_INVALID_KERNEL_DEFINITION) {
@@ -151,15 +154,33 @@ static bool check_memory_argument(cl_int *status, const Kernel *kernel, const Ir
         return false;
     }
     const ImageType *type = find_image_type(memory->type);
+    bool suits_pointer = ir_is_pipe(argument) ? memory_is_pipe(memory) : memory_is_buffer(memory);
     cl_mem_flags forbidden = (argument->access != IR_ACCESS_WRITE_ONLY ? CL_MEM_WRITE_ONLY : 0) |
                              (argument->access != IR_ACCESS_READ_ONLY ? CL_MEM_READ_ONLY : 0);
-    return REQUIRE(status,
-                   wants_image ? type && type->kind == argument->image_kind
-                               : memory_is_buffer(memory),
+    return REQUIRE(status, wants_image ? type && type->kind == argument->image_kind : suits_pointer,
                    CL_INVALID_MEM_OBJECT, "the object does not suit argument '%s', a %s",
                    argument->name, argument->type_name) &&
            REQUIRE(status, !wants_image || !(memory->flags & forbidden), CL_INVALID_ARG_VALUE,
                    "the image's flags forbid the access that argument '%s' has", argument->name);
+}
+
+static cl_int set_queue_argument(Kernel *kernel, cl_uint index, size_t size, const void *value)
+{
+    const IrArgument *argument = &kernel->signature->arguments.items[index];
+    cl_int status = CL_SUCCESS;
+    if (!check_argument_size(&status, argument, size, sizeof(cl_command_queue)) ||
+        !check_argument_value(&status, argument, value)) {
+        return status;
+    }
+    const Queue *queue = handle_at(value);
+    if (REQUIRE(&status,
+                object_is(queue, OBJECT_QUEUE) && queue->size > 0 &&
+                    queue->context == kernel->program->context,
+                CL_INVALID_DEVICE_QUEUE,
+                "argument '%s' takes one of the context's queues on a device", argument->name)) {
+        kernel_set_value(kernel, index, &(uint64_t){(uintptr_t)queue});
+    }
+    return status;
 }
 
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size, const void *arg_value)
@@ -169,6 +190,9 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size, cons
         return status;
     }
     const IrArgument *argument = &kernel->signature->arguments.items[arg_index];
+    if (argument->is_queue) {
+        return set_queue_argument(kernel, arg_index, arg_size, arg_value);
+    }
     switch (argument->kind) {
     case IR_ARGUMENT_LOCAL:
         if (REQUIRE(&status, !arg_value, CL_INVALID_ARG_VALUE,
@@ -181,7 +205,8 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size, cons
         break;
     case IR_ARGUMENT_BUFFER:
         if (check_argument_size(&status, argument, arg_size, sizeof(cl_mem)) &&
-            (!handle_at(arg_value) ||
+            (!ir_is_pipe(argument) || check_argument_value(&status, argument, arg_value)) &&
+            ((!handle_at(arg_value) && !ir_is_pipe(argument)) ||
              check_memory_argument(&status, kernel, argument, handle_at(arg_value)))) {
             kernel_set_memory(kernel, arg_index, handle_at(arg_value));
         }
@@ -228,8 +253,9 @@ bool check_pointer_argument(cl_int *status, cl_kernel kernel, cl_uint index)
         return false;
     }
     const IrArgument *argument = &kernel->signature->arguments.items[index];
-    return REQUIRE(status, argument->kind == IR_ARGUMENT_BUFFER, CL_INVALID_ARG_VALUE,
-                   "argument '%s' is no pointer to global or constant memory", argument->name);
+    return REQUIRE(status, argument->kind == IR_ARGUMENT_BUFFER && !ir_is_pipe(argument),
+                   CL_INVALID_ARG_VALUE, "argument '%s' is no pointer to global or constant memory",
+                   argument->name);
 }
 
 cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint arg_index, const void *arg_value)
@@ -350,6 +376,9 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
 
 static cl_kernel_arg_address_qualifier address_qualifier(const IrArgument *argument)
 {
+    if (ir_is_pipe(argument)) {
+        return CL_KERNEL_ARG_ADDRESS_PRIVATE;
+    }
     switch (argument->kind) {
     case IR_ARGUMENT_BUFFER:
         return argument->space == IR_CONSTANT_SPACE ? CL_KERNEL_ARG_ADDRESS_CONSTANT
@@ -365,6 +394,9 @@ static cl_kernel_arg_address_qualifier address_qualifier(const IrArgument *argum
 
 static cl_kernel_arg_type_qualifier type_qualifier(const IrArgument *argument)
 {
+    if (ir_is_pipe(argument)) {
+        return CL_KERNEL_ARG_TYPE_PIPE;
+    }
     if (argument->kind != IR_ARGUMENT_BUFFER && argument->kind != IR_ARGUMENT_LOCAL) {
         return CL_KERNEL_ARG_TYPE_NONE;
     }

@@ -78,19 +78,6 @@ static bool read_range(cl_int *status, Launch *range, const size_t *offset, cons
     return true;
 }
 
-// Why a launch's groups must all have one size, or NULL.
-static const char *why_uniform(const BuiltKernel *built)
-{
-    if (!built->build->device->device.info.has_non_uniform_groups) {
-        return "the device has no non-uniform work-groups";
-    }
-    if (!built->on_device.kernel.module->allows_non_uniform_groups ||
-        built->build->options.uniform_work_group_size) {
-        return "that takes -cl-std=CL2.0 or CL3.0, without -cl-uniform-work-group-size";
-    }
-    return NULL;
-}
-
 static bool read_group_size(cl_int *status, Launch *range, const size_t *given,
                             const BuiltKernel *built)
 {
@@ -120,10 +107,11 @@ static bool read_group_size(cl_int *status, Launch *range, const size_t *given,
                      kernel->name, required[0], required[1], required[2]) ||
             !REQUIRE(status, size[axis] > 0, CL_INVALID_WORK_GROUP_SIZE,
                      "the group size is 0 in dimension %u", axis) ||
-            !REQUIRE(status, range->global_size[axis] % size[axis] == 0 || !why_uniform(built),
+            !REQUIRE(status,
+                     range->global_size[axis] % size[axis] == 0 || !build_why_uniform(built->build),
                      CL_INVALID_WORK_GROUP_SIZE,
                      "in dimension %u, the group size %zu does not divide the global size %zu: %s",
-                     axis, size[axis], range->global_size[axis], why_uniform(built))) {
+                     axis, size[axis], range->global_size[axis], build_why_uniform(built->build))) {
             return false;
         }
     }

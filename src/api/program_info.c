@@ -38,7 +38,7 @@ static cl_int answer_about_kernels(const Query *query, Program *program)
         return REFUSE(CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built");
     }
     cl_int status = query->name == CL_PROGRAM_NUM_KERNELS
-                        ? answer_size(query, build->kernel_count)
+                        ? answer_size(query, build->kernels_by_name.count)
                         : answer_string(query, build->kernel_names);
     build_release(build);
     return status;

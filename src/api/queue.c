@@ -7,23 +7,21 @@
 #include "api/query.h"
 #include "runtime/scheduler.h"
 
-static bool check_queue_properties(cl_int *status, cl_command_queue_properties properties)
+// What the program has asked for.
+typedef struct QueueRequest {
+    cl_command_queue_properties properties;
+    bool has_size;
+    cl_queue_properties size;
+    size_t list_length;
+} QueueRequest;
+
+static bool check_host_properties(cl_int *status, cl_command_queue_properties properties)
 {
-    const cl_command_queue_properties on_device = CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT;
-    const cl_command_queue_properties needed =
-        CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
     const cl_command_queue_properties offered =
         emulation_number(CL_DEVICE_QUEUE_ON_HOST_PROPERTIES, QUEUE_PROPERTIES);
-    if (properties & on_device) {
-        emulation_lacks(CL_DEVICE_MAX_ON_DEVICE_QUEUES, "device-side queues");
-    }
-    return REQUIRE(status, !(properties & ~(QUEUE_PROPERTIES | on_device)), CL_INVALID_VALUE,
-                   "the queue's properties have an unknown bit") &&
-           REQUIRE(status, !(properties & on_device) || (properties & needed) == needed,
+    return REQUIRE(status, !(properties & ~(cl_command_queue_properties)QUEUE_PROPERTIES),
                    CL_INVALID_VALUE,
-                   "a device-side queue must be on the device and out of order") &&
-           REQUIRE(status, !(properties & on_device), CL_INVALID_QUEUE_PROPERTIES,
-                   "the device has no device-side queues") &&
+                   "the properties have a bit that is not for a queue on the host") &&
            REQUIRE(status, !(properties & ~offered), CL_INVALID_QUEUE_PROPERTIES,
                    "the device has no queues with these properties");
 }
@@ -34,65 +32,143 @@ static bool check_queue_device(cl_int *status, cl_context context, cl_device_id 
            check_device_of(status, &context->made_with.devices, device);
 }
 
+static bool has_device_queues(const Executor *device)
+{
+    return compile_target_has(&device->device.info.target, FEATURE_DEVICE_ENQUEUE);
+}
+
+static Queue *create_on_host(cl_int *status, Context *context, Executor *device,
+                             const QueueRequest *request)
+{
+    Queue *queue = NULL;
+    if (check_host_properties(status, request->properties) &&
+        REQUIRE(status, !request->has_size, CL_INVALID_VALUE,
+                "only a queue on the device has a size")) {
+        queue = queue_create(context, device, request->properties, 0);
+        check_allocated(status, queue);
+    }
+    return queue;
+}
+
+static bool check_device_request(cl_int *status, const Executor *device,
+                                 const QueueRequest *request)
+{
+    const cl_command_queue_properties known =
+        QUEUE_PROPERTIES | CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT;
+    uint64_t limit = MIN(emulation_number(CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE, UINT32_MAX),
+                         DEVICE_QUEUE_SIZE_LIMIT);
+    return REQUIRE(status, !(request->properties & ~known), CL_INVALID_VALUE,
+                   "the queue's properties have an unknown bit") &&
+           REQUIRE(status, request->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
+                   CL_INVALID_VALUE, "a queue on the device must be out of order") &&
+           REQUIRE(status, has_device_queues(device), CL_INVALID_QUEUE_PROPERTIES,
+                   "the device has no queues of its own") &&
+           REQUIRE(status, !request->has_size || (request->size > 0 && request->size <= limit),
+                   CL_INVALID_VALUE, "a queue on the device has from 1 to %llu bytes",
+                   (unsigned long long)limit);
+}
+
+static Queue *create_on_device(cl_int *status, Context *context, Executor *device,
+                               const QueueRequest *request)
+{
+    uint64_t usual =
+        emulation_number(CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE, USUAL_DEVICE_QUEUE_SIZE);
+    uint64_t size = request->has_size ? request->size : MIN(MAX(usual, 1), DEVICE_QUEUE_SIZE_LIMIT);
+    Queue *queue = queue_create(context, device, request->properties, (cl_uint)size);
+    if (check_allocated(status, queue) && request->properties & CL_QUEUE_ON_DEVICE_DEFAULT) {
+        queue_make_default(queue);
+    }
+    return queue;
+}
+
+// `list` is the program's, and may be NULL.
+static Queue *create_queue(cl_int *status, Context *context, Executor *device,
+                           const QueueRequest *request, const cl_queue_properties *list)
+{
+    bool is_on_device = request->properties & CL_QUEUE_ON_DEVICE;
+    if (is_on_device && !check_device_request(status, device, request)) {
+        return NULL;
+    }
+    Queue *queue = is_on_device && request->properties & CL_QUEUE_ON_DEVICE_DEFAULT
+                       ? queue_find_default(context, device)
+                       : NULL;
+    if (queue) {
+        return queue;
+    }
+    queue = (is_on_device ? create_on_device : create_on_host)(status, context, device, request);
+    if (queue && list) {
+        memcpy(queue->property_list, list, request->list_length * sizeof *list);
+        queue->property_count = request->list_length;
+    }
+    return queue;
+}
+
 cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device,
                                       cl_command_queue_properties properties, cl_int *errcode_ret)
 {
     Queue *queue = NULL;
     cl_int status = CL_SUCCESS;
-    if (check_queue_device(&status, context, device) &&
-        check_queue_properties(&status, properties)) {
-        queue = queue_create(context, device, properties);
-        check_allocated(&status, queue);
+    if (check_queue_device(&status, context, device)) {
+        queue =
+            create_queue(&status, context, device, &(QueueRequest){.properties = properties}, NULL);
     }
     return conclude(queue, status, errcode_ret);
 }
 
 static bool read_property_list(cl_int *status, const cl_queue_properties *list,
-                               cl_command_queue_properties *properties, size_t *count)
+                               QueueRequest *request)
 {
     bool has_properties = false;
-    bool has_size = false;
-    for (; list && list[0] != 0; list += 2, *count += 2) {
-        if (!REQUIRE(status, *count + 2 < QUEUE_PROPERTY_LIMIT, CL_INVALID_VALUE,
+    for (; list && list[0] != 0; list += 2, request->list_length += 2) {
+        if (!REQUIRE(status, request->list_length + 2 < QUEUE_PROPERTY_LIMIT, CL_INVALID_VALUE,
                      "the queue has too many properties")) {
             return false;
         }
         if (emulation_ignores(list[0], false)) {
             continue;
         }
-        bool *is_given = list[0] == CL_QUEUE_SIZE ? &has_size : &has_properties;
+        bool *is_given = list[0] == CL_QUEUE_SIZE ? &request->has_size : &has_properties;
         if (!REQUIRE(status, list[0] == CL_QUEUE_PROPERTIES || list[0] == CL_QUEUE_SIZE,
                      CL_INVALID_VALUE, "0x%lx is not a queue property", (unsigned long)list[0]) ||
             !REQUIRE(status, !*is_given, CL_INVALID_VALUE, "a queue property is given twice")) {
             return false;
         }
         *is_given = true;
-        if (list[0] == CL_QUEUE_PROPERTIES) {
-            *properties = list[1];
-        }
+        *(list[0] == CL_QUEUE_SIZE ? &request->size : &request->properties) = list[1];
     }
-    *count += list != NULL;
-    return check_queue_properties(status, *properties) &&
-           REQUIRE(status, !has_size, CL_INVALID_VALUE, "only a device-side queue has a size");
+    request->list_length += list != NULL;
+    return true;
 }
 
 cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_device_id device,
                                                     const cl_queue_properties *properties,
                                                     cl_int *errcode_ret)
 {
-    cl_command_queue_properties bits = 0;
-    size_t count = 0;
+    QueueRequest request = {0};
+    Queue *queue = NULL;
     cl_int status = CL_SUCCESS;
-    if (!check_queue_device(&status, context, device) ||
-        !read_property_list(&status, properties, &bits, &count)) {
-        return conclude(NULL, status, errcode_ret);
+    if (check_queue_device(&status, context, device) &&
+        read_property_list(&status, properties, &request)) {
+        queue = create_queue(&status, context, device, &request, properties);
     }
-    Queue *queue = clCreateCommandQueue(context, device, bits, errcode_ret);
-    if (queue && properties) {
-        memcpy(queue->property_list, properties, count * sizeof *properties);
-        queue->property_count = count;
+    return conclude(queue, status, errcode_ret);
+}
+
+cl_int clSetDefaultDeviceCommandQueue(cl_context context, cl_device_id device,
+                                      cl_command_queue command_queue)
+{
+    cl_int status = CL_SUCCESS;
+    if (check_queue_device(&status, context, device) &&
+        REQUIRE(&status, has_device_queues(device), CL_INVALID_OPERATION,
+                "the device has no queues of its own") &&
+        check_handle(&status, command_queue, OBJECT_QUEUE) &&
+        REQUIRE(&status,
+                command_queue->size > 0 && command_queue->context == context &&
+                    command_queue->executor == device,
+                CL_INVALID_COMMAND_QUEUE, "the queue is not on this device, in this context")) {
+        queue_make_default(command_queue);
     }
-    return queue;
+    return status;
 }
 
 cl_int clRetainCommandQueue(cl_command_queue command_queue)
@@ -102,8 +178,9 @@ cl_int clRetainCommandQueue(cl_command_queue command_queue)
 
 cl_int clReleaseCommandQueue(cl_command_queue command_queue)
 {
-    cl_int status = clFlush(command_queue);
-    if (status == CL_SUCCESS) {
+    cl_int status = CL_SUCCESS;
+    if (check_handle(&status, command_queue, OBJECT_QUEUE)) {
+        scheduler_flush(command_queue->executor);
         queue_release(command_queue);
     }
     return status;
@@ -131,9 +208,13 @@ cl_int clGetCommandQueueInfo(cl_command_queue command_queue, cl_command_queue_in
         return answer_bytes(&query, command_queue->property_list,
                             command_queue->property_count * sizeof(cl_queue_properties));
     case CL_QUEUE_DEVICE_DEFAULT:
-        return answer_pointer(&query, NULL);
+        return answer_pointer(
+            &query,
+            queues_on_device(command_queue->context, command_queue->executor).default_queue);
     case CL_QUEUE_SIZE:
-        return REFUSE(CL_INVALID_COMMAND_QUEUE, "only a device-side queue has a size");
+        return command_queue->size > 0
+                   ? answer_uint(&query, command_queue->size)
+                   : REFUSE(CL_INVALID_COMMAND_QUEUE, "only a queue on the device has a size");
     default:
         return answer_unknown(&query);
     }
@@ -144,8 +225,7 @@ cl_int clSetCommandQueueProperty(cl_command_queue command_queue,
                                  cl_command_queue_properties *old_properties)
 {
     cl_int status = CL_SUCCESS;
-    if (!check_handle(&status, command_queue, OBJECT_QUEUE) ||
-        !check_queue_properties(&status, properties)) {
+    if (!check_host_queue(&status, command_queue) || !check_host_properties(&status, properties)) {
         return status;
     }
     if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) {
@@ -162,7 +242,7 @@ cl_int clSetCommandQueueProperty(cl_command_queue command_queue,
 cl_int clFlush(cl_command_queue command_queue)
 {
     cl_int status = CL_SUCCESS;
-    if (check_handle(&status, command_queue, OBJECT_QUEUE)) {
+    if (check_host_queue(&status, command_queue)) {
         scheduler_flush(command_queue->executor);
     }
     return status;
@@ -171,8 +251,7 @@ cl_int clFlush(cl_command_queue command_queue)
 cl_int clFinish(cl_command_queue command_queue)
 {
     cl_int status = CL_SUCCESS;
-    return check_handle(&status, command_queue, OBJECT_QUEUE) ? queue_finish(command_queue)
-                                                              : status;
+    return check_host_queue(&status, command_queue) ? queue_finish(command_queue) : status;
 }
 
 static cl_int enqueue_marker(const Submission *submission)

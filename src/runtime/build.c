@@ -120,8 +120,10 @@ static void list_kernels(Arena *arena, Build *build, const BinaryContents *conte
         kernels[i].on_device.kernel = on_device;
         kernels[i].on_fallback.kernel = on_device;
         kernels[i].may_write = writable_arguments(arena, ir);
-        map_put_string(arena, &build->kernels_by_name, ir->name, &kernels[i]);
-        text_printf(&names, "%s%s", i ? ";" : "", ir->name);
+        if (!ir->is_block) {
+            map_put_string(arena, &build->kernels_by_name, ir->name, &kernels[i]);
+            text_printf(&names, "%s%s", names.length ? ";" : "", ir->name);
+        }
     }
     build->module = module;
     build->kernels = kernels;
@@ -302,6 +304,9 @@ void build_release(Build *build)
     if (build->printf_buffer) {
         memory_release(build->printf_buffer);
     }
+    if (build->enqueue_buffer) {
+        memory_release(build->enqueue_buffer);
+    }
     if (build->variables) {
         memory_release(build->variables);
     }
@@ -311,6 +316,17 @@ void build_release(Build *build)
     }
     build->removal = (Chore){.run = forget_kernels, .context = build};
     scheduler_post(build->device, &build->removal);
+}
+
+const char *build_why_uniform(const Build *build)
+{
+    if (!build->device->device.info.has_non_uniform_groups) {
+        return "the device has no non-uniform work-groups";
+    }
+    if (!build->module->allows_non_uniform_groups || build->options.uniform_work_group_size) {
+        return "that takes -cl-std=CL2.0 or later, without -cl-uniform-work-group-size";
+    }
+    return NULL;
 }
 
 BuiltKernel *build_find_kernel(const Build *build, const char *name)
@@ -339,6 +355,9 @@ const bool *built_kernel_analyze_writes(BuiltKernel *kernel)
     bool *known = atomic_load(&kernel->does_write);
     if (known) {
         return known;
+    }
+    if (ir_hidden_argument(kernel->ir, IR_HIDDEN_ENQUEUE)) {
+        return kernel->may_write; // its children may write what it does not
     }
     WriteAnalysis analysis = {kernel->ir,
                               heap_copy(kernel->may_write, kernel->ir->arguments.count)};

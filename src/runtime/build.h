@@ -33,11 +33,12 @@ struct Build {
 
     // Of an executable.
     BuiltKernel *kernels;
-    size_t kernel_count;
+    size_t kernel_count; // with those of blocks, which have no name for the host
     Map kernels_by_name;
     const IrModule *module;
     const char *kernel_names; // separated by semicolons
     Memory *printf_buffer;    // the device's owner makes it
+    Memory *enqueue_buffer;   // likewise
     Memory *variables;        // likewise; see program_variables.h
 
     Arena *arena;
@@ -67,6 +68,9 @@ static inline bool build_is_executable(const Build *build)
 {
     return build && build->kernels;
 }
+
+// Why the groups of an executable's launch must all have one size, or NULL.
+const char *build_why_uniform(const Build *build);
 
 BuiltKernel *build_find_kernel(const Build *build, const char *name);
 

@@ -58,6 +58,7 @@ typedef struct Launch {
     // declared. The kernel reaches those through pointers that it finds in memory.
     size_t indirect_count;
     bool may_reach_large_memory; // too large for LaunchFacts.narrow_offsets
+    bool is_child;               // a kernel enqueued it; the indirect memory is its ancestor's
     bool has_stray_pointer;      // an argument is in no allocation; `pointer_offset` is its value
 } Launch;
 

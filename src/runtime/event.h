@@ -43,6 +43,7 @@ typedef enum EventTime {
     TIME_SUBMITTED,
     TIME_STARTED,
     TIME_ENDED,
+    TIME_OWN_END, // of a kernel that may enqueue, before its children; otherwise 0
     TIME_COUNT,
 } EventTime;
 
@@ -69,6 +70,7 @@ struct _cl_event {
     MemoryUse *uses;
     unsigned use_count;
     unsigned indirect_kinds; // a bit for each UsmKind of which it may use any allocation
+    bool uses_pipe;          // so it claims its memory, even where none moves
     bool waits_for_turn;     // it follows all earlier commands of its queue
     bool is_barrier;         // all later ones follow it
     bool is_long;            // worth starting before anyone waits for it

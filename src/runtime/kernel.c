@@ -23,8 +23,7 @@ static cl_int find_definitions(Kernel *kernel, const char *name)
     bool has_executable = false;
     bool is_missing_somewhere = false;
     for (unsigned i = 0; i < kernel->program->context->made_with.devices.count; i++) {
-        const ProgramPart *part = &kernel->program->parts[i];
-        const Build *build = part->build ? part->build : part->inherited;
+        const Build *build = program_part_build(&kernel->program->parts[i]);
         if (!build_is_executable(build)) {
             continue;
         }

@@ -7,6 +7,7 @@
 #include "compiler/ir/program_variables.h"
 #include "runtime/coherence.h"
 #include "runtime/command_facts.h"
+#include "runtime/device_enqueue.h"
 #include "runtime/mapping.h"
 #include "runtime/printf.h"
 #include "runtime/range.h"
@@ -27,8 +28,15 @@ typedef struct LaunchCommand {
     Launch launch;
     uint8_t *argument_block; // the launch's
     bool fell_back;
+    MemoryTerms *terms;  // likewise; NULL unless the device checks kernels
+    DeviceQueues queues; // as of its enqueuing, if the kernel may enqueue
     LaunchMemory memory[];
 } LaunchCommand;
+
+static bool enqueues(const BuiltKernel *kernel)
+{
+    return ir_hidden_argument(kernel->ir, IR_HIDDEN_ENQUEUE) != NULL;
+}
 
 static bool prints(const LaunchCommand *work)
 {
@@ -112,6 +120,12 @@ static cl_int fetch_arguments(Event *command, Executor *executor, DeviceError *e
     if (status == CL_SUCCESS && work->kernel->ir->variables_size) {
         status = fetch_variables(command, executor, error);
     }
+    if (status == CL_SUCCESS && enqueues(work->kernel)) {
+        Memory *buffer = work->kernel->build->enqueue_buffer;
+        uint32_t index = ir_hidden_index(work->kernel->ir, IR_HIDDEN_ENQUEUE);
+        status = memory_fetch(buffer, executor, &work->memory[index], error);
+        memory_mark_written(buffer, executor);
+    }
     if (status == CL_SUCCESS && prints(work)) {
         status = prepare_printing(command, executor, error);
     }
@@ -123,7 +137,8 @@ static void mark_results(Event *command, const Executor *executor)
     const LaunchCommand *work = command->payload;
     for (unsigned i = 0; i < command->use_count; i++) {
         bool is_indirect = i >= work->kernel->ir->arguments.count;
-        if (command->uses[i].memory && (is_indirect || work->launch.may_write[i])) {
+        if (command->uses[i].memory &&
+            (is_indirect ? command->uses[i].writes : work->launch.may_write[i])) {
             memory_mark_written(command->uses[i].memory, executor);
         }
     }
@@ -218,6 +233,13 @@ static cl_int run_in_parts(Event *command, DeviceError *error)
     return status;
 }
 
+static cl_int run_whole_range(Event *command, DeviceError *error)
+{
+    const LaunchCommand *work = command->payload;
+    return range_is_uniform(&work->launch) ? run_launch(command, error)
+                                           : run_in_parts(command, error);
+}
+
 static void discard_launch(Event *command)
 {
     const LaunchCommand *work = command->payload;
@@ -265,25 +287,23 @@ static bool is_long(const Launch *range)
     return items >= LONG_LAUNCH_ITEMS;
 }
 
-static const MemoryTerms *write_terms(MemoryTerms *terms, const MemoryUse *uses, size_t count)
+static void write_terms(LaunchCommand *work, const MemoryUse *uses, size_t count)
 {
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; work->terms && i < count; i++) {
         const Memory *memory = uses[i].memory;
-        terms[i] =
+        work->terms[i] =
             memory ? (MemoryTerms){memory->flags, mapping_open_flags(memory)} : (MemoryTerms){0};
     }
-    return terms;
 }
 
-static uint8_t *write_block(uint8_t *block, const Kernel *kernel, const IrKernel *ir)
+static void set_local_size(LaunchCommand *work, unsigned index, size_t size)
 {
-    memcpy(block, kernel->block, kernel->block_size);
-    const IrArgument *sizes = ir_hidden_argument(ir, IR_HIDDEN_LOCAL_SIZES);
-    for (unsigned i = 0; sizes && i < kernel->argument_count; i++) {
-        uint32_t size = (uint32_t)kernel->arguments[i].local_size;
-        memcpy(block + sizes->offset + i * sizeof size, &size, sizeof size);
+    const IrArgument *sizes = ir_hidden_argument(work->kernel->ir, IR_HIDDEN_LOCAL_SIZES);
+    uint32_t word = (uint32_t)size;
+    work->memory[index].size = size;
+    if (sizes) {
+        memcpy(work->argument_block + sizes->offset + index * sizeof word, &word, sizeof word);
     }
-    return block;
 }
 
 // The kernel may go either way from the pointer, so it uses all of the allocation. If that has been
@@ -305,9 +325,10 @@ static void use_memory(Event *command, const Kernel *kernel, const PointerList *
     LaunchCommand *work = command->payload;
     for (unsigned i = 0; i < kernel->argument_count; i++) {
         const KernelArgument *argument = &kernel->arguments[i];
-        work->memory[i].size = argument->local_size;
+        set_local_size(work, i, argument->local_size);
         if (argument->memory) {
             command_use(command, i, argument->memory, true);
+            command->uses_pipe |= memory_is_pipe(argument->memory);
         } else if (argument->svm_pointer) {
             use_svm(command, i, argument->svm_pointer);
             if (argument->may_stray && !command->uses[i].memory) {
@@ -325,39 +346,113 @@ static void use_memory(Event *command, const Kernel *kernel, const PointerList *
     }
 }
 
+// Its arguments are all zero. NULL if memory runs out.
+static Event *create_launch(const Submission *submission, const CommandOps *ops, BuiltKernel *built,
+                            const Launch *range, size_t indirect_count)
+{
+    size_t use_count = built->ir->arguments.count + indirect_count;
+    size_t block_at =
+        align_up(sizeof(LaunchCommand) + use_count * sizeof(LaunchMemory), sizeof(cl_ulong));
+    size_t terms_at = align_up(block_at + built->ir->argument_block_size, sizeof(cl_ulong));
+    size_t term_count = executor_checks_kernels(submission->queue->executor) ? use_count : 0;
+    CommandShape shape = {submission->type, ops, (unsigned)use_count,
+                          terms_at + term_count * sizeof(MemoryTerms)};
+    Event *command = command_create(submission->queue, &shape, submission->after.count);
+    if (!command) {
+        return NULL;
+    }
+    LaunchCommand *work = memset(command->payload, 0, shape.payload_size);
+    work->kernel = built;
+    object_retain(built->build);
+    work->argument_block = (uint8_t *)work + block_at;
+    work->terms = term_count > 0 ? (MemoryTerms *)((char *)work + terms_at) : NULL;
+    work->launch = *range;
+    work->launch.argument_block = work->argument_block;
+    work->launch.memory = work->memory;
+    work->launch.terms = work->terms;
+    work->launch.indirect_count = indirect_count;
+    return command;
+}
+
+static const CommandOps plain_launch = {run_whole_range, discard_launch, describe_launch};
+
+// A child reaches the memory of the host's launch through the pointers that it has captured.
+static void inherit_memory(Event *child, const Event *ancestor)
+{
+    LaunchCommand *work = child->payload;
+    const LaunchCommand *above = ancestor->payload;
+    unsigned first = child->use_count - ancestor->use_count;
+    work->launch.is_child = true;
+    work->launch.may_reach_large_memory =
+        above->launch.may_reach_large_memory || above->launch.has_stray_pointer;
+    for (unsigned i = 0; i < ancestor->use_count; i++) {
+        const MemoryUse *use = &ancestor->uses[i];
+        if (use->memory) {
+            command_use(child, first + i, use->memory, use->writes);
+            work->launch.may_reach_large_memory |= use->memory->size > VARIANT_NARROW_OBJECT_SIZE;
+        }
+        if (work->terms) {
+            work->terms[first + i] = above->terms[i];
+        }
+    }
+}
+
+// A child is a command too, but runs here and now, within its ancestor's.
+static cl_int run_member_of_family(Event *ancestor, const ChildLaunch *child, DeviceError *error)
+{
+    if (!child) {
+        return run_whole_range(ancestor, error);
+    }
+    const IrKernel *ir = child->kernel->ir;
+    Submission submission = {.queue = ancestor->queue, .type = ancestor->type};
+    Event *command = create_launch(&submission, &plain_launch, child->kernel, &child->range,
+                                   ancestor->use_count);
+    if (!command) {
+        return device_fail(error, CL_OUT_OF_HOST_MEMORY, "there is no memory for kernel '%s'",
+                           ir->name);
+    }
+    LaunchCommand *work = command->payload;
+    const IrArgument *captures = &ir->arguments.items[0];
+    memcpy(work->argument_block + captures->offset, child->captures, captures->size);
+    for (unsigned i = 1; i < ir_visible_argument_count(ir); i++) {
+        set_local_size(work, i, child->local_sizes[i - 1]);
+    }
+    work->launch.may_write = child->kernel->may_write;
+    inherit_memory(command, ancestor);
+    cl_int status = run_whole_range(command, error);
+    command_discard_work(command);
+    event_release(command);
+    return status;
+}
+
+static cl_int run_with_children(Event *command, DeviceError *error)
+{
+    const LaunchCommand *work = command->payload;
+    Family family = {command, work->kernel->build, work->queues, run_member_of_family};
+    return family_run(&family, error);
+}
+
 static cl_int submit_with_memory(const Submission *submission, const Kernel *kernel,
                                  const Launch *range, const PointerList *indirect)
 {
-    static const CommandOps at_once = {run_launch, discard_launch, describe_launch};
-    static const CommandOps in_parts = {run_in_parts, discard_launch, describe_launch};
-    const Executor *executor = submission->queue->executor;
-    BuiltKernel *built = kernel_built_for(kernel, executor);
-    size_t use_count = built->ir->arguments.count + indirect->count;
-    size_t block_at =
-        align_up(sizeof(LaunchCommand) + use_count * sizeof(LaunchMemory), sizeof(cl_ulong));
-    size_t terms_at = align_up(block_at + kernel->block_size, sizeof(cl_ulong));
-    size_t term_count = executor_checks_kernels(executor) ? use_count : 0;
-    CommandShape shape = {submission->type, range_is_uniform(range) ? &at_once : &in_parts,
-                          (unsigned)use_count, terms_at + term_count * sizeof(MemoryTerms)};
-    Event *command = command_create(submission->queue, &shape, submission->after.count);
+    static const CommandOps with_children = {run_with_children, discard_launch, describe_launch};
+    const Queue *queue = submission->queue;
+    BuiltKernel *built = kernel_built_for(kernel, queue->executor);
+    Event *command = create_launch(submission, enqueues(built) ? &with_children : &plain_launch,
+                                   built, range, indirect->count);
     if (!command) {
         return CL_OUT_OF_HOST_MEMORY;
     }
     LaunchCommand *work = command->payload;
-    work->kernel = built;
-    work->fell_back = false;
-    object_retain(built->build);
-    work->launch = *range;
-    work->argument_block = write_block((uint8_t *)work + block_at, kernel, built->ir);
-    work->launch.argument_block = work->argument_block;
-    work->launch.memory = memset(work->memory, 0, use_count * sizeof *work->memory);
-    work->launch.indirect_count = indirect->count;
-    work->launch.may_reach_large_memory = command->context->large_svm_count > 0;
+    memcpy(work->argument_block, kernel->block, built->ir->argument_block_size);
+    if (enqueues(built)) {
+        work->queues = queues_on_device(queue->context, queue->executor);
+    }
+    work->launch.may_reach_large_memory = queue->context->large_svm_count > 0;
     command->indirect_kinds = kernel->indirect_kinds;
     use_memory(command, kernel, indirect);
-    work->launch.terms =
-        write_terms((MemoryTerms *)((char *)work + terms_at), command->uses, term_count);
-    command->is_long = is_long(range);
+    write_terms(work, command->uses, command->use_count);
+    command->is_long = is_long(range) || enqueues(built);
     return queue_submit(submission, command);
 }
 

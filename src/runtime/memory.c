@@ -1,7 +1,9 @@
 #include "runtime/memory.h"
 
+#include <string.h>
 #include <sys/mman.h>
 
+#include "compiler/pipe_format.h"
 #include "runtime/coherence.h"
 #include "runtime/context.h"
 #include "runtime/mapping.h"
@@ -170,6 +172,30 @@ cl_int image_create(Context *context, cl_mem_flags flags, cl_mem_object_type typ
         .extent = {row_size, layout->extent[1], layout->extent[2]},
     };
     return finish_creating(image, &contents, created);
+}
+
+cl_int pipe_create(Context *context, cl_mem_flags flags, PipeShape shape, Memory **created)
+{
+    size_t ring_length = (size_t)1 << floor_log2(2 * (uint64_t)shape.capacity - 1);
+    Memory *pipe =
+        create_object(context, flags, PIPE_HEADER_SIZE + ring_length * shape.packet_size);
+    if (!pipe) {
+        return CL_OUT_OF_HOST_MEMORY;
+    }
+    pipe->type = CL_MEM_OBJECT_PIPE;
+    pipe->pipe = shape;
+    uint8_t *bytes = memory_host_bytes(pipe);
+    if (!bytes) {
+        memory_release(pipe);
+        return CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    }
+    const PipeHeader header = {.packet_size = shape.packet_size,
+                               .capacity = shape.capacity,
+                               .ring_mask = (uint32_t)ring_length - 1};
+    memcpy(bytes, &header, sizeof header);
+    memory_mark_written(pipe, HOST);
+    *created = pipe;
+    return CL_SUCCESS;
 }
 
 Memory *memory_create_view(Memory *parent, cl_mem_flags flags, size_t offset, size_t size)

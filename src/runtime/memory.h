@@ -1,4 +1,5 @@
-// Buffers and images. Each is a range of a root object's bytes; coherence.h knows where those are.
+// Buffers, images and pipes. Each is a range of a root object's bytes; coherence.h knows where
+// those are.
 #pragma once
 
 #include "runtime/callback.h"
@@ -17,6 +18,11 @@ typedef struct ImageLayout {
     size_t row_pitch;
     size_t slice_pitch;
 } ImageLayout;
+
+typedef struct PipeShape {
+    cl_uint packet_size;
+    cl_uint capacity;
+} PipeShape;
 
 typedef struct DeviceCopy {
     Executor *executor;
@@ -49,6 +55,7 @@ struct _cl_mem {
     size_t offset;         // in the root
     uint8_t *user_pointer; // under CL_MEM_USE_HOST_PTR, and of an SVM allocation
     ImageLayout image;
+    PipeShape pipe;
     DestructorStack destructors;
     Callback destruction;
     IntervalTree open_mappings; // see mapping.c
@@ -87,6 +94,7 @@ cl_int buffer_create(Context *context, cl_mem_flags flags, size_t size, void *ho
 // The layout's pitches are those of `host_pointer`.
 cl_int image_create(Context *context, cl_mem_flags flags, cl_mem_object_type type,
                     const ImageLayout *layout, void *host_pointer, Memory **created);
+cl_int pipe_create(Context *context, cl_mem_flags flags, PipeShape shape, Memory **created);
 // A buffer over part of another. NULL if memory runs out.
 Memory *memory_create_view(Memory *parent, cl_mem_flags flags, size_t offset, size_t size);
 // The root of an SVM allocation. NULL if memory runs out.
@@ -99,6 +107,11 @@ uint8_t *memory_host_bytes(Memory *root);
 static inline bool memory_is_image(const Memory *memory)
 {
     return memory->type != CL_MEM_OBJECT_BUFFER && memory->type != CL_MEM_OBJECT_PIPE;
+}
+
+static inline bool memory_is_pipe(const Memory *memory)
+{
+    return memory->type == CL_MEM_OBJECT_PIPE;
 }
 
 static inline bool memory_is_buffer(const Memory *memory)

@@ -172,7 +172,7 @@ Build *program_get_build(Program *program, const Executor *device)
         return NULL;
     }
     pthread_mutex_lock(&program->lock);
-    Build *build = program_part(program, device)->build;
+    Build *build = program_part_build(program_part(program, device));
     if (!build) {
         build = program_part(program, device)->loaded;
     }
@@ -198,7 +198,7 @@ Build *program_get_any_executable(Program *program)
 cl_build_status program_build_status(Program *program, const Executor *device)
 {
     pthread_mutex_lock(&program->lock);
-    const Build *build = program_part(program, device)->build;
+    const Build *build = program_part_build(program_part(program, device));
     cl_build_status status = build ? build->status : CL_BUILD_NONE;
     if (program_part(program, device)->is_building) {
         status = CL_BUILD_IN_PROGRESS;

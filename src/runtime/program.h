@@ -30,6 +30,12 @@ static inline ProgramPart *program_part(Program *program, const Executor *device
     return &program->parts[device_list_find(&program->context->made_with.devices, device)];
 }
 
+// Needs the lock, or an attached kernel. It may be NULL.
+static inline Build *program_part_build(const ProgramPart *part)
+{
+    return part->build ? part->build : part->inherited;
+}
+
 // Both return NULL if memory runs out.
 Program *program_create_empty(Context *context, const DeviceList *devices);
 Program *program_create_from_source(Context *context, cl_uint count, const char *const *strings,

@@ -6,7 +6,8 @@
 #include "runtime/watcher.h"
 #include "support/heap.h"
 
-Queue *queue_create(Context *context, Executor *executor, cl_command_queue_properties properties)
+Queue *queue_create(Context *context, Executor *executor, cl_command_queue_properties properties,
+                    cl_uint size)
 {
     Queue *queue = heap_alloc(sizeof *queue);
     if (queue) {
@@ -14,6 +15,7 @@ Queue *queue_create(Context *context, Executor *executor, cl_command_queue_prope
         queue->context = object_retain(context);
         queue->executor = executor;
         queue->properties = properties;
+        queue->size = size;
         monitor_lock();
         queue->next_in_context = context->queues;
         queue->link = &context->queues;
@@ -38,6 +40,57 @@ void queue_release(Queue *queue)
         context_release(queue->context);
         heap_free(queue);
     }
+}
+
+// Needs the lock.
+static DeviceQueues survey_queues(const Context *context, const Executor *executor)
+{
+    DeviceQueues found = {0};
+    for (Queue *queue = context->queues; queue; queue = queue->next_in_context) {
+        if (queue->size > 0 && queue->executor == executor) {
+            found.default_queue = queue->is_default ? queue : found.default_queue;
+            found.largest_size = MAX(found.largest_size, queue->size);
+        }
+    }
+    return found;
+}
+
+DeviceQueues queues_on_device(const Context *context, const Executor *executor)
+{
+    monitor_lock();
+    DeviceQueues found = survey_queues(context, executor);
+    monitor_unlock();
+    return found;
+}
+
+// A queue stays in the list for a moment after its last release.
+static bool retain_unless_released(Queue *queue)
+{
+    unsigned count = atomic_load(&queue->object.references);
+    while (count > 0 &&
+           !atomic_compare_exchange_weak(&queue->object.references, &count, count + 1)) {
+    }
+    return count > 0;
+}
+
+Queue *queue_find_default(const Context *context, const Executor *executor)
+{
+    monitor_lock();
+    Queue *queue = survey_queues(context, executor).default_queue;
+    queue = queue && retain_unless_released(queue) ? queue : NULL;
+    monitor_unlock();
+    return queue;
+}
+
+void queue_make_default(Queue *queue)
+{
+    monitor_lock();
+    Queue *previous = survey_queues(queue->context, queue->executor).default_queue;
+    if (previous) {
+        previous->is_default = false;
+    }
+    queue->is_default = true;
+    monitor_unlock();
 }
 
 cl_int queue_submit(const Submission *submission, Event *command)

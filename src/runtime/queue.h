@@ -6,6 +6,8 @@
 
 enum {
     QUEUE_PROPERTY_LIMIT = 13, // six pairs, with an emulated device's hints, and the final zero
+    USUAL_DEVICE_QUEUE_SIZE = 4 << 20, // a launch has at least so many bytes for its requests
+    DEVICE_QUEUE_SIZE_LIMIT = 256 << 20,
 };
 
 struct _cl_command_queue {
@@ -15,12 +17,14 @@ struct _cl_command_queue {
     cl_command_queue_properties properties;
     cl_queue_properties property_list[QUEUE_PROPERTY_LIMIT]; // as the program gave it
     size_t property_count;
+    cl_uint size; // of a queue on the device, which takes no commands from the host; else 0
     atomic_int unreported_failure;
 
     // The scheduler's, under its lock. These commands are not issued yet.
     Event *oldest;
     Event *newest;
     Event *barrier;
+    bool is_default; // of its device's queues
     Queue *next_in_context;
     Queue **link;
 };
@@ -34,8 +38,20 @@ typedef struct Submission {
     Event **event; // may be NULL
 } Submission;
 
-Queue *queue_create(Context *context, Executor *executor, cl_command_queue_properties properties);
+Queue *queue_create(Context *context, Executor *executor, cl_command_queue_properties properties,
+                    cl_uint size);
 void queue_release(Queue *queue);
+
+// What a context has on one of its devices. Kernels use a queue only as a name.
+typedef struct DeviceQueues {
+    Queue *default_queue; // not retained; may be NULL
+    cl_uint largest_size;
+} DeviceQueues;
+
+DeviceQueues queues_on_device(const Context *context, const Executor *executor);
+// Retained, or NULL.
+Queue *queue_find_default(const Context *context, const Executor *executor);
+void queue_make_default(Queue *queue);
 
 // Takes over a command made for this submission. If it blocks, the result is that of the command,
 // or else of an earlier one that the device failed to run.

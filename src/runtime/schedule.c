@@ -257,7 +257,7 @@ static cl_int run_command(Event *command)
 static void run_and_discard(Event *command)
 {
     cl_int outcome = command->outcome;
-    bool claims = outcome == CL_SUCCESS && command->context->moves_memory;
+    bool claims = outcome == CL_SUCCESS && (command->context->moves_memory || command->uses_pipe);
     while (claims && !memory_try_claim(command)) {
         schedule_wait_for_progress(0);
     }

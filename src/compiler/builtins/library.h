@@ -9,7 +9,8 @@
 //   result has the first operand's type (select: the second's), or bool for a test. A conversion
 //   takes a type first: `__ir_float_to_sint(int, x)`. An op's index comes first, as a constant:
 //   `__ir_global_id(0)` gives size_t, `__ir_dimensions()` uint, `__ir_barrier(3)` nothing, and
-//   `__ir_printf_buffer()` a global uchar pointer, as `__ir_group_scratch(4)` does a local one.
+//   `__ir_printf_buffer()` and `__ir_enqueue_buffer()` a global uchar pointer, as
+//   `__ir_group_scratch(4)` does a local one.
 //   These have it in their names instead:
 //   `__ir_atomic_smin(p, v)`, `__ir_libm_pow(x, y)`, `__ir_trait_gpu_math()`.
 // - The image ops take the colour's type first, then an image and a vector of three coordinates:
@@ -20,6 +21,7 @@
 // - `__option_NAME` is 1 or 0 for each flag of BuildOptions, such as `__option_fast_relaxed_math`.
 // - A pointer without an address space is private. A function with `__generic` in its head exists
 //   only for programs that have that space.
+// - A queue_t, clk_event_t or reserve_id_t can be cast to and from ulong.
 // - Vectors take subscripts, `v[i]`, as they do in programs.
 // - Multiplies and adds are never contracted: write `__ir_fmad`.
 //

@@ -22,6 +22,7 @@ typedef struct FunctionSummary {
     unsigned call_depth;
     unsigned nesting;
     bool has_printf;
+    bool has_enqueue;
     bool has_range_rest;
     bool has_generic_pointers;
     const IrFunction *last_caller;
@@ -92,6 +93,7 @@ static void add_call(Finisher *finisher, const IrFunction *caller, const IrInstr
     summary->call_depth = MAX(summary->call_depth, callee->call_depth + 1);
     summary->nesting = MAX(summary->nesting, nesting + callee->nesting);
     summary->has_printf |= callee->has_printf;
+    summary->has_enqueue |= callee->has_enqueue;
     summary->has_range_rest |= callee->has_range_rest;
     summary->has_generic_pointers |= callee->has_generic_pointers;
     // One function's calls of another share its variables.
@@ -109,6 +111,7 @@ static void add_block(Finisher *finisher, const IrFunction *function, const IrBl
     for (const IrInstr *instr = block->first; instr; instr = instr->next) {
         add_to(&summary->weight, weight_of(instr));
         summary->has_printf |= instr->op == IR_PRINTF_BUFFER;
+        summary->has_enqueue |= instr->op == IR_ENQUEUE_BUFFER;
         summary->has_range_rest |= instr->op == IR_RANGE_REST;
         summary->has_generic_pointers |= instr->op == IR_SPACE_OF || instr->space == IR_GENERIC;
         if (instr->op == IR_CALL) {
@@ -200,6 +203,7 @@ static void finish_kernel(Finisher *finisher, IrModule *module, IrKernel *kernel
         [IR_HIDDEN_VARIABLES] = module->variables_size > 0,
         [IR_HIDDEN_LOCAL_SIZES] = total->has_generic_pointers && has_local_argument(kernel),
         [IR_HIDDEN_PRINTF] = total->has_printf,
+        [IR_HIDDEN_ENQUEUE] = total->has_enqueue,
         [IR_HIDDEN_RANGE_REST] = total->has_range_rest && module->allows_non_uniform_groups,
     };
     for (IrHidden which = 0; which < IR_HIDDEN_COUNT; which++) {

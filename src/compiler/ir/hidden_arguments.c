@@ -14,6 +14,10 @@ static const IrArgument descriptions[IR_HIDDEN_COUNT] = {
     [IR_HIDDEN_RANGE_REST] = {.kind = IR_ARGUMENT_VALUE,
                               .size = sizeof(IrRangeRest),
                               .name = "rest of the range"},
+    [IR_HIDDEN_ENQUEUE] = {.kind = IR_ARGUMENT_BUFFER,
+                           .size = IR_POINTER_SLOT_SIZE,
+                           .space = IR_GLOBAL,
+                           .name = "device queue"},
 };
 
 void ir_add_hidden_argument(Arena *arena, IrKernel *kernel, IrHidden which)

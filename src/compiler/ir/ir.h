@@ -163,6 +163,7 @@ typedef enum IrField {
     IR_FIELD_UNROLL_COUNT,
     IR_FIELD_LABEL,
     IR_FIELD_REST_WORD,
+    IR_FIELD_KERNEL,
     IR_FIELD_ELEMENT_SIZE,
     IR_FIELD_IMAGE_QUERY,
     IR_FIELD_IMAGE,
@@ -259,6 +260,7 @@ struct IrInstr {
         IrLibm libm;
         IrAtomic atomic;
         uint32_t label;        // its number in the function
+        uint32_t kernel;       // a place in the module's kernels
         uint32_t rest_word;    // which 64-bit word of IrRangeRest
         uint32_t element_size; // group_scratch
         IrImageQuery image_query;

@@ -118,6 +118,7 @@ static IrFunction *map_callee(void *linker, IrFunction *callee)
 
 static void copy_body(Linker *linker, const IrFunction *function, uint32_t first_file)
 {
+    uint32_t first_kernel = (uint32_t)linker->linked->kernels.count;
     IrFunction *copy = copy_of(linker, function);
     for (size_t i = 0; i < function->variables.count; i++) {
         const IrVariable *variable = function->variables.items[i];
@@ -133,6 +134,9 @@ static void copy_body(Linker *linker, const IrFunction *function, uint32_t first
     ir_clone_block(&cloner, &builder, &function->body);
     for (IrInstr *instr = copy->body.first; instr; instr = ir_walk(instr)) {
         instr->location.file += instr->location.line ? first_file : 0;
+        if (instr->op == IR_KERNEL_NUMBER) {
+            instr->kernel += first_kernel;
+        }
     }
 }
 
@@ -145,11 +149,13 @@ static void copy_kernel(Linker *linker, const IrKernel *kernel)
 {
     Arena *arena = linker->arena;
     IrKernel *copy = arena_copy(arena, kernel, sizeof *kernel);
-    if (map_get_string(&linker->kernel_names, kernel->name)) {
-        complain(linker, kernel->name, "names more than one kernel");
+    copy->name = kernel->is_block
+                     ? text_format(arena, "%s.%zu", kernel->name, linker->linked->kernels.count)
+                     : arena_copy_string(arena, kernel->name);
+    if (map_get_string(&linker->kernel_names, copy->name)) {
+        complain(linker, copy->name, "names more than one kernel");
     }
-    map_put_string(linker->scratch, &linker->kernel_names, kernel->name, copy);
-    copy->name = arena_copy_string(arena, kernel->name);
+    map_put_string(linker->scratch, &linker->kernel_names, copy->name, copy);
     copy->attributes = copy_optional_string(arena, kernel->attributes);
     copy->entry = copy_of(linker, kernel->entry);
     copy->arguments.items =

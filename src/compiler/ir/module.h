@@ -7,7 +7,7 @@
 
 typedef enum IrArgumentKind {
     IR_ARGUMENT_VALUE,
-    IR_ARGUMENT_BUFFER, // a global or constant pointer
+    IR_ARGUMENT_BUFFER, // a global or constant pointer, or a pipe if it has an `access`
     IR_ARGUMENT_LOCAL,
     IR_ARGUMENT_IMAGE,   // a pointer to the pixels, and an IrImageHeader at IR_IMAGE_HEADER_OFFSET
     IR_ARGUMENT_SAMPLER, // 32 bits of CLK_ flags
@@ -62,7 +62,13 @@ typedef struct IrArgument {
     bool is_const;
     bool is_restrict;
     bool is_volatile;
+    bool is_queue; // a value of 64 bits
 } IrArgument;
+
+static inline bool ir_is_pipe(const IrArgument *argument)
+{
+    return argument->kind == IR_ARGUMENT_BUFFER && argument->access != IR_ACCESS_NONE;
+}
 
 // A range whose last groups are smaller runs as several launches, each with groups of one size.
 // This is what such a part lacks of the whole, by dimension; for any other launch it is all zero.
@@ -85,6 +91,7 @@ typedef enum IrHidden {
     IR_HIDDEN_LOCAL_SIZES,
     IR_HIDDEN_PRINTF,     // a buffer
     IR_HIDDEN_RANGE_REST, // an IrRangeRest
+    IR_HIDDEN_ENQUEUE,    // the buffer of enqueue_format.h
     IR_HIDDEN_COUNT,
 } IrHidden;
 
@@ -96,6 +103,7 @@ typedef struct IrKernel {
     uint32_t required_size[3];        // zeros if the source requires none
     uint32_t required_sub_group_size; // likewise
     const char *attributes;           // as CL_KERNEL_ATTRIBUTES spells them
+    bool is_block; // only kernels launch it. It takes one value, and then local arguments
 
     // Set by ir_finish_module, from every function that the kernel reaches.
     uint32_t local_size;   // bytes of local variables

@@ -8,6 +8,17 @@ enum {
     BUFFER_SIZE_LIMIT = 1 << 30,
 };
 
+// A block may capture a constant's address, which must then hold in another kernel.
+static bool has_block(const IrModule *module)
+{
+    for (size_t i = 0; i < module->kernels.count; i++) {
+        if (module->kernels.items[i]->is_block) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool ir_place_program_variables(IrModule *module, Text *log)
 {
     bool has_global = false;
@@ -25,7 +36,7 @@ bool ir_place_program_variables(IrModule *module, Text *log)
             end += variable->size;
         }
     }
-    if (!has_global) {
+    if (!has_global && !(end > 0 && has_block(module))) {
         return true;
     }
     if (global_size > GLOBAL_VARIABLES_TOTAL_LIMIT || end > BUFFER_SIZE_LIMIT ||

@@ -147,6 +147,8 @@ static bool special_op_is_typed(const IrFunction *function, const IrInstr *instr
         return instr->type > IR_BOOL;
     case IR_SUB_GROUP_SIZE:
         return is_word(instr->type);
+    case IR_KERNEL_NUMBER:
+        return instr->type == IR_I32;
     case IR_RANGE_REST:
         return is_word(instr->type) && instr->rest_word < sizeof(IrRangeRest) / sizeof(uint64_t);
     case IR_SPACE_OF:

@@ -4,9 +4,12 @@
 
 static IrInstr *bind_hidden(IrBuilder *builder, IrInstr *instr, const void *kernel)
 {
-    if (instr->op == IR_PRINTF_BUFFER) {
-        return ir_argument(builder, IR_POINTER,
-                           ir_hidden_argument(kernel, IR_HIDDEN_PRINTF)->offset);
+    if (instr->op == IR_PRINTF_BUFFER || instr->op == IR_ENQUEUE_BUFFER) {
+        IrHidden which = instr->op == IR_PRINTF_BUFFER ? IR_HIDDEN_PRINTF : IR_HIDDEN_ENQUEUE;
+        return ir_argument(builder, IR_POINTER, ir_hidden_argument(kernel, which)->offset);
+    }
+    if (instr->op == IR_KERNEL_NUMBER) {
+        return ir_int(builder, IR_I32, instr->kernel);
     }
     if (instr->op == IR_RANGE_REST) {
         uint32_t start = ir_hidden_argument(kernel, IR_HIDDEN_RANGE_REST)->offset;

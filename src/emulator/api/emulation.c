@@ -122,6 +122,9 @@ static cl_device_info count_query_of(const IrArgument *argument)
     if (argument->kind == IR_ARGUMENT_IMAGE) {
         return of_images[argument->access];
     }
+    if (ir_is_pipe(argument)) {
+        return CL_DEVICE_MAX_PIPE_ARGS;
+    }
     if (argument->kind == IR_ARGUMENT_SAMPLER) {
         return CL_DEVICE_MAX_SAMPLERS;
     }

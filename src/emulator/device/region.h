@@ -25,6 +25,10 @@ typedef struct DeviceStorage {
     uint16_t *marks;      // NULL if every byte is set
     uint8_t *svm_address; // of the SVM allocation that it stands for, or NULL
 
+    // In the host's latest launch that used it. That launch's children see it there too.
+    uint64_t address;
+    const char *name;
+
     // During a launch that may write it.
     RaceCell *cells[ACCESS_CLASS_COUNT]; // NULL for a class that the kernel does not use on it
     unsigned cell_shift;                 // a cell covers 1 << cell_shift bytes

@@ -94,6 +94,29 @@ static void place_shared_targets(Run *run)
     }
 }
 
+// Captured pointers must hold in a child, so it sees its ancestor's memory where that did.
+static void place_inherited_targets(Run *run)
+{
+    Target *end = run->targets + run->target_count;
+    for (Target *target = end - run->launch->indirect_count; target < end; target++) {
+        if (target->region && target->region->name) {
+            target->address = target->region->address + target->offset;
+            target->name = target->region->name;
+            target->is_shared = true;
+        }
+    }
+}
+
+static void remember_places(const Run *run)
+{
+    for (const Target *target = run->targets; target < run->targets + run->target_count; target++) {
+        if (target->region && !target->owns_region) {
+            target->region->address = target->address - target->offset;
+            target->region->name = target->address ? target->name : NULL;
+        }
+    }
+}
+
 // The first place from `start` on, where so many bytes meet no SVM.
 static uint64_t clear_of_shared_targets(const Run *run, uint64_t start, uint64_t size)
 {
@@ -267,9 +290,15 @@ cl_int create_targets(Run *run, DeviceError *error)
         return device_fail(error, CL_OUT_OF_HOST_MEMORY, "there is no memory to check it");
     }
     place_shared_targets(run);
+    if (run->launch->is_child) {
+        place_inherited_targets(run);
+    }
     if (!place_arguments(run, argument_count)) {
         return device_fail(error, CL_MEM_OBJECT_ALLOCATION_FAILURE,
                            "its buffers do not fit the device's address space");
+    }
+    if (!run->launch->is_child) {
+        remember_places(run);
     }
     return CL_SUCCESS;
 }

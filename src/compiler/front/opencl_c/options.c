@@ -38,7 +38,7 @@ static const FlagOption flag_options[] = {
     {"-enable-link-options", FIELD(enable_link_options), LINKING},
     {"-cl-no-subgroup-ifp", NO_FIELD, COMPILING | LINKING},
     {"-cl-strict-aliasing", NO_FIELD, COMPILING},
-    {"-g", NO_FIELD, COMPILING | LINKING},
+    {"-g", FIELD(debug_info), COMPILING | LINKING},
 };
 
 static const struct {

@@ -39,6 +39,7 @@ typedef struct BuildOptions {
     bool finite_math_only;
     bool fast_relaxed_math;
     bool uniform_work_group_size;
+    bool debug_info;
     bool no_warnings;
     bool warnings_are_errors;
     bool kernel_arg_info;

@@ -37,7 +37,7 @@ typedef enum ExprKind {
     EXPR_VECTOR,    // the lanes of `call->arguments`
     EXPR_CALL,      // vector arguments to scalar parameters mean a call for each lane
     EXPR_INTRINSIC, // one IR op
-    EXPR_PART,      // of the image left, numbered `offset`
+    EXPR_PART,      // of the image or pipe left, numbered `offset`
     EXPR_STATEMENTS, // `statements`, then left if there is one
 } ExprKind;
 
@@ -160,6 +160,7 @@ typedef struct Function {
     const LibraryEntry *entry; // NULL for a program's function
     Symbol *next_overload;
     IrFunction *lowered;
+    uint32_t kernel_number; // of a block that is enqueued, counted from 1; lowering's
 } Function;
 
 typedef enum SymbolKind {

@@ -31,6 +31,9 @@ static const Type basic_types[] = {
     BASIC(TYPE_DOUBLE, "double", 8),
     BASIC(TYPE_SAMPLER, "sampler_t", 4),
     BASIC(TYPE_EVENT, "event_t", 4),
+    BASIC(TYPE_QUEUE, "queue_t", 8),
+    BASIC(TYPE_DEVICE_EVENT, "clk_event_t", 8),
+    BASIC(TYPE_RESERVATION, "reserve_id_t", 8),
 };
 
 #define VECTOR(lane, name, bytes, width)                                                           \
@@ -92,6 +95,14 @@ const Type *type_image(Arena *arena, IrImageKind kind, IrImageAccess access)
                                     .size = IMAGE_SIZE,
                                     .alignment = IR_POINTER_SLOT_SIZE,
                                     .spelling = names[kind]});
+}
+
+const Type *type_pipe(Arena *arena, const Type *packet, unsigned pointer_size)
+{
+    Type *pipe = type_copy(arena, type_pointer(arena, packet, pointer_size));
+    pipe->kind = TYPE_PIPE;
+    pipe->spelling = text_format(arena, "pipe %s", type_name(arena, packet));
+    return pipe;
 }
 
 const Type *type_pointer(Arena *arena, const Type *target, unsigned pointer_size)
@@ -178,7 +189,7 @@ const Type *type_unqualified(Arena *arena, const Type *type)
     if (qualifiers_are_empty(type->qualifiers)) {
         return type;
     }
-    if (type->kind <= TYPE_EVENT && type->spelling == basic_types[type->kind].spelling) {
+    if (type->kind < TYPE_IMAGE && type->spelling == basic_types[type->kind].spelling) {
         return &basic_types[type->kind];
     }
     Type *result = type_copy(arena, type);
@@ -215,6 +226,8 @@ bool type_equal(const Type *a, const Type *b)
     switch (a->kind) {
     case TYPE_IMAGE:
         return a->image_kind == b->image_kind && a->access == b->access;
+    case TYPE_PIPE:
+        return a->access == b->access && type_equal(a->element, b->element);
     case TYPE_VECTOR:
         return a->length == b->length && a->element->kind == b->element->kind;
     case TYPE_POINTER:
@@ -343,6 +356,7 @@ IrType type_part(const Type *type, unsigned index)
     case TYPE_DOUBLE:
         return IR_F64;
     case TYPE_POINTER:
+    case TYPE_PIPE:
         return IR_POINTER;
     case TYPE_IMAGE:
         return index == 0 ? IR_POINTER : IR_I32;

@@ -25,7 +25,11 @@ typedef enum TypeKind {
     TYPE_DOUBLE,
     TYPE_SAMPLER,
     TYPE_EVENT,
+    TYPE_QUEUE, // the three handles
+    TYPE_DEVICE_EVENT,
+    TYPE_RESERVATION,
     TYPE_IMAGE,
+    TYPE_PIPE,
     TYPE_VECTOR,
     TYPE_POINTER,
     TYPE_ARRAY,
@@ -93,7 +97,7 @@ struct Type {
     uint32_t size;
     uint32_t alignment;   // 0: the record's
     uint32_t length;      // of a vector or an array
-    const Type *element;  // of a vector or an array; a pointer's target; a function's result
+    const Type *element;  // of a vector, array or pipe; a pointer's target; a function's result
     const char *spelling; // a keyword, a tag or a typedef's name; NULL if it is derived
     union {
         Record *record;
@@ -101,10 +105,11 @@ struct Type {
     };
 };
 
-const Type *type_basic(TypeKind kind); // up to TYPE_EVENT
+const Type *type_basic(TypeKind kind); // those before TYPE_IMAGE
 const Type *type_integer(unsigned size, bool is_signed);
 const Type *type_vector(const Type *element, unsigned width); // NULL if there is none; 1 is scalar
 const Type *type_image(Arena *arena, IrImageKind kind, IrImageAccess access);
+const Type *type_pipe(Arena *arena, const Type *packet, unsigned pointer_size);
 const Type *type_pointer(Arena *arena, const Type *target, unsigned pointer_size);
 const Type *type_array(Arena *arena, const Type *element, uint32_t length, bool is_unsized);
 const Type *type_function(Arena *arena, const Type *result, const SymbolList *parameters);
@@ -187,6 +192,18 @@ static inline bool type_is_arithmetic(const Type *type)
 static inline bool type_is_scalar(const Type *type)
 {
     return type_is_arithmetic(type) || type->kind == TYPE_POINTER;
+}
+
+// A number that only the built-in functions understand, and that is 0 if it names nothing.
+static inline bool type_is_handle(const Type *type)
+{
+    return type->kind >= TYPE_QUEUE && type->kind <= TYPE_RESERVATION;
+}
+
+// Only a parameter can have such a type, and it has no address.
+static inline bool type_is_memory_object(const Type *type)
+{
+    return type->kind == TYPE_IMAGE || type->kind == TYPE_PIPE;
 }
 
 static inline bool type_is_record(const Type *type)

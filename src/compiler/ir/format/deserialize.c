@@ -284,6 +284,9 @@ static IrArgument read_argument(Reader *reader, IrArgumentKind kind, uint32_t bl
     argument.is_const = read_bool(reader);
     argument.is_restrict = read_bool(reader);
     argument.is_volatile = read_bool(reader);
+    argument.is_queue = reader->version >= 3 && read_bool(reader);
+    require(reader,
+            !argument.is_queue || (kind == IR_ARGUMENT_VALUE && argument.size == sizeof(uint64_t)));
     require(reader, argument.offset % IR_POINTER_SLOT_SIZE == 0 && argument.space != IR_GENERIC &&
                         has_room_for_kind(&argument));
     return argument;
@@ -349,6 +352,16 @@ static void read_arguments(Reader *reader, IrKernel *kernel)
     }
 }
 
+static bool has_arguments_of_block(const IrKernel *kernel)
+{
+    bool has_them = kernel->arguments.count > 0;
+    for (size_t i = 0; i < kernel->arguments.count; i++) {
+        has_them &=
+            kernel->arguments.items[i].kind == (i == 0 ? IR_ARGUMENT_VALUE : IR_ARGUMENT_LOCAL);
+    }
+    return has_them;
+}
+
 static void read_kernel(Reader *reader)
 {
     IrModule *module = reader->module;
@@ -368,12 +381,14 @@ static void read_kernel(Reader *reader)
         uint32_t size = read_word(reader);
         require(reader, size == 0 || size == HALF_SUB_GROUP || is_requirable_sub_group_size(size));
         kernel->required_sub_group_size = size;
+        kernel->is_block = read_bool(reader);
     } else {
         read_word(reader); // the local size, the private size, and whether it has a barrier
         read_word(reader);
         read_bool(reader);
     }
     read_arguments(reader, kernel);
+    require(reader, !kernel->is_block || has_arguments_of_block(kernel));
     ARRAY_PUSH(reader->arena, &module->kernels, kernel);
 }
 

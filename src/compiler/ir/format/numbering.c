@@ -108,6 +108,8 @@ static const uint8_t ops[] = {
     IR_IMAGE_READ,
     IR_IMAGE_SAMPLE,
     IR_IMAGE_WRITE,
+    IR_ENQUEUE_BUFFER,
+    IR_KERNEL_NUMBER,
 };
 const Numbering stored_ops = {"op", ops, sizeof ops};
 

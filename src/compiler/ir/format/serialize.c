@@ -177,6 +177,7 @@ static void write_argument(Writer *writer, const IrArgument *argument)
     write_number(writer, argument->is_const);
     write_number(writer, argument->is_restrict);
     write_number(writer, argument->is_volatile);
+    write_number(writer, argument->is_queue);
 }
 
 // What ir_finish_module adds is left out, since it runs again after reading.
@@ -192,6 +193,7 @@ static void write_kernel(Writer *writer, const IrKernel *kernel)
         write_number(writer, kernel->required_size[i]);
     }
     write_number(writer, kernel->required_sub_group_size);
+    write_number(writer, kernel->is_block);
     write_number(writer, count);
     for (size_t i = 0; i < count; i++) {
         write_argument(writer, &kernel->arguments.items[i]);

@@ -61,7 +61,7 @@ static Rank rank_argument(const Resolution *resolution, const Expr *argument, co
     if (type_equal(from, to)) {
         return RANK_EXACT;
     }
-    if ((to->kind == TYPE_POINTER || to->kind == TYPE_EVENT) &&
+    if ((to->kind == TYPE_POINTER || to->kind == TYPE_EVENT || type_is_handle(to)) &&
         constant_is_null_pointer(argument)) {
         return RANK_CONVERSION;
     }

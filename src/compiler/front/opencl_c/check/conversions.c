@@ -184,7 +184,7 @@ bool check_image_fits(const Checker *checker, const Type *image, const Type *par
 static Expr *implicit(Checker *checker, Expr *value, const Type *type, const char *context)
 {
     const Type *from = value->type;
-    if (type->kind == TYPE_POINTER && constant_is_null_pointer(value)) {
+    if ((type->kind == TYPE_POINTER || type_is_handle(type)) && constant_is_null_pointer(value)) {
         return check_constant(checker, value->location, type_unqualified(checker->arena, type), 0);
     }
     if (type->kind == TYPE_POINTER && from->kind == TYPE_POINTER) {
@@ -232,13 +232,16 @@ Expr *check_assignable(Checker *checker, Expr *expr, const Type *type, const cha
                        describe(checker, value, type, context));
 }
 
-static bool can_cast(const Expr *value, const Type *type)
+static bool can_cast(const Checker *checker, const Expr *value, const Type *type)
 {
     const Type *from = value->type;
     if (type->kind == TYPE_POINTER) {
         return from->kind == TYPE_POINTER || type_is_integer(from);
     }
-    if (type->kind == TYPE_EVENT && constant_is_null_pointer(value)) {
+    if ((type->kind == TYPE_EVENT || type_is_handle(type)) && constant_is_null_pointer(value)) {
+        return true;
+    }
+    if (checker->in_library && (type_is_handle(from) || type_is_handle(type))) {
         return true;
     }
     return type_equal(from, type) || (type_is_integer(type) && from->kind == TYPE_POINTER) ||
@@ -279,7 +282,7 @@ Expr *check_cast(Checker *checker, Location location, const Type *type, Expr *ex
     if (keeps_bits(from, type)) {
         return check_reinterpret(checker, location, type, value);
     }
-    if (type->kind != TYPE_VOID && !can_cast(value, type)) {
+    if (type->kind != TYPE_VOID && !can_cast(checker, value, type)) {
         bool are_vectors = from->kind == TYPE_VECTOR && type->kind == TYPE_VECTOR;
         return check_error(checker, location, "cannot cast '%s' to '%s'%s",
                            check_spell(checker, type_unqualified(checker->arena, from)),

@@ -17,7 +17,7 @@ typedef struct Feature {
 static const char wide_atomics[] = "cl_khr_int64_extended_atomics";
 
 static const Feature features[] = {
-    {"pipes", "__opencl_c_pipes", 200,
+    {"pipes", FEATURE_PIPES, 200,
      "pipe reserve_id_t CLK_NULL_RESERVE_ID is_valid_reserve_id read_pipe write_pipe get_pipe_* "
      "reserve_read_pipe reserve_write_pipe commit_read_pipe commit_write_pipe "
      "work_group_reserve_* work_group_commit_* sub_group_reserve_* sub_group_commit_*"},
@@ -25,7 +25,9 @@ static const Feature features[] = {
      "queue_t clk_event_t ndrange_t ndrange_1D ndrange_2D ndrange_3D kernel_enqueue_flags_t "
      "clk_profiling_info enqueue_kernel enqueue_marker get_default_queue get_kernel_* retain_event "
      "release_event create_user_event is_valid_event set_user_event_status "
-     "capture_event_profiling_info CLK_ENQUEUE_* CLK_NULL_EVENT CLK_NULL_QUEUE"},
+     "capture_event_profiling_info CLK_ENQUEUE_* CLK_NULL_EVENT CLK_NULL_QUEUE "
+     "CLK_SUCCESS CLK_INVALID_* CLK_OUT_OF_RESOURCES CLK_EVENT_ALLOCATION_FAILURE "
+     "CLK_DEVICE_QUEUE_FULL CLK_PROFILING_* CL_COMPLETE CL_RUNNING CL_SUBMITTED CL_QUEUED"},
     {"the generic address space", FEATURE_GENERIC_SPACE, 200,
      "generic to_global to_local to_private get_fence"},
     {"64-bit atomics", "cl_khr_int64_base_atomics", 200, "atomic_long atomic_ulong atomic_double"},

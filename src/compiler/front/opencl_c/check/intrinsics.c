@@ -122,7 +122,7 @@ static Expr *without_operands(Intrinsic *intrinsic)
 {
     Checker *checker = intrinsic->checker;
     Call *call = &intrinsic->call;
-    if (call->op == IR_PRINTF_BUFFER) {
+    if (call->op == IR_PRINTF_BUFFER || call->op == IR_ENQUEUE_BUFFER) {
         return finish(intrinsic, 0, 0, NULL, bytes_in(checker, IR_GLOBAL));
     }
     if (call->op == IR_DIMENSIONS) {

@@ -268,6 +268,20 @@ static bool takes_lanes(unsigned op, const Type *type)
     return needs_integers ? type_is_integer(type_lane(type)) : type_is_arithmetic(type_lane(type));
 }
 
+// A handle can be compared with another of its type, or with a null constant.
+static Expr *compare_handles(Checker *checker, Location location, unsigned op, Expr *left,
+                             Expr *right)
+{
+    const Type *number = type_basic(TYPE_ULONG);
+    bool agree = type_equal(left->type, right->type) || constant_is_null_pointer(left) ||
+                 constant_is_null_pointer(right);
+    if (!agree || (op != TOKEN_EQUAL && op != TOKEN_NOT_EQUAL)) {
+        return invalid_operands(checker, location, op, left, right);
+    }
+    return check_binary(checker, location, op, check_convert(checker, left, number),
+                        check_convert(checker, right, number));
+}
+
 Expr *check_binary(Checker *checker, Location location, unsigned op, Expr *left, Expr *right)
 {
     left = op == ',' ? check_discarded(checker, left) : check_value(checker, left);
@@ -278,6 +292,9 @@ Expr *check_binary(Checker *checker, Location location, unsigned op, Expr *left,
     if (op == ',') {
         return check_node(checker, EXPR_COMMA, type_unqualified(checker->arena, right->type),
                           location, left, right);
+    }
+    if (type_is_handle(left->type) || type_is_handle(right->type)) {
+        return compare_handles(checker, location, op, left, right);
     }
     bool is_logical = op == TOKEN_AND_AND || op == TOKEN_OR_OR;
     if (is_logical && type_is_scalar(left->type) && type_is_scalar(right->type)) {
@@ -341,7 +358,7 @@ static const Type *branch_type(Checker *checker, Location location, Expr *a, Exp
         type = type_basic(TYPE_VOID);
     } else if (a->type->kind == TYPE_POINTER || b->type->kind == TYPE_POINTER) {
         type = common_pointer(checker, location, a, b);
-    } else if (type_equal(a->type, b->type) && a->type->kind != TYPE_IMAGE) {
+    } else if (type_equal(a->type, b->type) && !type_is_memory_object(a->type)) {
         type = a->type;
     }
     if (!type) {

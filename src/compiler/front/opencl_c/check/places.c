@@ -70,7 +70,7 @@ Expr *check_address(Checker *checker, Location location, Expr *operand)
     if (is_vector_component(operand)) {
         return check_error(checker, location, "cannot take the address of a vector's component");
     }
-    if (operand->type->kind == TYPE_IMAGE || operand->type->kind == TYPE_SAMPLER) {
+    if (type_is_memory_object(operand->type) || operand->type->kind == TYPE_SAMPLER) {
         return check_error(checker, location, "cannot take the address of a '%s'",
                            operand->type->spelling);
     }
@@ -246,6 +246,9 @@ static const char *assignment_obstacle(const Expr *target)
     }
     if (type->kind == TYPE_IMAGE || type->kind == TYPE_SAMPLER) {
         return "an image or a sampler";
+    }
+    if (type->kind == TYPE_PIPE) {
+        return "a pipe";
     }
     if (!type_is_complete(type)) {
         return "something of an incomplete type";

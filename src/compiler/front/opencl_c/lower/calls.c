@@ -139,7 +139,8 @@ ValueParts lower_intrinsic(Lowering *lowering, const Expr *expr)
         return value_of(lowering, lower_half_operation(lowering, call->op, operands));
     }
     IrInstr *instr = ir_build(&lowering->builder, call->op, type, operands.count, operands.parts);
-    ir_set_field(instr, call->index);
+    ir_set_field(instr, call->op == IR_KERNEL_NUMBER ? lower_block_kernel(lowering, call->function)
+                                                     : call->index);
     if (call->op == IR_ATOMIC) {
         instr->space = call->arguments.items[0]->type->element->qualifiers.space;
         instr->alignment = (uint8_t)expr->type->size;

@@ -8,6 +8,9 @@ static const char *argument_type_name(Arena *arena, const Type *type)
     if (type->kind == TYPE_POINTER) {
         return text_format(arena, "%s*", argument_type_name(arena, type->element));
     }
+    if (type->kind == TYPE_PIPE) {
+        return argument_type_name(arena, type->element);
+    }
     return type->spelling ? arena_copy_string(arena, type->spelling)
                           : type_name(arena, type_unqualified(arena, type));
 }
@@ -21,12 +24,18 @@ static IrArgument describe_argument(Arena *arena, const Symbol *parameter, uint3
         .size = type_size(type),
         .name = arena_copy_string(arena, parameter->name ? parameter->name->text : ""),
         .type_name = argument_type_name(arena, type),
+        .is_queue = type->kind == TYPE_QUEUE,
     };
     if (type->kind == TYPE_IMAGE) {
         argument.kind = IR_ARGUMENT_IMAGE;
         argument.size = IR_IMAGE_HEADER_OFFSET + sizeof(IrImageHeader);
         argument.space = IR_GLOBAL;
         argument.image_kind = type->image_kind;
+        argument.access = type->access;
+    } else if (type->kind == TYPE_PIPE) {
+        argument.kind = IR_ARGUMENT_BUFFER;
+        argument.size = IR_POINTER_SLOT_SIZE;
+        argument.space = IR_GLOBAL;
         argument.access = type->access;
     } else if (type->kind == TYPE_POINTER) {
         Qualifiers target = type->element->qualifiers;
@@ -72,11 +81,11 @@ static void read_object(Lowering *lowering, Site target, const Type *type, uint3
         }
     } else if (type->kind == TYPE_ARRAY) {
         read_run(lowering, target, type->element, size, offset);
-    } else if (type->kind == TYPE_UNION) {
+    } else if (type->kind == TYPE_UNION || type->kind == TYPE_BOOL || type->kind == TYPE_IMAGE) {
         read_run(lowering, target, type_basic(size % 4 ? TYPE_UCHAR : TYPE_UINT), size, offset);
     } else if (offset % type_part_size(type) != 0) {
         read_run(lowering, target, type_basic(TYPE_UCHAR), size, offset);
-    } else if (type->kind == TYPE_POINTER) {
+    } else if (type->kind == TYPE_POINTER || type->kind == TYPE_PIPE) {
         // As an integer, since a pointer `argument` counts as an object of its own.
         read_run(lowering, target, type_basic(size == 8 ? TYPE_ULONG : TYPE_UINT), size, offset);
     } else {
@@ -126,4 +135,24 @@ void lower_kernel(Lowering *lowering, Symbol *symbol)
         }
     }
     ir_call(&lowering->builder, body, operands.items);
+}
+
+uint32_t lower_block_kernel(Lowering *lowering, Symbol *block)
+{
+    IrModule *module = lowering->module;
+    if (!block->function->kernel_number) {
+        const Symbol *function = lowering->function;
+        IrBuilder builder = lowering->builder;
+        Location location = lowering->location;
+        lower_kernel(lowering, block);
+        block->function->kernel_number = (uint32_t)module->kernels.count;
+        IrKernel *kernel = module->kernels.items[module->kernels.count - 1];
+        kernel->is_block = true;
+        kernel->name =
+            text_format(module->arena, "%s.block%zu", function->name->text, module->kernels.count);
+        lowering->function = function;
+        lowering->builder = builder;
+        lowering->location = location;
+    }
+    return block->function->kernel_number - 1;
 }

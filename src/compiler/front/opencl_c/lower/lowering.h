@@ -67,6 +67,8 @@ void lower_initializer(Lowering *lowering, Symbol *variable);
 // kernels.c
 
 void lower_kernel(Lowering *lowering, Symbol *symbol);
+// The place among the module's kernels of the one that runs this block. The first use makes it.
+uint32_t lower_block_kernel(Lowering *lowering, Symbol *block);
 
 // memory.c
 

@@ -71,6 +71,9 @@ static void append_signature(Text *name, const Type *type)
         text_append(name, type->record->name ? type->record->name->text : "");
     } else if (type_is_int128(type)) {
         text_append(name, type_is_signed(type) ? "int128" : "uint128");
+    } else if (type->kind == TYPE_PIPE) {
+        text_printf(name, "pipe%u_", type->access);
+        append_signature(name, type->element);
     } else if (type->kind == TYPE_IMAGE) {
         text_printf(name, "image%u_%u", type->image_kind, type->access);
     } else {

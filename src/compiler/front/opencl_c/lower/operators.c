@@ -63,7 +63,7 @@ ValueParts lower_convert(Lowering *lowering, ValueParts value, const Type *from,
     if (to->kind == TYPE_VOID) {
         return (ValueParts){0};
     }
-    if (to->kind == TYPE_IMAGE) {
+    if (type_is_memory_object(to)) {
         return value;
     }
     if (type_is_int128(from) || type_is_int128(to)) {

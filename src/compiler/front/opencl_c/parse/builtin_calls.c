@@ -22,7 +22,9 @@ static bool skip_prefix(const char **text, const char *prefix)
 
 static const Type *reinterpretation_type(Parser *parser, const char *name)
 {
-    return skip_prefix(&name, "as_") ? parser_named_type(parser, name, strlen(name)) : NULL;
+    const Type *type =
+        skip_prefix(&name, "as_") ? parser_named_type(parser, name, strlen(name)) : NULL;
+    return type && !type_is_handle(type) ? type : NULL;
 }
 
 static bool read_conversion(Parser *parser, const char *name, Conversion *conversion)
@@ -71,7 +73,8 @@ bool parser_provides(Parser *parser, const Name *name)
     }
     return strcmp(text, "printf") == 0 || skip_prefix(&text, "__builtin_") ||
            space_converted_to(parser, text) != IR_GENERIC || reinterpretation_type(parser, text) ||
-           read_conversion(parser, text, &(Conversion){0});
+           read_conversion(parser, text, &(Conversion){0}) ||
+           parser_is_pipe_function(parser, text) || parser_is_enqueue_function(parser, text);
 }
 
 static Expr *only_argument(Parser *parser, const Expr *callee)
@@ -176,6 +179,12 @@ static Expr *parse_provided_call(Parser *parser, const Expr *callee)
     const char *name = callee->callee->name->text;
     if (strcmp(name, "printf") == 0) {
         return parse_printf(parser, callee->location);
+    }
+    if (parser_is_pipe_function(parser, name)) {
+        return parse_pipe_call(parser, callee->location, name);
+    }
+    if (parser_is_enqueue_function(parser, name)) {
+        return parse_enqueue_call(parser, callee->location, name);
     }
     const Type *type = reinterpretation_type(parser, name);
     if (type) {

@@ -57,8 +57,9 @@ bool parser_allows_object(Parser *parser, Location location, const Type *type)
     Checker *checker = parser->checker;
     if (check_lacks_half(checker, type_without_arrays(type))) {
         check_error(checker, location, "a 'half' variable needs cl_khr_fp16");
-    } else if (type->kind == TYPE_IMAGE) {
-        check_error(checker, location, "an image can only be a function's parameter");
+    } else if (type_is_memory_object(type)) {
+        check_error(checker, location, "%s can only be a function's parameter",
+                    type->kind == TYPE_PIPE ? "a pipe" : "an image");
     } else if (!type_is_complete(type) && !type->is_unsized) {
         check_error(checker, location, "a variable cannot have the incomplete type '%s'",
                     check_spell(checker, type));

@@ -50,7 +50,7 @@ static const Type *adjust_parameter(Parser *parser, Location location, const Typ
     if (check_lacks_half(checker, type)) {
         return check_error(checker, location, "a 'half' parameter needs cl_khr_fp16")->type;
     }
-    if (type->kind == TYPE_IMAGE && type->access == IR_ACCESS_NONE && !checker->in_library) {
+    if (type_is_memory_object(type) && type->access == IR_ACCESS_NONE && !checker->in_library) {
         Type *image = type_copy(parser->arena, type);
         image->access = IR_ACCESS_READ_ONLY;
         return image;
@@ -193,8 +193,8 @@ static const char *array_obstacle(const Type *element, int64_t length)
     if (!type_is_complete(element)) {
         return "an array's elements must have a complete type";
     }
-    if (element->kind == TYPE_IMAGE || element->kind == TYPE_SAMPLER) {
-        return "there are no arrays of images or samplers";
+    if (type_is_memory_object(element) || element->kind == TYPE_SAMPLER) {
+        return "there are no arrays of images, pipes or samplers";
     }
     if (length < 0) {
         return "an array's length cannot be negative";
@@ -208,7 +208,7 @@ static const char *array_obstacle(const Type *element, int64_t length)
 static const char *derivation_obstacle(const Checker *checker, const Derivation *derivation,
                                        const Type *type)
 {
-    bool is_opaque = type->kind == TYPE_IMAGE || type->kind == TYPE_SAMPLER;
+    bool is_opaque = type_is_memory_object(type) || type->kind == TYPE_SAMPLER;
     if (type_depth(type) >= TYPE_DEPTH_LIMIT) {
         return "this type is nested too deeply";
     }
@@ -227,10 +227,10 @@ static const char *derivation_obstacle(const Checker *checker, const Derivation 
         if (type->kind == TYPE_FUNCTION) {
             return "OpenCL C has no function pointers";
         }
-        return is_opaque ? "there are no pointers to images or samplers" : NULL;
+        return is_opaque ? "there are no pointers to images, pipes or samplers" : NULL;
     }
     if (type->kind == TYPE_ARRAY || type->kind == TYPE_FUNCTION || is_opaque) {
-        return "a function cannot return an array, a function, an image or a sampler";
+        return "a function cannot return an array, a function, an image, a pipe or a sampler";
     }
     if (type->qualifiers.space != IR_PRIVATE) {
         return "a function's result cannot have an address space";

@@ -21,6 +21,9 @@ static const char *kernel_parameter_obstacle(Parser *parser, const Type *type)
     if (type->kind == TYPE_BOOL || type->kind == TYPE_EVENT || type->is_pointer_sized) {
         return "the host cannot know its size";
     }
+    if (type_is_handle(type) && type->kind != TYPE_QUEUE) {
+        return "the host has no such object";
+    }
     if (!type_is_record(type)) {
         return NULL;
     }

@@ -22,6 +22,9 @@ static void define_keywords(Parser *parser)
     if (parser->checker->has_generic_space) {
         preprocessor_name(parser->preprocessor, "generic")->keyword = KEYWORD_GENERIC_SPACE;
     }
+    if (!check_lacks_feature(parser->checker, FEATURE_PIPES)) {
+        preprocessor_name(parser->preprocessor, "pipe")->keyword = KEYWORD_PIPE;
+    }
 }
 
 Parser *parser_create(Arena *arena, Sources *sources, const CompileRequest *request)

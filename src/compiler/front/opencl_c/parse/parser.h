@@ -286,6 +286,14 @@ bool parser_at_assembly(const Parser *parser);
 // Up to the closing parenthesis. The result has the statement's effects.
 Expr *parse_assembly(Parser *parser);
 
+// pipe_calls.c and enqueue_calls.c
+
+// Whether the program has a built-in function of this name. A call is read from after its `(`.
+bool parser_is_pipe_function(const Parser *parser, const char *name);
+bool parser_is_enqueue_function(const Parser *parser, const char *name);
+Expr *parse_pipe_call(Parser *parser, Location location, const char *name);
+Expr *parse_enqueue_call(Parser *parser, Location location, const char *name);
+
 // blocks.c
 
 // At a caret. If the program may not use blocks, that is a syntax error.

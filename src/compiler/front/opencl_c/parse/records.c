@@ -30,6 +30,9 @@ static const char *field_obstacle(const Type *type)
     if (kind == TYPE_IMAGE || kind == TYPE_SAMPLER || kind == TYPE_EVENT) {
         return "a member cannot be an image, a sampler or an event";
     }
+    if (kind == TYPE_PIPE) {
+        return "a member cannot be a pipe";
+    }
     if (type->qualifiers.has_space) {
         return "a member cannot have an address space";
     }
@@ -122,7 +125,8 @@ static void note_contents(Record *record, const Type *field)
         record->has_pointer |= type->record->has_pointer;
         record->private_part =
             record->private_part ? record->private_part : type->record->private_part;
-    } else if (type->kind == TYPE_BOOL || type->kind == TYPE_HALF || type->is_pointer_sized) {
+    } else if (type->kind == TYPE_BOOL || type->kind == TYPE_HALF || type->is_pointer_sized ||
+               type_is_handle(type)) {
         record->private_part = type;
     }
 }

@@ -12,6 +12,7 @@ typedef struct TypeWords {
     Keyword sign;
     Qualifiers qualifiers;
     IrImageAccess access;
+    bool is_pipe;
     bool defers_double;
 } TypeWords;
 
@@ -39,7 +40,7 @@ const Type *parser_named_type(Parser *parser, const char *name, size_t length)
 {
     static const char *const widths[] = {[1] = "", "2", "3", "4", [8] = "8", [16] = "16"};
     size_t stem = MIN(strcspn(name, "0123456789"), length);
-    for (TypeKind kind = TYPE_CHAR; kind <= TYPE_EVENT; kind++) {
+    for (TypeKind kind = TYPE_CHAR; kind < TYPE_IMAGE; kind++) {
         if (!is_word(name, stem, type_basic(kind)->spelling)) {
             continue;
         }
@@ -213,9 +214,13 @@ static bool parse_type_word(Parser *parser, TypeWords *words, Specifiers *specif
     if (keyword >= KEYWORD_READ_ONLY && keyword <= KEYWORD_READ_WRITE) {
         IrImageAccess access = IR_ACCESS_READ_ONLY + (keyword - KEYWORD_READ_ONLY);
         if (words->access != IR_ACCESS_NONE && words->access != access) {
-            check_error(parser->checker, token->location, "an image has one access qualifier");
+            check_error(parser->checker, token->location, "a type has one access qualifier");
         }
         words->access = access;
+        return parser_advance(parser);
+    }
+    if (keyword == KEYWORD_PIPE) {
+        words->is_pipe = true;
         return parser_advance(parser);
     }
     if (keyword > KEYWORD_TYPEOF) {
@@ -281,15 +286,32 @@ static const Type *apply_modifiers(Parser *parser, Location location, const Type
     return type_integer(size, words->sign != KEYWORD_UNSIGNED);
 }
 
+static const Type *apply_pipe(Parser *parser, Location location, const Type *packet)
+{
+    Checker *checker = parser->checker;
+    bool is_data = type_is_arithmetic(type_lane(packet)) || type_is_aggregate(packet) ||
+                   packet->kind == TYPE_POINTER;
+    if (!is_data || !type_is_complete(packet)) {
+        return check_error(checker, location, "a pipe cannot carry a '%s'",
+                           check_spell(checker, packet))
+            ->type;
+    }
+    return type_pipe(parser->arena, packet, checker->pointer_size);
+}
+
 static const Type *apply_access(Parser *parser, Location location, const Type *type,
                                 IrImageAccess access)
 {
     Checker *checker = parser->checker;
-    if (type->kind != TYPE_IMAGE) {
-        return check_error(checker, location, "only an image takes an access qualifier")->type;
+    if (!type_is_memory_object(type)) {
+        return check_error(checker, location, "only an image or a pipe takes an access qualifier")
+            ->type;
+    }
+    if (type->kind == TYPE_PIPE && access == IR_ACCESS_READ_WRITE) {
+        return check_error(checker, location, "a pipe is either read_only or write_only")->type;
     }
     if (type->access != IR_ACCESS_NONE && type->access != access) {
-        check_error(checker, location, "an image has one access qualifier");
+        check_error(checker, location, "a type has one access qualifier");
     }
     if (access == IR_ACCESS_READ_WRITE) {
         check_feature(checker, location, "'read_write'", FEATURE_READ_WRITE_IMAGES);
@@ -357,6 +379,9 @@ Specifiers parse_declaration_specifiers(Parser *parser, Attributes leading, bool
     parser_leave(parser);
     const Type *type =
         has_modifier(&words) ? apply_modifiers(parser, start->location, &words) : words.type;
+    if (words.is_pipe && type->kind != TYPE_ERROR) {
+        type = apply_pipe(parser, start->location, type);
+    }
     if (words.access != IR_ACCESS_NONE && type->kind != TYPE_ERROR) {
         type = apply_access(parser, start->location, type, words.access);
     }

@@ -371,6 +371,12 @@ static void predefine_target(Preprocessor *preprocessor, const CompileTarget *ta
     predefine_words(preprocessor, target->features, language_version >= 200);
     predefine_if(preprocessor, language_version >= 200, "ATOMIC_VAR_INIT(value) (value)");
     predefine_if(preprocessor, language_version >= 200, "ATOMIC_FLAG_INIT 0");
+    bool has_pipes = language_version >= 200 && compile_target_has(target, FEATURE_PIPES);
+    bool has_enqueue =
+        language_version >= 200 && compile_target_has(target, FEATURE_DEVICE_ENQUEUE);
+    predefine_if(preprocessor, has_pipes, "CLK_NULL_RESERVE_ID ((reserve_id_t)0)");
+    predefine_if(preprocessor, has_enqueue, "CLK_NULL_EVENT ((clk_event_t)0)");
+    predefine_if(preprocessor, has_enqueue, "CLK_NULL_QUEUE 0");
     predefine_if(preprocessor, target->has_images, "__IMAGE_SUPPORT__ 1");
     predefine_if(preprocessor, target->is_embedded_profile, "__EMBEDDED_PROFILE__ 1");
     predefine_if(preprocessor, target->has_fast_fma, "FP_FAST_FMAF 1");
@@ -398,6 +404,7 @@ static void predefine_options(Preprocessor *preprocessor, const BuildOptions *op
         FLAG(finite_math_only),
         FLAG(fast_relaxed_math),
         FLAG(uniform_work_group_size),
+        FLAG(debug_info),
     };
 #undef FLAG
     predefine_table(preprocessor, flags, COUNT_OF(flags), false);
