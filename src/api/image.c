@@ -45,14 +45,20 @@ bool check_context_has_images(cl_int *status, const Context *context)
                    "no device of the context has images");
 }
 
-static cl_uint list_formats(cl_image_format *list, cl_uint capacity)
+static bool takes_depth(const Context *context, cl_mem_object_type type)
+{
+    return (type == CL_MEM_OBJECT_IMAGE2D || type == CL_MEM_OBJECT_IMAGE2D_ARRAY) &&
+           context_has_feature(context, "cl_khr_depth_images");
+}
+
+static cl_uint list_formats(cl_image_format *list, cl_uint capacity, bool with_depth)
 {
     size_t count = 0;
     const cl_image_format *formats = emulation_image_formats(&count);
     for (size_t i = 0; formats && i < MIN(count, capacity); i++) {
         list[i] = formats[i];
     }
-    return formats ? (cl_uint)count : image_format_list(list, capacity);
+    return formats ? (cl_uint)count : image_format_list(list, capacity, with_depth);
 }
 
 static bool read_format(cl_int *status, const cl_image_format *format, ImageLayout *layout)
@@ -223,6 +229,10 @@ cl_mem clCreateImageWithProperties(cl_context context, const cl_mem_properties *
         check_memory_properties(&status, properties) && check_memory_flags(&status, flags) &&
         read_format(&status, image_format, &layout) &&
         check_description(&status, context, image_desc) &&
+        REQUIRE(&status,
+                image_format->image_channel_order != CL_DEPTH ||
+                    takes_depth(context, image_desc->image_type),
+                CL_IMAGE_FORMAT_NOT_SUPPORTED, "the device has no depth images of this type") &&
         (image_desc->buffer || check_host_pointer(&status, flags, host_ptr)) &&
         read_extent(&status, context, image_desc, layout.extent) &&
         read_pitches(&status, context, image_desc, host_ptr, &layout)) {
@@ -303,7 +313,9 @@ cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flags,
                        context_has_feature(context, FEATURE_READ_WRITE_IMAGES)) &&
                       (!is_written || image_type != CL_MEM_OBJECT_IMAGE3D ||
                        context_has_feature(context, FEATURE_3D_IMAGE_WRITES));
-    cl_uint count = is_offered ? list_formats(image_formats, image_formats ? num_entries : 0) : 0;
+    cl_uint count = is_offered ? list_formats(image_formats, image_formats ? num_entries : 0,
+                                              takes_depth(context, image_type))
+                               : 0;
     if (num_image_formats) {
         *num_image_formats = count;
     }

@@ -36,7 +36,7 @@ typedef struct DeviceEvent {
     bool has_failed;
     EventTimes times;
     uint32_t next_changed; // among those whose times the buffer lacks
-    Waiter *waiters;   // the newest first
+    Waiter *waiters;       // the newest first
 } DeviceEvent;
 
 typedef struct Run {
@@ -181,7 +181,7 @@ static bool is_launch(const EnqueueRequest *request)
 static bool is_sound_launch(const Run *run, const EnqueueRequest *request, uint64_t size_so_far)
 {
     const Build *build = run->family->build;
-    if ((uint32_t)request->value >= build->kernel_count || request->dimensions - 1 >= 3 ) {
+    if ((uint32_t)request->value >= build->kernel_count || request->dimensions - 1 >= 3) {
         return false;
     }
     const IrKernel *kernel = build->kernels[request->value].ir;
@@ -291,8 +291,10 @@ static size_t times_offset(const Run *run, size_t number)
 
 static cl_int write_times(const Run *run, size_t number)
 {
-    Area place = {.memory = run->family->build->enqueue_buffer, .offset = times_offset(run, number)};
-    return move_bytes(run, place, (Area){.pointer = (uint8_t *)&run->events[number].times}, sizeof(EventTimes));
+    Area place = {.memory = run->family->build->enqueue_buffer,
+                  .offset = times_offset(run, number)};
+    return move_bytes(run, place, (Area){.pointer = (uint8_t *)&run->events[number].times},
+                      sizeof(EventTimes));
 }
 
 // A device's launches run one after another, so one buffer serves all of a build's.
@@ -308,7 +310,8 @@ static bool make_room_in_buffer(Run *run)
         *buffer = NULL;
     }
     run->header.timed_count = 0;
-    return buffer_create(run->family->command->context, CL_MEM_READ_WRITE, size, NULL, buffer) == CL_SUCCESS;
+    return buffer_create(run->family->command->context, CL_MEM_READ_WRITE, size, NULL, buffer) ==
+           CL_SUCCESS;
 }
 
 static cl_int prepare_buffer(Run *run)
@@ -322,9 +325,10 @@ static cl_int prepare_buffer(Run *run)
     while (status == CL_SUCCESS && run->events && header->timed_count <= header->event_count) {
         status = write_times(run, (size_t)header->timed_count++);
     }
-    return status == CL_SUCCESS ? move_bytes(run, (Area){.memory = run->family->build->enqueue_buffer},
-                                             (Area){.pointer = (uint8_t *)header}, sizeof *header)
-                                : status;
+    return status == CL_SUCCESS
+               ? move_bytes(run, (Area){.memory = run->family->build->enqueue_buffer},
+                            (Area){.pointer = (uint8_t *)header}, sizeof *header)
+               : status;
 }
 
 // Without a task and a child, it is the host's launch.

@@ -25,6 +25,8 @@ typedef enum TypeRule {
     ANY_TYPE,
     BYTES_ONLY,
     NO_INTEGERS,
+    SRGB,
+    DEPTH,
 } TypeRule;
 
 typedef struct ChannelOrder {
@@ -52,6 +54,9 @@ static const ChannelOrder orders[] = {
     {CL_ARGB, BYTES_ONLY, 4, {3, 0, 1, 2}},
     {CL_INTENSITY, NO_INTEGERS, 1, {0}},
     {CL_LUMINANCE, NO_INTEGERS, 1, {0}},
+    {CL_sRGBA, SRGB, 4, {0, 1, 2, 3}},
+    {CL_sBGRA, SRGB, 4, {2, 1, 0, 3}},
+    {CL_DEPTH, DEPTH, 1, {0}},
 };
 
 static const ChannelType *find_type(cl_channel_type name)
@@ -76,8 +81,18 @@ static const ChannelOrder *find_order(cl_channel_order name)
 
 static bool go_together(const ChannelOrder *order, const ChannelType *type)
 {
-    bool is_integer = type->encoding == ENCODING_UNSIGNED || type->encoding == ENCODING_SIGNED;
-    return order->rule == ANY_TYPE || (order->rule == BYTES_ONLY ? type->size == 1 : !is_integer);
+    switch (order->rule) {
+    case BYTES_ONLY:
+        return type->size == 1;
+    case NO_INTEGERS:
+        return type->encoding != ENCODING_UNSIGNED && type->encoding != ENCODING_SIGNED;
+    case SRGB:
+        return type->name == CL_UNORM_INT8;
+    case DEPTH:
+        return type->name == CL_UNORM_INT16 || type->name == CL_FLOAT;
+    default:
+        return true;
+    }
 }
 
 bool image_format_is_valid(cl_image_format format)
@@ -124,12 +139,12 @@ bool image_formats_share_pixels(cl_image_format a, cl_image_format b)
            plain_order(a.image_channel_order) == plain_order(b.image_channel_order);
 }
 
-cl_uint image_format_list(cl_image_format *formats, cl_uint capacity)
+cl_uint image_format_list(cl_image_format *formats, cl_uint capacity, bool with_depth)
 {
     cl_uint count = 0;
     for (size_t i = 0; i < COUNT_OF(orders); i++) {
         for (size_t j = 0; j < COUNT_OF(types); j++) {
-            if (!go_together(&orders[i], &types[j])) {
+            if (!go_together(&orders[i], &types[j]) || (orders[i].rule == DEPTH && !with_depth)) {
                 continue;
             }
             if (count < capacity) {
@@ -168,16 +183,27 @@ static uint32_t encode(const ChannelType *type, uint32_t component)
     return type->size == sizeof real ? component : cl_half_from_float(real, CL_HALF_RTE);
 }
 
+static float to_srgb(float linear)
+{
+    return linear < 0.0031308F ? linear * 12.92F : 1.055F * powf(linear, 1 / 2.4F) - 0.055F;
+}
+
 void image_format_pack(cl_image_format format, const void *color, uint8_t *pixel)
 {
     const ChannelOrder *order = find_order(format.image_channel_order);
     const ChannelType *type = find_type(format.image_channel_data_type);
-    uint32_t components[4];
-    memcpy(components, color, sizeof components);
+    union {
+        uint32_t words[4];
+        float reals[4];
+    } components = {0};
+    memcpy(&components, color, order->rule == DEPTH ? sizeof(float) : sizeof components);
     fenv_t callers_mode;
     float_mode_enter(&callers_mode);
+    for (unsigned i = 0; order->rule == SRGB && i < 3; i++) {
+        components.reals[i] = to_srgb(components.reals[i]);
+    }
     for (unsigned i = 0; i < order->count; i++) {
-        uint32_t channel = encode(type, components[order->components[i]]);
+        uint32_t channel = encode(type, components.words[order->components[i]]);
         memcpy(pixel + i * type->size, &channel, type->size); // every target is little-endian
     }
     float_mode_leave(&callers_mode);

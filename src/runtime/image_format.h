@@ -18,7 +18,7 @@ size_t image_format_pixel_size(cl_image_format format);
 bool image_formats_share_pixels(cl_image_format a, cl_image_format b);
 
 // Writes up to `capacity` of the supported formats, and returns how many there are.
-cl_uint image_format_list(cl_image_format *formats, cl_uint capacity);
+cl_uint image_format_list(cl_image_format *formats, cl_uint capacity, bool with_depth);
 
-// `color` is four floats, ints or uints, as the format's type asks.
+// `color` is four floats, ints or uints, as the format's type asks, or one float for a depth.
 void image_format_pack(cl_image_format format, const void *color, uint8_t *pixel);

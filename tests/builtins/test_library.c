@@ -165,7 +165,7 @@ static void check_overload(Arena *arena, void *context)
         .pointer_bits = 64,
         .extensions =
             "cl_khr_fp64 cl_khr_int64_base_atomics cl_khr_int64_extended_atomics "
-            "cl_khr_3d_image_writes cl_intel_subgroups cl_khr_fp16 "
+            "cl_khr_depth_images cl_khr_3d_image_writes cl_intel_subgroups cl_khr_fp16 "
             "cl_khr_subgroup_shuffle cl_khr_subgroup_shuffle_relative cl_khr_subgroup_ballot "
             "cl_khr_subgroup_non_uniform_vote cl_khr_subgroup_rotate cl_khr_extended_bit_ops "
             "cl_khr_subgroup_extended_types cl_khr_subgroup_non_uniform_arithmetic "
@@ -174,8 +174,8 @@ static void check_overload(Arena *arena, void *context)
             "cl_arm_integer_dot_product_accumulate_saturate_int8 cl_arm_core_id "
             "cl_qcom_dot_product8 cl_qcom_bitreverse cl_qcom_subgroup_shuffle "
             "cl_khr_subgroup_clustered_reduce cl_khr_integer_dot_product",
-        .features =
-            FEATURE_GENERIC_SPACE " " FEATURE_READ_WRITE_IMAGES
+        .features = FEATURE_PIPES " " FEATURE_DEVICE_ENQUEUE " " FEATURE_GENERIC_SPACE
+                                  " " FEATURE_READ_WRITE_IMAGES
                                   " __opencl_c_work_group_collective_functions " FEATURE_SEQ_CST,
         .has_images = true,
         .sub_group_size = 16,
@@ -184,7 +184,9 @@ static void check_overload(Arena *arena, void *context)
     BuildOptions options;
     bool is_new = strstr(entry->head, "__generic") || strstr(entry->head, "read_write") ||
                   strstr(entry->head, " work_group_") || strstr(entry->head, " atomic_") ||
-                  strstr(entry->head, "memory_scope");
+                  strstr(entry->head, "memory_scope") || strstr(entry->head, "clk_event_t") ||
+                  strstr(entry->head, "queue_t") || strstr(entry->head, "ndrange_t") ||
+                  strstr(entry->head, "reserve_id_t");
     assert_true(
         build_options_parse(arena, is_new ? "-cl-std=CL3.0" : "", STAGE_BUILD, &options, &log));
     const CompileRequest request = {

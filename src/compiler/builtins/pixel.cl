@@ -17,6 +17,9 @@
 #define ORDER_ARGB 0x10b7
 #define ORDER_INTENSITY 0x10b8
 #define ORDER_LUMINANCE 0x10b9
+#define ORDER_DEPTH 0x10bd
+#define ORDER_SRGBA 0x10c1
+#define ORDER_SBGRA 0x10c2
 
 #define SNORM_INT8 0x10d0
 #define SNORM_INT16 0x10d1
@@ -171,13 +174,13 @@ __elementwise uint __encode(float value, uint type)
 $T4 __to_colour($T4 channels, uint order)
 {
     $T4 colour = channels;
-    if (order == ORDER_R) {
+    if ((order == ORDER_R) | (order == ORDER_DEPTH)) {
         colour.yzw = ($T3)(0, 0, 1);
     } else if (order == ORDER_RG) {
         colour.zw = ($T2)(0, 1);
     } else if (order == ORDER_A) {
         colour = ($T4)(0, 0, 0, channels.x);
-    } else if (order == ORDER_BGRA) {
+    } else if ((order == ORDER_BGRA) | (order == ORDER_SBGRA)) {
         colour = channels.zyxw;
     } else if (order == ORDER_ARGB) {
         colour = channels.yzwx;
@@ -192,7 +195,7 @@ $T4 __to_colour($T4 channels, uint order)
 uint4 __from_colour(uint4 colour, uint order)
 {
     uint4 channels = colour;
-    if (order == ORDER_BGRA) {
+    if ((order == ORDER_BGRA) | (order == ORDER_SBGRA)) {
         channels = colour.zyxw;
     } else if ((order == ORDER_ARGB) | (order == ORDER_A)) {
         channels = colour.wxyz;
@@ -200,10 +203,64 @@ uint4 __from_colour(uint4 colour, uint order)
     return channels;
 }
 
-#pragma each T in float int uint
+bool __is_srgb(uint order)
+{
+    return (order == ORDER_SRGBA) | (order == ORDER_SBGRA);
+}
+
+// The power 2.4 is x * x times a polynomial in the root, within 4e-6 and exact at 1.
+__elementwise float __from_srgb(float encoded)
+{
+    float x = __ir_fmad(encoded - 1, 1 / 1.055f, 1.0f);
+    float t = __ir_fsqrt(x) - 1;
+    float high = __ir_fmad(__ir_fmad(-0.11552212f, t, -0.14960408f), t, -0.11494068f);
+    float sum = __ir_fmad(__ir_fmad(__ir_fmad(high, t, 0.0042012195f), t, -0.083552776f), t, 0.79984936f);
+    return encoded <= 0.04045f ? encoded * (1 / 12.92f) : x * x * __ir_fmad(sum, t, 1.0f);
+}
+
+// The power 1 / 2.4 is a polynomial in the fourth root, within 3e-5.
+__elementwise float __to_srgb(float linear)
+{
+    float x = clamp(linear, 0.0f, 1.0f);
+    float t = __ir_fsqrt(__ir_fsqrt(x)) - 1;
+    float high = __ir_fmad(__ir_fmad(-0.075297195f, t, -0.069164491f), t, -0.10930561f);
+    float sum = __ir_fmad(__ir_fmad(high, t, 0.54494393f), t, 1.6658861f);
+    return x < 0.0031308f ? x * 12.92f : __ir_fmad(1.055f * sum, t, 1.0f);
+}
+
+// In the order of memory, and linear.
+float4 __decode_channels(uint8 header, uint4 channels)
+{
+    float4 values = __decode_float(channels, header.TYPE);
+    if (__is_srgb(header.ORDER)) {
+        values.xyz = __from_srgb(values.xyz);
+    }
+    return values;
+}
+
+float4 __colour_float(uint8 header, uint4 channels)
+{
+    return __to_colour(__decode_channels(header, channels), header.ORDER);
+}
+
+#pragma each T in int uint
 $T4 __colour_$T(uint8 header, uint4 channels)
 {
     return __to_colour(__decode_$T(channels, header.TYPE), header.ORDER);
+}
+
+uint4 __encode_colour(uint8 header, float4 colour)
+{
+    if (__is_srgb(header.ORDER)) {
+        colour.xyz = __to_srgb(colour.xyz);
+    }
+    return __encode(colour, header.TYPE);
+}
+
+#pragma each T in int uint
+uint4 __encode_colour(uint8 header, $T4 colour)
+{
+    return __encode(colour, header.TYPE);
 }
 
 // A write outside the image is dropped, as it is on GPUs.
@@ -212,7 +269,7 @@ void __write_pixel(global uchar *pixels, uint8 header, int3 at, $T4 colour)
 {
     __expect_inside(pixels, header, at);
     if (__is_inside(header, at)) {
-        uint4 channels = __from_colour(__encode(colour, header.TYPE), header.ORDER);
+        uint4 channels = __from_colour(__encode_colour(header, colour), header.ORDER);
         __store_channels(pixels, header, at, channels);
     }
 }

@@ -118,7 +118,7 @@ float4 __filter(global uchar *pixels, uint8 header, uint sampler, int axes, floa
         float3 share = select(1 - fraction, fraction, -step);
         float weight = share.x * (axes > 1 ? share.y : 1.0f) * (axes > 2 ? share.z : 1.0f);
         uint4 channels = __fetch(pixels, header, sampler, axes, first + step);
-        sum = mad(__decode_float(channels, header.TYPE), weight, sum);
+        sum = mad(__decode_channels(header, channels), weight, sum);
     }
     return __to_colour(sum, header.ORDER);
 }

@@ -225,7 +225,8 @@ bool type_equal(const Type *a, const Type *b)
     }
     switch (a->kind) {
     case TYPE_IMAGE:
-        return a->image_kind == b->image_kind && a->access == b->access;
+        return a->image_kind == b->image_kind && a->is_depth == b->is_depth &&
+               a->access == b->access;
     case TYPE_PIPE:
         return a->access == b->access && type_equal(a->element, b->element);
     case TYPE_VECTOR:

@@ -89,6 +89,7 @@ struct Type {
     TypeKind kind : 8;
     IrImageKind image_kind : 4;
     IrImageAccess access : 4;
+    bool is_depth : 1;         // of an image
     bool is_pointer_sized : 1; // size_t or one of its kin
     bool is_unsized : 1;       // an array of unknown length
     bool is_gnu_vector : 1;    // from `vector_size`: a cast keeps its bits

@@ -172,7 +172,8 @@ static Expr *assign_pointer(Checker *checker, Expr *value, const Type *type, con
 
 bool check_image_fits(const Checker *checker, const Type *image, const Type *parameter)
 {
-    if (image->kind != TYPE_IMAGE || image->image_kind != parameter->image_kind) {
+    if (image->kind != TYPE_IMAGE || image->image_kind != parameter->image_kind ||
+        image->is_depth != parameter->is_depth) {
         return false;
     }
     // Only the library's images can be without an access qualifier, and they go with any.

@@ -75,7 +75,8 @@ static void append_signature(Text *name, const Type *type)
         text_printf(name, "pipe%u_", type->access);
         append_signature(name, type->element);
     } else if (type->kind == TYPE_IMAGE) {
-        text_printf(name, "image%u_%u", type->image_kind, type->access);
+        text_printf(name, "image%u_%u%s", type->image_kind, type->access,
+                    type->is_depth ? "_depth" : "");
     } else {
         text_append(name,
                     type_vector(type_basic(type_lane(type)->kind), type_width(type))->spelling);

@@ -24,7 +24,7 @@ static const Type *reinterpretation_type(Parser *parser, const char *name)
 {
     const Type *type =
         skip_prefix(&name, "as_") ? parser_named_type(parser, name, strlen(name)) : NULL;
-    return type && !type_is_handle(type) ? type : NULL;
+    return type && !type_is_handle(type) && type->kind != TYPE_IMAGE ? type : NULL;
 }
 
 static bool read_conversion(Parser *parser, const char *name, Conversion *conversion)
