@@ -24,6 +24,8 @@ add_api_tests(programs cpu)
 add_api_tests(devices cpu)
 add_api_tests(svm cpu)
 add_api_tests(usm cpu)
+add_api_tests(pipes cpu)
+add_api_tests(enqueue cpu)
 add_api_tests(sub_devices cpu)
 add_api_tests(version_3_1 cpu vulkan gles3)
 add_api_tests(kept_pointers cpu vulkan gles3 gles2)
@@ -32,6 +34,12 @@ add_api_tests(sub_groups cpu vulkan gles3)
 validate_vulkan(api.events.vulkan api.memory.vulkan api.kept_pointers.vulkan)
 
 set_property(TEST api.sub_devices.cpu APPEND PROPERTY ENVIRONMENT ANYCL_THREADS=4)
+
+foreach(name pipes enqueue)
+  add_test(NAME api.${name}.native COMMAND test_api_${name})
+  set_tests_properties(api.${name}.native PROPERTIES TIMEOUT 120
+    ENVIRONMENT "ANYCL_DEVICES=cpu;ANYCL_JIT=sync;ANYCL_CACHE=off")
+endforeach()
 
 # A fragment shader cannot follow a pointer.
 set_property(TEST api.kept_pointers.gles2 APPEND PROPERTY ENVIRONMENT ANYCL_FALLBACK=on)

@@ -1,6 +1,6 @@
-// What OpenCL 3.1 asks of the host's side, and 2D images over buffers.
+// What OpenCL 3.1 asks of the host's side, and the images that came with 2.0.
 #include <CL/cl_ext.h>
-#include <string.h>
+#include <math.h>
 
 #include "api/dispatch.h"
 #include "fixture.h"
@@ -93,6 +93,49 @@ static void an_image_shares_its_buffers_bytes(void **state)
     assert_ok(clReleaseMemObject(buffer));
 }
 
+static void srgb_and_depth_are_read_and_written(void **state)
+{
+    const Fixture *f = *state;
+    uint8_t pixels[ITEMS][4];
+    for (int i = 0; i < ITEMS * 4; i++) {
+        pixels[i / 4][i % 4] = (uint8_t)(i / 4 + i % 4 * 50);
+    }
+    const cl_image_format srgb = {CL_sBGRA, CL_UNORM_INT8};
+    cl_mem images[] = {
+        clCreateImage2D(f->context, CL_MEM_COPY_HOST_PTR, &srgb, ITEMS, 1, 0, pixels, NULL),
+        clCreateImage2D(f->context, 0, &srgb, ITEMS, 1, 0, NULL, NULL),
+        clCreateImage2D(f->context, 0, &(cl_image_format){CL_DEPTH, CL_FLOAT}, ITEMS, 1, 0, NULL,
+                        NULL),
+    };
+    cl_kernel kernel =
+        make_kernel(f->context, "kernel void k(image2d_t from, write_only image2d_t copy,"
+                                "              write_only image2d_depth_t blue) {"
+                                "    int2 at = (int2)(get_global_id(0), 0);"
+                                "    write_imagef(copy, at, read_imagef(from, at));"
+                                "    write_imagef(blue, at, read_imagef(from, at).z); }");
+    for (cl_uint i = 0; i < 3; i++) {
+        assert_ok(clSetKernelArg(kernel, i, sizeof(cl_mem), &images[i]));
+    }
+    const size_t origin[3] = {0};
+    const size_t size[] = {ITEMS, 1, 1};
+    uint8_t copy[ITEMS][4];
+    float blue[ITEMS];
+    assert_ok(clEnqueueNDRangeKernel(f->queue, kernel, 1, NULL, size, NULL, 0, NULL, NULL));
+    assert_ok(
+        clEnqueueReadImage(f->queue, images[1], CL_TRUE, origin, size, 0, 0, copy, 0, NULL, NULL));
+    assert_ok(
+        clEnqueueReadImage(f->queue, images[2], CL_TRUE, origin, size, 0, 0, blue, 0, NULL, NULL));
+    assert_memory_equal(copy, pixels, sizeof copy);
+    for (int i = 0; i < ITEMS; i++) {
+        double linear = i <= 10 ? i / 255.0 / 12.92 : pow((i / 255.0 + 0.055) / 1.055, 2.4);
+        assert_true(fabs(blue[i] - linear) <= 5e-6 * linear);
+    }
+    for (int i = 0; i < 3; i++) {
+        assert_ok(clReleaseMemObject(images[i]));
+    }
+    assert_ok(clReleaseKernel(kernel));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -100,6 +143,7 @@ int main(void)
         FIXTURE_TEST(a_new_loader_finds_its_function),
         FIXTURE_TEST(the_uuids_are_set_and_differ),
         FIXTURE_TEST(an_image_shares_its_buffers_bytes),
+        FIXTURE_TEST(srgb_and_depth_are_read_and_written),
     };
     return has_device() ? cmocka_run_group_tests(tests, NULL, NULL) : SKIPPED_STATUS;
 }

@@ -10,6 +10,7 @@
 
 #include "compiler/builtins/library.h"
 #include "compiler/compile.h"
+#include "compiler/ir/link.h"
 #include "compiler/passes/pipeline.h"
 
 // Each pattern stands for all the names made by choosing one word from each pair of braces.
@@ -195,8 +196,8 @@ static void check_overload(Arena *arena, void *context)
         .target = &target,
         .is_whole_program = true,
     };
-    const IrModule *module = compile_source(arena, &request, &log);
-    if (!module || log.length > 0) {
+    IrModule *module = compile_source(arena, &request, &log);
+    if (!module || !ir_finish_module(module, &log) || log.length > 0) {
         fail_msg("%s%s%s", entry->head, source, text_string(&log));
         return;
     }

@@ -15,7 +15,8 @@ static const CompileTarget full_target = {
     .pointer_bits = 64,
     .extensions = "cl_khr_fp64",
     .features = FEATURE_GENERIC_SPACE " " FEATURE_GLOBAL_VARIABLES " " FEATURE_READ_WRITE_IMAGES
-                                      " " FEATURE_3D_IMAGE_WRITES,
+                                      " " FEATURE_3D_IMAGE_WRITES " " FEATURE_PIPES
+                                      " " FEATURE_DEVICE_ENQUEUE,
     .has_images = true,
     .has_fast_fma = true,
 };

@@ -12,11 +12,14 @@ target_compile_definitions(test_emulator_host PRIVATE $<TARGET_PROPERTY:anycl_ap
 target_link_libraries(test_emulator_host PRIVATE anycl_emulator anycl_emulation PkgConfig::CMOCKA)
 add_test(NAME emulator.host COMMAND test_emulator_host)
 
-add_executable(test_emulator_svm ../api/test_svm.c ../api/fixture.c)
-target_compile_definitions(test_emulator_svm PRIVATE $<TARGET_PROPERTY:anycl_api,COMPILE_DEFINITIONS>)
-target_link_libraries(test_emulator_svm PRIVATE anycl_emulator anycl_emulation PkgConfig::CMOCKA)
-add_test(NAME emulator.svm COMMAND test_emulator_svm)
-set_tests_properties(emulator.svm PROPERTIES TIMEOUT 120 FAIL_REGULAR_EXPRESSION " in kernel 'k'")
+# The API's own tests, in which it must find nothing.
+foreach(name svm usm pipes enqueue)
+  add_executable(test_emulator_${name} ../api/test_${name}.c ../api/fixture.c)
+  target_compile_definitions(test_emulator_${name} PRIVATE $<TARGET_PROPERTY:anycl_api,COMPILE_DEFINITIONS>)
+  target_link_libraries(test_emulator_${name} PRIVATE anycl_emulator anycl_emulation PkgConfig::CMOCKA)
+  add_test(NAME emulator.${name} COMMAND test_emulator_${name})
+  set_tests_properties(emulator.${name} PROPERTIES TIMEOUT 120 FAIL_REGULAR_EXPRESSION " in kernel '")
+endforeach()
 
 add_test(NAME emulator.command COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test_run_as
                                        $<TARGET_FILE:anycl_command> $<TARGET_FILE:run_kernels>)

@@ -68,8 +68,6 @@ static void builds_are_refused(void **state)
 {
     assert_build_fails(*state, "kernel void k(global double *v) {}", "", "cl_khr_fp64");
     assert_build_fails(*state, "kernel void k() {}", "-cl-std=CL3.0", "OpenCL 2.0 device");
-    assert_build_fails(*state, "kernel void k(read_only pipe int p) {}", "-cl-std=CL2.0",
-                       "not emulated");
 }
 
 static void launches_are_refused(void **state)

@@ -250,8 +250,9 @@ bool __is_valid_ndrange(ndrange_t range)
     return is_valid && (is_open || items - 1 < header->max_group_size);
 }
 
-// The front end adds what follows the event. Any flags allow a start after the parent's end.
-int __enqueue_kernel(queue_t queue, int flags, ndrange_t range, uint wait_count, const __generic clk_event_t *wait_list, __generic clk_event_t *event, uint kernel_number, const void *captures, uint captures_size, const ulong *local_sizes, uint local_count)
+// The front end adds what follows the event, and on success copies the block's captures to
+// `*captures`. Any flags allow a start after the parent's end.
+int __enqueue_kernel(queue_t queue, int flags, ndrange_t range, uint wait_count, const __generic clk_event_t *wait_list, __generic clk_event_t *event, uint kernel_number, global void **captures, uint captures_size, const ulong *local_sizes, uint local_count)
 {
     if (queue == 0) {
         return __enqueue_failure(CLK_INVALID_QUEUE);
@@ -288,7 +289,7 @@ int __enqueue_kernel(queue_t queue, int flags, ndrange_t range, uint wait_count,
     for (uint i = 0; i < local_count; i++) {
         words[i] = (uint)local_sizes[i];
     }
-    __builtin_memcpy(words + local_count, captures, captures_size);
+    *captures = words + local_count;
     return CLK_SUCCESS;
 }
 

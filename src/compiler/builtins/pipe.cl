@@ -1,5 +1,5 @@
-// Pipes. The front end calls these with the pipe's memory in the pipe's place, and adds a packet's
-// size and alignment. compiler/pipe_format.h describes that memory.
+// Pipes. The front end calls these with the pipe's memory in the pipe's place, and itself copies
+// each packet, since it knows the type. compiler/pipe_format.h describes that memory.
 //
 // A launch only reads a pipe or only writes it, and launches that share one take turns. So nothing
 // here waits, and a packet needs no commit.
@@ -20,17 +20,6 @@ typedef struct {
 #define PIPE_ROOM_read (uint)max(count, 0)
 #define PIPE_ROOM_write (uint)max((int)ring->capacity - count, 0)
 
-void __pipe_copy(__generic void *to, const __generic void *from, uint size, uint alignment)
-{
-    if (alignment >= 4) {
-        for (uint i = 0; i < size / 4; i++) {
-            ((__generic uint *)to)[i] = ((const __generic uint *)from)[i];
-        }
-    } else {
-        __builtin_memcpy(to, from, size);
-    }
-}
-
 // A reservation has its first position in the low half, and its length plus one in the high half.
 reserve_id_t __pipe_reservation(uint first, uint length)
 {
@@ -40,17 +29,6 @@ reserve_id_t __pipe_reservation(uint first, uint length)
 bool is_valid_reserve_id(reserve_id_t reservation)
 {
     return (ulong)reservation != 0;
-}
-
-// NULL unless the reservation has such a packet.
-global uchar *__pipe_packet(global __pipe *ring, reserve_id_t reservation, uint index, uint size)
-{
-    uint length = (uint)((ulong)reservation >> 32);
-    if (length == 0 || index >= length - 1 || size > ring->packet_size) {
-        return 0;
-    }
-    size_t slot = ((uint)(ulong)reservation + index) & ring->ring_mask;
-    return (global uchar *)ring + PIPE_HEADER_SIZE + slot * ring->packet_size;
 }
 
 #pragma each E in PIPE_END
@@ -99,34 +77,22 @@ void __$G_$E_pipe(global __pipe *ring, reserve_id_t reservation)
 {
 }
 
-int __read_pipe(global __pipe *ring, reserve_id_t reservation, uint index, __generic void *to, uint size, uint alignment)
+// Where a packet of this size is, or NULL.
+#pragma each E in PIPE_END
+global void *__$E_pipe(global __pipe *ring, reserve_id_t reservation, uint index, uint size)
 {
-    global uchar *packet = __pipe_packet(ring, reservation, index, size);
-    if (!packet) {
-        return -1;
+    uint length = (uint)((ulong)reservation >> 32);
+    if (length == 0 || index >= length - 1 || size > ring->packet_size) {
+        return 0;
     }
-    __pipe_copy(to, packet, size, alignment);
-    return 0;
+    size_t slot = ((uint)(ulong)reservation + index) & ring->ring_mask;
+    return (global uchar *)ring + PIPE_HEADER_SIZE + slot * ring->packet_size;
 }
 
-int __write_pipe(global __pipe *ring, reserve_id_t reservation, uint index, const __generic void *from, uint size, uint alignment)
+#pragma each E in PIPE_END
+global void *__$E_pipe(global __pipe *ring, uint size)
 {
-    global uchar *packet = __pipe_packet(ring, reservation, index, size);
-    if (!packet) {
-        return -1;
-    }
-    __pipe_copy(packet, from, size, alignment);
-    return 0;
-}
-
-int __read_pipe(global __pipe *ring, __generic void *to, uint size, uint alignment)
-{
-    return size > ring->packet_size ? -1 : __read_pipe(ring, __reserve_one_read(ring), 0, to, size, alignment);
-}
-
-int __write_pipe(global __pipe *ring, const __generic void *from, uint size, uint alignment)
-{
-    return size > ring->packet_size ? -1 : __write_pipe(ring, __reserve_one_write(ring), 0, from, size, alignment);
+    return size > ring->packet_size ? 0 : __$E_pipe(ring, __reserve_one_$E(ring), 0, size);
 }
 
 uint __get_pipe_num_packets(global __pipe *ring)

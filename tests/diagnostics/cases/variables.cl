@@ -16,7 +16,7 @@ void variables(int n, global half *h, image2d_t image, sampler_t sampler)
     *h = 1.0f;                  // error: use vstore_half
     image2d_t copy;             // error: can only be a function's parameter
     sampler = sampler;          // error: cannot assign to an image or a sampler
-    read_only int access;       // error: only an image takes an access qualifier
+    read_only int access;       // error: only an image or a pipe takes an access qualifier
     int more[2] = {1, 2, 3};    // warning: more values than
     int beyond[2] = {[2] = 1};  // error: has no element 2
     struct pair p = {.z = 1};   // error: has no member 'z'

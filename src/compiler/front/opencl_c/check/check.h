@@ -164,6 +164,17 @@ Expr *check_temporary(Checker *checker, Location location, const Type *type); //
 void sequence_add(Sequence *sequence, Expr *step);
 // Adds a step that evaluates the value, and returns what can stand for it any number of times.
 Expr *sequence_keep(Sequence *sequence, Expr *value);
+
+typedef enum CopyDirection {
+    COPY_TO_MEMORY,
+    COPY_FROM_MEMORY,
+} CopyDirection;
+
+// Copies between a place and the object of its type that `memory`, a global void pointer, points
+// to, unless that is null. Unlike an assignment it takes any type, and unlike memcpy it skips
+// padding.
+void sequence_copy(Sequence *sequence, Expr *place, Expr *memory, uint32_t alignment,
+                   CopyDirection direction);
 // The steps, and then `last` for its value.
 Expr *sequence_then(const Sequence *sequence, Expr *last);
 

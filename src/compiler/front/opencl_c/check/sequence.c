@@ -37,3 +37,21 @@ Expr *sequence_keep(Sequence *sequence, Expr *value)
     sequence_add(sequence, check_assignment(checker, sequence->location, '=', variable, value));
     return variable;
 }
+
+void sequence_copy(Sequence *sequence, Expr *place, Expr *memory, uint32_t alignment,
+                   CopyDirection direction)
+{
+    Checker *checker = sequence->checker;
+    Location location = sequence->location;
+    const Type *type = type_unqualified(checker->arena, place->type);
+    const Type *target =
+        type_aligned(checker->arena, type_in_space(checker->arena, type, IR_GLOBAL), alignment);
+    Expr *pointer = check_cast(checker, location, check_pointer_to(checker, target), memory);
+    Expr *object = check_dereference(checker, location, pointer);
+    Expr *to = direction == COPY_TO_MEMORY ? object : place;
+    check_note_change(to);
+    Expr *copy = check_node(checker, EXPR_ASSIGN, type, location, to, to == place ? object : place);
+    copy = check_node(checker, EXPR_CONVERT, type_basic(TYPE_VOID), location, copy, NULL);
+    sequence_add(sequence, check_conditional(checker, location, memory, copy,
+                                             check_nothing(checker, location)));
+}

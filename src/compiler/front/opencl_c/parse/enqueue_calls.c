@@ -86,21 +86,6 @@ static Expr *keep_local_sizes(Sequence *sequence, Expr *const *sizes, size_t cou
     return array;
 }
 
-// A copy in private memory. The block itself may be at program scope.
-static Expr *address_of_captures(Parser *parser, Location location, Expr *block)
-{
-    Symbol *copy = symbol_create(parser, SYMBOL_VARIABLE, NULL, location,
-                                 type_unqualified(parser->arena, block->type));
-    Initializer *contents = ARENA_NEW(parser->arena, Initializer);
-    ARRAY_PUSH(parser->arena, &contents->items, ((InitializerItem){0, copy->type, block}));
-    contents->covers_all = true;
-    copy->is_defined = true;
-    copy->initializer = contents;
-    Expr *literal = check_symbol(parser->checker, location, copy);
-    literal->kind = EXPR_LITERAL;
-    return check_address(parser->checker, location, literal);
-}
-
 static Expr *enqueue_block(Parser *parser, Location location, ExprList given)
 {
     Checker *checker = parser->checker;
@@ -126,10 +111,14 @@ static Expr *enqueue_block(Parser *parser, Location location, ExprList given)
     while (arguments.count < ARGUMENTS_BEFORE_EVENTS + EVENT_ARGUMENTS) {
         ARRAY_PUSH(parser->arena, &arguments, number(&sequence, 0));
     }
+    const Type *memory = type_in_space(parser->arena, type_basic(TYPE_VOID), IR_GLOBAL);
+    Expr *captures = check_temporary(checker, location, check_pointer_to(checker, memory));
+    sequence_add(&sequence,
+                 check_assignment(checker, location, '=', captures, number(&sequence, 0)));
     Expr *added[] = {
         check_list_node(checker, EXPR_INTRINSIC, type_basic(TYPE_UINT), location,
                         (Call){.function = function, .op = IR_KERNEL_NUMBER}),
-        address_of_captures(parser, location, block),
+        check_address(checker, location, captures),
         number(&sequence, type_size(block->type)),
         keep_local_sizes(&sequence, given.items + at + 1, local_count),
         number(&sequence, local_count),
@@ -138,7 +127,10 @@ static Expr *enqueue_block(Parser *parser, Location location, ExprList given)
         ARRAY_PUSH(parser->arena, &arguments, check_value(checker, added[i]));
     }
     Symbol *enqueue = parse_library_function(parser, "__enqueue_kernel");
-    return sequence_then(&sequence, check_direct_call(checker, location, enqueue, arguments));
+    Expr *status =
+        sequence_keep(&sequence, check_direct_call(checker, location, enqueue, arguments));
+    sequence_copy(&sequence, block, captures, sizeof(uint32_t), COPY_TO_MEMORY);
+    return sequence_then(&sequence, status);
 }
 
 Expr *parse_enqueue_call(Parser *parser, Location location, const char *name)

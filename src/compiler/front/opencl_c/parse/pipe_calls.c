@@ -35,28 +35,43 @@ static bool check_pipe(Parser *parser, Location location, const char *name, cons
            check_feature(checker, location, name, FEATURE_SUB_GROUPS);
 }
 
-// The last argument points to a packet, whose size and alignment are added.
-static bool describe_packet(Parser *parser, Location location, const char *name, const Type *packet,
-                            ExprList *arguments)
+static Expr *call_library(Parser *parser, Location location, const char *name, ExprList arguments)
 {
     Checker *checker = parser->checker;
-    const Type *last = arguments->items[arguments->count - 1]->type;
-    if (arguments->count != 2 && arguments->count != 4) {
-        check_error(checker, location, "'%s' takes 2 or 4 arguments, not %zu", name,
-                    arguments->count);
-        return false;
+    Symbol *function = parse_library_function(parser, text_format(parser->arena, "__%s", name));
+    const Type *memory = function->type->parameters->items[0]->type;
+    arguments.items[0] = check_node(checker, EXPR_PART, memory, location, arguments.items[0], NULL);
+    return check_call(checker, location, NULL, function, arguments);
+}
+
+// The last argument points to the packet. The library gets its size instead, and finds its place.
+static Expr *move_packet(Parser *parser, Location location, const char *name, ExprList arguments)
+{
+    Checker *checker = parser->checker;
+    const Type *packet = arguments.items[0]->type->element;
+    Expr **last = &arguments.items[arguments.count - 1];
+    const Type *given = (*last)->type;
+    bool reads = strcmp(name, "read_pipe") == 0;
+    if (arguments.count != 2 && arguments.count != 4) {
+        return check_error(checker, location, "'%s' takes 2 or 4 arguments, not %zu", name,
+                           arguments.count);
     }
-    if (last->kind != TYPE_POINTER || !type_equal(last->element, packet)) {
-        check_error(checker, location, "'%s' needs a pointer to the pipe's '%s', not '%s'", name,
-                    check_spell(checker, packet), check_spell(checker, last));
-        return false;
+    if (given->kind != TYPE_POINTER || !type_equal(given->element, packet) ||
+        given->element->qualifiers.space == IR_CONSTANT_SPACE) {
+        return check_error(checker, location, "'%s' needs a pointer to the pipe's '%s', not '%s'",
+                           name, check_spell(checker, packet), check_spell(checker, given));
     }
-    const Type *number = type_basic(TYPE_UINT);
-    uint32_t size = type_size(packet);
-    uint32_t alignment = MIN(type_alignment(last->element), size & -size);
-    ARRAY_PUSH(parser->arena, arguments, check_constant(checker, location, number, size));
-    ARRAY_PUSH(parser->arena, arguments, check_constant(checker, location, number, alignment));
-    return true;
+    Sequence sequence = {checker, location, NULL};
+    Expr *place = check_dereference(checker, location, sequence_keep(&sequence, *last));
+    *last = check_constant(checker, location, type_basic(TYPE_UINT), type_size(packet));
+    Expr *slot = sequence_keep(&sequence, call_library(parser, location, name, arguments));
+    if (expr_failed(slot)) {
+        return slot;
+    }
+    uint32_t alignment = MIN(type_alignment(packet), sizeof(uint32_t));
+    sequence_copy(&sequence, place, slot, alignment, reads ? COPY_FROM_MEMORY : COPY_TO_MEMORY);
+    Expr *has_failed = check_unary(checker, location, '!', slot);
+    return sequence_then(&sequence, check_unary(checker, location, '-', has_failed));
 }
 
 Expr *parse_pipe_call(Parser *parser, Location location, const char *name)
@@ -70,13 +85,9 @@ Expr *parse_pipe_call(Parser *parser, Location location, const char *name)
         }
     }
     const Type *pipe = arguments.count > 0 ? arguments.items[0]->type : NULL;
-    bool moves_packet = strcmp(name, "read_pipe") == 0 || strcmp(name, "write_pipe") == 0;
-    if (!check_pipe(parser, location, name, pipe) ||
-        (moves_packet && !describe_packet(parser, location, name, pipe->element, &arguments))) {
+    if (!check_pipe(parser, location, name, pipe)) {
         return check_failure(checker, location);
     }
-    Symbol *function = parse_library_function(parser, text_format(parser->arena, "__%s", name));
-    const Type *memory = function->type->parameters->items[0]->type;
-    arguments.items[0] = check_node(checker, EXPR_PART, memory, location, arguments.items[0], NULL);
-    return check_call(checker, location, NULL, function, arguments);
+    bool moves_packet = strcmp(name, "read_pipe") == 0 || strcmp(name, "write_pipe") == 0;
+    return (moves_packet ? move_packet : call_library)(parser, location, name, arguments);
 }
