@@ -14,8 +14,6 @@ typedef struct Extension {
 } Extension;
 
 static const Extension extensions[] = {
-    {FEATURE_DEVICE_ENQUEUE, "queue", ""},
-    {"__opencl_c_pipes", "pipe", ""},
     {"cl_APPLE_ContextLoggingFunctions", "", "clLogMessagesTo"},
     {"cl_APPLE_SetMemObjectDestructor", "", "DestructorAPPLE"},
     {"cl_APPLE_gl_sharing", "", "GLContextInfoAPPLE"},
@@ -30,7 +28,6 @@ static const Extension extensions[] = {
     {"cl_intel_sharing_format_query", "", "FormatsINTEL"},
     {"cl_intel_va_api_media_sharing", "", "VA_API"},
     {"cl_khr_create_command_queue", "", "CommandQueueWithProperties"},
-    {"cl_khr_depth_images", "_depth_t", ""},
     {"cl_khr_egl_event", "", "EGLSync"},
     {"cl_khr_egl_image", "", "EGLImage EGLObjects"},
     {"cl_khr_external_memory", "", "ExternalMemObjects"},
