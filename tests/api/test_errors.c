@@ -28,7 +28,7 @@ static void an_absent_device_has_a_reason(void **state)
     const char *name;
     const char *reason;
     assert_ok(get_absent(platform, 0, &name, &reason));
-    assert_string_equal(name, "gles3");
+    assert_string_equal(name, "vulkan");
     assert_non_null(strstr(reason, "ANYCL_DEVICES"));
     assert_int_equal(get_absent(platform, 99, &name, &reason), CL_INVALID_VALUE);
 }
