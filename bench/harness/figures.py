@@ -59,18 +59,31 @@ def cpu_figures(build: Path, peers: list[Driver]) -> Iterator[Figure]:
     yield Figure("cpu-solver", Plan(solver, both, peers))
 
 
-def gpu_figures(build: Path, peers: list[Driver]) -> Iterator[Figure]:
-    anycl = Driver("AnyCL", build / "anycl.icd", "gles3")
+def gpu_figures(build: Path, devices: Sequence[str], peers: list[Driver]) -> Iterator[Figure]:
+    ours = [Driver(device, build / "anycl.icd", device) for device in devices]
     textbook = Yardstick("textbook", "gpu")
     fieldwork = Fieldwork(RecordingSet.default("gpu"))
     solver = Solver(built(build, "bench_solver"), [POISSON_SIDE], 1e-5)
-    held = Plan(textbook, [anycl], peers, clock_holder=peers[0] if peers else None)
+    held = Plan(textbook, ours, peers, clock_holder=peers[0] if peers else None)
 
     yield Figure("gpu-fieldwork", replace(held, suite=fieldwork), guise="gpu")
     yield Figure("gpu-textbook", held)
-    yield Figure("gpu-bursts", Plan(textbook, [anycl], peers, BURSTY_CASES, BURSTS))
+    yield Figure("gpu-bursts", Plan(textbook, ours, peers, BURSTY_CASES, BURSTS))
     yield Figure("gpu-reduction", replace(held, suite=Yardstick("reduction", "gpu"), peers=[]))
     yield Figure("gpu-solver", replace(held, suite=solver))
+
+
+def hardware_devices(build: Path) -> list[str]:
+    """By default, AnyCL offers a GPU first only if it is hardware, and through its best API."""
+    best = identify(Driver("AnyCL", build / "anycl.icd")).name
+    kind, _, gpu = best.partition(" ")
+    if kind != "vulkan":
+        return [kind] if kind == "gles3" else []
+    try:
+        has_gles3 = gpu in describe(Driver("gles3", build / "anycl.icd", "gles3")).name
+    except CaseError:
+        has_gles3 = False
+    return ["vulkan", "gles3"] if has_gles3 else ["vulkan"]
 
 
 def peers_by_kind(given: Sequence[Driver]) -> dict[bool, list[Driver]]:
@@ -92,9 +105,8 @@ def peers_by_kind(given: Sequence[Driver]) -> dict[bool, list[Driver]]:
 def figures_here(build: Path, given_peers: Sequence[Driver]) -> list[Figure]:
     peers = peers_by_kind(given_peers)
     figures = list(cpu_figures(build, peers[False]))
-    # By default, AnyCL offers gles3 first if it has a hardware GPU, and otherwise not at all.
-    if identify(Driver("AnyCL", build / "anycl.icd")).name.startswith("gles3"):
-        figures += gpu_figures(build, peers[True])
+    if devices := hardware_devices(build):
+        figures += gpu_figures(build, devices, peers[True])
     else:
         print("AnyCL finds no hardware GPU here, so only `cpu` is measured.", file=sys.stderr)
     return figures

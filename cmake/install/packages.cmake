@@ -12,7 +12,7 @@ string(TOLOWER ${CPACK_PACKAGE_FILE_NAME} CPACK_PACKAGE_FILE_NAME)
 set(CPACK_PACKAGE_CONTACT "The AnyCL authors")
 set(CPACK_PACKAGE_DESCRIPTION "\
 AnyCL is a small driver that runs unmodified OpenCL programs on a CPU's SIMD
-units, and on GPUs through OpenGL ES 3.1 or 2.0. With it come an emulator of
+units, and on GPUs through Vulkan or OpenGL ES. With it come an emulator of
 other devices that checks kernels, a probe and a sparse solver.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_VERBATIM_VARIABLES ON)
@@ -24,7 +24,7 @@ set(CPACK_DEBIAN_PACKAGE_PROVIDES opencl-icd)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # The driver opens these if they are there.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
-    "libegl1, libgles2, libllvm19 | libllvm18 | libllvm17 | libllvm16 | libllvm15")
+    "libvulkan1, libegl1, libgles2, libllvm19 | libllvm18 | libllvm17 | libllvm16 | libllvm15")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "clinfo, ocl-icd-opencl-dev")
 
 include(CPack)

@@ -8,9 +8,12 @@ target_link_libraries(gpu_program PRIVATE OpenCL::OpenCL)
 add_test(NAME command.run COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test_run $<TARGET_FILE:anycl_command>
                                   $<TARGET_FILE:gpu_program>)
 add_test(NAME examples.cpu COMMAND ${PROJECT_SOURCE_DIR}/examples/run-all ${PROJECT_BINARY_DIR} cpu)
-add_test(NAME examples.gles3 COMMAND ${PROJECT_SOURCE_DIR}/examples/run-all ${PROJECT_BINARY_DIR} gles3)
+foreach(device vulkan gles3)
+  add_test(NAME examples.${device}
+           COMMAND ${PROJECT_SOURCE_DIR}/examples/run-all ${PROJECT_BINARY_DIR} ${device})
+endforeach()
 
-set_tests_properties(command command.run command.solve examples.cpu examples.gles3
+set_tests_properties(command command.run command.solve examples.cpu examples.vulkan examples.gles3
                      PROPERTIES ENVIRONMENT "ANYCL_CACHE=off;ANYCL_DEVICES=cpu")
-set_tests_properties(examples.cpu examples.gles3 PROPERTIES RESOURCE_LOCK example_pictures)
-set_tests_properties(examples.gles3 PROPERTIES LABELS unsanitized SKIP_RETURN_CODE 77)
+set_tests_properties(examples.cpu examples.vulkan examples.gles3 PROPERTIES RESOURCE_LOCK example_pictures)
+set_tests_properties(examples.vulkan examples.gles3 PROPERTIES LABELS unsanitized SKIP_RETURN_CODE 77)
