@@ -205,8 +205,12 @@ static cl_int fill_around_writes(const Mapping *mapping, DeviceError *error)
 
 static cl_int fill_mapping(Executor *executor, const Mapping *mapping, DeviceError *error)
 {
-    const Memory *root = mapped_object(mapping)->root;
-    if (mapping->flags & CL_MAP_WRITE_INVALIDATE_REGION || root->exposed_by ||
+    Memory *root = mapped_object(mapping)->root;
+    if (root->exposed_by) {
+        // This waits for the device, since a later command may take the mapping as host memory.
+        return memory_make_room(root, HOST, &(LaunchMemory){0}, error);
+    }
+    if (mapping->flags & CL_MAP_WRITE_INVALIDATE_REGION ||
         (mapped_base(root) == root->host && memory_is_current(root, HOST))) {
         return CL_SUCCESS;
     }

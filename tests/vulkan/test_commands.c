@@ -116,6 +116,24 @@ static void a_mapping_of_shared_memory_is_the_buffer_itself(void **state)
     clReleaseKernel(kernel);
 }
 
+static void a_mapping_can_feed_the_next_command(void **state)
+{
+    const Fixture *fixture = *state;
+    cl_command_queue queue = fixture->queue;
+    cl_kernel kernel = make_affine_kernel(fixture->context);
+    cl_mem source = make_counting_buffer(fixture->context);
+    cl_mem target = make_counting_buffer(fixture->context);
+    enqueue_affine(queue, kernel, source, 3, 1, NULL, NULL);
+    void *items =
+        clEnqueueMapBuffer(queue, source, false, CL_MAP_READ, 0, BYTES, 0, NULL, NULL, NULL);
+    assert_ok(clEnqueueWriteBuffer(queue, target, false, 0, BYTES, items, 0, NULL, NULL));
+    assert_ok(clEnqueueUnmapMemObject(queue, source, items, 0, NULL, NULL));
+    assert_affine(queue, target, 3, 1);
+    clReleaseMemObject(source);
+    clReleaseMemObject(target);
+    clReleaseKernel(kernel);
+}
+
 // The size is more than all the staging memory, and no multiple of anything.
 static void long_transfers_keep_their_order(void **state)
 {
@@ -199,6 +217,7 @@ int main(int argument_count, char **arguments)
         FIXTURE_TEST(only_launches_that_conflict_have_barriers),
         FIXTURE_TEST(profiled_launches_are_not_waited_for),
         FIXTURE_TEST(a_mapping_of_shared_memory_is_the_buffer_itself),
+        FIXTURE_TEST(a_mapping_can_feed_the_next_command),
         FIXTURE_TEST(long_transfers_keep_their_order),
         FIXTURE_TEST(large_arguments_reach_each_launch),
         FIXTURE_TEST(released_buffers_are_freed_once_their_launches_end),

@@ -69,6 +69,7 @@ static bool bind_new_set(Vulkan *vulkan, Batch *batch, const DriverPipeline *pip
     for (uint32_t left = pipeline->described_bindings; left; left &= left - 1) {
         uint32_t binding = (uint32_t)__builtin_ctz(left);
         const BufferRange *range = &ranges[binding];
+        batch->ranges[binding] = *range;
         describe(&contents, binding, as_buffer(range->buffer), range->offset, range->size);
     }
     batch->set_count++;
@@ -84,6 +85,17 @@ static bool bind_new_set(Vulkan *vulkan, Batch *batch, const DriverPipeline *pip
     return true;
 }
 
+static bool needs_new_set(const Batch *batch, const DriverPipeline *pipeline,
+                          const BufferRange *ranges)
+{
+    bool needs = batch->pipeline != pipeline || pipeline->has_uniform_buffer;
+    for (uint32_t left = pipeline->described_bindings; left && !needs; left &= left - 1) {
+        unsigned binding = (unsigned)__builtin_ctz(left);
+        needs = memcmp(&batch->ranges[binding], &ranges[binding], sizeof *ranges) != 0;
+    }
+    return needs && pipeline->set_layout;
+}
+
 void vulkan_dispatch(GpuDriver *driver, DriverPipeline *pipeline, const BufferRange *ranges,
                      const uint32_t *words, const uint64_t group_count[3])
 {
@@ -91,7 +103,8 @@ void vulkan_dispatch(GpuDriver *driver, DriverPipeline *pipeline, const BufferRa
     const VulkanApi *vk = &vulkan->vk;
     fill_block(pipeline, ranges, words);
     Batch *batch = batch_for(vulkan, pipeline);
-    if (!batch || (pipeline->set_layout && !bind_new_set(vulkan, batch, pipeline, ranges))) {
+    if (!batch || (needs_new_set(batch, pipeline, ranges) &&
+                   !bind_new_set(vulkan, batch, pipeline, ranges))) {
         return;
     }
     if (batch->pipeline != pipeline) {

@@ -3,6 +3,7 @@
 #include "devices/vulkan/batches.h"
 #include "devices/vulkan/buffers.h"
 #include "devices/vulkan/claims.h"
+#include "devices/vulkan/pipelines.h"
 #include "devices/vulkan/timer.h"
 #include "support/heap.h"
 #include "support/log.h"
@@ -52,6 +53,7 @@ static void close_driver(GpuDriver *driver)
     const VulkanApi *vk = &vulkan->vk;
     if (vulkan->device) {
         vk->DeviceWaitIdle(vulkan->device);
+        destroy_abandoned_pipelines(vulkan);
         destroy_batches(vulkan);
         destroy_staging(vulkan);
         destroy_timer(vulkan);

@@ -7,8 +7,8 @@
 #include "compiler/shader/spirv/spirv.h"
 #include "devices/vulkan/batches.h"
 #include "devices/vulkan/claims.h"
+#include "devices/vulkan/compilers.h"
 #include "support/heap.h"
-#include "support/thread.h"
 
 PipelineCode vulkan_print(Arena *arena, const Shader *shader)
 {
@@ -75,13 +75,12 @@ static VkResult compile_module(DriverPipeline *pipeline, VkShaderModule module)
                                              &pipeline->handle);
 }
 
-static void *compile(void *context)
+static void compile(DriverPipeline *pipeline)
 {
-    DriverPipeline *pipeline = context;
     const Vulkan *vulkan = pipeline->vulkan;
     VkShaderModuleCreateInfo request = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                        .codeSize = pipeline->spirv.size,
-                                        .pCode = pipeline->spirv.bytes};
+                                        .codeSize = pipeline->spirv_size,
+                                        .pCode = pipeline->spirv};
     VkShaderModule module = VK_NULL_HANDLE;
     pipeline->result = vulkan->vk.CreateShaderModule(vulkan->device, &request, NULL, &module);
     if (pipeline->result == VK_SUCCESS) {
@@ -89,6 +88,12 @@ static void *compile(void *context)
         vulkan->vk.DestroyShaderModule(vulkan->device, module, NULL);
     }
     pipeline->is_compiled = true;
+}
+
+static void *compile_in_background(void *pipeline)
+{
+    compile(pipeline);
+    compiler_is_done();
     return NULL;
 }
 
@@ -104,6 +109,8 @@ static void destroy_pipeline(Vulkan *vulkan, Retiree *retiree)
 {
     DriverPipeline *pipeline = (DriverPipeline *)retiree;
     const VulkanApi *vk = &vulkan->vk;
+    join_compiler(pipeline);
+    heap_free(pipeline->spirv);
     vk->DestroyPipeline(vulkan->device, pipeline->handle, NULL);
     vk->DestroyPipelineCache(vulkan->device, pipeline->cache, NULL);
     vk->DestroyPipelineLayout(vulkan->device, pipeline->layout, NULL);
@@ -164,8 +171,9 @@ cl_int vulkan_create_pipeline(GpuDriver *driver, const PipelineRequest *request,
     if (!made) {
         return fail_on_host(error);
     }
-    made->spirv = spirv;
-    VkResult result = create_layout(vulkan, made);
+    made->spirv = heap_copy(spirv.bytes, spirv.size);
+    made->spirv_size = (uint32_t)spirv.size;
+    VkResult result = made->spirv ? create_layout(vulkan, made) : VK_ERROR_OUT_OF_HOST_MEMORY;
     if (result == VK_SUCCESS) {
         result = vulkan->vk.CreatePipelineCache(vulkan->device, &cache, NULL, &made->cache);
     }
@@ -176,7 +184,7 @@ cl_int vulkan_create_pipeline(GpuDriver *driver, const PipelineRequest *request,
     if (request->code.is_saved || request->is_awaited) {
         compile(made);
     } else {
-        made->has_thread = thread_start(&made->thread, compile, made);
+        made->has_thread = start_compiler(&made->thread, compile_in_background, made);
     }
     if (request->code.is_saved && made->result != VK_SUCCESS) {
         destroy_pipeline(vulkan, &made->retiree);
@@ -208,7 +216,7 @@ void *vulkan_save_pipeline(GpuDriver *driver, const DriverPipeline *pipeline, si
 {
     const Vulkan *vulkan = as_vulkan(driver);
     const VulkanApi *vk = &vulkan->vk;
-    uint32_t spirv_size = (uint32_t)pipeline->spirv.size;
+    uint32_t spirv_size = pipeline->spirv_size;
     size_t start = sizeof spirv_size + spirv_size;
     size_t data_size = 0;
     if (vk->GetPipelineCacheData(vulkan->device, pipeline->cache, &data_size, NULL) != VK_SUCCESS) {
@@ -221,13 +229,37 @@ void *vulkan_save_pipeline(GpuDriver *driver, const DriverPipeline *pipeline, si
         return NULL;
     }
     memcpy(saved, &spirv_size, sizeof spirv_size);
-    memcpy(saved + sizeof spirv_size, pipeline->spirv.bytes, spirv_size);
+    memcpy(saved + sizeof spirv_size, pipeline->spirv, spirv_size);
     *size = start + data_size;
     return saved;
 }
 
+// A compilation cannot be stopped, and the device's thread has better things to do than wait.
 void vulkan_destroy_pipeline(GpuDriver *driver, DriverPipeline *pipeline)
 {
-    join_compiler(pipeline);
-    retire(as_vulkan(driver), &pipeline->retiree);
+    Vulkan *vulkan = as_vulkan(driver);
+    for (Retiree **link = &vulkan->abandoned; *link;) {
+        Retiree *abandoned = *link;
+        if (vulkan_is_compiling(driver, (DriverPipeline *)abandoned)) {
+            link = &abandoned->next;
+        } else {
+            *link = abandoned->next;
+            destroy_pipeline(vulkan, abandoned);
+        }
+    }
+    if (vulkan_is_compiling(driver, pipeline)) {
+        pipeline->retiree.next = vulkan->abandoned;
+        vulkan->abandoned = &pipeline->retiree;
+    } else {
+        retire(vulkan, &pipeline->retiree);
+    }
+}
+
+void destroy_abandoned_pipelines(Vulkan *vulkan)
+{
+    while (vulkan->abandoned) {
+        Retiree *abandoned = vulkan->abandoned;
+        vulkan->abandoned = abandoned->next;
+        destroy_pipeline(vulkan, abandoned);
+    }
 }

@@ -20,7 +20,8 @@ struct DriverPipeline {
 
     // Its compilation.
     const Vulkan *vulkan;
-    PipelineCode spirv;
+    void *spirv; // a copy, until the pipeline is destroyed
+    uint32_t spirv_size;
     VkPipelineCache cache;
     uint32_t required_sub_group_size; // or 0
     bool has_thread;
@@ -39,3 +40,6 @@ bool vulkan_is_compiling(GpuDriver *driver, const DriverPipeline *pipeline);
 cl_int vulkan_complete_pipeline(GpuDriver *driver, DriverPipeline *pipeline, DeviceError *error);
 void *vulkan_save_pipeline(GpuDriver *driver, const DriverPipeline *pipeline, size_t *size);
 void vulkan_destroy_pipeline(GpuDriver *driver, DriverPipeline *pipeline);
+
+// Waits for the compilations of pipelines that were destroyed meanwhile.
+void destroy_abandoned_pipelines(Vulkan *vulkan);

@@ -43,7 +43,8 @@ typedef struct Batch {
     unsigned descriptor_count;
     size_t staged_size;
     bool is_read_by_host;
-    const DriverPipeline *pipeline; // the bound one
+    const DriverPipeline *pipeline;           // the bound one
+    BufferRange ranges[SHADER_BINDING_LIMIT]; // in its set
 } Batch;
 
 // The bytes of one buffer that transfers have read, or written, since the last barrier.
@@ -79,6 +80,9 @@ struct Vulkan {
     VkPipelineStageFlags waiting_stages; // for the dispatches so far
     PendingRange pending[PENDING_RANGE_LIMIT];
     unsigned pending_count;
+
+    // pipelines.c
+    Retiree *abandoned; // while they were being compiled
 
     struct Timer *timer; // NULL until a command is timed
 };
