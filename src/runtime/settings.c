@@ -112,6 +112,10 @@ static void read_settings(void)
         current.devices = device_list;
     }
     current.jit = (JitMode)read_choice("ANYCL_JIT", jit_modes, COUNT_OF(jit_modes));
+    static const char *const sets[] = {
+        [UP_TO_AVX512] = "avx512", [UP_TO_AVX2] = "avx2", [UP_TO_SSE2] = "sse2"};
+    current.instruction_limit =
+        (InstructionLimit)read_choice("ANYCL_CPU_LIMIT", sets, COUNT_OF(sets));
     current.fallback = read_choice("ANYCL_FALLBACK", switches, COUNT_OF(switches)) == 0;
     current.minimum_gles_limits = read_choice("ANYCL_GLES_LIMITS", limits, COUNT_OF(limits)) == 1;
     current.minimum_vulkan_limits =

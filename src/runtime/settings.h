@@ -16,6 +16,13 @@ typedef enum StandIn {
     STAND_IN_OFF,
 } StandIn;
 
+// The most that native code may use of an x86-64 processor.
+typedef enum InstructionLimit {
+    UP_TO_AVX512,
+    UP_TO_AVX2,
+    UP_TO_SSE2,
+} InstructionLimit;
+
 // As cl_gl_source_anycl in anycl/embed.h. All NULL if the application gave none.
 typedef struct GlSource {
     void *(*acquire)(unsigned version, void *user_data);
@@ -27,6 +34,7 @@ typedef struct GlSource {
 typedef struct Settings {
     const char *devices; // NULL for the default
     JitMode jit;
+    InstructionLimit instruction_limit;
     bool fallback;
     StandIn cpu_as_gpu;
     const char *trace_path;   // NULL unless there is a trace; see trace.h

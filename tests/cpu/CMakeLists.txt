@@ -8,6 +8,16 @@ target_sources(test_cpu_steps PRIVATE every_op.c)
 target_sources(test_cpu_native_code PRIVATE every_op.c)
 set_tests_properties(cpu.native_code cpu.native_requests cpu.llvm_host PROPERTIES SKIP_RETURN_CODE 77)
 
+# On x86-64, the lesser sets too. SSE2 takes the path through LLVM.
+if(test_target MATCHES "^x86_64")
+  foreach(test native_code.avx2 native_code.sse2 native_requests.sse2)
+    string(REPLACE . ";" parts ${test})
+    list(POP_FRONT parts part limit)
+    add_test(NAME cpu.${test} COMMAND test_cpu_${part})
+    set_tests_properties(cpu.${test} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT ANYCL_CPU_LIMIT=${limit})
+  endforeach()
+endif()
+
 add_test(NAME cpu.launch_alone COMMAND test_cpu_launch)
 set_tests_properties(cpu.launch_alone PROPERTIES ENVIRONMENT "ANYCL_THREADS=1;ANYCL_JIT=")
 set_tests_properties(cpu.launch PROPERTIES ENVIRONMENT "ANYCL_THREADS=3;ANYCL_JIT=")

@@ -32,6 +32,7 @@ static const char source[] =
 
 struct NativeCode {
     bool is_cached;
+    bool compiles_quickly;
     NativeStatus outcome;
     unsigned requests;
     unsigned releases;
@@ -58,6 +59,11 @@ NativeCode *native_find_cached(const DeviceKernel *kernel, const Variant *varian
     (void)kernel;
     (void)variant;
     return engine.is_cached ? &engine : NULL;
+}
+
+bool native_compiles_quickly(void)
+{
+    return engine.compiles_quickly;
 }
 
 NativeCode *native_request(const DeviceKernel *kernel, const Variant *variant)
@@ -175,6 +181,20 @@ static void a_long_launch_changes_engine(void **state)
     assert_int_equal(engine.requests, 1);
 }
 
+static void a_long_launch_waits_for_a_quick_compiler(void **state)
+{
+    engine.compiles_quickly = true;
+    assert_int_equal(launch(*state, WIDTH, HEIGHT, 1), WIDTH * HEIGHT);
+    assert_int_equal(engine.requests, 1);
+}
+
+static void one_item_waits_only_if_its_loop_is_long(void **state)
+{
+    engine.compiles_quickly = true;
+    assert_int_equal(launch(*state, 1, 1, 3), 0);
+    assert_int_equal(launch(*state, 1, 1, 1000000), 1);
+}
+
 static void cached_code_runs_from_the_start(void **state)
 {
     engine.is_cached = true;
@@ -206,6 +226,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(a_long_launch_changes_engine, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_long_launch_waits_for_a_quick_compiler, set_up,
+                                        tear_down),
+        cmocka_unit_test_setup_teardown(one_item_waits_only_if_its_loop_is_long, set_up, tear_down),
         cmocka_unit_test_setup_teardown(cached_code_runs_from_the_start, set_up, tear_down),
         cmocka_unit_test_setup_teardown(failed_code_is_not_asked_for_again, set_up, tear_down),
         cmocka_unit_test_setup_teardown(every_shape_is_covered, set_up, tear_down),

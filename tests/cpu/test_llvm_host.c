@@ -37,40 +37,24 @@ static LlvmResult compile_for(InstructionSetId set, const char *text, const char
 static void arm_features_are_those_that_the_kernel_offers(void **state)
 {
     (void)state;
-    const InstructionSet *set = &instruction_sets[SET_AARCH64];
+    const InstructionSet *set = &instruction_sets[SET_ARMV7];
     char list[ARM_FEATURES_SIZE];
     list_arm_features(set, (ArmCapabilities){0}, list);
     assert_string_equal(list, set->features);
 
-    const unsigned long sve = 1 << 22;
-    list_arm_features(set, (ArmCapabilities){~sve, ~0UL}, list);
-    assert_non_null(strstr(list, "+lse"));
-    assert_null(strstr(list, "sve"));
-    list_arm_features(set, (ArmCapabilities){~0UL, ~0UL}, list);
-    assert_non_null(strstr(list, "+sve2"));
-    assert_null(strstr(list, "vfp4"));
-}
-
-static void a_multiply_add_never_follows_a_load_on_aarch64(void **state)
-{
-    (void)state;
-    LlvmResult result = compile_for(SET_AARCH64,
-                                    "define i64 @f(i64 %a, i64 %b, ptr %p) {\n"
-                                    "  %c = load i64, ptr %p\n"
-                                    "  %product = mul i64 %a, %b\n"
-                                    "  %sum = add i64 %product, %c\n"
-                                    "  ret i64 %sum\n}\n",
-                                    "function(adce)");
-    assert_non_null(result.object);
-    static const uint8_t nop_then_madd[] = {0x1f, 0x20, 0x03, 0xd5, 0x00, 0x20, 0x01, 0x9b};
-    assert_non_null(memmem(result.object, result.size, nop_then_madd, sizeof nop_then_madd));
-    heap_free(result.object);
+    const unsigned long division = 1 << 17;
+    list_arm_features(set, (ArmCapabilities){~division, ~0UL}, list);
+    assert_non_null(strstr(list, "+vfp4"));
+    assert_null(strstr(list, "hwdiv"));
 }
 
 static void the_size_of_a_frame_is_known(void **state)
 {
     (void)state;
     for (InstructionSetId set = 0; set < SET_COUNT; set++) {
+        if (instruction_sets[set].machine) {
+            continue;
+        }
         LlvmResult result = compile_for(set,
                                         "define void @f() {\n"
                                         "  %bytes = alloca [100000 x i8]\n"
@@ -136,7 +120,6 @@ int main(void)
     }
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(arm_features_are_those_that_the_kernel_offers),
-        cmocka_unit_test(a_multiply_add_never_follows_a_load_on_aarch64),
         cmocka_unit_test(the_size_of_a_frame_is_known),
         cmocka_unit_test(closing_the_gate_stops_a_compilation),
     };

@@ -1,5 +1,5 @@
 // From IR to loaded machine code: every op against ir_evaluate, and what LLVM and the loader
-// refuse.
+// refuse. ANYCL_CPU_LIMIT decides which back end is tested.
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -11,7 +11,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "compiler/codegen/llvm/print_llvm.h"
+#include "compiler/codegen/symbols.h"
+#include "devices/cpu/native/blob.h"
 #include "devices/cpu/native/host.h"
 #include "devices/cpu/native/libllvm.h"
 #include "devices/cpu/native/loader.h"
@@ -38,16 +39,13 @@ static size_t translate(Arena *arena, IrFunction *function)
 {
     IrKernel kernel = {.name = "test", .entry = function};
     Variant variant = {.launch.local_size = {ITEM_COUNT, 1, 1}, .options.unoptimized = true};
-    VectorTarget target = host_target();
-    VectorProgram program = vectorize(arena, &kernel, &variant, &target);
-    Text text = {.arena = arena};
-    print_llvm(program.function, &text);
-    LlvmResult result = libllvm_compile(NULL, text_string(&text), text.length,
-                                        llvm_passes(program.has_scalar_code), give_up);
-    assert_string_equal(result.failure, "");
+    const InstructionSet *set = host_instruction_set();
+    VectorProgram program = vectorize(arena, &kernel, &variant, &set->vectors);
+    Text blob = blob_compile(&program, (BlobTarget){set, true, give_up});
+    LoadedCode code;
+    assert_null(blob_load(blob.data, blob.length, &code));
     loader_unload(&loaded);
-    assert_null(loader_load(result.object, result.size, ENTRY_SYMBOL, &loaded));
-    heap_free(result.object);
+    loaded = code.object;
     return (size_t)program.scratch_size;
 }
 
@@ -152,6 +150,10 @@ static void damaged_objects_do_no_harm(void **state)
 
 int main(void)
 {
+    if (native_compiles_quickly()) {
+        const struct CMUnitTest own[] = {cmocka_unit_test(native_code_matches_the_evaluator)};
+        return cmocka_run_group_tests(own, NULL, NULL);
+    }
     if (!loader_is_supported() || !libllvm_open()) {
         return EXIT_SKIPPED;
     }

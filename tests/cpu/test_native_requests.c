@@ -104,15 +104,20 @@ static bool succeeds_in_child(bool (*scenario)(unsigned), unsigned parameter)
 
 // Scenarios
 
-static bool finds_llvm(unsigned unused)
+static bool finds_compiler(unsigned unused)
 {
     (void)unused;
-    return libllvm_open();
+    return native_compiles_quickly() || libllvm_open();
 }
 
 static bool compiles(unsigned group_size)
 {
     return gives_right_results(request(group_size));
+}
+
+static bool loads_llvm_only_if_needed(unsigned group_size)
+{
+    return compiles(group_size) && !dl_iterate_phdr(is_llvm, NULL) == native_compiles_quickly();
 }
 
 static bool is_cached(unsigned group_size)
@@ -165,7 +170,7 @@ static void a_cache_hit_needs_no_llvm(void **state)
 {
     (void)state;
     assert_false(succeeds_in_child(is_cached, ITEMS));
-    assert_true(succeeds_in_child(compiles, ITEMS));
+    assert_true(succeeds_in_child(loads_llvm_only_if_needed, ITEMS));
     assert_true(succeeds_in_child(is_cached, ITEMS));
 }
 
@@ -214,8 +219,8 @@ int main(void)
     cpu_describe(&device);
     int status = EXIT_FAILURE;
     if (arena_guard(arena, compile, NULL) == ARENA_OK) {
-        status = succeeds_in_child(finds_llvm, 0) ? cmocka_run_group_tests(tests, NULL, NULL)
-                                                  : EXIT_SKIPPED;
+        status = succeeds_in_child(finds_compiler, 0) ? cmocka_run_group_tests(tests, NULL, NULL)
+                                                      : EXIT_SKIPPED;
     }
     arena_destroy(arena);
     nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "compiler/codegen/llvm/print_llvm.h"
+#include "compiler/codegen/machine/generate.h"
 #include "compiler/fragment/fragment.h"
 #include "compiler/shader/glsl/glsl.h"
 #include "devices/cpu/cpu.h"
@@ -47,12 +48,18 @@ static void to_interpreter(Arena *arena, void *context)
     interpreter_translate(arena, function, &(InterpreterOptions){.spans_rows = true});
 }
 
-static void to_llvm(Arena *arena, void *context)
+static void to_native_code(Arena *arena, void *context)
 {
     const Translation *translation = context;
-    VectorTarget target = host_target();
-    VectorProgram program = vectorize(arena, translation->kernel, &translation->variant, &target);
-    print_llvm(program.function, &(Text){.arena = arena});
+    // Each back end gets its share of the kernels.
+    const InstructionSet *set = &instruction_sets[translation->kernel->entry->id_count % SET_ARMV7];
+    VectorProgram program =
+        vectorize(arena, translation->kernel, &translation->variant, &set->vectors);
+    if (set->machine && program.function->pointer_int == IR_I64) {
+        generate_code(program.function, set->machine);
+    } else {
+        print_llvm(program.function, &(Text){.arena = arena});
+    }
 }
 
 static void to_emulator(Arena *arena, void *context)
@@ -92,7 +99,7 @@ void require_sound(const char *reason)
 const char *back_end_translate(Arena *arena, BackEnd back_end, const IrModule *module)
 {
     static void (*const translators[BACK_END_COUNT])(Arena *, void *) = {
-        to_interpreter, to_llvm, to_emulator, to_gles3, to_gles2,
+        to_interpreter, to_native_code, to_emulator, to_gles3, to_gles2,
     };
     Variant usual = {
         .target.traits = native_traits(),

@@ -29,20 +29,25 @@ add_kernel_tests(interpreter run_kernels ANYCL_DEVICES=cpu ANYCL_JIT=off ANYCL_T
 add_kernel_tests(generic "run_kernels;--options;-cl-std=CL3.0" ANYCL_DEVICES=cpu ANYCL_JIT=off)
 add_kernel_tests(native run_kernels ANYCL_DEVICES=cpu ANYCL_JIT=only)
 add_kernel_tests(native_tactics run_kernels ANYCL_DEVICES=cpu ANYCL_JIT=only ANYCL_CPU_TUNING=random)
+if(test_target MATCHES "^x86_64")
+  add_kernel_tests(native_avx2 run_kernels ANYCL_DEVICES=cpu ANYCL_JIT=only ANYCL_CPU_LIMIT=avx2)
+  add_kernel_tests(native_llvm run_kernels ANYCL_DEVICES=cpu ANYCL_JIT=only ANYCL_CPU_LIMIT=sse2)
+  set_tests_properties(kernels.native_avx2 kernels.native_llvm PROPERTIES LABELS unsanitized)
+endif()
 add_kernel_tests(gles3 run_kernels ANYCL_DEVICES=gles3 ANYCL_FALLBACK=off)
 add_kernel_tests(gles3_minimum run_kernels ANYCL_DEVICES=gles3 ANYCL_FALLBACK=off
                  ANYCL_GLES_LIMITS=minimum)
 add_kernel_tests(gles2 "${CMAKE_CURRENT_SOURCE_DIR}/limit_fallbacks;$<TARGET_FILE:run_kernels>"
                  ANYCL_DEVICES=gles2 ANYCL_JIT=off)
 set_tests_properties(kernels.gles3 kernels.gles3_minimum kernels.gles2 PROPERTIES SKIP_RETURN_CODE 77)
-# These spend their time in LLVM and Mesa, which no sanitizer sees. `native_tactics`, `gles3` and
-# the random kernels take the same translators through AddressSanitizer.
+# `native_tactics`, `gles3` and the random kernels take
+# the same translators through AddressSanitizer.
 set_tests_properties(kernels.native kernels.gles3_minimum PROPERTIES LABELS unsanitized)
 
-# With no libEGL and no libLLVM, the driver asks for both and then runs everything all the same.
-add_kernel_tests(bare run_kernels_bare ANYCL_DEVICES=gles3,cpu ANYCL_JIT=sync)
+# With no libEGL and no libLLVM, the driver runs everything all the same.
+add_kernel_tests(bare run_kernels_bare ANYCL_DEVICES=gles3,cpu ANYCL_JIT=sync ANYCL_CPU_LIMIT=sse2)
 set_tests_properties(kernels.bare PROPERTIES PASS_REGULAR_EXPRESSION
-                     "withheld libEGL.*withheld libLLVM.*cpu: [^\n]* passed, 0 failed, 0 skipped")
+                     "withheld libEGL.*cpu: [^\n]* passed, 0 failed, 0 skipped")
 
 set_tests_properties(kernels.interpreter PROPERTIES LABELS threads)
 add_dependencies(thread_tests run_kernels anycl_driver)

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "devices/cpu/native/native.h"
 #include "devices/cpu/native/precompiled.h"
 #include "precompiler.h"
 #include "runtime/binary.h"
@@ -218,7 +219,8 @@ static void check_fallbacks(Arena *arena, BinaryContents ir, BinaryContents nati
     }
 }
 
-// Where there is LLVM, a kernel that runs for long is compiled from its IR for its own launches.
+// Where there is a compiler, a kernel that runs for long is compiled from its IR for its own
+// launches.
 static void check_specializing(Text binary)
 {
     cl_program program = build(binary, NULL);
@@ -230,7 +232,8 @@ static void check_specializing(Text binary)
     if (mark == FROM_BOTH) { // the new code arrived in the middle of that launch
         mark = launch(program, &shapes[1]);
     }
-    expect_mark("the last launch", mark, found_llvm ? FROM_IR : FROM_NATIVE_CODE);
+    expect_mark("the last launch", mark,
+                found_llvm || native_compiles_quickly() ? FROM_IR : FROM_NATIVE_CODE);
     clReleaseProgram(program);
 }
 

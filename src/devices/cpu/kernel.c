@@ -8,10 +8,18 @@
 #include "support/heap.h"
 #include "support/log.h"
 
-// A kernel that has run for less than this is not worth loading LLVM for.
+// A kernel that has run for less than this is not worth compiling.
 #define WORTH_COMPILING_NANOSECONDS 1e6
 // Code from a program binary has less to gain.
 #define WORTH_SPECIALIZING_NANOSECONDS 5e8
+// The interpreter takes so many steps while one instruction is compiled.
+#define STEPS_WORTH_AN_INSTRUCTION 2e4
+
+enum {
+    LONG_LAUNCH_ITEMS = 1 << 14, // whatever they do
+    FEWEST_ITEMS = 32,           // fewer take the interpreter as long
+    SMALLEST_KERNEL = 100,       // in instructions; a smaller one takes as long to compile
+};
 
 typedef struct Survey {
     CpuKernel *facts;
@@ -159,6 +167,7 @@ static void translate(Arena *arena, void *context)
         interpreter_dissolve_groups(code->function, code->variant.launch.local_size,
                                     request->launch);
         code->group_use = interpreter_group_use(code->function);
+        code->work = model_work(arena, code->function);
     }
     InterpreterOptions options = {
         .spans_rows = interpreter_spans_rows(code->group_use, request->launch),
@@ -190,4 +199,36 @@ cl_int kernel_code_program(KernelCode *code, const GroupContext *launch,
     code->function = NULL;
     memset(code->programs, 0, sizeof code->programs);
     return status == ARENA_LIMIT ? CL_OUT_OF_RESOURCES : CL_OUT_OF_HOST_MEMORY;
+}
+
+static bool looks_long(KernelCode *code, const GroupContext *range, const Launch *launch)
+{
+    const size_t *size = launch->global_size;
+    double items = (double)size[0] * (double)size[1] * (double)size[2];
+    const InterpreterProgram *program = NULL;
+    if (items >= LONG_LAUNCH_ITEMS ||
+        kernel_code_program(code, range, &program, &(DeviceError){0}) != CL_SUCCESS) {
+        return true;
+    }
+    WorkInputs inputs = {launch->argument_block, launch->global_offset, size, launch->local_size};
+    Work work = estimate_work(&code->work, &inputs);
+    return !work.is_bounded ||
+           work.steps * MAX(items, FEWEST_ITEMS) >=
+               STEPS_WORTH_AN_INSTRUCTION * MAX(code->work.size, SMALLEST_KERNEL);
+}
+
+void kernel_code_anticipate(KernelCode *code, const GroupContext *range, const Launch *launch)
+{
+    bool may_come =
+        code->native_state == NATIVE_CODE_UNASKED || code->native_state == NATIVE_CODE_AWAITED;
+    if (!may_come || code->precompiled || !native_compiles_quickly() ||
+        !looks_long(code, range, launch)) {
+        return;
+    }
+    if (code->native_state == NATIVE_CODE_UNASKED) {
+        ask_for_native_code(code);
+    }
+    if (code->native) {
+        note_status(code, native_wait(code->native, &code->native_entry));
+    }
 }

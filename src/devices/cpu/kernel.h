@@ -1,6 +1,7 @@
 // What the device keeps for a kernel: its variants, and for each the code of either engine.
 #pragma once
 
+#include "compiler/analysis/work.h"
 #include "devices/cpu/interpreter/interpreter.h"
 #include "devices/cpu/native/precompiled.h"
 #include "runtime/variant.h"
@@ -20,6 +21,7 @@ typedef struct KernelCode {
     Arena *arena;
     IrFunction *function;
     GroupUse group_use;
+    WorkModel work;
     const InterpreterProgram *programs[2]; // by whether they span rows
 
     // Until there is native code for just this variant, it runs on this, or else the interpreter.
@@ -56,6 +58,9 @@ void cpu_kernel_forget(DeviceKernel *kernel);
 
 cl_int kernel_code_program(KernelCode *code, const GroupContext *launch,
                            const InterpreterProgram **program, DeviceError *error);
+
+// Waits for native code if the launch looks longer than compiling would take.
+void kernel_code_anticipate(KernelCode *code, const GroupContext *range, const Launch *launch);
 
 // Counts time spent without the variant's own native code, asks for that once it is worth it, and
 // tells whether it has come.

@@ -3,8 +3,8 @@
 // that runs out takes chunks from the others' shares. Chunks shrink towards a share's end, so that
 // the threads finish together.
 //
-// A launch starts on the interpreter unless it has native code. If better code arrives meanwhile,
-// the threads stop after their chunks, and start again with what is left.
+// A short launch starts on the interpreter unless it has native code. If better code arrives
+// meanwhile, the threads stop after their chunks, and start again with what is left.
 #include "devices/cpu/launch.h"
 
 #include <stdatomic.h>
@@ -455,6 +455,7 @@ cl_int launcher_run(Launcher *launcher, const Launch *launch, DeviceError *error
         return out_of_memory(error);
     }
     describe_range(&job, local_size);
+    kernel_code_anticipate(job.code, &job.range, launch);
     cl_int status = choose_engine(&job, error);
     if (status != CL_SUCCESS) {
         return status;

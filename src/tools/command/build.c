@@ -39,7 +39,7 @@ static const char help[] =
     "  --kernel NAME  only for this kernel\n"
     "  -o FILE        write that to a file; without --emit, write a program binary\n"
     "  --target TRIPLE\n"
-    "                 add native code for such machines to the binary, so that they need no LLVM:\n"
+    "                 add native code for such machines to the binary:\n"
     "                 aarch64-linux-gnu, aarch64-linux-android, arm-linux-gnueabihf,\n"
     "                 x86_64-linux-gnu and others. It may be repeated\n"
     "\n"
@@ -104,8 +104,11 @@ static void write_ir(const Subject *subject, Text *out)
 static VirFunction *vector_function(const Subject *subject, Arena *arena)
 {
     Variant variant = usual_variant(subject);
-    VectorTarget target = subject->set ? subject->set->vectors : host_target();
-    return vectorize(arena, subject->kernel, &variant, &target).function;
+    const InstructionSet *set = subject->set ? subject->set : host_instruction_set();
+    if (!set) {
+        arena_fail(arena, "this processor has no native code; name one with --target");
+    }
+    return vectorize(arena, subject->kernel, &variant, &set->vectors).function;
 }
 
 static void write_vector(const Subject *subject, Text *out)

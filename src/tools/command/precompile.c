@@ -5,9 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "compiler/codegen/llvm/print_llvm.h"
+#include "devices/cpu/native/libllvm.h"
 #include "devices/cpu/native/precompiled.h"
-#include "support/heap.h"
 #include "tools/command/command.h"
 
 enum {
@@ -71,8 +70,7 @@ typedef struct Unit {
     const IrKernel *kernel;
     const InstructionSet *set;
     Variant variant;
-    VectorProgram program;
-    LlvmResult result;
+    Text blob;
 } Unit;
 
 static void give_up(const char *reason)
@@ -83,28 +81,16 @@ static void give_up(const char *reason)
 static void compile_unit(Arena *arena, void *context)
 {
     Unit *unit = context;
-    unit->program = vectorize(arena, unit->kernel, &unit->variant, &unit->set->vectors);
-    Text text = {.arena = arena};
-    print_llvm(unit->program.function, &text);
-    unit->result = libllvm_compile(unit->set, text_string(&text), text.length,
-                                   llvm_passes(unit->program.has_scalar_code), give_up);
-    if (!unit->result.object) {
-        arena_fail(arena, "%s", unit->result.failure);
-    }
+    VectorProgram program = vectorize(arena, unit->kernel, &unit->variant, &unit->set->vectors);
+    unit->blob = blob_compile(&program, (BlobTarget){unit->set, false, give_up});
 }
 
 static void append_record(const Unit *unit, Text *section)
 {
-    size_t size = 0;
-    void *blob = blob_create(&unit->program, &unit->result, &size);
-    heap_free(unit->result.object);
-    if (!blob) {
-        arena_fail(section->arena, "out of memory");
-    }
-    PrecompiledRecord record = {precompiled_key(unit->kernel, unit->set, &unit->variant), size};
+    PrecompiledRecord record = {precompiled_key(unit->kernel, unit->set, &unit->variant),
+                                unit->blob.length};
     text_append_bytes(section, &record, sizeof record);
-    text_append_bytes(section, blob, size);
-    heap_free(blob);
+    text_append_bytes(section, unit->blob.data, unit->blob.length);
 }
 
 static void precompile_kernel(const DeviceKernel *kernel, const InstructionSet *set, Text *section,
@@ -128,13 +114,20 @@ static void precompile_kernel(const DeviceKernel *kernel, const InstructionSet *
 void precompile_module(const IrModule *module, const BuildOptions *options, InstructionSets sets,
                        Text *section, Text *log)
 {
-    if (!libllvm_open()) {
-        arena_fail(section->arena, "--target needs libLLVM 15 or later, and none was found");
-    }
     for (; sets; sets &= sets - 1) {
+        const InstructionSet *set = first_instruction_set(sets);
+        if (!set->machine && !libllvm_open()) {
+            if (set != &instruction_sets[SET_X86_64_SSE2]) {
+                arena_fail(section->arena,
+                           "code for %s needs libLLVM 15 or later, and none was found", set->name);
+            }
+            text_append(log, "note: there is no libLLVM 15 or later, so x86-64 processors without "
+                             "AVX2 get no native code\n");
+            continue;
+        }
         for (size_t i = 0; i < module->kernels.count; i++) {
             DeviceKernel kernel = {module, module->kernels.items[i], .options = options};
-            precompile_kernel(&kernel, first_instruction_set(sets), section, log);
+            precompile_kernel(&kernel, set, section, log);
         }
     }
 }

@@ -176,9 +176,8 @@ static bool has_sound_types(const VirFunction *function, const VirInstr *instr)
                is_mask_for(operands[instr->operand_count - 1], instr);
     case VIR_MASKED_STORE:
         return is_address(function, operands[0]) && is_mask_for(operands[2], operands[1]);
-    case VIR_BRANCH: // a machine's branch tests its flags
-        return operands[0]->op >= VIR_OP_COUNT ||
-               (operands[0]->type == IR_BOOL && operands[0]->lanes == 1);
+    case VIR_BRANCH:
+        return operands[0]->type == IR_BOOL && operands[0]->lanes == 1;
     default:
         return !vir_is_lanewise(instr) || is_lanewise_sound(function, instr);
     }
@@ -222,7 +221,8 @@ static const char *check_instr(const VirFunction *function, const VirInstr *inst
             return "has an operand that is not defined on every way to it";
         }
     }
-    return is_machine_op || has_sound_types(function, instr) ? NULL : "has types that do not fit";
+    return function->is_selected || has_sound_types(function, instr) ? NULL
+                                                                     : "has types that do not fit";
 }
 
 static const char *check_blocks(VirFunction *function, const char *(*check)(const VirBlock *))

@@ -207,3 +207,12 @@ size_t vir_predecessor_index(const VirBlock *block, const VirBlock *predecessor)
     }
     return index;
 }
+
+VirInstrList vir_list_instrs(Arena *arena, const VirFunction *function)
+{
+    VirInstrList instrs = {0};
+    for (VirInstr *instr = vir_walk(function, NULL); instr; instr = vir_walk(function, instr)) {
+        ARRAY_PUSH(arena, &instrs, instr);
+    }
+    return instrs;
+}

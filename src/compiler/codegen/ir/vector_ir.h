@@ -76,7 +76,10 @@ typedef struct VirFields {
     uint8_t condition;
     uint8_t form;
     int32_t displacement;
-    uint32_t scale;
+    uint8_t size;      // of the operation, in bytes
+    uint8_t shift;     // of its last operand, or of its address's index
+    uint8_t extension; // of the same
+    uint8_t lane;
 } VirFields;
 
 // An instruction, and the value that it gives. A constant lives in no block.
@@ -85,15 +88,15 @@ struct VirInstr {
     IrType type : 8;
     uint8_t lanes; // 1 for a scalar
     VirEffect effect : 8;
-    bool is_splat; // of a constant: all lanes are equal
-    uint16_t reg;  // of the result, once registers are allocated
-    uint32_t id;   // below the function's id_count
+    bool is_splat;     // of a constant: all lanes are equal
+    uint32_t id;       // below the function's id_count
+    uint32_t location; // of the result, once registers are allocated
     uint32_t operand_count;
     VirInstr **operands;
     VirFields fields;
     union {
-        const uint64_t *elements; // of a constant, zero-extended; only one if it is a splat
-        uint16_t *operand_regs;   // once registers are allocated
+        const uint64_t *elements;    // of a constant, zero-extended; only one if it is a splat
+        uint32_t *operand_locations; // once registers are allocated
     };
     VirBlock *block;
     VirInstr *previous;
@@ -144,6 +147,7 @@ typedef struct VirFunction {
     VirBlockList blocks;
     uint32_t id_count;
     uint32_t id_limit; // more instructions fail the arena
+    bool is_selected;  // its ops are a machine's, to which a type gives only a class and a size
     VirData data;
     Map constants;
 } VirFunction;
@@ -165,6 +169,16 @@ static inline bool vir_is_test(const VirInstr *instr)
 {
     return instr->op < IR_OP_COUNT && (ir_ops[instr->op].rule == IR_RULE_INTEGER_TEST ||
                                        ir_ops[instr->op].rule == IR_RULE_FLOAT_TEST);
+}
+
+static inline bool vir_is_conversion(const VirInstr *instr)
+{
+    return instr->op < IR_OP_COUNT && ir_ops[instr->op].rule == IR_RULE_CONVERSION;
+}
+
+static inline bool vir_moves_lanes(const VirInstr *instr)
+{
+    return instr->op >= VIR_SPLAT && instr->op <= VIR_PERMUTE;
 }
 
 static inline bool vir_is_mask(const VirInstr *value)
@@ -220,3 +234,6 @@ size_t vir_predecessor_index(const VirBlock *block, const VirBlock *predecessor)
 
 // The instruction after this one in the function, or its first if this is NULL.
 VirInstr *vir_walk(const VirFunction *function, const VirInstr *instr);
+
+// All instructions in order, for a pass that must not see those that it makes.
+VirInstrList vir_list_instrs(Arena *arena, const VirFunction *function);

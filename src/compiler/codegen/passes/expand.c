@@ -3,6 +3,7 @@
 // is to take a vector's lanes one by one.
 #include <math.h>
 
+#include "compiler/codegen/ir/known_bits.h"
 #include "compiler/codegen/ir/validate.h"
 #include "compiler/codegen/passes/passes.h"
 
@@ -100,37 +101,34 @@ static VirInstr *high_half(VirBuilder *builder, VirInstr *a)
     return vir_binary_int(builder, IR_LSHR, a, 32);
 }
 
-static bool fits_low_half(const VirInstr *value)
-{
-    uint64_t bits = UINT64_MAX;
-    const VirInstr *last = value->operand_count == 2 ? value->operands[1] : value;
-    bool has_constant = vir_is_uniform_constant(last, &bits);
-    switch (value->op) {
-    case IR_ZEXT:
-        return true;
-    case IR_CONSTANT:
-    case IR_AND:
-        return has_constant && bits <= UINT32_MAX;
-    case IR_LSHR:
-        return has_constant && bits % 64 >= 32;
-    case VIR_SPLAT:
-        return fits_low_half(value->operands[0]);
-    default:
-        return false;
-    }
-}
-
 // The product of one value's high half and another's low half.
 static VirInstr *cross_product(VirBuilder *builder, VirInstr *high, VirInstr *low)
 {
-    if (fits_low_half(high)) {
+    if (vir_unsigned_bits(high) <= 32) {
         return vir_like(builder, high, 0);
     }
     return vir_binary(builder, VIR_MUL_HALVES, high_half(builder, high), low);
 }
 
+static bool is_signed_half(const VirInstr *value)
+{
+    uint64_t bits = 0;
+    if (vir_is_uniform_constant(value, &bits)) {
+        return (int64_t)bits == (int32_t)bits;
+    }
+    return value->op == VIR_SPLAT ? is_signed_half(value->operands[0])
+                                  : value->op == IR_SEXT || vir_unsigned_bits(value) < 32;
+}
+
 static VirInstr *multiply_long(VirBuilder *builder, VirInstr *a, VirInstr *b)
 {
+    if (is_signed_half(a) && is_signed_half(b)) {
+        VirInstr model = {.op = VIR_MUL_HALVES, .type = a->type, .lanes = a->lanes};
+        model.operand_count = 2;
+        model.operands = (VirInstr *[]){a, b};
+        model.fields.is_signed = true;
+        return vir_build(builder, model);
+    }
     VirInstr *low = vir_binary(builder, VIR_MUL_HALVES, a, b);
     VirInstr *first_cross = cross_product(builder, a, b);
     VirInstr *crosses = vir_binary(builder, IR_ADD, first_cross, cross_product(builder, b, a));
@@ -337,20 +335,9 @@ static VirInstr *unsigned_by_halving(VirBuilder *builder, IrType type, VirInstr 
     return vir_select(builder, is_high, vir_binary(builder, IR_FADD, real, real), real);
 }
 
-static bool is_never_negative(const VirInstr *value)
-{
-    uint64_t bits = 0;
-    bool has_constant =
-        value->operand_count == 2 && vir_is_uniform_constant(value->operands[1], &bits);
-    return value->op == IR_ZEXT ||
-           (value->op == IR_LOAD && value->fields.narrow_type && !value->fields.is_signed) ||
-           (has_constant && value->op == IR_LSHR && bits % ir_type_bits(value->type) != 0) ||
-           (has_constant && value->op == IR_AND && bits < sign_bit(value->type));
-}
-
 static VirInstr *integer_to_float(VirBuilder *builder, bool is_signed, IrType type, VirInstr *a)
 {
-    if (!is_signed && is_never_negative(a)) {
+    if (!is_signed && vir_unsigned_bits(a) < ir_type_bits(a->type)) {
         return vir_convert(builder, IR_SINT_TO_FLOAT, type, a);
     }
     if (a->type == IR_I64) {

@@ -32,7 +32,7 @@ void vir_hoist(VirFunction *function)
         }
         // Nothing may come between a machine's branch and the comparison that sets its flags.
         VirInstr *end = block->last;
-        bool has_comparison = end->op == VIR_BRANCH && end->operands[0]->op >= VIR_OP_COUNT;
+        bool has_comparison = end->op == VIR_BRANCH && function->is_selected;
         vir_remove(instr);
         vir_insert(block, has_comparison ? end->operands[0] : end, instr);
     }

@@ -2,17 +2,25 @@
 // object.
 #pragma once
 
-#include "devices/cpu/native/libllvm.h"
+#include "devices/cpu/native/instruction_set.h"
 #include "devices/cpu/native/loader.h"
 #include "devices/cpu/native/native.h"
+#include "support/text.h"
 
 typedef struct LoadedCode {
     NativeEntry entry;
     LoadedObject object;
 } LoadedCode;
 
-// From the heap; NULL if memory runs out.
-void *blob_create(const VectorProgram *program, const LlvmResult *result, size_t *size);
+// How to compile. The last two matter only if the set needs LLVM; see libllvm_compile.
+typedef struct BlobTarget {
+    const InstructionSet *set;
+    bool is_this_processor;
+    void (*give_up)(const char *reason);
+} BlobTarget;
+
+// Uses up the program. Call it under arena_guard.
+Text blob_compile(const VectorProgram *program, BlobTarget target);
 
 // As loader_load. `code` changes only on success.
 const char *blob_load(const void *blob, size_t size, LoadedCode *code);

@@ -2,6 +2,7 @@
 #include "devices/cpu/native/host.h"
 
 #include "devices/cpu/native/native.h"
+#include "runtime/settings.h"
 
 #ifdef __x86_64__
 
@@ -20,31 +21,28 @@ static void read_identity(void)
     __get_cpuid(0x80000001, &unused, &unused, &identity[6], &unused);
 }
 
+// The compiler's built-in also knows which registers the system has switched off.
 const InstructionSet *host_instruction_set(void)
 {
+    pthread_once(&identity_once, read_identity);
+    InstructionLimit limit = settings()->instruction_limit;
     bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
                     __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2") &&
-                    __builtin_cpu_supports("popcnt");
-    return &instruction_sets[has_avx2 ? SET_X86_64_AVX2 : SET_X86_64_SSE2];
-}
-
-VectorTarget host_target(void)
-{
-    VectorTarget target = host_instruction_set()->vectors;
-    if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq")) {
-        target.vector_bytes = 64;
-        target.register_count = 32;
-        target.has_mask_registers = true;
+                    __builtin_cpu_supports("popcnt") && identity[6] & bit_LZCNT &&
+                    identity[6] & bit_LAHF_LM;
+    if (!has_avx2 || limit == UP_TO_SSE2) {
+        return &instruction_sets[SET_X86_64_SSE2];
     }
-    return target;
+    bool has_avx512 = __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+                      __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512cd");
+    return &instruction_sets[has_avx512 && limit == UP_TO_AVX512 ? SET_X86_64_AVX512
+                                                                 : SET_X86_64_AVX2];
 }
 
 Hash128 host_extend_key(Hash128 key)
 {
-    pthread_once(&identity_once, read_identity);
-    // The system may have switched off registers that the processor has.
-    unsigned vector_bytes = host_target().vector_bytes;
-    key = hash_extend(key, &vector_bytes, sizeof vector_bytes);
+    size_t set = (size_t)(host_instruction_set() - instruction_sets);
+    key = hash_extend(key, &set, sizeof set);
     return hash_extend(key, identity, sizeof identity);
 }
 
@@ -71,7 +69,9 @@ ArmCapabilities host_arm_capabilities(void)
 const InstructionSet *host_instruction_set(void)
 {
 #if defined(__aarch64__) && defined(__ARM_NEON)
-    return &instruction_sets[SET_AARCH64];
+    static const unsigned long atomics = 1 << 8;
+    return &instruction_sets[host_arm_capabilities().first & atomics ? SET_AARCH64_LSE
+                                                                     : SET_AARCH64];
 #elif defined(__arm__) && defined(__ARM_PCS_VFP)
     // A driver that was built for ARMv6, as on Raspberry Pi OS, usually runs on something newer.
     static const unsigned long neon = 1 << 12;
@@ -83,12 +83,6 @@ const InstructionSet *host_instruction_set(void)
 #endif
 }
 
-VectorTarget host_target(void)
-{
-    const InstructionSet *set = host_instruction_set();
-    return set ? set->vectors : (VectorTarget){.vector_bytes = 16, .register_count = 16};
-}
-
 Hash128 host_extend_key(Hash128 key)
 {
     ArmCapabilities capabilities = host_arm_capabilities();
@@ -96,6 +90,15 @@ Hash128 host_extend_key(Hash128 key)
 }
 
 #endif
+
+const InstructionSet *host_precompiled_set(void)
+{
+    const InstructionSet *set = host_instruction_set();
+    if (set == &instruction_sets[SET_X86_64_AVX512]) {
+        return &instruction_sets[SET_X86_64_AVX2];
+    }
+    return set == &instruction_sets[SET_AARCH64_LSE] ? &instruction_sets[SET_AARCH64] : set;
+}
 
 uint32_t native_traits(void)
 {

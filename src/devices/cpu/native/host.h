@@ -7,8 +7,8 @@
 // The best one that this process can run. NULL where there is only the interpreter.
 const InstructionSet *host_instruction_set(void);
 
-// May go beyond that set.
-VectorTarget host_target(void);
+// The one whose code it takes from a program binary.
+const InstructionSet *host_precompiled_set(void);
 
 // All zero on other processors.
 ArmCapabilities host_arm_capabilities(void);

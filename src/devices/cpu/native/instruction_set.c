@@ -5,11 +5,20 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "compiler/codegen/aarch64/aarch64.h"
+#include "compiler/codegen/x86_64/x86_64.h"
+
 enum {
     HAS_FMA = 1 << IR_TRAIT_FMA,
     HAS_FP64 = 1 << IR_TRAIT_FP64,
     HAS_DENORMALS = 1 << IR_TRAIT_DENORMALS,
 };
+
+#define AARCH64(set_name, set_machine)                                                             \
+    {                                                                                              \
+        .name = (set_name), .pointer_bits = 64, .traits = HAS_FMA | HAS_FP64 | HAS_DENORMALS,      \
+        .vectors = {.vector_bytes = 16, .register_count = 32}, .machine = &(set_machine),          \
+    }
 
 // Its NEON flushes denormals, whatever the floating-point mode.
 #define ARMV7(set_name, set_triple)                                                                \
@@ -20,8 +29,18 @@ enum {
     }
 
 const InstructionSet instruction_sets[SET_COUNT] = {
-    // Gathers are asked for only where they beat a branch for each lane, which LLVM would otherwise
-    // use.
+    [SET_X86_64_AVX512] =
+        {
+            .name = "x86-64 with AVX-512",
+            .pointer_bits = 64,
+            .traits = HAS_FMA | HAS_FP64 | HAS_DENORMALS,
+            .vectors = {.vector_bytes = 64,
+                        .register_count = 32,
+                        .has_mask_registers = true,
+                        .has_masked_access = true,
+                        .has_streaming_stores = true},
+            .machine = &x86_64_avx512,
+        },
     [SET_X86_64_AVX2] =
         {
             .name = "x86-64 with AVX2",
@@ -31,10 +50,7 @@ const InstructionSet instruction_sets[SET_COUNT] = {
                         .register_count = 16,
                         .has_masked_access = true,
                         .has_streaming_stores = true},
-            .back_end = "X86",
-            .triple = "x86_64-unknown-linux-gnu",
-            .processor = "x86-64",
-            .features = "+avx2,+fma,+bmi,+bmi2,+popcnt,+fast-gather",
+            .machine = &x86_64_avx2,
         },
     [SET_X86_64_SSE2] =
         {
@@ -47,41 +63,21 @@ const InstructionSet instruction_sets[SET_COUNT] = {
             .processor = "x86-64",
             .features = "",
         },
-    // Android keeps x18 for itself. Leaving it alone lets the same code serve there too.
-    // A Cortex-A53 may get a 64-bit multiply-add wrong straight after a load or a store, and a
-    // thread may move to one from a larger core, so all code keeps the two apart.
-    [SET_AARCH64] =
-        {
-            .name = "AArch64",
-            .pointer_bits = 64,
-            .traits = HAS_FMA | HAS_FP64 | HAS_DENORMALS,
-            .vectors = {.vector_bytes = 16, .register_count = 32},
-            .back_end = "AArch64",
-            .triple = "aarch64-unknown-linux-gnu",
-            .processor = "generic",
-            .features = "+neon,+reserve-x18,+fix-cortex-a53-835769",
-        },
+    [SET_AARCH64_LSE] = AARCH64("AArch64 with LSE", aarch64_lse),
+    [SET_AARCH64] = AARCH64("AArch64", aarch64_baseline),
     [SET_ARMV7] = ARMV7("ARMv7 with NEON", "armv7a-unknown-linux-gnueabihf"),
     [SET_ARMV7_SOFT_FLOAT] =
         ARMV7("ARMv7 with NEON and soft-float calls", "armv7a-unknown-linux-gnueabi"),
 };
 
-// The bits are those of Linux's asm/hwcap.h for each architecture.
+// The bits are those of Linux's asm/hwcap.h.
 static const struct {
-    const char *back_end;
     ArmCapabilities needs;
     const char *feature;
 } arm_features[] = {
-    {"AArch64", {.first = 1 << 8}, "+lse"},
-    {"AArch64", {.first = 1 << 9 | 1 << 10}, "+fullfp16"},
-    {"AArch64", {.first = 1 << 12}, "+rdm"},
-    {"AArch64", {.first = 1 << 15}, "+rcpc"},
-    {"AArch64", {.first = 1 << 20}, "+dotprod"},
-    {"AArch64", {.first = 1 << 22}, "+sve"},
-    {"AArch64", {.first = 1 << 22, .second = 1 << 1}, "+sve2"},
-    {"ARM", {.first = 1 << 16}, "+vfp4"},
-    {"ARM", {.first = 1 << 17}, "+hwdiv-arm"},
-    {"ARM", {.second = 1 << 4}, "+v8,+fp-armv8"}, // only an ARMv8 core has CRC32
+    {{.first = 1 << 16}, "+vfp4"},
+    {{.first = 1 << 17}, "+hwdiv-arm"},
+    {{.second = 1 << 4}, "+v8,+fp-armv8"}, // only an ARMv8 core has CRC32
 };
 
 void list_arm_features(const InstructionSet *set, ArmCapabilities offered,
@@ -90,8 +86,7 @@ void list_arm_features(const InstructionSet *set, ArmCapabilities offered,
     snprintf(list, ARM_FEATURES_SIZE, "%s", set->features);
     for (size_t i = 0; i < COUNT_OF(arm_features); i++) {
         ArmCapabilities needs = arm_features[i].needs;
-        bool is_offered = !(needs.first & ~offered.first) && !(needs.second & ~offered.second);
-        if (is_offered && strcmp(arm_features[i].back_end, set->back_end) == 0) {
+        if (!(needs.first & ~offered.first) && !(needs.second & ~offered.second)) {
             size_t length = strlen(list);
             snprintf(list + length, ARM_FEATURES_SIZE - length, ",%s", arm_features[i].feature);
         }

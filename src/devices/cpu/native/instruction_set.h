@@ -1,11 +1,14 @@
 // The kinds of processor that code can be made for without asking one.
 #pragma once
 
+#include "compiler/codegen/machine/machine.h"
 #include "compiler/simd/vectorize.h"
 
 typedef enum InstructionSetId {
+    SET_X86_64_AVX512,
     SET_X86_64_AVX2,
     SET_X86_64_SSE2,
+    SET_AARCH64_LSE,
     SET_AARCH64,
     SET_ARMV7,
     SET_ARMV7_SOFT_FLOAT, // passes floats in integer registers, as Android does
@@ -17,8 +20,9 @@ typedef struct InstructionSet {
     unsigned pointer_bits;
     uint32_t traits; // as in TargetTraits
     VectorTarget vectors;
+    const Machine *machine; // NULL if LLVM makes the code
 
-    // In LLVM's terms.
+    // For LLVM, in its terms.
     const char *back_end;
     const char *triple;
     const char *processor;
@@ -37,6 +41,6 @@ enum {
     ARM_FEATURES_SIZE = 256,
 };
 
-// In LLVM's terms: the set's own features, and those beyond it that are offered.
+// For ARMv7, in LLVM's terms: the set's own features, and those beyond it that are offered.
 void list_arm_features(const InstructionSet *set, ArmCapabilities offered,
                        char list[ARM_FEATURES_SIZE]);

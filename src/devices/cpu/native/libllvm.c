@@ -67,19 +67,19 @@ typedef void FatalErrorHandler(const char *reason);
 // NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration
 #define DECLARE(result, name, parameters) result(*name) parameters;
 
-typedef struct Machine {
+typedef struct LlvmMachine {
     const char *triple;
     void *handle; // NULL until it is first needed
     void *data_layout;
     char tuned_for[32]; // may be empty
-} Machine;
+} LlvmMachine;
 
 static struct {
     LLVM_FUNCTIONS(DECLARE)
     bool was_sought;
     void *library; // NULL unless it is usable
-    Machine host;
-    Machine others[SET_COUNT];
+    LlvmMachine host;
+    LlvmMachine others[SET_COUNT];
 } llvm;
 
 #define SYMBOL(result, name, parameters) {"LLVM" #name, &llvm.name},
@@ -165,9 +165,9 @@ static bool start_back_end(const char *back_end)
     return true;
 }
 
-static Machine create_machine(const InstructionSet *set)
+static LlvmMachine create_machine(const InstructionSet *set)
 {
-    Machine machine = {.triple = set->triple};
+    LlvmMachine machine = {.triple = set->triple};
     void *target = NULL;
     if (start_back_end(set->back_end) && !llvm.GetTargetFromTriple(set->triple, &target, NULL)) {
         machine.handle =
@@ -178,14 +178,14 @@ static Machine create_machine(const InstructionSet *set)
     return machine;
 }
 
-// An Arm core's name implies features that the chip or the kernel may have switched off, as a
-// Snapdragon does with SVE. So the name only tunes the code, and the kernel lists the features.
-static Machine create_arm_host_machine(InstructionSet set)
+// An Arm core's name implies features that the chip or the kernel may have switched off. So the
+// name only tunes the code, and the kernel lists the features.
+static LlvmMachine create_arm_host_machine(InstructionSet set)
 {
     char features[ARM_FEATURES_SIZE];
     list_arm_features(&set, host_arm_capabilities(), features);
     set.features = features;
-    Machine machine = create_machine(&set);
+    LlvmMachine machine = create_machine(&set);
     char *processor = llvm.GetHostCPUName();
     snprintf(machine.tuned_for, sizeof machine.tuned_for, "%s", processor);
     llvm.DisposeMessage(processor);
@@ -193,9 +193,9 @@ static Machine create_arm_host_machine(InstructionSet set)
 }
 
 // Here LLVM asks the processor and the system, and lists what they lack as well as what they have.
-static Machine create_x86_host_machine(InstructionSet set)
+static LlvmMachine create_x86_host_machine(InstructionSet set)
 {
-    Machine machine = {0};
+    LlvmMachine machine = {0};
     char *processor = llvm.GetHostCPUName();
     char *found = llvm.GetHostCPUFeatures();
     size_t size = strlen(found) + strlen(set.features) + sizeof ",";
@@ -212,16 +212,16 @@ static Machine create_x86_host_machine(InstructionSet set)
     return machine;
 }
 
-static Machine create_host_machine(void)
+static LlvmMachine create_host_machine(void)
 {
     const InstructionSet *set = host_instruction_set();
     return strcmp(set->back_end, "X86") == 0 ? create_x86_host_machine(*set)
                                              : create_arm_host_machine(*set);
 }
 
-static const Machine *machine_for(const InstructionSet *set)
+static const LlvmMachine *machine_for(const InstructionSet *set)
 {
-    Machine *machine = set ? &llvm.others[set - instruction_sets] : &llvm.host;
+    LlvmMachine *machine = set ? &llvm.others[set - instruction_sets] : &llvm.host;
     if (!machine->handle) {
         *machine = set ? create_machine(set) : create_host_machine();
     }
@@ -264,7 +264,7 @@ static void on_diagnostic(void *diagnostic, void *context)
     }
 }
 
-static void set_attributes(const Machine *machine, void *module)
+static void set_attributes(const LlvmMachine *machine, void *module)
 {
     for (void *function = llvm.GetFirstFunction(module); function;
          function = llvm.GetNextFunction(function)) {
@@ -291,7 +291,8 @@ static bool verify(void *module, LlvmResult *result)
     return true;
 }
 
-static bool optimize(const Machine *machine, void *module, const char *passes, LlvmResult *result)
+static bool optimize(const LlvmMachine *machine, void *module, const char *passes,
+                     LlvmResult *result)
 {
     llvm.SetTarget(module, machine->triple);
     llvm.SetModuleDataLayout(module, machine->data_layout);
@@ -307,7 +308,7 @@ static bool optimize(const Machine *machine, void *module, const char *passes, L
     return !error;
 }
 
-static void generate_object(const Machine *machine, void *module, LlvmResult *result)
+static void generate_object(const LlvmMachine *machine, void *module, LlvmResult *result)
 {
     void *buffer = NULL;
     char *message = NULL;
@@ -327,7 +328,7 @@ static void generate_object(const Machine *machine, void *module, LlvmResult *re
 static LlvmResult compile(const InstructionSet *set, const char *text, size_t length,
                           const char *passes, void (*give_up)(const char *reason))
 {
-    const Machine *machine = machine_for(set);
+    const LlvmMachine *machine = machine_for(set);
     if (!machine) {
         return (LlvmResult){.failure = "this libLLVM cannot compile for that kind of processor"};
     }

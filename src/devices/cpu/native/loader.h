@@ -1,4 +1,4 @@
-// Loads a relocatable ELF object for this machine, as LLVM makes them, into executable memory.
+// Loads a relocatable ELF object for this machine into executable memory.
 #pragma once
 
 #include <stdbool.h>

@@ -1,5 +1,6 @@
-// Requests wait in a queue for one background thread, which writes the IR, has LLVM compile it,
-// loads the object and stores it in the cache. The thread ends when the queue is empty.
+// Requests wait in a queue for a background thread, which compiles the kernel, loads the object and
+// stores it in the cache. Each request starts a thread, up to a limit, so that a slow compilation
+// delays no other. A thread ends when the queue is empty.
 #include "devices/cpu/native/native.h"
 
 #include <pthread.h>
@@ -7,7 +8,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "compiler/codegen/llvm/print_llvm.h"
 #include "devices/cpu/native/blob.h"
 #include "devices/cpu/native/host.h"
 #include "devices/cpu/native/libllvm.h"
@@ -22,6 +22,7 @@
 
 enum {
     EXIT_PATIENCE_NANOSECONDS = 200 * 1000 * 1000,
+    THREAD_LIMIT = 8, // with LLVM it is 1
 };
 
 struct NativeCode {
@@ -34,17 +35,18 @@ struct NativeCode {
     Hash128 key;
 
     // Under the compiler's lock.
-    NativeCode *next;
+    NativeCode *next; // in the queue, or among those in progress
+    bool is_in_progress;
     bool is_reading_kernel;
-    bool is_released; // the compiler's thread frees it when it has finished
+    bool is_released; // its thread frees it when it has finished
 };
 
 static struct {
     pthread_mutex_t lock;
     pthread_cond_t changed;
     NativeCode *queue;
-    NativeCode *current;
-    bool is_running;
+    NativeCode *in_progress;
+    unsigned thread_count;
     _Atomic bool is_unavailable; // for good
     unsigned exit_handler_count;
 } compiler = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
@@ -59,13 +61,19 @@ static void unlock_compiler(void)
     pthread_mutex_unlock(&compiler.lock);
 }
 
-// LLVM can compile the code for any processor to run on this one, and a variant may know less.
+bool native_compiles_quickly(void)
+{
+    const InstructionSet *set = host_instruction_set();
+    return set && set->machine;
+}
+
+// Vectors of any width can be compiled for this processor, and a variant may know less.
 static void choose_by_chance(NativeCode *code, uint64_t bits)
 {
     code->target.random_seed = bits | 1;
     code->target.vector_bytes = 16U << (bits >> 8) % 3;
-    code->target.has_masked_access = bits & 2;
-    code->target.has_mask_registers = (bits & 6) == 6;
+    code->target.has_masked_access &= (bits & 2) != 0;
+    code->target.has_mask_registers &= (bits & 6) == 6;
     if ((bits & 24) == 0) {
         code->variant = (Variant){.target.traits = code->variant.target.traits};
     }
@@ -77,7 +85,7 @@ static NativeCode *create_code(const DeviceKernel *kernel, const Variant *varian
     if (code) {
         code->kernel = kernel->kernel;
         code->variant = *variant;
-        code->target = host_target();
+        code->target = host_instruction_set()->vectors;
         Hash128 key = variant_cache_key(kernel, variant);
         if (settings()->random_cpu_tactics) {
             choose_by_chance(code, key.low);
@@ -112,38 +120,21 @@ NativeCode *native_find_cached(const DeviceKernel *kernel, const Variant *varian
     return code;
 }
 
-// Compiling, on the background thread
+// Lists. These need the lock.
 
-typedef struct Translation {
-    const NativeCode *code;
-    const char *kernel_name;
-    VectorProgram program;
-    Text text;
-} Translation;
-
-static void translate(Arena *arena, void *context)
+// The link that points to the code, or the list's last link.
+static NativeCode **find_in(NativeCode **list, const NativeCode *code)
 {
-    Translation *translation = context;
-    const NativeCode *code = translation->code;
-    translation->kernel_name = arena_copy_string(arena, code->kernel->name);
-    translation->program = vectorize(arena, code->kernel, &code->variant, &code->target);
-    translation->text.arena = arena;
-    print_llvm(translation->program.function, &translation->text);
+    while (*list && *list != code) {
+        list = &(*list)->next;
+    }
+    return list;
 }
 
-static void stop_reading_kernel(NativeCode *code)
+static void finish(NativeCode *code, NativeStatus status)
 {
-    lock_compiler();
-    code->is_reading_kernel = false;
-    pthread_cond_broadcast(&compiler.changed);
-    unlock_compiler();
-}
-
-// Needs the lock, as do the next two.
-static void finish_current(NativeStatus status)
-{
-    NativeCode *code = compiler.current;
-    compiler.current = NULL;
+    *find_in(&compiler.in_progress, code) = code->next;
+    code->is_in_progress = false;
     code->is_reading_kernel = false;
     code->status = status;
     if (code->is_released) {
@@ -168,15 +159,23 @@ static void become_unavailable(void)
     drop_queue();
 }
 
-// The background thread will never come back from LLVM.
-static void abandon_thread(void)
+// They are not in a forked child, or will never come back from LLVM.
+static void forget_threads(void)
+{
+    drop_queue();
+    while (compiler.in_progress) {
+        finish(compiler.in_progress, NATIVE_FAILED);
+    }
+    compiler.thread_count = 0;
+}
+
+// Compiling, on a background thread
+
+static void abandon_llvm(void)
 {
     lock_compiler();
     become_unavailable();
-    if (compiler.current) {
-        finish_current(NATIVE_FAILED);
-    }
-    compiler.is_running = false;
+    forget_threads();
     unlock_compiler();
 }
 
@@ -184,58 +183,68 @@ static void abandon_thread(void)
 static void give_up(const char *reason)
 {
     log_message(LOG_WARN, "kernels stay on the interpreter: LLVM failed: %s", reason);
-    abandon_thread();
+    abandon_llvm();
     for (;;) {
         pause();
     }
 }
 
-static const char *load_and_store(NativeCode *code, const VectorProgram *program,
-                                  const LlvmResult *result)
+typedef struct Translation {
+    NativeCode *code;
+    const char *kernel_name;
+    uint64_t generating_nanoseconds;
+} Translation;
+
+static void stop_reading_kernel(NativeCode *code)
 {
-    size_t size = 0;
-    void *blob = blob_create(program, result, &size);
-    if (!blob) {
-        return "out of memory";
+    lock_compiler();
+    code->is_reading_kernel = false;
+    pthread_cond_broadcast(&compiler.changed);
+    unlock_compiler();
+}
+
+static void translate(Arena *arena, void *context)
+{
+    Translation *translation = context;
+    NativeCode *code = translation->code;
+    translation->kernel_name = arena_copy_string(arena, code->kernel->name);
+    VectorProgram program = vectorize(arena, code->kernel, &code->variant, &code->target);
+    stop_reading_kernel(code);
+
+    uint64_t start = monotonic_nanoseconds();
+    Text blob = blob_compile(&program, (BlobTarget){host_instruction_set(), true, give_up});
+    translation->generating_nanoseconds = monotonic_nanoseconds() - start;
+    const char *failure = blob_load(blob.data, blob.length, &code->loaded);
+    if (failure) {
+        arena_fail(arena, "%s", failure);
     }
-    const char *failure = blob_load(blob, size, &code->loaded);
-    if (!failure) {
-        cache_store(code->key, blob, size);
-    }
-    heap_free(blob);
-    return failure;
+    cache_store(code->key, blob.data, blob.length);
 }
 
 static bool compile(Arena *arena, NativeCode *code)
 {
     Translation translation = {.code = code, .kernel_name = "?"};
-    ArenaStatus status = arena_guard(arena, translate, &translation);
-    stop_reading_kernel(code);
-
-    const VectorProgram *program = &translation.program;
-    LlvmResult result = {0};
-    const char *failure = arena_failure_reason(arena);
-    if (status == ARENA_OK) {
-        result = libllvm_compile(NULL, text_string(&translation.text), translation.text.length,
-                                 llvm_passes(program->has_scalar_code), give_up);
-        failure = result.object ? load_and_store(code, program, &result) : result.failure;
-    }
-    if (failure) {
+    uint64_t start = monotonic_nanoseconds();
+    if (arena_guard(arena, translate, &translation) != ARENA_OK) {
         log_message(compiler.is_unavailable ? LOG_DEBUG : LOG_WARN,
-                    "kernel '%s' stays on the interpreter: %s", translation.kernel_name, failure);
-    } else {
-        log_message(LOG_DEBUG, "kernel '%s' has %zu bytes of native code", translation.kernel_name,
-                    code->loaded.object.size);
+                    "kernel '%s' stays on the interpreter: %s", translation.kernel_name,
+                    arena_failure_reason(arena));
+        return false;
     }
-    heap_free(result.object);
-    return !failure;
+    log_message(LOG_DEBUG,
+                "kernel '%s' has %zu bytes of native code after %.2f ms, %.2f of them from the "
+                "vector IR on",
+                translation.kernel_name, code->loaded.object.size,
+                (double)(monotonic_nanoseconds() - start) / 1e6,
+                (double)translation.generating_nanoseconds / 1e6);
+    return true;
 }
 
 // Exit handlers run newest first, so ours must follow each stage that gives LLVM destructors:
 // opening it, and its first compilation.
 static void stop_before_llvm_is_destroyed(unsigned stage)
 {
-    if (compiler.exit_handler_count < stage) {
+    if (!native_compiles_quickly() && compiler.exit_handler_count < stage) {
         compiler.exit_handler_count = stage;
         atexit(native_stop);
     }
@@ -243,17 +252,19 @@ static void stop_before_llvm_is_destroyed(unsigned stage)
 
 static void *run_compiler(void *unused)
 {
-    bool has_llvm = libllvm_open();
+    bool has_compiler = native_compiles_quickly() || libllvm_open();
     stop_before_llvm_is_destroyed(1);
     lock_compiler();
-    if (!has_llvm) {
+    if (!has_compiler) {
         log_message(LOG_INFO, "kernels stay on the interpreter: found no libLLVM 15 or later");
         become_unavailable();
     }
     while (compiler.queue) {
         NativeCode *code = compiler.queue;
         compiler.queue = code->next;
-        compiler.current = code;
+        code->next = compiler.in_progress;
+        compiler.in_progress = code;
+        code->is_in_progress = true;
         code->is_reading_kernel = true;
         unlock_compiler();
 
@@ -263,9 +274,9 @@ static void *run_compiler(void *unused)
         stop_before_llvm_is_destroyed(2);
 
         lock_compiler();
-        finish_current(is_ready ? NATIVE_READY : NATIVE_FAILED);
+        finish(code, is_ready ? NATIVE_READY : NATIVE_FAILED);
     }
-    compiler.is_running = false;
+    compiler.thread_count--;
     pthread_cond_broadcast(&compiler.changed);
     unlock_compiler();
     return unused;
@@ -273,17 +284,14 @@ static void *run_compiler(void *unused)
 
 // Living in someone else's process
 
-// The thread is not in the child, and may have left LLVM's locks held.
-static void forget_thread_after_fork(void)
+// A thread may have left LLVM's locks held.
+static void forget_threads_after_fork(void)
 {
     compiler.changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
-    if (compiler.is_running) {
-        compiler.is_running = false;
+    if (compiler.thread_count > 0 && !native_compiles_quickly()) {
         become_unavailable();
     }
-    if (compiler.current) {
-        finish_current(NATIVE_FAILED);
-    }
+    forget_threads();
     unlock_compiler();
 }
 
@@ -295,7 +303,7 @@ static void stop_with_main_thread(void *unused)
 
 __attribute__((constructor)) static void watch_process(void)
 {
-    pthread_atfork(lock_compiler, unlock_compiler, forget_thread_after_fork);
+    pthread_atfork(lock_compiler, unlock_compiler, forget_threads_after_fork);
     // LLVM adds exit handlers as it runs, and this precedes even those.
     thread_call_first_at_exit(stop_with_main_thread);
 }
@@ -308,16 +316,6 @@ static bool start_thread(void)
 
 // Requests
 
-// The link that points to the code, or the queue's last link.
-static NativeCode **find_in_queue(const NativeCode *code)
-{
-    NativeCode **link = &compiler.queue;
-    while (*link && *link != code) {
-        link = &(*link)->next;
-    }
-    return link;
-}
-
 NativeCode *native_request(const DeviceKernel *kernel, const Variant *variant)
 {
     NativeCode *code = create_code(kernel, variant);
@@ -325,12 +323,13 @@ NativeCode *native_request(const DeviceKernel *kernel, const Variant *variant)
         return NULL;
     }
     lock_compiler();
-    if (!compiler.is_unavailable && !compiler.is_running) {
-        compiler.is_running = start_thread();
+    unsigned limit = native_compiles_quickly() ? THREAD_LIMIT : 1;
+    if (!compiler.is_unavailable && compiler.thread_count < limit) {
+        compiler.thread_count += start_thread();
     }
-    bool is_accepted = compiler.is_running && !compiler.is_unavailable;
+    bool is_accepted = compiler.thread_count > 0 && !compiler.is_unavailable;
     if (is_accepted) {
-        *find_in_queue(code) = code;
+        *find_in(&compiler.queue, code) = code;
     }
     unlock_compiler();
     if (!is_accepted) {
@@ -368,11 +367,11 @@ void native_release(NativeCode *code)
     while (code->is_reading_kernel) {
         pthread_cond_wait(&compiler.changed, &compiler.lock);
     }
-    NativeCode **link = find_in_queue(code);
+    NativeCode **link = find_in(&compiler.queue, code);
     if (*link) {
         *link = code->next;
     }
-    if (code == compiler.current) {
+    if (code->is_in_progress) {
         code->is_released = true;
     } else {
         destroy_code(code);
@@ -387,14 +386,14 @@ void native_stop(void)
     become_unavailable();
     // A short compilation may finish, so that the next run finds its code in the cache.
     uint64_t deadline = monotonic_nanoseconds() + EXIT_PATIENCE_NANOSECONDS;
-    while (is_first && compiler.is_running && monotonic_nanoseconds() < deadline) {
+    while (is_first && compiler.thread_count > 0 && monotonic_nanoseconds() < deadline) {
         unlock_compiler();
         usleep(1000);
         lock_compiler();
     }
-    bool is_running = compiler.is_running;
+    bool is_running = compiler.thread_count > 0;
     unlock_compiler();
     if (is_running && llvm_gate_close()) {
-        abandon_thread();
+        abandon_llvm();
     }
 }

@@ -1,5 +1,5 @@
-// The native engine: machine code for one variant of a kernel, from the disk cache or from LLVM on
-// a background thread. Every function is safe on any thread.
+// The native engine: machine code for one variant of a kernel, from the disk cache, or compiled
+// on a thread of its own. Every function is safe on any thread.
 #pragma once
 
 #include "compiler/group_function.h"
@@ -26,20 +26,23 @@ typedef enum NativeStatus {
 // TargetTraits.traits for this machine. Both engines must use them.
 uint32_t native_traits(void);
 
-// Code that is ready, or NULL. Loads no LLVM and runs no pass.
+// Whether the driver's own code generator serves this processor. If not, native code needs LLVM.
+bool native_compiles_quickly(void);
+
+// Code that is ready, or NULL. Compiles nothing.
 NativeCode *native_find_cached(const DeviceKernel *kernel, const Variant *variant);
 
-// Starts to compile in the background. NULL if there is no LLVM, or no memory. The kernel's module
-// must live until native_release.
+// Starts to compile in the background. NULL if there is no compiler, or no memory. The kernel's
+// module must live until native_release.
 NativeCode *native_request(const DeviceKernel *kernel, const Variant *variant);
 
 // These fill in `entry` when the code is ready. Polling costs one atomic load.
 NativeStatus native_poll(NativeCode *code, NativeEntry *entry);
 NativeStatus native_wait(NativeCode *code, NativeEntry *entry);
 
-// No thread may be running the code. Does not wait for LLVM. Accepts NULL.
+// No thread may be running the code. Does not wait for machine code. Accepts NULL.
 void native_release(NativeCode *code);
 
-// For the process's exit. Drops what is queued, waits a moment for the compilation in progress, and
-// then abandons it. Later requests are refused.
+// For the process's exit. Drops what is queued, waits a moment for the compilations in progress,
+// and then abandons them. Later requests are refused.
 void native_stop(void);

@@ -43,8 +43,7 @@ Hash128 precompiled_key(const IrKernel *kernel, const InstructionSet *set, const
         offsetof(GroupContext, scratch),
     };
     Hash128 key = extend_with_text(hash_bytes_128(convention, sizeof convention), ANYCL_VERSION);
-    key = extend_with_text(extend_with_text(key, set->triple), set->features);
-    key = extend_with_text(key, kernel->name);
+    key = extend_with_text(extend_with_text(key, set->name), kernel->name);
     return hash_extend(key, variant, sizeof *variant);
 }
 
@@ -89,7 +88,7 @@ const NativeEntry *precompiled_find(PrecompiledKernel *loaded, const DeviceKerne
     if (kernel->native_code_size == 0 || !loader_is_supported()) {
         return NULL;
     }
-    const InstructionSet *set = host_instruction_set();
+    const InstructionSet *set = host_precompiled_set();
     const char *failure = NULL;
     PrecompiledScope scope =
         settings()->random_cpu_tactics ? kernel->module_hash.low % PRECOMPILED_SCOPE_COUNT : 0;

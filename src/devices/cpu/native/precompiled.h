@@ -1,4 +1,4 @@
-// Native code that a program binary brings along, so that it needs no LLVM.
+// Native code that a program binary brings along, so that nothing is compiled where it runs.
 //
 // The binary's section is a list of records: a PrecompiledRecord, and then a blob. Its key covers
 // all that the code assumes, so code for another processor, other build options or another release

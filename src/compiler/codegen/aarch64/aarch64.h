@@ -1,0 +1,7 @@
+// The back end for AArch64 with NEON.
+#pragma once
+
+#include "compiler/codegen/machine/machine.h"
+
+extern const Machine aarch64_baseline; // ARMv8.0
+extern const Machine aarch64_lse;      // with the atomic instructions of ARMv8.1
