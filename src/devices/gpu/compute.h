@@ -48,6 +48,12 @@ typedef struct PipelineRequest {
     bool is_awaited; // so nothing is gained by compiling in the background
 } PipelineRequest;
 
+// What a compiled shader asks of the GPU's registers. It is zero where the driver does not tell.
+typedef struct RegisterUse {
+    bool spills;
+    uint32_t occupancy; // how many of its threads a mobile GPU's core holds, in the driver's unit
+} RegisterUse;
+
 typedef enum BarrierScope {
     BARRIER_FOR_DISPATCHES,
     BARRIER_FOR_ALL, // writes, reads and copies too
@@ -81,6 +87,7 @@ typedef struct ComputeOps {
     cl_int (*complete_pipeline)(GpuDriver *driver, DriverPipeline *pipeline, DeviceError *error);
     // The caller frees the bytes with heap_free. NULL if the driver gives none.
     void *(*save_pipeline)(GpuDriver *driver, const DriverPipeline *pipeline, size_t *size);
+    RegisterUse (*register_use)(GpuDriver *driver, const DriverPipeline *pipeline); // may be NULL
     void (*destroy_pipeline)(GpuDriver *driver, DriverPipeline *pipeline);
 
     // `ranges` are by binding, and `words` are the interface's uniform words.

@@ -25,6 +25,7 @@ typedef struct KernelState {
     Arena *arena; // the survey's
     Survey survey;
     Paces paces;
+    bool spills_anyway; // with a tactic that merges nothing
     Tuning tunings[SIZE_CLASS_LIMIT];
     ShaderCache shaders;
 
@@ -107,6 +108,11 @@ static cl_int begin_job(Job *job, Gpu *gpu, const Launch *launch, DeviceError *e
     return status;
 }
 
+static bool merges_items(const Geometry *geometry)
+{
+    return geometry->shape.merge[0] * geometry->shape.merge[1] > 1;
+}
+
 static cl_int run_job(Job *job, const Geometry *geometry, DeviceError *error)
 {
     Dispatch *work = &job->work;
@@ -114,6 +120,9 @@ static cl_int run_job(Job *job, const Geometry *geometry, DeviceError *error)
     ShaderQuery query = {work->launch, geometry, work->bindings.places, .waits = true};
     cl_int status = shader_cache_find(job->gpu, &job->state->shaders, &query, error);
     work->pipeline = query.pipeline;
+    if (query.pipeline && query.pipeline->registers.spills && !merges_items(geometry)) {
+        job->state->spills_anyway = true;
+    }
     error->cpu_may_run_it = status != CL_SUCCESS;
     return status == CL_SUCCESS ? dispatch(job->gpu, work, error) : status;
 }
@@ -151,6 +160,38 @@ static uint64_t size_class_of(const Launch *launch)
     return size_class;
 }
 
+// Compiles the tactic's shader if need be. False if it is refused.
+static bool find_register_use(const TuningCase *tuning, Tactic tactic, RegisterUse *use)
+{
+    KernelState *state = tuning->launch->kernel->state;
+    Geometry geometry;
+    ShaderQuery query = {tuning->launch, &geometry, state->places, .waits = true};
+    if (!plan_geometry(tuning->survey, tuning->target, tuning->launch, tactic, &geometry) ||
+        shader_cache_find(tuning->context, &state->shaders, &query, &(DeviceError){0}) !=
+            CL_SUCCESS) {
+        return false;
+    }
+    *use = query.pipeline->registers;
+    return true;
+}
+
+// A guess runs untimed, so it must not spill or halve the occupancy. Trials may still find it good.
+static void check_guess(Tuner *tuner, const TuningCase *tuning)
+{
+    if (tuner->guess.merge[0] * tuner->guess.merge[1] == 1) {
+        return;
+    }
+    Tuner modest;
+    tuner_start_plainly(&modest, tuning);
+    RegisterUse guessed;
+    RegisterUse plain;
+    if (!find_register_use(tuning, tuner->guess, &guessed) || guessed.spills ||
+        (guessed.occupancy > 0 && find_register_use(tuning, modest.guess, &plain) &&
+         2 * guessed.occupancy <= plain.occupancy)) {
+        *tuner = modest;
+    }
+}
+
 static Tuning *find_tuning(Gpu *gpu, const TuningCase *tuning)
 {
     DeviceKernel *kernel = tuning->launch->kernel;
@@ -176,6 +217,9 @@ static Tuning *find_tuning(Gpu *gpu, const TuningCase *tuning)
     if (saved && size == sizeof *saved) {
         tuner->guess = tuner->best = *saved;
         tuner->is_settled = true;
+    }
+    if (!tuner->is_settled) {
+        check_guess(tuner, tuning);
     }
     least_used->is_saved = tuner->is_settled;
     heap_free(saved);
@@ -223,7 +267,10 @@ static ShaderState ask_for_shader(const TuningCase *tuning, const Geometry *geom
     ShaderQuery query = {tuning->launch, geometry, state->places, .waits = false};
     cl_int status = shader_cache_find(tuning->context, &state->shaders, &query, &(DeviceError){0});
     *spent += query.compile_seconds;
-    if (status != CL_SUCCESS) {
+    // A trial that spills may be so much slower that its slices outlast the system's patience.
+    bool starts_spilling =
+        query.pipeline && query.pipeline->registers.spills && !state->spills_anyway;
+    if (status != CL_SUCCESS || starts_spilling) {
         return SHADER_REFUSED;
     }
     return query.pipeline ? SHADER_READY : SHADER_PENDING;

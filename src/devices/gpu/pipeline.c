@@ -75,6 +75,13 @@ static cl_int make_service(Gpu *gpu, Pipeline *pipeline, const Shader *shader, D
                           error);
 }
 
+static void read_register_use(const Gpu *gpu, Pipeline *pipeline)
+{
+    if (gpu->api->register_use) {
+        pipeline->registers = gpu->api->register_use(gpu->driver, pipeline->handle);
+    }
+}
+
 static size_t saved_offset(const ShaderInterface *interface)
 {
     return sizeof *interface + interface->word_count * sizeof(uint32_t) + interface->service_size;
@@ -121,6 +128,7 @@ static cl_int load(Gpu *gpu, Pipeline *pipeline, const IrKernel *kernel, Hash128
                              .code = {entry + start, size - start, .is_saved = true}};
     cl_int status = gpu->api->create_pipeline(gpu->driver, &saved, &pipeline->handle, error);
     if (status == CL_SUCCESS) {
+        read_register_use(gpu, pipeline);
         status = adopt_words(pipeline, &shader, kernel, error);
     }
     if (status == CL_SUCCESS) {
@@ -239,6 +247,7 @@ cl_int pipeline_complete(Gpu *gpu, Pipeline *pipeline, DeviceError *error)
         status = make_service(gpu, pipeline, &pipeline->build->shader, error);
     }
     if (status == CL_SUCCESS) {
+        read_register_use(gpu, pipeline);
         store_in_cache(gpu, pipeline);
     }
     end_build(pipeline);

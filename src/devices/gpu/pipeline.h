@@ -11,6 +11,7 @@ typedef struct Pipeline {
     uint32_t *words;      // room for their values
     bool reads_addresses; // some of them are in a BufferAddress
     bool reads_reachable; // or give the table of ReachableBuffer
+    RegisterUse registers;
     DeviceStorage *service;
     size_t spill_groups; // the most that one dispatch may have
     struct Build *build; // NULL once the pipeline is complete

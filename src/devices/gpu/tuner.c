@@ -107,6 +107,17 @@ static bool wants_draft(const TuningCase *tuning)
     return steps <= most_steps_of_a_draft;
 }
 
+static void start_from(Tuner *tuner, const TuningCase *tuning, Tactic guess)
+{
+    *tuner = (Tuner){.guess = guess,
+                     .best = guess,
+                     .is_settled = tuning->driver->identity.is_software,
+                     .trials = {{.tactic = guess, .is_over = true}},
+                     .trial_count = 1,
+                     .has_improved = true};
+    tuner->guess.is_draft = wants_draft(tuning);
+}
+
 // Merges only where loops then share loads both ways, as in a matrix product. Other gains are too
 // small to risk a slower first build.
 void tuner_start(Tuner *tuner, const TuningCase *tuning)
@@ -119,13 +130,12 @@ void tuner_start(Tuner *tuner, const TuningCase *tuning)
         bolder.merge[step % 2] *= 2;
         guess = is_good_guess(tuning, bolder) ? bolder : guess;
     }
-    *tuner = (Tuner){.guess = guess,
-                     .best = guess,
-                     .is_settled = tuning->driver->identity.is_software,
-                     .trials = {{.tactic = guess, .is_over = true}},
-                     .trial_count = 1,
-                     .has_improved = true};
-    tuner->guess.is_draft = wants_draft(tuning);
+    start_from(tuner, tuning, guess);
+}
+
+void tuner_start_plainly(Tuner *tuner, const TuningCase *tuning)
+{
+    start_from(tuner, tuning, plain);
 }
 
 static Tactic make_move(const Survey *survey, Tactic tactic, Move move)

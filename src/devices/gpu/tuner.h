@@ -65,6 +65,9 @@ struct TuningCase {
 
 void tuner_start(Tuner *tuner, const TuningCase *tuning);
 
+// Starts from the tactic that merges nothing, in place of the guess.
+void tuner_start_plainly(Tuner *tuner, const TuningCase *tuning);
+
 // Settles on a tactic that tuning could reach, chosen by a hash of the launch's sizes.
 void tuner_settle_at_random(Tuner *tuner, const TuningCase *tuning);
 

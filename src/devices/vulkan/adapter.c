@@ -28,6 +28,8 @@ static const Link feature_links[] = {
     {"VK_KHR_shader_integer_dot_product", 3,
      FEATURE(SHADER_INTEGER_DOT_PRODUCT_FEATURES, dot_products)},
     {"VK_EXT_subgroup_size_control", 3, FEATURE(SUBGROUP_SIZE_CONTROL_FEATURES, size_control)},
+    {"VK_KHR_pipeline_executable_properties", 0,
+     FEATURE(PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR, statistics)},
 };
 
 static const Link property_links[] = {

@@ -17,6 +17,7 @@ typedef struct Features {
     VkPhysicalDeviceBufferDeviceAddressFeatures addresses;
     VkPhysicalDeviceShaderIntegerDotProductFeatures dot_products;
     VkPhysicalDeviceSubgroupSizeControlFeatures size_control;
+    VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR statistics;
 } Features;
 
 typedef struct Properties {

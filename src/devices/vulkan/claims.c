@@ -18,7 +18,7 @@ enum {
 
 // Identity
 
-static bool is_mesa(const Properties *properties)
+bool is_mesa(const Properties *properties)
 {
     return strstr(properties->driver.driverInfo, "Mesa") != NULL;
 }

@@ -9,5 +9,7 @@ void identify_adapter(const Adapter *adapter, GpuDriver *driver);
 // As in ComputeOps.
 void vulkan_read_claims(GpuDriver *driver, GpuFacts *facts);
 
+bool is_mesa(const Properties *properties);
+
 // Whether the driver has several sizes of sub-group, and a pipeline can ask for one.
 bool chooses_sub_group_size(const Adapter *adapter);

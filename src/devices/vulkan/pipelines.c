@@ -8,6 +8,7 @@
 #include "devices/vulkan/batches.h"
 #include "devices/vulkan/claims.h"
 #include "devices/vulkan/compilers.h"
+#include "devices/vulkan/statistics.h"
 #include "support/heap.h"
 
 PipelineCode vulkan_print(Arena *arena, const Shader *shader)
@@ -65,6 +66,7 @@ static VkResult compile_module(DriverPipeline *pipeline, VkShaderModule module)
         .requiredSubgroupSize = pipeline->required_sub_group_size};
     VkComputePipelineCreateInfo request = {
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+        .flags = wants_statistics(vulkan) ? VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR : 0,
         .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                   .pNext = size.requiredSubgroupSize ? &size : NULL,
                   .stage = VK_SHADER_STAGE_COMPUTE_BIT,

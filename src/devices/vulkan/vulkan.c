@@ -7,6 +7,7 @@
 #include "devices/vulkan/dispatch.h"
 #include "devices/vulkan/driver.h"
 #include "devices/vulkan/pipelines.h"
+#include "devices/vulkan/statistics.h"
 #include "devices/vulkan/timer.h"
 #include "devices/vulkan/transfers.h"
 
@@ -24,6 +25,7 @@ static const ComputeOps compute_ops = {
     .is_compiling = vulkan_is_compiling,
     .complete_pipeline = vulkan_complete_pipeline,
     .save_pipeline = vulkan_save_pipeline,
+    .register_use = vulkan_register_use,
     .destroy_pipeline = vulkan_destroy_pipeline,
     .dispatch = vulkan_dispatch,
     .barrier = vulkan_barrier,
