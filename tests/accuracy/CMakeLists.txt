@@ -18,5 +18,8 @@ foreach(topic maths integers halves images)
   add_accuracy_test(${topic} interpreter ANYCL_DEVICES=cpu ANYCL_JIT=off)
   add_accuracy_test(${topic} native ANYCL_DEVICES=cpu ANYCL_JIT=only)
   add_accuracy_test(${topic} gles3 ANYCL_DEVICES=gles3 ANYCL_FALLBACK=off)
+  if(NOT topic STREQUAL images) # the same code as on gles3
+    add_accuracy_test(${topic} vulkan ANYCL_DEVICES=vulkan ANYCL_FALLBACK=off)
+  endif()
 endforeach()
 target_sources(accuracy_maths PRIVATE functions.c)

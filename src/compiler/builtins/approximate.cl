@@ -7,22 +7,27 @@ __elementwise float native_$F(float x)
     return __ir_trait_gpu_math() ? __ir_gpu_$F(x) : __$F(x);
 }
 
-#pragma each P in native half
-__elementwise float $P_exp(float x)
+__elementwise float native_exp(float x)
 {
     return __ir_trait_gpu_math() ? __ir_gpu_exp2(x * LOG2_E) : exp(x);
 }
 
-#pragma each P in native half
-__elementwise float $P_exp10(float x)
+__elementwise float native_exp10(float x)
 {
     return __ir_trait_gpu_math() ? __ir_gpu_exp2(x * LOG2_10) : __exp10(x);
 }
 
-#pragma each P in native half
-__elementwise float $P_exp2(float x)
+__elementwise float native_exp2(float x)
 {
     return __ir_trait_gpu_math() ? __ir_gpu_exp2(x) : exp2(x);
+}
+
+// A GPU's own may lose NaN.
+#pragma each F in exp exp2 exp10
+__elementwise float half_$F(float x)
+{
+    float power = native_$F(x);
+    return __ir_trait_gpu_math() & isnan(x) ? x : power;
 }
 
 __elementwise float native_log(float x)

@@ -90,6 +90,31 @@ double __exact_sqrt(double x)
     return x < 0 ? DOUBLE_NAN : __is_ordinary(x) ? result : x;
 }
 
+double __exact_trunc(double x)
+{
+    int exponent = (int)(as_ulong(x) >> 52 & 0x7ff) - 1023;
+    ulong fraction = exponent < 0 ? LONG_MAX : 0xfffffffffffff >> min(exponent, 52);
+    return as_double(as_ulong(x) & ~fraction);
+}
+
+double __exact_floor(double x)
+{
+    double whole = __exact_trunc(x);
+    return x < whole ? whole - 1 : whole;
+}
+
+double __exact_ceil(double x)
+{
+    double whole = __exact_trunc(x);
+    return whole < x ? whole + 1 : whole;
+}
+
+double __exact_rint(double x)
+{
+    double a = __ir_fabs(x);
+    return a < 0x1p52 ? copysign(a + 0x1p52 - 0x1p52, x) : x;
+}
+
 // The C library's functions
 
 #pragma each F in acos acosh asin asinh atan atanh cosh erf erfc exp exp2 expm1

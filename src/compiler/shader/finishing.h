@@ -54,6 +54,9 @@ void pass_make_loads_atomic(IrFunction *function, uint32_t bindings);
 // Gives each barrier the fences that the driver needs, and adds those that accesses need.
 void pass_place_fences(IrFunction *function, const ShaderContext *context);
 
+// If there are fences, removes them, and makes all loads and stores that items share volatile.
+void pass_omit_fences(IrFunction *function);
+
 // Unless the i32 argument at this offset is 0, the function does nothing but make the first word of
 // a binding nonzero. One that writes no binding is left as it is.
 void pass_add_dry_run(IrFunction *function, uint32_t flag_offset);

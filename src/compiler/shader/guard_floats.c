@@ -150,6 +150,16 @@ static IrInstr *guard_conversion(IrBuilder *builder, const IrInstr *instr)
     return ir_ternary(builder, IR_SELECT, fits, ir_convert(builder, instr->op, type, x), outside);
 }
 
+// Some drivers round twice from 2^31 on. Here both parts are exact, and only their sum rounds.
+static IrInstr *convert_in_parts(IrBuilder *builder, IrInstr *word)
+{
+    IrInstr *high = ir_binary_int(builder, IR_LSHR, word, 8);
+    IrInstr *low = ir_binary_int(builder, IR_AND, word, UINT8_MAX);
+    high = ir_convert(builder, IR_SINT_TO_FLOAT, IR_F32, high);
+    low = ir_convert(builder, IR_SINT_TO_FLOAT, IR_F32, low);
+    return ir_ternary(builder, IR_FMAD, high, ir_float(builder, IR_F32, 256), low);
+}
+
 static IrInstr *guard(IrBuilder *builder, IrInstr *instr, const void *opaque)
 {
     const ShaderContext *context = opaque;
@@ -174,6 +184,12 @@ static IrInstr *guard(IrBuilder *builder, IrInstr *instr, const void *opaque)
             return NULL;
         }
         return guard_division(builder, instr->operands[0], instr->operands[1]);
+    case IR_UINT_TO_FLOAT:
+        if (instr->type != IR_F32 || instr->operands[0]->type != IR_I32 ||
+            !needs_workaround(context, SHADER_SPLIT_UNSIGNED_CONVERSIONS)) {
+            return NULL;
+        }
+        return convert_in_parts(builder, instr->operands[0]);
     case IR_FLOAT_TO_SINT:
     case IR_FLOAT_TO_UINT:
         return holds_for(context, SHADER_SATURATING_CONVERSIONS, instr)

@@ -43,6 +43,14 @@ static bool repeats_float(const IrInstr *instr)
            instr->operands[0] == instr->operands[1] && instr->op != IR_FMUL;
 }
 
+// Drivers drop a conversion to a smaller float and back, although it rounds.
+static bool undoes_rounding(const IrInstr *instr)
+{
+    const IrInstr *small = instr->op == IR_FLOAT_RESIZE ? instr->operands[0] : instr;
+    return small->op == IR_FLOAT_RESIZE && small->type < instr->type &&
+           small->type < small->operands[0]->type;
+}
+
 static IrInstr *hide_operands(IrBuilder *builder, IrInstr *instr, const void *opaque)
 {
     const Hider *hider = opaque;
@@ -52,8 +60,9 @@ static IrInstr *hide_operands(IrBuilder *builder, IrInstr *instr, const void *op
         if (ir_is_constant(operands[0]) && operands[0]->bits == 0) {
             operands[0] = ir_resize(builder, instr->type, hider->zero, false);
         }
-    } else if (instr->op == IR_UINT_TO_FLOAT &&
-               needs_workaround(context, SHADER_HIDE_UNSIGNED_CONVERSIONS)) {
+    } else if (undoes_rounding(instr) ||
+               (instr->op == IR_UINT_TO_FLOAT &&
+                needs_workaround(context, SHADER_HIDE_UNSIGNED_CONVERSIONS))) {
         operands[0] = hide(hider, builder, operands[0]);
     } else if ((instr->op == IR_SMULHI || instr->op == IR_UMULHI) &&
                needs_workaround(context, SHADER_HIDE_FACTORS)) {

@@ -34,6 +34,11 @@ static IrInstr *call_for(const Lowering *lowering, IrBuilder *builder, const IrI
                           call_routine(lowering->routines, builder, name, operands));
 }
 
+static const char *const double_routines[IR_OP_COUNT] = {
+    [IR_FDIV] = "__exact_divide", [IR_FSQRT] = "__exact_sqrt", [IR_FTRUNC] = "__exact_trunc",
+    [IR_FLOOR] = "__exact_floor", [IR_CEIL] = "__exact_ceil",  [IR_RINT] = "__exact_rint",
+};
+
 static const char *exact_routine(const IrInstr *instr, uint32_t guarantees)
 {
     bool is_loose = instr->type == IR_F64 && !(guarantees & SHADER_EXACT_DOUBLES);
@@ -45,12 +50,8 @@ static const char *exact_routine(const IrInstr *instr, uint32_t guarantees)
         return instr->type == IR_F32 || guarantees & SHADER_FUSED_HALF_FMA ? NULL : "__half_fma";
     case IR_FLOAT_RESIZE: // drivers round to a float first
         return instr->type == IR_F16 && ir_uses_type(instr, IR_F64) ? "__half_from_double" : NULL;
-    case IR_FDIV:
-        return is_loose ? "__exact_divide" : NULL;
-    case IR_FSQRT:
-        return is_loose ? "__exact_sqrt" : NULL;
     default:
-        return NULL;
+        return is_loose ? double_routines[instr->op] : NULL;
     }
 }
 

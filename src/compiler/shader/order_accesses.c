@@ -55,3 +55,20 @@ void pass_place_fences(IrFunction *function, const ShaderContext *context)
         }
     }
 }
+
+// Lavapipe 22 takes a fence for a barrier, and loses invocations that pass more of them than others
+// do. Volatile accesses keep their order too, and its atomics are the processor's ordered ones.
+void pass_omit_fences(IrFunction *function)
+{
+    if (!ir_contains(&function->body, IR_FENCE)) {
+        return;
+    }
+    for (IrInstr *instr = function->body.first, *next; instr; instr = next) {
+        next = ir_walk(instr);
+        if (instr->op == IR_FENCE) {
+            ir_remove(instr);
+        } else if (ir_is_access(instr) && instr->op != IR_ATOMIC && instr->space != IR_PRIVATE) {
+            instr->is_volatile = true;
+        }
+    }
+}

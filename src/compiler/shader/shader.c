@@ -189,6 +189,9 @@ static void finish_accesses(IrFunction *function, const ShaderContext *context,
         pass_make_loads_atomic(function, swapped_bindings);
     }
     pass_place_fences(function, context);
+    if (needs_workaround(context, SHADER_OMIT_FENCES)) {
+        pass_omit_fences(function);
+    }
     if (context->target->needs_dry_run) {
         pass_add_dry_run(function,
                          launch_words_offset(request->kernel) + offsetof(LaunchWords, is_dry_run));

@@ -30,7 +30,7 @@ typedef enum ShaderGuarantee {
     SHADER_PLAIN_TESTS = 1 << 6,           // float tests are right for NaN unless negated directly
     SHADER_BARRIER_ORDERS_SHARED = 1 << 7, // a barrier needs no fence for local memory
     SHADER_WRAPPING_INDICES = 1 << 8,      // an offset is an index times a size, in 32 bits
-    SHADER_EXACT_DOUBLES = 1 << 9,         // their division and square root are correctly rounded
+    SHADER_EXACT_DOUBLES = 1 << 9,         // their division, square root and rounding ops are right
     SHADER_FUSED_DOUBLE_FMA = 1 << 10,
     SHADER_FUSED_HALF_FMA = 1 << 11,
     SHADER_FREE_VIEWS = 1 << 12, // several declarations of one binding count as one block
@@ -48,6 +48,8 @@ typedef enum ShaderWorkaround {
     SHADER_AVOID_READONLY = 1 << 7,
     SHADER_SPILL_PRIVATE_ARRAYS = 1 << 8,
     SHADER_EMULATE_NEAREST = 1 << 9, // for a GPU whose arithmetic does not round to the nearest
+    SHADER_OMIT_FENCES = 1 << 10,    // only for a driver that runs shaders on the CPU
+    SHADER_SPLIT_UNSIGNED_CONVERSIONS = 1 << 11,
 } ShaderWorkaround;
 
 enum {

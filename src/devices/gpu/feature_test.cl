@@ -2,11 +2,12 @@
 // is of no use, and bit 3 that denormal doubles are flushed.
 //
 // The word comes in as zero, which hides the numbers from both compilers. SAME compares
-// an expression on the GPU with its value as our own compiler folds it.
+// an expression on the GPU with its value as our own compiler folds it. The word is read by an
+// atomic, since drivers have other code for values that all invocations share.
 #define SAME(bit, e) { ulong got, wanted; { uint z = zero; got = e; } \
   { uint z = 0; wanted = e; } faults |= got == wanted ? 0 : 1 << bit; }
 #define CHECK(bit, holds) faults |= (holds) ? 0 : 1 << bit
-#define BEGIN uint zero = *word, faults = 0x8000
+#define BEGIN uint zero = atomic_or(word, 0), faults = 0x8000
 #define C(bits) (char)(bits ^ z)
 #define S(bits) (short)(bits ^ z)
 #define L(bits) (long)(bits ^ z)
@@ -70,6 +71,8 @@ kernel void doubles(global uint *word) {
   }
   SAME(2, as_ulong(D(0x7fe1000000000000) / D(0x7fe8000000000000)));
   SAME(2, as_ulong(sqrt(D(0x8000000000000000))));
+  SAME(2, as_ulong(trunc(D(0x41739a777d735900))) ^ as_ulong(rint(D(0xbfe000000000006a))));
+  SAME(2, as_ulong(floor(D(0xc2739a777d735901))) + as_ulong(ceil(D(0x42739a777d735901))) / 2);
   ulong bits = zero;
   for (uint i = zero; i < 200; i++) {
     bits = bits * 0x5851f42d4c957f2d + 1;

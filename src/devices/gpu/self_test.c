@@ -19,6 +19,7 @@ typedef enum Fault {
     FAULT_SIGNS = 1 << 7,
     FAULT_ROUNDING = 1 << 8,
     FAULT_SPECIAL_VALUES = 1 << 9,
+    FAULT_UNSIGNED_CONVERSIONS = 1 << 10,
 } Fault;
 
 enum {
@@ -46,7 +47,7 @@ static const char source[] =
     "#define IS(x, bits) (as_uint(x) == bits##u)\n"
     "#define CHECK(bit, holds) faults |= (holds) ? 0 : 1 << bit\n"
     "kernel void arithmetic(global uint *word) {\n"
-    "  uint z = *word, faults = 0x8000;\n"
+    "  uint z = atomic_or(word, 0), faults = 0x8000;\n"
     "  float one = K(0x3f800000), tiny = K(0x30800000), above = K(0x3f800001);\n"
     "  float huge = K(0x7f000000), inf = K(0x7f800000), nan = K(0x7fc00000);\n"
     "  float zero = K(0x0), minus_zero = K(0x80000000), minus_small = K(0xbe800000);\n"
@@ -61,6 +62,7 @@ static const char source[] =
     "  uint count = z;\n"
     "  while (count < 3 + z && nan * count < one) { count++; }\n"
     "  CHECK(2, count == 0 & !(nan <= tiny & tiny < one) & !(nan < huge | huge < nan));\n"
+    "  CHECK(2, IS(0.0f - zero, 0x0) & IS(minus_zero + 0.0f, 0x0) & isnan(inf * 0.0f));\n"
     "  CHECK(3, IS(fma(above, above, K(0xbf800002)), 0x28800000));\n"
     "  CHECK(4, abs_diff(as_uint(K(0x7e000000) / huge), 0x3e800000u) < 3);\n"
     "  CHECK(5, convert_int_sat(huge) == INT_MAX & convert_int_sat(-inf) == INT_MIN &\n"
@@ -77,6 +79,7 @@ static const char source[] =
     "           IS((float)(int)(0x1000003 ^ z), 0x4b800002) & IS((float)~z, 0x4f800000));\n"
     "  CHECK(9, IS(huge * huge, 0x7f800000) & isnan(inf * zero) & isnan(nan + one) &\n"
     "           IS(one / zero, 0x7f800000) & isnan(inf - K(0x7f800000)));\n"
+    "  CHECK(10, IS((float)(0xc608b378 ^ z), 0x4f4608b3));\n"
     "  *word = faults;\n"
     "}\n"
     "kernel void count_iterations(global uint *word) {\n"
@@ -88,6 +91,10 @@ static const char source[] =
     "  uint id = get_local_id(0), array[8] = {0};\n"
     "  array[id % 8] = id + 1;\n"
     "  if (array[id * id * id % 2 + id % 8 / 2 * 2] == id + 1) { atomic_inc(word); }\n"
+    "}\n"
+    "kernel void fences(global uint *word) {\n"
+    "  for (uint i = get_local_id(0); i < 64; i += 8) { mem_fence(CLK_GLOBAL_MEM_FENCE); }\n"
+    "  atomic_inc(word);\n"
     "}\n"
     "kernel void sub_groups(global uint *word) {\n"
     "  local uint ids[1024];\n"
@@ -133,6 +140,9 @@ static bool test_arithmetic(Tester *tester)
     }
     facts->rounds_to_nearest = !(faults & FAULT_ROUNDING);
     facts->target.workarounds |= facts->rounds_to_nearest ? 0 : SHADER_EMULATE_NEAREST;
+    if (faults & FAULT_UNSIGNED_CONVERSIONS) {
+        facts->target.workarounds |= SHADER_SPLIT_UNSIGNED_CONVERSIONS;
+    }
     facts->has_infinity_and_nan = !(faults & (FAULT_SPECIAL_VALUES | FAULT_NAN_TESTS));
     if (!(faults & PASSED_MARK) || faults & (FAULT_INTEGERS | FAULT_REARRANGES)) {
         device_fail(tester->error, 0, "%s gets the self-test's arithmetic wrong (checks 0x%x)",
@@ -168,6 +178,16 @@ static bool indexes_private_arrays(Tester *tester)
     return run_group(tester, "private_arrays", UNEVEN_GROUP, &passed) && passed == UNEVEN_GROUP;
 }
 
+static void test_fences(Tester *tester)
+{
+    uint32_t passed = 0;
+    if (tester->gpu->driver->identity.is_software &&
+        run_group(tester, "fences", UNEVEN_GROUP, &passed) && passed != UNEVEN_GROUP) {
+        tester->gpu->facts.target.workarounds |= SHADER_OMIT_FENCES;
+        log_message(LOG_DEBUG, "%s: fences are left out", tester->gpu->name);
+    }
+}
+
 // Nothing promises that the driver fills its sub-groups in the order of the invocations, or that
 // these come together again after a branch. Some drivers stop the whole group at a sub-group's
 // barrier, and lose the invocations that pass more barriers than the last sub-group does.
@@ -197,6 +217,7 @@ bool run_self_test(Gpu *gpu, DeviceError *error)
         gpu->facts.target.workarounds |= spills ? SHADER_SPILL_PRIVATE_ARRAYS : 0;
         log_message(LOG_DEBUG, "%s: private arrays are in %s", gpu->name,
                     spills ? "a buffer" : "the shader");
+        test_fences(&tester);
         test_sub_groups(&tester);
     }
     tester_end(&tester);

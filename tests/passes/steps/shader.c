@@ -96,6 +96,7 @@ STEP(workarounds)
     static const Name names[] = {
         {"hide_negations", SHADER_HIDE_NEGATIONS},
         {"hide_unsigned_conversions", SHADER_HIDE_UNSIGNED_CONVERSIONS},
+        {"split_unsigned_conversions", SHADER_SPLIT_UNSIGNED_CONVERSIONS},
         {"hide_factors", SHADER_HIDE_FACTORS},
         {"fence_before_atomics", SHADER_FENCE_BEFORE_ATOMICS},
     };
@@ -286,6 +287,11 @@ STEP(make_loads_atomic)
 STEP(place_fences)
 {
     pass_place_fences(test->function, context_of(test));
+}
+
+STEP(omit_fences)
+{
+    pass_omit_fences(test->function);
 }
 
 STEP(add_dry_run)

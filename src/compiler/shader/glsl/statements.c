@@ -40,13 +40,18 @@ static void assign_results(Printer *printer, const IrInstr *control, unsigned wa
     }
 }
 
+// An empty `else` is left out. SwiftShader's time doubles with each `if` in a loop that has one.
 static void print_if(Printer *printer, const IrInstr *instr)
 {
+    bool has_else = instr->blocks[IR_ELSE].first != NULL;
     declare_results(printer, instr);
+    if (!has_else) {
+        assign_results(printer, instr, IR_ELSE);
+    }
     print_line(printer, "if (%s) {", glsl_value(printer, instr->operands[0]));
     print_block(printer, &instr->blocks[IR_THEN]);
     assign_results(printer, instr, IR_THEN);
-    if (instr->blocks[IR_ELSE].first || instr->blocks[IR_RESULTS].first) {
+    if (has_else) {
         print_line(printer, "} else {");
         print_block(printer, &instr->blocks[IR_ELSE]);
         assign_results(printer, instr, IR_ELSE);

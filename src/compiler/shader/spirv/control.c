@@ -34,17 +34,19 @@ static void print_phi(SpirvPrinter *printer, const IrInstr *phi, const uint32_t 
     }
 }
 
+// An empty `else` gets no block. SwiftShader's time doubles with each `if` in a loop that has both.
 static void print_if(SpirvPrinter *printer, const IrInstr *instr)
 {
-    bool has_else = instr->blocks[IR_ELSE].first || instr->blocks[IR_RESULTS].first;
+    bool has_else = instr->blocks[IR_ELSE].first != NULL;
     uint32_t merge = spirv_new_id(printer->module);
-    uint32_t labels[2] = {spirv_new_id(printer->module), merge};
+    uint32_t labels[2] = {spirv_new_id(printer->module), printer->label};
     if (has_else) {
         labels[IR_ELSE] = spirv_new_id(printer->module);
     }
     emit(printer, SpvOpSelectionMerge, OPERANDS(merge, SpvSelectionControlMaskNone));
     emit(printer, SpvOpBranchConditional,
-         OPERANDS(spirv_value(printer, instr->operands[0]), labels[IR_THEN], labels[IR_ELSE]));
+         OPERANDS(spirv_value(printer, instr->operands[0]), labels[IR_THEN],
+                  has_else ? labels[IR_ELSE] : merge));
     for (unsigned way = 0; way < 1U + has_else; way++) {
         spirv_begin_block(printer, labels[way]);
         print_block(printer, &instr->blocks[way], NULL);

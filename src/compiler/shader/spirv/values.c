@@ -224,6 +224,12 @@ static bool print_special(SpirvPrinter *printer, const IrInstr *instr, const uin
     return true;
 }
 
+static bool rounds(IrOp op)
+{
+    return ir_ops[op].rule == IR_RULE_FLOAT || op == IR_FLOAT_RESIZE || op == IR_FLOAT_TO_SINT ||
+           op == IR_FLOAT_TO_UINT || op == IR_SINT_TO_FLOAT || op == IR_UINT_TO_FLOAT;
+}
+
 static void print_plain(SpirvPrinter *printer, const IrInstr *instr, const uint32_t *ids)
 {
     SpirvModule *module = printer->module;
@@ -240,7 +246,7 @@ static void print_plain(SpirvPrinter *printer, const IrInstr *instr, const uint3
                      OPERANDS(spirv_glsl_instructions(module), extended_ops[instr->op]));
     }
     spirv_append(module, SECTION_CODE, start, (Operands){ids, instr->operand_count});
-    if (ir_ops[instr->op].rule == IR_RULE_FLOAT) {
+    if (rounds(instr->op)) {
         spirv_emit(module, SECTION_DECORATIONS, SpvOpDecorate,
                    OPERANDS(id, SpvDecorationNoContraction));
     }
