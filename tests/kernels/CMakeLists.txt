@@ -34,6 +34,12 @@ if(test_target MATCHES "^x86_64")
   add_kernel_tests(native_llvm run_kernels ANYCL_DEVICES=cpu ANYCL_JIT=only ANYCL_CPU_LIMIT=sse2)
   set_tests_properties(kernels.native_avx2 kernels.native_llvm PROPERTIES LABELS unsanitized)
 endif()
+add_kernel_tests(vulkan run_kernels ANYCL_DEVICES=vulkan ANYCL_FALLBACK=off)
+add_kernel_tests(vulkan_minimum run_kernels ANYCL_DEVICES=vulkan ANYCL_FALLBACK=off
+                 ANYCL_VULKAN_LIMITS=minimum)
+validate_vulkan(kernels.vulkan kernels.vulkan_minimum)
+set_tests_properties(kernels.vulkan kernels.vulkan_minimum PROPERTIES SKIP_RETURN_CODE 77
+                     LABELS unsanitized)
 add_kernel_tests(gles3 run_kernels ANYCL_DEVICES=gles3 ANYCL_FALLBACK=off)
 add_kernel_tests(gles3_minimum run_kernels ANYCL_DEVICES=gles3 ANYCL_FALLBACK=off
                  ANYCL_GLES_LIMITS=minimum)

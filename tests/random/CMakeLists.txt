@@ -23,9 +23,11 @@ add_random_test(precompiled 4000 3)
 set_property(TEST random.precompiled APPEND PROPERTY ENVIRONMENT ANYCL_LOG=info ${precompiling})
 set_tests_properties(random.precompiled PROPERTIES LABELS unsanitized
                      FAIL_REGULAR_EXPRESSION "${not_precompiled}")
+add_random_test(vulkan-tactics 4500 15)
+add_random_test(vulkan-minimum 5000 10)
 add_random_test(gles3 2000 15)
 add_random_test(gles3-tactics 2500 15)
 add_random_test(gles3-minimum 3000 15)
 add_random_test(gles2 3500 10)
 # Under AddressSanitizer, the engines with random tactics stand for these.
-set_tests_properties(random.native random.gles3 PROPERTIES LABELS unsanitized)
+set_tests_properties(random.native random.gles3 random.vulkan-minimum PROPERTIES LABELS unsanitized)
