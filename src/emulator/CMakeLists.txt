@@ -6,7 +6,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS device/*.c)
 add_library(anycl_emulation STATIC ${sources})
 target_link_libraries(anycl_emulation PUBLIC anycl_devices anycl_profile PkgConfig::JANSSON)
 
-file(GLOB sources CONFIGURE_DEPENDS api/*.c)
+file(GLOB sources CONFIGURE_DEPENDS api/*.c host/*.c)
 add_library(anycl_emulator SHARED ${sources})
 target_link_libraries(anycl_emulator PRIVATE anycl_api anycl_emulation)
 anycl_shared_driver(anycl_emulator anycl-emulator standalone.map)

@@ -13,7 +13,7 @@ struct CommandFacts {
     // no source.
     Transfer box;
     cl_map_flags map_flags; // of a map or an unmap
-    uint8_t **destination;  // of a read: the command's own pointer, which a watcher may change
+    Area *destination;      // of a read: the command's own, which a watcher may change
 };
 
 // Until the command's work is discarded.

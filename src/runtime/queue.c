@@ -38,6 +38,7 @@ void queue_release(Queue *queue)
         }
         monitor_unlock();
         context_release(queue->context);
+        heap_free(queue->watcher_notes);
         heap_free(queue);
     }
 }
@@ -107,7 +108,7 @@ cl_int queue_submit(const Submission *submission, Event *command)
     }
     command->is_timed = command->is_profiled || trace_is_on();
     if (watcher) {
-        watcher->note_submission(command, submission->after);
+        watcher->note_submission(command, submission);
     }
     if (submission->blocks) {
         command->is_long = false;

@@ -183,7 +183,7 @@ static void describe_transfer(Event *command, CommandFacts *facts)
     facts->transfer_name = "copy";
     if (transfer->from.memory && !transfer->to.memory) {
         facts->transfer_name = "read";
-        facts->destination = &transfer->to.pointer;
+        facts->destination = &transfer->to;
     } else if (transfer->to.memory && !transfer->from.memory) {
         facts->transfer_name = "write";
     }

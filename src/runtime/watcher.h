@@ -2,11 +2,11 @@
 // may call these, but never with the scheduler's lock.
 #pragma once
 
-#include "runtime/event.h"
+#include "runtime/queue.h"
 
 typedef struct Watcher {
     // Before the command can run.
-    void (*note_submission)(Event *command, WaitList after);
+    void (*note_submission)(Event *command, const Submission *submission);
     // Runs the command in the scheduler's place, and sets its times.
     cl_int (*run)(Event *command, DeviceError *error);
     // The program is being told that the event has ended, or is itself ending a user event.

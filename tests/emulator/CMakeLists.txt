@@ -18,8 +18,14 @@ foreach(name svm usm pipes enqueue)
   target_compile_definitions(test_emulator_${name} PRIVATE $<TARGET_PROPERTY:anycl_api,COMPILE_DEFINITIONS>)
   target_link_libraries(test_emulator_${name} PRIVATE anycl_emulator anycl_emulation PkgConfig::CMOCKA)
   add_test(NAME emulator.${name} COMMAND test_emulator_${name})
-  set_tests_properties(emulator.${name} PROPERTIES TIMEOUT 120 FAIL_REGULAR_EXPRESSION " in kernel '")
+  set_tests_properties(emulator.${name} PROPERTIES TIMEOUT 120 FAIL_REGULAR_EXPRESSION " in kernel '|in the host program")
 endforeach()
+
+add_executable(host_mistakes host_mistakes.c)
+target_compile_definitions(host_mistakes PRIVATE CL_USE_DEPRECATED_OPENCL_1_2_APIS)
+target_link_libraries(host_mistakes PRIVATE anycl_emulator)
+add_test(NAME emulator.host_mistakes COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test_host_mistakes
+                                             $<TARGET_FILE:anycl_command> $<TARGET_FILE:host_mistakes>)
 
 add_test(NAME emulator.command COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test_run_as
                                        $<TARGET_FILE:anycl_command> $<TARGET_FILE:run_kernels>)

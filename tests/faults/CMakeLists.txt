@@ -66,7 +66,10 @@ set_tests_properties(faults.stack.cpu faults.stack.cpu.only faults.stack.gles3
 add_fault_program(process)
 add_dependencies(test_faults_process anycl_driver)
 target_compile_definitions(test_faults_process PRIVATE DRIVER_PATH="$<TARGET_FILE:anycl_driver>")
+add_fault_test(process cpu)
 add_fault_test(process cpu JIT on)
+# A fork while the compiler's thread is in AddressSanitizer's malloc leaves that locked in the child.
+set_tests_properties(faults.process.cpu.on PROPERTIES LABELS unsanitized)
 add_fault_test(process vulkan)
 add_fault_test(process gles3)
 add_fault_test(process gles2)
@@ -74,7 +77,7 @@ add_fault_test(process gles2)
 set_property(TEST faults.process.vulkan faults.memory.vulkan
              APPEND PROPERTY ENVIRONMENT ANYCL_VULKAN_LIMITS=minimum)
 # In the child of a fork, what the other threads held looks leaked.
-set_property(TEST faults.process.cpu.on faults.process.vulkan faults.process.gles3 faults.process.gles2
+set_property(TEST faults.process.cpu faults.process.vulkan faults.process.gles3 faults.process.gles2
              APPEND PROPERTY ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
 
 # localedef's status of 1 means that the other categories are missing.

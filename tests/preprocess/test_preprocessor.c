@@ -159,7 +159,7 @@ static void conditions_are_evaluated_in_128_bits(void **state)
         "__OPENCL_C_VERSION__ == CL_VERSION_1_2 && !defined(__opencl_c_int64)",
         "__has_include(<itself.h>) && !__has_include(\"headers\") && defined(__has_include)",
         "__has_builtin(__builtin_memcpy) && __has_builtin(__builtin_smull_overflow)",
-        "!__has_builtin(__builtin_trap) && !__has_builtin(__builtin_sqrtf16) && "
+        "!__has_builtin(__builtin_trap) && !__has_builtin(__builtin_sqrtf16)",
         "!__has_builtin(sin)",
         "__has_attribute(mode) && !__has_attribute(alias) && __has_extension(c_alignas)",
         "L'\\x100' == 256 && L'\\u00e9' == 0xe9",

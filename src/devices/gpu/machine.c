@@ -12,7 +12,9 @@
 
 #include "support/util.h"
 
+#ifdef __APPLE__
 extern char **environ;
+#endif
 
 static const char *const variable_prefixes[] = {
     "ANGLE_",      "CUDA_VISIBLE_DEVICES=",

@@ -12,6 +12,7 @@
 #include "emulator/device/describe.h"
 #include "emulator/device/emulator.h"
 #include "emulator/device/extensions.h"
+#include "emulator/host/watch.h"
 #include "emulator/profile/queries.h"
 #include "runtime/image_format.h"
 #include "support/log.h"
@@ -48,6 +49,7 @@ static bool describe(Device *device)
     }
     chosen_target = device->info.target;
     emulator_attach(device, chosen_profile, host_has_fma);
+    watch_host(chosen_profile);
     return true;
 }
 

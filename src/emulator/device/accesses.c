@@ -127,6 +127,7 @@ static ALWAYS_INLINE void check_read(const Access *access, const Target *target,
     if (target->why_not_read) {
         report_misuse(culprit(access, lane), target, target->why_not_read);
     }
+    region_note_use(target->region, false, place, size);
     check_race(access, target, lane, place, size, TRACE_READ, false);
 }
 
@@ -161,6 +162,7 @@ static ALWAYS_INLINE void check_write(const Access *access, const Target *target
     if (target->why_not_write) {
         report_misuse(culprit(access, lane), target, target->why_not_write);
     }
+    region_note_use(target->region, true, place, size);
     check_race(access, target, lane, place, size, TRACE_WRITE, keeps_value);
 }
 

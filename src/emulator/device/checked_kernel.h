@@ -40,6 +40,7 @@ typedef enum OperationClass {
     OPERATION_FLOAT,
     OPERATION_DOUBLE,
     OPERATION_INTEGER,
+    OPERATION_WIDENING, // of a float to a double
     OPERATION_CLASS_COUNT,
 } OperationClass;
 
@@ -70,6 +71,7 @@ typedef struct Site {
 typedef struct CheckedKernel {
     Arena *arena;
     uint32_t local_size[3];
+    bool counts_work;
     uint32_t sub_group_size;
     ARRAY(Site) sites;        // number 0 is none
     IrVariableList variables; // each `offset` is an address

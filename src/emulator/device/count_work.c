@@ -14,6 +14,9 @@ static unsigned operations_of(const IrInstr *instr)
 
 static OperationClass class_of(const IrInstr *instr)
 {
+    if (instr->type == IR_F64 && instr->operand_count == 1 && instr->operands[0]->type == IR_F32) {
+        return OPERATION_WIDENING;
+    }
     if (ir_ops[instr->op].rule != IR_RULE_FLOAT) {
         return OPERATION_INTEGER;
     }

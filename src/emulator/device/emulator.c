@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "emulator/device/estimate.h"
 #include "emulator/device/journal.h"
 #include "emulator/device/run.h"
 #include "runtime/executor.h"
@@ -21,7 +22,10 @@ enum {
 // A library has one emulated device.
 typedef struct Emulator {
     const Profile *profile;
+    ProfileBehaviour behaviour; // the profile's, with every rate
     CheckOptions options;
+    bool writes_statistics;
+    double launch_seconds;
     uint32_t race_time; // as the last run left it
 } Emulator;
 
@@ -32,9 +36,30 @@ typedef struct KernelVersions {
     CheckedKernel *items[8];
 } KernelVersions;
 
+bool emulator_ignores(FindingKind kind)
+{
+    return emulator.options.ignored_kinds & 1U << kind;
+}
+
+bool emulator_writes_statistics(void)
+{
+    return emulator.writes_statistics;
+}
+
+void emulator_begin_timing(bool is_wanted)
+{
+    emulator.options.counts_work = is_wanted || emulator.writes_statistics;
+    emulator.launch_seconds = 0;
+}
+
+double emulator_launch_seconds(void)
+{
+    return emulator.launch_seconds;
+}
+
 static void note(FindingKind kind, const IrKernel *kernel, const char *message)
 {
-    if (!(emulator.options.ignored_kinds & 1U << kind)) {
+    if (!emulator_ignores(kind)) {
         journal_write("finding", finding_create(kind, kernel->name, message));
     }
 }
@@ -141,6 +166,7 @@ static CheckedKernel *create_version(const DeviceKernel *kernel, const uint32_t 
     CheckedKernel *checked = heap_alloc(sizeof *checked);
     if (checked) {
         checked->arena = arena_create();
+        checked->counts_work = emulator.options.counts_work;
         memcpy(checked->local_size, local_size, sizeof checked->local_size);
     }
     if (!checked || !checked->arena) {
@@ -154,17 +180,23 @@ static CheckedKernel *create_version(const DeviceKernel *kernel, const uint32_t 
     return NULL;
 }
 
+static bool will_do(const CheckedKernel *checked, const uint32_t local_size[3])
+{
+    return checked->counts_work == emulator.options.counts_work &&
+           memcmp(checked->local_size, local_size, sizeof checked->local_size) == 0;
+}
+
 static const CheckedKernel *find_version(DeviceKernel *kernel, const uint32_t local_size[3],
                                          DeviceError *error)
 {
     KernelVersions *versions = kernel->state;
     size_t at = 0;
     while (at < COUNT_OF(versions->items) - 1 && versions->items[at] &&
-           memcmp(versions->items[at]->local_size, local_size, 3 * sizeof *local_size) != 0) {
+           !will_do(versions->items[at], local_size)) {
         at++;
     }
     CheckedKernel *found = versions->items[at];
-    if (!found || memcmp(found->local_size, local_size, sizeof found->local_size) != 0) {
+    if (!found || !will_do(found, local_size)) {
         found = create_version(kernel, local_size, error);
         if (!found) {
             return NULL;
@@ -189,13 +221,13 @@ static json_t *with_identity(json_t *record, const DeviceKernel *kernel)
 
 static void write_source(const DeviceKernel *kernel)
 {
-    const ProfileBehaviour *behaviour = &emulator.profile->behaviour;
+    const ProfileBehaviour *behaviour = &emulator.behaviour;
     const SourceText *source = kernel->source;
     json_t *text = source ? json_from_text(source->text, source->length) : json_string("");
-    json_t *record =
-        json_pack("{so ss si sf sf}", "text", text, "device", emulator.profile->name, "simd_width",
-                  (int)behaviour->simd_width, "float_gflops", behaviour->float_gflops,
-                  "gigabytes_per_second", behaviour->gigabytes_per_second);
+    json_t *record = json_pack(
+        "{so ss si sf sf sb}", "text", text, "device", emulator.profile->name, "simd_width",
+        (int)behaviour->simd_width, "float_gflops", behaviour->float_gflops, "gigabytes_per_second",
+        behaviour->gigabytes_per_second, "has_rates", has_known_rates(emulator.profile));
     journal_write("source", with_identity(record, kernel));
 }
 
@@ -207,13 +239,17 @@ static void write_results(const Run *run)
             if (finding->first) {
                 json_object_set_new(finding->first, "count",
                                     json_integer((json_int_t)finding->count));
-                journal_write("finding", json_incref(finding->first));
+                journal_write("finding",
+                              with_identity(json_incref(finding->first), run->launch->kernel));
             }
         }
     }
-    if (run->counts) {
-        journal_write("launch", with_identity(describe_statistics(run), run->launch->kernel));
+    json_t *statistics = run->counts ? describe_statistics(run) : NULL;
+    emulator.launch_seconds += number_field(json_object_get(statistics, "total"), "seconds");
+    if (emulator.writes_statistics) {
+        journal_write("launch", with_identity(json_incref(statistics), run->launch->kernel));
     }
+    json_decref(statistics);
 }
 
 static cl_int run_part(Device *device, const Launch *request, DeviceError *error)
@@ -230,14 +266,14 @@ static cl_int run_part(Device *device, const Launch *request, DeviceError *error
             return device_fail(error, CL_OUT_OF_HOST_MEMORY, "out of memory");
         }
         journal_write("check", json_object());
-        if (emulator.options.counts_work) {
+        if (emulator.writes_statistics) {
             write_source(request->kernel);
         }
     }
     Run run = {
         .launch = request,
         .checked = find_version(request->kernel, local_size, error),
-        .behaviour = &emulator.profile->behaviour,
+        .behaviour = &emulator.behaviour,
         .options = &emulator.options,
         .clock.now = emulator.race_time,
     };
@@ -356,7 +392,8 @@ void emulator_attach(Device *device, const Profile *profile, bool host_has_fma)
     emulator.profile = profile;
     emulator.options.keeps_float_denormals = profile->behaviour.keeps_float_denormals;
     emulator.options.host_has_fma = host_has_fma;
-    emulator.options.counts_work = getenv(STATISTICS_VARIABLE) != NULL;
+    emulator.behaviour = assume_rates(profile);
+    emulator.writes_statistics = getenv(STATISTICS_VARIABLE) != NULL;
     const char *ignored = getenv(IGNORE_VARIABLE);
     if (ignored && !finding_kinds_parse(ignored, &emulator.options.ignored_kinds)) {
         log_message(LOG_WARN, IGNORE_VARIABLE " has a word that is no kind of finding: %s",

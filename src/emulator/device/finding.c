@@ -3,8 +3,9 @@
 #include <string.h>
 
 const char *const finding_kind_names[FINDING_KIND_COUNT] = {
-    "out-of-bounds",    "race",  "uninitialised", "barrier-divergence", "misaligned",
-    "division-by-zero", "limit", "api",           "async-copy",
+    "out-of-bounds",    "race",         "uninitialised", "barrier-divergence", "misaligned",
+    "division-by-zero", "limit",        "api",           "async-copy",         "unawaited-read",
+    "unwritten-read",   "host-pointer", "queue-race",
 };
 
 bool finding_kinds_parse(const char *list, unsigned *kinds)
@@ -44,8 +45,14 @@ static void print_place(FILE *stream, const char *label, const json_t *place)
 void finding_print(FILE *stream, const json_t *finding)
 {
     double line = number_field(finding, "line");
-    fprintf(stream, "anycl: %s in kernel '%s'", string_field(finding, "kind"),
-            string_field(finding, "kernel"));
+    unsigned kinds = 0;
+    finding_kinds_parse(string_field(finding, "kind"), &kinds);
+    fprintf(stream, "anycl: %s ", string_field(finding, "kind"));
+    if (kinds >> FINDING_UNAWAITED_READ) {
+        fputs("in the host program", stream);
+    } else {
+        fprintf(stream, "in kernel '%s'", string_field(finding, "kernel"));
+    }
     if (line > 0) {
         fprintf(stream, ", %s line %.0f", string_field(finding, "file"), line);
     }

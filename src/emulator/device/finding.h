@@ -19,6 +19,10 @@ typedef enum FindingKind {
     FINDING_LIMIT,
     FINDING_API,
     FINDING_ASYNC_COPY,
+    FINDING_UNAWAITED_READ, // this and those after it are the host's
+    FINDING_UNWRITTEN_READ,
+    FINDING_HOST_POINTER,
+    FINDING_QUEUE_RACE,
     FINDING_KIND_COUNT,
 } FindingKind;
 

@@ -124,4 +124,7 @@ void finding_set_location(json_t *finding, const DeviceKernel *kernel, IrLocatio
     json_object_set_new(finding, "line", json_integer(location.line));
     json_object_set_new(finding, "file", json_from_text(file, strlen(file)));
     json_object_set_new(finding, "text", quote_line(kernel, location));
+    if (kernel->source && !is_in_source(kernel, location)) {
+        json_object_set_new(finding, "in_header", json_true());
+    }
 }

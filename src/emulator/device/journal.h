@@ -8,6 +8,7 @@
 //     {"finding": {...}}   a site's faults in one launch
 //     {"source": {...}}    a kernel's program, before its first launch
 //     {"launch": {...}}    a launch's work by line
+//     {"transfer": {...}}  a transfer's size and time
 #pragma once
 
 #include "emulator/device/finding.h"

@@ -1,7 +1,7 @@
 // Memory of the emulated device, with what the checks know of each byte.
 #pragma once
 
-#include "runtime/device.h"
+#include "runtime/mapping.h"
 
 // A byte's mark is one of these, or the site that its uninitialised value came from.
 enum {
@@ -29,10 +29,26 @@ typedef struct DeviceStorage {
     uint64_t address;
     const char *name;
 
+    // The bytes around a launch's first read, and around its first write, that it used without a
+    // gap.
+    ByteRange first_run[2];
+
     // During a launch that may write it.
     RaceCell *cells[ACCESS_CLASS_COUNT]; // NULL for a class that the kernel does not use on it
     unsigned cell_shift;                 // a cell covers 1 << cell_shift bytes
 } Region;
+
+static inline void region_note_use(Region *region, bool writes, size_t start, size_t size)
+{
+    ByteRange *run = &region->first_run[writes];
+    if (start == run->end && start > 0) {
+        run->end += size;
+    } else if (run->end == 0) {
+        *run = (ByteRange){start, start + size};
+    } else if (start + size == run->start) {
+        run->start = start;
+    }
+}
 
 static inline size_t region_cell_count(const Region *region)
 {

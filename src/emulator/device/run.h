@@ -31,10 +31,12 @@ typedef struct Target {
 
 // What the report needs of a site.
 typedef struct SiteCounts {
+    bool has_run; // of an access
     uint64_t items;
     uint64_t waves; // SIMD-wide sets of items, of which at least one took part
     uint64_t cost;  // cache lines fetched, or cycles that local memory's banks took
     uint64_t least_cost;
+    uint64_t contention; // of an atomic: the sum over waves of the most items at one address
 } SiteCounts;
 
 typedef struct SiteFinding {

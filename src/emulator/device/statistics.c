@@ -2,7 +2,9 @@
 // estimates its time from the peak rates.
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "emulator/device/estimate.h"
 #include "emulator/device/journal.h"
 #include "emulator/device/run.h"
 
@@ -24,7 +26,8 @@ static unsigned or_usual(unsigned value, unsigned usual)
 
 static unsigned wave_width(const Run *run)
 {
-    return MIN(or_usual(run->behaviour->simd_width, USUAL_WIDTH), WIDEST_WAVE);
+    unsigned usual = MIN(or_usual(run->behaviour->simd_width, USUAL_WIDTH), WIDEST_WAVE);
+    return ir_sub_group_size(run->launch->kernel->kernel, usual);
 }
 
 static unsigned line_size(const Run *run)
@@ -77,13 +80,29 @@ static void count_banks(const Run *run, const Units *words, SiteCounts *counts)
     counts->least_cost += divide_up(words->count, banks);
 }
 
+// The most live lanes of a wave that share an address.
+static unsigned largest_crowd(const LaneSet *lanes, const uint64_t *addresses, uint32_t first,
+                              uint32_t end)
+{
+    unsigned largest = 0;
+    for (uint32_t lane = first; lane + largest < end; lane++) {
+        unsigned crowd = 0;
+        for (uint32_t other = lane; other < end && is_live(lanes, lane); other++) {
+            crowd += is_live(lanes, other) && addresses[other] == addresses[lane];
+        }
+        largest = MAX(largest, crowd);
+    }
+    return largest;
+}
+
 void count_access(Run *run, uint32_t site_number, const LaneSet *lanes, const uint64_t *addresses)
 {
     const Site *site = &run->checked->sites.items[site_number];
+    SiteCounts *counts = &run->counts[site_number];
+    counts->has_run = true;
     if (site->space == IR_PRIVATE || site->span == 0) {
         return;
     }
-    SiteCounts *counts = &run->counts[site_number];
     unsigned width = wave_width(run);
     unsigned unit = site->space == IR_LOCAL ? BANK_BYTES : line_size(run);
     Units units;
@@ -103,6 +122,10 @@ void count_access(Run *run, uint32_t site_number, const LaneSet *lanes, const ui
         }
         counts->items += items;
         counts->waves += items > 0;
+        if (site->kind == SITE_ATOMIC && site->atomic != IR_ATOMIC_LOAD) {
+            counts->contention +=
+                largest_crowd(lanes, addresses, first, MIN(first + width, run->lane_count));
+        }
         if (site->space == IR_LOCAL) {
             count_banks(run, &units, counts);
         } else {
@@ -124,13 +147,14 @@ static void add(json_t *record, const Run *run, IrLocation location, const char 
     }
     json_t *sums[] = {json_object_get(lines, name), json_object_get(record, "total")};
     for (size_t i = 0; i < COUNT_OF(sums) && amount > 0; i++) {
-        json_object_set_new(sums[i], key, json_real(number_field(sums[i], key) + amount));
+        add_to_field(sums[i], key, amount);
     }
 }
 
 static void add_stretch(json_t *record, const Run *run, const Site *site, const SiteCounts *counts)
 {
-    static const char *const names[OPERATION_CLASS_COUNT] = {"float", "double", "integer"};
+    static const char *const names[OPERATION_CLASS_COUNT] = {"float", "double", "integer",
+                                                             "widenings"};
     for (size_t i = 0; i < site->work.count; i++) {
         const LineWork *work = &site->work.items[i];
         double operations = 0;
@@ -155,6 +179,24 @@ static void add_access(json_t *record, const Run *run, const Site *site, const S
         (double)counts->cost);
     add(record, run, site->location, is_local ? "least_bank_rounds" : "least_cache_lines",
         (double)counts->least_cost);
+    if (counts->contention > 0) {
+        add(record, run, site->location, "atomic_waves", (double)counts->waves);
+        add(record, run, site->location, is_local ? "local_contention" : "global_contention",
+            (double)counts->contention);
+    }
+}
+
+// A variable that is still in memory is indexed by something other than a constant.
+static void add_private_array(json_t *record, const Run *run, const Site *site)
+{
+    const Target *array = &run->targets[site->object];
+    json_t *arrays = json_object_get(record, "private_arrays");
+    if (!json_object_get(arrays, array->name)) {
+        json_int_t line =
+            is_in_source(run->launch->kernel, site->location) ? site->location.line : 0;
+        json_object_set_new(arrays, array->name,
+                            json_pack("{sI sI}", "bytes", (json_int_t)array->size, "line", line));
+    }
 }
 
 // What must cross the memory bus even with perfect caches: each buffer's reads and its writes, up
@@ -176,21 +218,15 @@ static double least_traffic(const Run *run)
     return total;
 }
 
-static double seconds_for(double amount, double billions_a_second)
-{
-    return billions_a_second > 0 ? amount / (billions_a_second * 1e9) : 0;
-}
-
 // At best, arithmetic at its peak overlaps the least traffic. At worst nothing overlaps or fuses,
 // idle lanes cost as much as busy ones, and no request finds its line in a cache.
 static void estimate(json_t *total, const Run *run)
 {
     const ProfileBehaviour *device = run->behaviour;
-    double integer_rate =
-        device->integer_gops > 0 ? device->integer_gops : device->float_gflops / 2;
     double real = seconds_for(number_field(total, "float"), device->float_gflops) +
                   seconds_for(number_field(total, "double"), device->double_gflops);
-    double integer = seconds_for(number_field(total, "integer"), integer_rate);
+    double integer = seconds_for(number_field(total, "integer") + number_field(total, "widenings"),
+                                 device->integer_gops);
     double local =
         seconds_for(number_field(total, "bank_rounds") * wave_width(run), device->float_gflops / 8);
     double waste =
@@ -205,17 +241,21 @@ static void estimate(json_t *total, const Run *run)
     json_object_set_new(total, "least_traffic", json_real(traffic));
     json_object_set_new(total, "least_seconds", json_real(launch + best));
     json_object_set_new(total, "most_seconds", json_real(launch + worst));
+    json_object_set_new(total, "seconds", json_real(sqrt((launch + best) * (launch + worst))));
 }
 
 json_t *describe_statistics(const Run *run)
 {
-    json_t *record = json_pack("{s{} s{}}", "lines", "total");
+    json_t *record = json_pack("{s{} s{} s{}}", "lines", "total", "private_arrays");
     for (size_t i = 0; i < run->checked->sites.count; i++) {
         const Site *site = &run->checked->sites.items[i];
         if (run->counts[i].items > 0 && site->kind == SITE_COUNT) {
             add_stretch(record, run, site, &run->counts[i]);
         } else if (run->counts[i].items > 0) {
             add_access(record, run, site, &run->counts[i]);
+        } else if (run->counts[i].has_run && site->space == IR_PRIVATE &&
+                   site->object != UNKNOWN_OBJECT) {
+            add_private_array(record, run, site);
         }
     }
     estimate(json_object_get(record, "total"), run);

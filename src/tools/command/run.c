@@ -30,9 +30,13 @@ static const char help[] =
     "                   used the emulator\n"
     "  --ignore KINDS   switch off these checks, with commas between: out-of-bounds, race,\n"
     "                   uninitialised, barrier-divergence, async-copy, misaligned,\n"
-    "                   division-by-zero, limit, api\n"
+    "                   division-by-zero, limit, api, unawaited-read, unwritten-read,\n"
+    "                   host-pointer, queue-race\n"
+    "  --suppress FILE  pass over the findings of some kernels. Each line has a kernel's name, in\n"
+    "                   which * stands for anything, and may go on with kinds\n"
     "  --json FILE      write the findings as JSON\n"
-    "  --report FILE    write an HTML page with each kernel's work by line, and a time estimate\n";
+    "  --report FILE    write an HTML page: where the time goes, and what to change at which "
+    "line\n";
 
 static bool are_device_names(const char *list)
 {
@@ -84,10 +88,15 @@ static int run_directly(const char *devices, bool is_traced, char **program)
 static int run(int argc, char **argv)
 {
     static const struct option options[] = {
-        {"device", required_argument, NULL, 'd'}, {"as", required_argument, NULL, 'a'},
-        {"ignore", required_argument, NULL, 'i'}, {"json", required_argument, NULL, 'j'},
-        {"report", required_argument, NULL, 'r'}, {"trace", required_argument, NULL, 't'},
-        {"help", no_argument, NULL, 'h'},         {0},
+        {"device", required_argument, NULL, 'd'},
+        {"as", required_argument, NULL, 'a'},
+        {"ignore", required_argument, NULL, 'i'},
+        {"suppress", required_argument, NULL, 's'},
+        {"json", required_argument, NULL, 'j'},
+        {"report", required_argument, NULL, 'r'},
+        {"trace", required_argument, NULL, 't'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
     };
     const char *devices = NULL;
     const char *profile = NULL;
@@ -103,6 +112,9 @@ static int run(int argc, char **argv)
             break;
         case 'i':
             emulation.ignored_kinds = optarg;
+            break;
+        case 's':
+            emulation.suppressions_path = optarg;
             break;
         case 'j':
             emulation.json_path = optarg;
@@ -123,8 +135,9 @@ static int run(int argc, char **argv)
     if (profile && devices) {
         return usage_error(&run_command, "give either --as or --device");
     }
-    if (!profile && (emulation.ignored_kinds || emulation.json_path || emulation.report_path)) {
-        return usage_error(&run_command, "--ignore, --json and --report need --as");
+    if (!profile && (emulation.ignored_kinds || emulation.suppressions_path ||
+                     emulation.json_path || emulation.report_path)) {
+        return usage_error(&run_command, "--ignore, --suppress, --json and --report need --as");
     }
     Timeline timeline = {0};
     if (trace_path && !timeline_begin(&timeline, trace_path)) {

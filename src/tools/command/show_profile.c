@@ -17,24 +17,25 @@ enum {
 static const struct {
     const char *key;
     const char *label;
+    bool is_claimed; // a query stands in where the profile has no such entry
 } behaviours[] = {
-    {"compute_units", "Compute units"},
-    {"lanes_per_unit", "ALU lanes a unit"},
-    {"simd_width", "SIMD width"},
-    {"true_max_group_size", "Largest work-group that works"},
-    {"true_local_memory_size", "Local memory that works, bytes"},
-    {"local_memory_banks", "Banks of local memory"},
-    {"cache_line_size", "Cache line, bytes"},
-    {"registers_per_group", "Registers a work-group"},
-    {"max_registers_per_item", "Registers a work-item, at most"},
-    {"keeps_float_denormals", "Keeps float denormals"},
-    {"float_gflops", "float, GFLOPS"},
-    {"double_gflops", "double, GFLOPS"},
-    {"integer_gops", "int, GOPS"},
-    {"gigabytes_per_second", "Memory, GB/s"},
-    {"launch_microseconds", "Launch, microseconds"},
-    {"macros", "The compiler's macros"},
-    {"image_formats", "Image formats"},
+    {"compute_units", "Compute units", true},
+    {"lanes_per_unit", "ALU lanes a unit", false},
+    {"simd_width", "SIMD width", true},
+    {"true_max_group_size", "Largest work-group that works", true},
+    {"true_local_memory_size", "Local memory that works, bytes", true},
+    {"local_memory_banks", "Banks of local memory", false},
+    {"cache_line_size", "Cache line, bytes", true},
+    {"registers_per_group", "Registers a work-group", false},
+    {"max_registers_per_item", "Registers a work-item, at most", false},
+    {"keeps_float_denormals", "Keeps float denormals", true},
+    {"float_gflops", "float, GFLOPS", false},
+    {"double_gflops", "double, GFLOPS", false},
+    {"integer_gops", "int, GOPS", false},
+    {"gigabytes_per_second", "Memory, GB/s", false},
+    {"launch_microseconds", "Launch, microseconds", false},
+    {"macros", "The compiler's macros", false},
+    {"image_formats", "Image formats", false},
 };
 
 // Each function takes the column that it starts in, and returns the one after it.
@@ -99,7 +100,8 @@ static void print_behaviour(const json_t *entries)
     }
     for (size_t i = 0; i < COUNT_OF(behaviours); i++) {
         if (!json_object_get(entries, behaviours[i].key)) {
-            printf("  %-*s unknown\n", NAME_WIDTH, behaviours[i].label);
+            printf("  %-*s %s\n", NAME_WIDTH, behaviours[i].label,
+                   behaviours[i].is_claimed ? "taken from its driver's answers" : "unknown");
         }
     }
 }

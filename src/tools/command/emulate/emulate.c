@@ -6,6 +6,7 @@
 #include "emulator/profile/profile.h"
 #include "tools/command/child.h"
 #include "tools/command/command.h"
+#include "tools/command/emulate/advice.h"
 #include "tools/command/emulate/report.h"
 #include "tools/command/emulate/summary.h"
 #include "tools/command/installation.h"
@@ -18,6 +19,9 @@ static void print_findings(const Summary *summary)
     }
     if (count > 0) {
         fprintf(stderr, "anycl: %zu finding%s\n", count, count == 1 ? "" : "s");
+    }
+    if (summary->suppressed_count > 0) {
+        fprintf(stderr, "anycl: %zu suppressed\n", summary->suppressed_count);
     }
 }
 
@@ -47,7 +51,12 @@ static bool write_outputs(const Summary *summary, Output *json, Output *report)
         if (why_unchecked(summary)) {
             json_object_set_new(document, "unchecked", json_string(why_unchecked(summary)));
         }
+        if (summary->suppressed_count > 0) {
+            json_object_set_new(document, "suppressed",
+                                json_integer((json_int_t)summary->suppressed_count));
+        }
         if (report->stream) {
+            json_object_set_new(document, "advice", list_advice(summary));
             json_object_set_new(document, "kernels", summary_totals(summary));
         }
         json_dumpf(document, json->stream, JSON_INDENT(2));
@@ -62,14 +71,15 @@ static bool write_outputs(const Summary *summary, Output *json, Output *report)
     return is_written;
 }
 
-static int run_and_summarize(char **program, Output *json, Output *report)
+static int run_and_summarize(char **program, const Suppressions *suppressions, Output *json,
+                             Output *report)
 {
     FILE *journal = create_shared_file(JOURNAL_VARIABLE);
     if (!journal) {
         return EXIT_FAILED;
     }
     int status = run_child(program);
-    Summary summary = summary_read(journal);
+    Summary summary = summary_read(journal, suppressions);
     fclose(journal);
     print_findings(&summary);
     if (why_unchecked(&summary)) {
@@ -97,6 +107,11 @@ int emulate(const EmulateOptions *emulation, char **program)
     if (emulation->report_path) {
         setenv(STATISTICS_VARIABLE, "1", true);
     }
+    Suppressions suppressions = {0};
+    if (emulation->suppressions_path &&
+        !suppressions_read(&suppressions, emulation->suppressions_path)) {
+        return EXIT_USAGE;
+    }
     // Opened first, so that a bad path does not cost a whole run.
     Output json = {0};
     Output report = {0};
@@ -104,9 +119,10 @@ int emulate(const EmulateOptions *emulation, char **program)
     if (offer_only(EMULATOR_LIBRARY) &&
         (!emulation->json_path || output_open(&json, emulation->json_path)) &&
         (!emulation->report_path || output_open(&report, emulation->report_path))) {
-        status = run_and_summarize(program, &json, &report);
+        status = run_and_summarize(program, &suppressions, &json, &report);
     }
     output_discard(&json);
     output_discard(&report);
+    suppressions_release(&suppressions);
     return status;
 }

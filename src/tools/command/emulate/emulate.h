@@ -3,7 +3,8 @@
 
 typedef struct EmulateOptions {
     const char *profile_path;
-    const char *ignored_kinds; // these three may be NULL
+    const char *ignored_kinds; // these may be NULL
+    const char *suppressions_path;
     const char *json_path;
     const char *report_path;
 } EmulateOptions;

@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-static void add_finding(Summary *summary, json_t *by_site, json_t *finding)
+static void add_finding(Summary *summary, json_t *by_site, json_t *finding,
+                        const Suppressions *suppressions)
 {
     char *key = finding_key(finding);
     json_t *count = json_object_get(json_object_get(by_site, key), "count");
@@ -11,7 +12,11 @@ static void add_finding(Summary *summary, json_t *by_site, json_t *finding)
                                     json_integer_value(json_object_get(finding, "count")));
     } else {
         json_object_set(by_site, key, finding);
-        json_array_append(summary->findings, finding);
+        if (is_suppressed(suppressions, finding)) {
+            summary->suppressed_count++;
+        } else {
+            json_array_append(summary->findings, finding);
+        }
     }
     free(key);
 }
@@ -46,9 +51,24 @@ static void add_to_kernel(Summary *summary, json_t *record, bool is_launch)
     json_decref(key);
 }
 
-Summary summary_read(FILE *journal)
+static void add_transfer(Summary *summary, json_t *record)
 {
-    Summary summary = {.findings = json_array(), .kernels = json_object()};
+    json_t *key = json_sprintf("%s %d %s %s", string_field(record, "name"),
+                               json_is_true(json_object_get(record, "blocks")),
+                               string_field(record, "kernel"), string_field(record, "buffer"));
+    json_t *earlier = json_object_get(summary->transfers, json_string_value(key));
+    if (earlier) {
+        add_numbers(earlier, record);
+    } else {
+        json_object_set(summary->transfers, json_string_value(key), record);
+    }
+    json_decref(key);
+}
+
+Summary summary_read(FILE *journal, const Suppressions *suppressions)
+{
+    Summary summary = {
+        .findings = json_array(), .kernels = json_object(), .transfers = json_object()};
     json_t *by_site = json_object();
     char *line = NULL;
     size_t capacity = 0;
@@ -56,11 +76,13 @@ Summary summary_read(FILE *journal)
         // A program that was killed may have left half a line.
         json_t *entry = json_loads(line, 0, NULL);
         if (json_object_get(entry, "finding")) {
-            add_finding(&summary, by_site, json_object_get(entry, "finding"));
+            add_finding(&summary, by_site, json_object_get(entry, "finding"), suppressions);
         } else if (json_object_get(entry, "source")) {
             add_to_kernel(&summary, json_object_get(entry, "source"), false);
         } else if (json_object_get(entry, "launch")) {
             add_to_kernel(&summary, json_object_get(entry, "launch"), true);
+        } else if (json_object_get(entry, "transfer")) {
+            add_transfer(&summary, json_object_get(entry, "transfer"));
         }
         summary.was_loaded |= json_object_get(entry, "load") != NULL;
         summary.was_bypassed |= json_object_get(entry, "bypass") != NULL;
@@ -76,6 +98,7 @@ void summary_release(Summary *summary)
 {
     json_decref(summary->findings);
     json_decref(summary->kernels);
+    json_decref(summary->transfers);
 }
 
 json_t *summary_totals(const Summary *summary)
