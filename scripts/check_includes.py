@@ -19,7 +19,8 @@ LAYERS: dict[str, list[str]] = {
     "src/compiler/ir/format": ["src/compiler/ir"],
     "src/compiler/builtins": ["src/compiler"],
     "src/compiler/front": ["src/compiler/builtins"],
-    "src/compiler/compile": ["src/compiler/front"],
+    "src/compiler/front/spirv": ["src/compiler/front"],
+    "src/compiler/compile": ["src/compiler/front/spirv"],
     "src/compiler/analysis": ["src/compiler"],
     # A pass may replace an op by a function of the built-in library; see front/routines.h.
     "src/compiler/passes": ["src/compiler/analysis", "src/compiler/front"],

@@ -16,7 +16,6 @@ typedef struct Feature {
 } Feature;
 
 static const Feature device_fission = {"cl_ext_device_fission", 0};
-static const Feature intermediate_language = {"an intermediate language", CL_DEVICE_IL_VERSION};
 static const Feature destructors = {"program-scope destructors", 0};
 
 static cl_int refuse_feature(const void *handle, ObjectKind kind, const Feature *feature)
@@ -41,19 +40,6 @@ cl_int clRetainDeviceEXT(cl_device_id device)
 cl_int clReleaseDeviceEXT(cl_device_id device)
 {
     return refuse_feature(device, OBJECT_DEVICE, &device_fission);
-}
-
-cl_program clCreateProgramWithIL(cl_context context, const void *il, size_t length,
-                                 cl_int *errcode_ret)
-{
-    return conclude(NULL, refuse_feature(context, OBJECT_CONTEXT, &intermediate_language),
-                    errcode_ret);
-}
-
-cl_int clSetProgramSpecializationConstant(cl_program program, cl_uint spec_id, size_t spec_size,
-                                          const void *spec_value)
-{
-    return refuse_feature(program, OBJECT_PROGRAM, &intermediate_language);
 }
 
 cl_int clSetProgramReleaseCallback(cl_program program,

@@ -5,6 +5,7 @@
 #include "api/check.h"
 #include "api/device_limits.h"
 #include "api/emulation.h"
+#include "api/il.h"
 #include "api/platform.h"
 #include "api/query.h"
 #include "api/sub_device.h"
@@ -328,11 +329,15 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
     case CL_DEVICE_EXTENSIONS:
         return answer_string(&query, info->target.extensions);
     case CL_DEVICE_BUILT_IN_KERNELS:
-    case CL_DEVICE_IL_VERSION:
         return answer_string(&query, "");
     case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION:
-    case CL_DEVICE_ILS_WITH_VERSION:
         return answer_bytes(&query, NULL, 0);
+    case CL_DEVICE_IL_VERSION:
+    case CL_DEVICE_ILS_WITH_VERSION:
+    case CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR:
+    case CL_DEVICE_SPIRV_EXTENSIONS_KHR:
+    case CL_DEVICE_SPIRV_CAPABILITIES_KHR:
+        return answer_about_spirv(&query, &info->target);
     case CL_DEVICE_PARENT_DEVICE:
     case CL_DEVICE_REFERENCE_COUNT:
     case CL_DEVICE_PARTITION_MAX_SUB_DEVICES:

@@ -212,6 +212,7 @@ void *clGetExtensionFunctionAddress(const char *func_name)
         {"clEnqueueMemcpyINTEL", (void *)clEnqueueMemcpyINTEL},
         {"clEnqueueMigrateMemINTEL", (void *)clEnqueueMigrateMemINTEL},
         {"clEnqueueMemAdviseINTEL", (void *)clEnqueueMemAdviseINTEL},
+        {"clCreateProgramWithILKHR", (void *)clCreateProgramWithIL},
         {"clGetAbsentDeviceANYCL", (void *)get_absent_device},
         {"clSetCacheFolderANYCL", (void *)clSetCacheFolderANYCL},
         {"clSetGLSourceANYCL", (void *)clSetGLSourceANYCL},

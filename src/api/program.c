@@ -130,8 +130,10 @@ cl_int clBuildProgram(cl_program program, cl_uint num_devices, const cl_device_i
     if (!check_handle(&status, program, OBJECT_PROGRAM) ||
         !check_callback(&status, pfn_notify != NULL, user_data) ||
         !choose_devices(&status, &program->devices, num_devices, device_list, &devices) ||
-        !REQUIRE(&status, program->source || program_part(program, devices.items[0])->loaded,
-                 CL_INVALID_OPERATION, "the program was made from neither source nor binaries")) {
+        !REQUIRE(&status,
+                 program->source || program->il.bytes ||
+                     program_part(program, devices.items[0])->loaded,
+                 CL_INVALID_OPERATION, "the program was made from no source, SPIR-V or binaries")) {
         return status;
     }
     SourceText source = source_of(program, SOURCE_NAME);
@@ -165,7 +167,8 @@ cl_int clCompileProgram(cl_program program, cl_uint num_devices, const cl_device
         !check_callback(&status, pfn_notify != NULL, user_data) ||
         !choose_devices(&status, &program->devices, num_devices, device_list, &devices) ||
         !check_headers(&status, num_input_headers, input_headers, header_include_names) ||
-        !REQUIRE(&status, program->source, CL_INVALID_OPERATION, "the program has no source")) {
+        !REQUIRE(&status, program->source || program->il.bytes, CL_INVALID_OPERATION,
+                 "the program has no source or SPIR-V")) {
         return status;
     }
     SourceText *headers = heap_alloc(num_input_headers * sizeof *headers);
@@ -176,7 +179,7 @@ cl_int clCompileProgram(cl_program program, cl_uint num_devices, const cl_device
         headers[i] = source_of(input_headers[i], header_include_names[i]);
     }
     SourceText source = source_of(program, SOURCE_NAME);
-    BuildRequest request = {STAGE_COMPILE, options, &source, headers,
+    BuildRequest request = {STAGE_COMPILE, options, program->source ? &source : NULL, headers,
                             .header_count = num_input_headers};
     status = build_and_notify(program, &devices, &request, pfn_notify, user_data);
     heap_free(headers);

@@ -65,7 +65,7 @@ cl_int clGetProgramInfo(cl_program program, cl_program_info param_name, size_t p
     case CL_PROGRAM_SOURCE:
         return answer_string(&query, program->source ? program->source : "");
     case CL_PROGRAM_IL:
-        return answer_bytes(&query, NULL, 0);
+        return answer_bytes(&query, program->il.bytes, program->il.size);
     case CL_PROGRAM_BINARY_SIZES:
         return answer_binary_sizes(&query, program);
     case CL_PROGRAM_BINARIES:

@@ -63,6 +63,17 @@ static BinaryContents compile(Arena *arena, Job *job)
     return (BinaryContents){.module = compile_source(arena, &compilation, &job->log)};
 }
 
+static BinaryContents translate(Arena *arena, const Job *job)
+{
+    SpirvRequest translation = {
+        .source = *job->request->il,
+        .options = &job->build->options,
+        .target = &job->build->device->device.info.target,
+        .is_whole_program = job->request->stage == STAGE_BUILD,
+    };
+    return (BinaryContents){.module = spirv_translate(arena, &translation)};
+}
+
 static BinaryContents read_inputs(Arena *arena, Job *job)
 {
     const BuildRequest *request = job->request;
@@ -165,7 +176,9 @@ static void run_build(Arena *arena, void *context)
         build->outcome = option_failures[stage];
         return;
     }
-    BinaryContents contents = job->request->source ? compile(arena, job) : read_inputs(arena, job);
+    BinaryContents contents = job->request->source ? compile(arena, job)
+                              : job->request->il   ? translate(arena, job)
+                                                   : read_inputs(arena, job);
     if (!contents.module) {
         return;
     }

@@ -2,6 +2,7 @@
 // change, and it outlives its program while commands still use it.
 #pragma once
 
+#include "compiler/front/spirv/spirv.h"
 #include "runtime/executor.h"
 #include "support/map.h"
 
@@ -51,12 +52,13 @@ typedef struct BuildRequest {
     BuildStage stage;
     const char *options; // may be NULL
 
-    // What to start from: either the source or the inputs' binaries.
+    // What to start from: the source, a SPIR-V module, or the inputs' binaries.
     const SourceText *source;
     const SourceText *headers;
     size_t header_count;
     Build *const *inputs;
     size_t input_count;
+    const SpirvSource *il;
 } BuildRequest;
 
 // Both return NULL only if memory runs out. `outcome` and `log` tell of other failures.

@@ -65,6 +65,7 @@ void program_release(Program *program)
     pthread_mutex_destroy(&program->lock);
     context_release(program->context);
     heap_free(program->source);
+    arena_destroy(program->il.arena);
     heap_free(program);
 }
 
@@ -87,6 +88,58 @@ cl_int program_load_binary(Program *program, Executor *device, const uint8_t *bi
     build_release(program_part(program, device)->loaded);
     program_part(program, device)->loaded = build;
     return outcome_of(build);
+}
+
+static void survey_il(Arena *arena, void *context)
+{
+    ProgramIl *il = context;
+    il->survey = spirv_survey(arena, il->bytes, il->size);
+    il->bytes = arena_copy(arena, il->bytes, il->size);
+}
+
+ArenaStatus program_load_il(Program *program, const void *bytes, size_t size)
+{
+    program->il = (ProgramIl){.arena = arena_create(), .bytes = bytes, .size = size};
+    return program->il.arena ? arena_guard(program->il.arena, survey_il, &program->il)
+                             : ARENA_OUT_OF_MEMORY;
+}
+
+SpirvSpecialization *program_find_specialization(Program *program, uint32_t id)
+{
+    for (size_t i = 0; i < program->il.survey.specializations.count; i++) {
+        if (program->il.survey.specializations.items[i].id == id) {
+            return &program->il.survey.specializations.items[i];
+        }
+    }
+    return NULL;
+}
+
+void program_specialize(Program *program, SpirvSpecialization *constant, const void *value)
+{
+    pthread_mutex_lock(&program->lock);
+    memcpy(&constant->bits, value, constant->size);
+    constant->is_set = true;
+    pthread_mutex_unlock(&program->lock);
+}
+
+// With the values that the constants have now. NULL if memory runs out.
+static Build *build_from_il(Program *program, Executor *device, BuildRequest request)
+{
+    const SpirvSurvey *survey = &program->il.survey;
+    size_t count = survey->specializations.count;
+    SpirvSpecialization *values = heap_alloc(count * sizeof *values);
+    if (!values) {
+        return NULL;
+    }
+    pthread_mutex_lock(&program->lock);
+    for (size_t i = 0; i < count; i++) {
+        values[i] = survey->specializations.items[i];
+    }
+    pthread_mutex_unlock(&program->lock);
+    request.il = &(SpirvSource){program->il.bytes, program->il.size, values, count};
+    Build *build = build_create(device, &request);
+    heap_free(values);
+    return build;
 }
 
 static bool is_being_built(Program *program, const DeviceList *devices)
@@ -136,11 +189,12 @@ static cl_int pass_on_to_sub_devices(Program *program, const Executor *device, B
 
 static cl_int build_for_device(Program *program, Executor *device, BuildRequest request)
 {
-    if (!request.source && request.input_count == 0) {
+    if (!request.source && !program->il.bytes && request.input_count == 0) {
         request.inputs = &program_part(program, device)->loaded;
         request.input_count = 1;
     }
-    Build *build = build_create(device, &request);
+    Build *build = program->il.bytes ? build_from_il(program, device, request)
+                                     : build_create(device, &request);
     cl_int outcome = outcome_of(build);
     cl_int passed_on = pass_on_to_sub_devices(program, device, build);
 

@@ -12,12 +12,21 @@ typedef struct ProgramPart {
     bool is_building;
 } ProgramPart;
 
+// The SPIR-V module that a program was made from.
+typedef struct ProgramIl {
+    Arena *arena;
+    const void *bytes; // NULL if there is none
+    size_t size;
+    SpirvSurvey survey; // the program's lock guards the values of its constants
+} ProgramIl;
+
 struct _cl_program {
     Object object;
     Context *context;
     DeviceList devices;
     char *source; // NULL unless it was made from source
     size_t source_length;
+    ProgramIl il;
 
     pthread_mutex_t lock; // guards the rest
     unsigned kernel_count;
@@ -42,11 +51,16 @@ Program *program_create_from_source(Context *context, cl_uint count, const char 
                                     const size_t *lengths);
 void program_release(Program *program);
 
-// Before the program is shared.
+// Both before the program is shared. If a module is refused, its arena has the reason.
+ArenaStatus program_load_il(Program *program, const void *bytes, size_t size);
 cl_int program_load_binary(Program *program, Executor *device, const uint8_t *binary, size_t size);
 
+// NULL if the module has no such constant. A value counts from the next build on.
+SpirvSpecialization *program_find_specialization(Program *program, uint32_t id);
+void program_specialize(Program *program, SpirvSpecialization *constant, const void *value);
+
 // CL_INVALID_OPERATION if it has kernels, or is being built. Without a source or inputs in the
-// request, each device starts from the binary that it was given.
+// request, each device starts from the program's SPIR-V, or else from the binary that it was given.
 cl_int program_build(Program *program, const DeviceList *devices, const BuildRequest *request);
 
 // Retained, or NULL if there is none.

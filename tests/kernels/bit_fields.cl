@@ -24,7 +24,7 @@ kernel void other_widths(global const char2 *bytes, global char2 *of_bytes,
 {
     of_bytes[0] = bitfield_extract_signed(*bytes, 1, 3);
     of_bytes[1] = bit_reverse(*bytes);
-    of_bytes[2] = bitfield_insert((char2)(0x5c, 0x7c), (char2)(bytes->y), 0, 1);
+    of_bytes[2] = bitfield_insert((char2)(0x5c, 0x7c), (char2)((*bytes).y), 0, 1);
     of_word[0] = bit_reverse(*word);
     of_word[1] = bitfield_extract_unsigned(*word, 20, 24);
     of_word[2] = bitfield_insert(*word, 0x100UL, 24, 8);

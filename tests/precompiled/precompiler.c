@@ -17,20 +17,26 @@ static Text read_output(Arena *arena, const char *command)
     return pclose(stream) == 0 ? output : (Text){.arena = arena};
 }
 
-Text precompile(Arena *arena, const char *source, const char *options, const char *target)
+// Runs the command with the source as its standard input.
+static Text filter(Arena *arena, const char *source, const char *command)
 {
-    Text binary = {.arena = arena};
+    Text output = {.arena = arena};
     FILE *file = tmpfile();
     if (!file) {
-        return binary;
+        return output;
     }
     if (fputs(source, file) >= 0 && fflush(file) == 0) {
-        binary = read_output(
-            arena, text_format(arena, "\"$TEST_COMMAND\" build /dev/fd/%d --target %s %s -o -",
-                               fileno(file), target, options));
+        output = read_output(arena, text_format(arena, "</dev/fd/%d %s", fileno(file), command));
     }
     fclose(file);
-    return binary;
+    return output;
+}
+
+Text precompile(Arena *arena, const char *source, const char *options, const char *target)
+{
+    return filter(arena, source,
+                  text_format(arena, "\"$TEST_COMMAND\" build /dev/stdin --target %s %s -o -",
+                              target, options));
 }
 
 cl_program program_from_binary(cl_context context, cl_device_id device, Text binary)
@@ -45,6 +51,10 @@ cl_program create_test_program(Arena *arena, cl_context context, cl_device_id de
     const char *target = getenv("TEST_TARGET");
     if (target && getenv("TEST_PRECOMPILE")) {
         return program_from_binary(context, device, precompile(arena, source, options, target));
+    }
+    if (getenv("TEST_TO_SPIRV")) {
+        Text module = filter(arena, source, text_format(arena, "$TEST_TO_SPIRV %s", options));
+        return clCreateProgramWithIL(context, module.data, module.length, NULL);
     }
     return clCreateProgramWithSource(context, 1, &source, NULL, NULL);
 }

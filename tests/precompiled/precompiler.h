@@ -12,6 +12,7 @@ Text precompile(Arena *arena, const char *source, const char *options, const cha
 
 cl_program program_from_binary(cl_context context, cl_device_id device, Text binary);
 
-// From a binary if TEST_PRECOMPILE is set, and otherwise from the source. It is not built yet.
+// From a binary if TEST_PRECOMPILE is set; from SPIR-V if TEST_TO_SPIRV is, which is a command that
+// takes the options and filters the source; otherwise from the source. It is not built yet.
 cl_program create_test_program(Arena *arena, cl_context context, cl_device_id device,
                                const char *source, const char *options);

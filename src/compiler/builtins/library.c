@@ -207,6 +207,9 @@ LibraryEntries library_list(Arena *arena)
 const char *library_body(Arena *arena, const LibraryEntry *entry)
 {
     const Instance *instance = entry->instance;
+    if (!instance) {
+        return entry->body;
+    }
     Template template;
     template_parse(&template, &library_index.macros, instance->definition->each);
     return expand(arena, &template, instance->number, instance->definition->body);

@@ -37,6 +37,7 @@ typedef struct LibraryEntry {
     const char *head; // a function up to its opening brace; anything else whole
     bool is_function;
     const void *instance; // for library_body
+    const char *body;     // instead, of a function that a front end has written
 } LibraryEntry;
 
 typedef ARRAY(LibraryEntry) LibraryEntries;

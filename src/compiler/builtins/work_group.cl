@@ -61,7 +61,7 @@ uint __part_count(void)
 }
 
 // Of `count` values, at least one, that lie `step` apart.
-#pragma each F in add min max, T in COMBINED
+#pragma each F in COMBINER, T in COMBINED
 $T __combine_all_$F(const local $T *values, uint count, uint step)
 {
     $T total = values[0];
@@ -71,8 +71,8 @@ $T __combine_all_$F(const local $T *values, uint count, uint step)
     return total;
 }
 
-#pragma each F in add min max, T in COMBINED
-$T work_group_reduce_$F($T x)
+#pragma each F in COMBINER, T in COMBINED
+$T __work_group_reduce_$F($T x)
 {
     uint item = get_local_linear_id();
     uint parts = __part_count();
@@ -91,7 +91,7 @@ $T work_group_reduce_$F($T x)
 }
 
 // Replaces each value with the combination of those before it, and returns that of them all.
-#pragma each F in add min max, T in COMBINED
+#pragma each F in COMBINER, T in COMBINED
 $T __scan_in_place_$F(local $T *values, uint count)
 {
     $T total = IDENTITY_$F;
@@ -104,8 +104,8 @@ $T __scan_in_place_$F(local $T *values, uint count)
 }
 
 // A part is a run of items. An odd length keeps the runs out of each other's banks.
-#pragma each F in add min max, T in COMBINED
-$T work_group_scan_exclusive_$F($T x)
+#pragma each F in COMBINER, T in COMBINED
+$T __work_group_scan_exclusive_$F($T x)
 {
     uint item = get_local_linear_id();
     uint length = max((__group_items() + PART_LIMIT - 1) / PART_LIMIT, 8u) | 1;
@@ -125,10 +125,17 @@ $T work_group_scan_exclusive_$F($T x)
     return __combine_$F(PARTS_OF_SCRATCH[item / length], ITEMS_OF_SCRATCH[item]);
 }
 
-#pragma each F in add min max, T in COMBINED
-$T work_group_scan_inclusive_$F($T x)
+#pragma each F in COMBINER, T in COMBINED
+$T __work_group_scan_inclusive_$F($T x)
 {
-    return __combine_$F(work_group_scan_exclusive_$F(x), x);
+    return __combine_$F(__work_group_scan_exclusive_$F(x), x);
+}
+
+// SPIR-V has the other ways of combining too.
+#pragma each O in reduce scan_exclusive scan_inclusive, F in add min max, T in COMBINED
+$T work_group_$O_$F($T x)
+{
+    return __work_group_$O_$F(x);
 }
 
 int work_group_any(int predicate)

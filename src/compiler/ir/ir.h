@@ -205,6 +205,7 @@ struct IrVariable {
     uint32_t alignment;
     uint32_t id;             // its place in the list of the function or module that owns it
     bool is_external;        // other modules see it by name
+    bool is_weak;            // and may define it too; the first definition serves
     const uint8_t *contents; // constant and global spaces; NULL if another module defines it
     uint32_t zero_tail;      // of a global one: so many zeros at its end are not in `contents`
     ARRAY(IrRelocation) relocations;
@@ -303,6 +304,7 @@ struct IrFunction {
     uint32_t id;             // its place in the module
     bool is_defined;         // false: another module has the body
     bool is_external;        // other modules see it by name
+    bool is_weak;            // and may define it too; the first definition serves
     bool is_library;         // a built-in function, which is optimised whatever the options say
     Map constants;
 };

@@ -12,7 +12,8 @@ typedef struct Linker {
     Map external_functions; // by name
     Map external_variables;
     Map kernel_names;
-    Map copies; // of functions and variables, by the original's address
+    Map copies;   // of functions and variables, by the original's address
+    Map definers; // from a copy to the original that defines it
     bool has_failed;
 } Linker;
 
@@ -30,6 +31,26 @@ static void note_copy(Linker *linker, const void *original, void *copy)
 static void *copy_of(const Linker *linker, const void *original)
 {
     return map_get(&linker->copies, &original, sizeof original);
+}
+
+// Of several definitions that are all weak, the first serves.
+static bool claim_definition(Linker *linker, const void *copy, const void *original,
+                             const char *name, bool may_repeat)
+{
+    if (!map_get(&linker->definers, &copy, sizeof copy)) {
+        map_put(linker->scratch, &linker->definers, &copy, sizeof copy, (void *)original);
+        return true;
+    }
+    if (!may_repeat) {
+        complain(linker, name, "is defined more than once");
+    }
+    return false;
+}
+
+static bool is_definer(const Linker *linker, const void *original)
+{
+    const void *copy = copy_of(linker, original);
+    return map_get(&linker->definers, &copy, sizeof copy) == original;
 }
 
 static bool same_signature(const IrFunction *a, const IrFunction *b)
@@ -60,12 +81,14 @@ static void declare_function(Linker *linker, const IrFunction *function)
         if (function->is_external) {
             map_put_string(linker->scratch, &linker->external_functions, function->name, copy);
         }
-    } else if (copy->is_defined && function->is_defined) {
-        complain(linker, function->name, "is defined more than once");
     } else if (!same_signature(copy, function)) {
         complain(linker, function->name, "is declared with two different types");
     }
-    copy->is_defined |= function->is_defined;
+    if (function->is_defined && claim_definition(linker, copy, function, function->name,
+                                                 copy->is_weak && function->is_weak)) {
+        copy->is_defined = true;
+        copy->is_weak = function->is_weak;
+    }
     note_copy(linker, function, copy);
 }
 
@@ -80,14 +103,14 @@ static void declare_variable(Linker *linker, const IrVariable *variable)
         if (variable->is_external) {
             map_put_string(linker->scratch, &linker->external_variables, variable->name, copy);
         }
-    } else if (copy->contents && variable->contents) {
-        complain(linker, variable->name, "is defined more than once");
     } else if (copy->space != variable->space) {
         complain(linker, variable->name, "is declared in two different address spaces");
     }
     copy->alignment = MAX(copy->alignment, variable->alignment);
     // A declaration may leave an array's length open, so the definition has the last word.
-    if (variable->contents) {
+    if (variable->contents && claim_definition(linker, copy, variable, variable->name,
+                                               copy->is_weak && variable->is_weak)) {
+        copy->is_weak = variable->is_weak;
         copy->size = variable->size;
         copy->zero_tail = variable->zero_tail;
         copy->contents =
@@ -192,10 +215,12 @@ static void define_module(Linker *linker, const IrModule *module)
                    arena_copy_string(linker->arena, module->files.items[i]));
     }
     for (size_t i = 0; i < module->variables.count; i++) {
-        copy_relocations(linker, module->variables.items[i]);
+        if (is_definer(linker, module->variables.items[i])) {
+            copy_relocations(linker, module->variables.items[i]);
+        }
     }
     for (size_t i = 0; i < module->functions.count; i++) {
-        if (module->functions.items[i]->is_defined) {
+        if (is_definer(linker, module->functions.items[i])) {
             copy_body(linker, module->functions.items[i], first_file);
         }
     }

@@ -14,7 +14,8 @@ enum {
     MAX_CONSTANT_SIZE = 16 << 20,
 };
 
-static const char extensions[] =
+static const char extensions[] = EXTENSIONS_OF_SPIRV
+    " cl_intel_spirv_subgroups "
     "cl_khr_byte_addressable_store cl_khr_global_int32_base_atomics "
     "cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics "
     "cl_khr_local_int32_extended_atomics cl_khr_int64_base_atomics cl_khr_int64_extended_atomics "

@@ -9,6 +9,7 @@
 #include "compiler/codegen/ir/text_form.h"
 #include "compiler/codegen/llvm/print_llvm.h"
 #include "compiler/fragment/fragment.h"
+#include "compiler/front/spirv/spirv.h"
 #include "compiler/ir/link.h"
 #include "compiler/ir/text_form.h"
 #include "compiler/shader/glsl/glsl.h"
@@ -25,9 +26,9 @@
 #include "tools/command/profiles.h"
 
 static const char help[] =
-    "Usage: anycl build FILE.cl [OPTION...] [BUILD OPTION...]\n"
+    "Usage: anycl build FILE [OPTION...] [BUILD OPTION...]\n"
     "\n"
-    "Checks an OpenCL C file, and prints its errors and warnings.\n"
+    "Checks a file of OpenCL C or a SPIR-V module, and prints its errors and warnings.\n"
     "\n"
     "  --emit ir      also print each kernel's optimised IR,\n"
     "  --emit vector  the vector IR, from which native code is made,\n"
@@ -337,6 +338,27 @@ static Text add_native_code(Job *job, const IrModule *finished, const BuildOptio
     return extended;
 }
 
+static IrModule *compile_file(Job *job, Text source, const BuildOptions *options,
+                              const CompileTarget *target)
+{
+    const char *suffix = strrchr(job->path, '.');
+    if (spirv_has_magic_number(source.data, source.length) ||
+        (suffix && strcasecmp(suffix, ".spv") == 0)) {
+        SpirvRequest request = {{.bytes = source.data, .size = source.length},
+                                options,
+                                target,
+                                .is_whole_program = true};
+        return spirv_translate(source.arena, &request);
+    }
+    CompileRequest request = {
+        .source = {job->path, text_string(&source), source.length},
+        .options = options,
+        .target = target,
+        .is_whole_program = true,
+    };
+    return compile_source(source.arena, &request, &job->log);
+}
+
 static void build(Arena *arena, void *context)
 {
     Job *job = context;
@@ -353,13 +375,7 @@ static void build(Arena *arena, void *context)
         job->status = EXIT_USAGE;
         return;
     }
-    CompileRequest request = {
-        .source = {job->path, text_string(&source), source.length},
-        .options = &options,
-        .target = &target,
-        .is_whole_program = true,
-    };
-    IrModule *module = compile_source(arena, &request, &job->log);
+    IrModule *module = compile_file(job, source, &options, &target);
     Text binary = {.arena = arena};
     if (module && job->output_path && !job->format) {
         BinaryContents contents = {.type = CL_PROGRAM_BINARY_TYPE_EXECUTABLE,

@@ -119,6 +119,7 @@ static void read_contents(Reader *reader, IrVariable *variable)
 {
     const IrVariableList *variables = &reader->module->variables;
     variable->is_external = read_bool(reader);
+    variable->is_weak = reader->version >= 3 && read_bool(reader);
     if (reader->version >= 2) {
         bool is_global = read_bool(reader);
         variable->space = is_global ? IR_GLOBAL : IR_CONSTANT_SPACE;
@@ -147,6 +148,7 @@ static void read_function_head(Reader *reader)
     IrFunction *function = ir_module_add_function(reader->module, read_string(reader));
     function->is_defined = read_bool(reader);
     function->is_external = read_bool(reader);
+    function->is_weak = reader->version >= 3 && read_bool(reader);
     function->is_library = reader->version >= 3 && read_bool(reader);
     function->return_type = read_type(reader);
     for (size_t count = read_count(reader); count > 0; count--) {

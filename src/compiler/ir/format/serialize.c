@@ -55,6 +55,7 @@ static void write_variable(Writer *writer, const IrVariable *variable)
 static void write_contents(Writer *writer, const IrVariable *variable)
 {
     write_number(writer, variable->is_external);
+    write_number(writer, variable->is_weak);
     write_number(writer, variable->space == IR_GLOBAL);
     write_number(writer, variable->zero_tail);
     write_number(writer, variable->contents != NULL);
@@ -76,6 +77,7 @@ static void write_function_head(Writer *writer, const IrFunction *function)
     write_string(writer, function->name);
     write_number(writer, function->is_defined);
     write_number(writer, function->is_external);
+    write_number(writer, function->is_weak);
     write_number(writer, function->is_library);
     write_choice(writer, &stored_types, function->return_type);
     write_number(writer, function->parameters.count);

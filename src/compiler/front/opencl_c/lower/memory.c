@@ -103,7 +103,7 @@ ValueParts lower_load(Lowering *lowering, Site site, const Type *type)
     ValueParts value = value_create(lowering, type_part_count(type));
     for (unsigned i = 0; i < value.count; i++) {
         Site part = part_site(site, type, i);
-        bool is_bool = type->kind == TYPE_BOOL;
+        bool is_bool = type_lane(type)->kind == TYPE_BOOL;
         IrInstr *load =
             ir_load(builder, is_bool ? IR_I8 : type_part(type, i), site.space,
                     site_address(lowering, part), MIN(part.alignment, IR_LARGEST_ALIGNMENT));

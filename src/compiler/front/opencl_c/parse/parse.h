@@ -14,5 +14,8 @@ SymbolList parse_program(Parser *parser);
 // The overloads of a built-in function, or NULL.
 Symbol *parse_library_function(Parser *parser, const char *name);
 
+// A function in the library's language that is not in the library, and that no name leads to.
+Symbol *parse_library_definition(Parser *parser, const char *head, const char *body);
+
 // Gives a built-in function its body.
 void parse_library_body(Parser *parser, Symbol *function);

@@ -180,6 +180,12 @@ Symbol *parse_library_function(Parser *parser, const char *name)
     return symbol && symbol->function ? symbol : NULL;
 }
 
+Symbol *parse_library_definition(Parser *parser, const char *head, const char *body)
+{
+    LibraryEntry entry = {.head = head, .is_function = true, .body = body};
+    return parse_library_entry(parser, NULL, arena_copy(parser->arena, &entry, sizeof entry));
+}
+
 void parse_library_body(Parser *parser, Symbol *function)
 {
     const char *text = library_body(parser->arena, function->function->entry);

@@ -1,0 +1,212 @@
+// Functions and calls. A function is translated only once something reaches it.
+#include "compiler/front/spirv/translator.h"
+#include "compiler/ir/structurize.h"
+
+static const Instruction *next_with_effect(Translator *translator, const Instruction *instruction)
+{
+    const Reader *reader = &translator->reader;
+    const Instruction *end = reader->instructions.items + reader->instructions.count;
+    do {
+        instruction++;
+        reject_unless(translator, instruction < end, "the module ends within the function");
+    } while (has_no_effect(translator, instruction));
+    return instruction;
+}
+
+const SpirvType *signature_of(Translator *translator, const Instruction *function)
+{
+    if (function->op != OpFunction) {
+        reject_op(translator, "%%%u is not a function", function->result);
+    }
+    const SpirvType *signature =
+        type_of_id(translator, reader_word(&translator->reader, function, 1));
+    if (signature->op != OpTypeFunction) {
+        reject_op(translator, "%%%u does not have a function's type", function->result);
+    }
+    return signature;
+}
+
+const Instruction *next_parameter(Translator *translator, const Instruction *previous,
+                                  const SpirvType *type)
+{
+    const Instruction *parameter = next_with_effect(translator, previous);
+    if (parameter->op != OpFunctionParameter ||
+        !types_match(type_of_id(translator, parameter->type), type)) {
+        translator->reader.at = parameter;
+        reject_op(translator, "the function's type has a parameter of type '%s' here",
+                  type_name(translator->scratch, type->c));
+    }
+    return parameter;
+}
+
+static bool returns_in_memory(const SpirvType *result)
+{
+    return is_aggregate(result) || lower_returns_in_memory(result->c);
+}
+
+static void add_parameters(IrFunction *function, const SpirvType *type)
+{
+    if (is_aggregate(type)) {
+        ARRAY_PUSH(function->arena, &function->parameters, IR_POINTER);
+    }
+    for (unsigned i = 0; i < type_part_count(type->c); i++) {
+        ARRAY_PUSH(function->arena, &function->parameters, type_part(type->c, i));
+    }
+}
+
+IrFunction *reach_function(Translator *translator, SpirvId id)
+{
+    const Instruction *definition = reader_definition(&translator->reader, id);
+    const SpirvType *signature = signature_of(translator, definition);
+    Meaning *meaning = meaning_of(translator, id);
+    if (meaning->function) {
+        return meaning->function;
+    }
+    const Decorations *decorations = decorations_of(translator, id);
+    IrFunction *function = ir_module_add_function(translator->module, name_of(translator, id));
+    meaning->function = function;
+    function->is_external = decorations->linkage_name != NULL;
+    function->is_weak = function->is_external && decorations->linkage == LINKAGE_ONCE;
+    if (returns_in_memory(signature->element)) {
+        ARRAY_PUSH(function->arena, &function->parameters, IR_POINTER);
+    } else {
+        function->return_type = type_part(signature->element->c, 0);
+    }
+    for (size_t i = 0; i < signature->members.count; i++) {
+        add_parameters(function, signature->members.items[i]);
+    }
+    ARRAY_PUSH(translator->scratch, &translator->pending, definition);
+    return function;
+}
+
+static IrInstr *take_parameter(IrBuilder *builder, uint32_t *index)
+{
+    IrType type = builder->function->parameters.items[*index];
+    return ir_parameter(builder, type, (*index)++);
+}
+
+static Value take_value(Translator *translator, const SpirvType *type, uint32_t *index)
+{
+    if (is_aggregate(type)) {
+        return value_at(type, lower_pointee(take_parameter(translator->builder, index), type->c));
+    }
+    Value value = blank_value(translator, type);
+    for (unsigned i = 0; i < value.parts.count; i++) {
+        value.parts.parts[i] = take_parameter(translator->builder, index);
+    }
+    return value;
+}
+
+static void take_parameters(Translator *translator, const Instruction *function,
+                            const SpirvType *signature)
+{
+    const SpirvType *result = signature->element;
+    uint32_t index = 0;
+    translator->result_type = result;
+    if (returns_in_memory(result)) {
+        translator->result = lower_pointee(take_parameter(translator->builder, &index), result->c);
+    } else if (has_values(result)) {
+        translator->result = lower_temporary(translator->lowering, result->c);
+    }
+    const Instruction *parameter = function;
+    for (size_t i = 0; i < signature->members.count; i++) {
+        parameter = next_parameter(translator, parameter, signature->members.items[i]);
+        Meaning *meaning = meaning_of(translator, parameter->result);
+        meaning->value = take_value(translator, type_of_id(translator, parameter->type), &index);
+        meaning->function = translator->builder->function;
+    }
+}
+
+void define_function(Translator *translator, const Instruction *definition)
+{
+    translator->reader.at = definition;
+    const SpirvType *signature = signature_of(translator, definition);
+    const Instruction *body = definition;
+    for (size_t i = 0; i < signature->members.count; i++) {
+        body = next_parameter(translator, body, signature->members.items[i]);
+    }
+    body = next_with_effect(translator, body);
+    if (body->op == OpFunctionEnd) {
+        return;
+    }
+    IrFunction *function = meaning_of(translator, definition->result)->function;
+    IrBuilder *builder = translator->builder;
+    function->is_defined = true;
+    *builder = ir_builder_at_end(function, &function->body);
+    begin_instruction(translator, definition);
+    take_parameters(translator, definition, signature);
+    translate_body(translator, body);
+    if (function->return_type != IR_VOID) {
+        Value result = load_value(translator, translator->result, signature->element);
+        ir_build(builder, IR_RETURN, IR_VOID, 1, result.parts.parts);
+    }
+    ir_structurize(function);
+    translator->finished_instr_count += function->id_count;
+}
+
+Value call_function(Translator *translator, IrFunction *callee, const SpirvType *result,
+                    const Value *arguments, size_t count)
+{
+    IrInstrList operands = {0};
+    bool is_in_memory = result && returns_in_memory(result);
+    Site site = is_in_memory ? lower_temporary(translator->lowering, result->c) : (Site){0};
+    if (is_in_memory) {
+        ARRAY_PUSH(translator->scratch, &operands, site.base);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (is_aggregate(arguments[i].type)) {
+            ARRAY_PUSH(translator->scratch, &operands, arguments[i].site.base);
+        }
+        for (unsigned part = 0; part < arguments[i].parts.count; part++) {
+            ARRAY_PUSH(translator->scratch, &operands, arguments[i].parts.parts[part]);
+        }
+    }
+    reject_unless(translator, operands.count == callee->parameters.count,
+                  "its operands have wrong types");
+    IrInstr *call = ir_call(translator->builder, callee, operands.items);
+    if (is_in_memory) {
+        return is_aggregate(result) ? value_at(result, site) : load_value(translator, site, result);
+    }
+    return call->type == IR_VOID ? (Value){0} : scalar_value(translator, result, call);
+}
+
+// The callee may change what it gets by value, so it gets a copy.
+static Value pass_argument(Translator *translator, Value argument, const Instruction *parameter)
+{
+    if (is_aggregate(argument.type)) {
+        return load_value(translator, argument.site, argument.type);
+    }
+    if (!decorations_of(translator, parameter->result)->is_by_value) {
+        return argument;
+    }
+    const SpirvType *pointer = type_of_id(translator, parameter->type);
+    const SpirvType *object = sized_type(translator, pointee_of(translator, pointer));
+    reject_unless(translator, pointer->space == IR_PRIVATE || pointer->space == IR_GENERIC,
+                  "only private memory can be passed by value");
+    uint32_t alignment =
+        MAX(type_alignment(object->c), alignment_of(translator, parameter->result));
+    Site copy = lower_temporary(translator->lowering,
+                                type_aligned(translator->scratch, object->c, alignment));
+    Site source = site_of(translator, argument);
+    lower_copy(translator->lowering, copy, &source, object->dense);
+    return scalar_value(translator, pointer, copy.base);
+}
+
+Value translate_op_call(Translator *translator)
+{
+    SpirvId id = literal_operand(translator, 0);
+    IrFunction *callee = reach_function(translator, id);
+    const Instruction *parameter = reader_definition(&translator->reader, id);
+    const SpirvType *signature = signature_of(translator, parameter);
+    size_t count = signature->members.count;
+    if (operand_count(translator) != count + 1) {
+        reject_op(translator, "'%s' takes %zu arguments", callee->name, count);
+    }
+    Value *arguments = ARENA_ARRAY(translator->scratch, Value, count);
+    for (uint32_t i = 0; i < count; i++) {
+        const SpirvType *type = signature->members.items[i];
+        parameter = next_parameter(translator, parameter, type);
+        arguments[i] = pass_argument(translator, operand_like(translator, i + 1, type), parameter);
+    }
+    return call_function(translator, callee, signature->element, arguments, count);
+}
