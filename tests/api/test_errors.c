@@ -56,7 +56,7 @@ static void platforms_contexts_and_queues(void **state)
     assert_refused(clCreateCommandQueue(f->context, NULL, 0, &status), CL_INVALID_DEVICE);
     assert_refused(clCreateCommandQueue(f->context, f->device, 1 << 20, &status), CL_INVALID_VALUE);
     assert_int_equal(clFinish(NULL), CL_INVALID_COMMAND_QUEUE);
-    assert_refused(clCreateProgramWithIL(f->context, "x", 1, &status), CL_INVALID_OPERATION);
+    assert_refused(clCreateProgramWithIL(f->context, "x", 1, &status), CL_INVALID_VALUE);
 }
 
 static void wait_lists(void **state)

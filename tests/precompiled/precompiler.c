@@ -17,8 +17,7 @@ static Text read_output(Arena *arena, const char *command)
     return pclose(stream) == 0 ? output : (Text){.arena = arena};
 }
 
-// Runs the command with the source as its standard input.
-static Text filter(Arena *arena, const char *source, const char *command)
+Text filter_text(Arena *arena, const char *source, const char *command)
 {
     Text output = {.arena = arena};
     FILE *file = tmpfile();
@@ -34,9 +33,9 @@ static Text filter(Arena *arena, const char *source, const char *command)
 
 Text precompile(Arena *arena, const char *source, const char *options, const char *target)
 {
-    return filter(arena, source,
-                  text_format(arena, "\"$TEST_COMMAND\" build /dev/stdin --target %s %s -o -",
-                              target, options));
+    return filter_text(arena, source,
+                       text_format(arena, "\"$TEST_COMMAND\" build /dev/stdin --target %s %s -o -",
+                                   target, options));
 }
 
 cl_program program_from_binary(cl_context context, cl_device_id device, Text binary)
@@ -53,7 +52,7 @@ cl_program create_test_program(Arena *arena, cl_context context, cl_device_id de
         return program_from_binary(context, device, precompile(arena, source, options, target));
     }
     if (getenv("TEST_TO_SPIRV")) {
-        Text module = filter(arena, source, text_format(arena, "$TEST_TO_SPIRV %s", options));
+        Text module = filter_text(arena, source, text_format(arena, "$TEST_TO_SPIRV %s", options));
         return clCreateProgramWithIL(context, module.data, module.length, NULL);
     }
     return clCreateProgramWithSource(context, 1, &source, NULL, NULL);

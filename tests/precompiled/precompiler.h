@@ -7,7 +7,9 @@
 
 #include "support/text.h"
 
-// Empty if the command fails, which then has said why.
+// Both are empty if the command fails, which then has said why. The first gives it the source as
+// its standard input.
+Text filter_text(Arena *arena, const char *source, const char *command);
 Text precompile(Arena *arena, const char *source, const char *options, const char *target);
 
 cl_program program_from_binary(cl_context context, cl_device_id device, Text binary);

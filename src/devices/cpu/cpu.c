@@ -14,8 +14,7 @@ enum {
     MAX_CONSTANT_SIZE = 16 << 20,
 };
 
-static const char extensions[] = EXTENSIONS_OF_SPIRV
-    " cl_intel_spirv_subgroups "
+static const char extensions[] =
     "cl_khr_byte_addressable_store cl_khr_global_int32_base_atomics "
     "cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics "
     "cl_khr_local_int32_extended_atomics cl_khr_int64_base_atomics cl_khr_int64_extended_atomics "
@@ -27,7 +26,8 @@ static const char extensions[] = EXTENSIONS_OF_SPIRV
     "cl_khr_device_uuid cl_khr_suggested_local_work_size cl_khr_image2d_from_buffer "
     "cl_khr_integer_dot_product cl_intel_unified_shared_memory "
     "cl_intel_subgroups_char cl_intel_subgroups_short cl_intel_subgroups_long "
-    "cl_intel_required_subgroup_size";
+    "cl_intel_required_subgroup_size "
+    "cl_intel_spirv_subgroups " EXTENSIONS_OF_SPIRV;
 
 static const char features[] =
     "__opencl_c_atomic_order_acq_rel __opencl_c_atomic_order_seq_cst "

@@ -16,8 +16,6 @@ enum {
 };
 
 #define EXTENSIONS                                                                                 \
-    EXTENSIONS_OF_SPIRV                                                                            \
-    " "                                                                                            \
     "cl_khr_device_uuid cl_khr_suggested_local_work_size cl_khr_image2d_from_buffer "              \
     "cl_khr_integer_dot_product cl_khr_depth_images cl_khr_srgb_image_writes "                     \
     "cl_khr_byte_addressable_store cl_khr_global_int32_base_atomics "                              \
@@ -27,7 +25,7 @@ enum {
     "cl_khr_subgroup_extended_types cl_khr_extended_bit_ops "                                      \
     "cl_khr_subgroup_ballot cl_khr_subgroup_non_uniform_vote "                                     \
     "cl_khr_subgroup_non_uniform_arithmetic cl_khr_subgroup_clustered_reduce "                     \
-    "cl_intel_required_subgroup_size"
+    "cl_intel_required_subgroup_size " EXTENSIONS_OF_SPIRV
 
 const CompileTarget compute_compile_target = {
     .pointer_bits = sizeof(void *) * 8, // the cpu device's, which may have to run the same module

@@ -98,7 +98,7 @@ static void copy_bytes(Translator *translator, Value to, Value from, uint32_t al
         translator->scratch, "__copy_bytes((%s uchar *)a0, (const %s uchar *)a1, a2, %d)",
         spell_space(to.type->space), spell_space(from.type->space),
         alignment % sizeof(uint32_t) == 0);
-    Value arguments[] = {to, value_operand(translator, 1), operand(translator, 2)};
+    Value arguments[] = {to, value_operand(translator, 1), value_operand(translator, 2)};
     call_library(translator, NULL, (Formula){expression, "u"}, arguments, COUNT_OF(arguments));
 }
 

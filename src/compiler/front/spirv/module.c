@@ -143,7 +143,7 @@ static void validate(Translator *translator)
         const char *fault =
             function->is_library ? NULL : ir_validate(translator->scratch, function);
         if (fault) {
-            arena_fail(translator->scratch, "the SPIR-V module is invalid: %s", fault);
+            arena_fail(translator->scratch, "internal error after reading SPIR-V: %s", fault);
         }
     }
 }

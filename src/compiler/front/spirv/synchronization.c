@@ -86,7 +86,7 @@ Value translate_op_barrier(Translator *translator)
                              : is_sub_group_scope(translator, 0)
                                  ? "sub_group_barrier(__fences_of(a1), __scope_of(a0))"
                                  : "work_group_barrier(__fences_of(a1), __scope_of(a0))";
-    Value arguments[] = {value_operand(translator, first), operand(translator, first + 1)};
+    Value arguments[] = {value_operand(translator, first), value_operand(translator, first + 1)};
     return call_library(translator, NULL, (Formula){expression, "u"}, arguments,
                         COUNT_OF(arguments));
 }

@@ -15,7 +15,8 @@ const CompileTarget gles2_compile_target = {
     .extensions = "cl_khr_byte_addressable_store cl_khr_global_int32_base_atomics "
                   "cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics "
                   "cl_khr_local_int32_extended_atomics cl_khr_3d_image_writes cles_khr_int64 "
-                  "cl_khr_srgb_image_writes cl_khr_device_uuid cl_khr_suggested_local_work_size " EXTENSIONS_OF_SPIRV,
+                  "cl_khr_srgb_image_writes cl_khr_device_uuid "
+                  "cl_khr_suggested_local_work_size " EXTENSIONS_OF_SPIRV,
     .features = "__opencl_c_int64 __opencl_c_images __opencl_c_3d_image_writes",
     .has_images = true,
     .is_embedded_profile = true,
