@@ -1,0 +1,16 @@
+add_library(codegen_harness STATIC evaluate.c random_function.c random_values.c run_code.c)
+target_link_libraries(codegen_harness PUBLIC anycl_devices)
+
+add_executable(test_codegen_random test_random.c)
+target_link_libraries(test_codegen_random PRIVATE codegen_harness)
+
+if(CMAKE_CROSSCOMPILING)
+  # The toolchain's own processor has no LSE.
+  string(REPLACE cortex-a53 cortex-a76 emulator_with_lse "${CMAKE_CROSSCOMPILING_EMULATOR}")
+  add_test(NAME codegen.random COMMAND test_codegen_random 1000 400)
+  add_test(NAME codegen.random_lse
+           COMMAND ${emulator_with_lse} $<TARGET_FILE:test_codegen_random> 2000 100)
+  return()
+endif()
+
+add_test(NAME codegen.random COMMAND test_codegen_random --all 0 300)
