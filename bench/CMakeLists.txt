@@ -4,9 +4,10 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
 set(solve ${PROJECT_SOURCE_DIR}/src/tools/command/solve)
-add_executable(bench_solver EXCLUDE_FROM_ALL solver.c ${solve}/entries.c ${solve}/system.c)
+add_executable(bench_solver EXCLUDE_FROM_ALL solver.c ${solve}/entries.c ${solve}/input.c
+                                            ${solve}/system.c)
 target_include_directories(bench_solver PRIVATE ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(bench_solver PRIVATE example_common anycl_solver_objects z)
+target_link_libraries(bench_solver PRIVATE example_common z PkgConfig::ARCHIVE)
 
 file(GLOB recorder_sources CONFIGURE_DEPENDS layers/recorder/*.c)
 add_library(bench_recorder MODULE EXCLUDE_FROM_ALL ${recorder_sources})

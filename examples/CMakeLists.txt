@@ -1,11 +1,11 @@
-# Plain OpenCL programs: they know nothing of AnyCL, and run on any driver.
+# Plain OpenCL programs: they run on any driver. So does the solver, which some of them use.
 find_package(OpenCL REQUIRED)
 find_package(PNG REQUIRED)
 
 add_library(example_common STATIC common.c)
 target_include_directories(example_common PUBLIC .)
 target_compile_definitions(example_common PUBLIC CL_USE_DEPRECATED_OPENCL_1_2_APIS)
-target_link_libraries(example_common PUBLIC OpenCL::OpenCL m)
+target_link_libraries(example_common PUBLIC anycl_solver_static)
 
 add_library(example_picture STATIC picture.c)
 target_link_libraries(example_picture PUBLIC example_common PNG::PNG)
@@ -26,10 +26,14 @@ anycl_example(nbody)
 anycl_example(radix_sort)
 anycl_example(sobel example_picture)
 anycl_example(sparse_product)
-
-# These also use the solver, which is such a program too.
-anycl_example(optical_flow example_picture anycl_solver)
+anycl_example(optical_flow example_picture)
 add_executable(elastic_beam elastic_beam.c)
-target_link_libraries(elastic_beam PRIVATE example_picture anycl_solver)
+target_link_libraries(elastic_beam PRIVATE example_picture)
 install(TARGETS elastic_beam DESTINATION ${installed_folder})
 target_sources(optical_flow PRIVATE flow/planes.c flow/variational.c)
+
+find_package(MPI QUIET COMPONENTS C)
+if(MPI_C_FOUND)
+  add_executable(poisson_on_ranks mpi/poisson_on_ranks.c)
+  target_link_libraries(poisson_on_ranks PRIVATE example_common MPI::MPI_C)
+endif()

@@ -5,20 +5,36 @@
 #include <string.h>
 #include <time.h>
 
+#include <anycl/solver.h> // for the names of errors
+
+enum {
+    MOST_DEVICES = 16,
+    TRIAL_ITEMS = 1 << 16,
+    SMALLEST_TRUE_LIMIT = 16,
+};
+
 void check(cl_int status, const char *what)
 {
     if (status != CL_SUCCESS) {
-        fprintf(stderr, "%s failed with OpenCL error %d\n", what, status);
+        fprintf(stderr, "%s failed with %s\n", what, anycl_opencl_error_name(status));
         exit(EXIT_FAILURE);
     }
 }
 
-static void build(Example *example, const char *source)
+void require(bool holds, const char *subject, const char *problem)
+{
+    if (!holds) {
+        fprintf(stderr, "%s: %s\n", subject, problem);
+        exit(EXIT_FAILURE);
+    }
+}
+
+void example_build(Example *example, const char *source, const char *options)
 {
     cl_int status = CL_SUCCESS;
     example->program = clCreateProgramWithSource(example->context, 1, &source, NULL, &status);
     check(status, "clCreateProgramWithSource");
-    status = clBuildProgram(example->program, 1, &example->device, "", NULL, NULL);
+    status = clBuildProgram(example->program, 1, &example->device, options, NULL, NULL);
     if (status != CL_SUCCESS) {
         char log[16384] = "";
         clGetProgramBuildInfo(example->program, example->device, CL_PROGRAM_BUILD_LOG, sizeof log,
@@ -28,30 +44,39 @@ static void build(Example *example, const char *source)
     check(status, "clBuildProgram");
 }
 
-Example example_start(const char *name, const char *source)
+cl_device_id pick_device(int index)
 {
     cl_platform_id platform = NULL;
-    cl_device_id device = NULL;
+    cl_device_id devices[MOST_DEVICES];
+    cl_uint count = 0;
     check(clGetPlatformIDs(1, &platform, NULL), "clGetPlatformIDs");
-    check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL), "clGetDeviceIDs");
+    check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MOST_DEVICES, devices, &count),
+          "clGetDeviceIDs");
+    return devices[(cl_uint)index % (count < MOST_DEVICES ? count : MOST_DEVICES)];
+}
+
+Example example_open(const char *name, cl_device_id device, const cl_context_properties *properties)
+{
     Example example = {.name = name, .device = device};
     cl_int status = CL_SUCCESS;
-    example.context = clCreateContext(NULL, 1, &example.device, NULL, NULL, &status);
+    example.context = clCreateContext(properties, 1, &example.device, NULL, NULL, &status);
     check(status, "clCreateContext");
     example.queue = clCreateCommandQueue(example.context, example.device, 0, &status);
     check(status, "clCreateCommandQueue");
+    return example;
+}
+
+Example example_start(const char *name, const char *source)
+{
+    Example example = example_open(name, pick_device(0), NULL);
     if (source) {
-        build(&example, source);
+        example_build(&example, source, "");
     }
     return example;
 }
 
-int example_finish(Example *example, bool is_right, double seconds)
+static void release_objects(Example *example)
 {
-    char device[256] = "";
-    clGetDeviceInfo(example->device, CL_DEVICE_NAME, sizeof device, device, NULL);
-    printf("%-16s %-6s %9.1f ms  %s\n", example->name, is_right ? "right" : "WRONG", 1e3 * seconds,
-           device);
     while (example->kernel_count) {
         clReleaseKernel(example->kernels[--example->kernel_count]);
     }
@@ -64,6 +89,41 @@ int example_finish(Example *example, bool is_right, double seconds)
     if (example->program) {
         clReleaseProgram(example->program);
     }
+}
+
+// Some GPUs report more than they can run, but their drivers choose no more when left to it.
+size_t usable_group_size(const Example *example, size_t wanted)
+{
+    Example trial = {
+        .device = example->device, .context = example->context, .queue = example->queue};
+    example_build(&trial,
+                  "kernel void report(global uint *size) {"
+                  "    if (get_global_id(0) == 0) *size = get_local_size(0); }",
+                  "");
+    cl_kernel kernel = make_kernel(&trial, "report");
+    cl_uint chosen = 0;
+    cl_mem buffer = make_buffer(&trial, sizeof chosen, NULL);
+    SET_ARGUMENT(kernel, 0, buffer);
+    launch_1d(&trial, kernel, TRIAL_ITEMS, 0);
+    read_buffer(&trial, buffer, sizeof chosen, &chosen);
+    size_t reported = 1;
+    check(clGetKernelWorkGroupInfo(kernel, trial.device, CL_KERNEL_WORK_GROUP_SIZE, sizeof reported,
+                                   &reported, NULL),
+          "clGetKernelWorkGroupInfo");
+    release_objects(&trial);
+    while (wanted > reported || (wanted > chosen && wanted > SMALLEST_TRUE_LIMIT)) {
+        wanted /= 2;
+    }
+    return wanted;
+}
+
+int example_finish(Example *example, bool is_right, double seconds)
+{
+    char device[256] = "";
+    clGetDeviceInfo(example->device, CL_DEVICE_NAME, sizeof device, device, NULL);
+    printf("%-16s %-6s %9.1f ms  %s\n", example->name, is_right ? "right" : "WRONG", 1e3 * seconds,
+           device);
+    release_objects(example);
     clReleaseCommandQueue(example->queue);
     clReleaseContext(example->context);
     return is_right ? EXIT_SUCCESS : EXIT_FAILURE;

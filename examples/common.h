@@ -23,10 +23,20 @@ typedef struct Example {
 // Builds the source, if there is one, on the first device of the first platform.
 Example example_start(const char *name, const char *source);
 
+// The same in steps. Devices are counted round and round, and `properties` may be NULL.
+cl_device_id pick_device(int index);
+Example example_open(const char *name, cl_device_id device,
+                     const cl_context_properties *properties);
+void example_build(Example *example, const char *source, const char *options);
+
+// The largest power of two, up to `wanted`, that the device really runs as a group.
+size_t usable_group_size(const Example *example, size_t wanted);
+
 // Prints the outcome, frees what the example made, and returns the exit status.
 int example_finish(Example *example, bool is_right, double seconds);
 
 void check(cl_int status, const char *what);
+void require(bool holds, const char *subject, const char *problem);
 void *make_array(Example *example, size_t count, size_t size);           // zeroed
 cl_mem make_buffer(Example *example, size_t size, const void *contents); // these may be NULL
 cl_kernel make_kernel(Example *example, const char *name);

@@ -20,13 +20,14 @@ int main(void)
     cl_uint bins[256] = {0};
     cl_mem bytes_buffer = make_buffer(&example, count, bytes);
     cl_mem bins_buffer = make_buffer(&example, sizeof bins, bins);
+    size_t group_size = usable_group_size(&example, 128);
 
     double start = seconds_now();
     cl_kernel kernel = make_kernel(&example, "histogram");
     SET_ARGUMENT(kernel, 0, bytes_buffer);
     SET_ARGUMENT(kernel, 1, count);
     SET_ARGUMENT(kernel, 2, bins_buffer);
-    launch_1d(&example, kernel, 256 * 128, 128);
+    launch_1d(&example, kernel, 256 * 128, group_size);
     read_buffer(&example, bins_buffer, sizeof bins, bins);
     double seconds = seconds_now() - start;
 

@@ -1,5 +1,6 @@
 // Multiplies two matrices, tile by tile.
 #include <math.h>
+#include <stdio.h>
 
 #include "common.h"
 
@@ -10,7 +11,7 @@ static const char source[] = {
 enum {
     SIDE = 256,
     COUNT = SIDE * SIDE,
-    TILE = 16
+    LARGEST_TILE = 16
 };
 
 static bool is_product(const float *a, const float *b, const float *c)
@@ -28,7 +29,15 @@ static bool is_product(const float *a, const float *b, const float *c)
 
 int main(void)
 {
-    Example example = example_start("matrix_product", source);
+    Example example = example_start("matrix_product", NULL);
+    size_t tile = LARGEST_TILE;
+    for (size_t most = usable_group_size(&example, tile * tile); tile * tile > most;) {
+        tile /= 2;
+    }
+    char options[32];
+    snprintf(options, sizeof options, "-DTILE=%zu", tile);
+    example_build(&example, source, options);
+
     float *a = make_array(&example, COUNT, sizeof *a);
     float *b = make_array(&example, COUNT, sizeof *b);
     float *c = make_array(&example, COUNT, sizeof *c);
@@ -47,7 +56,7 @@ int main(void)
     SET_ARGUMENT(kernel, 1, b_buffer);
     SET_ARGUMENT(kernel, 2, c_buffer);
     SET_ARGUMENT(kernel, 3, side);
-    launch_2d(&example, kernel, SIDE, SIDE, TILE);
+    launch_2d(&example, kernel, SIDE, SIDE, tile);
     read_buffer(&example, c_buffer, COUNT * sizeof *c, c);
     double seconds = seconds_now() - start;
 

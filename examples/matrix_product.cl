@@ -1,5 +1,5 @@
 // Square matrices whose side is a multiple of the tile's. A group shares one tile of each factor.
-#define TILE 16
+// The host defines TILE.
 
 kernel void multiply(global const float *a, global const float *b, global float *c, int side)
 {

@@ -24,14 +24,6 @@ static const float flo_tag = 202021.25F;
 static const float unknown_motion = 1e9F;
 static const double acceptable_error = 0.22; // pixels
 
-static void require(bool holds, const char *path, const char *problem)
-{
-    if (!holds) {
-        fprintf(stderr, "%s: %s\n", path, problem);
-        exit(EXIT_FAILURE);
-    }
-}
-
 static Plane read_plane(Example *example, const char *path)
 {
     Picture picture = read_picture(example, path, 1);

@@ -1,21 +1,10 @@
 #include "picture.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-
 #include <png.h>
 
 enum {
     MOST_PIXELS = 1 << 26
 };
-
-static void check_png(bool succeeded, const char *path, const char *message)
-{
-    if (!succeeded) {
-        fprintf(stderr, "%s: %s\n", path, message);
-        exit(EXIT_FAILURE);
-    }
-}
 
 Picture make_picture(Example *example, int width, int height, int channels)
 {
@@ -26,12 +15,12 @@ Picture make_picture(Example *example, int width, int height, int channels)
 Picture read_picture(Example *example, const char *path, int channels)
 {
     png_image image = {.version = PNG_IMAGE_VERSION};
-    check_png(png_image_begin_read_from_file(&image, path), path, image.message);
-    check_png((uint64_t)image.width * image.height <= MOST_PIXELS, path,
-              "more than 64 million pixels");
+    require(png_image_begin_read_from_file(&image, path), path, image.message);
+    require((uint64_t)image.width * image.height <= MOST_PIXELS, path,
+            "more than 64 million pixels");
     image.format = channels == 1 ? PNG_FORMAT_GRAY : PNG_FORMAT_RGB;
     Picture picture = make_picture(example, (int)image.width, (int)image.height, channels);
-    check_png(png_image_finish_read(&image, NULL, picture.bytes, 0, NULL), path, image.message);
+    require(png_image_finish_read(&image, NULL, picture.bytes, 0, NULL), path, image.message);
     return picture;
 }
 
@@ -43,6 +32,5 @@ void write_picture(const Picture *picture, const char *path)
         .height = (png_uint_32)picture->height,
         .format = picture->channels == 1 ? PNG_FORMAT_GRAY : PNG_FORMAT_RGB,
     };
-    check_png(png_image_write_to_file(&image, path, 0, picture->bytes, 0, NULL), path,
-              image.message);
+    require(png_image_write_to_file(&image, path, 0, picture->bytes, 0, NULL), path, image.message);
 }

@@ -9,7 +9,7 @@ enum {
     COUNT = 1 << 18,
     ITEMS = 2048,
     DIGITS = 16,
-    SCAN_ITEMS = 256
+    MOST_SCAN_ITEMS = 256
 };
 
 int main(void)
@@ -25,10 +25,11 @@ int main(void)
         make_buffer(&example, COUNT * sizeof *keys, NULL),
     };
     cl_mem places = make_buffer(&example, DIGITS * ITEMS * sizeof(cl_uint), NULL);
+    size_t scan_items = usable_group_size(&example, MOST_SCAN_ITEMS);
 
     double start = seconds_now();
     const cl_int run = COUNT / ITEMS;
-    const cl_int share = DIGITS * ITEMS / SCAN_ITEMS;
+    const cl_int share = DIGITS * ITEMS / (cl_int)scan_items;
     const cl_kernel by_runs[] = {make_kernel(&example, "count_digits"),
                                  make_kernel(&example, "scatter")};
     cl_kernel scan = make_kernel(&example, "scan");
@@ -44,7 +45,7 @@ int main(void)
         }
         SET_ARGUMENT(by_runs[1], 4, buffers[1 - pass % 2]);
         launch_1d(&example, by_runs[0], ITEMS, 0);
-        launch_1d(&example, scan, SCAN_ITEMS, SCAN_ITEMS);
+        launch_1d(&example, scan, scan_items, scan_items);
         launch_1d(&example, by_runs[1], ITEMS, 0);
     }
     read_buffer(&example, buffers[0], COUNT * sizeof *sorted, sorted);

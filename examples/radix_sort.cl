@@ -1,7 +1,7 @@
 // One pass sorts by four bits. Each work-item owns a run of `run` keys, and `places` holds, digit
 // by digit and item by item, first how many keys there are and then where they go.
 #define DIGITS 16
-#define SCAN_ITEMS 256
+#define MOST_SCAN_ITEMS 256
 
 kernel void count_digits(global const uint *keys, global uint *places, int run, int shift)
 {
@@ -17,7 +17,7 @@ kernel void count_digits(global const uint *keys, global uint *places, int run, 
 // An exclusive prefix sum, by one group.
 kernel void scan(global uint *places, int share)
 {
-    local uint totals[SCAN_ITEMS];
+    local uint totals[MOST_SCAN_ITEMS];
     int me = get_local_id(0);
     global uint *own = places + me * share;
     uint total = 0;
@@ -25,7 +25,7 @@ kernel void scan(global uint *places, int share)
         total += own[i];
     }
     totals[me] = total;
-    for (int gap = 1; gap < SCAN_ITEMS; gap *= 2) {
+    for (int gap = 1; gap < get_local_size(0); gap *= 2) {
         barrier(CLK_LOCAL_MEM_FENCE);
         uint before = me >= gap ? totals[me - gap] : 0;
         barrier(CLK_LOCAL_MEM_FENCE);

@@ -1,7 +1,5 @@
 #include "solver/device.h"
 
-#include <assert.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,45 +8,45 @@
 
 enum {
     CPU_SLICE_ROWS = 16,
-    GPU_SLICE_ROWS = 128,
     CPU_GROUPS_PER_UNIT = 8,
+    FEWEST_CPU_GROUP_ROWS = 1024, // less is not worth another thread
+    GPU_SLICE_ROWS = 128,
     MOST_GPU_GROUPS = 2048,
-    FOLD_FACTOR = 32,
-    STAGING_COUNT = 1 << 18, // floats converted at a time; they stay in the cache
+    GATHER_ONLY_SLICE_ROWS = 16,
+    STAGING_COUNT = 1 << 17, // reals converted at a time; they stay in the cache
 };
 
-static const char source[] = {
-#include "solver_kernels.inc"
-};
-
-static const char *const step_names[STEP_COUNT] = {
-    [STEP_MULTIPLY] = "multiply",
-    [STEP_DOT_PRODUCT] = "dot_product",
-    [STEP_FOLD] = "fold",
-    [STEP_BEGIN] = "begin",
-    [STEP_UPDATE_RESIDUAL] = "update_residual",
-    [STEP_UPDATE_DIRECTION] = "update_direction",
-    [STEP_CHEBYSHEV] = "chebyshev_step",
-};
+// A fixed row may be out of all proportion to the others. It meets only zeros, so all that matters
+// is that its values stay finite.
+static const double largest_float = 1e37;
 
 void device_note(SolverDevice *device, const char *call, cl_int status)
 {
-    if (status != CL_SUCCESS && device->status == CL_SUCCESS) {
-        device->status = status;
-        device->failed_call = call;
+    if (status == CL_SUCCESS || device->has_failed) {
+        return;
+    }
+    device->has_failed = true;
+    bool lacks_memory =
+        status == CL_OUT_OF_HOST_MEMORY || status == CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    report_stop(&device->failure,
+                lacks_memory ? ANYCL_SOLVER_OUT_OF_MEMORY : ANYCL_SOLVER_DEVICE_ERROR,
+                "%s failed with %s (%d)", call, anycl_opencl_error_name(status), status);
+}
+
+void device_out_of_memory(SolverDevice *device)
+{
+    if (!device->has_failed) {
+        device->has_failed = true;
+        report_out_of_memory(&device->failure);
     }
 }
 
 bool device_is_sound(SolverDevice *device, anycl_solver_report *report)
 {
-    cl_int status = device->status;
-    device->status = CL_SUCCESS;
-    if (status == CL_OUT_OF_HOST_MEMORY) {
-        return report_out_of_memory(report);
-    }
-    return status == CL_SUCCESS ||
-           report_stop(report, ANYCL_SOLVER_DEVICE_ERROR, "%s failed with OpenCL error %d",
-                       device->failed_call, status);
+    bool has_failed = device->has_failed;
+    device->has_failed = false;
+    return !has_failed ||
+           report_stop(report, device->failure.status, "%s", device->failure.message);
 }
 
 static void ask_queue(SolverDevice *device, cl_command_queue queue, cl_command_queue_info name,
@@ -68,7 +66,7 @@ static void adopt_queue(SolverDevice *device, cl_command_queue queue)
     if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) {
         device_note(device, "using an out-of-order queue", CL_INVALID_QUEUE_PROPERTIES);
     }
-    if (device->status == CL_SUCCESS) {
+    if (!device->has_failed) {
         clRetainContext(context);
         clRetainCommandQueue(queue);
         device->context = context;
@@ -101,14 +99,14 @@ static void ask_device(SolverDevice *device, cl_device_info name, size_t size, v
     device_note(device, "clGetDeviceInfo", clGetDeviceInfo(device->id, name, size, value, NULL));
 }
 
-void device_open(SolverDevice *device, const anycl_solver_options *options, size_t rows)
+void device_open(SolverDevice *device, const anycl_solver_options *options)
 {
     if (options->queue) {
         adopt_queue(device, options->queue);
     } else {
         create_queue(device, options->device);
     }
-    if (device->status != CL_SUCCESS) {
+    if (device->has_failed) {
         return;
     }
     char name[1024] = "";
@@ -121,58 +119,27 @@ void device_open(SolverDevice *device, const anycl_solver_options *options, size
     ask_device(device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units);
     ask_device(device, CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE, sizeof double_width, &double_width);
     ask_device(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof largest_group, &largest_group);
+    ask_device(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof device->largest_buffer,
+               &device->largest_buffer);
 
     bool is_cpu = type & CL_DEVICE_TYPE_CPU;
+    device->is_cpu = is_cpu;
     device->has_double = double_width > 0;
     device->is_gather_only = strncmp(name, "gles2", strlen("gles2")) == 0;
-    device->slice_rows = is_cpu ? CPU_SLICE_ROWS : GPU_SLICE_ROWS;
-    device->slice_rows = MIN(device->slice_rows, (size_t)1 << floor_log2(MAX(largest_group, 1)));
-    device->slice_count = (cl_int)divide_up(rows, device->slice_rows);
-    device->padded_rows = (size_t)device->slice_count * device->slice_rows;
-    size_t most_groups = is_cpu ? CPU_GROUPS_PER_UNIT * MAX(units, 1) : MOST_GPU_GROUPS;
-    device->group_count =
-        divide_up(device->slice_count, divide_up(device->slice_count, most_groups));
-}
-
-static size_t partial_count(const SolverDevice *device)
-{
-    return device->is_gather_only ? device->padded_rows : device->group_count;
-}
-
-void device_build(SolverDevice *device, bool is_double, bool is_chebyshev)
-{
-    if (device->status != CL_SUCCESS) {
-        return;
-    }
-    device->is_double = is_double;
-    char options[128];
-    snprintf(options, sizeof options, "-DSLICE=%zu -DFOLD=%d%s%s%s", device->slice_rows,
-             FOLD_FACTOR, is_double ? " -DUSE_DOUBLE" : "", is_chebyshev ? " -DCHEBYSHEV" : "",
-             device->is_gather_only ? " -DGATHER_ONLY" : "");
-    const char *text = source;
-    cl_int status = CL_SUCCESS;
-    device->program = clCreateProgramWithSource(device->context, 1, &text, NULL, &status);
-    status = status ? status : clBuildProgram(device->program, 1, &device->id, options, NULL, NULL);
-    for (int step = 0; step < STEP_COUNT && status == CL_SUCCESS; step++) {
-        device->kernels[step] = clCreateKernel(device->program, step_names[step], &status);
-    }
-    device_note(device, "building the solver's kernels", status);
-    device->partials[0] = device_create_reals(device, partial_count(device), NULL);
-    device->partials[1] =
-        device_create_reals(device, divide_up(partial_count(device), FOLD_FACTOR), NULL);
+    size_t wanted = is_cpu                   ? CPU_SLICE_ROWS
+                    : device->is_gather_only ? GATHER_ONLY_SLICE_ROWS
+                                             : GPU_SLICE_ROWS;
+    device->slice_rows = MIN(wanted, (size_t)1 << floor_log2(MAX(largest_group, 1)));
+    device->group_size = device->slice_rows;
+    device->most_groups = is_cpu ? CPU_GROUPS_PER_UNIT * MAX(units, 1) : MOST_GPU_GROUPS;
+    device->fewest_group_rows = is_cpu ? FEWEST_CPU_GROUP_ROWS : device->slice_rows;
 }
 
 void device_close(SolverDevice *device)
 {
-    for (size_t i = 0; i < device->buffer_count; i++) {
-        clReleaseMemObject(device->buffers[i]);
-    }
-    for (int step = 0; step < STEP_COUNT && device->kernels[step]; step++) {
-        clReleaseKernel(device->kernels[step]);
-    }
-    if (device->program) {
-        clReleaseProgram(device->program);
-    }
+    device_release_since(device, 0);
+    free(device->buffers);
+    device_release_program(device);
     if (device->queue) {
         clReleaseCommandQueue(device->queue);
     }
@@ -181,69 +148,101 @@ void device_close(SolverDevice *device)
     }
 }
 
-static cl_mem create_buffer(SolverDevice *device, size_t size)
+size_t device_padded(const SolverDevice *device, size_t rows)
 {
-    if (device->status != CL_SUCCESS) {
+    return align_up(MAX(rows, 1), device->slice_rows);
+}
+
+size_t device_real_size(const SolverDevice *device)
+{
+    return device->is_double ? sizeof(cl_double) : sizeof(cl_float);
+}
+
+cl_mem device_create_buffer(SolverDevice *device, uint64_t size)
+{
+    if (!device->has_failed && size > MIN(device->largest_buffer, SIZE_MAX)) {
+        device->has_failed = true;
+        report_stop(&device->failure, ANYCL_SOLVER_OUT_OF_MEMORY,
+                    "the system needs a buffer of %.1f MiB, and the device's "
+                    "CL_DEVICE_MAX_MEM_ALLOC_SIZE is %.1f MiB",
+                    (double)size / (1 << 20), (double)device->largest_buffer / (1 << 20));
+    }
+    cl_mem *buffers = realloc(device->buffers, (device->buffer_count + 1) * sizeof *buffers);
+    if (buffers) {
+        device->buffers = buffers;
+    } else {
+        device_out_of_memory(device);
+    }
+    if (device->has_failed) {
         return NULL;
     }
     cl_int status = CL_SUCCESS;
     cl_mem buffer = clCreateBuffer(device->context, CL_MEM_READ_WRITE, size, NULL, &status);
     device_note(device, "clCreateBuffer", status);
     if (buffer) {
-        assert(device->buffer_count < MOST_BUFFERS);
         device->buffers[device->buffer_count++] = buffer;
     }
     return buffer;
 }
 
-static void write_bytes(SolverDevice *device, cl_mem to, size_t offset, size_t size,
+cl_mem device_create_vector(SolverDevice *device, size_t rows)
+{
+    cl_mem vector = device_create_buffer(device, (uint64_t)device_padded(device, rows) *
+                                                     device_real_size(device));
+    device_run(device, STEP_CLEAR, rows, ARGUMENTS(BUFFER(vector)));
+    return vector;
+}
+
+cl_mem device_create_scalar(SolverDevice *device)
+{
+    return device_create_buffer(device, device_real_size(device));
+}
+
+void device_release_since(SolverDevice *device, size_t buffer_count)
+{
+    while (device->buffer_count > buffer_count) {
+        clReleaseMemObject(device->buffers[--device->buffer_count]);
+    }
+}
+
+void device_write_bytes(SolverDevice *device, cl_mem to, size_t offset, size_t size,
                         const void *from)
 {
-    if (device->status == CL_SUCCESS && size > 0) {
+    if (!device->has_failed && size > 0) {
         device_note(
             device, "clEnqueueWriteBuffer",
             clEnqueueWriteBuffer(device->queue, to, true, offset, size, from, 0, NULL, NULL));
     }
 }
 
-static size_t real_size(const SolverDevice *device)
-{
-    return device->is_double ? sizeof(cl_double) : sizeof(cl_float);
-}
-
-cl_mem device_create_ints(SolverDevice *device, size_t count, const cl_int *contents)
-{
-    cl_mem buffer = create_buffer(device, MAX(count, 1) * sizeof *contents);
-    write_bytes(device, buffer, 0, count * sizeof *contents, contents);
-    return buffer;
-}
-
-cl_mem device_create_reals(SolverDevice *device, size_t count, const double *contents)
-{
-    cl_mem buffer = create_buffer(device, MAX(count, 1) * real_size(device));
-    device_write(device, buffer, count, contents, 1);
-    return buffer;
-}
-
 static void *create_staging(SolverDevice *device, size_t count)
 {
-    void *staging = calloc(MIN(MAX(count, 1), STAGING_COUNT), real_size(device));
-    device_note(device, "calloc", staging ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY);
+    void *staging = malloc(MIN(MAX(count, 1), STAGING_COUNT) * device_real_size(device));
+    if (!staging) {
+        device_out_of_memory(device);
+    }
     return staging;
 }
 
-void device_write(SolverDevice *device, cl_mem to, size_t count, const double *from, double scale)
+void device_write(SolverDevice *device, cl_mem to, size_t first, size_t count, const double *from,
+                  double scale)
 {
+    size_t size = device_real_size(device);
+    if (device->is_double && scale == 1) {
+        device_write_bytes(device, to, first * size, count * size, from);
+        return;
+    }
     void *staging = create_staging(device, count);
-    for (size_t done = 0; staging && done < count; done += STAGING_COUNT) {
+    for (size_t done = 0; !device->has_failed && done < count; done += STAGING_COUNT) {
         size_t part = MIN(count - done, STAGING_COUNT);
-        for (size_t i = 0; from && device->is_double && i < part; i++) {
+        for (size_t i = 0; device->is_double && i < part; i++) {
             ((double *)staging)[i] = from[done + i] * scale;
         }
-        for (size_t i = 0; from && !device->is_double && i < part; i++) {
-            ((float *)staging)[i] = (float)(from[done + i] * scale);
+        for (size_t i = 0; !device->is_double && i < part; i++) {
+            ((float *)staging)[i] =
+                (float)MAX(MIN(from[done + i] * scale, largest_float), -largest_float);
         }
-        write_bytes(device, to, done * real_size(device), part * real_size(device), staging);
+        device_write_bytes(device, to, (first + done) * size, part * size, staging);
     }
     free(staging);
 }
@@ -251,14 +250,13 @@ void device_write(SolverDevice *device, cl_mem to, size_t count, const double *f
 void device_read(SolverDevice *device, double *to, size_t count, cl_mem from, double scale)
 {
     void *staging = create_staging(device, count);
-    size_t size = real_size(device);
-    for (size_t done = 0; staging && device->status == CL_SUCCESS && done < count;
-         done += STAGING_COUNT) {
+    size_t size = device_real_size(device);
+    for (size_t done = 0; !device->has_failed && done < count; done += STAGING_COUNT) {
         size_t part = MIN(count - done, STAGING_COUNT);
         device_note(device, "clEnqueueReadBuffer",
                     clEnqueueReadBuffer(device->queue, from, true, done * size, part * size,
                                         staging, 0, NULL, NULL));
-        for (size_t i = 0; i < part; i++) {
+        for (size_t i = 0; !device->has_failed && i < part; i++) {
             to[done + i] =
                 scale * (device->is_double ? ((double *)staging)[i] : ((float *)staging)[i]);
         }
@@ -266,46 +264,11 @@ void device_read(SolverDevice *device, double *to, size_t count, cl_mem from, do
     free(staging);
 }
 
-static void launch(SolverDevice *device, SolverStep step, size_t items, cl_uint first_index,
-                   const StepArgument *arguments, size_t count)
+void device_copy(SolverDevice *device, cl_mem to, cl_mem from, size_t count)
 {
-    cl_kernel kernel = device->kernels[step];
-    for (cl_uint i = 0; i < count && device->status == CL_SUCCESS; i++) {
-        device_note(device, "clSetKernelArg",
-                    clSetKernelArg(kernel, first_index + i, arguments[i].size, arguments[i].value));
-    }
-    if (device->status == CL_SUCCESS) {
-        const size_t *group = device->is_gather_only ? NULL : &device->slice_rows;
-        device_note(
-            device, "clEnqueueNDRangeKernel",
-            clEnqueueNDRangeKernel(device->queue, kernel, 1, NULL, &items, group, 0, NULL, NULL));
-    }
-}
-
-void device_run(SolverDevice *device, SolverStep step, const StepArgument *arguments, size_t count)
-{
-    if (device->status == CL_SUCCESS) {
-        device_note(device, "clSetKernelArg",
-                    clSetKernelArg(device->kernels[step], 0, sizeof(cl_int), &device->slice_count));
-    }
-    size_t items =
-        device->is_gather_only ? device->padded_rows : device->group_count * device->slice_rows;
-    launch(device, step, items, 1, arguments, count);
-}
-
-void device_fold(SolverDevice *device, cl_mem sum)
-{
-    cl_int count = (cl_int)partial_count(device);
-    for (int stage = 0; count > 0; stage++) {
-        cl_int left = device->is_gather_only ? (cl_int)divide_up(count, FOLD_FACTOR) : 1;
-        cl_mem to = left == 1 ? sum : device->partials[(stage + 1) % 2];
-        const StepArgument arguments[] = {
-            BUFFER(device->partials[stage % 2]),
-            {sizeof count, &count},
-            BUFFER(to),
-        };
-        size_t items = device->is_gather_only ? (size_t)left : device->slice_rows;
-        launch(device, STEP_FOLD, items, 0, arguments, COUNT_OF(arguments));
-        count = left == 1 ? 0 : left;
+    if (!device->has_failed) {
+        device_note(device, "clEnqueueCopyBuffer",
+                    clEnqueueCopyBuffer(device->queue, from, to, 0, 0,
+                                        count * device_real_size(device), 0, NULL, NULL));
     }
 }

@@ -1,6 +1,6 @@
-// Splits each slice of rows into dense diagonals and the rest. Grids and meshes that are numbered
-// in order end up nearly all in diagonals; a matrix without such structure stays CSR. Equal
-// diagonals, of which a regular mesh has many, are stored once and so stay in the cache.
+// Gives each slice of rows the cheapest form that suits it. Grids, and meshes that are numbered in
+// order, end up in diagonals. Equal diagonals, of which a regular mesh has many, are stored once
+// and so stay in the cache.
 #include "solver/layout.h"
 
 #include <limits.h>
@@ -10,171 +10,261 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "solver/parallel.h"
+#include "solver/slice_format.h"
 #include "support/util.h"
 
 enum {
-    // A diagonal is kept densely from this share of a slice's rows. Its zeros then cost less than
-    // the gathers that they save, and the memory stays within eight times the entries.
-    DENSE_FROM_ONE_IN = 8,
-    IN_ROWS = -1,
+    MOST_PADDING = 3,        // a slice takes at most this many times the room of its entries
+    DIAGONALS_PER_ENTRY = 2, // of the longest row; more would cost more than the gathers they save
     REMEMBERED_DIAGONALS = 4096,
 };
 
-typedef struct Split {
-    const anycl_csr *matrix;
-    const SolverDevice *device;
-    double scale;
-    // By distance + rows. While a slice is counted, its entries; then its diagonal, or IN_ROWS.
-    cl_int *tally;
-    cl_int *row_starts;
-    cl_int *columns;
+// The slices that one thread lays out. Their headers count from the start of these arrays.
+typedef struct Piece {
+    Share slices;
+    cl_int *shape;
     double *values;
-    cl_int *slice_starts;
-    cl_int *distances;
-    cl_int *places;    // where each diagonal's values start
-    double *diagonals; // NULL while the sizes are being found
-    cl_int entry_count;
-    cl_int diagonal_count;
-    size_t dense_count; // of values, once equal diagonals are shared
-} Split;
+    size_t shape_count;
+    size_t value_count;
+    cl_int *diagonal_at; // by distance + rows: 1 + the diagonal's index in this slice, or 0
+    cl_int remembered[REMEMBERED_DIAGONALS]; // by hash: 1 + the place of a diagonal's values
+} Piece;
 
-static cl_int *tally_of(const Split *split, size_t row, cl_int entry)
-{
-    return &split->tally[split->matrix->rows + (size_t)split->matrix->columns[entry] - row];
-}
+typedef struct Layout {
+    const Sparse *matrix;
+    double scale;
+    size_t slice_rows;
+    size_t padded_width;
+    cl_int *headers;
+    Piece pieces[MOST_SHARES];
+} Layout;
 
-static bool is_worth_a_diagonal(const Split *split, size_t first_row, cl_int distance, cl_int count)
-{
-    const SolverDevice *device = split->device;
-    int64_t first_column = (int64_t)first_row + distance;
-    return !device->is_gather_only && (size_t)count * DENSE_FROM_ONE_IN >= device->slice_rows &&
-           first_column >= 0 && (size_t)first_column + device->slice_rows <= device->padded_rows &&
-           (size_t)split->diagonal_count < INT_MAX / device->slice_rows;
-}
+typedef struct Slice {
+    size_t first_row;
+    size_t rows;
+    size_t longest_row;
+    size_t entries;
+} Slice;
 
-static void place_entry(Split *split, size_t first_row, size_t row, cl_int entry)
+static Slice measure_slice(const Layout *layout, size_t index)
 {
-    cl_int distance = split->matrix->columns[entry] - (cl_int)row;
-    cl_int *place = tally_of(split, row, entry);
-    if (*place > 0) { // still a count: this is its diagonal's first entry
-        bool is_dense = is_worth_a_diagonal(split, first_row, distance, *place);
-        *place = is_dense ? IN_ROWS - 1 - split->diagonal_count++ : IN_ROWS;
+    const Sparse *matrix = layout->matrix;
+    Slice slice = {.first_row = index * layout->slice_rows};
+    slice.rows = MIN(layout->slice_rows, matrix->rows - slice.first_row);
+    for (size_t lane = 0; lane < slice.rows; lane++) {
+        size_t length = (size_t)row_length(matrix, slice.first_row + lane);
+        slice.longest_row = MAX(slice.longest_row, length);
+        slice.entries += length;
     }
-    double value = split->matrix->values[entry] * split->scale;
-    if (split->diagonals && *place == IN_ROWS) {
-        split->columns[split->entry_count] = split->matrix->columns[entry];
-        split->values[split->entry_count] = value;
-    } else if (split->diagonals) {
-        size_t diagonal = (size_t)(IN_ROWS - 1 - *place);
-        split->distances[diagonal] = distance;
-        split->diagonals[diagonal * split->device->slice_rows + row - first_row] += value;
-    }
-    split->entry_count += *place == IN_ROWS;
+    return slice;
 }
 
-static void split_slice(Split *split, size_t first_row)
+// The most lines of `slice_rows` values that the slice may take.
+static size_t most_lines(const Slice *slice)
 {
-    const cl_int *starts = split->matrix->row_starts;
-    size_t end_row = MIN(first_row + split->device->slice_rows, split->matrix->rows);
-    for (size_t row = first_row; row < end_row; row++) {
-        for (cl_int entry = starts[row]; entry < starts[row + 1]; entry++) {
-            ++*tally_of(split, row, entry);
+    return MOST_PADDING * divide_up(slice->entries, slice->rows);
+}
+
+// Writes the distances as pairs at the end of the shape, and fills in the values behind the end of
+// theirs. False if there are too many diagonals, or one would read outside x.
+static bool sort_into_diagonals(const Layout *layout, Piece *piece, const Slice *slice,
+                                size_t *count)
+{
+    const Sparse *matrix = layout->matrix;
+    size_t most = MIN(DIAGONALS_PER_ENTRY * slice->longest_row, most_lines(slice));
+    double *values = piece->values + piece->value_count;
+    for (size_t lane = 0; lane < slice->rows; lane++) {
+        size_t row = slice->first_row + lane;
+        for (cl_int k = matrix->starts[row], end = matrix->starts[row + 1]; k < end; k++) {
+            size_t column = (size_t)matrix->columns[k];
+            cl_int *diagonal = &piece->diagonal_at[matrix->rows + column - row];
+            if (*diagonal == 0) {
+                if (*count == most || column < lane ||
+                    column - lane + layout->slice_rows > layout->padded_width) {
+                    return false;
+                }
+                piece->shape[piece->shape_count + 2 * *count] = (cl_int)column - (cl_int)row;
+                memset(values + *count * layout->slice_rows, 0,
+                       layout->slice_rows * sizeof *values);
+                *diagonal = (cl_int)++ * count;
+            }
+            values[(size_t)(*diagonal - 1) * layout->slice_rows + lane] +=
+                matrix->values[k] * layout->scale;
         }
     }
-    for (size_t row = first_row; row < end_row; row++) {
-        for (cl_int entry = starts[row]; entry < starts[row + 1]; entry++) {
-            place_entry(split, first_row, row, entry);
-        }
-        split->row_starts[row + 1] = split->entry_count;
-    }
-    for (size_t row = first_row; row < end_row; row++) {
-        for (cl_int entry = starts[row]; entry < starts[row + 1]; entry++) {
-            *tally_of(split, row, entry) = 0;
-        }
-    }
-}
-
-static void split_slices(Split *split)
-{
-    const SolverDevice *device = split->device;
-    split->entry_count = 0;
-    split->diagonal_count = 0;
-    for (cl_int slice = 0; slice < device->slice_count; slice++) {
-        split_slice(split, (size_t)slice * device->slice_rows);
-        split->slice_starts[slice + 1] = split->diagonal_count;
-    }
-    for (size_t row = split->matrix->rows; row < device->padded_rows; row++) {
-        split->row_starts[row + 1] = split->entry_count;
-    }
-}
-
-static void share_equal_diagonals(Split *split)
-{
-    cl_int by_hash[REMEMBERED_DIAGONALS] = {0};
-    size_t rows = split->device->slice_rows;
-    size_t size = rows * sizeof *split->diagonals;
-    for (size_t i = 0; i < (size_t)split->diagonal_count; i++) {
-        const double *values = split->diagonals + i * rows;
-        cl_int *earlier = &by_hash[XXH3_64bits(values, size) % REMEMBERED_DIAGONALS];
-        if (i == 0 || memcmp(split->diagonals + *earlier, values, size) != 0) {
-            *earlier = (cl_int)split->dense_count;
-            memmove(split->diagonals + *earlier, values, size);
-            split->dense_count += rows;
-        }
-        split->places[i] = *earlier;
-    }
-}
-
-static bool split_matrix(Split *split)
-{
-    const SolverDevice *device = split->device;
-    split->tally = calloc(2 * split->matrix->rows, sizeof(cl_int));
-    split->row_starts = calloc(device->padded_rows + 1, sizeof(cl_int));
-    split->slice_starts = calloc((size_t)device->slice_count + 1, sizeof(cl_int));
-    if (!split->tally || !split->row_starts || !split->slice_starts) {
-        return false;
-    }
-    split_slices(split);
-    split->columns = calloc((size_t)split->entry_count + 1, sizeof(cl_int));
-    split->values = calloc((size_t)split->entry_count + 1, sizeof(double));
-    split->distances = calloc((size_t)split->diagonal_count + 1, sizeof(cl_int));
-    split->places = calloc((size_t)split->diagonal_count + 1, sizeof(cl_int));
-    split->diagonals =
-        calloc((size_t)split->diagonal_count * device->slice_rows + 1, sizeof(double));
-    if (!split->columns || !split->values || !split->distances || !split->places ||
-        !split->diagonals) {
-        return false;
-    }
-    split_slices(split);
-    share_equal_diagonals(split);
     return true;
 }
 
-DeviceMatrix upload_matrix(SolverDevice *device, const anycl_csr *matrix, double scale)
+// Returns the place of an equal diagonal, or else keeps this one.
+static size_t keep_diagonal(const Layout *layout, Piece *piece, const double *values)
 {
-    Split split = {.matrix = matrix, .device = device, .scale = scale};
-    DeviceMatrix uploaded = {0};
-    if (split_matrix(&split)) {
-        size_t entries = (size_t)split.entry_count;
-        size_t diagonals = (size_t)split.diagonal_count;
-        uploaded.row_starts = device_create_ints(device, device->padded_rows + 1, split.row_starts);
-        uploaded.columns = device_create_ints(device, entries, split.columns);
-        uploaded.values = device_create_reals(device, entries, split.values);
-        uploaded.slice_starts =
-            device_create_ints(device, (size_t)device->slice_count + 1, split.slice_starts);
-        uploaded.distances = device_create_ints(device, diagonals, split.distances);
-        uploaded.places = device_create_ints(device, diagonals, split.places);
-        uploaded.diagonals = device_create_reals(device, split.dense_count, split.diagonals);
-    } else {
-        device_note(device, "calloc", CL_OUT_OF_HOST_MEMORY);
+    size_t size = layout->slice_rows * sizeof *values;
+    cl_int *earlier = &piece->remembered[XXH3_64bits(values, size) % REMEMBERED_DIAGONALS];
+    if (*earlier == 0 || memcmp(piece->values + *earlier - 1, values, size) != 0) {
+        *earlier = (cl_int)piece->value_count + 1;
+        memmove(piece->values + piece->value_count, values, size);
+        piece->value_count += layout->slice_rows;
     }
-    free(split.tally);
-    free(split.row_starts);
-    free(split.columns);
-    free(split.values);
-    free(split.slice_starts);
-    free(split.distances);
-    free(split.places);
-    free(split.diagonals);
+    return (size_t)*earlier - 1;
+}
+
+static bool store_as_diagonals(const Layout *layout, Piece *piece, const Slice *slice)
+{
+    size_t count = 0;
+    bool fits = sort_into_diagonals(layout, piece, slice, &count);
+    cl_int *pairs = piece->shape + piece->shape_count;
+    size_t start = piece->value_count;
+    for (size_t i = 0; i < count; i++) {
+        piece->diagonal_at[(int64_t)layout->matrix->rows + pairs[2 * i]] = 0;
+        if (fits) {
+            size_t place =
+                keep_diagonal(layout, piece, piece->values + start + i * layout->slice_rows);
+            pairs[2 * i + 1] = (cl_int)place - (cl_int)start;
+        }
+    }
+    piece->shape_count += fits ? 2 * count : 0;
+    return fits;
+}
+
+static void store_interleaved(const Layout *layout, Piece *piece, const Slice *slice)
+{
+    const Sparse *matrix = layout->matrix;
+    size_t stride = layout->slice_rows;
+    cl_int *columns = piece->shape + piece->shape_count;
+    double *values = piece->values + piece->value_count;
+    size_t size = slice->longest_row * stride;
+    memset(columns, 0, size * sizeof *columns);
+    memset(values, 0, size * sizeof *values);
+    for (size_t lane = 0; lane < slice->rows; lane++) {
+        size_t row = slice->first_row + lane;
+        size_t place = lane;
+        for (cl_int k = matrix->starts[row], end = matrix->starts[row + 1]; k < end; k++) {
+            columns[place] = matrix->columns[k];
+            values[place] = matrix->values[k] * layout->scale;
+            place += stride;
+        }
+    }
+    piece->shape_count += size;
+    piece->value_count += size;
+}
+
+static void store_ragged(const Layout *layout, Piece *piece, const Slice *slice)
+{
+    const Sparse *matrix = layout->matrix;
+    const cl_int *starts = matrix->starts + slice->first_row;
+    for (size_t lane = 0; lane <= layout->slice_rows; lane++) {
+        piece->shape[piece->shape_count++] = starts[MIN(lane, slice->rows)] - starts[0];
+    }
+    for (cl_int k = starts[0]; k < starts[slice->rows]; k++) {
+        piece->shape[piece->shape_count++] = matrix->columns[k];
+        piece->values[piece->value_count++] = matrix->values[k] * layout->scale;
+    }
+}
+
+static void store_slice(const Layout *layout, Piece *piece, size_t index)
+{
+    Slice slice = measure_slice(layout, index);
+    cl_int *header = layout->headers + HEADER_SIZE * index;
+    header[HEADER_FIRST] = (cl_int)piece->shape_count;
+    header[HEADER_VALUES] = (cl_int)piece->value_count;
+    if (store_as_diagonals(layout, piece, &slice)) {
+        header[HEADER_FORM] = FORM_DIAGONALS;
+    } else if (slice.longest_row <= most_lines(&slice)) {
+        header[HEADER_FORM] = FORM_INTERLEAVED;
+        store_interleaved(layout, piece, &slice);
+    } else {
+        header[HEADER_FORM] = FORM_RAGGED;
+        store_ragged(layout, piece, &slice);
+    }
+    header[HEADER_END] = (cl_int)piece->shape_count;
+}
+
+// The arrays have room for the worst case, most of which is never touched.
+static void lay_out_piece(void *context, Share share)
+{
+    Layout *layout = context;
+    Piece *piece = &layout->pieces[share.index];
+    piece->slices = share;
+    uint64_t room = 0;
+    for (size_t index = share.first; index < share.end; index++) {
+        Slice slice = measure_slice(layout, index);
+        size_t lines = MIN(DIAGONALS_PER_ENTRY * slice.longest_row, most_lines(&slice));
+        room += (uint64_t)(lines + 2) * MAX(layout->slice_rows, 2);
+    }
+    piece->diagonal_at = calloc(layout->matrix->rows + layout->matrix->width, sizeof(cl_int));
+    if (piece->diagonal_at && room <= SIZE_MAX) {
+        piece->values = allocate_array(room, sizeof *piece->values);
+        piece->shape = piece->values ? allocate_array(room, sizeof *piece->shape) : NULL;
+    }
+    for (size_t index = share.first; piece->shape && index < share.end; index++) {
+        store_slice(layout, piece, index);
+    }
+    free(piece->diagonal_at);
+}
+
+static DeviceMatrix upload_pieces(SolverDevice *device, Layout *layout, size_t piece_count)
+{
+    size_t header_count = HEADER_SIZE * layout->pieces[piece_count - 1].slices.end;
+    uint64_t shape_count = header_count;
+    uint64_t value_count = 0;
+    for (const Piece *piece = layout->pieces; piece < layout->pieces + piece_count; piece++) {
+        shape_count += piece->shape_count;
+        value_count += piece->value_count;
+        if (!piece->shape) {
+            device_out_of_memory(device);
+        }
+    }
+    if (MAX(shape_count, value_count) > INT_MAX) {
+        device_note(device, "indexing more than 2^31 entries", CL_MEM_OBJECT_ALLOCATION_FAILURE);
+    }
+    DeviceMatrix uploaded = {.rows = layout->matrix->rows};
+    uploaded.shape = device_create_buffer(device, shape_count * sizeof(cl_int));
+    uploaded.values = device_create_buffer(device, MAX(value_count, 1) * device_real_size(device));
+
+    size_t shape_start = header_count;
+    size_t value_start = 0;
+    for (size_t i = 0; i < piece_count && !device->has_failed; i++) {
+        const Piece *piece = &layout->pieces[i];
+        for (size_t index = piece->slices.first; index < piece->slices.end; index++) {
+            cl_int *header = layout->headers + HEADER_SIZE * index;
+            header[HEADER_FIRST] += (cl_int)shape_start;
+            header[HEADER_END] += (cl_int)shape_start;
+            header[HEADER_VALUES] += (cl_int)value_start;
+        }
+        device_write_bytes(device, uploaded.shape, shape_start * sizeof(cl_int),
+                           piece->shape_count * sizeof(cl_int), piece->shape);
+        device_write(device, uploaded.values, value_start, piece->value_count, piece->values, 1);
+        shape_start += piece->shape_count;
+        value_start += piece->value_count;
+    }
+    device_write_bytes(device, uploaded.shape, 0, header_count * sizeof(cl_int), layout->headers);
+    return uploaded;
+}
+
+DeviceMatrix upload_matrix(SolverDevice *device, const Sparse *matrix, double scale)
+{
+    size_t slices = divide_up(matrix->rows, device->slice_rows);
+    Layout *layout = calloc(1, sizeof *layout);
+    cl_int *headers = allocate_array(slices, HEADER_SIZE * sizeof *headers);
+    if (!layout || !headers || !matrix->starts) {
+        device_out_of_memory(device);
+    }
+    DeviceMatrix uploaded = {0};
+    if (!device->has_failed) {
+        layout->matrix = matrix;
+        layout->scale = scale;
+        layout->slice_rows = device->slice_rows;
+        layout->padded_width = device_padded(device, matrix->width);
+        layout->headers = headers;
+        size_t piece_count = run_in_shares(slices, sparse_entries(matrix), lay_out_piece, layout);
+        uploaded = upload_pieces(device, layout, piece_count);
+        for (size_t i = 0; i < piece_count; i++) {
+            free(layout->pieces[i].shape);
+            free(layout->pieces[i].values);
+        }
+    }
+    free(headers);
+    free(layout);
     return uploaded;
 }

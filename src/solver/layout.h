@@ -1,17 +1,17 @@
-// A matrix on the device, in the layout that the `multiply` kernel describes.
+// A matrix on the device, as slice_format.h describes it.
 #pragma once
 
 #include "solver/device.h"
+#include "solver/sparse.h"
 
 typedef struct DeviceMatrix {
-    cl_mem row_starts;
-    cl_mem columns;
+    size_t rows;
+    cl_mem shape;
     cl_mem values;
-    cl_mem slice_starts;
-    cl_mem distances;
-    cl_mem places;
-    cl_mem diagonals;
 } DeviceMatrix;
 
+// The first two arguments of a kernel on a matrix.
+#define MATRIX(matrix) BUFFER((matrix).shape), BUFFER((matrix).values)
+
 // Every value is multiplied by `scale`.
-DeviceMatrix upload_matrix(SolverDevice *device, const anycl_csr *matrix, double scale);
+DeviceMatrix upload_matrix(SolverDevice *device, const Sparse *matrix, double scale);

@@ -1,13 +1,13 @@
-// The public functions: check the arguments, set the solver up, and hand over to refinement.c.
+// The public functions: they check the arguments, set the solver up, and hand over to solve.c.
 #include "anycl/solver.h"
 
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 
-#include "solver/host_math.h"
-#include "solver/refinement.h"
+#include "solver/condition.h"
 #include "solver/report.h"
+#include "support/util.h"
 
 enum {
     MOST_ROWS = INT_MAX - 1024, // indices are ints, and vectors are padded
@@ -16,22 +16,43 @@ enum {
 static const double default_tolerance = 1e-8;
 static const anycl_solver_options default_options;
 
-static anycl_solver *create(size_t rows, const anycl_solver_options *options,
+static bool check_size(size_t rows, size_t ghosts, anycl_solver_report *report)
+{
+    return (rows > 0 && rows <= MOST_ROWS && ghosts <= MOST_ROWS - rows) ||
+           report_stop(report, ANYCL_SOLVER_BAD_INPUT, "a system has 1 to %d rows, not %zu",
+                       MOST_ROWS, rows > 0 ? rows + ghosts : 0);
+}
+
+// `problem` is what is wrong with the caller's matrix or operator, or NULL.
+static anycl_solver *create(size_t rows, const char *problem, const anycl_solver_options *options,
                             anycl_solver_report *report)
 {
-    if (rows == 0 || rows > MOST_ROWS) {
-        report_stop(report, ANYCL_SOLVER_BAD_INPUT, "a system has 1 to %d rows, not %zu", MOST_ROWS,
-                    rows);
+    Ranks ranks = {0};
+    if (options->ranks && (!options->ranks->sum || !options->ranks->exchange)) {
+        report_stop(report, ANYCL_SOLVER_BAD_INPUT, "ranks need both `sum` and `exchange`");
         return NULL;
     }
+    ranks.hooks = options->ranks ? *options->ranks : ranks.hooks;
     anycl_solver *solver = calloc(1, sizeof *solver);
-    if (!solver) {
-        report_out_of_memory(report);
+    bool succeeded = (!problem || report_stop(report, ANYCL_SOLVER_BAD_INPUT, "%s", problem)) &&
+                     check_size(rows, ranks.hooks.ghost_count, report) &&
+                     (solver || report_out_of_memory(report)) && ranks_open(&ranks, rows, report);
+    if (!ranks_agree(&ranks, succeeded, report)) {
+        ranks_close(&ranks);
+        free(solver);
         return NULL;
     }
-    solver->iteration.rows = rows;
-    solver->iteration.scale = 1;
-    solver->iteration.is_chebyshev = options->preconditioner == ANYCL_CHEBYSHEV;
+    solver->system = (System){
+        .ranks = ranks,
+        .rows = rows,
+        .width = rows + ranks.hooks.ghost_count,
+        .rows_of_all_ranks = ranks_sum(&ranks, (double)rows),
+        .scale = 1,
+    };
+    solver->preconditioner.callers = options->precondition;
+    solver->preconditioner.user_data = options->user_data;
+    solver->krylov.system = &solver->system;
+    solver->krylov.preconditioner = &solver->preconditioner;
     return solver;
 }
 
@@ -48,190 +69,230 @@ static anycl_solver *finish_creating(anycl_solver *solver, bool succeeded,
     return NULL;
 }
 
-// A power of two that brings the diagonal to either side of 1, within the range of floats.
-static double choose_scale(size_t rows, const double *diagonal)
-{
-    double smallest = diagonal[0];
-    double largest = diagonal[0];
-    for (size_t i = 1; i < rows; i++) {
-        smallest = diagonal[i] < smallest ? diagonal[i] : smallest;
-        largest = diagonal[i] > largest ? diagonal[i] : largest;
-    }
-    return ldexp(1, -(ilogb(smallest) + ilogb(largest)) / 2);
-}
-
-static bool set_up_matrix(anycl_solver *solver, const anycl_solver_options *options,
+static bool plan_and_open(anycl_solver *solver, const anycl_solver_options *options,
                           anycl_solver_report *report)
 {
-    Iteration *iteration = &solver->iteration;
-    SolverDevice *device = &iteration->device;
-    double *diagonal = calloc(iteration->rows, sizeof *diagonal);
-    solver->spare = diagonal;
-    if (!diagonal) {
-        return report_out_of_memory(report);
-    }
-    if (!host_check_matrix(&solver->matrix, diagonal, report)) {
+    System *system = &solver->system;
+    if (!ranks_agree(&system->ranks, make_plan(&solver->plan, system, options, report), report)) {
         return false;
     }
-    device_open(device, options, iteration->rows);
-    device_build(device, device->has_double && !options->iterate_in_float, iteration->is_chebyshev);
-    if (!device_is_sound(device, report)) {
+    device_open(&system->device, options);
+    return system_is_sound(system, report);
+}
+
+static bool set_up_matrix(anycl_solver *solver, const anycl_csr *matrix,
+                          const anycl_solver_options *options, anycl_solver_report *report)
+{
+    System *system = &solver->system;
+    system->host_matrix =
+        (Sparse){system->rows, system->width, matrix->row_starts, matrix->columns, matrix->values};
+    if (!survey_matrix(&system->survey, &system->host_matrix, &system->ranks, report) ||
+        !plan_and_open(solver, options, report)) {
         return false;
     }
-    iteration->scale = choose_scale(iteration->rows, diagonal);
-    iteration->matrix = upload_matrix(device, &solver->matrix, iteration->scale);
-    iteration_create_vectors(iteration);
-    iteration_set_diagonal(iteration, diagonal);
-    return device_is_sound(device, report);
+    system->scale = system->survey.scale;
+    system_upload(
+        system, ranks_all(&system->ranks, system->device.has_double && !options->iterate_in_float));
+    return system_is_sound(system, report) && set_up_attempt(solver, 0, report);
 }
 
 anycl_solver *anycl_solver_for_matrix(const anycl_csr *matrix, const anycl_solver_options *options,
                                       anycl_solver_report *why)
 {
-    anycl_solver_report report = {0};
-    anycl_solver *solver = NULL;
+    anycl_solver_report report = {.choice = ""};
     options = options ? options : &default_options;
-    if (matrix && matrix->row_starts && matrix->columns && matrix->values) {
-        solver = create(matrix->rows, options, &report);
-    } else {
-        report_stop(&report, ANYCL_SOLVER_BAD_INPUT, "the matrix or one of its arrays is NULL");
-    }
-    if (solver) {
-        solver->matrix = *matrix;
-    }
-    return finish_creating(solver, solver && set_up_matrix(solver, options, &report), &report, why);
+    bool is_given = matrix && matrix->row_starts && matrix->columns && matrix->values;
+    anycl_solver *solver =
+        create(is_given ? matrix->rows : 0,
+               is_given ? NULL : "the matrix or one of its arrays is NULL", options, &report);
+    return finish_creating(solver, solver && set_up_matrix(solver, matrix, options, &report),
+                           &report, why);
 }
 
-static bool set_up_operator(anycl_solver *solver, const anycl_solver_options *options,
-                            anycl_solver_report *report)
+static bool set_up_operator(anycl_solver *solver, const anycl_operator *op,
+                            const anycl_solver_options *options, anycl_solver_report *report)
 {
-    Iteration *iteration = &solver->iteration;
-    SolverDevice *device = &iteration->device;
-    device_open(device, options, iteration->rows);
-    if (!device_is_sound(device, report)) {
+    System *system = &solver->system;
+    system->op = *op;
+    if (!plan_and_open(solver, options, report)) {
         return false;
     }
-    if (iteration->op.is_double && !device->has_double) {
+    if (!ranks_all(&system->ranks, !op->is_double || system->device.has_double)) {
         return report_stop(report, ANYCL_SOLVER_BAD_INPUT,
                            "the operator works on doubles, which the device lacks");
     }
-    device_build(device, iteration->op.is_double, iteration->is_chebyshev);
-    iteration_create_vectors(iteration);
-    return anycl_solver_update_operator(solver, iteration->op.diagonal, report);
+    system_upload(system, op->is_double);
+    return anycl_solver_update_operator(solver, op->diagonal, report) &&
+           set_up_attempt(solver, 0, report);
 }
 
 anycl_solver *anycl_solver_for_operator(const anycl_operator *op,
                                         const anycl_solver_options *options,
                                         anycl_solver_report *why)
 {
-    anycl_solver_report report = {0};
-    anycl_solver *solver = NULL;
+    anycl_solver_report report = {.choice = ""};
     options = options ? options : &default_options;
-    if (op && op->enqueue) {
-        solver = create(op->rows, options, &report);
-    } else {
-        report_stop(&report, ANYCL_SOLVER_BAD_INPUT, "the operator or its `enqueue` is NULL");
-    }
-    if (solver) {
-        solver->iteration.op = *op;
-    }
-    return finish_creating(solver, solver && set_up_operator(solver, options, &report), &report,
+    bool is_given = op && op->enqueue;
+    anycl_solver *solver =
+        create(is_given ? op->rows : 0, is_given ? NULL : "the operator or its `enqueue` is NULL",
+               options, &report);
+    return finish_creating(solver, solver && set_up_operator(solver, op, options, &report), &report,
                            why);
 }
 
 void anycl_solver_destroy(anycl_solver *solver)
 {
-    if (!solver) {
-        return;
+    if (solver) {
+        system_close(&solver->system);
+        host_vectors_free(&solver->on_host);
+        free(solver);
     }
-    device_close(&solver->iteration.device);
-    for (size_t i = 0; i < KEPT_CORRECTIONS; i++) {
-        free(solver->corrections[i].direction);
-        free(solver->corrections[i].product);
+}
+
+static bool has_operator(const anycl_solver *solver, anycl_solver_report *report)
+{
+    return (solver && solver->system.op.enqueue) ||
+           report_stop(report, ANYCL_SOLVER_BAD_INPUT, "the solver has no operator");
+}
+
+static bool check_diagonal(const anycl_solver *solver, const double *diagonal,
+                           anycl_solver_report *report)
+{
+    bool must_be_positive = solver->plan.attempts[0].method == ANYCL_CG;
+    for (size_t row = 0; diagonal && row < solver->system.rows; row++) {
+        if (!isfinite(diagonal[row])) {
+            return report_stop(report, ANYCL_SOLVER_BAD_INPUT,
+                               "the operator's diagonal is not finite in row %zu", row);
+        }
+        if (must_be_positive && diagonal[row] <= 0) {
+            return report_stop(
+                report, ANYCL_SOLVER_NOT_POSITIVE_DEFINITE,
+                "the operator is not positive definite: its diagonal has %g in row %zu",
+                diagonal[row], row);
+        }
     }
-    free(solver->guess);
-    free(solver->residual);
-    free(solver->spare);
-    free(solver);
+    return true;
+}
+
+static bool finish_update(anycl_solver *solver, bool succeeded, anycl_solver_report *report,
+                          anycl_solver_report *why)
+{
+    if (succeeded) {
+        solver->norms = (Norms){0};
+        succeeded = system_is_sound(&solver->system, report);
+    }
+    if (!succeeded && why) {
+        *why = *report;
+    }
+    return succeeded;
 }
 
 bool anycl_solver_update_operator(anycl_solver *solver, const double *diagonal,
                                   anycl_solver_report *why)
 {
-    anycl_solver_report ignored;
-    why = why ? why : &ignored;
-    if (!solver || !solver->iteration.op.enqueue) {
-        return report_stop(why, ANYCL_SOLVER_BAD_INPUT, "the solver has no operator");
+    anycl_solver_report report = {.choice = ""};
+    bool is_usable =
+        has_operator(solver, &report) &&
+        ranks_agree(&solver->system.ranks, check_diagonal(solver, diagonal, &report), &report);
+    if (is_usable) {
+        preconditioner_set_diagonal(&solver->preconditioner, &solver->system, diagonal);
     }
-    for (size_t row = 0; diagonal && row < solver->iteration.rows; row++) {
-        if (!isfinite(diagonal[row]) || diagonal[row] <= 0) {
-            return report_stop(
-                why, ANYCL_SOLVER_NOT_POSITIVE_DEFINITE,
-                "the operator is not positive definite: its diagonal has %g in row %zu",
-                diagonal[row], row);
-        }
+    return finish_update(solver, is_usable, &report, why);
+}
+
+bool anycl_solver_update_operator_buffer(anycl_solver *solver, cl_mem diagonal,
+                                         anycl_solver_report *why)
+{
+    anycl_solver_report report = {.choice = ""};
+    bool is_usable = has_operator(solver, &report);
+    if (is_usable) {
+        preconditioner_copy_diagonal(&solver->preconditioner, &solver->system, diagonal);
     }
-    iteration_set_diagonal(&solver->iteration, diagonal);
-    return device_is_sound(&solver->iteration.device, why);
+    return finish_update(solver, is_usable, &report, why);
 }
 
 bool anycl_solver_is_double(const anycl_solver *solver)
 {
-    return solver->iteration.device.is_double;
+    return solver->system.device.is_double;
 }
 
-static anycl_solver_report bad_input(const char *reason)
+static anycl_solver_report refusal(anycl_solver_status status, const char *reason)
 {
-    anycl_solver_report report = {.relative_residual = INFINITY};
-    report_stop(&report, ANYCL_SOLVER_BAD_INPUT, "%s", reason);
+    anycl_solver_report report = {.relative_residual = INFINITY, .choice = ""};
+    report_stop(&report, status, "%s", reason);
     return report;
+}
+
+static anycl_solver_report solve_operands(anycl_solver *solver, Operands operands,
+                                          const anycl_solve_options *options)
+{
+    anycl_solve_options complete = options ? *options : (anycl_solve_options){0};
+    if (isnan(complete.tolerance) || complete.tolerance < 0) {
+        return refusal(ANYCL_SOLVER_BAD_INPUT, "the tolerance must be positive");
+    }
+    if (complete.tolerance == 0) {
+        complete.tolerance = default_tolerance;
+    }
+    if (complete.max_iterations == 0) {
+        complete.max_iterations =
+            (size_t)fmin(10000 + 20 * solver->system.rows_of_all_ranks, INT_MAX);
+    }
+    Solve solve = {.solver = solver, .options = &complete, .operands = operands};
+    solve.report.choice = "";
+    run_solve(&solve);
+    solver->longest_solve = MAX(solver->longest_solve, solve.report.iterations);
+    if (complete.estimate_condition && (solve.report.status == ANYCL_SOLVER_CONVERGED ||
+                                        solve.report.status == ANYCL_SOLVER_STAGNATED)) {
+        report_condition(&solve);
+    }
+    return solve.report;
 }
 
 anycl_solver_report anycl_solve(anycl_solver *solver, const double *b, double *x,
                                 const anycl_solve_options *options)
 {
     if (!solver || !b || !x || b == x) {
-        return bad_input("a solve needs a solver, and two different vectors b and x");
+        return refusal(ANYCL_SOLVER_BAD_INPUT,
+                       "a solve needs a solver, and two different vectors b and x");
     }
-    anycl_solve_options complete = options ? *options : (anycl_solve_options){0};
-    if (isnan(complete.tolerance) || complete.tolerance < 0) {
-        return bad_input("the tolerance must be positive");
+    return solve_operands(solver, (Operands){.b = b, .x = x}, options);
+}
+
+static anycl_solver_report solve_through_host(anycl_solver *solver, cl_mem b, cl_mem x,
+                                              const anycl_solve_options *options)
+{
+    System *system = &solver->system;
+    SolverDevice *device = &system->device;
+    double *host_b = calloc(system->rows, sizeof *host_b);
+    double *host_x = calloc(system->rows, sizeof *host_x);
+    if (!host_b || !host_x) {
+        device_out_of_memory(device);
     }
-    if (complete.tolerance == 0) {
-        complete.tolerance = default_tolerance;
+    device_read(device, host_b, system->rows, b, 1);
+    if (options && options->warm_start) {
+        device_read(device, host_x, system->rows, x, 1);
     }
-    if (complete.max_iterations == 0) {
-        complete.max_iterations = 10000 + 20 * solver->iteration.rows;
+    anycl_solver_report report = {.relative_residual = INFINITY, .choice = ""};
+    if (system_is_sound(system, &report)) {
+        report = solve_operands(solver, (Operands){.b = host_b, .x = host_x}, options);
     }
-    return refine(solver, b, x, &complete);
+    if (isfinite(report.relative_residual)) {
+        device_write(device, x, 0, system->rows, host_x, 1);
+        system_is_sound(system, &report);
+    }
+    free(host_b);
+    free(host_x);
+    return report;
 }
 
 anycl_solver_report anycl_solve_buffers(anycl_solver *solver, cl_mem b, cl_mem x,
                                         const anycl_solve_options *options)
 {
     if (!solver || !b || !x) {
-        return bad_input("a solve needs a solver, and buffers b and x");
+        return refusal(ANYCL_SOLVER_BAD_INPUT, "a solve needs a solver, and buffers b and x");
     }
-    SolverDevice *device = &solver->iteration.device;
-    size_t rows = solver->iteration.rows;
-    anycl_solver_report report = {.relative_residual = INFINITY};
-    double *host_b = calloc(rows, 2 * sizeof *host_b);
-    if (!host_b) {
-        report_out_of_memory(&report);
-        return report;
+    if (system_has_host_form(&solver->system)) {
+        return solve_through_host(solver, b, x, options);
     }
-    double *host_x = host_b + rows;
-    device_read(device, host_b, rows, b, 1);
-    if (options && options->warm_start) {
-        device_read(device, host_x, rows, x, 1);
-    }
-    if (device_is_sound(device, &report)) {
-        report = anycl_solve(solver, host_b, host_x, options);
-    }
-    if (report.status < ANYCL_SOLVER_BAD_INPUT) {
-        device_write(device, x, rows, host_x, 1);
-        device_is_sound(device, &report);
-    }
-    free(host_b);
-    return report;
+    return solve_operands(solver, (Operands){.b_buffer = b, .x_buffer = x}, options);
 }

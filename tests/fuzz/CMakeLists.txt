@@ -25,8 +25,9 @@ set(clinfo_samples ${PROJECT_SOURCE_DIR}/tests/profiles/made-up.clinfo.txt)
 anycl_fuzz_target(options anycl_compiler)
 anycl_fuzz_target(clinfo anycl_profile)
 anycl_fuzz_target(profile anycl_profile)
-anycl_fuzz_target(matrix anycl_support ZLIB::ZLIB)
+anycl_fuzz_target(matrix anycl_support ZLIB::ZLIB PkgConfig::ARCHIVE)
 target_sources(fuzz_matrix PRIVATE ${PROJECT_SOURCE_DIR}/src/tools/command/solve/entries.c
+                                   ${PROJECT_SOURCE_DIR}/src/tools/command/solve/input.c
                                    ${PROJECT_SOURCE_DIR}/src/tools/command/solve/system.c)
 target_include_directories(fuzz_matrix PRIVATE ${PROJECT_SOURCE_DIR}/include)
 

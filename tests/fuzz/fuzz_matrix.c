@@ -1,6 +1,7 @@
 // Reads the input as a Matrix Market matrix and as a vector. A matrix that is accepted must be
 // well formed, since the solver indexes by it.
 #include <math.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -39,12 +40,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     }
     free_matrix(&matrix);
 
-    double vector[VECTOR_ROWS] = {0};
-    if (read_vector(path, VECTOR_ROWS, vector)) {
-        for (size_t row = 0; row < VECTOR_ROWS; row++) {
-            require(isfinite(vector[row]), "the vector is finite");
+    Vectors vectors = {0};
+    if (read_vectors(path, VECTOR_ROWS, &vectors)) {
+        for (size_t i = 0; i < VECTOR_ROWS * vectors.count; i++) {
+            require(isfinite(vectors.values[i]), "the vectors are finite");
         }
     }
+    free(vectors.values);
     close(file);
     return 0;
 }

@@ -1,6 +1,7 @@
 find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(ARCHIVE REQUIRED IMPORTED_TARGET GLOBAL libarchive)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX /command/probe/standalone/)
@@ -8,9 +9,7 @@ add_executable(anycl_command ${sources})
 target_link_libraries(anycl_command PRIVATE anycl_emulation)
 set_target_properties(anycl_command PROPERTIES OUTPUT_NAME anycl
                                                RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_link_libraries(anycl_command PRIVATE anycl_devices anycl_probe anycl_profile anycl_solver_objects ZLIB::ZLIB PkgConfig::JANSSON)
-# It opens the ICD loader itself, so the solver's link to that is dropped.
-target_link_options(anycl_command PRIVATE LINKER:--as-needed)
+target_link_libraries(anycl_command PRIVATE anycl_devices anycl_probe anycl_profile anycl_solver_objects ZLIB::ZLIB PkgConfig::JANSSON PkgConfig::ARCHIVE)
 
 # Once installed, it finds the rest by these paths from its own folder.
 file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

@@ -1,7 +1,7 @@
 // Memory follows what the file holds, never what its header claims.
 #include "tools/command/solve/entries.h"
 
-#include <errno.h>
+#include <ctype.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -9,24 +9,23 @@
 #include <string.h>
 #include <strings.h>
 
-#include <zlib.h>
-
 enum {
-    LONGEST_LINE = 4096, // comments may be longer
+    LONGEST_LINE = 1 << 20, // comments may be longer
     MOST_WORDS = 6,
     MOST_ROWS = 2000000000,
-    MOST_ENTRIES = 1000000000, // twice this, for both triangles, fits the solver's ints
 };
 
 typedef struct Reader {
-    gzFile input;
+    Input input;
     EntryFile *file;
     uint32_t line;
     char text[LONGEST_LINE + 1];
     char *words[MOST_WORDS];
     size_t word_count;
+    char *unsplit; // the rest of the line, after those words
     bool has_failed;
     bool is_array;
+    bool is_plain; // has no header: a row of values on each line
 } Reader;
 
 bool file_error(const EntryFile *file, uint32_t line, const char *format, ...)
@@ -54,30 +53,46 @@ static bool fail(Reader *reader, const char *reason)
 static bool read_line(Reader *reader)
 {
     size_t length = 0;
-    int next = gzgetc(reader->input);
+    int next = input_take(&reader->input);
     bool is_at_end = next == -1;
     reader->line += !is_at_end;
-    for (; next != -1 && next != '\n' && next != '\r'; next = gzgetc(reader->input)) {
+    for (; next != -1 && next != '\n' && next != '\r'; next = input_take(&reader->input)) {
         if (next == '\0') {
             return fail(reader, "this is not plain text; save it as ASCII or UTF-8");
         }
         if (length < LONGEST_LINE) {
             reader->text[length++] = (char)next;
         } else if (reader->text[0] != '%') {
-            return fail(reader, "the line is longer than 4,096 characters");
+            return fail(reader, "the line is longer than a million characters");
         }
     }
-    if (next == '\r' && (next = gzgetc(reader->input)) != '\n' && next != -1) {
-        gzungetc(next, reader->input);
+    if (next == '\r' && input_peek(&reader->input) == '\n') {
+        input_take(&reader->input);
     }
     reader->text[length] = '\0';
-    int code = Z_OK;
-    gzerror(reader->input, &code);
-    if (next == -1 && code != Z_OK) {
-        return fail(reader,
-                    code == Z_ERRNO ? strerror(errno) : "the gzip data is damaged or truncated");
+    return reader->input.problem[0] ? fail(reader, reader->input.problem) : !is_at_end;
+}
+
+static void split_words(Reader *reader)
+{
+    reader->word_count = 0;
+    char *next = reader->unsplit;
+    while (reader->word_count < MOST_WORDS) {
+        while (isspace((unsigned char)*next)) {
+            next++;
+        }
+        if (!*next) {
+            break;
+        }
+        reader->words[reader->word_count++] = next;
+        while (*next && !isspace((unsigned char)*next)) {
+            next++;
+        }
+        if (*next) {
+            *next++ = '\0';
+        }
     }
-    return !is_at_end;
+    reader->unsplit = next;
 }
 
 // Skips blank lines, and comments unless it is the banner that is wanted.
@@ -89,16 +104,13 @@ static bool read_words(Reader *reader, bool wants_banner)
         if (reader->line == 1 && strncmp(rest, byte_order_mark, strlen(byte_order_mark)) == 0) {
             rest += strlen(byte_order_mark);
         }
+        bool is_marked = wants_banner && rest[strspn(rest, " \t")] == '%';
         rest += wants_banner ? strspn(rest, " \t%") : 0;
-        rest[strcspn(rest, "%")] = '\0';
-        reader->word_count = 0;
-        for (char *word = strtok(rest, " \t\f\v"); word && reader->word_count < MOST_WORDS;
-             word = strtok(NULL, " \t\f\v")) {
-            reader->words[reader->word_count++] = word;
-        }
-        bool is_comment = wants_banner && reader->text[0] == '%' && reader->word_count > 0 &&
-                          strcasecmp(reader->words[0], "MatrixMarket") != 0;
-        if (reader->word_count > 0 && !is_comment) {
+        rest[strcspn(rest, wants_banner || reader->is_plain ? "%#" : "%")] = '\0';
+        reader->unsplit = rest;
+        split_words(reader);
+        if (reader->word_count > 0 &&
+            (!is_marked || strcasecmp(reader->words[0], "MatrixMarket") == 0)) {
             return true;
         }
     }
@@ -110,19 +122,16 @@ static bool word_is(const Reader *reader, size_t index, const char *wanted)
     return index < reader->word_count && strcasecmp(reader->words[index], wanted) == 0;
 }
 
-static bool read_banner(Reader *reader)
+static bool parse_banner(Reader *reader)
 {
-    bool found = read_words(reader, true);
-    if (reader->has_failed) {
-        return false;
-    }
-    if (!found || !word_is(reader, 0, "MatrixMarket") || !word_is(reader, 1, "matrix") ||
+    if (!word_is(reader, 0, "MatrixMarket") || !word_is(reader, 1, "matrix") ||
         reader->word_count != 5) {
         return fail(reader, "expected a Matrix Market header, such as "
                             "'%%MatrixMarket matrix coordinate real symmetric'");
     }
     reader->is_array = word_is(reader, 2, "array");
-    reader->file->is_symmetric = word_is(reader, 4, "symmetric") || word_is(reader, 4, "hermitian");
+    bool is_symmetric = word_is(reader, 4, "symmetric") || word_is(reader, 4, "hermitian");
+    reader->file->mirror = word_is(reader, 4, "skew-symmetric") ? -1 : is_symmetric;
     if (!reader->is_array && !word_is(reader, 2, "coordinate")) {
         return fail(reader, "the header's format must be 'coordinate' or 'array'");
     }
@@ -133,14 +142,11 @@ static bool read_banner(Reader *reader)
         return fail(reader, "the matrix is pattern-only: it has no values");
     }
     if (!word_is(reader, 3, "real") && !word_is(reader, 3, "double") &&
-        !word_is(reader, 3, "integer")) {
+        !word_is(reader, 3, "integer") && !word_is(reader, 3, "unsigned-integer")) {
         return fail(reader, "the header's field must be 'real' or 'integer'");
     }
-    if (word_is(reader, 4, "skew-symmetric")) {
-        return fail(reader, "the matrix is not symmetric: it is skew-symmetric");
-    }
-    return reader->file->is_symmetric || word_is(reader, 4, "general") ||
-           fail(reader, "the header's symmetry must be 'general' or 'symmetric'");
+    return reader->file->mirror || word_is(reader, 4, "general") ||
+           fail(reader, "the header's symmetry must be 'general', 'symmetric' or 'skew-symmetric'");
 }
 
 static bool parse_number(Reader *reader, size_t index, double *value)
@@ -162,8 +168,9 @@ static bool parse_number(Reader *reader, size_t index, double *value)
 static bool parse_count(Reader *reader, size_t index, const char *what, size_t least, size_t most,
                         size_t *count)
 {
-    double value = 0;
-    if (!parse_number(reader, index, &value)) {
+    char *end = NULL;
+    double value = (double)strtoll(reader->words[index], &end, 10); // far quicker than strtod
+    if (*end && !parse_number(reader, index, &value)) {
         return false;
     }
     if (value != floor(value) || value < (double)least || value > (double)most) {
@@ -191,7 +198,7 @@ static bool read_sizes(Reader *reader, size_t *promised)
         !parse_count(reader, 1, "header's column count", 1, MOST_ROWS, &file->columns)) {
         return false;
     }
-    if (file->is_symmetric && file->rows != file->columns) {
+    if (file->mirror && file->rows != file->columns) {
         return file_error(file, reader->line, "the matrix is not square: it is %zu by %zu",
                           file->rows, file->columns);
     }
@@ -199,7 +206,7 @@ static bool read_sizes(Reader *reader, size_t *promised)
         return parse_count(reader, 2, "header's entry count", 0, MOST_ENTRIES, promised);
     }
     uint64_t rows = file->rows;
-    uint64_t count = file->is_symmetric ? rows * (rows + 1) / 2 : rows * file->columns;
+    uint64_t count = file->mirror ? rows * (rows + file->mirror) / 2 : rows * file->columns;
     *promised = (size_t)count;
     return count <= MOST_ENTRIES ||
            fail(reader, "the header promises more than the limit of 1,000,000,000 entries");
@@ -225,7 +232,8 @@ static bool read_entry(Reader *reader, size_t row, size_t column)
 {
     EntryFile *file = reader->file;
     if (reader->word_count != (reader->is_array ? 1 : 3)) {
-        bool is_cut = gzeof(reader->input) && reader->word_count < 3 && !reader->is_array;
+        bool is_cut =
+            input_peek(&reader->input) == -1 && reader->word_count < 3 && !reader->is_array;
         return file_error(file, reader->line, "%sexpected %s",
                           is_cut ? "the file is truncated: " : "",
                           reader->is_array ? "one value" : "a row, a column and a value");
@@ -238,13 +246,17 @@ static bool read_entry(Reader *reader, size_t row, size_t column)
     if (!parse_number(reader, reader->word_count - 1, &entry.value)) {
         return false;
     }
+    if (file->mirror < 0 && row == column && entry.value != 0) {
+        return fail(reader, "a skew-symmetric matrix has only zeros on its diagonal");
+    }
     return (entry.value == 0 && row != column) || add_entry(file, entry);
 }
 
 static bool read_body(Reader *reader, size_t promised)
 {
     const EntryFile *file = reader->file;
-    size_t row = 1;
+    size_t below_diagonal = file->mirror < 0; // where each column of a stored triangle starts
+    size_t row = 1 + below_diagonal;
     size_t column = 1;
     for (size_t done = 0; done < promised; done++) {
         if (!read_words(reader, false)) {
@@ -260,7 +272,7 @@ static bool read_body(Reader *reader, size_t promised)
         }
         if (++row > file->rows) {
             column++;
-            row = file->is_symmetric ? column : 1;
+            row = file->mirror ? column + below_diagonal : 1;
         }
     }
     if (read_words(reader, false)) {
@@ -270,16 +282,63 @@ static bool read_body(Reader *reader, size_t promised)
     return !reader->has_failed;
 }
 
-bool read_entries(const char *path, EntryFile *file)
+static bool read_plain_row(Reader *reader)
+{
+    EntryFile *file = reader->file;
+    size_t column = 0;
+    for (; reader->word_count > 0; split_words(reader)) {
+        for (size_t i = 0; i < reader->word_count; i++, column++) {
+            Entry entry = {(int32_t)file->rows, (int32_t)column, .line = reader->line};
+            if (strpbrk(reader->words[i], ",;")) {
+                return file_error(file, reader->line,
+                                  "'%.40s' is not a number; part columns by spaces or tabs, and "
+                                  "write decimals with a point",
+                                  reader->words[i]);
+            }
+            if (!parse_number(reader, i, &entry.value) || !add_entry(file, entry)) {
+                return false;
+            }
+        }
+    }
+    if (file->rows++ > 0 && column != file->columns) {
+        return file_error(file, reader->line, "this row has %zu values, but those before have %zu",
+                          column, file->columns);
+    }
+    file->columns = column;
+    return file->count <= MOST_ENTRIES || fail(reader, "there are more than 1,000,000,000 values");
+}
+
+static bool read_file(Reader *reader, Member member)
+{
+    bool has_words = read_words(reader, true);
+    if (reader->has_failed) {
+        return false;
+    }
+    reader->is_plain = member == MEMBER_RIGHT_HAND_SIDE && !word_is(reader, 0, "MatrixMarket");
+    if (!reader->is_plain) {
+        size_t promised = 0;
+        reader->word_count *= has_words;
+        return parse_banner(reader) && read_sizes(reader, &promised) && read_body(reader, promised);
+    }
+    for (; has_words; has_words = read_words(reader, false)) {
+        if (!read_plain_row(reader)) {
+            return false;
+        }
+    }
+    return !reader->has_failed;
+}
+
+bool read_entries(const char *path, Member member, EntryFile *file)
 {
     *file = (EntryFile){.path = path};
-    Reader reader = {.input = gzopen(path, "rb"), .file = file};
-    if (!reader.input) {
-        return file_error(file, 0, "%s", strerror(errno));
+    Reader *reader = calloc(1, sizeof *reader);
+    if (!reader) {
+        return file_error(file, 0, "out of memory");
     }
-    size_t promised = 0;
-    bool is_read =
-        read_banner(&reader) && read_sizes(&reader, &promised) && read_body(&reader, promised);
-    gzclose(reader.input);
+    reader->file = file;
+    bool is_read = input_open(&reader->input, path, member) ? read_file(reader, member)
+                                                            : fail(reader, reader->input.problem);
+    input_close(&reader->input);
+    free(reader);
     return is_read;
 }

@@ -1,7 +1,12 @@
-// Reads a Matrix Market file, plain or gzipped, into its entries.
+// Reads the entries of a Matrix Market file, or of a right-hand side in plain columns.
 #pragma once
 
 #include "support/util.h"
+#include "tools/command/solve/input.h"
+
+enum {
+    MOST_ENTRIES = 1000000000, // twice this, for both triangles, fits the solver's ints
+};
 
 typedef struct Entry {
     int32_t row; // from 0
@@ -15,14 +20,15 @@ typedef struct EntryFile {
     const char *path;
     size_t rows;
     size_t columns;
-    bool is_symmetric; // only one triangle is stored
-    Entry *entries;    // the caller frees them
+    // If only one triangle is stored, the other is this times its transpose: 1 or -1. Otherwise 0.
+    int mirror;
+    Entry *entries; // the caller frees them
     size_t count;
     size_t capacity;
 } EntryFile;
 
 // Prints the cause, with the line where there is one, and returns false if the file is unusable.
-bool read_entries(const char *path, EntryFile *file);
+bool read_entries(const char *path, Member member, EntryFile *file);
 
 bool add_entry(EntryFile *file, Entry entry);
 

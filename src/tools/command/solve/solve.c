@@ -1,4 +1,4 @@
-// `anycl solve`: conjugate gradients on Matrix Market files.
+// `anycl solve`: solves a sparse system from Matrix Market files.
 #include <getopt.h>
 #include <math.h>
 #include <stdlib.h>
@@ -7,25 +7,26 @@
 #include <time.h>
 #include <unistd.h>
 
-#include <jansson.h>
-
-#include "solver/host_math.h"
 #include "tools/command/choose_device.h"
 #include "tools/command/command.h"
 #include "tools/command/solve/plot.h"
+#include "tools/command/solve/summary.h"
 #include "tools/command/solve/system.h"
 
 static const char help[] =
     "Usage: anycl solve A.mtx [OPTION...]\n"
     "\n"
-    "Solves Ax = b by conjugate gradients, for a symmetric positive definite matrix in a Matrix\n"
-    "Market file, which may be gzipped. The exit status is 1 unless it converges.\n"
+    "Solves Ax = b for a square matrix in a Matrix Market file, which may be compressed or be in\n"
+    "a SuiteSparse archive. The exit status is 1 unless it converges.\n"
     "\n"
-    "  --rhs b.mtx          the right-hand side; by default Ax for a known x, and the error\n"
-    "                       against that x is printed too\n"
+    "  --rhs FILE           one or more right-hand sides, as Matrix Market or in plain columns; "
+    "by\n"
+    "                       default Ax for a known x, and the error against that x is printed too\n"
     "  --tol T              stop when |b - Ax| / |b| is at most T (1e-8)\n"
     "  --max-iterations N   stop after so many (10,000 + 20 rows)\n"
-    "  --preconditioner P   jacobi (the default) or chebyshev\n"
+    "  --method M           cg or bicgstab; by default chosen from the matrix\n"
+    "  --preconditioner P   multigrid, jacobi, chebyshev or inverse; by default chosen too\n"
+    "  --no-condition       do not estimate the condition, which costs about another solve\n"
     "  --float              iterate in float and refine, even where the device has double\n"
     "  --device D           the first device, of any platform, whose name holds D\n"
     "  -o x.mtx             write the solution, if it converged\n"
@@ -54,8 +55,10 @@ typedef struct Job {
     anycl_solve_options solve_options;
 
     anycl_csr matrix;
-    double *b;
-    double *x;
+    bool skips_condition;
+    Vectors b;
+    Vectors x;
+    size_t column; // how many right-hand sides have been tried
     char device_name[DEVICE_NAME_SIZE];
     Output outputs[OUTPUT_COUNT];
 
@@ -64,9 +67,7 @@ typedef struct Job {
     bool shows_progress;
     double last_shown;
 
-    anycl_solver_report report;
-    bool is_double;
-    double seconds;
+    Summary summary;
 } Job;
 
 static double now(void)
@@ -81,6 +82,30 @@ static bool parse_positive(const char *text, double *value)
     char *end = NULL;
     *value = strtod(text, &end);
     return !*end && isfinite(*value) && *value > 0;
+}
+
+static int take_method(Job *job)
+{
+    for (anycl_method method = 0; method <= ANYCL_BICGSTAB; method++) {
+        if (strcasecmp(optarg, anycl_method_name(method)) == 0) {
+            job->solver_options.method = method;
+            return GO_ON;
+        }
+    }
+    return usage_error(&solve_command, "--method takes cg or bicgstab, not '%s'", optarg);
+}
+
+static int take_preconditioner(Job *job)
+{
+    for (anycl_preconditioner kind = 0; kind < ANYCL_CALLERS; kind++) {
+        if (strcasecmp(optarg, anycl_preconditioner_name(kind)) == 0) {
+            job->solver_options.preconditioner = kind;
+            return GO_ON;
+        }
+    }
+    return usage_error(&solve_command,
+                       "--preconditioner takes multigrid, jacobi, chebyshev or inverse, not '%s'",
+                       optarg);
 }
 
 static int take_option(Job *job, int option, char **argv)
@@ -117,12 +142,11 @@ static int take_option(Job *job, int option, char **argv)
         job->solve_options.max_iterations = (size_t)fmin(count, UINT32_MAX);
         return GO_ON;
     case 'c':
-        if (strcasecmp(optarg, "chebyshev") == 0) {
-            job->solver_options.preconditioner = ANYCL_CHEBYSHEV;
-        } else if (strcasecmp(optarg, "jacobi") != 0) {
-            return usage_error(&solve_command,
-                               "--preconditioner takes jacobi or chebyshev, not '%s'", optarg);
-        }
+        return take_preconditioner(job);
+    case 'e':
+        return take_method(job);
+    case 'n':
+        job->skips_condition = true;
         return GO_ON;
     default:
         return other_option(&solve_command, option, argv);
@@ -136,6 +160,8 @@ static int parse_arguments(Job *job, int argc, char **argv)
         {"tol", required_argument, NULL, 't'},
         {"max-iterations", required_argument, NULL, 'm'},
         {"preconditioner", required_argument, NULL, 'c'},
+        {"method", required_argument, NULL, 'e'},
+        {"no-condition", no_argument, NULL, 'n'},
         {"float", no_argument, NULL, 'f'},
         {"device", required_argument, NULL, 'd'},
         {"output", required_argument, NULL, 'o'},
@@ -158,9 +184,13 @@ static int parse_arguments(Job *job, int argc, char **argv)
     return GO_ON;
 }
 
-static double known_solution(size_t index)
+static bool allocate_vectors(Vectors *vectors, size_t rows, size_t count)
 {
-    return fmod(0.618034 * (double)index, 1);
+    *vectors = (Vectors){count, calloc(rows * count, sizeof(double))};
+    if (!vectors->values) {
+        failure("out of memory");
+    }
+    return vectors->values != NULL;
 }
 
 static bool read_system(Job *job)
@@ -169,20 +199,14 @@ static bool read_system(Job *job)
         return false;
     }
     size_t rows = job->matrix.rows;
-    job->b = calloc(rows, sizeof *job->b);
-    job->x = calloc(rows, sizeof *job->x);
-    if (!job->b || !job->x) {
-        failure("out of memory");
+    if (job->rhs_path ? !read_vectors(job->rhs_path, rows, &job->b)
+                      : !allocate_vectors(&job->b, rows, 1)) {
         return false;
     }
-    if (job->rhs_path) {
-        return read_vector(job->rhs_path, rows, job->b);
+    if (!job->rhs_path) {
+        make_right_hand_side(&job->matrix, job->b.values);
     }
-    for (size_t i = 0; i < rows; i++) {
-        job->x[i] = known_solution(i);
-    }
-    host_multiply(&job->matrix, job->x, job->b);
-    return true;
+    return allocate_vectors(&job->x, rows, job->b.count);
 }
 
 static void add_sample(Job *job, size_t iterations, double residual)
@@ -199,12 +223,51 @@ static void add_sample(Job *job, size_t iterations, double residual)
 static bool note_progress(void *context, size_t iterations, double residual)
 {
     Job *job = context;
+    iterations += job->summary.report.iterations;
     add_sample(job, iterations, residual);
     if (job->shows_progress && now() - job->last_shown > progress_interval) {
         fprintf(stderr, "\riteration %zu, residual %.2e\033[K", iterations, residual);
         job->last_shown = now();
     }
     return true;
+}
+
+static double relative_error(const Job *job)
+{
+    double error = 0;
+    double size = 0;
+    for (size_t i = 0; i < job->matrix.rows; i++) {
+        error += pow(job->x.values[i] - known_solution(i), 2);
+        size += pow(known_solution(i), 2);
+    }
+    return sqrt(size > 0 ? error / size : error);
+}
+
+// Solves for one right-hand side, and merges its report into the summary's.
+static void solve_column(Job *job, anycl_solver *solver, size_t column)
+{
+    const double *b = job->b.values + column * job->matrix.rows;
+    double *x = job->x.values + column * job->matrix.rows;
+    Summary *summary = &job->summary;
+    const anycl_solver_report before = summary->report;
+    add_sample(job, before.iterations, 1);
+    double start = now();
+    anycl_solver_report report = anycl_solve(solver, b, x, &job->solve_options);
+    summary->solve_seconds += now() - start;
+
+    bool has_answer =
+        report.status == ANYCL_SOLVER_CONVERGED || report.status == ANYCL_SOLVER_STAGNATED;
+    if (has_answer && !job->skips_condition) { // in a solve with nothing to do, to time it apart
+        const anycl_solve_options estimating = {
+            .tolerance = INFINITY, .warm_start = true, .estimate_condition = true};
+        anycl_solver_report estimate = anycl_solve(solver, b, x, &estimating);
+        report.condition = estimate.condition;
+        report.error_bound = fmax(estimate.error_bound, before.error_bound);
+    }
+    report.iterations += before.iterations;
+    add_sample(job, report.iterations, report.relative_residual);
+    report.relative_residual = fmax(report.relative_residual, before.relative_residual);
+    summary->report = report;
 }
 
 // False if there is no result to give.
@@ -217,89 +280,56 @@ static bool solve(Job *job)
     job->solve_options.progress = note_progress;
     job->solve_options.user_data = job;
     job->shows_progress = isatty(STDERR_FILENO);
-    add_sample(job, 0, 1);
-    anycl_solver *solver =
-        anycl_solver_for_matrix(&job->matrix, &job->solver_options, &job->report);
-    if (solver) {
-        double start = now();
-        job->report = anycl_solve(solver, job->b, job->x, &job->solve_options);
-        job->seconds = now() - start;
-        job->is_double = anycl_solver_is_double(solver);
-        anycl_solver_destroy(solver);
+    Summary *summary = &job->summary;
+    *summary = (Summary){
+        .rows = job->matrix.rows,
+        .entries = (size_t)job->matrix.row_starts[job->matrix.rows],
+        .right_hand_sides = job->b.count,
+        .device = job->device_name,
+    };
+    anycl_solver_report *report = &summary->report;
+    double start = now();
+    anycl_solver *solver = anycl_solver_for_matrix(&job->matrix, &job->solver_options, report);
+    summary->set_up_seconds = now() - start;
+    for (; solver && job->column < job->b.count && report->status == ANYCL_SOLVER_CONVERGED;
+         job->column++) {
+        solve_column(job, solver, job->column);
     }
+    summary->is_double = solver && anycl_solver_is_double(solver);
+    summary->relative_error = job->rhs_path ? -1 : relative_error(job);
+    anycl_solver_destroy(solver);
     if (job->last_shown > 0) {
         fputs("\r\033[K", stderr);
     }
-    if (!solver || job->report.status >= ANYCL_SOLVER_BAD_INPUT) {
-        failure("%s: %s", job->matrix_path, job->report.message);
+    if (!solver || report->status == ANYCL_SOLVER_BAD_INPUT ||
+        report->status == ANYCL_SOLVER_DEVICE_ERROR ||
+        report->status == ANYCL_SOLVER_OUT_OF_MEMORY) {
+        failure("%s: %s", job->matrix_path, report->message);
         return false;
     }
-    add_sample(job, job->report.iterations, job->report.relative_residual);
     return true;
 }
 
-static double relative_error(const Job *job)
+static FILE *summary_stream(const Job *job)
 {
-    double error = 0;
-    double size = 0;
-    for (size_t i = 0; i < job->matrix.rows; i++) {
-        error += pow(job->x[i] - known_solution(i), 2);
-        size += pow(known_solution(i), 2);
-    }
-    return sqrt(size > 0 ? error / size : error);
-}
-
-static void print_summary(const Job *job)
-{
-    FILE *out = stdout;
     for (int i = 0; i < OUTPUT_COUNT; i++) {
-        out = job->output_paths[i] && strcmp(job->output_paths[i], "-") == 0 ? stderr : out;
+        if (job->output_paths[i] && strcmp(job->output_paths[i], "-") == 0) {
+            return stderr;
+        }
     }
-    size_t rows = job->matrix.rows;
-    fprintf(out, "matrix             %zu rows, %d nonzeros\n", rows, job->matrix.row_starts[rows]);
-    fprintf(out, "device             %s\n", job->device_name);
-    fprintf(out, "method             %s, in %s\n",
-            job->solver_options.preconditioner == ANYCL_CHEBYSHEV ? "Chebyshev" : "Jacobi",
-            job->is_double ? "double" : "float with refinement");
-    fprintf(out, "result             %s\n", job->report.message);
-    fprintf(out, "iterations         %zu\n", job->report.iterations);
-    fprintf(out, "relative residual  %.3g\n", job->report.relative_residual);
-    if (!job->rhs_path) {
-        fprintf(out, "relative error     %.3g\n", relative_error(job));
-    }
-    fprintf(out, "seconds            %.3g\n", job->seconds);
-    fflush(out);
-}
-
-static void write_json(const Job *job, FILE *out)
-{
-    const anycl_solver_report *report = &job->report;
-    json_t *summary = json_object();
-    json_object_set_new(summary, "converged",
-                        json_boolean(report->status == ANYCL_SOLVER_CONVERGED));
-    json_object_set_new(summary, "iterations", json_integer((json_int_t)report->iterations));
-    json_object_set_new(summary, "relative_residual", json_real(report->relative_residual));
-    json_object_set_new(summary, "seconds", json_real(job->seconds));
-    json_object_set_new(summary, "device", json_string(job->device_name));
-    json_object_set_new(summary, "reason", json_string(report->message));
-    if (!job->rhs_path) {
-        json_object_set_new(summary, "relative_error", json_real(relative_error(job)));
-    }
-    json_dumpf(summary, out, JSON_INDENT(2));
-    fputc('\n', out);
-    json_decref(summary);
+    return stdout;
 }
 
 static bool write_outputs(Job *job)
 {
     Output *outputs = job->outputs;
     bool are_written = true;
-    if (outputs[SOLUTION].stream && job->report.status == ANYCL_SOLVER_CONVERGED) {
-        write_vector(outputs[SOLUTION].stream, job->matrix.rows, job->x);
+    if (outputs[SOLUTION].stream && job->summary.report.status == ANYCL_SOLVER_CONVERGED) {
+        write_vectors(outputs[SOLUTION].stream, job->matrix.rows, &job->x);
         are_written &= output_finish(&outputs[SOLUTION]);
     }
     if (outputs[JSON].stream) {
-        write_json(job, outputs[JSON].stream);
+        write_summary_as_json(outputs[JSON].stream, &job->summary);
         are_written &= output_finish(&outputs[JSON]);
     }
     if (outputs[PLOT].stream) {
@@ -323,14 +353,19 @@ static int carry_out(Job *job)
     if (!solve(job)) {
         return EXIT_FAILED;
     }
-    print_summary(job);
+    print_summary(summary_stream(job), &job->summary);
     if (!write_outputs(job)) {
         return EXIT_FAILED;
     }
-    if (job->report.status != ANYCL_SOLVER_CONVERGED) {
-        return failure("did not converge to %g: %s; the residual is %.3g after %zu iterations",
-                       job->solve_options.tolerance, job->report.message,
-                       job->report.relative_residual, job->report.iterations);
+    const anycl_solver_report *report = &job->summary.report;
+    if (report->status != ANYCL_SOLVER_CONVERGED) {
+        char which[64] = "";
+        if (job->b.count > 1) {
+            snprintf(which, sizeof which, "right-hand side %zu ", job->column);
+        }
+        return failure("%sdid not converge to %g: %s; the residual is %.3g after %zu iterations",
+                       which, job->solve_options.tolerance, report->message,
+                       report->relative_residual, report->iterations);
     }
     return EXIT_DONE;
 }
@@ -344,9 +379,9 @@ static int run(int argc, char **argv)
         output_discard(&job.outputs[i]);
     }
     free_matrix(&job.matrix);
-    free(job.b);
-    free(job.x);
+    free(job.b.values);
+    free(job.x.values);
     return status;
 }
 
-const Command solve_command = {"solve", "Solve a sparse system by conjugate gradients", help, run};
+const Command solve_command = {"solve", "Solve a sparse linear system", help, run};

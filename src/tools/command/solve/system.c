@@ -1,5 +1,5 @@
-// Sorts a file's entries into rows, and refuses what conjugate gradients cannot solve while the
-// entries still know their lines.
+// Sorts a file's entries into rows, and refuses what is wrong with them while they still know
+// their lines.
 #include "tools/command/solve/system.h"
 
 #include <math.h>
@@ -7,15 +7,16 @@
 
 #include "tools/command/solve/entries.h"
 
-// Relative to the two diagonal entries: an exporter may round the triangles differently.
-static const double symmetry_tolerance = 1e-12;
+enum {
+    MOST_RIGHT_HAND_SIDES = 100000,
+};
 
 static bool mirror_entries(EntryFile *file)
 {
     size_t stored = file->count;
-    for (size_t i = 0; file->is_symmetric && i < stored; i++) {
+    for (size_t i = 0; file->mirror && i < stored; i++) {
         Entry entry = file->entries[i];
-        Entry mirrored = {entry.column, entry.row, entry.value, entry.line, true};
+        Entry mirrored = {entry.column, entry.row, file->mirror * entry.value, entry.line, true};
         if (entry.row != entry.column && !add_entry(file, mirrored)) {
             return false;
         }
@@ -76,53 +77,12 @@ static bool sum_duplicates(EntryFile *file, cl_int *starts)
     return true;
 }
 
-static int compare_columns(const void *column, const void *entry)
+// `starts` has just been filled in by row or by column.
+static bool check_none_is_empty(const EntryFile *file, const cl_int *starts, const char *what)
 {
-    return *(const int32_t *)column - ((const Entry *)entry)->column;
-}
-
-// A missing entry is a zero on no line.
-static Entry entry_at(const EntryFile *file, const cl_int *starts, int32_t row, int32_t column)
-{
-    const Entry *found =
-        bsearch(&column, file->entries + starts[row], (size_t)(starts[row + 1] - starts[row]),
-                sizeof *found, compare_columns);
-    return found ? *found : (Entry){.row = row, .column = column};
-}
-
-static bool check_entries(const EntryFile *file, const cl_int *starts, double *roots)
-{
-    for (int32_t row = 0; (size_t)row < file->rows; row++) {
-        roots[row] = sqrt(fabs(entry_at(file, starts, row, row).value));
-    }
-    for (size_t i = 0; !file->is_symmetric && i < file->count; i++) {
-        Entry entry = file->entries[i];
-        double opposite = entry_at(file, starts, entry.column, entry.row).value;
-        if (fabs(entry.value - opposite) >
-            symmetry_tolerance * roots[entry.row] * roots[entry.column]) {
-            return file_error(
-                file, entry.line,
-                "the matrix is not symmetric: entry (%d, %d) is %.15g, but (%d, %d) is %.15g",
-                entry.row + 1, entry.column + 1, entry.value, entry.column + 1, entry.row + 1,
-                opposite);
-        }
-    }
-    for (int32_t row = 0; (size_t)row < file->rows; row++) {
-        Entry entry = entry_at(file, starts, row, row);
-        if (entry.value <= 0) {
-            return file_error(file, entry.line,
-                              "the matrix is not positive definite: diagonal entry (%d, %d) is %g",
-                              row + 1, row + 1, entry.value);
-        }
-    }
-    for (size_t i = 0; i < file->count; i++) {
-        Entry entry = file->entries[i];
-        if (fabs(entry.value) > (1 + symmetry_tolerance) * roots[entry.row] * roots[entry.column]) {
-            return file_error(
-                file, entry.line,
-                "the matrix is not positive definite: entry (%d, %d) outweighs its two "
-                "diagonal entries",
-                entry.row + 1, entry.column + 1);
+    for (size_t i = 0; i < file->rows; i++) {
+        if (starts[i] == starts[i + 1]) {
+            return file_error(file, 0, "the matrix is singular: %s %zu has no entry", what, i + 1);
         }
     }
     return true;
@@ -134,12 +94,11 @@ static bool check_shape(const EntryFile *file)
         return file_error(file, 0, "the matrix is not square: it is %zu by %zu", file->rows,
                           file->columns);
     }
-    return file->count >= file->rows ||
-           file_error(
-               file, 0,
-               "the matrix is not positive definite: %zu entries cannot fill the diagonal of "
-               "the header's %zu rows",
-               file->count, file->rows);
+    return file->count * (file->mirror ? 2 : 1) >= file->rows ||
+           file_error(file, 0,
+                      "the matrix is singular: %zu entries cannot fill the diagonal of the "
+                      "header's %zu rows",
+                      file->count, file->rows);
 }
 
 static bool sort_into_rows(EntryFile *file, cl_int *starts)
@@ -149,9 +108,11 @@ static bool sort_into_rows(EntryFile *file, cl_int *starts)
         return file_error(file, 0, "out of memory");
     }
     sort_entries(file, file->entries, by_column, false, starts);
+    bool has_all_columns = check_none_is_empty(file, starts, "column");
     sort_entries(file, by_column, file->entries, true, starts);
     free(by_column);
-    return sum_duplicates(file, starts);
+    return has_all_columns && check_none_is_empty(file, starts, "row") &&
+           sum_duplicates(file, starts);
 }
 
 static bool build_matrix(EntryFile *file, anycl_csr *matrix)
@@ -163,7 +124,7 @@ static bool build_matrix(EntryFile *file, anycl_csr *matrix)
     if (!starts || !columns || !values) {
         return file_error(file, 0, "out of memory");
     }
-    if (!sort_into_rows(file, starts) || !check_entries(file, starts, values)) {
+    if (!sort_into_rows(file, starts)) {
         return false;
     }
     for (size_t i = 0; i < file->count; i++) {
@@ -176,8 +137,8 @@ static bool build_matrix(EntryFile *file, anycl_csr *matrix)
 bool read_matrix(const char *path, anycl_csr *matrix)
 {
     EntryFile file;
-    bool is_read = read_entries(path, &file) && check_shape(&file) && mirror_entries(&file) &&
-                   build_matrix(&file, matrix);
+    bool is_read = read_entries(path, MEMBER_MATRIX, &file) && check_shape(&file) &&
+                   mirror_entries(&file) && build_matrix(&file, matrix);
     free(file.entries);
     return is_read;
 }
@@ -189,26 +150,62 @@ void free_matrix(anycl_csr *matrix)
     free((void *)matrix->values);
 }
 
-bool read_vector(const char *path, size_t rows, double *vector)
+// Each vector is a column. A single one may also be a row.
+static bool gather_vectors(const EntryFile *file, size_t rows, Vectors *vectors)
+{
+    bool is_row = file->rows == 1 && file->columns == rows;
+    if (file->rows != rows && !is_row) {
+        return file_error(file, 0,
+                          "the right-hand side is %zu by %zu, but must be %zu by 1, or have a "
+                          "column of %zu for each of several",
+                          file->rows, file->columns, rows, rows);
+    }
+    vectors->count = is_row ? 1 : file->columns;
+    if (vectors->count > 1 && vectors->count > MIN(MOST_RIGHT_HAND_SIDES, MOST_ENTRIES / rows)) {
+        return file_error(file, 0,
+                          "%zu right-hand sides are too many: the limits are 100,000 of them, and "
+                          "1,000,000,000 values in all",
+                          vectors->count);
+    }
+    vectors->values = calloc(rows * vectors->count, sizeof *vectors->values);
+    bool is_sound = vectors->values || file_error(file, 0, "out of memory");
+    for (size_t i = 0; is_sound && i < file->count; i++) {
+        const Entry *entry = &file->entries[i];
+        size_t place = (size_t)entry->column * file->rows + (size_t)entry->row;
+        is_sound = add_repeated_entry(file, entry, &vectors->values[place]);
+    }
+    return is_sound;
+}
+
+bool read_vectors(const char *path, size_t rows, Vectors *vectors)
 {
     EntryFile file;
-    bool is_read = read_entries(path, &file);
-    if (is_read && (MIN(file.rows, file.columns) != 1 || MAX(file.rows, file.columns) != rows)) {
-        is_read = file_error(&file, 0, "the right-hand side is %zu by %zu, but must be %zu by 1",
-                             file.rows, file.columns, rows);
-    }
-    for (size_t i = 0; is_read && i < file.count; i++) {
-        const Entry *entry = &file.entries[i];
-        is_read = add_repeated_entry(&file, entry, &vector[MAX(entry->row, entry->column)]);
-    }
+    bool is_read = read_entries(path, MEMBER_RIGHT_HAND_SIDE, &file) && mirror_entries(&file) &&
+                   gather_vectors(&file, rows, vectors);
     free(file.entries);
     return is_read;
 }
 
-void write_vector(FILE *out, size_t rows, const double *vector)
+void write_vectors(FILE *out, size_t rows, const Vectors *vectors)
 {
-    fprintf(out, "%%%%MatrixMarket matrix array real general\n%zu 1\n", rows);
-    for (size_t i = 0; i < rows; i++) {
-        fprintf(out, "%.17g\n", vector[i]);
+    fprintf(out, "%%%%MatrixMarket matrix array real general\n%zu %zu\n", rows, vectors->count);
+    for (size_t i = 0; i < rows * vectors->count; i++) {
+        fprintf(out, "%.17g\n", vectors->values[i]);
+    }
+}
+
+double known_solution(size_t index)
+{
+    double multiple = 0.618034 * (double)index;
+    return multiple - floor(multiple);
+}
+
+void make_right_hand_side(const anycl_csr *matrix, double *b)
+{
+    for (size_t row = 0; row < matrix->rows; row++) {
+        b[row] = 0;
+        for (cl_int k = matrix->row_starts[row]; k < matrix->row_starts[row + 1]; k++) {
+            b[row] += matrix->values[k] * known_solution((size_t)matrix->columns[k]);
+        }
     }
 }
