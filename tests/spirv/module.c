@@ -18,7 +18,7 @@ static Text make_module(const char *text, const char *command)
     return module;
 }
 
-Text assemble(const char *text)
+Text assemble_text(const char *text)
 {
     return make_module(text, TEST_FOLDER "/assemble");
 }

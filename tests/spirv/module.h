@@ -6,7 +6,7 @@
 
 // What these return lasts until the tests end.
 Arena *test_arena(void);
-Text assemble(const char *text);
+Text assemble_text(const char *text);
 Text compile_with_clang(const char *source, const char *options);
 
 cl_program program_from_module(const Fixture *fixture, Text module); // not built

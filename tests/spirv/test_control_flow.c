@@ -161,7 +161,7 @@ static void random_graphs_are_walked_alike(void **state)
     const Fixture *fixture = *state;
     for (unsigned seed = 0; seed < seed_count; seed++) {
         Graph graph = random_graph(seed);
-        cl_program program = program_from_module(fixture, assemble(write_module(&graph)));
+        cl_program program = program_from_module(fixture, assemble_text(write_module(&graph)));
         clBuildProgram(program, 0, NULL, seed % 4 ? "" : "-cl-opt-disable", NULL, NULL);
         uint32_t words[WALKERS];
         for (uint32_t i = 0; i < WALKERS; i++) {

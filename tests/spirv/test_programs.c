@@ -26,13 +26,14 @@ static uint32_t build_and_apply(const Fixture *fixture, cl_program program, uint
 static void constants_are_specialized_at_each_build(void **state)
 {
     const Fixture *fixture = *state;
-    Text module = assemble("OpDecorate %factor SpecId 7\n"
-                           "OpDecorate %is_on SpecId 8\n"
-                           "%factor = OpSpecConstant %uint 2\n"
-                           "%is_on = OpSpecConstantTrue %bool\n"
-                           "%square = OpSpecConstantOp %uint IMul %factor %factor\n"
-                           "%chosen = OpSpecConstantOp %uint Select %is_on %square %c1\n" KERNEL(
-                               "%y = OpIMul %uint %x %chosen"));
+    Text module =
+        assemble_text("OpDecorate %factor SpecId 7\n"
+                      "OpDecorate %is_on SpecId 8\n"
+                      "%factor = OpSpecConstant %uint 2\n"
+                      "%is_on = OpSpecConstantTrue %bool\n"
+                      "%square = OpSpecConstantOp %uint IMul %factor %factor\n"
+                      "%chosen = OpSpecConstantOp %uint Select %is_on %square %c1\n" KERNEL(
+                          "%y = OpIMul %uint %x %chosen"));
     cl_program program = program_from_module(fixture, module);
     assert_int_equal(build_and_apply(fixture, program, 10), 40);
     assert_ok(clSetProgramSpecializationConstant(program, 7, sizeof(cl_uint), &(cl_uint){5}));
@@ -52,7 +53,7 @@ static void constants_are_specialized_at_each_build(void **state)
 static void either_byte_order_is_read_and_given_back(void **state)
 {
     const Fixture *fixture = *state;
-    Text module = assemble(KERNEL("%y = OpIAdd %uint %x %c5"));
+    Text module = assemble_text(KERNEL("%y = OpIAdd %uint %x %c5"));
     uint32_t *words = (uint32_t *)module.data;
     for (size_t i = 0; i < module.length / sizeof *words; i++) {
         words[i] = __builtin_bswap32(words[i]);
@@ -71,7 +72,7 @@ static void what_is_no_module_is_refused_at_once(void **state)
 {
     const Fixture *fixture = *state;
     cl_context context = fixture->context;
-    Text module = assemble(KERNEL("%y = OpCopyObject %uint %x"));
+    Text module = assemble_text(KERNEL("%y = OpCopyObject %uint %x"));
     assert_refused(clCreateProgramWithIL(context, NULL, 20, &status), CL_INVALID_VALUE);
     assert_refused(clCreateProgramWithIL(context, "kernel void k() {}  ", 20, &status),
                    CL_INVALID_VALUE);
@@ -115,9 +116,9 @@ static void modules_link_with_each_other_and_with_source(void **state)
     cl_program parts[] = {
         compiled(program_from_module(fixture, compile_with_clang(caller, "-O2"))),
         compiled(make_program(fixture->context, callee)),
-        compiled(program_from_module(fixture, assemble(TWICE_WITH("LinkOnceODR")))),
-        compiled(program_from_module(fixture, assemble(TWICE_WITH("LinkOnceODR")))),
-        compiled(program_from_module(fixture, assemble(TWICE_WITH("Export")))),
+        compiled(program_from_module(fixture, assemble_text(TWICE_WITH("LinkOnceODR")))),
+        compiled(program_from_module(fixture, assemble_text(TWICE_WITH("LinkOnceODR")))),
+        compiled(program_from_module(fixture, assemble_text(TWICE_WITH("Export")))),
     };
     cl_int status = CL_SUCCESS;
     cl_program linked =
@@ -160,7 +161,7 @@ static void errors_name_the_instruction(void **state)
     };
     const Fixture *fixture = *state;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        cl_program program = program_from_module(fixture, assemble(cases[i].text));
+        cl_program program = program_from_module(fixture, assemble_text(cases[i].text));
         assert_int_equal(clBuildProgram(program, 0, NULL, NULL, NULL, NULL),
                          CL_BUILD_PROGRAM_FAILURE);
         const char *log = build_log(fixture, program);
@@ -223,7 +224,7 @@ static void doubles_are_taken_where_they_are_listed(void **state)
                               NULL));
     assert_true(lists_capability(fixture, CAPABILITY_KERNEL));
     assert_int_equal(lists_capability(fixture, CAPABILITY_FLOAT64), doubles != 0);
-    cl_program program = program_from_module(fixture, assemble("OpCapability Float64"));
+    cl_program program = program_from_module(fixture, assemble_text("OpCapability Float64"));
     assert_int_equal(clBuildProgram(program, 0, NULL, NULL, NULL, NULL),
                      doubles ? CL_SUCCESS : CL_BUILD_PROGRAM_FAILURE);
     clReleaseProgram(program);
