@@ -1,5 +1,5 @@
 // Shuffles, ballots and Intel's functions, at each size that a kernel may require.
-// requires: cl_intel_required_subgroup_size
+// requires: cl_intel_subgroups
 
 #define SIZE(n) __attribute__((intel_reqd_sub_group_size(n)))
 
