@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "compiler/analysis/kept_pointers.h"
 #include "compiler/analysis/origin.h"
 #include "compiler/ir/link.h"
 #include "runtime/binary.h"
@@ -350,17 +351,19 @@ BuiltKernel *build_find_kernel(const Build *build, const char *name)
 typedef struct WriteAnalysis {
     const IrKernel *kernel;
     bool *writes;
+    bool follows_pointers;
 } WriteAnalysis;
 
 static void analyze_writes(Arena *arena, void *context)
 {
-    const WriteAnalysis *analysis = context;
+    WriteAnalysis *analysis = context;
     const Variant generic = {0};
     const IrFunction *function = prepare_kernel(arena, analysis->kernel, &generic);
     const ArgumentUse *uses = analyze_argument_uses(arena, function, analysis->kernel);
     for (size_t i = 0; i < analysis->kernel->arguments.count; i++) {
         analysis->writes[i] &= uses[i].written;
     }
+    analysis->follows_pointers = find_kept_pointers(function, analysis->kernel).follows != NULL;
 }
 
 const bool *built_kernel_analyze_writes(BuiltKernel *kernel)
@@ -372,8 +375,8 @@ const bool *built_kernel_analyze_writes(BuiltKernel *kernel)
     if (ir_hidden_argument(kernel->ir, IR_HIDDEN_ENQUEUE)) {
         return kernel->may_write; // its children may write what it does not
     }
-    WriteAnalysis analysis = {kernel->ir,
-                              heap_copy(kernel->may_write, kernel->ir->arguments.count)};
+    WriteAnalysis analysis = {kernel->ir, heap_copy(kernel->may_write, kernel->ir->arguments.count),
+                              .follows_pointers = true};
     if (!analysis.writes) {
         return kernel->may_write;
     }
@@ -385,6 +388,7 @@ const bool *built_kernel_analyze_writes(BuiltKernel *kernel)
         float_mode_leave(&callers_mode);
         arena_destroy(arena);
     }
+    kernel->follows_pointers = analysis.follows_pointers;
     if (!atomic_compare_exchange_strong(&kernel->does_write, &known, analysis.writes)) {
         heap_free(analysis.writes);
         return known;

@@ -16,6 +16,7 @@ typedef struct BuiltKernel {
     // By argument. The first goes by types alone; the second is NULL until someone needs it.
     const bool *may_write;
     _Atomic(bool *) does_write;
+    atomic_bool follows_pointers;  // that it finds in memory; known once `does_write` is
     atomic_bool was_suggested_for; // a group size, which its launches must then get
     atomic_uint registers;         // the emulator's estimate; 0 until it is needed
 } BuiltKernel;

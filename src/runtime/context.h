@@ -41,7 +41,7 @@ struct _cl_context {
     cl_device_svm_capabilities svm_of_any_device;
     cl_device_svm_capabilities svm_of_all_devices;
     void *svm_allocations;       // see svm.c
-    Memory *unified_allocations; // likewise
+    Memory *allocation_list;     // likewise
     atomic_uint large_svm_count; // of those that rule out LaunchFacts.narrow_offsets
     Queue *queues;               // under the scheduler's lock
     DestructorStack destructors;

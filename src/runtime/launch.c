@@ -456,16 +456,33 @@ static cl_int submit_with_memory(const Submission *submission, const Kernel *ker
     return queue_submit(submission, command);
 }
 
+// Programs often do not declare where their pointers lead, since most GPUs keep every allocation
+// resident. The emulator is there to report that.
+static bool reaches_every_allocation(const Kernel *kernel, const Queue *queue)
+{
+    const Executor *executor = queue->executor;
+    if (!executor_has_storage(executor) || executor_checks_kernels(executor) ||
+        !svm_has_allocations(queue->context)) {
+        return false;
+    }
+    BuiltKernel *built = kernel_built_for(kernel, executor);
+    built_kernel_analyze_writes(built);
+    return built->follows_pointers;
+}
+
 // Where everything stays in host memory, a launch need not know which allocations there are.
 static bool list_indirect_pointers(const Kernel *kernel, const Queue *queue, PointerList *list)
 {
+    if (reaches_every_allocation(kernel, queue)) {
+        return svm_list_allocations(queue->context, ~0U, list);
+    }
     const PointerList *svm = &kernel->indirect_svm;
     const PointerList *usm = &kernel->indirect_usm;
     bool may_move = executor_has_storage(queue->executor) || queue->context->moves_memory;
     return pointer_list_append(list, svm->items, svm->count) &&
            pointer_list_append(list, usm->items, usm->count) &&
            (!may_move || !kernel->indirect_kinds ||
-            usm_list_allocations(queue->context, kernel->indirect_kinds, list));
+            svm_list_allocations(queue->context, kernel->indirect_kinds, list));
 }
 
 cl_int launch_submit(const Submission *submission, const Kernel *kernel, const Launch *range)

@@ -63,8 +63,8 @@ struct _cl_mem {
     // In the root alone.
     bool is_svm; // see svm.h; a buffer made over it has it as its root, but no parent
     UsmTerms usm;
-    Memory *next_unified; // see svm.c
-    Memory **unified_link;
+    Memory *next_allocation; // see svm.c
+    Memory **allocation_link;
     _Atomic(uint8_t *) host; // NULL until needed
     void *host_allocation;
     Executor *exposed_by; // the device whose storage `host` points into, if any

@@ -37,21 +37,21 @@ static bool is_large(const Memory *allocation)
     return allocation->size > VARIANT_NARROW_OBJECT_SIZE;
 }
 
-static void list_as_unified(Context *context, Memory *allocation)
+static void list_allocation(Context *context, Memory *allocation)
 {
-    allocation->next_unified = context->unified_allocations;
-    allocation->unified_link = &context->unified_allocations;
-    if (allocation->next_unified) {
-        allocation->next_unified->unified_link = &allocation->next_unified;
+    allocation->next_allocation = context->allocation_list;
+    allocation->allocation_link = &context->allocation_list;
+    if (allocation->next_allocation) {
+        allocation->next_allocation->allocation_link = &allocation->next_allocation;
     }
-    context->unified_allocations = allocation;
+    context->allocation_list = allocation;
 }
 
-static void unlist_as_unified(Memory *allocation)
+static void unlist_allocation(Memory *allocation)
 {
-    *allocation->unified_link = allocation->next_unified;
-    if (allocation->next_unified) {
-        allocation->next_unified->unified_link = allocation->unified_link;
+    *allocation->allocation_link = allocation->next_allocation;
+    if (allocation->next_allocation) {
+        allocation->next_allocation->allocation_link = allocation->allocation_link;
     }
 }
 
@@ -63,8 +63,8 @@ static void *add_allocation(Context *context, Memory *allocation)
     }
     pthread_mutex_lock(&lock);
     bool is_listed = tsearch(allocation, &context->svm_allocations, compare_ranges) != NULL;
-    if (is_listed && allocation->usm.kind) {
-        list_as_unified(context, allocation);
+    if (is_listed) {
+        list_allocation(context, allocation);
     }
     pthread_mutex_unlock(&lock);
     if (!is_listed) {
@@ -107,15 +107,23 @@ bool pointer_list_append(PointerList *list, const void *const *pointers, size_t 
     return has_room;
 }
 
-bool usm_list_allocations(Context *context, unsigned kinds, PointerList *list)
+bool svm_has_allocations(Context *context)
+{
+    pthread_mutex_lock(&lock);
+    bool has_any = context->allocation_list != NULL;
+    pthread_mutex_unlock(&lock);
+    return has_any;
+}
+
+bool svm_list_allocations(Context *context, unsigned kinds, PointerList *list)
 {
     pthread_mutex_lock(&lock);
     size_t count = 0;
-    for (const Memory *at = context->unified_allocations; at; at = at->next_unified) {
+    for (const Memory *at = context->allocation_list; at; at = at->next_allocation) {
         count++;
     }
     bool has_room = make_room(list, count);
-    for (const Memory *at = context->unified_allocations; at && has_room; at = at->next_unified) {
+    for (const Memory *at = context->allocation_list; at && has_room; at = at->next_allocation) {
         if (kinds & 1U << at->usm.kind) {
             list->items[list->count++] = at->user_pointer;
         }
@@ -131,9 +139,7 @@ bool svm_free(Context *context, const void *pointer)
     bool starts_there = allocation && allocation->user_pointer == pointer;
     if (starts_there) {
         tdelete(allocation, &context->svm_allocations, compare_ranges);
-        if (allocation->usm.kind) {
-            unlist_as_unified(allocation);
-        }
+        unlist_allocation(allocation);
     }
     pthread_mutex_unlock(&lock);
     if (starts_there) {

@@ -13,6 +13,8 @@ void *usm_allocate(Context *context, const UsmTerms *terms, size_t size, size_t 
 // False unless an allocation starts there.
 bool svm_free(Context *context, const void *pointer);
 
+bool svm_has_allocations(Context *context);
+
 // Where a pointer lies: in an allocation or just past it, or else in the program's own memory.
 // The allocation is retained until svm_release_area.
 Area svm_find_area(Context *context, const void *pointer);
@@ -30,10 +32,10 @@ typedef struct PointerList {
     size_t count;
 } PointerList;
 
-// Both return false if memory runs out. The second appends the start of each unified allocation
-// whose UsmKind has a bit in `kinds`.
+// Both return false if memory runs out. The second appends the start of each allocation whose
+// UsmKind has a bit in `kinds`.
 bool pointer_list_append(PointerList *list, const void *const *pointers, size_t count);
-bool usm_list_allocations(Context *context, unsigned kinds, PointerList *list);
+bool svm_list_allocations(Context *context, unsigned kinds, PointerList *list);
 
 // Without a callback, the command frees the allocations itself.
 cl_int svm_free_submit(const Submission *submission, void *const *pointers, cl_uint count,

@@ -49,8 +49,9 @@ static void a_kernel_takes_more_buffers_than_there_are_bindings(void **state)
     clReleaseKernel(kernel);
 }
 
-// The kernel reverses the list, so the host sees the pointers that it stored.
-static void a_list_may_span_declared_allocations(void **state)
+// The kernel reverses the list, so the host sees the pointers that it stored. As in many programs,
+// the allocations are not declared.
+static void a_list_may_span_allocations(void **state)
 {
     const Fixture *fixture = *state;
     enum {
@@ -69,8 +70,6 @@ static void a_list_may_span_declared_allocations(void **state)
                          "    next = node->next; node->next = last; node->value *= 3; } }",
                          "-cl-std=CL3.0");
     assert_ok(clSetKernelArgSVMPointer(kernel, 0, nodes[0]));
-    assert_ok(
-        clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, COUNT * sizeof *nodes, nodes));
     assert_ok(run(fixture, kernel, 1));
     for (int i = 0; i < COUNT; i++) {
         Node node;
@@ -79,9 +78,9 @@ static void a_list_may_span_declared_allocations(void **state)
         assert_int_equal(node.value, 3 * i);
     }
 
-    // One that is not declared is reported, and left alone.
-    assert_ok(clSetKernelArgSVMPointer(kernel, 0, nodes[2]));
-    assert_ok(clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, sizeof *nodes, &nodes[1]));
+    // A pointer into the program's own memory is reported, and not followed.
+    Node outside = {0};
+    put(fixture, nodes[0], &(Node){&outside, 0}, sizeof(Node));
     assert_int_equal(run(fixture, kernel, 1), CL_OUT_OF_RESOURCES);
     for (int i = 0; i < COUNT; i++) {
         clSVMFree(fixture->context, nodes[i]);
@@ -144,7 +143,7 @@ int main(void)
     }
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(a_kernel_takes_more_buffers_than_there_are_bindings),
-        FIXTURE_TEST(a_list_may_span_declared_allocations),
+        FIXTURE_TEST(a_list_may_span_allocations),
         FIXTURE_TEST(an_argument_may_point_anywhere_in_its_allocation),
         FIXTURE_TEST(an_argument_has_the_hosts_address),
     };

@@ -12,6 +12,8 @@ cl_int fill_host_addresses(const Launch *launch, uint8_t *block, DeviceError *er
     for (size_t i = 0; i < kernel->arguments.count; i++) {
         const LaunchMemory *memory = &launch->memory[i];
         if (!memory->storage) {
+            BufferAddress stray = {.start = memory->pointer_offset};
+            memcpy(block + buffer_address_offset(kernel, i), &stray, sizeof stray);
             continue;
         }
         const uint8_t *bytes = memory_host_bytes(memory->root);

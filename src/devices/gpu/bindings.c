@@ -20,8 +20,8 @@ void fill_pointer_slots(const Gpu *gpu, const Bindings *bindings, const Launch *
         const ArgumentPlace *place = &bindings->places[i];
         uint8_t *slot = block + kernel->arguments.items[i].offset;
         if (place->binding == BY_ADDRESS) {
-            uint64_t address =
-                storage_address(gpu, memory->storage) + memory->offset + memory->pointer_offset;
+            uint64_t start = memory->storage ? storage_address(gpu, memory->storage) : 0;
+            uint64_t address = start + memory->offset + memory->pointer_offset;
             memcpy(slot, &address, sizeof address);
         } else if (place->base_alignment != 0) {
             uint32_t base = (uint32_t)(memory->storage->offset + memory->offset -
@@ -166,7 +166,8 @@ static cl_int gather_pieces(Gpu *gpu, const Launch *launch, DeviceError *error)
 // Bindings are preferred: their offsets have 32 bits, and they tell the compiler what cannot alias.
 static bool needs_real_pointers(const Gpu *gpu, const Launch *launch)
 {
-    bool needs = launch->indirect_count > 0 || launch->may_reach_large_memory;
+    bool needs =
+        launch->indirect_count > 0 || launch->may_reach_large_memory || launch->has_stray_pointer;
     for (size_t i = 0; i < launch->kernel->kernel->arguments.count; i++) {
         const LaunchMemory *memory = &launch->memory[i];
         needs |= memory->storage && (memory->storage->size > gpu->facts.target.binding_size ||
@@ -180,7 +181,7 @@ static void place_by_address(const Launch *launch, Bindings *bindings)
     for (size_t i = 0; i < launch->kernel->kernel->arguments.count; i++) {
         const LaunchMemory *memory = &launch->memory[i];
         bindings->places[i] = empty_place(launch, i);
-        if (memory->storage) {
+        if (memory->storage || memory->pointer_offset != 0) {
             bindings->places[i].binding = BY_ADDRESS;
             bindings->places[i].base_alignment =
                 alignment_of(memory->offset + memory->pointer_offset);

@@ -28,7 +28,7 @@ static bool is_written(const Dispatch *work, size_t argument)
         return false;
     }
     if (place->binding == BY_ADDRESS) {
-        return interface->stores_by_address;
+        return work->launch->memory[argument].storage && interface->stores_by_address;
     }
     uint32_t own = ((2U << place->extra_bindings) - 1) << place->binding;
     return (interface->written_bindings & own) != 0;
@@ -193,7 +193,7 @@ static cl_int run_checked(Gpu *gpu, const Dispatch *work, DeviceStorage **copies
         return device_fail(
             error, CL_OUT_OF_RESOURCES,
             "it follows a pointer into none of its buffers; pass the buffer that the "
-            "pointer was taken from as an argument, or declare its shared allocation");
+            "pointer was taken from as an argument");
     }
     return status;
 }
