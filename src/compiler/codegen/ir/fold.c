@@ -205,6 +205,9 @@ VirInstr *vir_fold(VirBuilder *builder, VirInstr *model)
     uint64_t bits = 0;
     switch (model->op) {
     case VIR_SPLAT:
+        if (model->lanes == 1) {
+            return operands[0];
+        }
         return vir_is_uniform_constant(operands[0], &bits)
                    ? vir_constant(builder, model->type, model->lanes, bits)
                    : NULL;
