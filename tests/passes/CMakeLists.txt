@@ -1,5 +1,5 @@
 file(GLOB steps CONFIGURE_DEPENDS steps/*.c)
-add_executable(test_pass_cases runner.c ${steps})
+add_executable(test_pass_cases runner.c case_file.c ${steps})
 target_link_libraries(test_pass_cases PRIVATE anycl_compiler)
 file(GLOB_RECURSE cases CONFIGURE_DEPENDS cases/*.ir)
 file(GLOB pass_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/compiler/passes/*.h

@@ -3,30 +3,13 @@
 //     test_pass_cases [--update] FILE.ir... [HEADER.h...]
 //
 // It also fails if a pass that one of the headers declares was run by none of the cases.
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "case_file.h"
 #include "compiler/ir/text_form.h"
 #include "compiler/ir/validate.h"
 #include "steps.h"
-
-typedef struct Runner {
-    Arena *arena;
-    bool updates;
-    Map steps_run; // by name
-    unsigned case_count;
-    unsigned failure_count;
-} Runner;
-
-typedef struct CaseText {
-    Runner *runner;
-    const char *input;    // up to the `; expect` line
-    const char *expected; // what follows those words
-    const char *actual;   // in the same form
-    const char *function; // as the steps left it, unless they reported or failed
-    bool matches;
-} CaseText;
 
 static PassStep *steps;
 
@@ -36,37 +19,8 @@ void register_step(PassStep *step)
     steps = step;
 }
 
-static char *read_file(Arena *arena, const char *path)
+static void add_argument(PassCase *test, const char *word)
 {
-    FILE *file = fopen(path, "r");
-    if (!file) {
-        arena_fail(arena, "cannot read %s", path);
-    }
-    char *contents = NULL;
-    size_t capacity = 0;
-    bool is_empty = getdelim(&contents, &capacity, '\0', file) <= 0;
-    fclose(file);
-    char *copy = arena_copy_string(arena, is_empty ? "" : contents);
-    free(contents);
-    return copy;
-}
-
-// Calls `take` for each word of each line that starts with `marker`.
-static void for_each_word(PassCase *test, const CaseText *text, const char *marker,
-                          void (*take)(PassCase *test, Runner *runner, char *word))
-{
-    for (const char *line = strstr(text->input, marker); line; line = strstr(line, marker)) {
-        line += strlen(marker);
-        char *words = arena_copy_text(test->arena, line, strcspn(line, "\n"));
-        for (char *word; (word = strtok_r(words, " \r", &words));) {
-            take(test, text->runner, word);
-        }
-    }
-}
-
-static void add_argument(PassCase *test, Runner *runner, char *word)
-{
-    (void)runner;
     static const IrArgument kinds[] = {
         {.name = "value", .kind = IR_ARGUMENT_VALUE, .size = 8},
         {.name = "global", .kind = IR_ARGUMENT_BUFFER, .size = 8, .space = IR_GLOBAL},
@@ -95,7 +49,7 @@ static void require_valid(const PassCase *test, const char *when)
     }
 }
 
-static void run_step(PassCase *test, Runner *runner, char *word)
+static void run_step(PassCase *test, CaseText *text, char *word)
 {
     const char *name = strsep(&word, "=");
     for (size_t i = 0; i < COUNT_OF(test->words); i++) {
@@ -109,7 +63,7 @@ static void run_step(PassCase *test, Runner *runner, char *word)
     if (!step) {
         arena_fail(test->arena, "no step is called '%s'", name);
     }
-    map_put_string(test->arena, &runner->steps_run, step->name, step);
+    note_step(text, name);
     step->run(test);
     require_valid(test, name);
 }
@@ -124,9 +78,13 @@ static const char *printed(Arena *arena, const IrFunction *function)
     return text_string(&text);
 }
 
-static void run_case(Arena *arena, void *context)
+static const char *reprint(Arena *arena, const char *function)
 {
-    CaseText *text = context;
+    return printed(arena, ir_parse_function(arena, function));
+}
+
+static void run_case(Arena *arena, CaseText *text)
+{
     PassCase test = {.arena = arena, .report = {.arena = arena}};
     test.function = ir_parse_function(arena, text->input);
     test.kernel =
@@ -134,119 +92,23 @@ static void run_case(Arena *arena, void *context)
     if (!ir_contains(&test.function->body, IR_LABEL)) {
         require_valid(&test, "parsing"); // with labels, it is valid only once it is structured
     }
-    for_each_word(&test, text, "; arguments:", add_argument);
-    for_each_word(&test, text, "; passes:", run_step);
+    WordList arguments = words_after(arena, text, "; arguments:");
+    for (size_t i = 0; i < arguments.count; i++) {
+        add_argument(&test, arguments.items[i]);
+    }
+    WordList names = words_after(arena, text, "; passes:");
+    for (size_t i = 0; i < names.count; i++) {
+        run_step(&test, text, names.items[i]);
+    }
     if (test.report.length > 0) {
         text->actual = text_format(arena, "\n%s", text_string(&test.report));
         return;
     }
     text->function = printed(arena, test.function);
-    bool is_same =
-        strcmp(text->function, printed(arena, ir_parse_function(arena, text->input))) == 0;
-    text->actual = is_same ? " no change\n" : text_format(arena, "\n%s", text->function);
-}
-
-// An expected function may have names and comments of its own.
-static void compare_functions(Arena *arena, void *context)
-{
-    CaseText *text = context;
-    const char *expected = printed(arena, ir_parse_function(arena, text->expected));
-    text->matches = strcmp(expected, text->function) == 0;
-}
-
-static void check_case(Runner *runner, CaseText *text)
-{
-    Arena *arena = runner->arena;
-    if (arena_guard(arena, run_case, text) != ARENA_OK) {
-        text->actual = text_format(arena, " failure: %s\n", arena_failure_reason(arena));
-    }
-    text->matches = strcmp(text->expected, text->actual) == 0;
-    if (!text->matches && text->function) {
-        arena_guard(arena, compare_functions, text);
-    }
-    runner->case_count++;
-}
-
-// A case ends at the first empty line after its `; expect`.
-static void run_file(Runner *runner, const char *path)
-{
-    static const char marker[] = "\n; expect";
-    Arena *arena = runner->arena;
-    const char *contents = read_file(arena, path);
-    Text updated = {.arena = arena};
-    for (const char *start = contents; *start;) {
-        const char *middle = strstr(start, marker);
-        if (!middle) {
-            arena_fail(arena, "%s: the last case has no '; expect'", path);
-        }
-        const char *expected = middle + strlen(marker);
-        const char *gap = strstr(expected, "\n\n");
-        const char *end = gap ? gap + 1 : expected + strlen(expected);
-        CaseText text = {.runner = runner,
-                         .input = arena_copy_text(arena, start, (size_t)(middle - start)),
-                         .expected = arena_copy_text(arena, expected, (size_t)(end - expected))};
-        check_case(runner, &text);
-        if (!text.matches && !runner->updates) {
-            printf("%s: this case\n%s\n; gave%s\n", path, text.input, text.actual);
-            runner->failure_count++;
-        }
-        text_printf(&updated, "%s%s%s", text.input, marker,
-                    text.matches ? text.expected : text.actual);
-        start = end;
-    }
-    if (runner->updates && strcmp(contents, text_string(&updated)) != 0) {
-        FILE *file = fopen(path, "w");
-        if (!file || fputs(text_string(&updated), file) < 0 || fclose(file) != 0) {
-            arena_fail(arena, "cannot write %s", path);
-        }
-        printf("updated %s\n", path);
-    }
-}
-
-static void require_cases(Runner *runner, const char *header)
-{
-    static const char prefix[] = " pass_";
-    static const char head[] = "(IrFunction *";
-    const char *text = read_file(runner->arena, header);
-    while ((text = strstr(text, prefix))) {
-        text += strlen(prefix);
-        size_t length = strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789_");
-        const char *name = arena_copy_text(runner->arena, text, length);
-        if (strncmp(text + length, head, strlen(head)) == 0 &&
-            !map_get_string(&runner->steps_run, name)) {
-            printf("%s: no case runs pass_%s\n", header, name);
-            runner->failure_count++;
-        }
-    }
-}
-
-static void run_all(Arena *arena, void *arguments)
-{
-    Runner runner = {.arena = arena};
-    for (char **argument = arguments; *argument; argument++) {
-        const char *extension = strrchr(*argument, '.');
-        if (strcmp(*argument, "--update") == 0) {
-            runner.updates = true;
-        } else if (extension && strcmp(extension, ".h") == 0) {
-            require_cases(&runner, *argument);
-        } else {
-            run_file(&runner, *argument);
-        }
-    }
-    printf("%u cases\n", runner.case_count);
-    if (runner.failure_count > 0 || runner.case_count == 0) {
-        arena_fail(arena, "%u failures", runner.failure_count);
-    }
 }
 
 int main(int argc, char **argv)
 {
     (void)argc;
-    Arena *arena = arena_create();
-    bool passed = arena_guard(arena, run_all, argv + 1) == ARENA_OK;
-    if (!passed) {
-        printf("%s\n", arena_failure_reason(arena));
-    }
-    arena_destroy(arena);
-    return passed ? EXIT_SUCCESS : EXIT_FAILURE;
+    return run_case_files(argv + 1, &(CaseKind){run_case, reprint, " pass_", "(IrFunction *"});
 }

@@ -75,6 +75,13 @@ static bool is_mask_for(const VirInstr *mask, const VirInstr *value)
     return mask->lanes == value->lanes && (mask->type == IR_BOOL || ir_type_is_integer(mask->type));
 }
 
+// A processor heeds all the lanes of a register, and its smallest has 16 bytes.
+static bool fills_register(const VirInstr *value)
+{
+    return is_power_of_two(value->lanes) &&
+           value->lanes >= (ir_type_bits(value->type) == 64 ? 2 : 4);
+}
+
 // Once pointers are lowered, they are integers too.
 static bool is_address(const VirFunction *function, const VirInstr *value)
 {
@@ -117,8 +124,8 @@ static bool is_shuffle_sound(const VirInstr *instr)
 {
     const VirInstr *a = instr->operands[0];
     const VirInstr *places = instr->operands[2];
-    if (!is_like(a, instr->operands[1]) || a->type != instr->type || !vir_is_constant(places) ||
-        places->lanes != instr->lanes) {
+    if (!is_like(a, instr->operands[1]) || a->type != instr->type || a->type == IR_BOOL ||
+        !vir_is_constant(places) || places->lanes != instr->lanes) {
         return false;
     }
     for (unsigned lane = 0; lane < instr->lanes; lane++) {
@@ -148,9 +155,9 @@ static bool has_sound_types(const VirFunction *function, const VirInstr *instr)
     case VIR_PHI:
         return are_all_like(instr, 0);
     case VIR_SPLAT:
-        return operands[0]->lanes == 1 && operands[0]->type == instr->type;
+        return instr->lanes > 1 && operands[0]->lanes == 1 && operands[0]->type == instr->type;
     case VIR_EXTRACT:
-        return instr->lanes == 1 && operands[0]->type == instr->type &&
+        return instr->lanes == 1 && operands[0]->type == instr->type && instr->type != IR_BOOL &&
                operands[1]->type == IR_I32 && operands[1]->lanes == 1;
     case VIR_SLICE:
         return operands[0]->type == instr->type &&
@@ -165,17 +172,18 @@ static bool has_sound_types(const VirFunction *function, const VirInstr *instr)
     case VIR_ANY:
     case VIR_ALL:
     case VIR_MASK_BITS:
-        return operands[0]->lanes > 1 && !ir_type_is_float(operands[0]->type);
+        return fills_register(operands[0]) && !ir_type_is_float(operands[0]->type);
     case IR_LOAD:
     case IR_STORE:
     case IR_ATOMIC:
         return is_address(function, operands[0]);
     case VIR_MASKED_LOAD:
     case VIR_GATHER:
-        return is_address(function, operands[0]) &&
+        return is_address(function, operands[0]) && fills_register(instr) &&
                is_mask_for(operands[instr->operand_count - 1], instr);
     case VIR_MASKED_STORE:
-        return is_address(function, operands[0]) && is_mask_for(operands[2], operands[1]);
+        return is_address(function, operands[0]) && fills_register(operands[1]) &&
+               is_mask_for(operands[2], operands[1]);
     case VIR_BRANCH:
         return operands[0]->type == IR_BOOL && operands[0]->lanes == 1;
     default:

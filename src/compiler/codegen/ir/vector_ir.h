@@ -2,6 +2,7 @@
 // it, and every back end for a processor starts from it. It knows nothing of work-items.
 //
 // The IR's pure ops mean here what they mean there, lane by lane. A vector of bools is a mask.
+// A mask has a power of two of lanes, at least 4, and they cannot be extracted or shuffled.
 // A `select` may have a scalar condition, and either operand of an `offset` may be a scalar.
 // `parameter`, `load`, `store`, `atomic`, `fence` and `libm` are borrowed from the IR too.
 //
