@@ -13,6 +13,15 @@ bool __is_signed_format(int channel_type)
     return (channel_type >= CLK_SIGNED_INT8) & (channel_type <= CLK_SIGNED_INT32);
 }
 
+// For a variable of the work-group that has an initial value.
+void __clear_local(local uchar *bytes, uint size)
+{
+    for (uint i = get_local_linear_id(); i < size; i += __group_items()) {
+        bytes[i] = 0;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+}
+
 // Memory semantics are a set of flags: one order, and the kinds of memory that it applies to.
 #define SEMANTICS_ACQUIRE 0x2
 #define SEMANTICS_RELEASE 0x4

@@ -50,6 +50,9 @@ bool pass_flatten_ifs(IrFunction *function);
 // Moves what does not change in a loop out of it.
 bool pass_hoist_invariants(IrFunction *function, const LaunchFacts *launch);
 
+// Makes a loop that tests last test first, where its first iteration is known to pass the test.
+bool pass_unrotate_loops(IrFunction *function);
+
 // Unrolls loops whose number of iterations is constant and small.
 bool pass_unroll_loops(IrFunction *function, const PipelineOptions *options);
 

@@ -78,6 +78,7 @@ void optimize_function(IrFunction *function, const Variant *variant)
         progress =
             clean_up(function, variant) ||
             checked(function, "forward_loads", pass_forward_loads(function, &variant->launch)) ||
+            checked(function, "unrotate_loops", pass_unrotate_loops(function)) ||
             checked(function, "unroll_loops", pass_unroll_loops(function, &variant->options)) ||
             checked(function, "hoist_invariants",
                     pass_hoist_invariants(function, &variant->launch));

@@ -86,6 +86,11 @@ STEP(remove_dead_code)
     pass_remove_dead_code(test->function);
 }
 
+STEP(unrotate_loops)
+{
+    pass_unrotate_loops(test->function);
+}
+
 STEP(flatten_ifs)
 {
     pass_flatten_ifs(test->function);

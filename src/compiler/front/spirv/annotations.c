@@ -210,8 +210,10 @@ void find_lines(Translator *translator)
             file = reader_string(reader, follow(translator, instruction, 0, OpString), 0);
             line = literal_operand(translator, 1);
         } else if (is_debug_instruction(translator, DEBUG_LINE)) {
-            const Instruction *source = follow(translator, instruction, 2, OpExtInst);
-            file = reader_string(reader, follow(translator, source, 2, OpString), 0);
+            // It names a DebugSource, or in DPC++'s version the file's name itself.
+            const Instruction *name = reader_definition(reader, literal_operand(translator, 2));
+            name = name->op == OpString ? name : follow(translator, name, 2, OpString);
+            file = reader_string(reader, name, 0);
             line = reader_word(reader, follow(translator, instruction, 3, OpConstant), 0);
         } else if (instruction->op == OpNoLine || instruction->op == OpFunctionEnd ||
                    is_debug_instruction(translator, DEBUG_NO_LINE)) {

@@ -10,6 +10,7 @@
 
 enum {
     DEEPEST_INLINE_BLOCK = 48, // beyond this, the arms of a branch follow it instead
+    MOST_SPECULATED = 16,      // instructions between two tests that become one
     END_LABEL = 0,
     PROLOGUE_LABEL = 1,
 
@@ -218,13 +219,39 @@ static void pass_phi_inputs(Translator *translator, const Block *block)
     }
 }
 
-static void jump(IrBuilder *builder, const Block *from, const Block *to)
+static uint32_t label_for(const Block *from, const Block *to)
 {
-    ir_label(builder, IR_GOTO, is_back_edge(from, to) ? again_label(to) : start_label(to));
+    return is_back_edge(from, to) ? again_label(to) : start_label(to);
 }
 
+static void jump(IrBuilder *builder, const Block *from, const Block *to)
+{
+    ir_label(builder, IR_GOTO, label_for(from, to));
+}
+
+// The `if` that only jumps to this label, provided that little and nothing with an effect follows.
+static IrInstr *earlier_jump(const IrBlock *block, uint32_t label)
+{
+    IrInstr *instr = block->last;
+    for (int i = 0;
+         instr && i < MOST_SPECULATED && ir_has(instr, IR_PURE) && !ir_has(instr, IR_COSTLY); i++) {
+        instr = instr->previous;
+    }
+    if (!instr || instr->op != IR_IF || instr->blocks[IR_ELSE].first) {
+        return NULL;
+    }
+    const IrInstr *inner = instr->blocks[IR_THEN].first;
+    return inner && inner->op == IR_GOTO && inner->label == label ? instr : NULL;
+}
+
+// The two tests of `a || b` become one again. Their target then needs no flag.
 static void jump_if(IrBuilder *builder, IrInstr *condition, const Block *from, const Block *to)
 {
+    IrInstr *earlier = earlier_jump(builder->block, label_for(from, to));
+    if (earlier) {
+        condition = ir_binary(builder, IR_OR, earlier->operands[0], condition);
+        ir_remove(earlier);
+    }
     IrBuilder arm = ir_builder_in(builder, ir_if(builder, condition), IR_THEN);
     jump(&arm, from, to);
 }

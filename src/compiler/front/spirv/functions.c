@@ -117,6 +117,19 @@ static void take_parameters(Translator *translator, const Instruction *function,
     }
 }
 
+// Code that a jump skipped ends up in an `else`. A source would have it under the opposite test,
+// which is where the back ends look for such patterns as `if (id < n)`.
+static void fill_first_arms(IrFunction *function)
+{
+    for (IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
+        if (instr->op == IR_IF && !instr->blocks[IR_THEN].first) {
+            IrBuilder builder = ir_builder_before(function, instr);
+            instr->operands[0] = ir_not(&builder, instr->operands[0]);
+            ir_move_all(&instr->blocks[IR_THEN], NULL, &instr->blocks[IR_ELSE]);
+        }
+    }
+}
+
 void define_function(Translator *translator, const Instruction *definition)
 {
     translator->reader.at = definition;
@@ -141,6 +154,7 @@ void define_function(Translator *translator, const Instruction *definition)
         ir_build(builder, IR_RETURN, IR_VOID, 1, result.parts.parts);
     }
     ir_structurize(function);
+    fill_first_arms(function);
     translator->finished_instr_count += function->id_count;
 }
 

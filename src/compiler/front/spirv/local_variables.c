@@ -16,7 +16,8 @@ typedef struct Needs {
 
 typedef struct Placer {
     Translator *translator;
-    Needs *needs; // by function id
+    Needs *needs;      // by function id
+    IrFunction *clear; // gives a variable its initial zeros; NULL until it is needed
 } Placer;
 
 static bool is_unplaced(const IrFunction *function, const IrInstr *instr)
@@ -90,6 +91,16 @@ static void export_through_wrapper(IrModule *module, IrFunction *function, const
     }
 }
 
+static void clear_variable(Placer *placer, IrBuilder *builder, IrInstr *address, uint32_t size)
+{
+    if (!placer->clear) {
+        placer->clear = define_routine(placer->translator->routines,
+                                       "void __wrapper(local uchar *bytes, uint size)",
+                                       "{ __clear_local(bytes, size); }");
+    }
+    ir_call(builder, placer->clear, (IrInstr *[]){address, ir_int(builder, IR_I32, size)});
+}
+
 static void provide_addresses(Placer *placer, IrFunction *function, bool is_entry)
 {
     Needs *needs = &placer->needs[function->id];
@@ -101,6 +112,8 @@ static void provide_addresses(Placer *placer, IrFunction *function, bool is_entr
             is_entry ? own_copy(&builder, variable) : ir_parameter(&builder, IR_POINTER, index);
         if (!is_entry) {
             ARRAY_PUSH(function->arena, &function->parameters, IR_POINTER);
+        } else if (variable->zero_tail) {
+            clear_variable(placer, &builder, address, variable->size);
         }
         map_put(placer->translator->scratch, &needs->addresses, &variable, sizeof variable,
                 address);
@@ -114,7 +127,8 @@ static IrInstr *use_addresses(IrBuilder *builder, IrInstr *instr, const void *co
     if (is_unplaced(builder->function, instr)) {
         return map_get(addresses, &instr->variable, sizeof instr->variable);
     }
-    if (instr->op != IR_CALL || placer->needs[instr->callee->id].variables.count == 0) {
+    if (instr->op != IR_CALL || instr->callee->is_library ||
+        placer->needs[instr->callee->id].variables.count == 0) {
         return NULL;
     }
     const IrVariableList *wanted = &placer->needs[instr->callee->id].variables;
@@ -134,7 +148,7 @@ void place_local_variables(Translator *translator)
 {
     IrModule *module = translator->module;
     size_t count = module->functions.count;
-    Placer placer = {translator, ARENA_ARRAY(translator->scratch, Needs, count)};
+    Placer placer = {translator, .needs = ARENA_ARRAY(translator->scratch, Needs, count)};
     bool *is_entry = ARENA_ARRAY(translator->scratch, bool, count);
     for (size_t i = 0; i < module->kernels.count; i++) {
         is_entry[module->kernels.items[i]->entry->id] = true;

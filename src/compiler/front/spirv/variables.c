@@ -163,8 +163,9 @@ void define_variable(Translator *translator, const Instruction *variable)
         write_initializer(translator, made, initializer);
     } else if (initializer) {
         const Instruction *value = reader_definition(&translator->reader, variable->operands[1]);
-        reject_unless(translator, value->op == OpUndef,
-                      "a work-group's variable has no initial value");
+        reject_unless(translator, value->op == OpUndef || value->op == OpConstantNull,
+                      "a work-group's variable can only start as zeros");
+        made->zero_tail = value->op == OpConstantNull ? made->size : 0;
     }
 }
 

@@ -5,6 +5,7 @@
 
 enum {
     MOST_EXITS_TO_NEST = 8,
+    DEEPEST_COMMON_VALUE = 4,
 };
 
 // Puts a block in place of its owner, whose results take operand `way`.
@@ -187,6 +188,38 @@ static IrInstr *result_as_bool(IrBuilder *after, IrInstr *control, const IrInstr
     return ir_convert(after, IR_ZEXT, result->type, flag);
 }
 
+// Whether the two arms compute one value, from what is known outside the `if`.
+static bool is_common(const IrInstr *branch, IrInstr *a, IrInstr *b, unsigned depth)
+{
+    a = ir_resolve(a);
+    b = ir_resolve(b);
+    if (a == b) {
+        return true;
+    }
+    bool is_alike = depth > 0 && a->op == b->op && a->type == b->type && a->fields == b->fields &&
+                    ir_has(a, IR_PURE) && a->operand_count == b->operand_count &&
+                    ir_is_inside(a, branch) && ir_is_inside(b, branch);
+    for (uint32_t i = 0; is_alike && i < a->operand_count; i++) {
+        is_alike = is_common(branch, a->operands[i], b->operands[i], depth - 1);
+    }
+    return is_alike;
+}
+
+static IrInstr *compute_after(IrBuilder *after, const IrInstr *branch, IrInstr *value)
+{
+    value = ir_resolve(value);
+    if (!ir_is_inside(value, branch)) {
+        return value;
+    }
+    IrInstr *operands[3];
+    for (uint32_t i = 0; i < value->operand_count; i++) {
+        operands[i] = compute_after(after, branch, value->operands[i]);
+    }
+    IrInstr *copy = ir_build(after, value->op, value->type, value->operand_count, operands);
+    copy->fields = value->fields;
+    return copy;
+}
+
 static IrInstr *simplify_result(IrBuilder *after, IrInstr *control, const IrInstr *result)
 {
     if (result->operand_count == 0) { // of a loop that never ends
@@ -203,6 +236,10 @@ static IrInstr *simplify_result(IrBuilder *after, IrInstr *control, const IrInst
     if (control->op == IR_IF && !ir_is_inside(ways[0], control) &&
         !ir_is_inside(ways[1], control)) {
         return ir_ternary(after, IR_SELECT, control->operands[0], ways[0], ways[1]);
+    }
+    // As an address, it would otherwise hide how it depends on the item's id.
+    if (control->op == IR_IF && is_common(control, ways[0], ways[1], DEEPEST_COMMON_VALUE)) {
+        return compute_after(after, control, ways[0]);
     }
     return result_as_bool(after, control, result);
 }

@@ -123,6 +123,28 @@ static IrInstr *simplify_high_product(Simplifier *simplifier, IrOp op, IrInstr *
                                 ir_type_bits(a->type) - 1);
 }
 
+// Whether an i64 is an i32 shifted into the high half, as optimisers write `(long)(int)x`.
+static bool is_in_high_half(const IrInstr *value)
+{
+    if (is_op_by_constant(value, IR_ADD) && (uint32_t)value->operands[1]->bits == 0) {
+        value = value->operands[0];
+    }
+    if (is_op_by_constant(value, IR_SHL)) {
+        return value->operands[1]->bits >= 32 && value->operands[1]->bits < 64;
+    }
+    return is_op_by_constant(value, IR_MUL) && (uint32_t)value->operands[1]->bits == 0;
+}
+
+static IrInstr *high_half(Simplifier *simplifier, const IrInstr *value)
+{
+    uint64_t bits = value->operands[1]->bits;
+    IrInstr *rest = value->op == IR_ADD
+                        ? high_half(simplifier, value->operands[0])
+                        : make_resize(simplifier, IR_I32, value->operands[0], false);
+    return make_binary_constant(simplifier, value->op, rest,
+                                value->op == IR_SHL ? bits - 32 : bits >> 32);
+}
+
 static IrInstr *simplify_right_shift(Simplifier *simplifier, IrOp op, IrInstr *a, uint64_t count)
 {
     unsigned width = ir_type_bits(a->type);
@@ -132,6 +154,10 @@ static IrInstr *simplify_right_shift(Simplifier *simplifier, IrOp op, IrInstr *a
             return make_constant(simplifier, a->type, 0);
         }
         return make_binary_constant(simplifier, op, a->operands[0], MIN(total, width - 1));
+    }
+    if (op == IR_ASHR && a->type == IR_I64 && count <= 32 && is_in_high_half(a)) {
+        IrInstr *extended = make_resize(simplifier, IR_I64, high_half(simplifier, a), true);
+        return make_binary_constant(simplifier, IR_SHL, extended, 32 - count);
     }
     if (op == IR_ASHR) {
         return NULL;
