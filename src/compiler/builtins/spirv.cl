@@ -14,10 +14,10 @@ bool __is_signed_format(int channel_type)
 }
 
 // For a variable of the work-group that has an initial value.
-void __clear_local(local uchar *bytes, uint size)
+void __initialize_local(local uchar *bytes, constant uchar *value, uint size)
 {
     for (uint i = get_local_linear_id(); i < size; i += __group_items()) {
-        bytes[i] = 0;
+        bytes[i] = value[i];
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 }

@@ -99,7 +99,7 @@ void write_initializer(Translator *translator, IrVariable *variable, const Const
     }
 }
 
-static Site storage_of(Translator *translator, Constant *constant)
+IrVariable *storage_of(Translator *translator, Constant *constant)
 {
     const Type *type = constant->type->c;
     if (!constant->storage) {
@@ -107,9 +107,7 @@ static Site storage_of(Translator *translator, Constant *constant)
                                                    type_size(type), type_alignment(type));
         write_initializer(translator, constant->storage, constant);
     }
-    return (Site){.base = ir_address(translator->builder, constant->storage),
-                  .alignment = type_alignment(type),
-                  .space = IR_CONSTANT_SPACE};
+    return constant->storage;
 }
 
 static IrInstr *build_scalar(IrBuilder *builder, const Constant *constant, IrType type)
@@ -126,7 +124,10 @@ Value constant_value(Translator *translator, Constant *constant)
 {
     const SpirvType *type = constant->type;
     if (is_aggregate(type)) {
-        return value_at(type, storage_of(translator, constant));
+        Site site = {.base = ir_address(translator->builder, storage_of(translator, constant)),
+                     .alignment = type_alignment(type->c),
+                     .space = IR_CONSTANT_SPACE};
+        return value_at(type, site);
     }
     Value value = blank_value(translator, type);
     for (unsigned i = 0; i < value.parts.count; i++) {

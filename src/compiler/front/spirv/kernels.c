@@ -164,6 +164,7 @@ void define_kernel(Translator *translator, const Instruction *entry_point)
     IrModule *module = translator->module;
     IrKernel *kernel = module->kernels.items[module->kernels.count - 1];
     kernel->name = arena_copy_string(module->arena, name);
+    kernel->entry->name = text_format(module->arena, "%s.entry", name);
     respell_types(translator, kernel);
     translator->finished_instr_count += kernel->entry->id_count;
     begin_instruction(translator, entry_point);

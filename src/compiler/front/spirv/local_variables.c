@@ -16,8 +16,8 @@ typedef struct Needs {
 
 typedef struct Placer {
     Translator *translator;
-    Needs *needs;      // by function id
-    IrFunction *clear; // gives a variable its initial zeros; NULL until it is needed
+    Needs *needs;     // by function id
+    IrFunction *copy; // gives a variable its initial value; NULL until it is needed
 } Placer;
 
 static bool is_unplaced(const IrFunction *function, const IrInstr *instr)
@@ -91,14 +91,22 @@ static void export_through_wrapper(IrModule *module, IrFunction *function, const
     }
 }
 
-static void clear_variable(Placer *placer, IrBuilder *builder, IrInstr *address, uint32_t size)
+static void initialize(Placer *placer, IrBuilder *builder, const IrVariable *variable,
+                       IrInstr *address)
 {
-    if (!placer->clear) {
-        placer->clear = define_routine(placer->translator->routines,
-                                       "void __wrapper(local uchar *bytes, uint size)",
-                                       "{ __clear_local(bytes, size); }");
+    Translator *translator = placer->translator;
+    IrVariable *value = map_get(&translator->local_initializers, &variable, sizeof variable);
+    if (!value) {
+        return;
     }
-    ir_call(builder, placer->clear, (IrInstr *[]){address, ir_int(builder, IR_I32, size)});
+    if (!placer->copy) {
+        placer->copy = define_routine(
+            translator->routines, "void __wrapper(local uchar *a0, constant uchar *a1, uint a2)",
+            "{ __initialize_local(a0, a1, a2); }");
+    }
+    IrInstr *arguments[] = {address, ir_address(builder, value),
+                            ir_int(builder, IR_I32, variable->size)};
+    ir_call(builder, placer->copy, arguments);
 }
 
 static void provide_addresses(Placer *placer, IrFunction *function, bool is_entry)
@@ -112,8 +120,8 @@ static void provide_addresses(Placer *placer, IrFunction *function, bool is_entr
             is_entry ? own_copy(&builder, variable) : ir_parameter(&builder, IR_POINTER, index);
         if (!is_entry) {
             ARRAY_PUSH(function->arena, &function->parameters, IR_POINTER);
-        } else if (variable->zero_tail) {
-            clear_variable(placer, &builder, address, variable->size);
+        } else {
+            initialize(placer, &builder, variable, address);
         }
         map_put(placer->translator->scratch, &needs->addresses, &variable, sizeof variable,
                 address);

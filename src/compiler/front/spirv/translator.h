@@ -93,6 +93,7 @@ typedef struct Translator {
     Map specializations;     // those that are set, by id
     Map argument_type_names; // by the kernel's name
     Map kernel_names;
+    Map local_initializers;             // from a variable of the work-group to a constant one
     const SpirvType *word_type;         // a 32-bit integer
     ARRAY(const Instruction *) pending; // functions and variables that lack their contents
     size_t finished_instr_count;
@@ -218,6 +219,7 @@ Member member_of(Translator *translator, const SpirvType *type, uint64_t index);
 Constant *constant_of_id(Translator *translator, SpirvId id); // NULL if it is none
 uint64_t integer_of_id(Translator *translator, SpirvId id);
 Value constant_value(Translator *translator, Constant *constant);
+IrVariable *storage_of(Translator *translator, Constant *constant); // in the constant space
 void write_initializer(Translator *translator, IrVariable *variable, const Constant *constant);
 // The text that a pointer is known to point to, or NULL.
 const char *known_string(const IrInstr *pointer);

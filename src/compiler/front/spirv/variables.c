@@ -98,12 +98,12 @@ Value built_in_variable(Translator *translator, const Instruction *variable)
     return meaning->value;
 }
 
-static const Constant *initializer_of(Translator *translator, const Instruction *variable)
+static Constant *initializer_of(Translator *translator, const Instruction *variable)
 {
     if (variable->operand_count < 2) {
         return NULL;
     }
-    const Constant *constant = constant_of_id(translator, variable->operands[1]);
+    Constant *constant = constant_of_id(translator, variable->operands[1]);
     const SpirvType *type = pointee_of(translator, type_of_id(translator, variable->type));
     reject_unless(translator, constant && types_match(constant->type, type),
                   "the initial value is not a constant of the variable's type");
@@ -154,18 +154,17 @@ void define_variable(Translator *translator, const Instruction *variable)
 {
     translator->reader.at = variable;
     IrVariable *made = meaning_of(translator, variable->result)->constant->base;
-    const Constant *initializer = initializer_of(translator, variable);
+    Constant *initializer = initializer_of(translator, variable);
     if (made->space != IR_LOCAL) {
         reject_unless(translator,
                       made->space != IR_GLOBAL ||
                           compile_target_has(translator->request->target, FEATURE_GLOBAL_VARIABLES),
                       "it needs " FEATURE_GLOBAL_VARIABLES ", which this device lacks");
         write_initializer(translator, made, initializer);
-    } else if (initializer) {
-        const Instruction *value = reader_definition(&translator->reader, variable->operands[1]);
-        reject_unless(translator, value->op == OpUndef || value->op == OpConstantNull,
-                      "a work-group's variable can only start as zeros");
-        made->zero_tail = value->op == OpConstantNull ? made->size : 0;
+    } else if (initializer &&
+               reader_definition(&translator->reader, variable->operands[1])->op != OpUndef) {
+        map_put(translator->scratch, &translator->local_initializers, &made, sizeof made,
+                storage_of(translator, initializer));
     }
 }
 
