@@ -4,6 +4,10 @@
 
 #include <stdint.h>
 
+enum {
+    CAPTURES_SIZE_LIMIT = 64 << 10,
+};
+
 typedef struct EnqueueHeader {
     uint32_t used;             // bytes of requests; it may pass the capacity
     uint32_t event_count;      // events are numbered from 1, through all of a launch's descendants

@@ -65,7 +65,7 @@ static void a_block_brings_its_captures(void **state)
         f->context,
         PRELUDE
         "constant int table[] = {5, 6, 7};"
-        "kernel void k(global int *v, read_only image2d_t image, write_only pipe int p, queue_t q) "
+        "kernel void k(global int *v, write_only pipe int p, queue_t q) "
         "{"
         "    struct { char c; double d; bool b; } s = {v[1], v[2], v[3]};"
         "    constant int *entry = table + v[1];"
@@ -78,30 +78,48 @@ static void a_block_brings_its_captures(void **state)
         "            barrier(CLK_LOCAL_MEM_FENCE);"
         "            if (get_local_linear_id() == 0 && get_group_id(0) == 1) {"
         "                v[0] = s.c + s.d + s.b + *entry + *any; v[1] = ids[1];"
-        "                v[2] = read_imagei(image, (int2)(1, 0)).x;"
         "                v[3] = write_pipe(p, any) + get_pipe_num_packets(p);"
         "                v[4] = q == get_default_queue(); }"
         "        }, 8 * sizeof(int)); }",
         standard);
-    int pixels[] = {0, 42};
-    cl_mem image =
-        clCreateImage2D(f->context, CL_MEM_COPY_HOST_PTR, &(cl_image_format){CL_R, CL_SIGNED_INT32},
-                        2, 1, 0, pixels, NULL);
     cl_mem pipe = clCreatePipe(f->context, 0, sizeof(int), 1, NULL, NULL);
     cl_command_queue other = make_device_queue(f, 0);
-    assert_ok(clSetKernelArg(kernel, 1, sizeof(cl_mem), &image));
-    assert_ok(clSetKernelArg(kernel, 2, sizeof(cl_mem), &pipe));
-    assert_int_equal(clSetKernelArg(kernel, 3, sizeof(cl_command_queue), &f->queue),
+    assert_ok(clSetKernelArg(kernel, 1, sizeof(cl_mem), &pipe));
+    assert_int_equal(clSetKernelArg(kernel, 2, sizeof(cl_command_queue), &f->queue),
                      CL_INVALID_DEVICE_QUEUE);
-    assert_ok(clSetKernelArg(kernel, 3, sizeof(cl_command_queue), &other));
+    assert_ok(clSetKernelArg(kernel, 2, sizeof(cl_command_queue), &other));
     assert_int_equal(clFinish(other), CL_INVALID_COMMAND_QUEUE);
     int values[ITEMS];
     assert_ok(run_kernel(f, kernel, values));
-    const int expected[] = {20, 75, 42, 1, 0};
+    const int expected[] = {20, 75, 2, 1, 0};
     assert_memory_equal(values, expected, sizeof expected);
     assert_ok(clReleaseCommandQueue(other));
     assert_ok(clReleaseMemObject(pipe));
-    assert_ok(clReleaseMemObject(image));
+}
+
+static void a_block_captures_an_image_unless_it_is_spirv(void **state)
+{
+    const Fixture *f = *state;
+    cl_program program = make_program(
+        f->context,
+        PRELUDE "kernel void k(global int *v, image2d_t image) {"
+                "    enqueue_kernel(Q, ONE, ^{ *v = read_imagei(image, (int2)(1, 0)).x; }); }");
+    size_t module_size = 0;
+    assert_ok(clGetProgramInfo(program, CL_PROGRAM_IL, 0, NULL, &module_size));
+    assert_int_equal(clBuildProgram(program, 0, NULL, standard, NULL, NULL),
+                     module_size > 0 ? CL_BUILD_PROGRAM_FAILURE : CL_SUCCESS);
+    if (module_size == 0) {
+        cl_kernel kernel = clCreateKernel(program, "k", NULL);
+        int values[ITEMS] = {0, 42};
+        const cl_image_format format = {CL_R, CL_SIGNED_INT32};
+        cl_mem image =
+            clCreateImage2D(f->context, CL_MEM_COPY_HOST_PTR, &format, 2, 1, 0, values, NULL);
+        assert_ok(clSetKernelArg(kernel, 1, sizeof(cl_mem), &image));
+        assert_ok(run_kernel(f, kernel, values));
+        assert_int_equal(values[0], 42);
+        assert_ok(clReleaseMemObject(image));
+    }
+    assert_ok(clReleaseProgram(program));
 }
 
 static void events_order_whole_families(void **state)
@@ -197,6 +215,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(a_kernel_may_enqueue_itself),
         FIXTURE_TEST(a_block_brings_its_captures),
+        FIXTURE_TEST(a_block_captures_an_image_unless_it_is_spirv),
         FIXTURE_TEST(events_order_whole_families),
         FIXTURE_TEST(a_launch_fails_if_a_child_never_runs),
         FIXTURE_TEST(refusals_name_their_cause_under_g),

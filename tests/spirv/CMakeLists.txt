@@ -15,7 +15,7 @@ set(gles3 ANYCL_DEVICES=gles3 ANYCL_FALLBACK=off)
 # The arguments after the command are the test's environment.
 function(add_spirv_test name command)
   add_test(NAME spirv.${name} COMMAND ${command})
-  set_tests_properties(spirv.${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT
+  set_tests_properties(spirv.${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300 ENVIRONMENT
                        "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/anycl.icd;ANYCL_CACHE=off;${ARGN}")
 endfunction()
 
@@ -32,6 +32,16 @@ add_spirv_test(programs.gles3 test_spirv_programs ${gles3})
 add_spirv_test(control_flow.interpreter test_spirv_control_flow ${interpreter})
 add_spirv_test(control_flow.native "test_spirv_control_flow;16" ${native})
 add_spirv_test(control_flow.gles3 "test_spirv_control_flow;16" ${gles3})
+
+foreach(name pipes enqueue)
+  add_executable(test_spirv_${name} ../api/test_${name}.c through_clang.c)
+  target_link_libraries(test_spirv_${name} PRIVATE spirv_module api_fixture anycl_api)
+  target_link_options(test_spirv_${name} PRIVATE LINKER:--wrap=clCreateProgramWithSource)
+  foreach(level O0 O2)
+    add_spirv_test(${name}.${level} test_spirv_${name} ${interpreter}
+                   "TEST_CLANG_OPTIONS=-cl-std=CL2.0 -${level}")
+  endforeach()
+endforeach()
 
 file(GLOB modules CONFIGURE_DEPENDS modules/*.spvasm)
 foreach(engine interpreter native gles3)

@@ -138,6 +138,16 @@ uint __get_kernel_sub_group_count_for_ndrange(ndrange_t range)
     return (max((uint)items, 1u) - 1) / ENQUEUE_HEADER->sub_group_size + 1;
 }
 
+uint __get_kernel_max_sub_group_count(void)
+{
+    return (ENQUEUE_HEADER->max_group_size - 1) / ENQUEUE_HEADER->sub_group_size + 1;
+}
+
+uint __get_kernel_size_for_sub_group_count(uint count)
+{
+    return count <= __get_kernel_max_sub_group_count() ? min(count * ENQUEUE_HEADER->sub_group_size, ENQUEUE_HEADER->max_group_size) : 0;
+}
+
 clk_event_t create_user_event(void)
 {
     return (clk_event_t)(ulong)(__ir_atomic_add(&ENQUEUE_HEADER->event_count, 1u) + 1);
@@ -291,6 +301,17 @@ int __enqueue_kernel(queue_t queue, int flags, ndrange_t range, uint wait_count,
     }
     *captures = words + local_count;
     return CLK_SUCCESS;
+}
+
+// For SPIR-V, whose blocks have no type.
+int __enqueue_bytes(queue_t queue, int flags, const __generic void *range, uint wait_count, const __generic clk_event_t *wait_list, __generic clk_event_t *event, uint kernel_number, const __generic void *captures, uint captures_size, const ulong *local_sizes, uint local_count)
+{
+    global void *copy = 0;
+    int status = __enqueue_kernel(queue, flags, *(const __generic ndrange_t *)range, wait_count, wait_list, event, kernel_number, &copy, captures_size, local_sizes, local_count);
+    if (status == CLK_SUCCESS) {
+        __copy_bytes((global uchar *)copy, (const __generic uchar *)captures, captures_size, captures_size % 4 == 0);
+    }
+    return status;
 }
 
 // False if the event had not completed when this launch began.

@@ -26,9 +26,10 @@ reserve_id_t __pipe_reservation(uint first, uint length)
     return (reserve_id_t)upsample(length + 1, first);
 }
 
+// Clang's null one has all bits set.
 bool is_valid_reserve_id(reserve_id_t reservation)
 {
-    return (ulong)reservation != 0;
+    return (int)((ulong)reservation >> 32) > 0;
 }
 
 #pragma each E in PIPE_END
@@ -82,7 +83,7 @@ void __$G_$E_pipe(global __pipe *ring, reserve_id_t reservation)
 global void *__$E_pipe(global __pipe *ring, reserve_id_t reservation, uint index, uint size)
 {
     uint length = (uint)((ulong)reservation >> 32);
-    if (length == 0 || index >= length - 1 || size > ring->packet_size) {
+    if (!is_valid_reserve_id(reservation) || index >= length - 1 || size > ring->packet_size) {
         return 0;
     }
     size_t slot = ((uint)(ulong)reservation + index) & ring->ring_mask;
@@ -93,6 +94,16 @@ global void *__$E_pipe(global __pipe *ring, reserve_id_t reservation, uint index
 global void *__$E_pipe(global __pipe *ring, uint size)
 {
     return size > ring->packet_size ? 0 : __$E_pipe(ring, __reserve_one_$E(ring), 0, size);
+}
+
+// For SPIR-V, whose packets have no type. Gives what read_pipe and write_pipe do.
+int __copy_packet(__generic void *to, const __generic void *from, uint size, uint alignment)
+{
+    if (!to || !from) {
+        return -1;
+    }
+    __copy_bytes((__generic uchar *)to, (const __generic uchar *)from, size, alignment % 4 == 0);
+    return 0;
 }
 
 uint __get_pipe_num_packets(global __pipe *ring)

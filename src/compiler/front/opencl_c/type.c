@@ -97,6 +97,14 @@ const Type *type_image(Arena *arena, IrImageKind kind, IrImageAccess access)
                                     .spelling = names[kind]});
 }
 
+const Type *type_depth_image(Arena *arena, IrImageKind kind, IrImageAccess access)
+{
+    Type *type = type_copy(arena, type_image(arena, kind, access));
+    type->spelling = kind == IR_IMAGE_2D ? "image2d_depth_t" : "image2d_array_depth_t";
+    type->is_depth = true;
+    return type;
+}
+
 const Type *type_pipe(Arena *arena, const Type *packet, unsigned pointer_size)
 {
     Type *pipe = type_copy(arena, type_pointer(arena, packet, pointer_size));

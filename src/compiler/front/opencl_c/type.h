@@ -110,6 +110,8 @@ const Type *type_basic(TypeKind kind); // those before TYPE_IMAGE
 const Type *type_integer(unsigned size, bool is_signed);
 const Type *type_vector(const Type *element, unsigned width); // NULL if there is none; 1 is scalar
 const Type *type_image(Arena *arena, IrImageKind kind, IrImageAccess access);
+const Type *type_depth_image(Arena *arena, IrImageKind kind,
+                             IrImageAccess access); // 2D, or an array
 const Type *type_pipe(Arena *arena, const Type *packet, unsigned pointer_size);
 const Type *type_pointer(Arena *arena, const Type *target, unsigned pointer_size);
 const Type *type_array(Arena *arena, const Type *element, uint32_t length, bool is_unsized);

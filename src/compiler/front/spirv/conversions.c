@@ -54,13 +54,19 @@ Value translate_op_conversion(Translator *translator)
     return call_library(translator, type, formula, &value, 1);
 }
 
+// Clang's translator treats a handle as the pointer that Clang makes of it.
+static bool is_address(const SpirvType *type)
+{
+    return type->op == OpTypePointer || type_is_handle(type->c);
+}
+
 Value translate_op_address_conversion(Translator *translator)
 {
     const SpirvType *type = result_type(translator);
     Value value = value_operand(translator, 0);
     bool makes_pointer = current_op(translator) == OpConvertUToPtr;
     reject_unless(translator,
-                  (makes_pointer ? type : value.type)->op == OpTypePointer &&
+                  is_address(makes_pointer ? type : value.type) &&
                       (makes_pointer ? value.type : type)->op == OpTypeInt,
                   "it converts only between a pointer and an integer");
     return value_from_parts(

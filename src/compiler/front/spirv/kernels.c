@@ -78,7 +78,8 @@ static Symbol *describe_parameter(Translator *translator, const Instruction *par
     const SpirvType *type = result_type(translator);
     const Decorations *decorations = decorations_of(translator, parameter->result);
     reject_unless(translator,
-                  is_plain_data(type) || type->op == OpTypeImage || type->op == OpTypeSampler,
+                  is_plain_data(type) || type_is_memory_object(type->c) ||
+                      type->op == OpTypeSampler || type->op == OpTypeQueue,
                   "a kernel cannot take an argument of this type");
     Symbol *symbol = ARENA_NEW(translator->scratch, Symbol);
     symbol->name = ARENA_NEW(translator->scratch, Name);
@@ -139,6 +140,9 @@ void define_kernel(Translator *translator, const Instruction *entry_point)
     reject_unless(translator, literal_operand(translator, 0) == MODEL_KERNEL,
                   "it is a graphics or compute shader, and not an OpenCL kernel");
     SpirvId id = literal_operand(translator, 1);
+    if (is_block_function(translator, id)) {
+        return; // Clang lists these as entry points, though only kernels can launch them
+    }
     const char *name = reader_string(&translator->reader, entry_point, 2);
     if (map_get_string(&translator->kernel_names, name)) {
         reject_op(translator, "'%s' names more than one kernel", name);

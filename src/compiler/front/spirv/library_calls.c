@@ -20,7 +20,8 @@ const char *spell_space(IrSpace space)
 static bool has_spelling(const SpirvType *type)
 {
     return !is_aggregate(type) && has_values(type) && type->op != OpTypePointer &&
-           type->op != OpTypeImage && !(type->op == OpTypeVector && has_lanes_of(type, OpTypeBool));
+           !type_is_memory_object(type->c) &&
+           !(type->op == OpTypeVector && has_lanes_of(type, OpTypeBool));
 }
 
 static const char *spell_type(Translator *translator, const SpirvType *type, bool is_signed)
@@ -35,6 +36,9 @@ static const char *spell_type(Translator *translator, const SpirvType *type, boo
         return text_format(translator->scratch, "%s %s *", spell_space(type->space),
                            has_spelling(pointee) ? signed_if(is_signed, pointee)->spelling
                                                  : "void");
+    }
+    if (type->op == OpTypePipe) {
+        return "global __pipe *";
     }
     if (type->op == OpTypeImage) {
         return text_format(translator->scratch, "%s %s", accesses[type->c->access],

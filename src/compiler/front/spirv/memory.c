@@ -178,6 +178,9 @@ Value translate_op_access_chain(Translator *translator)
 // A pointer has the same bits in every space that it is valid in.
 Value translate_op_pointer_cast(Translator *translator)
 {
+    if (type_is_handle(result_type(translator)->c)) { // as Clang's translator makes a null one
+        return value_operand(translator, 0);
+    }
     Value base = pointer_operand(translator, 0);
     Value pointer = derive_pointer(translator, base, base.parts.parts[0]);
     IrSpace from = base.type->space;

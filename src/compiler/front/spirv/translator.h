@@ -76,7 +76,8 @@ typedef struct Meaning {
     IrFunction *function; // that it is, or whose value or block it is
     Block *block;         // that it is, or that defines its value; NULL for a parameter
     Value value;
-    Site phi_input; // where a phi's predecessors leave their values
+    Site phi_input;   // where a phi's predecessors leave their values
+    Symbol *enqueued; // a function as the block that a kernel enqueues
 } Meaning;
 
 typedef struct Translator {
@@ -97,6 +98,7 @@ typedef struct Translator {
     const SpirvType *word_type;         // a 32-bit integer
     ARRAY(const Instruction *) pending; // functions and variables that lack their contents
     size_t finished_instr_count;
+    bool differs_from_clang_layout; // a struct has an opaque member that is not a pointer's size
 
     // The function being translated.
     Block *block;
@@ -256,6 +258,11 @@ void translate_body(Translator *translator, const Instruction *first_label);
 
 void note_argument_type_names(Translator *translator, const Instruction *string);
 void define_kernel(Translator *translator, const Instruction *entry_point);
+
+// enqueue.c
+
+// Whether the function has the type of a block that can be enqueued.
+bool is_block_function(Translator *translator, SpirvId id);
 
 // memory.c
 

@@ -139,6 +139,12 @@ static void declare_struct(Translator *translator, SpirvType *type)
     const Decorations *decorations = decorations_of(translator, translator->reader.at->result);
     read_members(translator, type, 0);
     lay_out_struct(translator, type, decorations->is_packed);
+    for (size_t i = 0; i < type->members.count; i++) {
+        const Type *member = type_without_arrays(type->members.items[i]->c);
+        bool is_opaque = member->kind >= TYPE_SAMPLER && member->kind <= TYPE_PIPE;
+        translator->differs_from_clang_layout |=
+            is_opaque && member->size * 8 != translator->request->target->pointer_bits;
+    }
     Type *named = type_copy(translator->scratch, type->c);
     named->spelling = decorations->name ? decorations->name : named->spelling;
     type->c = named;
@@ -250,8 +256,6 @@ static const Type *image_type(Translator *translator)
     static const IrImageAccess accesses[] = {IR_ACCESS_READ_ONLY, IR_ACCESS_WRITE_ONLY,
                                              IR_ACCESS_READ_WRITE};
     require_capability(translator, CAPABILITY_IMAGE_BASIC);
-    reject_unless(translator, literal_operand(translator, 2) != 1,
-                  "depth images are not supported");
     reject_unless(translator, !literal_operand(translator, 4),
                   "multi-sample images are not supported");
     uint32_t access = operand_count(translator) > 7 ? literal_operand(translator, 7) : 0;
@@ -259,7 +263,27 @@ static const Type *image_type(Translator *translator)
     if (accesses[access] == IR_ACCESS_READ_WRITE) {
         require_capability(translator, CAPABILITY_IMAGE_READ_WRITE);
     }
-    return type_image(translator->scratch, image_kind(translator), accesses[access]);
+    IrImageKind kind = image_kind(translator);
+    if (literal_operand(translator, 2) != 1) {
+        return type_image(translator->scratch, kind, accesses[access]);
+    }
+    reject_unless(translator,
+                  (kind == IR_IMAGE_2D || kind == IR_IMAGE_2D_ARRAY) &&
+                      compile_target_has(translator->request->target, "cl_khr_depth_images"),
+                  "the device has no depth images of this shape");
+    return type_depth_image(translator->scratch, kind, accesses[access]);
+}
+
+// SPIR-V has no type for the packets.
+static const Type *pipe_type(Translator *translator)
+{
+    uint32_t access = literal_operand(translator, 0);
+    reject_unless(translator, access <= 1, "a pipe is either read or written");
+    Arena *arena = translator->scratch;
+    Type *pipe = type_copy(arena, type_pipe(arena, type_basic(TYPE_UCHAR),
+                                            translator->request->target->pointer_bits / 8));
+    pipe->access = access == 0 ? IR_ACCESS_READ_ONLY : IR_ACCESS_WRITE_ONLY;
+    return pipe;
 }
 
 static void describe(Translator *translator, SpirvType *type)
@@ -293,6 +317,18 @@ static void describe(Translator *translator, SpirvType *type)
         break;
     case OpTypeEvent:
         type->c = type_basic(TYPE_EVENT);
+        break;
+    case OpTypePipe:
+        type->c = pipe_type(translator);
+        break;
+    case OpTypeReserveId:
+        type->c = type_basic(TYPE_RESERVATION);
+        break;
+    case OpTypeQueue:
+        type->c = type_basic(TYPE_QUEUE);
+        break;
+    case OpTypeDeviceEvent:
+        type->c = type_basic(TYPE_DEVICE_EVENT);
         break;
     case OpTypeFunction:
         type->element = type_of_id(translator, literal_operand(translator, 0));

@@ -148,8 +148,8 @@ uint32_t lower_block_kernel(Lowering *lowering, Symbol *block)
         block->function->kernel_number = (uint32_t)module->kernels.count;
         IrKernel *kernel = module->kernels.items[module->kernels.count - 1];
         kernel->is_block = true;
-        kernel->name =
-            text_format(module->arena, "%s.block%zu", function->name->text, module->kernels.count);
+        kernel->name = text_format(module->arena, "%s.block%zu", builder.function->name,
+                                   module->kernels.count);
         lowering->function = function;
         lowering->builder = builder;
         lowering->location = location;

@@ -2,12 +2,12 @@
 // first argument is what the block has captured. builtins/enqueue.cl does the rest.
 #include <string.h>
 
+#include "compiler/enqueue_format.h"
 #include "compiler/front/opencl_c/parse/parser.h"
 
 enum {
     ARGUMENTS_BEFORE_EVENTS = 3, // the queue, the flags and the range
     EVENT_ARGUMENTS = 3,
-    CAPTURES_SIZE_LIMIT = 64 << 10,
 };
 
 bool parser_is_enqueue_function(const Parser *parser, const char *name)

@@ -36,21 +36,6 @@ static const Type *pointer_sized_type(Parser *parser, const char *name, size_t l
     return NULL;
 }
 
-static const Type *depth_image_type(Parser *parser, const char *name, size_t length)
-{
-    static const char *const names[] = {"image2d_depth_t", "image2d_array_depth_t"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (is_word(name, length, names[i])) {
-            IrImageKind kind = i == 0 ? IR_IMAGE_2D : IR_IMAGE_2D_ARRAY;
-            Type *type = type_copy(parser->arena, type_image(parser->arena, kind, IR_ACCESS_NONE));
-            type->spelling = names[i];
-            type->is_depth = true;
-            return type;
-        }
-    }
-    return NULL;
-}
-
 const Type *parser_named_type(Parser *parser, const char *name, size_t length)
 {
     static const char *const widths[] = {[1] = "", "2", "3", "4", [8] = "8", [16] = "16"};
@@ -71,8 +56,13 @@ const Type *parser_named_type(Parser *parser, const char *name, size_t length)
     if (is_word(name, length, "cl_mem_fence_flags")) {
         return type_basic(TYPE_UINT);
     }
-    const Type *image = depth_image_type(parser, name, length);
-    return image ? image : pointer_sized_type(parser, name, length);
+    if (is_word(name, length, "image2d_depth_t")) {
+        return type_depth_image(parser->arena, IR_IMAGE_2D, IR_ACCESS_NONE);
+    }
+    if (is_word(name, length, "image2d_array_depth_t")) {
+        return type_depth_image(parser->arena, IR_IMAGE_2D_ARRAY, IR_ACCESS_NONE);
+    }
+    return pointer_sized_type(parser, name, length);
 }
 
 static const Symbol *find_type_symbol(Parser *parser, const Token *token)
