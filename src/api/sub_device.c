@@ -42,8 +42,10 @@ static bool read_equal_parts(cl_int *status, const Executor *device,
     cl_uint units = device->device.info.compute_units;
     if (!REQUIRE(status, list[1] > 0 && list[2] == 0, CL_INVALID_VALUE,
                  "an equal partition takes one positive number of compute units") ||
+        !REQUIRE(status, (uint64_t)list[1] <= units, CL_INVALID_DEVICE_PARTITION_COUNT,
+                 "the device has only %u compute units", units) ||
         !REQUIRE(status, (uint64_t)list[1] < units, CL_DEVICE_PARTITION_FAILED,
-                 "a part must have fewer than the device's %u compute units", units)) {
+                 "a part must be smaller than the device")) {
         return false;
     }
     *part_count = MIN(units / (cl_uint)list[1], most_parts(device));

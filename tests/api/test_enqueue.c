@@ -168,7 +168,6 @@ static void refusals_name_their_cause_under_g(void **state)
     static const char source[] =
         PRELUDE "kernel void k(global int *v) {"
                 "    clk_event_t none = CLK_NULL_EVENT;"
-                "    v[0] = enqueue_kernel(CLK_NULL_QUEUE, 0, ONE, ^{});"
                 "    v[1] = enqueue_kernel(Q, ndrange_1D(1 << 20, 1 << 20), ^{});"
                 "    v[2] = enqueue_kernel(Q, ONE, 1, &none, NULL, ^{});"
                 "    v[3] = enqueue_kernel(Q, ONE, ^(local void *p) {}, 0);"
@@ -179,8 +178,25 @@ static void refusals_name_their_cause_under_g(void **state)
     const Fixture *f = *state;
     int values[ITEMS];
     assert_ok(run_kernel(f, make_kernel_with(f->context, source, "-cl-std=CL3.0 -g"), values));
-    const int causes[] = {-102, -160, -57, -51, -5, -161, 6};
+    const int causes[] = {0, -160, -57, -51, -5, -161, 6};
     assert_memory_equal(values, causes, sizeof causes);
+}
+
+static void without_a_default_queue_enqueuing_fails(void **state)
+{
+    const Fixture *f = *state;
+    cl_kernel kernel =
+        make_kernel_with(f->context,
+                         PRELUDE "kernel void k(global int *v) { v[get_global_id(0)] = "
+                                 "enqueue_kernel(Q, ONE, ^{ *v = 1; }); }",
+                         standard);
+    cl_mem buffer = make_counting_buffer(f->context);
+    assert_ok(clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffer));
+    assert_ok(
+        clEnqueueNDRangeKernel(f->queue, kernel, 1, NULL, &(size_t){ITEMS}, NULL, 0, NULL, NULL));
+    assert_affine(f->queue, buffer, 0, -101);
+    assert_ok(clReleaseMemObject(buffer));
+    assert_ok(clReleaseKernel(kernel));
 }
 
 static void blocks_survive_linking_and_stay_hidden(void **state)
@@ -219,6 +235,7 @@ int main(void)
         FIXTURE_TEST(events_order_whole_families),
         FIXTURE_TEST(a_launch_fails_if_a_child_never_runs),
         FIXTURE_TEST(refusals_name_their_cause_under_g),
+        FIXTURE_TEST(without_a_default_queue_enqueuing_fails),
         FIXTURE_TEST(blocks_survive_linking_and_stay_hidden),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

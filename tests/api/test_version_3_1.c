@@ -37,6 +37,40 @@ static void launches_get_the_suggested_size(void **state)
     assert_ok(clReleaseKernel(kernel));
 }
 
+static void the_version_is_told_alike_everywhere(void **state)
+{
+    const Fixture *f = *state;
+    cl_version version = 0;
+    char text[64];
+    assert_ok(
+        clGetDeviceInfo(f->device, CL_DEVICE_NUMERIC_VERSION, sizeof version, &version, NULL));
+    assert_int_equal(version, CL_MAKE_VERSION(3, 1, 0));
+    assert_ok(clGetDeviceInfo(f->device, CL_DEVICE_VERSION, sizeof text, text, NULL));
+    assert_memory_equal(text, "OpenCL 3.1 ", sizeof "OpenCL 3.1");
+    assert_ok(clGetPlatformInfo(NULL, CL_PLATFORM_VERSION, sizeof text, text, NULL));
+    assert_memory_equal(text, "OpenCL 3.1 ", sizeof "OpenCL 3.1");
+    assert_ok(clReleaseKernel(make_kernel(
+        f->context, "_Static_assert(__OPENCL_VERSION__ == 310, \"\"); kernel void k() {}")));
+}
+
+static void a_local_argument_may_be_empty(void **state)
+{
+    const Fixture *f = *state;
+    cl_kernel kernel = make_kernel(f->context, "kernel void k(global int *v, local int *spare) {"
+                                               "    int i = get_global_id(0), x = v[i];"
+                                               "    if (x < 0) spare[get_local_id(0)] = x;"
+                                               "    barrier(CLK_LOCAL_MEM_FENCE);"
+                                               "    v[i] = x < 0 ? spare[0] : 2 * x; }");
+    cl_mem buffer = make_counting_buffer(f->context);
+    assert_ok(clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffer));
+    assert_ok(clSetKernelArg(kernel, 1, 0, NULL));
+    assert_ok(
+        clEnqueueNDRangeKernel(f->queue, kernel, 1, NULL, &(size_t){ITEMS}, NULL, 0, NULL, NULL));
+    assert_affine(f->queue, buffer, 2, 0);
+    assert_ok(clReleaseMemObject(buffer));
+    assert_ok(clReleaseKernel(kernel));
+}
+
 static void a_new_loader_finds_its_function(void **state)
 {
     const Fixture *f = *state;
@@ -140,6 +174,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(launches_get_the_suggested_size),
+        FIXTURE_TEST(the_version_is_told_alike_everywhere),
+        FIXTURE_TEST(a_local_argument_may_be_empty),
         FIXTURE_TEST(a_new_loader_finds_its_function),
         FIXTURE_TEST(the_uuids_are_set_and_differ),
         FIXTURE_TEST(an_image_shares_its_buffers_bytes),
