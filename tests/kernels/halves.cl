@@ -84,3 +84,24 @@ kernel void moves(global const half *x, global half *y)
         y[3] = select(copy[0], copy[1], (short)1);
     }
 }
+
+// A GPU may compute two components at once. Here they also change places, and one is left over.
+// test iterated: global 2
+//   value int 3
+//   inout ushort 0x3c00 0x4000 0x4200 0x4400 0x3800 0xbc00 0 0x3400 -> ?*8
+//   out float 55 39 23 15  25 15 -1 11
+//   out float 8 16 24  4 -8 0
+kernel void iterated(int count, global half4 *x, global float4 *mixed, global float *doubled)
+{
+    size_t i = get_global_id(0);
+    half4 v = x[i];
+    half3 w = v.xyz;
+    for (int k = 0; k < count; k++) {
+        v = v.wzyx * (half)2 + (half)1;
+        v.xy = k == 0 ? v.xy + (half2)(4, 2) : v.xy;
+        w = w + w;
+    }
+    x[i] = v;
+    mixed[i] = convert_float4(x[i]);
+    vstore3(convert_float3(w), i, doubled);
+}

@@ -38,13 +38,31 @@ float __exp_scaled(float x, float low, int shift)
 // Adding -0 changes nothing, and so folds away.
 #define NO_LOW_PART (-0.0f)
 
+// The GPU's 2^t, corrected by what rounding t lost.
+float __exp_by_gpu(float x)
+{
+    float t = x * LOG2_E;
+    float lost = __ir_fma(t, 0x1.05c61p-29f, __ir_fma(t, -LN2_float, x));
+    float power = __ir_gpu_exp2(t);
+    return __ir_fabs(t) < 128 ? __ir_fma(power, lost, power) : power;
+}
+
 __elementwise float exp(float x)
 {
+    if (RELAXED_GPU_MATH) {
+        return __ir_gpu_exp2(x * LOG2_E);
+    }
+    if (__ir_trait_close_exp2() && __ir_trait_fma()) {
+        return __exp_by_gpu(x);
+    }
     return __exp_scaled(x, NO_LOW_PART, 0);
 }
 
 __elementwise float exp2(float x)
 {
+    if (RELAXED_GPU_MATH || __ir_trait_close_exp2()) {
+        return __ir_gpu_exp2(x);
+    }
     x = __bound(x, -200, 200);
     float rounded = x + EXPONENT_ROUNDER;
     float r = x - (rounded - EXPONENT_ROUNDER);
@@ -105,6 +123,9 @@ float __log_special_cases(float x, float logarithm)
 
 __elementwise float log(float x)
 {
+    if (RELAXED_GPU_MATH) {
+        return __ir_gpu_log2(x) * LN2_float;
+    }
     float2 split = __split_for_log(x);
     float f = split.x;
     float fraction_log = __ir_fmad(f * f, __log_polynomial(f), f);
@@ -121,7 +142,7 @@ float __log2(float x)
 
 __elementwise float log2(float x)
 {
-    return RELAXED_GPU_MATH ? __log_special_cases(x, __ir_gpu_log2(x)) : __log2(x);
+    return RELAXED_GPU_MATH ? __ir_gpu_log2(x) : __log2(x);
 }
 
 __elementwise float log10(float x)

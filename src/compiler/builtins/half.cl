@@ -38,6 +38,11 @@ __elementwise half fma(half a, half b, half c)
     return __ir_fma(a, b, c);
 }
 
+__elementwise half mad(half a, half b, half c)
+{
+    return __ir_fmad(a, b, c);
+}
+
 __elementwise half __above_floor(half x)
 {
     return (half)min(__above_floor((float)x), 0x1.ffcp-1f);

@@ -120,6 +120,7 @@ typedef enum IrTrait {
     IR_TRAIT_CHECKED,   // accesses are checked, so a built-in function shows a fault by making one
     IR_TRAIT_RELAXED_ATOMICS, // only fences order other accesses
     IR_TRAIT_TRUNCATES,       // f32 arithmetic may round toward zero, and so never overflows
+    IR_TRAIT_CLOSE_EXP2,      // `gpu_exp2` is within 2 ULP everywhere, and keeps special values
     IR_TRAIT_COUNT,
 } IrTrait;
 

@@ -153,6 +153,10 @@ static bool special_op_is_typed(const IrFunction *function, const IrInstr *instr
         return is_word(instr->type) && instr->rest_word < sizeof(IrRangeRest) / sizeof(uint64_t);
     case IR_SPACE_OF:
         return instr->type == IR_I32 && instr->operands[0]->type == IR_POINTER;
+    case IR_PAIR:
+        return instr->type == IR_I32 && operands_have_type(instr, 0, IR_F16);
+    case IR_HALF_OF:
+        return instr->type == IR_F16 && operands_have_type(instr, 0, IR_I32);
     case IR_TRAIT:
         return instr->type == IR_BOOL && instr->trait < IR_TRAIT_COUNT;
     default:

@@ -67,6 +67,9 @@ void pass_index_elements(IrFunction *function, const ShaderContext *context);
 // Makes `sdot`, `udot` and `sudot` of the sums that are such.
 void pass_find_dot_products(IrFunction *function);
 
+// Does the arithmetic of neighbouring halves with the `pair` ops.
+void pass_pair_halves(IrFunction *function, const ShaderContext *context);
+
 // Leaves `clz`, `popcount` and high products only of i32, and no f16 in a division, a root or a
 // conversion to or from anything but f32.
 void pass_resize_ops(IrFunction *function);
@@ -90,7 +93,8 @@ void pass_guard_integers(IrFunction *function, const ShaderContext *context);
 // Spells out the edge cases of float ops that the target does not guarantee.
 void pass_guard_floats(IrFunction *function, const ShaderContext *context);
 
-// Hides special constants and, without SHADER_PRECISE, the result of all float arithmetic.
+// Hides special constants and, without SHADER_PRECISE, the result of all float arithmetic. Under
+// relaxed maths, it then hides only what could cancel in a sum.
 void pass_hide_floats(IrFunction *function, const ShaderContext *context);
 
 // Makes each `argument` that is no pointer an i32, and renumbers them to leave no gaps. Returns the

@@ -43,8 +43,9 @@ static IrInstr *expand_extreme(IrBuilder *builder, IrInstr *instr, const void *o
     }
     IrInstr *a = instr->operands[0];
     IrInstr *b = instr->operands[1];
-    bool lacks_two_zeros = context->relaxed_math || is_ordinary_float(a) || is_ordinary_float(b);
-    if (lacks_two_zeros && holds_for(context, SHADER_MIN_DROPS_NAN, instr)) {
+    bool lacks_two_zeros = is_ordinary_float(a) || is_ordinary_float(b);
+    if (context->relaxed_math ||
+        (lacks_two_zeros && holds_for(context, SHADER_MIN_DROPS_NAN, instr))) {
         return NULL;
     }
     IrInstr *is_better =
@@ -172,6 +173,7 @@ static IrInstr *guard(IrBuilder *builder, IrInstr *instr, const void *opaque)
     case IR_FTRUNC:
     case IR_RINT:
         if (holds_for(context, SHADER_EXACT_SIGNS, instr) ||
+            (context->relaxed_math && instr->op != IR_FSQRT) ||
             ((instr->op == IR_FNEG || instr->op == IR_FABS) && instr->type != IR_F32 &&
              keeps_specials(context, instr->type))) {
             return NULL;

@@ -8,13 +8,14 @@ typedef struct Hider {
     IrInstr *zero;
     IrInstr *never;   // a bool that is false
     bool *is_negated; // by id: some user may take the opposite of this bool
+    bool *may_cancel; // by id; NULL if every result is hidden
 } Hider;
 
 static Hider create_hider(IrFunction *function, const ShaderContext *context)
 {
     IrBuilder builder = {function, &function->body, function->body.first, {0}};
     IrInstr *zero = ir_argument(&builder, IR_I32, context->zero_offset);
-    return (Hider){context, zero, ir_binary_int(&builder, IR_NE, zero, 0), NULL};
+    return (Hider){context, zero, ir_binary_int(&builder, IR_NE, zero, 0), NULL, NULL};
 }
 
 static IrInstr *hide(const Hider *hider, IrBuilder *builder, IrInstr *value)
@@ -133,15 +134,46 @@ static IrInstr *hide_constants(IrBuilder *builder, IrInstr *instr, const void *o
     return NULL;
 }
 
-// Relaxed maths may not be rearranged either: the built-in functions round by adding a constant and
-// subtracting it again.
-static IrInstr *hide_result(IrBuilder *builder, IrInstr *instr, const void *hider)
+static bool is_sum(const IrInstr *instr)
 {
-    switch (instr->op) {
-    case IR_FMAD: {
-        IrInstr *product = ir_binary(builder, IR_FMUL, instr->operands[0], instr->operands[1]);
-        return hide(hider, builder, ir_binary(builder, IR_FADD, product, instr->operands[2]));
+    return instr->op == IR_FADD || instr->op == IR_FSUB || instr->op == IR_FMAD;
+}
+
+// Even under relaxed maths, the built-in functions round by adding a constant and subtracting it
+// again, and take the error of a rounded product. Both need a term of a sum to stay as it is.
+static bool *find_cancelling(const IrFunction *function)
+{
+    const uint32_t *uses = ir_count_uses(function->arena, function);
+    bool *may_cancel = ARENA_ARRAY(function->arena, bool, function->id_count);
+    for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
+        for (uint32_t i = 0; is_sum(instr) && i < instr->operand_count; i++) {
+            const IrInstr *term = instr->operands[i];
+            while (term->op == IR_FNEG) {
+                term = term->operands[0];
+            }
+            bool is_shared_product =
+                term->op == IR_FMUL && (uses[term->id] > 1 || term != instr->operands[i]);
+            may_cancel[term->id] |= is_sum(term) || is_shared_product;
+        }
     }
+    return may_cancel;
+}
+
+static IrInstr *split_fmad(IrBuilder *builder, const IrInstr *instr)
+{
+    IrInstr *product = ir_binary(builder, IR_FMUL, instr->operands[0], instr->operands[1]);
+    return ir_binary(builder, IR_FADD, product, instr->operands[2]);
+}
+
+static IrInstr *hide_result(IrBuilder *builder, IrInstr *instr, const void *opaque)
+{
+    const Hider *hider = opaque;
+    if (hider->may_cancel && !hider->may_cancel[instr->id]) {
+        return instr->op == IR_FMAD ? split_fmad(builder, instr) : NULL;
+    }
+    switch (instr->op) {
+    case IR_FMAD:
+        return hide(hider, builder, split_fmad(builder, instr));
     case IR_FADD:
     case IR_FSUB:
     case IR_FMUL:
@@ -166,6 +198,7 @@ void pass_hide_floats(IrFunction *function, const ShaderContext *context)
     Hider hider = create_hider(function, context);
     ir_rewrite(function, hide_constants, &hider);
     if (!is_guaranteed(context, SHADER_PRECISE)) {
+        hider.may_cancel = context->relaxed_math ? find_cancelling(function) : NULL;
         ir_rewrite(function, hide_result, &hider);
     }
 }

@@ -206,6 +206,9 @@ static void finish_arithmetic(IrFunction *function, const ShaderContext *context
     if (context->target->capabilities & SHADER_DOT_PRODUCTS) {
         pass_find_dot_products(function);
     }
+    if (is_guaranteed(context, SHADER_PAIRED_HALVES) && is_guaranteed(context, SHADER_PRECISE)) {
+        pass_pair_halves(function, context);
+    }
     pass_resize_ops(function);
     pass_flush_constants(function);
     pass_expand_extremes(function, context);

@@ -36,7 +36,8 @@ const ShaderTarget full_vulkan_target = {
     .capabilities = SHADER_INT8 | SHADER_INT16 | SHADER_INT64 | SHADER_FLOAT64 |
                     SHADER_BYTE_STORAGE | SHADER_SHORT_STORAGE | SHADER_FLOAT16 |
                     SHADER_INT64_ATOMICS | SHADER_DOT_PRODUCTS,
-    .guarantees = SHADER_PRECISE | SHADER_BARRIER_ORDERS_SHARED | SHADER_FREE_VIEWS,
+    .guarantees = SHADER_PRECISE | SHADER_BARRIER_ORDERS_SHARED | SHADER_FREE_VIEWS |
+                  SHADER_PLAIN_TESTS | SHADER_PAIRED_HALVES,
     .max_invocations = 1024,
     .max_group_size = {1024, 1024, 64},
     .shared_size = 32768,
@@ -77,5 +78,6 @@ uint32_t shader_traits(const ShaderTarget *target)
 {
     return 1U << IR_TRAIT_GPU_MATH | 1U << IR_TRAIT_RELAXED_ATOMICS |
            (target->guarantees & SHADER_FUSED_FMA ? 1U << IR_TRAIT_FMA : 0) |
+           (target->guarantees & SHADER_CLOSE_EXP2 ? 1U << IR_TRAIT_CLOSE_EXP2 : 0) |
            (target->workarounds & SHADER_EMULATE_NEAREST ? 1U << IR_TRAIT_TRUNCATES : 0);
 }

@@ -33,7 +33,9 @@ typedef enum ShaderGuarantee {
     SHADER_EXACT_DOUBLES = 1 << 9,         // their division, square root and rounding ops are right
     SHADER_FUSED_DOUBLE_FMA = 1 << 10,
     SHADER_FUSED_HALF_FMA = 1 << 11,
-    SHADER_FREE_VIEWS = 1 << 12, // several declarations of one binding count as one block
+    SHADER_FREE_VIEWS = 1 << 12,    // several declarations of one binding count as one block
+    SHADER_PAIRED_HALVES = 1 << 13, // an op on two halves costs what one on a single half does
+    SHADER_CLOSE_EXP2 = 1 << 14,    // see IR_TRAIT_CLOSE_EXP2
 } ShaderGuarantee;
 
 // Answers to the faults of particular drivers, which docs/internals/shaders.md describes.

@@ -9,7 +9,8 @@
 #include "devices/gpu/workarounds.h"
 
 enum {
-    NVIDIA_GUARANTEES = SHADER_BARRIER_ORDERS_SHARED | SHADER_WRAPPING_INDICES | SHADER_PLAIN_TESTS,
+    NVIDIA_GUARANTEES = SHADER_BARRIER_ORDERS_SHARED | SHADER_WRAPPING_INDICES |
+                        SHADER_PLAIN_TESTS | SHADER_CLOSE_EXP2,
 };
 
 // The patterns are for "RENDERER; VENDOR; VERSION". Every row that matches counts.

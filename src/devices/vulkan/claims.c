@@ -187,6 +187,14 @@ static void read_features(const Adapter *adapter, ShaderTarget *target)
     if (is_nvidias_own(properties) || properties->driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE) {
         target->guarantees |= SHADER_EXACT_DOUBLES;
     }
+    if (is_nvidias_own(properties)) {
+        target->guarantees |= SHADER_CLOSE_EXP2;
+    }
+    // These have registers of 16 bits, where packing halves into words only costs.
+    const char *vendor = name_gpu_vendor(properties->core.properties.vendorID);
+    if (!strstr(vendor, "Qualcomm") && !strstr(vendor, "Apple")) {
+        target->guarantees |= SHADER_PAIRED_HALVES;
+    }
     if (target->float_controls.keeps_specials & 32) {
         target->guarantees |= SHADER_PLAIN_TESTS;
     }

@@ -309,6 +309,11 @@ STEP(find_dot_products)
     pass_find_dot_products(test->function);
 }
 
+STEP(pair_halves)
+{
+    pass_pair_halves(test->function, context_of(test));
+}
+
 STEP(resize_ops)
 {
     pass_resize_ops(test->function);

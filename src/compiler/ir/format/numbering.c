@@ -126,7 +126,7 @@ const Numbering stored_spaces = {"address space", spaces, sizeof spaces};
 
 static const uint8_t traits[] = {
     IR_TRAIT_FMA,     IR_TRAIT_GPU_MATH,        IR_TRAIT_DENORMALS, IR_TRAIT_FP64,
-    IR_TRAIT_CHECKED, IR_TRAIT_RELAXED_ATOMICS, IR_TRAIT_TRUNCATES,
+    IR_TRAIT_CHECKED, IR_TRAIT_RELAXED_ATOMICS, IR_TRAIT_TRUNCATES, IR_TRAIT_CLOSE_EXP2,
 };
 const Numbering stored_traits = {"trait", traits, sizeof traits};
 

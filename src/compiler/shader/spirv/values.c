@@ -54,6 +54,11 @@ static const SpvOp bool_ops[IR_OP_COUNT] = {
     [IR_SELECT] = SpvOpSelect,
 };
 
+static const SpvOp pair_ops[IR_OP_COUNT] = {
+    [IR_PAIR_ADD] = SpvOpFAdd,    [IR_PAIR_SUB] = SpvOpFSub,    [IR_PAIR_MUL] = SpvOpFMul,
+    [IR_PAIR_NEG] = SpvOpFNegate, [IR_PAIR_FMA] = SpvOpExtInst,
+};
+
 static const enum GLSLstd450 extended_ops[IR_OP_COUNT] = {
     [IR_SMIN] = GLSLstd450SMin,     [IR_SMAX] = GLSLstd450SMax,
     [IR_UMIN] = GLSLstd450UMin,     [IR_UMAX] = GLSLstd450UMax,
@@ -150,6 +155,44 @@ static uint32_t compute_ballot(SpirvPrinter *printer, uint32_t predicate)
                          OPERANDS(spirv_word(module, SpvScopeSubgroup), vote));
 }
 
+static uint32_t pair_type(SpirvPrinter *printer)
+{
+    return spirv_declare_type(printer->module, SpvOpTypeVector,
+                              OPERANDS(spirv_type(printer, IR_F16), 2));
+}
+
+static uint32_t as_pair(SpirvPrinter *printer, uint32_t word)
+{
+    return spirv_compute(printer, SpvOpBitcast, pair_type(printer), OPERANDS(word));
+}
+
+static void forbid_contraction(SpirvModule *module, uint32_t id)
+{
+    spirv_emit(module, SECTION_DECORATIONS, SpvOpDecorate,
+               OPERANDS(id, SpvDecorationNoContraction));
+}
+
+static uint32_t compute_pair(SpirvPrinter *printer, const IrInstr *instr, const uint32_t *ids)
+{
+    if (instr->op == IR_PAIR) {
+        return spirv_compute(printer, SpvOpCompositeConstruct, pair_type(printer),
+                             OPERANDS(ids[0], ids[1]));
+    }
+    uint32_t operands[2 + MOST_OPERANDS];
+    size_t count = 0;
+    if (instr->op == IR_PAIR_FMA) {
+        operands[count++] = spirv_glsl_instructions(printer->module);
+        operands[count++] = GLSLstd450Fma;
+    }
+    for (uint32_t i = 0; i < MIN(instr->operand_count, MOST_OPERANDS); i++) {
+        operands[count++] = as_pair(printer, ids[i]);
+    }
+    uint32_t id = spirv_compute(printer, pair_ops[instr->op], pair_type(printer),
+                                (Operands){operands, count});
+    forbid_contraction(printer->module, id);
+    return id;
+}
+
 // For the ops that are one part of a vector or a pair: gives that whole, or else 0.
 static uint32_t compute_composite(SpirvPrinter *printer, const IrInstr *instr, const uint32_t *ids,
                                   uint32_t *part)
@@ -172,6 +215,9 @@ static uint32_t compute_composite(SpirvPrinter *printer, const IrInstr *instr, c
     case IR_BALLOT:
         *part = (uint32_t)instr->operands[1]->bits;
         return compute_ballot(printer, ids[0]);
+    case IR_HALF_OF:
+        *part = (uint32_t)instr->operands[1]->bits;
+        return as_pair(printer, ids[0]);
     case IR_COMPONENT:
         *part = (uint32_t)instr->operands[1]->bits;
         return ids[0];
@@ -201,6 +247,9 @@ static bool print_special(SpirvPrinter *printer, const IrInstr *instr, const uin
     uint32_t whole = compute_composite(printer, instr, ids, &part);
     if (whole) {
         spirv_define(printer, instr, SpvOpCompositeExtract, type, OPERANDS(whole, part));
+    } else if (instr->op == IR_PAIR || pair_ops[instr->op]) {
+        spirv_define(printer, instr, SpvOpBitcast, type,
+                     OPERANDS(compute_pair(printer, instr, ids)));
     } else if (instr->op == IR_CLZ) {
         uint32_t highest =
             spirv_compute(printer, SpvOpExtInst, type,
@@ -247,8 +296,7 @@ static void print_plain(SpirvPrinter *printer, const IrInstr *instr, const uint3
     }
     spirv_append(module, SECTION_CODE, start, (Operands){ids, instr->operand_count});
     if (rounds(instr->op)) {
-        spirv_emit(module, SECTION_DECORATIONS, SpvOpDecorate,
-                   OPERANDS(id, SpvDecorationNoContraction));
+        forbid_contraction(module, id);
     }
 }
 

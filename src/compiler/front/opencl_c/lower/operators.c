@@ -139,25 +139,38 @@ ValueParts lower_negate(Lowering *lowering, ValueParts value, const Type *type)
     return result;
 }
 
-static bool is_product(const Expr *expr)
+// Whether the expression itself multiplies to get this lane.
+static bool is_product(const Expr *expr, unsigned lane)
 {
-    return expr->kind == EXPR_BINARY && expr->op == '*';
+    if (expr->kind != EXPR_VECTOR) {
+        return expr->kind == EXPR_BINARY && expr->op == '*';
+    }
+    Expr *const *part = expr->call->arguments.items;
+    for (; lane >= type_width((*part)->type); part++) {
+        lane -= type_width((*part)->type);
+    }
+    return is_product(*part, lane);
 }
 
 // Makes a * b + c of an addition or subtraction. The product had no other user.
-static IrInstr *contract(IrBuilder *builder, const Expr *expr, IrInstr *left, IrInstr *right)
+static IrInstr *contract(IrBuilder *builder, const Expr *expr, bool is_left, IrInstr *product,
+                         IrInstr *addend)
 {
-    bool is_left = is_product(expr->left);
-    IrInstr *product = is_left ? left : right;
+    IrType stored = product->type;
+    if (product->op == IR_BITCAST) { // of a half
+        ir_remove(product);
+        product = product->operands[0];
+        addend = ir_reinterpret(builder, IR_F16, addend);
+    }
     IrInstr *factor = product->operands[0];
-    IrInstr *addend = is_left ? right : left;
     if (expr->op == '-' && is_left) {
         addend = ir_unary(builder, IR_FNEG, addend);
     } else if (expr->op == '-') {
         factor = ir_unary(builder, IR_FNEG, factor);
     }
     ir_remove(product);
-    return ir_ternary(builder, IR_FMAD, factor, product->operands[1], addend);
+    return ir_reinterpret(builder, stored,
+                          ir_ternary(builder, IR_FMAD, factor, product->operands[1], addend));
 }
 
 IrInstr *lower_half_operation(Lowering *lowering, IrOp op, ValueParts operands)
@@ -184,19 +197,21 @@ ValueParts lower_binary(Lowering *lowering, const Expr *expr, ValueParts left, V
                                       operation.swaps_operands ? right : left,
                                       operation.swaps_operands ? left : right);
     }
-    bool contracts = expr->may_contract && (operation.op == IR_FADD || operation.op == IR_FSUB) &&
-                     (is_product(expr->left) || is_product(expr->right));
+    bool contracts = expr->may_contract && (operation.op == IR_FADD || operation.op == IR_FSUB);
     ValueParts result = value_create(lowering, left.count);
     for (unsigned i = 0; i < result.count; i++) {
         IrInstr *a = (operation.swaps_operands ? right : left).parts[i];
         IrInstr *b = (operation.swaps_operands ? left : right).parts[i];
         IrInstr *part = NULL;
-        if (type_has_half_lanes(expr->left->type)) {
+        if (contracts && is_product(expr->left, i)) {
+            part = contract(builder, expr, true, a, b);
+        } else if (contracts && is_product(expr->right, i)) {
+            part = contract(builder, expr, false, b, a);
+        } else if (type_has_half_lanes(expr->left->type)) {
             part =
                 lower_half_operation(lowering, operation.op, (ValueParts){(IrInstr *[]){a, b}, 2});
         } else {
-            part =
-                contracts ? contract(builder, expr, a, b) : ir_binary(builder, operation.op, a, b);
+            part = ir_binary(builder, operation.op, a, b);
         }
         if (part->type == IR_BOOL && expr->type->kind == TYPE_VECTOR) {
             part = ir_convert(builder, IR_SEXT, type_part(expr->type, i), part);
