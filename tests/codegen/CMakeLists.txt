@@ -19,7 +19,7 @@ add_test(NAME codegen.random COMMAND test_codegen_random --all 0 300)
 
 add_library(codegen_disassembly STATIC disassembly.c)
 target_link_libraries(codegen_disassembly PUBLIC anycl_compiler)
-foreach(test x86_64_encodings aarch64_encodings aarch64_rules allocator)
+foreach(test x86_64_encodings aarch64_encodings aarch64_rules allocator growth)
   add_executable(test_codegen_${test} test_${test}.c)
   target_link_libraries(test_codegen_${test} PRIVATE codegen_disassembly codegen_harness)
   add_test(NAME codegen.${test} COMMAND test_codegen_${test})

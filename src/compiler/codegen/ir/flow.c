@@ -32,6 +32,7 @@ static void find_dominators(const VirBlockList *blocks)
         block->dominated = 1;
         for (size_t k = block->predecessors.count; k-- > 0;) {
             VirBlock *from = block->predecessors.items[k];
+            from->places[from->successors[0] != block] = (uint32_t)k;
             if (is_forward(from, block)) {
                 block->dominator =
                     block->dominator ? common_dominator(block->dominator, from) : from;
@@ -63,6 +64,7 @@ static void find_loops(const VirBlockList *blocks)
         block->loop_depth = open ? open->loop_depth : 0;
         block->outer = open;
         block->loop_end = 0;
+        block->hoisted = 0;
         for (size_t k = 0; k < block->predecessors.count; k++) {
             const VirBlock *from = block->predecessors.items[k];
             if (!is_forward(from, block)) {
@@ -246,8 +248,8 @@ void vir_split_critical_edges(VirFunction *function)
             vir_insert(edge, NULL, vir_instr_create(function, &jump));
             ARRAY_PUSH(function->arena, &edge->predecessors, block);
             edge->successors[edge->successor_count++] = to;
-            block->successors[k] = edge;
             move_edge(to, block, edge);
+            block->successors[k] = edge;
             vir_append_block(function, edge);
         }
     }

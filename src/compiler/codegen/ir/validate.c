@@ -10,16 +10,6 @@ static bool is_terminator(const VirInstr *instr)
     return instr->op == VIR_JUMP || instr->op == VIR_BRANCH || instr->op == VIR_RETURN;
 }
 
-static bool has_predecessor(const VirBlock *block, const VirBlock *from)
-{
-    for (size_t k = 0; k < block->predecessors.count; k++) {
-        if (block->predecessors.items[k] == from) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static const char *check_edges(const VirBlock *block)
 {
     if (!block->last || !is_terminator(block->last)) {
@@ -30,7 +20,8 @@ static const char *check_edges(const VirBlock *block)
         return "has the wrong number of successors";
     }
     for (unsigned k = 0; k < wanted; k++) {
-        if (!has_predecessor(block->successors[k], block)) {
+        const VirBlock *to = block->successors[k];
+        if (vir_predecessor_index(to, block) == to->predecessors.count) {
             return "is not among its successor's predecessors";
         }
     }

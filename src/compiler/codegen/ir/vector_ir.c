@@ -201,8 +201,13 @@ void vir_add_edge(VirFunction *function, VirBlock *from, VirBlock *to)
 
 size_t vir_predecessor_index(const VirBlock *block, const VirBlock *predecessor)
 {
-    size_t index = 0;
-    while (block->predecessors.items[index] != predecessor) {
+    // Flow analysis has noted it, unless the edges have changed since.
+    size_t index = predecessor->places[predecessor->successors[0] != block];
+    if (index < block->predecessors.count && block->predecessors.items[index] == predecessor) {
+        return index;
+    }
+    index = 0;
+    while (index < block->predecessors.count && block->predecessors.items[index] != predecessor) {
         index++;
     }
     return index;

@@ -124,8 +124,10 @@ struct VirBlock {
     VirBlock *outer;    // of a header: that of the next loop outwards
     uint32_t loop_end;  // of a header: the id of its loop's last block
     unsigned loop_depth;
-    double frequency; // how often it is thought to run, for each call of the function
-    bool is_cold;     // only branches that are seldom taken lead here
+    double frequency;   // how often it is thought to run, for each call of the function
+    uint32_t hoisted;   // of a header: how many values have left its loop since
+    uint32_t places[2]; // its index among each successor's predecessors
+    bool is_cold;       // only branches that are seldom taken lead here
 };
 
 // A pointer within the constant data, to another place there.
@@ -231,6 +233,7 @@ uint32_t *vir_count_uses(Arena *arena, const VirFunction *function);
 
 void vir_append_block(VirFunction *function, VirBlock *block);
 void vir_add_edge(VirFunction *function, VirBlock *from, VirBlock *to);
+// The number of predecessors if it is none of them.
 size_t vir_predecessor_index(const VirBlock *block, const VirBlock *predecessor);
 
 // The instruction after this one in the function, or its first if this is NULL.

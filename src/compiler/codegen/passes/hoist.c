@@ -5,6 +5,17 @@
 #include "compiler/codegen/ir/validate.h"
 #include "compiler/codegen/passes/passes.h"
 
+enum {
+    // A value that leaves a loop is live in all its blocks, and the allocator's time and memory
+    // grow with the number of such pairs.
+    LIVE_PAIR_LIMIT = 1 << 19,
+};
+
+static bool has_room(const VirBlock *loop)
+{
+    return loop->hoisted < LIVE_PAIR_LIMIT / (loop->loop_end - loop->id + 1);
+}
+
 static VirBlock *coolest_block(const VirInstr *instr)
 {
     uint32_t earliest = 0;
@@ -13,10 +24,14 @@ static VirBlock *coolest_block(const VirInstr *instr)
         earliest = vir_is_constant(operand) ? earliest : MAX(earliest, operand->block->id);
     }
     VirBlock *best = instr->block;
-    for (VirBlock *loop = best->loop; loop && loop->id > earliest; loop = loop->outer) {
+    for (VirBlock *loop = best->loop; loop && loop->id > earliest && has_room(loop);
+         loop = loop->outer) {
         if (loop->dominator->frequency < best->frequency) {
             best = loop->dominator;
         }
+    }
+    for (VirBlock *loop = instr->block->loop; loop && loop->id > best->id; loop = loop->outer) {
+        loop->hoisted++;
     }
     return best;
 }
