@@ -43,7 +43,7 @@ typedef struct CompileTarget {
 #define FEATURE_PIPES "__opencl_c_pipes"
 #define EXTENSIONS_OF_SPIRV                                                                        \
     "cl_khr_il_program cl_khr_spirv_queries cl_khr_spirv_linkonce_odr cl_khr_expect_assume "       \
-    "cl_khr_spirv_no_integer_wrap_decoration cl_khr_spirv_extended_debug_info"
+    "cl_khr_spirv_no_integer_wrap_decoration"
 #define FEATURES_OF_DOT_PRODUCTS                                                                   \
     "__opencl_c_integer_dot_product_input_4x8bit "                                                 \
     "__opencl_c_integer_dot_product_input_4x8bit_packed"
