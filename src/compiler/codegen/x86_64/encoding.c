@@ -89,9 +89,8 @@ static void put_legacy_prefixes(Assembler *assembler, const X86Instr *instr, con
     HighBits high = high_bits(instr);
     unsigned rex = is_wide(instr, row, false) << 3 | high.r << 2 | high.x << 1 | high.b;
     // Without the prefix, byte registers 4 to 7 would be ah, ch, dh and bh.
-    bool has_high_byte = instr->op == X86_MOV_STORE8
-                             ? instr->r >= RSP
-                             : instr->m.kind == IN_REGISTER && instr->m.number >= RSP;
+    bool has_high_byte = (instr->op == X86_MOV_STORE8 && instr->r >= RSP) ||
+                         (instr->m.kind == IN_REGISTER && instr->m.number >= RSP);
     if (rex != 0 || (row->traits & BYTE_REGISTER && has_high_byte)) {
         put_bytes(assembler, 0x40 | rex, 1);
     }
