@@ -102,6 +102,7 @@ static bool try_assigning(const Gpu *gpu, const Launch *launch, Bindings *bindin
 {
     const IrKernel *kernel = launch->kernel->kernel;
     unsigned end = SERVICE_BINDING + 1;
+    bindings->binds_slabs = binds_slabs;
     for (size_t i = 0; i < kernel->arguments.count; i++) {
         const LaunchMemory *memory = &launch->memory[i];
         ArgumentPlace *place = &bindings->places[i];

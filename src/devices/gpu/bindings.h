@@ -8,6 +8,7 @@
 typedef struct Bindings {
     BufferRange ranges[SHADER_BINDING_LIMIT];
     ArgumentPlace *places; // by argument index
+    bool binds_slabs;      // so the ranges cover other buffers too
 } Bindings;
 
 // Fills in the ranges and the places. May move storage.

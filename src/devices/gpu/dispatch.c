@@ -34,11 +34,18 @@ static bool is_written(const Dispatch *work, size_t argument)
     return (interface->written_bindings & own) != 0;
 }
 
+// Each dispatch uses the same room for spills. Whole slabs seem to conflict with everything, to the
+// tools that check an API's synchronisation.
+static bool runs_alone(const Dispatch *work)
+{
+    return work->pipeline->interface.spill_size > 0 || work->bindings.binds_slabs;
+}
+
 static void order_after_conflicts(Gpu *gpu, const Dispatch *work)
 {
     const Launch *launch = work->launch;
     size_t count = count_memory(launch);
-    bool conflicts = work->pipeline->interface.spill_size > 0;
+    bool conflicts = runs_alone(work);
     for (size_t i = 0; i < count; i++) {
         const DeviceStorage *storage = launch->memory[i].storage;
         conflicts |= storage && (storage->write_epoch == gpu->epoch ||
@@ -113,9 +120,13 @@ static void dispatch_box(void *context, const Box *box)
         dispatching->words->first_group[d] =
             box->first[d] * (d == 0 ? work->geometry->shape.fused : 1);
     }
+    // Slices seem to conflict too, and only some drivers gain from running them side by side.
+    if ((box->first[0] | box->first[1] | box->first[2]) != 0 && !gpu->driver->overlaps_dispatches) {
+        gpu->api->barrier(gpu->driver, BARRIER_FOR_DISPATCHES);
+    }
     pipeline_dispatch(gpu, work->pipeline, work->bindings.ranges, work->block, box->size);
-    if (work->pipeline->interface.spill_size > 0) {
-        order_dispatches(gpu); // the next dispatch uses the same room
+    if (runs_alone(work)) {
+        order_dispatches(gpu);
     }
 }
 
