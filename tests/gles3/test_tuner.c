@@ -67,6 +67,27 @@ static void a_busy_kernel_settles_on_the_quickest_tactic(void **state)
     assert_false(tuner.best.is_strided);
 }
 
+static void a_trial_that_is_clearly_slower_gets_one_launch(void **state)
+{
+    (void)state;
+    TuningCase tuning = {&(Survey){.size = 20}, &typical_shader_target, &driver, &square,
+                         .ask_for_shader = ask_for_shader};
+    Tuner tuner;
+    tuner_start(&tuner, &tuning);
+    unsigned merged_launches = 0;
+    for (unsigned i = 0; i < 1000; i++) {
+        Geometry geometry;
+        bool is_timed = tuner_plan(&tuner, &tuning, &geometry);
+        bool is_merged = geometry.shape.merge[0] * geometry.shape.merge[1] > 1;
+        merged_launches += is_merged;
+        if (is_timed) {
+            tuner_record(&tuner, &tuning, is_merged ? 200e-6 : 100e-6);
+        }
+    }
+    assert_true(tuner.is_settled);
+    assert_in_range(merged_launches, 1, tuner.trial_count);
+}
+
 static void a_kernel_that_has_hardly_run_gets_no_more_shaders(void **state)
 {
     (void)state;
@@ -104,6 +125,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_busy_kernel_settles_on_the_quickest_tactic),
+        cmocka_unit_test(a_trial_that_is_clearly_slower_gets_one_launch),
         cmocka_unit_test(a_kernel_that_has_hardly_run_gets_no_more_shaders),
         cmocka_unit_test(shared_loads_are_merged_from_the_first_launch),
         cmocka_unit_test(only_a_short_first_launch_with_loops_gets_a_draft),

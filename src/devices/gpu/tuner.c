@@ -52,6 +52,10 @@ static const double stopwatch_overhead = 8e-6;
 
 static const double smallest_gain = 0.02;
 
+// A trial ends at once if it is slower by this factor, and by more than a cold start could explain.
+static const double clear_loss = 1.25;
+static const double cold_start = 15e-6;
+
 // Up to this much work, a draft saves more time in the driver's compiler than it loses running.
 static const double most_steps_of_a_draft = 1e11;
 
@@ -331,6 +335,14 @@ static const Trial *end_trial(Tuner *tuner, double items)
     return trial;
 }
 
+static bool has_clearly_lost(const Tuner *tuner, double items)
+{
+    const Samples *best = &tuner->best_samples;
+    return tuner->timed && tuner->trial_samples.count > 0 &&
+           tuner->trial_samples.times[0] >
+               best->times[best->count - 1] * clear_loss + cold_start / items;
+}
+
 const Trial *tuner_record(Tuner *tuner, const TuningCase *tuning, double seconds)
 {
     double items = item_count(tuning->launch);
@@ -339,7 +351,7 @@ const Trial *tuner_record(Tuner *tuner, const TuningCase *tuning, double seconds
     qsort(samples->times, samples->count, sizeof(double), compare_times);
     bool is_enough = samples->count == TUNER_SAMPLE_LIMIT ||
                      median(samples) * items * samples->count >= enough_sampling;
-    if (!tuner->is_timing_best || !is_enough) {
+    if (!tuner->is_timing_best || !(is_enough || has_clearly_lost(tuner, items))) {
         return NULL;
     }
     tuner->best_time = median(samples);
