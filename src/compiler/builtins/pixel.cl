@@ -128,11 +128,20 @@ __elementwise int __decode_int(uint channel, uint type)
     return (int)(channel << spare) >> spare;
 }
 
+// A texture unit gives the nearest float to the quotient, and programs that truncate such values on a
+// GPU depend on that. It takes the reciprocal in two parts.
+__elementwise float __normalize_channel(int channel, float head, float tail)
+{
+    float x = (float)channel;
+    return __ir_trait_gpu_math() & __ir_trait_fma() ? __ir_fmad(x, head, x * tail) : x * head;
+}
+
 __elementwise float __decode_float(uint channel, uint type)
 {
     float value = as_float(channel);
     if ((type == UNORM_INT8) | (type == UNORM_INT16)) {
-        value = (float)(int)channel * (type == UNORM_INT8 ? 1.0f / 255 : 1.0f / 65535);
+        value = __normalize_channel((int)channel, type == UNORM_INT8 ? 1.0f / 255 : 1.0f / 65535,
+                                    type == UNORM_INT8 ? -0x1.fdfdfep-33f : 0x1.0001p-48f);
     } else if ((type == SNORM_INT8) | (type == SNORM_INT16)) {
         float unit = type == SNORM_INT8 ? 1.0f / 127 : 1.0f / 32767;
         value = max((float)__decode_int(channel, type) * unit, -1.0f);
