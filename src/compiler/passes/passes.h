@@ -65,6 +65,9 @@ bool pass_split_spaces(IrFunction *function, const IrKernel *kernel);
 // Makes every pointer offset an i32.
 bool pass_narrow_offsets(IrFunction *function);
 
+// Puts constants back into the sums that a hash rotates or mixes. Simplifying would undo it.
+bool pass_regroup_sums(IrFunction *function);
+
 // Turns division by a constant into multiplication.
 bool pass_reduce_divisions(IrFunction *function, const LaunchFacts *launch);
 

@@ -209,6 +209,7 @@ static void finish_arithmetic(IrFunction *function, const ShaderContext *context
     if (is_guaranteed(context, SHADER_PAIRED_HALVES) && is_guaranteed(context, SHADER_PRECISE)) {
         pass_pair_halves(function, context);
     }
+    pass_regroup_sums(function);
     pass_resize_ops(function);
     pass_flush_constants(function);
     pass_expand_extremes(function, context);

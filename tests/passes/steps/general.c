@@ -121,6 +121,11 @@ STEP(narrow_offsets)
     pass_narrow_offsets(test->function);
 }
 
+STEP(regroup_sums)
+{
+    pass_regroup_sums(test->function);
+}
+
 STEP(reduce_divisions)
 {
     pass_reduce_divisions(test->function, &test->variant.launch);
