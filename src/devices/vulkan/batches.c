@@ -2,6 +2,7 @@
 
 #include "devices/vulkan/barriers.h"
 #include "devices/vulkan/timer.h"
+#include "runtime/monitor.h"
 
 enum {
     // A submission costs about as much as ten small dispatches.
@@ -9,6 +10,9 @@ enum {
     FEWEST_OFFERED_GROUPS = 256,
     MOST_COMMANDS = 512,
     ENOUGH_IN_FLIGHT = 2,
+    // In nanoseconds. Otherwise a GPU that keeps up would get each short launch by itself, and the
+    // submissions would then be all that it waits for.
+    OFFER_INTERVAL = 80 * 1000,
 
     RETIRED_SIZE_LIMIT = 256 << 20,
 };
@@ -178,6 +182,10 @@ void offer_batch(Vulkan *vulkan)
                    batch->group_count < FEWEST_OFFERED_GROUPS)) {
         return;
     }
+    uint64_t now = monotonic_nanoseconds();
+    if (now - vulkan->offer_time < OFFER_INTERVAL) {
+        return;
+    }
     if (vulkan->submitted_count - vulkan->completed_count >= ENOUGH_IN_FLIGHT) {
         note_completions(vulkan, 0, true);
     }
@@ -185,6 +193,7 @@ void offer_batch(Vulkan *vulkan)
         batch->command_count >= MOST_COMMANDS) {
         submit_batch(vulkan);
     }
+    vulkan->offer_time = monotonic_nanoseconds();
 }
 
 void wait_until_idle(Vulkan *vulkan)

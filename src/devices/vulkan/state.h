@@ -68,6 +68,7 @@ struct Vulkan {
     uint64_t submitted_count;
     uint64_t completed_count;
     bool is_recording;
+    uint64_t offer_time; // when the GPU was last asked whether it needs work
     size_t retired_size;
 
     // buffers.c
