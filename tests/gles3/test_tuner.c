@@ -88,6 +88,17 @@ static void a_trial_that_is_clearly_slower_gets_one_launch(void **state)
     assert_in_range(merged_launches, 1, tuner.trial_count);
 }
 
+static void the_first_launch_stores_whole_words(void **state)
+{
+    (void)state;
+    Survey survey = {.size = 20, .packed_store_size = 1};
+    assert_int_equal(tune(&survey, &square, 1, 1e-6).most_merged, 4);
+    survey.packed_store_size = 2;
+    assert_int_equal(tune(&survey, &square, 1, 1e-6).most_merged, 2);
+    const Launch odd = {.dimensions = 2, .global_size = {4095, 4096, 1}};
+    assert_int_equal(tune(&survey, &odd, 1, 1e-6).most_merged, 1);
+}
+
 static void a_kernel_that_has_hardly_run_gets_no_more_shaders(void **state)
 {
     (void)state;
@@ -126,6 +137,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_busy_kernel_settles_on_the_quickest_tactic),
         cmocka_unit_test(a_trial_that_is_clearly_slower_gets_one_launch),
+        cmocka_unit_test(the_first_launch_stores_whole_words),
         cmocka_unit_test(a_kernel_that_has_hardly_run_gets_no_more_shaders),
         cmocka_unit_test(shared_loads_are_merged_from_the_first_launch),
         cmocka_unit_test(only_a_short_first_launch_with_loops_gets_a_draft),

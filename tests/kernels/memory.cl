@@ -211,3 +211,17 @@ kernel void tagged_index(global const uint *tags, global uint *out)
     out[bytes / 4] = *(local uint *)((local char *)copy + bytes) +
                      *(global const uint *)((global const char *)tags + bytes) - tags[bytes / 4];
 }
+
+// So many that a GPU stores whole words from the first launch, where a row's length allows it.
+// test rows_of_bytes: global 128 128
+//   value int 128
+//   out uchar {i % 128 + i / 128}*16384
+// test rows_of_bytes: global 128 128
+//   value int 129
+//   inout uchar 255*16512 -> {(i % 129 + i / 129) | (0 - i % 129 / 128 & 255)}*16512
+kernel void rows_of_bytes(int pitch, global uchar *out)
+{
+    int x = get_global_id(0);
+    int y = get_global_id(1);
+    out[y * pitch + x] = x + y;
+}

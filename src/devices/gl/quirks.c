@@ -32,7 +32,7 @@ static const struct {
     {"ANGLE*panvk*", "", {.workarounds = MESA_WORKAROUNDS}},
     {"ANGLE*Honeykrisp*", "", {.workarounds = MESA_WORKAROUNDS}},
     {"ANGLE*Venus*", "", {.workarounds = MESA_WORKAROUNDS}},
-    {"llvmpipe*", "", {.guarantees = SHADER_WRAPPING_INDICES}},
+    {"*; OpenGL ES ?.? Mesa*", "zink*", {.guarantees = SHADER_WRAPPING_INDICES}},
     {"Adreno (TM) [45]*", "*Mesa*", {.flags = GL_QUIRK_FLUSH_AFTER_BARRIER}},
     {"*Mali*", "*(Panfrost)*", {.workarounds = SHADER_AVOID_READONLY}},
 };

@@ -20,6 +20,22 @@ static void count_loop_loads(Survey *survey, const IrBlock *block, const Shape *
     }
 }
 
+static uint32_t find_packed_store_size(const IrFunction *function, const Shape *shapes)
+{
+    uint32_t least = 0;
+    for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
+        if (instr->op != IR_STORE || instr->space != IR_GLOBAL) {
+            continue;
+        }
+        uint32_t size = ir_type_size(function, ir_access_type(instr));
+        Shape address = shapes[instr->operands[0]->id];
+        if (size < sizeof(uint32_t) && address.kind == SHAPE_STRIDED && address.stride == size) {
+            least = least ? MIN(least, size) : size;
+        }
+    }
+    return least;
+}
+
 static bool barriers_are_uniform(const IrFunction *function, const Shape *shapes)
 {
     for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
@@ -50,6 +66,9 @@ Survey survey_kernel(Arena *arena, const IrKernel *kernel, const Variant *varian
     for (unsigned axis = 0; axis < 2; axis++) {
         const Shape *shapes = analyze_shapes(arena, function, 1U << axis);
         count_loop_loads(&survey, &function->body, shapes, axis, false);
+        if (axis == 0) {
+            survey.packed_store_size = find_packed_store_size(function, shapes);
+        }
     }
     survey.groups_run_alike =
         barriers_are_uniform(function, analyze_shapes(arena, function, SHAPE_LAUNCH));

@@ -14,7 +14,9 @@ typedef struct Survey {
     uint32_t private_size; // bytes that are not in registers
     // Loads from buffers that neighbours along x, or y, share in loops that they go round together.
     uint32_t shared_loop_loads[2];
-    WorkModel work; // it lasts as long as the arena
+    uint32_t
+        packed_store_size; // the least of its small stores that neighbours along x put side by side
+    WorkModel work;        // it lasts as long as the arena
 } Survey;
 
 Survey survey_kernel(Arena *arena, const IrKernel *kernel, const Variant *variant);

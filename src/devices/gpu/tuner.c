@@ -13,6 +13,8 @@ enum {
     LARGEST_MERGED_SIZE = 4000, // instructions
     LARGEST_MERGED_PRIVATE_SIZE = 512,
     FEWEST_MERGED_ITEMS = 1 << 15, // a guess leaves this many, to keep a large GPU busy
+    FEWEST_PACKED_ITEMS = 1 << 14, // before merging
+    LARGEST_PACKED_SIZE = 400,     // instructions, likewise
     ROUND_LIMIT = 4,
     PENDING_LIMIT = 3, // part of each compilation holds up launches, so early results come first
     RANDOM_MOVE_COUNT = 7,
@@ -122,11 +124,28 @@ static void start_from(Tuner *tuner, const TuningCase *tuning, Tactic guess)
     tuner->guess.is_draft = wants_draft(tuning);
 }
 
-// Merges only where loops then share loads both ways, as in a matrix product. Other gains are too
-// small to risk a slower first build.
+// A byte or short that the target cannot store costs two atomics, unless its word is stored whole.
+// Beside a loop or much other work, that hardly counts.
+static Tactic pack_small_stores(const TuningCase *tuning)
+{
+    uint32_t size = tuning->survey->packed_store_size;
+    uint32_t storage = size == 1 ? SHADER_BYTE_STORAGE : SHADER_SHORT_STORAGE;
+    if (size == 0 || usable_capabilities(tuning->target) & storage || tuning->survey->has_loop ||
+        tuning->survey->size > LARGEST_PACKED_SIZE ||
+        item_count(tuning->launch) < FEWEST_PACKED_ITEMS) {
+        return plain;
+    }
+    Tactic packed = plain;
+    packed.merge[0] = (uint8_t)(sizeof(uint32_t) / size);
+    Geometry geometry;
+    return is_worth_compiling(tuning, packed) && plan(tuning, packed, &geometry) ? packed : plain;
+}
+
+// Merges only to fill words, and where loops then share loads both ways, as in a matrix product.
+// Other gains are too small to risk a slower first build.
 void tuner_start(Tuner *tuner, const TuningCase *tuning)
 {
-    Tactic guess = plain;
+    Tactic guess = pack_small_stores(tuning);
     const uint32_t *shared = tuning->survey->shared_loop_loads;
     bool shares = shared[0] > 0 && shared[1] > 0 && tuning->launch->global_size[1] > 1;
     for (unsigned step = 0; step < 4 && shares; step++) {
