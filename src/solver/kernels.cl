@@ -70,6 +70,16 @@ kernel void fold(int count, global const real *terms, global real *sums)
 }
 #endif
 
+// A CPU runs a group's work-items a few at a time from one barrier to the next. Without this one,
+// each few would stride through the whole run, and the group would pass over its memory many times.
+int next_band(int band)
+{
+#ifdef FOR_CPU
+    barrier(CLK_LOCAL_MEM_FENCE);
+#endif
+    return band + 1;
+}
+
 kernel void report_group_size(global real *size)
 {
     if (get_global_id(0) == 0) {
@@ -109,7 +119,7 @@ real row_product(global const int *shape, global const real *values, global cons
 kernel void multiply(int rows, global const int *shape, global const real *values,
                      global const real *x, global real *y)
 {
-    for (int band = FIRST_BAND(rows); band < END_BAND(rows); band++) {
+    for (int band = FIRST_BAND(rows); band < END_BAND(rows); band = next_band(band)) {
         y[ROW(band)] = row_product(shape, values, x, band);
     }
 }
@@ -121,7 +131,7 @@ kernel void multiply_and_dot(int rows, global const int *shape, global const rea
 {
     DECLARE_SCRATCH;
     real sum = 0;
-    for (int band = FIRST_BAND(rows); band < END_BAND(rows); band++) {
+    for (int band = FIRST_BAND(rows); band < END_BAND(rows); band = next_band(band)) {
         real product = row_product(shape, values, x, band);
         y[ROW(band)] = product;
         sum += w[ROW(band)] * product;
@@ -133,7 +143,7 @@ kernel void multiply_and_dot(int rows, global const int *shape, global const rea
 kernel void add_product(int rows, global const int *shape, global const real *values,
                         global const real *x, global real *y, global const real *b, real factor)
 {
-    for (int band = FIRST_BAND(rows); band < END_BAND(rows); band++) {
+    for (int band = FIRST_BAND(rows); band < END_BAND(rows); band = next_band(band)) {
         y[ROW(band)] = b[ROW(band)] + factor * row_product(shape, values, x, band);
     }
 }
@@ -143,7 +153,7 @@ kernel void relax(int rows, global const int *shape, global const real *values,
                   global const real *x, global real *y, global const real *b, global const real *d,
                   real weight)
 {
-    for (int band = FIRST_BAND(rows); band < END_BAND(rows); band++) {
+    for (int band = FIRST_BAND(rows); band < END_BAND(rows); band = next_band(band)) {
         int row = ROW(band);
         y[row] = x[row] + weight * d[row] * (b[row] - row_product(shape, values, x, band));
     }
@@ -153,7 +163,7 @@ kernel void relax(int rows, global const int *shape, global const real *values,
 
 kernel void clear(int rows, global real *y)
 {
-    for (int band = FIRST_BAND(rows); band < END_BAND(rows); band++) {
+    for (int band = FIRST_BAND(rows); band < END_BAND(rows); band = next_band(band)) {
         y[ROW(band)] = 0;
     }
 }
@@ -161,7 +171,7 @@ kernel void clear(int rows, global real *y)
 // y = factor x
 kernel void scale(int rows, global real *y, global const real *x, real factor)
 {
-    for (int band = FIRST_BAND(rows); band < END_BAND(rows); band++) {
+    for (int band = FIRST_BAND(rows); band < END_BAND(rows); band = next_band(band)) {
         y[ROW(band)] = factor * x[ROW(band)];
     }
 }
@@ -170,7 +180,7 @@ kernel void scale(int rows, global real *y, global const real *x, real factor)
 kernel void scale_by_rows(int rows, global real *y, global const real *d, global const real *x,
                           real factor)
 {
-    for (int band = FIRST_BAND(rows); band < END_BAND(rows); band++) {
+    for (int band = FIRST_BAND(rows); band < END_BAND(rows); band = next_band(band)) {
         y[ROW(band)] = factor * d[ROW(band)] * x[ROW(band)];
     }
 }
@@ -178,14 +188,14 @@ kernel void scale_by_rows(int rows, global real *y, global const real *d, global
 // y = own y + other x
 kernel void combine(int rows, global real *y, real own, global const real *x, real other)
 {
-    for (int band = FIRST_BAND(rows); band < END_BAND(rows); band++) {
+    for (int band = FIRST_BAND(rows); band < END_BAND(rows); band = next_band(band)) {
         y[ROW(band)] = own * y[ROW(band)] + other * x[ROW(band)];
     }
 }
 
 kernel void invert(int rows, global real *y)
 {
-    for (int band = FIRST_BAND(rows); band < END_BAND(rows); band++) {
+    for (int band = FIRST_BAND(rows); band < END_BAND(rows); band = next_band(band)) {
         real value = y[ROW(band)];
         y[ROW(band)] = value != 0 ? 1 / value : 1;
     }
@@ -194,7 +204,7 @@ kernel void invert(int rows, global real *y)
 // Numbers between -1 and 1 that follow no pattern of the matrix, and zeros from `count` on.
 kernel void scatter(int rows, global real *y, int count, int seed)
 {
-    for (int band = FIRST_BAND(rows); band < END_BAND(rows); band++) {
+    for (int band = FIRST_BAND(rows); band < END_BAND(rows); band = next_band(band)) {
         uint bits = (ROW(band) + 1u) * 0x9e3779b1u + seed * 0x632be5abu;
         bits = (bits + (bits >> 15)) * 0x2c1b3c6du;
         y[ROW(band)] = ROW(band) < count ? (real)(bits >> 16) / 32768 - 1 : 0;
@@ -204,7 +214,7 @@ kernel void scatter(int rows, global real *y, int count, int seed)
 // What other ranks need of x.
 kernel void gather(int rows, global real *y, global const real *x, global const int *indices)
 {
-    for (int band = FIRST_BAND(rows); band < END_BAND(rows); band++) {
+    for (int band = FIRST_BAND(rows); band < END_BAND(rows); band = next_band(band)) {
         y[ROW(band)] = x[indices[ROW(band)]];
     }
 }
@@ -215,7 +225,7 @@ kernel void dot_product(int rows, global const real *a, global const real *b, re
 {
     DECLARE_SCRATCH;
     real sum = 0;
-    for (int band = FIRST_BAND(rows); band < END_BAND(rows); band++) {
+    for (int band = FIRST_BAND(rows); band < END_BAND(rows); band = next_band(band)) {
         sum += (factor * a[ROW(band)]) * (factor * b[ROW(band)]);
     }
     leave_sum(partials, sum, scratch);
@@ -225,7 +235,7 @@ kernel void dot_product(int rows, global const real *a, global const real *b, re
 kernel void chebyshev_step(int rows, global real *z, global real *change, global const real *r,
                            global const real *az, global const real *d, real momentum, real weight)
 {
-    for (int band = FIRST_BAND(rows); band < END_BAND(rows); band++) {
+    for (int band = FIRST_BAND(rows); band < END_BAND(rows); band = next_band(band)) {
         int row = ROW(band);
         real step = weight * d[row] * (r[row] - az[row]) + momentum * change[row];
         change[row] = step;
@@ -252,7 +262,7 @@ kernel void cg_residual(int rows, global real *r, global const real *q, global c
                         global const real *pq)
 {
     real alpha = step_length(rz, pq);
-    for (int band = FIRST_BAND(rows); band < END_BAND(rows); band++) {
+    for (int band = FIRST_BAND(rows); band < END_BAND(rows); band = next_band(band)) {
         r[ROW(band)] -= alpha * q[ROW(band)];
     }
 }
@@ -265,7 +275,7 @@ kernel void cg_residual_and_jacobi(int rows, global real *r, global real *q, glo
     DECLARE_SCRATCH;
     real alpha = step_length(rz, pq);
     real sum = 0;
-    for (int band = FIRST_BAND(rows); band < END_BAND(rows); band++) {
+    for (int band = FIRST_BAND(rows); band < END_BAND(rows); band = next_band(band)) {
         int row = ROW(band);
         real residual = r[row] - alpha * q[row];
         real z = d[row] * residual;
@@ -282,7 +292,7 @@ kernel void cg_direction(int rows, global real *x, global real *p, global const 
 {
     real alpha = step_length(rz, pq);
     real beta = quotient(*new_rz, *rz);
-    for (int band = FIRST_BAND(rows); band < END_BAND(rows); band++) {
+    for (int band = FIRST_BAND(rows); band < END_BAND(rows); band = next_band(band)) {
         int row = ROW(band);
         real direction = p[row];
         x[row] += alpha * direction;
@@ -300,7 +310,7 @@ kernel void bicgstab_advance(int rows, global real *x, global real *r, global co
     DECLARE_SCRATCH;
     real length = quotient(*numerator, *denominator);
     real sum = 0;
-    for (int band = FIRST_BAND(rows); band < END_BAND(rows); band++) {
+    for (int band = FIRST_BAND(rows); band < END_BAND(rows); band = next_band(band)) {
         int row = ROW(band);
         real residual = r[row] - length * ay[row];
         x[row] += length * y[row];
@@ -327,7 +337,7 @@ kernel void bicgstab_direction(int rows, global real *p, global const real *r, g
 {
     real omega = quotient(*ts, *tt);
     real beta = quotient(quotient(*rho, *sigma), omega);
-    for (int band = FIRST_BAND(rows); band < END_BAND(rows); band++) {
+    for (int band = FIRST_BAND(rows); band < END_BAND(rows); band = next_band(band)) {
         int row = ROW(band);
         p[row] = r[row] + beta * (p[row] - omega * v[row]);
     }

@@ -65,9 +65,9 @@ static void build_program(SolverDevice *device)
 {
     device_release_program(device);
     char options[128];
-    snprintf(options, sizeof options, "-DSLICE=%zu -DGROUP=%zu -DFOLD=%d%s%s", device->slice_rows,
+    snprintf(options, sizeof options, "-DSLICE=%zu -DGROUP=%zu -DFOLD=%d%s%s%s", device->slice_rows,
              device->group_size, FOLD_FACTOR, device->is_double ? " -DUSE_DOUBLE" : "",
-             device->is_gather_only ? " -DGATHER_ONLY" : "");
+             device->is_gather_only ? " -DGATHER_ONLY" : "", device->is_cpu ? " -DFOR_CPU" : "");
     const char *text = source;
     cl_int status = CL_SUCCESS;
     device->program = clCreateProgramWithSource(device->context, 1, &text, NULL, &status);
