@@ -49,105 +49,42 @@ cl_int clSetProgramReleaseCallback(cl_program program,
     return refuse_feature(program, OBJECT_PROGRAM, &destructors);
 }
 
-static cl_int refuse_sharing(const char *api)
+static cl_int refuse_sharing(const char *things)
 {
     emulation_lacks_extension("gl_", "sharing with OpenGL and EGL");
-    return REFUSE(CL_INVALID_OPERATION, "AnyCL shares no objects with %s", api);
-}
-
-cl_mem clCreateFromGLBuffer(cl_context context, cl_mem_flags flags, cl_GLuint bufobj,
-                            cl_int *errcode_ret)
-{
-    return conclude(NULL, refuse_sharing("OpenGL"), errcode_ret);
-}
-
-cl_mem clCreateFromGLTexture2D(cl_context context, cl_mem_flags flags, cl_GLenum target,
-                               cl_GLint miplevel, cl_GLuint texture, cl_int *errcode_ret)
-{
-    return conclude(NULL, refuse_sharing("OpenGL"), errcode_ret);
-}
-
-cl_mem clCreateFromGLTexture3D(cl_context context, cl_mem_flags flags, cl_GLenum target,
-                               cl_GLint miplevel, cl_GLuint texture, cl_int *errcode_ret)
-{
-    return conclude(NULL, refuse_sharing("OpenGL"), errcode_ret);
-}
-
-cl_mem clCreateFromGLRenderbuffer(cl_context context, cl_mem_flags flags, cl_GLuint renderbuffer,
-                                  cl_int *errcode_ret)
-{
-    return conclude(NULL, refuse_sharing("OpenGL"), errcode_ret);
-}
-
-cl_int clGetGLObjectInfo(cl_mem memobj, cl_gl_object_type *gl_object_type,
-                         cl_GLuint *gl_object_name)
-{
-    return refuse_sharing("OpenGL");
-}
-
-cl_int clGetGLTextureInfo(cl_mem memobj, cl_gl_texture_info param_name, size_t param_value_size,
-                          void *param_value, size_t *param_value_size_ret)
-{
-    return refuse_sharing("OpenGL");
-}
-
-cl_int clEnqueueAcquireGLObjects(cl_command_queue command_queue, cl_uint num_objects,
-                                 const cl_mem *mem_objects, cl_uint num_events_in_wait_list,
-                                 const cl_event *event_wait_list, cl_event *event)
-{
-    return refuse_sharing("OpenGL");
-}
-
-cl_int clEnqueueReleaseGLObjects(cl_command_queue command_queue, cl_uint num_objects,
-                                 const cl_mem *mem_objects, cl_uint num_events_in_wait_list,
-                                 const cl_event *event_wait_list, cl_event *event)
-{
-    return refuse_sharing("OpenGL");
-}
-
-cl_int clGetGLContextInfoKHR(const cl_context_properties *properties, cl_gl_context_info param_name,
-                             size_t param_value_size, void *param_value,
-                             size_t *param_value_size_ret)
-{
-    return refuse_sharing("OpenGL");
+    return REFUSE(CL_INVALID_OPERATION, "AnyCL shares no %s", things);
 }
 
 cl_event clCreateEventFromGLsyncKHR(cl_context context, cl_GLsync sync, cl_int *errcode_ret)
 {
-    return conclude(NULL, refuse_sharing("OpenGL"), errcode_ret);
-}
-
-cl_mem clCreateFromGLTexture(cl_context context, cl_mem_flags flags, cl_GLenum target,
-                             cl_GLint miplevel, cl_GLuint texture, cl_int *errcode_ret)
-{
-    return conclude(NULL, refuse_sharing("OpenGL"), errcode_ret);
+    return conclude(NULL, refuse_sharing("fences with OpenGL"), errcode_ret);
 }
 
 cl_mem clCreateFromEGLImageKHR(cl_context context, CLeglDisplayKHR egldisplay,
                                CLeglImageKHR eglimage, cl_mem_flags flags,
                                const cl_egl_image_properties_khr *properties, cl_int *errcode_ret)
 {
-    return conclude(NULL, refuse_sharing("EGL"), errcode_ret);
+    return conclude(NULL, refuse_sharing("images or fences with EGL"), errcode_ret);
 }
 
 cl_int clEnqueueAcquireEGLObjectsKHR(cl_command_queue command_queue, cl_uint num_objects,
                                      const cl_mem *mem_objects, cl_uint num_events_in_wait_list,
                                      const cl_event *event_wait_list, cl_event *event)
 {
-    return refuse_sharing("EGL");
+    return refuse_sharing("images or fences with EGL");
 }
 
 cl_int clEnqueueReleaseEGLObjectsKHR(cl_command_queue command_queue, cl_uint num_objects,
                                      const cl_mem *mem_objects, cl_uint num_events_in_wait_list,
                                      const cl_event *event_wait_list, cl_event *event)
 {
-    return refuse_sharing("EGL");
+    return refuse_sharing("images or fences with EGL");
 }
 
 cl_event clCreateEventFromEGLSyncKHR(cl_context context, CLeglSyncKHR sync, CLeglDisplayKHR display,
                                      cl_int *errcode_ret)
 {
-    return conclude(NULL, refuse_sharing("EGL"), errcode_ret);
+    return conclude(NULL, refuse_sharing("images or fences with EGL"), errcode_ret);
 }
 
 // NOLINTEND(misc-unused-parameters)

@@ -3,6 +3,7 @@
 
 #include "api/check.h"
 #include "api/emulation.h"
+#include "api/gl_sharing.h"
 #include "api/platform.h"
 #include "api/query.h"
 
@@ -12,7 +13,7 @@ static bool check_property(cl_int *status, cl_context_properties name, cl_contex
         return REQUIRE(status, value == (cl_context_properties)the_platform(), CL_INVALID_PLATFORM,
                        "CL_CONTEXT_PLATFORM is not AnyCL's platform");
     }
-    if (emulation_ignores((cl_ulong)name, false)) {
+    if (is_gl_property(name) || emulation_ignores((cl_ulong)name, false)) {
         return true;
     }
     return REQUIRE(status, name == CL_CONTEXT_INTEROP_USER_SYNC, CL_INVALID_PROPERTY,
@@ -74,7 +75,7 @@ cl_context clCreateContext(const cl_context_properties *properties, cl_uint num_
     if (read_properties(&status, properties, &request) &&
         check_callback(&status, pfn_notify != NULL, user_data) &&
         read_devices(&status, num_devices, devices, &request.devices)) {
-        status = context_create(&request, &context);
+        status = create_context_with_gl(&request, &context);
     }
     return conclude(context, status, errcode_ret);
 }
@@ -89,7 +90,7 @@ cl_context clCreateContextFromType(const cl_context_properties *properties,
     if (read_properties(&status, properties, &request) &&
         check_callback(&status, pfn_notify != NULL, user_data) &&
         find_devices(&status, device_type, false, &request.devices)) {
-        status = context_create(&request, &context);
+        status = create_context_with_gl(&request, &context);
     }
     return conclude(context, status, errcode_ret);
 }

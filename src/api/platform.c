@@ -2,6 +2,7 @@
 #include "api/platform.h"
 
 #include <CL/cl_ext.h>
+#include <CL/cl_gl.h>
 #include <anycl/embed.h>
 #include <stdio.h>
 #include <string.h>
@@ -226,6 +227,9 @@ void *clGetExtensionFunctionAddress(const char *func_name)
         if (strcmp(func_name, functions[i].name) == 0) {
             return functions[i].address;
         }
+    }
+    if (func_name && strcmp(func_name, "clGetGLContextInfoKHR") == 0 && !linked_emulation()) {
+        return (void *)clGetGLContextInfoKHR;
     }
     if (func_name) {
         emulation_lacks_entry_point(func_name);

@@ -44,6 +44,7 @@ struct _cl_context {
     Memory *allocation_list;     // likewise
     atomic_uint large_svm_count; // of those that rule out LaunchFacts.narrow_offsets
     Queue *queues;               // under the scheduler's lock
+    struct GlBridge *gl_bridge;  // NULL unless it shares with a GL context
     DestructorStack destructors;
     CallbackQueue callbacks; // its own, and those of its objects
     Callback destruction;

@@ -156,5 +156,7 @@ struct Device {
     bool checks_kernels;   // so it is given their source, and the terms of their memory
     bool is_sub_device;    // it stops before its root, which has started too
     const void *kind;      // where several kinds of device share their ops: which this is
+    const struct GlPeer
+        *gl_peer; // while it starts: a context whose objects it is to share, or NULL
     void *state;
 };

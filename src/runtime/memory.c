@@ -262,6 +262,7 @@ static void destroy_memory(void *argument)
     }
     context_release(memory->context);
     heap_free(memory->host_allocation);
+    heap_free(memory->gl_object);
     remove_copies(HOST, memory);
 }
 

@@ -56,6 +56,7 @@ struct _cl_mem {
     uint8_t *user_pointer; // under CL_MEM_USE_HOST_PTR, and of an SVM allocation
     ImageLayout image;
     PipeShape pipe;
+    struct GlObject *gl_object; // that it was made from, or NULL; from the heap
     DestructorStack destructors;
     Callback destruction;
     IntervalTree open_mappings; // see mapping.c

@@ -26,10 +26,12 @@
     X(CreatePbufferSurface)                                                                        \
     X(DestroyContext)                                                                              \
     X(DestroySurface)                                                                              \
+    X(GetCurrentContext)                                                                           \
     X(GetDisplay)                                                                                  \
     X(GetProcAddress)                                                                              \
     X(Initialize)                                                                                  \
     X(MakeCurrent)                                                                                 \
+    X(QueryContext)                                                                                \
     X(QueryString)                                                                                 \
     X(ReleaseThread)                                                                               \
     X(Terminate)
@@ -45,6 +47,8 @@ typedef struct Egl {
     EGLDisplay display;
     EGLContext context;
     EGLSurface surface;
+    EGLenum api;
+    EGLContext shared_with;
 } Egl;
 
 static _Atomic pid_t starting_process;
@@ -132,20 +136,23 @@ static EGLContext create_context(const Egl *egl, EGLConfig config, unsigned vers
     EGLint attributes[] = {EGL_CONTEXT_CLIENT_VERSION, (EGLint)version / 10,
                            EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY_EXT,
                            EGL_LOSE_CONTEXT_ON_RESET_EXT, EGL_NONE};
-    EGLContext context = egl->CreateContext(egl->display, config, EGL_NO_CONTEXT, attributes);
+    EGLContext context = egl->CreateContext(egl->display, config, egl->shared_with, attributes);
     attributes[2] = EGL_NONE;
-    return context ? context : egl->CreateContext(egl->display, config, EGL_NO_CONTEXT, attributes);
+    return context ? context
+                   : egl->CreateContext(egl->display, config, egl->shared_with, attributes);
 }
 
 // A 1x1 pbuffer is used wherever there is one, since some drivers crash without a surface.
 static bool make_context(Egl *egl, EGLDisplay display, unsigned version)
 {
     if (display == EGL_NO_DISPLAY || !egl->Initialize(display, NULL, NULL) ||
-        !egl->BindAPI(EGL_OPENGL_ES_API)) {
+        !egl->BindAPI(egl->api)) {
         return false;
     }
     egl->display = display;
-    EGLint kind = version >= 30 ? EGL_OPENGL_ES3_BIT : EGL_OPENGL_ES2_BIT;
+    EGLint kind = egl->api == EGL_OPENGL_API ? EGL_OPENGL_BIT
+                  : version >= 30            ? EGL_OPENGL_ES3_BIT
+                                             : EGL_OPENGL_ES2_BIT;
     EGLint wishes[] = {EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE, kind, EGL_NONE};
     EGLConfig config = NULL;
     EGLint count = 0;
@@ -288,7 +295,34 @@ static bool choose_display(Gl *gl, unsigned version)
     return try_display(gl, software, version);
 }
 
+static bool join_peer(Gl *gl, unsigned version, const GlPeer *peer)
+{
+    Egl *egl = gl->egl;
+    EGLint api = 0;
+    if (!egl->QueryContext(peer->display, peer->context, EGL_CONTEXT_CLIENT_TYPE, &api)) {
+        return fail(gl, "the handles are not those of an EGL display and one of its contexts");
+    }
+    egl->shared_with = peer->context;
+    fail(gl, "EGL gives no context that shares with the application's");
+    if (version != GL_AS_PEER) {
+        return try_display(gl, peer->display, version);
+    }
+    egl->api = (EGLenum)api;
+    for (unsigned sought = 30; sought >= 20; sought -= 10) {
+        if (make_context(egl, peer->display, sought)) {
+            return gl_adopt(gl, api == EGL_OPENGL_API ? 0 : sought, find_in_egl, egl);
+        }
+        drop_context(egl);
+    }
+    return false;
+}
+
 bool gl_open(Gl *gl, unsigned version)
+{
+    return gl_open_sharing(gl, version, NULL);
+}
+
+bool gl_open_sharing(Gl *gl, unsigned version, const GlPeer *peer)
 {
     *gl = (Gl){0};
     if (starting_process != 0 && starting_process != getpid()) {
@@ -300,8 +334,9 @@ bool gl_open(Gl *gl, unsigned version)
         gl->lacked_memory = true;
         return fail(gl, "out of host memory");
     }
-    bool is_open = load_egl(gl->egl) ? choose_display(gl, version)
-                                     : fail(gl, "EGL cannot be loaded: %s", dlerror());
+    gl->egl->api = EGL_OPENGL_ES_API;
+    bool is_open = (load_egl(gl->egl) || fail(gl, "EGL cannot be loaded: %s", dlerror())) &&
+                   (peer ? join_peer(gl, version, peer) : choose_display(gl, version));
     if (!is_open) {
         gl_close(gl);
     }
@@ -316,6 +351,27 @@ void gl_close(Gl *gl)
     }
     heap_free(gl->egl);
     gl->egl = NULL;
+}
+
+void gl_leave(const Gl *gl)
+{
+    gl->egl->MakeCurrent(gl->egl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+    gl->egl->ReleaseThread();
+}
+
+bool gl_enter(const Gl *gl)
+{
+    const Egl *egl = gl->egl;
+    return egl->BindAPI(egl->api) &&
+           egl->MakeCurrent(egl->display, egl->surface, egl->surface, egl->context);
+}
+
+// The functions that EGL gives serve any context.
+void gl_finish_callers_context(const Gl *gl)
+{
+    if (gl->egl->GetCurrentContext() != EGL_NO_CONTEXT) {
+        gl->Finish();
+    }
 }
 
 void gl_dismiss_drivers(void)

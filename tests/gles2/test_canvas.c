@@ -170,7 +170,7 @@ static void transfers_move_any_run_of_bytes(void **state)
 
 int main(void)
 {
-    GpuDriver *driver = gl_driver_ops.open(sizeof(GlDriver), 20, &error);
+    GpuDriver *driver = gl_driver_ops.open(sizeof(GlDriver), 20, NULL, &error);
     if (!driver) {
         return EXIT_NO_DEVICE;
     }

@@ -58,20 +58,22 @@ static void identify(GlDriver *driver)
     driver->base.reports_resets = reports_resets(&driver->gl);
 }
 
-static GpuDriver *open_driver(size_t size, unsigned version, DeviceError *error)
+static GpuDriver *open_driver(size_t size, unsigned version, const GlPeer *peer, DeviceError *error)
 {
     GlDriver *driver = heap_alloc(size);
     if (!driver) {
         fail_on_host(error);
         return NULL;
     }
-    if (!(is_lent() ? borrow_context(driver, version) : gl_open(&driver->gl, version))) {
+    if (!(is_lent() ? borrow_context(driver, version)
+                    : gl_open_sharing(&driver->gl, version, peer))) {
         error->lacked_memory |= driver->gl.lacked_memory;
         device_fail(error, 0, "%s", driver->gl.failure);
         close_driver(&driver->base);
         return NULL;
     }
     driver->base.ops = &gl_driver_ops;
+    driver->peer_serial = peer ? peer->serial : 0;
     identify(driver);
     return &driver->base;
 }

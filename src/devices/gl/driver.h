@@ -10,7 +10,8 @@ typedef struct GlDriver {
     GpuDriver base;
     Gl gl;
     GlQuirks quirks;
-    void *lent_context; // the handle that the application's GL source gave
+    void *lent_context;   // the handle that the application's GL source gave
+    unsigned peer_serial; // of the context that it shares with, or 0
 } GlDriver;
 
 // Its `open` takes the version of GLES times ten.

@@ -16,7 +16,8 @@ enum {
 };
 
 #define EXTENSIONS                                                                                 \
-    "cl_khr_device_uuid cl_khr_suggested_local_work_size cl_khr_image2d_from_buffer "              \
+    "cl_khr_device_uuid cl_khr_gl_sharing cl_khr_suggested_local_work_size "                       \
+    "cl_khr_image2d_from_buffer "                                                                  \
     "cl_khr_integer_dot_product cl_khr_depth_images cl_khr_srgb_image_writes "                     \
     "cl_khr_byte_addressable_store cl_khr_global_int32_base_atomics "                              \
     "cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics "                        \

@@ -142,8 +142,8 @@ static void close_session(GpuSession *session)
     heap_free(session);
 }
 
-static GpuSession *open_session(const GpuKind *kind, bool tests_software, Findings *findings,
-                                DeviceError *error)
+static GpuSession *open_session(const GpuKind *kind, const struct GlPeer *peer, bool tests_software,
+                                Findings *findings, DeviceError *error)
 {
     GpuSession *session = heap_alloc(sizeof *session);
     if (!session) {
@@ -152,7 +152,7 @@ static GpuSession *open_session(const GpuKind *kind, bool tests_software, Findin
     }
     *session = (GpuSession){.kind = kind, .engine = heap_alloc(kind->engine->size)};
     if (session->engine && findings) {
-        session->driver = kind->driver->open(kind->driver_size, kind->version, error);
+        session->driver = kind->driver->open(kind->driver_size, kind->version, peer, error);
     } else {
         fail_on_host(error);
     }
@@ -172,7 +172,8 @@ static cl_int start(Device *device, DeviceError *error)
 {
     const GpuKind *kind = device->kind;
     Findings *findings = heap_alloc(findings_size(kind));
-    GpuSession *session = device->state = open_session(kind, true, findings, error);
+    GpuSession *session = device->state =
+        open_session(kind, device->gl_peer, true, findings, error);
     heap_free(findings);
     if (session && kind->engine->warm_up) {
         kind->engine->warm_up(session->engine);
@@ -343,7 +344,7 @@ static void *look(void *context)
 {
     Search *search = context;
     GpuSession *session =
-        open_session(search->kind, search->allow_software, search->findings, search->why_not);
+        open_session(search->kind, NULL, search->allow_software, search->findings, search->why_not);
     search->is_found = session != NULL;
     if (session) {
         close_session(session);

@@ -47,7 +47,8 @@ struct GpuKind {
     const DriverOps *driver;
     size_t driver_size; // for DriverOps.open
     unsigned version;
-    const struct ComputeOps *compute; // for the compute engine
+    const struct ComputeOps *compute;      // for the compute engine
+    const struct GlSharingOps *gl_sharing; // NULL unless the driver is GL
     // So it is usual to find only a software renderer, on a machine that has a GPU.
     bool many_gpus_lack_it;
 };

@@ -26,7 +26,9 @@ typedef struct GpuDriver {
 
 typedef struct DriverOps {
     // Makes a zeroed structure of `size` bytes, on a driver with at least this version of the API.
-    GpuDriver *(*open)(size_t size, unsigned version, DeviceError *error);
+    // `peer` is as in Device.
+    GpuDriver *(*open)(size_t size, unsigned version, const struct GlPeer *peer,
+                       DeviceError *error);
     void (*close)(GpuDriver *driver);
 
     // Hands the work so far to the GPU, as one job.

@@ -62,8 +62,10 @@ static void close_driver(GpuDriver *driver)
     heap_free(vulkan);
 }
 
-static GpuDriver *open_driver(size_t size, unsigned version, DeviceError *error)
+static GpuDriver *open_driver(size_t size, unsigned version, const struct GlPeer *peer,
+                              DeviceError *error)
 {
+    (void)peer;
     (void)version;
     Vulkan *vulkan = heap_alloc(size);
     if (!vulkan) {

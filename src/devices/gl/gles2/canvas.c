@@ -35,6 +35,8 @@ void canvas_end(Canvas *canvas)
 {
     brush_destroy(canvas, &canvas->copier);
     brush_destroy(canvas, &canvas->decoder);
+    brush_destroy(canvas, &canvas->reshaper);
+    surface_destroy(canvas, &canvas->imported);
     brush_destroy(canvas, &canvas->proofs.inspector);
     surface_destroy(canvas, &canvas->proofs.ledger);
     for (unsigned k = 0; k < FRAGMENT_OUTPUT_LIMIT; k++) {

@@ -71,6 +71,8 @@ struct GpuEngine {
     GLuint several_outputs; // a framebuffer
     Brush copier;
     Brush decoder;
+    Brush reshaper;
+    Surface imported; // the latest texture of the application's; see sharing.c
     Proofs proofs;
     uint64_t last_version; // of any storage
 

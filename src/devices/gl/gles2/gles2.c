@@ -5,6 +5,7 @@
 #include "devices/gl/gles2/examine.h"
 #include "devices/gl/gles2/prepared.h"
 #include "devices/gl/gles2/proof.h"
+#include "devices/gl/gles2/sharing.h"
 
 enum {
     GROUP_LIMIT = 256, // groups mean nothing to a shader, but a launch may move to the CPU
@@ -15,7 +16,7 @@ const CompileTarget gles2_compile_target = {
     .extensions = "cl_khr_byte_addressable_store cl_khr_global_int32_base_atomics "
                   "cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics "
                   "cl_khr_local_int32_extended_atomics cl_khr_3d_image_writes cles_khr_int64 "
-                  "cl_khr_srgb_image_writes cl_khr_device_uuid "
+                  "cl_khr_srgb_image_writes cl_khr_device_uuid cl_khr_gl_sharing "
                   "cl_khr_suggested_local_work_size " EXTENSIONS_OF_SPIRV,
     .features = "__opencl_c_int64 __opencl_c_images __opencl_c_3d_image_writes",
     .has_images = true,
@@ -71,6 +72,7 @@ static const GpuKind kind = {
     .driver = &gl_driver_ops,
     .driver_size = sizeof(GlDriver),
     .version = 20,
+    .gl_sharing = &gles2_sharing_ops,
 };
 
 bool gles2_describe(Device *device, bool allow_software, DeviceError *why_not)

@@ -51,6 +51,7 @@ static const GpuKind kind = {
     .driver_size = sizeof(Gles3),
     .version = 31,
     .compute = &compute_ops,
+    .gl_sharing = &gles3_sharing_ops,
 };
 
 bool gles3_describe(Device *device, bool allow_software, DeviceError *why_not)

@@ -1,7 +1,7 @@
 // The ComputeOps of OpenGL ES 3.1, which compute.h describes.
 #pragma once
 
-#include "devices/gl/driver.h"
+#include "devices/gl/sharing.h"
 #include "devices/gpu/compute.h"
 
 typedef struct Gles3 {
@@ -35,3 +35,5 @@ void gles3_destroy_pipeline(GpuDriver *driver, DriverPipeline *pipeline);
 void gles3_dispatch(GpuDriver *driver, DriverPipeline *pipeline, const BufferRange *ranges,
                     const uint32_t *words, const uint64_t group_count[3]);
 void gles3_barrier(GpuDriver *driver, BarrierScope scope);
+
+extern const GlSharingOps gles3_sharing_ops;
