@@ -117,15 +117,20 @@ size_t usable_group_size(const Example *example, size_t wanted)
     return wanted;
 }
 
+void example_close(Example *example)
+{
+    release_objects(example);
+    clReleaseCommandQueue(example->queue);
+    clReleaseContext(example->context);
+}
+
 int example_finish(Example *example, bool is_right, double seconds)
 {
     char device[256] = "";
     clGetDeviceInfo(example->device, CL_DEVICE_NAME, sizeof device, device, NULL);
     printf("%-16s %-6s %9.1f ms  %s\n", example->name, is_right ? "right" : "WRONG", 1e3 * seconds,
            device);
-    release_objects(example);
-    clReleaseCommandQueue(example->queue);
-    clReleaseContext(example->context);
+    example_close(example);
     return is_right ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
@@ -139,6 +144,10 @@ void *make_array(Example *example, size_t count, size_t size)
 
 cl_mem make_buffer(Example *example, size_t size, const void *contents)
 {
+    cl_ulong largest = 0;
+    clGetDeviceInfo(example->device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof largest, &largest, NULL);
+    require(size <= largest, example->name,
+            "it needs a buffer larger than the device's CL_DEVICE_MAX_MEM_ALLOC_SIZE");
     cl_int status = CL_SUCCESS;
     cl_mem_flags flags = CL_MEM_READ_WRITE | (contents ? CL_MEM_COPY_HOST_PTR : 0);
     cl_mem buffer = clCreateBuffer(example->context, flags, size, (void *)contents, &status);
@@ -154,6 +163,14 @@ cl_kernel make_kernel(Example *example, const char *name)
     check(status, "clCreateKernel");
     example->kernels[example->kernel_count++] = kernel;
     return kernel;
+}
+
+void set_arguments(cl_kernel kernel, cl_uint first, const Argument *arguments)
+{
+    for (cl_uint i = 0; arguments[i].size; i++) {
+        check(clSetKernelArg(kernel, first + i, arguments[i].size, arguments[i].value),
+              "clSetKernelArg");
+    }
 }
 
 void launch_1d(const Example *example, cl_kernel kernel, size_t size, size_t local_size)
@@ -184,6 +201,14 @@ double seconds_now(void)
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+char *numbered_path(const char *prefix, int number, const char *extension)
+{
+    char *path = NULL;
+    int length = asprintf(&path, "%s%04d.%s", prefix, number, extension);
+    check(length > 0 ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY, "asprintf");
+    return path;
 }
 
 uint32_t random_bits(void)

@@ -12,8 +12,8 @@ typedef struct Example {
     cl_context context;
     cl_command_queue queue;
     cl_program program;
-    cl_mem buffers[16];
-    cl_kernel kernels[8];
+    cl_mem buffers[128];
+    cl_kernel kernels[16];
     void *arrays[32];
     size_t buffer_count;
     size_t kernel_count;
@@ -34,6 +34,7 @@ size_t usable_group_size(const Example *example, size_t wanted);
 
 // Prints the outcome, frees what the example made, and returns the exit status.
 int example_finish(Example *example, bool is_right, double seconds);
+void example_close(Example *example); // only frees
 
 void check(cl_int status, const char *what);
 void require(bool holds, const char *subject, const char *problem);
@@ -44,6 +45,17 @@ cl_kernel make_kernel(Example *example, const char *name);
 #define SET_ARGUMENT(kernel, index, value)                                                         \
     check(clSetKernelArg(kernel, index, sizeof(value), &(value)), "clSetKernelArg")
 
+typedef struct Argument {
+    size_t size;
+    const void *value;
+} Argument;
+
+#define ARG(variable) ((Argument){sizeof(variable), &(variable)})
+#define ARGUMENTS(...) ((const Argument[]){__VA_ARGS__, {0}})
+
+// Sets several, from the index `first` on.
+void set_arguments(cl_kernel kernel, cl_uint first, const Argument *arguments);
+
 // A `local_size` of 0 leaves the choice to the driver.
 void launch_1d(const Example *example, cl_kernel kernel, size_t size, size_t local_size);
 void launch_2d(const Example *example, cl_kernel kernel, size_t width, size_t height,
@@ -51,6 +63,9 @@ void launch_2d(const Example *example, cl_kernel kernel, size_t width, size_t he
 void read_buffer(const Example *example, cl_mem buffer, size_t size, void *to);
 
 double seconds_now(void);
+
+// Such as "PREFIX0007.png". The caller frees it.
+char *numbered_path(const char *prefix, int number, const char *extension);
 
 static inline int clamp(int value, int highest)
 {

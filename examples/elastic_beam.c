@@ -9,6 +9,7 @@
 
 #include <anycl/solver.h>
 
+#include "element.h"
 #include "picture.h"
 
 enum {
@@ -20,7 +21,6 @@ enum {
 };
 
 static const double young = 2e5;
-static const double poisson = 0.3;
 static const double load = 100;
 static const double inertia = DEPTH * DEPTH * DEPTH / 12.0;
 
@@ -35,39 +35,10 @@ static double exact_motion(int x, int row, int axis)
     double scale = load / (6 * young * inertia);
     if (axis == 0) {
         return -scale * y *
-               ((6 * LENGTH - 3 * x) * x + (2 + poisson) * (y * y - DEPTH * DEPTH / 4.0));
+               ((6 * LENGTH - 3 * x) * x + (2 + POISSON_RATIO) * (y * y - DEPTH * DEPTH / 4.0));
     }
-    return scale * (3 * poisson * y * y * (LENGTH - x) + (4 + 5 * poisson) * DEPTH * DEPTH * x / 4 +
-                    (3 * LENGTH - x) * x * x);
-}
-
-// The strains along, across and in shear at (s, t) of an element, when one of its unknowns is 1.
-static void unit_strain(int unknown, double s, double t, double *strain)
-{
-    bool is_right = unknown & 2;
-    bool is_top = unknown & 4;
-    double by_x = (is_right ? 1 : -1) * (is_top ? t : 1 - t);
-    double by_y = (is_top ? 1 : -1) * (is_right ? s : 1 - s);
-    strain[0] = unknown & 1 ? 0 : by_x;
-    strain[1] = unknown & 1 ? by_y : 0;
-    strain[2] = unknown & 1 ? by_x : by_y;
-}
-
-// By Gauss's rule on four points.
-static double element_stiffness(int first, int second)
-{
-    double sum = 0;
-    for (int point = 0; point < 4; point++) {
-        double s = 0.5 + (point & 1 ? 0.5 : -0.5) / sqrt(3);
-        double t = 0.5 + (point & 2 ? 0.5 : -0.5) / sqrt(3);
-        double a[3];
-        double b[3];
-        unit_strain(first, s, t, a);
-        unit_strain(second, s, t, b);
-        sum += a[0] * (b[0] + poisson * b[1]) + a[1] * (b[1] + poisson * b[0]) +
-               a[2] * b[2] * (1 - poisson) / 2;
-    }
-    return sum / 4 * young / (1 - poisson * poisson);
+    return scale * (3 * POISSON_RATIO * y * y * (LENGTH - x) +
+                    (4 + 5 * POISSON_RATIO) * DEPTH * DEPTH * x / 4 + (3 * LENGTH - x) * x * x);
 }
 
 typedef struct System {
@@ -87,8 +58,9 @@ static double stiffness(int x, int y, int axis, int other_x, int other_y, int ot
         int bottom = y - corner / 2;
         bool exists = left >= 0 && left < LENGTH && bottom >= 0 && bottom < DEPTH;
         if (exists && (unsigned)(other_x - left) < 2 && (unsigned)(other_y - bottom) < 2) {
-            sum += element_stiffness(2 * corner + axis,
-                                     4 * (other_y - bottom) + 2 * (other_x - left) + other_axis);
+            sum +=
+                young * element_stiffness(2 * corner + axis, 4 * (other_y - bottom) +
+                                                                 2 * (other_x - left) + other_axis);
         }
     }
     return sum;

@@ -1,168 +1,170 @@
-// Dense optical flow: optical_flow [FIRST.png SECOND.png [OUT.flo [OUT.png [TRUTH.flo]]]]
-//
-// It writes the flow in Middlebury's format and as a picture, where hue is direction. With the true
-// flow it prints the mean endpoint error. Without arguments it makes a pair whose flow it knows.
+// Dense optical flow, for a pair of frames or for a sequence. Without frames it makes up a sequence
+// whose flow it knows.
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-#include "flow/variational.h"
-#include "picture.h"
+#include "flow/files.h"
+#include "flow/flow.h"
 
-static const char source[] = {
-#include "optical_flow.inc"
+static const char usage[] =
+    "optical_flow [--fast] [FIRST.png SECOND.png [OUT.flo [OUT.png [TRUTH.flo]]]]\n"
+    "       optical_flow [--fast] --sequence PREFIX FRAME.png FRAME.png...";
+
+enum {
+    MADE_UP_WIDTH = 75,
+    MADE_UP_HEIGHT = 50,
+    MADE_UP_FRAMES = 3,
 };
 
-// A .flo file has this, then each pixel's motion; all little-endian, like the hosts of OpenCL.
-typedef struct FloHeader {
-    float tag;
-    int32_t width;
-    int32_t height;
-} FloHeader;
-
-static const float flo_tag = 202021.25F;
-static const float unknown_motion = 1e9F;
 static const double acceptable_error = 0.22; // pixels
 
-static Plane read_plane(Example *example, const char *path)
+typedef struct Sequence {
+    Example example;
+    const FlowPreset *preset;
+    Flow *flow;
+    Motion motion;   // from the frame before to the latest
+    Picture drawing; // of that
+    double seconds;  // for the frames, without the set-up
+} Sequence;
+
+// False for the first frame, which gives no motion yet.
+static bool add_frame(Sequence *sequence, const Picture *frame, const char *name)
 {
-    Picture picture = read_picture(example, path, 1);
-    Plane plane = plane_create(picture.width, picture.height);
-    for (int i = 0; i < picture.width * picture.height; i++) {
-        plane.values[i] = picture.bytes[i];
+    Example *example = &sequence->example;
+    Motion *motion = &sequence->motion;
+    if (!sequence->flow) {
+        sequence->flow = flow_create(example, frame->width, frame->height, sequence->preset);
+        *motion = make_motion(example, frame->width, frame->height);
+        sequence->drawing = make_picture(example, frame->width, frame->height, 3);
     }
-    return plane;
-}
-
-static float texture(float x, float y)
-{
-    return 128 + 40 * sinf(x / 3 + 2 * sinf(y / 7)) + 40 * sinf(y / 4 + 2 * cosf(x / 9));
-}
-
-// The texture turns a little about the middle, and drifts.
-static float *make_pair(Example *example, Plane *frames)
-{
-    enum {
-        SIDE = 128
-    };
-    frames[0] = plane_create(SIDE, SIDE);
-    frames[1] = plane_create(SIDE, SIDE);
-    float *truth = make_array(example, 2 * SIDE * SIDE, sizeof *truth);
-    for (int i = 0; i < SIDE * SIDE; i++) {
-        int x = i % SIDE;
-        int y = i / SIDE;
-        truth[2 * i] = 1 - 0.03F * (y - SIDE / 2.0F);
-        truth[2 * i + 1] = 0.03F * (x - SIDE / 2.0F);
-        frames[0].values[i] = texture(x + truth[2 * i], y + truth[2 * i + 1]);
-        frames[1].values[i] = texture(x, y);
+    require(frame->width == motion->width && frame->height == motion->height, name,
+            "its size is not the first picture's");
+    double start = seconds_now();
+    cl_mem result = flow_add_frame(sequence->flow, frame->bytes);
+    if (result) {
+        read_buffer(example, result, (size_t)frame->width * frame->height * sizeof(cl_float2),
+                    motion->pixels);
     }
-    return truth;
+    sequence->seconds += seconds_now() - start;
+    return result != NULL;
 }
 
-static float *read_flo(Example *example, const char *path, const Plane *frame)
+static void save(const Sequence *sequence, const char *flo_path, const char *png_path)
 {
-    FILE *file = fopen(path, "rb");
-    FloHeader header;
-    require(file && fread(&header, sizeof header, 1, file) == 1 && header.tag == flo_tag, path,
-            "cannot read it as a .flo file");
-    require(header.width == frame->width && header.height == frame->height, path,
-            "its size is not the pictures'");
-    size_t count = 2 * (size_t)header.width * header.height;
-    float *motion = make_array(example, count, sizeof *motion);
-    require(fread(motion, sizeof *motion, count, file) == count, path, "it is truncated");
-    fclose(file);
-    return motion;
+    write_flo(&sequence->motion, flo_path);
+    draw_motion(&sequence->motion, &sequence->drawing);
+    write_picture(&sequence->drawing, png_path);
 }
 
-static void write_flo(const Flow *flow, const char *path)
+// From one frame to the next, the scene drifts and grows about the origin.
+static bool follow_made_up_frames(Sequence *sequence)
 {
-    FILE *file = fopen(path, "wb");
-    require(file, path, "cannot write it");
-    const FloHeader header = {flo_tag, flow->motion[0].width, flow->motion[0].height};
-    fwrite(&header, sizeof header, 1, file);
-    for (int i = 0; i < 2 * header.width * header.height; i++) {
-        fwrite(&flow->motion[i % 2].values[i / 2], sizeof(float), 1, file);
-    }
-    require(!ferror(file) && fclose(file) == 0, path, "cannot write it");
-}
-
-static void draw_flow(Example *example, const Flow *flow, const char *path)
-{
-    const float *across = flow->motion[0].values;
-    const float *down = flow->motion[1].values;
-    Picture picture = make_picture(example, flow->motion[0].width, flow->motion[0].height, 3);
-    float fastest = 1e-6F;
-    for (int i = 0; i < picture.width * picture.height; i++) {
-        fastest = fmaxf(fastest, hypotf(across[i], down[i]));
-    }
-    for (int i = 0; i < 3 * picture.width * picture.height; i++) {
-        float speed = hypotf(across[i / 3], down[i / 3]) / fastest;
-        float tint =
-            cosf(atan2f(down[i / 3], across[i / 3]) - (float)(2 * M_PI / 3) * (float)(i % 3));
-        picture.bytes[i] = (uint8_t)clamp((int)(255 - 200 * speed * (1 - tint)), 255);
-    }
-    write_picture(&picture, path);
-}
-
-static double mean_endpoint_error(const Flow *flow, const float *truth)
-{
-    double sum = 0;
-    int known = 0;
-    for (int i = 0; i < flow->motion[0].width * flow->motion[0].height; i++) {
-        if (fabsf(truth[2 * i]) < unknown_motion && fabsf(truth[2 * i + 1]) < unknown_motion) {
-            sum += hypotf(flow->motion[0].values[i] - truth[2 * i],
-                          flow->motion[1].values[i] - truth[2 * i + 1]);
-            known++;
+    const float growth = 1.03F;
+    const float drift[2] = {1.5F, -1};
+    Picture frame = make_picture(&sequence->example, MADE_UP_WIDTH, MADE_UP_HEIGHT, 1);
+    Motion truth = make_motion(&sequence->example, frame.width, frame.height);
+    bool is_right = true;
+    for (int time = 0; time < MADE_UP_FRAMES; time++) {
+        for (int i = 0; i < frame.width * frame.height; i++) {
+            int row = i / frame.width;
+            float x = (float)(i % frame.width);
+            float y = (float)row;
+            truth.pixels[i] =
+                (cl_float2){{(growth - 1) * x + drift[0], (growth - 1) * y + drift[1]}};
+            for (int back = 0; back < time; back++) {
+                x = (x - drift[0]) / growth;
+                y = (y - drift[1]) / growth;
+            }
+            frame.bytes[i] = (uint8_t)(128.5F + 40 * sinf(x / 3 + 2 * sinf(y / 7)) +
+                                       40 * sinf(y / 4 + 2 * cosf(x / 9)));
+        }
+        if (add_frame(sequence, &frame, "")) {
+            is_right &= mean_endpoint_error(&sequence->motion, &truth) <= acceptable_error;
         }
     }
-    return sum / known;
+    save(sequence, "flow.flo", "flow.png");
+    return is_right;
 }
 
-// Without the truth, all that can be checked is that the flow brings the frames closer.
-static bool explains_frames(const Flow *flow, const Plane *frames)
+// Without the truth, all that can be checked is that the flow brings the frames closer. It looks
+// only at pixels that it moves by half a pixel or more.
+static bool explains_frames(const Motion *motion, const Picture *first, const Picture *second)
 {
-    double before = 0;
-    double after = 0;
-    for (int i = 0; i < frames[0].width * frames[0].height; i++) {
-        int row = i / frames[0].width;
-        float x = (float)(i % frames[0].width) + flow->motion[0].values[i];
-        before += fabsf(frames[1].values[i] - frames[0].values[i]);
-        after += fabsf(plane_sample(&frames[1], x, (float)row + flow->motion[1].values[i]) -
-                       frames[0].values[i]);
+    int64_t gain = 0;
+    for (int i = 0; i < motion->width * motion->height; i++) {
+        const float *step = motion->pixels[i].s;
+        if (!(fabsf(step[0]) + fabsf(step[1]) < 1e6F)) {
+            return false;
+        }
+        int x = clamp(i % motion->width + (int)lroundf(step[0]), motion->width - 1);
+        int y = clamp(i / motion->width + (int)lroundf(step[1]), motion->height - 1);
+        gain += abs(second->bytes[i] - first->bytes[i]) -
+                abs(second->bytes[y * motion->width + x] - first->bytes[i]);
     }
-    return after <= before;
+    return gain >= 0;
+}
+
+// Each frame's bytes are freed when the frame after the next replaces them.
+static bool take_frame(Sequence *sequence, Picture frames[2], const char *path, bool *is_right)
+{
+    free(frames[0].bytes);
+    frames[0] = frames[1];
+    frames[1] = load_picture(path, 1);
+    bool has_motion = add_frame(sequence, &frames[1], path);
+    *is_right &= !has_motion || explains_frames(&sequence->motion, &frames[0], &frames[1]);
+    return has_motion;
+}
+
+static bool follow_sequence(Sequence *sequence, const char *prefix, char **paths, int count)
+{
+    Picture frames[2] = {0};
+    bool is_right = true;
+    for (int i = 0; i < count; i++) {
+        if (take_frame(sequence, frames, paths[i], &is_right)) {
+            char *flo_path = numbered_path(prefix, i - 1, "flo");
+            char *png_path = numbered_path(prefix, i - 1, "png");
+            save(sequence, flo_path, png_path);
+            free(flo_path);
+            free(png_path);
+        }
+    }
+    free(frames[0].bytes);
+    free(frames[1].bytes);
+    return is_right;
+}
+
+static bool follow_pair(Sequence *sequence, char **paths, int count)
+{
+    Picture frames[2] = {0};
+    bool is_right = true;
+    take_frame(sequence, frames, paths[0], &is_right);
+    take_frame(sequence, frames, paths[1], &is_right);
+    free(frames[0].bytes);
+    free(frames[1].bytes);
+    save(sequence, count > 2 ? paths[2] : "flow.flo", count > 3 ? paths[3] : "flow.png");
+    if (count > 4) {
+        const Motion *motion = &sequence->motion;
+        Motion truth = read_flo(&sequence->example, paths[4], motion->width, motion->height);
+        printf("mean endpoint error %.3f pixels, %.2f frames a second\n",
+               mean_endpoint_error(motion, &truth), 1 / sequence->seconds);
+    }
+    return is_right;
 }
 
 int main(int argc, char **argv)
 {
-    require(argc != 2 && argc <= 6, "usage",
-            "optical_flow [FIRST.png SECOND.png [OUT.flo [OUT.png [TRUTH.flo]]]]");
-    Example example = example_start("optical_flow", source);
-    Plane frames[2];
-    const float *truth = NULL;
-    if (argc == 1) {
-        truth = make_pair(&example, frames);
-    } else {
-        frames[0] = read_plane(&example, argv[1]);
-        frames[1] = read_plane(&example, argv[2]);
-        require(frames[0].width == frames[1].width && frames[0].height == frames[1].height, argv[2],
-                "its size is not the first picture's");
-        truth = argc > 5 ? read_flo(&example, argv[5], &frames[0]) : NULL;
-    }
-
-    double start = seconds_now();
-    Flow flow = estimate_flow(&example, make_kernel(&example, "apply"), &frames[0], &frames[1]);
-    double seconds = seconds_now() - start;
-
-    write_flo(&flow, argc > 3 ? argv[3] : "flow.flo");
-    draw_flow(&example, &flow, argc > 4 ? argv[4] : "flow.png");
-    double error = truth ? mean_endpoint_error(&flow, truth) : 0;
-    if (argc > 5) {
-        printf("mean endpoint error %.3f pixels, %.2f frames a second\n", error, 1 / seconds);
-    }
-    bool is_right = explains_frames(&flow, frames) && error <= acceptable_error;
-    free_flow(&flow);
-    free(frames[0].values);
-    free(frames[1].values);
-    return example_finish(&example, is_right, seconds);
+    bool is_fast = argc > 1 && strcmp(argv[1], "--fast") == 0;
+    char **words = argv + 1 + is_fast;
+    int count = argc - 1 - is_fast;
+    bool is_sequence = count > 0 && strcmp(words[0], "--sequence") == 0;
+    require(is_sequence ? count >= 4 : count == 0 || (count >= 2 && count <= 5 && *words[0] != '-'),
+            "usage", usage);
+    Sequence sequence = {example_start("optical_flow", NULL),
+                         .preset = is_fast ? &fast_flow : &accurate_flow};
+    bool is_right = is_sequence  ? follow_sequence(&sequence, words[1], words + 2, count - 2)
+                    : count == 0 ? follow_made_up_frames(&sequence)
+                                 : follow_pair(&sequence, words, count);
+    return example_finish(&sequence.example, is_right, sequence.seconds);
 }

@@ -17,3 +17,8 @@ set_tests_properties(command command.run command.solve examples.cpu examples.vul
                      PROPERTIES ENVIRONMENT "ANYCL_CACHE=off;ANYCL_DEVICES=cpu")
 set_tests_properties(examples.cpu examples.vulkan examples.gles3 PROPERTIES RESOURCE_LOCK example_pictures)
 set_tests_properties(examples.vulkan examples.gles3 PROPERTIES LABELS unsanitized SKIP_RETURN_CODE 77)
+
+# The flow runs wholly as fragment shaders.
+add_test(NAME examples.flow.gles2 COMMAND optical_flow --fast)
+set_tests_properties(examples.flow.gles2 PROPERTIES LABELS unsanitized
+  ENVIRONMENT "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/anycl.icd;ANYCL_DEVICES=gles2;ANYCL_FALLBACK=off")
