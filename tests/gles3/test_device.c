@@ -222,6 +222,61 @@ static void load_module(Arena *arena, void *path)
     module = compile_file(arena, path);
 }
 
+static RegisterUse reported_uses[2]; // of the first shader, and of those after it
+static const DriverPipeline *first_pipeline;
+static const DriverPipeline *dispatched_pipeline;
+
+static RegisterUse report_use(GpuDriver *driver, const DriverPipeline *pipeline)
+{
+    (void)driver;
+    first_pipeline = first_pipeline ? first_pipeline : pipeline;
+    return reported_uses[pipeline != first_pipeline];
+}
+
+static void note_dispatch(GpuDriver *driver, DriverPipeline *pipeline, const BufferRange *ranges,
+                          const uint32_t *words, const uint64_t group_count[3])
+{
+    (void)driver, (void)ranges, (void)words, (void)group_count;
+    dispatched_pipeline = pipeline;
+}
+
+// The product's first tactic merges items. Nothing is really dispatched.
+static bool keeps_first_tactic(RegisterUse merged, RegisterUse unmerged)
+{
+    static Case test;
+    prepare(&test, "product", 512);
+    test.launch.global_size[1] = 512;
+    test.memory[0].storage = new_storage(BYTE_COUNT, input, BYTE_COUNT);
+    test.memory[1].storage = new_storage(BYTE_COUNT, input, BYTE_COUNT);
+    reported_uses[0] = merged;
+    reported_uses[1] = unmerged;
+    first_pipeline = NULL;
+    assert_int_equal(kernel_launch(gpu, &test.launch, &error), CL_SUCCESS);
+    kernel_forget(gpu, &test.kernel);
+    storage_release(gpu, test.memory[0].storage);
+    storage_release(gpu, test.memory[1].storage);
+    return dispatched_pipeline == first_pipeline;
+}
+
+static void a_first_tactic_must_not_spill_or_halve_the_occupancy(void **state)
+{
+    (void)state;
+    const ComputeOps *api = gpu->api;
+    GpuDriver driver = *gpu->driver;
+    ComputeOps reporting = *api;
+    reporting.register_use = report_use;
+    reporting.dispatch = note_dispatch;
+    gpu->api = &reporting;
+    gpu->driver->identity.is_software = false;
+    gpu->driver->family.merge_limit = 2;
+    gpu->facts.target.needs_dry_run = gpu->facts.target.proves_completion = false;
+    assert_true(keeps_first_tactic((RegisterUse){.occupancy = 12}, (RegisterUse){.occupancy = 16}));
+    assert_false(keeps_first_tactic((RegisterUse){.occupancy = 8}, (RegisterUse){.occupancy = 16}));
+    assert_false(keeps_first_tactic((RegisterUse){.spills = true}, (RegisterUse){0}));
+    gpu->api = api;
+    *gpu->driver = driver;
+}
+
 static int run_device_tests(void)
 {
     for (uint32_t i = 0; i < WORD_COUNT; i++) {
@@ -232,6 +287,7 @@ static int run_device_tests(void)
     const struct CMUnitTest tests[] = {
         TEST(every_tactic_gives_the_interpreters_results),
         TEST(a_range_beyond_the_dispatch_limits_is_split),
+        TEST(a_first_tactic_must_not_spill_or_halve_the_occupancy),
         TEST(a_group_is_folded_by_a_factor_that_does_not_divide_it),
         TEST(local_memory_that_the_driver_lacks_is_spilled),
         TEST(a_buffer_may_span_bindings),
