@@ -206,7 +206,7 @@ static void test_sub_groups(Tester *tester)
                 target->sub_group_size ? "are the driver's own" : "go through shared memory");
 }
 
-bool run_self_test(Gpu *gpu, DeviceError *error)
+static bool test_driver(Gpu *gpu, DeviceError *error)
 {
     test_features(gpu, error);
     settle_claims(&gpu->facts);
@@ -221,6 +221,16 @@ bool run_self_test(Gpu *gpu, DeviceError *error)
         test_sub_groups(&tester);
     }
     tester_end(&tester);
+    return has_passed;
+}
+
+// Some of the faults that it looks for make a group end early, which must not lose the device.
+bool run_self_test(Gpu *gpu, DeviceError *error)
+{
+    uint32_t proves_completion = gpu->facts.target.proves_completion;
+    gpu->facts.target.proves_completion = false;
+    bool has_passed = test_driver(gpu, error);
+    gpu->facts.target.proves_completion = proves_completion;
     return has_passed;
 }
 
