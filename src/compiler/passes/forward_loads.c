@@ -69,7 +69,7 @@ static void forward_block(Forwarder *forwarder, IrBlock *block)
     IrInstr *next = NULL;
     for (IrInstr *instr = block->first; instr; instr = next) {
         next = instr->next;
-        if (instr->op == IR_LOOP) { // for the sake of its later rounds
+        if (instr->op == IR_LOOP) { // for the sake of its later iterations
             forget_changed_in(forwarder, &instr->blocks[IR_BODY]);
         }
         for (int i = 0; instr->blocks && i < IR_RESULTS; i++) {

@@ -3,8 +3,8 @@
 // A pure instruction goes before the outermost loop that changes none of its operands.
 //
 // Memory at an address that does not change is read once before the loop; if the loop also writes
-// it, as in `c[i] += a[k] * b[k]`, the value is carried and stored once after. The loop may run no
-// round, and the address may then be invalid, so both accesses are guarded by its first test.
+// it, as in `c[i] += a[k] * b[k]`, the value becomes a phi, stored once after. The loop may run no
+// iteration, and the address may then be invalid, so both accesses are guarded by its first test.
 #include "compiler/analysis/origin.h"
 #include "compiler/ir/clone.h"
 #include "compiler/passes/passes.h"

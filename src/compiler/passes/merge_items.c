@@ -240,11 +240,11 @@ static void merge_shared_control(Merger *merger, IrBuilder *builder, const IrIns
         IrBuilder inside = ir_builder_in(builder, copy, i);
         merge_block(merger, &inside, &control->blocks[i], predicates);
     }
-    const IrInstr *carried = control->op == IR_LOOP ? control->blocks[IR_PHIS].first : NULL;
-    for (; carried; carried = carried->next) {
-        for (unsigned item = 0; item < copy_count(merger, carried); item++) {
-            merger->items[item].values[carried->id]->operands[1] =
-                value_for(merger, item, carried->operands[1]);
+    const IrInstr *phi = control->op == IR_LOOP ? control->blocks[IR_PHIS].first : NULL;
+    for (; phi; phi = phi->next) {
+        for (unsigned item = 0; item < copy_count(merger, phi); item++) {
+            merger->items[item].values[phi->id]->operands[1] =
+                value_for(merger, item, phi->operands[1]);
         }
     }
 }
@@ -305,7 +305,7 @@ static void merge_control(Merger *merger, IrBuilder *builder, const IrInstr *con
                           Predicates predicates)
 {
     bool has_barrier = !is_uniform(merger, control) && holds_barrier(control);
-    // All the items of a group go round a loop with a barrier equally often.
+    // All the items of a group run a loop with a barrier equally often.
     bool is_joint = control->op == IR_LOOP && (has_barrier || control->may_stop_early);
     if (is_uniform(merger, control) || is_joint) {
         merge_shared_control(merger, builder, control, predicates);

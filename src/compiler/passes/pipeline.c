@@ -8,7 +8,7 @@
 #include "compiler/passes/passes.h"
 
 enum {
-    MOST_ROUNDS = 40,
+    MOST_ITERATIONS = 40,
     DEEPEST_COMPILED_NESTING = 128,
 };
 
@@ -65,7 +65,7 @@ static bool clean_up(IrFunction *function, const Variant *variant)
 void optimize_callee(IrFunction *function, const Variant *variant)
 {
     bool progress = true;
-    for (int round = 0; progress && round < MOST_ROUNDS; round++) {
+    for (int iteration = 0; progress && iteration < MOST_ITERATIONS; iteration++) {
         progress = clean_up(function, variant);
     }
 }
@@ -73,7 +73,7 @@ void optimize_callee(IrFunction *function, const Variant *variant)
 void optimize_function(IrFunction *function, const Variant *variant)
 {
     bool progress = true;
-    for (int round = 0; progress && round < MOST_ROUNDS; round++) {
+    for (int iteration = 0; progress && iteration < MOST_ITERATIONS; iteration++) {
         // Each step waits for those before it to settle, since it judges sizes and addresses.
         progress =
             clean_up(function, variant) ||

@@ -21,7 +21,7 @@ typedef struct Slot {
     IrInstr *value; // NULL until it is stored
     // The block that begins by storing the slot and holds all its accesses, or NULL. Nothing around
     // that block needs to pass the value on.
-    const IrBlock *home;
+    const IrBlock *scope;
     uint32_t home_end;  // the first id after that block
     uint32_t ways;      // the operands of all results that pass one of its stores on, at most
     const IrInstr *tag; // the control instruction that last listed the slot
@@ -85,7 +85,7 @@ static void note_use(Promoter *promoter, IrInstr *user, uint32_t index)
 
 static void find_accesses(Promoter *promoter)
 {
-    IrInstrList carried = {0};
+    IrInstrList phis = {0};
     for (IrInstr *instr = promoter->function->body.first; instr; instr = ir_walk(instr)) {
         if (instr->op == IR_ADDRESS && instr->variable->space == IR_PRIVATE &&
             instr->variable->size <= LARGEST_PROMOTED_VARIABLE) {
@@ -95,11 +95,11 @@ static void find_accesses(Promoter *promoter)
             note_use(promoter, instr, i);
         }
         if (instr->op == IR_PHI) {
-            ARRAY_PUSH(promoter->arena, &carried, instr);
+            ARRAY_PUSH(promoter->arena, &phis, instr);
         }
     }
-    for (size_t i = 0; i < carried.count; i++) {
-        note_use(promoter, carried.items[i], 1); // made after the walk passed its user
+    for (size_t i = 0; i < phis.count; i++) {
+        note_use(promoter, phis.items[i], 1); // made after the walk passed its user
     }
 }
 
@@ -155,7 +155,7 @@ static Slot *create_slot(Promoter *promoter, Candidate *candidate, uint32_t offs
     slot->type = fits ? ir_access_type(access) : ir_integer_type(8 * slot->size);
     if (access->op == IR_STORE) {
         const IrInstr *end = ir_walk_end(access->parent);
-        slot->home = access->parent;
+        slot->scope = access->parent;
         slot->home_end = end ? end->id : UINT32_MAX;
     }
     candidate->slots[offset] = slot;
@@ -174,7 +174,7 @@ static void create_slots(Promoter *promoter)
             Slot *slot = candidate->slots[offset];
             slot = slot ? slot : create_slot(promoter, candidate, offset, access);
             if (access->id >= slot->home_end) {
-                slot->home = NULL;
+                slot->scope = NULL;
             }
             if (previous) {
                 previous->following = slot;
@@ -218,7 +218,7 @@ static bool keep_costly_variables(Promoter *promoter)
         const IrInstr *access = promoter->accesses.items[i];
         Slot *slot = first_slot(promoter, access);
         if (slot && access->op == IR_STORE && access->parent->owner) {
-            uint32_t outside = slot->home && slot->home->owner ? ways[slot->home->owner->id] : 0;
+            uint32_t outside = slot->scope && slot->scope->owner ? ways[slot->scope->owner->id] : 0;
             uint32_t inside = ways[access->parent->owner->id] - outside;
             total += MAX(slot->ways, inside) - slot->ways;
             slot->ways = MAX(slot->ways, inside);
@@ -298,8 +298,8 @@ static void promote_store(Promoter *promoter, IrInstr *store, Slot *slot)
 // Whether `control`, which stores the slot, is the first to ask and must pass its value on.
 static bool claim(Slot *slot, const IrInstr *control)
 {
-    // The home lies within `control` or around it, and ids follow the text.
-    bool is_local = slot->home && slot->home->owner && slot->home->owner->id >= control->id;
+    // The scope lies within `control` or around it, and ids follow the text.
+    bool is_local = slot->scope && slot->scope->owner && slot->scope->owner->id >= control->id;
     if (is_local || slot->tag == control) {
         return false;
     }
@@ -350,7 +350,7 @@ static void promote_if(Promoter *promoter, IrInstr *branch)
 }
 
 // The slots that a loop stores and must carry, and the number of its exits.
-static Changes find_carried_slots(Promoter *promoter, const IrInstr *loop, uint32_t *exit_count)
+static Changes find_loop_slots(Promoter *promoter, const IrInstr *loop, uint32_t *exit_count)
 {
     Changes slots = {0};
     const IrBlock *body = &loop->blocks[IR_BODY];
@@ -373,17 +373,17 @@ static void promote_loop(Promoter *promoter, IrInstr *loop)
     IrFunction *function = promoter->function;
     size_t mark = promoter->log.count;
     uint32_t exit_count = 0;
-    Changes results = find_carried_slots(promoter, loop, &exit_count);
-    IrInstr **carried = ARENA_ARRAY(promoter->arena, IrInstr *, results.count);
+    Changes results = find_loop_slots(promoter, loop, &exit_count);
+    IrInstr **phis = ARENA_ARRAY(promoter->arena, IrInstr *, results.count);
     for (size_t i = 0; i < results.count; i++) {
         Slot *slot = results.items[i].slot;
-        carried[i] = ir_phi(function, loop, value_of(promoter, slot));
-        set_value(promoter, slot, carried[i]);
+        phis[i] = ir_phi(function, loop, value_of(promoter, slot));
+        set_value(promoter, slot, phis[i]);
         results.items[i].value = ir_result(function, loop, slot->type, exit_count, NULL);
     }
     promote_block(promoter, &loop->blocks[IR_BODY], &results);
     for (size_t i = 0; i < results.count; i++) {
-        carried[i]->operands[1] = results.items[i].slot->value;
+        phis[i]->operands[1] = results.items[i].slot->value;
     }
     undo_to(promoter, mark);
     for (size_t i = 0; i < results.count; i++) {
@@ -391,7 +391,8 @@ static void promote_loop(Promoter *promoter, IrInstr *loop)
     }
 }
 
-// For a loop's body, `results` pairs each carried slot with the result that the exits fill in.
+// For a loop's body, `results` pairs each slot that has a phi with the result that the exits fill
+// in.
 static void promote_block(Promoter *promoter, IrBlock *block, const Changes *results)
 {
     uint32_t exit_index = 0;

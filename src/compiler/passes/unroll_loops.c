@@ -1,6 +1,6 @@
-// Finds a loop's number of rounds by running the part of it that is constant, so any counter will
-// do: `i += 2`, `k >>= 1`, `d *= 2`. A loop that indexes private memory may grow more than others,
-// since unrolling it moves an array into registers.
+// Finds a loop's number of iterations by running the part of it that is constant, so any counter
+// will do: `i += 2`, `k >>= 1`, `d *= 2`. A loop that indexes private memory may grow more than
+// others, since unrolling it moves an array into registers.
 #include "compiler/ir/clone.h"
 #include "compiler/ir/evaluate.h"
 #include "compiler/passes/passes.h"
@@ -11,7 +11,7 @@ enum {
     REQUESTED_BUDGET = 12000,
     FUNCTION_BUDGET = 200000,
     BARRIER_SIZE = 16, // on a CPU, each is a loop over the group
-    MOST_ROUNDS = 256,
+    MOST_ITERATIONS = 256,
 };
 
 typedef struct Known {
@@ -29,7 +29,7 @@ typedef struct Unroller {
 } Unroller;
 
 typedef struct Trip {
-    uint32_t rounds; // whole ones, before the round that leaves
+    uint32_t iterations; // whole ones, before the iteration that leaves
     const IrInstr *exit;
     uint32_t exit_index;
 } Trip;
@@ -73,14 +73,14 @@ static size_t budget_for(const Unroller *unroller, const IrInstr *loop)
     return unroller->plain_budget;
 }
 
-static void set_carried(Unroller *unroller, const IrBlock *carried, uint32_t operand, Known *spare)
+static void set_phis(Unroller *unroller, const IrBlock *phis, uint32_t operand, Known *spare)
 {
     size_t count = 0;
-    for (const IrInstr *value = carried->first; value; value = value->next) {
+    for (const IrInstr *value = phis->first; value; value = value->next) {
         spare[count++] = known_value(unroller, value->operands[operand]);
     }
     count = 0;
-    for (const IrInstr *value = carried->first; value; value = value->next) {
+    for (const IrInstr *value = phis->first; value; value = value->next) {
         unroller->known[value->id] = spare[count++];
     }
 }
@@ -88,12 +88,12 @@ static void set_carried(Unroller *unroller, const IrBlock *carried, uint32_t ope
 // False if some exit is not constant, or the unrolled loop would be too large.
 static bool find_trip(Unroller *unroller, const IrInstr *loop, Trip *trip)
 {
-    const IrBlock *carried = &loop->blocks[IR_PHIS];
-    Known *spare = ARENA_ARRAY(unroller->arena, Known, ir_count_instrs(carried));
+    const IrBlock *phis = &loop->blocks[IR_PHIS];
+    Known *spare = ARENA_ARRAY(unroller->arena, Known, ir_count_instrs(phis));
     size_t budget = budget_for(unroller, loop);
     size_t size = 0;
-    for (trip->rounds = 0; trip->rounds <= MOST_ROUNDS; trip->rounds++) {
-        set_carried(unroller, carried, trip->rounds ? 1 : 0, spare);
+    for (trip->iterations = 0; trip->iterations <= MOST_ITERATIONS; trip->iterations++) {
+        set_phis(unroller, phis, trip->iterations ? 1 : 0, spare);
         trip->exit_index = 0;
         for (const IrInstr *instr = loop->blocks[IR_BODY].first; instr; instr = instr->next) {
             if (instr->op == IR_EXIT) {
@@ -106,7 +106,8 @@ static bool find_trip(Unroller *unroller, const IrInstr *loop, Trip *trip)
                 trip->exit_index++;
                 continue;
             }
-            if (trip->rounds > 0 && size > budget) { // one round is never larger than the loop
+            if (trip->iterations > 0 &&
+                size > budget) { // one iteration is never larger than the loop
                 return false;
             }
             unroller->known[instr->id] = evaluate(unroller, instr);
@@ -123,18 +124,18 @@ static void unroll(Unroller *unroller, IrInstr *loop, const Trip *trip)
 {
     IrCloner *cloner = &unroller->cloner;
     IrBuilder builder = ir_builder_before(unroller->function, loop);
-    const IrBlock *carried = &loop->blocks[IR_PHIS];
-    IrInstr **spare = ARENA_ARRAY(unroller->arena, IrInstr *, ir_count_instrs(carried));
-    for (uint32_t round = 0; round <= trip->rounds; round++) {
+    const IrBlock *phis = &loop->blocks[IR_PHIS];
+    IrInstr **spare = ARENA_ARRAY(unroller->arena, IrInstr *, ir_count_instrs(phis));
+    for (uint32_t iteration = 0; iteration <= trip->iterations; iteration++) {
         size_t count = 0;
-        for (const IrInstr *value = carried->first; value; value = value->next) {
-            spare[count++] = ir_cloned(cloner, value->operands[round ? 1 : 0]);
+        for (const IrInstr *value = phis->first; value; value = value->next) {
+            spare[count++] = ir_cloned(cloner, value->operands[iteration ? 1 : 0]);
         }
         count = 0;
-        for (const IrInstr *value = carried->first; value; value = value->next) {
+        for (const IrInstr *value = phis->first; value; value = value->next) {
             cloner->values[value->id] = spare[count++];
         }
-        const IrInstr *end = round == trip->rounds ? trip->exit : NULL;
+        const IrInstr *end = iteration == trip->iterations ? trip->exit : NULL;
         for (const IrInstr *instr = loop->blocks[IR_BODY].first; instr != end;
              instr = instr->next) {
             if (instr->op != IR_EXIT) {

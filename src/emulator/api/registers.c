@@ -29,14 +29,14 @@ static void note_use(const Lifetimes *lives, const IrInstr *value, const IrInstr
 {
     uint32_t start = lives->start[value->id];
     uint32_t end = lives->start[user->id];
-    bool is_for_next_round = start > end;
+    bool is_for_next_iteration = start > end;
     for (const IrInstr *owner = user->parent->owner; owner; owner = owner->parent->owner) {
         bool repeats =
             lives->start[owner->id] > start && (user->op != IR_PHI || owner != user->parent->owner);
-        if (owner->op == IR_LOOP && (repeats || is_for_next_round)) {
+        if (owner->op == IR_LOOP && (repeats || is_for_next_iteration)) {
             const IrInstr *after = ir_walk_past(owner);
             end = after ? lives->start[after->id] : lives->count;
-            is_for_next_round = false;
+            is_for_next_iteration = false;
         }
     }
     lives->end[value->id] = MAX(lives->end[value->id], end);
