@@ -136,6 +136,16 @@ static void offer_default(void)
     }
 }
 
+static void offer_stand_in(void)
+{
+    static Executor executor;
+    cpu_describe(&executor.device);
+    stand_in_describe(&executor.device.info);
+    executor_init(&executor, platform_object(), discovery.offered.count, NULL);
+    discovery.offered.items[discovery.offered.count++] = &executor;
+    discovery.unlisted = stand_in_is_unlisted() ? &executor : NULL;
+}
+
 static void offer_emulated(const Emulation *emulation)
 {
     static Executor executor;
@@ -159,7 +169,9 @@ static void discover(void)
     } else {
         offer_default();
     }
-    stand_in_offer(&discovery.offered);
+    if (stand_in_is_wanted(&discovery.offered)) {
+        offer_stand_in();
+    }
     float_mode_leave(&callers_mode);
 }
 

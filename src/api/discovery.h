@@ -14,6 +14,7 @@ enum {
 
 typedef struct Discovery {
     DeviceList offered;
+    Executor *unlisted; // one of those that only a request for its very type finds, or NULL
     AbsentDevice absent[ABSENT_DEVICE_LIMIT];
     unsigned absent_count;
     bool lacked_memory; // and so a device is absent

@@ -148,7 +148,8 @@ bool find_devices(cl_int *status, cl_device_type type, bool only_counts, DeviceL
     found->count = 0;
     for (unsigned i = 0; i < offered->count; i++) {
         cl_device_type own = offered->items[i]->device.info.type;
-        if (type & (own | (i == 0 ? CL_DEVICE_TYPE_DEFAULT : 0))) {
+        bool is_hidden = is_all && offered->items[i] == discovery->unlisted;
+        if (type & (own | (i == 0 ? CL_DEVICE_TYPE_DEFAULT : 0)) && !is_hidden) {
             found->items[found->count++] = offered->items[i];
         }
     }

@@ -173,7 +173,11 @@ cl_int clSetDefaultDeviceCommandQueue(cl_context context, cl_device_id device,
 
 cl_int clRetainCommandQueue(cl_command_queue command_queue)
 {
-    return retain_handle(command_queue, OBJECT_QUEUE);
+    cl_int status = retain_handle(command_queue, OBJECT_QUEUE);
+    if (status == CL_SUCCESS) {
+        command_queue->retain_count++;
+    }
+    return status;
 }
 
 cl_int clReleaseCommandQueue(cl_command_queue command_queue)
@@ -181,6 +185,9 @@ cl_int clReleaseCommandQueue(cl_command_queue command_queue)
     cl_int status = CL_SUCCESS;
     if (check_handle(&status, command_queue, OBJECT_QUEUE)) {
         scheduler_flush(command_queue->executor);
+        if (command_queue->retain_count-- == 0) {
+            scheduler_await_reads(command_queue);
+        }
         queue_release(command_queue);
     }
     return status;

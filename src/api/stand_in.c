@@ -17,20 +17,27 @@ void stand_in_note_loader(void)
     has_loader = true;
 }
 
-void stand_in_offer(const DeviceList *offered)
+bool stand_in_is_wanted(const DeviceList *offered)
+{
+    StandIn choice = settings()->cpu_as_gpu;
+    bool is_wanted = choice == STAND_IN_ON || (choice == STAND_IN_IF_ALONE && !has_loader);
+    for (unsigned i = 0; i < offered->count; i++) {
+        is_wanted &= offered->items[i]->device.info.type != CL_DEVICE_TYPE_GPU;
+    }
+    return is_wanted && offered->count > 0;
+}
+
+void stand_in_describe(DeviceInfo *info)
 {
     static const char remark[] = " (standing in for a GPU)";
-    StandIn choice = settings()->cpu_as_gpu;
-    bool stands_in = choice == STAND_IN_ON || (choice == STAND_IN_IF_ALONE && !has_loader);
-    for (unsigned i = 0; i < offered->count; i++) {
-        stands_in &= !(offered->items[i]->device.info.type & CL_DEVICE_TYPE_GPU);
-    }
-    if (stands_in && offered->count > 0) {
-        DeviceInfo *info = &offered->items[0]->device.info;
-        size_t length = MIN(strlen(info->name), sizeof info->name - sizeof remark);
-        memcpy(info->name + length, remark, sizeof remark);
-        info->type |= CL_DEVICE_TYPE_GPU;
-    }
+    size_t length = MIN(strlen(info->name), sizeof info->name - sizeof remark);
+    memcpy(info->name + length, remark, sizeof remark);
+    info->type = CL_DEVICE_TYPE_GPU;
+}
+
+bool stand_in_is_unlisted(void)
+{
+    return settings()->devices != NULL;
 }
 
 static void give_hint(void)

@@ -19,7 +19,8 @@ struct _cl_command_queue {
     size_t property_count;
     cl_uint size; // of a queue on the device, which takes no commands from the host; else 0
     atomic_int unreported_failure;
-    void *watcher_notes; // from the heap, and freed with the queue
+    atomic_uint retain_count; // the program's own, beyond its first reference
+    void *watcher_notes;      // from the heap, and freed with the queue
 
     // The scheduler's, under its lock. These commands are not issued yet.
     Event *oldest;

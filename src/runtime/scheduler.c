@@ -17,6 +17,7 @@ enum {
     NUDGE_DELAY = 1000 * 1000,
     WORKER_SPIN = 500 * 1000,
     WAITER_SPIN = 2000 * 1000,
+    READ_PATIENCE = 2000 * 1000 * 1000,
 };
 
 static bool caller_may_own(const Executor *executor)
@@ -230,6 +231,41 @@ void scheduler_wait_for_users(const Memory *allocation)
         }
         monitor_unlock();
     }
+}
+
+static bool is_read(const Event *command)
+{
+    return command->type == CL_COMMAND_READ_BUFFER ||
+           command->type == CL_COMMAND_READ_BUFFER_RECT || command->type == CL_COMMAND_READ_IMAGE;
+}
+
+static bool is_making_progress(const Executor *executor)
+{
+    const Schedule *schedule = &executor->schedule;
+    return !executor->is_orphaned && !executor_is_owned_by_caller(executor) &&
+           (schedule->owner_depth > 0 || schedule_has_unattended_work(schedule));
+}
+
+void scheduler_await_reads(Queue *queue)
+{
+    monitor_lock();
+    Event *read = queue->newest;
+    while (read && !is_read(read)) {
+        read = read->previous_in_queue;
+    }
+    if (!read) {
+        monitor_unlock();
+        return;
+    }
+    object_retain(read);
+    uint64_t deadline = monotonic_nanoseconds() + READ_PATIENCE;
+    while (!event_has_ended(read) && is_making_progress(queue->executor) &&
+           monotonic_nanoseconds() < deadline) {
+        monitor_pause(NUDGE_DELAY);
+    }
+    monitor_unlock();
+    callbacks_await(&queue->context->callbacks);
+    event_release(read);
 }
 
 static void flush_all(const DeviceList *devices)

@@ -28,6 +28,10 @@ void scheduler_flush(Executor *executor);
 // They will be issued, after a moment in which a thread may still come to wait for them.
 void scheduler_nudge(Executor *executor);
 
+// For a flushed queue that the program is letting go of. Programs count on other drivers to finish
+// its reads by then, and free their destinations. This gives up if they are blocked, or take long.
+void scheduler_await_reads(Queue *queue);
+
 // False if the event has ended before.
 bool scheduler_end_user_event(Event *event, cl_int status);
 // False if memory runs out.

@@ -102,6 +102,29 @@ static void an_out_of_order_queue_overtakes_up_to_a_barrier(void **state)
     clReleaseCommandQueue(queue);
 }
 
+static void releasing_a_queue_finishes_its_reads_unless_they_are_blocked(void **state)
+{
+    const Fixture *f = *state;
+    cl_mem buffer = make_counting_buffer(f->context);
+    cl_command_queue queue = make_queue(f->context, f->device, 0);
+    int values[ITEMS] = {0};
+    assert_ok(clEnqueueReadBuffer(queue, buffer, CL_FALSE, 0, BYTES, values, 0, NULL, NULL));
+    assert_ok(clReleaseCommandQueue(queue));
+    assert_int_equal(values[ITEMS - 1], ITEMS - 1);
+
+    queue = make_queue(f->context, f->device, 0);
+    cl_event gate = make_user_event(f->context);
+    cl_event read = NULL;
+    assert_ok(clEnqueueReadBuffer(queue, buffer, CL_FALSE, 0, BYTES, values, 1, &gate, &read));
+    assert_ok(clReleaseCommandQueue(queue));
+    assert_int_equal(event_status(read), CL_QUEUED);
+    assert_ok(clSetUserEventStatus(gate, CL_COMPLETE));
+    assert_ok(clWaitForEvents(1, &read));
+    assert_ok(clReleaseEvent(read));
+    assert_ok(clReleaseEvent(gate));
+    assert_ok(clReleaseMemObject(buffer));
+}
+
 static void CL_CALLBACK append_status(cl_event event, cl_int status, void *digits)
 {
     (void)event;
@@ -267,6 +290,7 @@ int main(void)
         FIXTURE_TEST(a_user_event_holds_commands_back),
         FIXTURE_TEST(failure_passes_along_wait_lists_only),
         FIXTURE_TEST(an_out_of_order_queue_overtakes_up_to_a_barrier),
+        FIXTURE_TEST(releasing_a_queue_finishes_its_reads_unless_they_are_blocked),
         FIXTURE_TEST(callbacks_come_in_order_without_a_flush),
         FIXTURE_TEST(a_callback_may_call_the_driver),
         FIXTURE_TEST(profiling_times_ascend),

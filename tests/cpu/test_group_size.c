@@ -36,6 +36,8 @@ static void groups_fill_vectors_and_threads(void **state)
     assert_int_equal(local[0], 1021);
     choose_group_size((size_t[]){4, 4096, 1}, false, 4, local);
     assert_int_equal(local[0] * local[1], 256);
+    choose_group_size((size_t[]){256, 1, 1}, true, 4, local);
+    assert_int_equal(local[0], 256);
     choose_group_size((size_t[]){1024, 1, 1}, false, 16, local);
     assert_true(1024 / local[0] >= 16);
 }

@@ -2,6 +2,8 @@
 // numerous enough to balance the threads.
 #include "devices/cpu/group_size.h"
 
+#include <string.h>
+
 #include "devices/cpu/interpreter/interpreter.h"
 
 enum {
@@ -47,6 +49,11 @@ void choose_group_size(const size_t global_size[3], bool kernel_sees_groups, uns
                        size_t local_size[3])
 {
     uint64_t items = (uint64_t)global_size[0] * global_size[1] * global_size[2];
+    // GPUs make one group of a small range, and the last step of a reduction often counts on that.
+    if (kernel_sees_groups && items <= ITEMS_WANTED) {
+        memcpy(local_size, global_size, 3 * sizeof *local_size);
+        return;
+    }
     uint64_t share = items / ((uint64_t)thread_count * GROUPS_A_THREAD);
     size_t limit = (size_t)MIN(MAX(share, VECTOR_LANES), INTERPRETER_MAX_GROUP_SIZE);
     bool is_tall = !kernel_sees_groups && global_size[1] % MOST_ROWS == 0;

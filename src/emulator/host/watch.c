@@ -16,6 +16,7 @@ static const Profile *device_profile;
 static pid_t watched_process;
 // The device's time. It stands still while the host works, and commands run one after another.
 static uint64_t device_nanoseconds;
+static bool has_command_failed; // which explains any bytes that are unwritten afterwards
 
 TAKE_AROUND_FORKS(lock)
 
@@ -134,7 +135,9 @@ static cl_int run(Event *command, DeviceError *error)
     Watched watched = {command, order_started(command), command_facts(command)};
     HeldRead *read = NULL;
     if (watched.order) {
-        check_reads_written_bytes(&watched);
+        if (!has_command_failed) {
+            check_reads_written_bytes(&watched);
+        }
         read = prepare_reads(&watched);
     }
     pthread_mutex_unlock(&lock);
@@ -144,6 +147,7 @@ static cl_int run(Event *command, DeviceError *error)
     cl_int status = command->ops->run ? command->ops->run(command, error) : CL_SUCCESS;
 
     pthread_mutex_lock(&lock);
+    has_command_failed |= status != CL_SUCCESS;
     if (read) {
         hold_read(read, status == CL_SUCCESS);
     }
