@@ -8,7 +8,8 @@
 #             takes medians, and DRIVERS="FOLDER..." adds peers by their folders of .icd files
 # make lint   checks the C, the Python, the direction of includes and the links in the docs
 # make install  installs under PREFIX, which is /usr/local
-# make package  leaves a .deb and a tarball in build/
+# make package  leaves in build/ a .deb, and a tarball and a wheel for any Linux with glibc 2.17
+# make package-arm  leaves such tarballs of the driver and the probe, for AArch64 and ARMv7
 #
 # Each first installs the packages that it needs and that are missing; see scripts/packages.
 
@@ -22,7 +23,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
 CONFIGURE = cmake --log-level=WARNING -DANYCL_WERROR=$(WERROR) --preset
 
-.PHONY: all run test test-arm test-ports fuzz bench lint install package clean
+.PHONY: all run test test-arm test-ports fuzz bench lint install package package-arm clean
 .NOTPARALLEL:
 
 all:
@@ -88,7 +89,13 @@ install: all
 package: all
 	@scripts/packages package
 	@rm -f build/install_manifest.txt
-	cd build && cpack
+	cd build && cpack -G DEB
+	scripts/portable $$(uname -m)
+
+package-arm:
+	@scripts/packages build package arm
+	scripts/portable aarch64 driver
+	scripts/portable armv7l driver
 
 clean:
 	rm -rf build build-*

@@ -14,7 +14,8 @@ foreach(header CL/cl.h EGL/egl.h GLES2/gl2ext.h GLES3/gl31.h KHR/khrplatform.h
   if(NOT ${folder})
     message(FATAL_ERROR "There is no ${header}. `scripts/packages build` installs or names what the "
                         "build needs; on Debian and Ubuntu the libraries are ocl-icd-opencl-dev "
-                        "libegl-dev libgles-dev libxxhash-dev libjansson-dev zlib1g-dev libpng-dev.")
+                        "libegl-dev libgles-dev libvulkan-dev spirv-headers libxxhash-dev "
+                        "libjansson-dev libarchive-dev zlib1g-dev libpng-dev.")
   endif()
   if(NOT ${folder} IN_LIST CMAKE_C_IMPLICIT_INCLUDE_DIRECTORIES)
     file(MAKE_DIRECTORY ${borrowed})

@@ -48,12 +48,14 @@ bool thread_start(pthread_t *thread, void *(*work)(void *context), void *context
 #include <unistd.h>
 
 extern void *__dso_handle;
-int __cxa_thread_atexit_impl(void (*destructor)(void *), void *object, void *library);
+// It came with glibc 2.18.
+__attribute__((weak)) int __cxa_thread_atexit_impl(void (*destructor)(void *), void *object,
+                                                   void *library);
 
 // Exit begins with the calling thread's destructors, and the main thread's run at no other time.
 void thread_call_first_at_exit(void (*handler)(void *unused))
 {
-    if (syscall(SYS_gettid) == getpid()) {
+    if (__cxa_thread_atexit_impl && syscall(SYS_gettid) == getpid()) {
         __cxa_thread_atexit_impl(handler, NULL, &__dso_handle);
     }
 }
