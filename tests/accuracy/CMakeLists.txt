@@ -2,7 +2,7 @@ pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET mpfr>=4.2)
 
 add_library(accuracy_client OBJECT client.c)
 target_compile_definitions(accuracy_client PUBLIC CL_USE_DEPRECATED_OPENCL_1_2_APIS)
-target_link_libraries(accuracy_client PUBLIC OpenCL PkgConfig::MPFR m)
+target_link_libraries(accuracy_client PUBLIC precompiler OpenCL PkgConfig::MPFR m)
 
 # The arguments after the engine's name are the test's environment.
 function(add_accuracy_test topic engine)

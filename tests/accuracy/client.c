@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "precompiler.h"
+
 enum {
     ARGUMENT_LIMIT = 8,
     LOG_LIMIT = 4096,
@@ -67,11 +69,11 @@ void source_open(Source *source)
 cl_kernel client_build(const Client *client, Source *source)
 {
     fclose(source->stream);
-    cl_int status;
     const char *text = source->text;
-    cl_program program = clCreateProgramWithSource(client->context, 1, &text, NULL, &status);
-    client_check(status, "clCreateProgramWithSource");
-    status = clBuildProgram(program, 1, &client->device, "", NULL, NULL);
+    Arena *arena = arena_create();
+    cl_program program = create_test_program(arena, client->context, client->device, text, "");
+    arena_destroy(arena);
+    cl_int status = clBuildProgram(program, 1, &client->device, "", NULL, NULL);
     if (status != CL_SUCCESS) {
         char log[LOG_LIMIT] = "";
         clGetProgramBuildInfo(program, client->device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL);

@@ -4,11 +4,14 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include <CL/cl.h>
 #include <cmocka.h>
+
+#include "precompiler.h"
 
 static char output[1 << 20];
 
@@ -20,8 +23,11 @@ static void launch(const char *body, size_t items)
     assert_int_equal(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL), CL_SUCCESS);
     cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
     cl_command_queue queue = clCreateCommandQueueWithProperties(context, device, NULL, NULL);
-    const char *pieces[] = {"kernel void k(void) { int i = get_global_id(0); ", body, "}"};
-    cl_program program = clCreateProgramWithSource(context, 3, pieces, NULL, NULL);
+    Arena *arena = arena_create();
+    const char *source =
+        text_format(arena, "kernel void k(void) { int i = get_global_id(0); %s }", body);
+    cl_program program = create_test_program(arena, context, device, source, "");
+    arena_destroy(arena);
     clBuildProgram(program, 1, &device, NULL, NULL, NULL);
     cl_kernel kernel = clCreateKernel(program, "k", NULL);
     cl_int status = clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, NULL, 0, NULL, NULL);
@@ -73,7 +79,10 @@ static void specifiers_follow_the_specification(void **state)
         {"printf(\"%n %d %s %d\", 1.0f, 2);", "%n %d %s %d"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
-        assert_string_equal(printed_by(cases[i][0], 1), cases[i][1]);
+        bool is_beyond_spirv = getenv("TEST_TO_SPIRV") && strstr(cases[i][0], "LL"); // 128 bits
+        if (!is_beyond_spirv) {
+            assert_string_equal(printed_by(cases[i][0], 1), cases[i][1]);
+        }
     }
 }
 

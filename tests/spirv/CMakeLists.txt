@@ -60,6 +60,10 @@ set(at_any_level atomics barriers builtins counted_loops doubles floats generic 
 add_clang_test(O0 ${at_any_level} divergence integers sub_group_arithmetic sub_groups)
 add_clang_test(O2 ${at_any_level})
 
+set(from_clang ${interpreter} "TEST_TO_SPIRV=${folder}/to_spirv -O0")
+add_spirv_test(clang.printf test_printf ${from_clang})
+add_spirv_test(clang.images accuracy_images ${from_clang})
+
 add_executable(test_spirv_damage test_damage.c ../fuzz/fuzz_spirv.c)
 target_include_directories(test_spirv_damage PRIVATE ../fuzz)
 target_compile_definitions(test_spirv_damage PRIVATE TEST_FOLDER="${folder}")
@@ -67,4 +71,4 @@ target_link_libraries(test_spirv_damage PRIVATE fuzz_back_ends precompiler OpenC
 add_spirv_test(damage "test_spirv_damage;300;${modules};${folder}/modules/library.cl")
 
 set_tests_properties(spirv.control_flow.native spirv.control_flow.gles3 spirv.modules.native
-                     PROPERTIES LABELS unsanitized)
+                     spirv.clang.images PROPERTIES LABELS unsanitized)

@@ -72,7 +72,8 @@ static bool is_plain_data(const SpirvType *type)
            has_lanes_of(type, OpTypeInt) || has_lanes_of(type, OpTypeFloat);
 }
 
-static Symbol *describe_parameter(Translator *translator, const Instruction *parameter)
+static Symbol *describe_parameter(Translator *translator, const Instruction *parameter,
+                                  size_t index)
 {
     translator->reader.at = parameter;
     const SpirvType *type = result_type(translator);
@@ -83,7 +84,8 @@ static Symbol *describe_parameter(Translator *translator, const Instruction *par
                   "a kernel cannot take an argument of this type");
     Symbol *symbol = ARENA_NEW(translator->scratch, Symbol);
     symbol->name = ARENA_NEW(translator->scratch, Name);
-    symbol->name->text = decorations->name ? decorations->name : "";
+    symbol->name->text =
+        decorations->name ? decorations->name : text_format(translator->scratch, "arg%zu", index);
     symbol->type = type->op == OpTypePointer ? pointer_argument(translator, type, decorations)
                    : type->op == OpTypeArray ? wrap_in_struct(translator, type->c)
                                              : signed_if(true, type);
@@ -99,7 +101,7 @@ static const SymbolList *describe_parameters(Translator *translator, const Instr
     uint64_t size = 0;
     for (size_t i = 0; i < signature->members.count; i++) {
         parameter = next_parameter(translator, parameter, signature->members.items[i]);
-        Symbol *symbol = describe_parameter(translator, parameter);
+        Symbol *symbol = describe_parameter(translator, parameter, i);
         size += type_size(symbol->type);
         reject_unless(translator, size <= ARGUMENTS_SIZE_LIMIT,
                       "the kernel's arguments are too large");
