@@ -212,9 +212,9 @@ static bool fills_low_zeros(Analyzer *analyzer, const LinearForm *a, const IrIns
 }
 
 // The second operand is the same number in every work-item.
-static bool apply_constant(Analyzer *analyzer, const IrInstr *instr, int64_t b, LinearForm *form)
+static bool apply_constant(Analyzer *analyzer, const IrInstr *instr, const IrInstr *a, int64_t b,
+                           LinearForm *form)
 {
-    const IrInstr *a = instr->operands[0];
     unsigned count = (unsigned)b & (ir_type_bits(instr->type) - 1);
     int64_t power = (int64_t)((uint64_t)1 << count);
     LinearForm first = form_of(analyzer, a);
@@ -260,8 +260,12 @@ static bool binary_form(Analyzer *analyzer, const IrInstr *instr, LinearForm *fo
         return (b.count == 0 && form_add(form, &a, b.constant, instr->type)) ||
                (a.count == 0 && form_add(form, &b, a.constant, instr->type));
     }
+    if (op == IR_AND && a.count == 0 &&
+        b.count > 0) { // a mask made of arguments may stand on either side
+        return apply_constant(analyzer, instr, operands[1], a.constant, form);
+    }
     if (op < IR_SMIN || op > IR_UMAX) {
-        return b.count == 0 && apply_constant(analyzer, instr, b.constant, form);
+        return b.count == 0 && apply_constant(analyzer, instr, operands[0], b.constant, form);
     }
     for (int side = 0; side < 2; side++) {
         if (!may_be_below(analyzer, operands[!side], operands[side],
