@@ -21,3 +21,15 @@ kernel void crossing_bounds(global const float *x, global float *y, global float
     y[i] = fmax(-60.0f, fmax(fmin(x[i], 0.5f), 1.0f));
     z[i] = fmin(fmax(fmin(x[i], 2.0f), 3.0f), 60.0f);
 }
+
+// SwiftShader folds a signed maximum of constants, as a negative one's magnitude is, as unsigned.
+// test negative_constants: global 3
+//   in  int -7 9 -1234567
+//   out int -7 1 -7
+//   out int 14 -11 0
+kernel void negative_constants(global const int *in, global int *rest, global int *quotient)
+{
+    int i = get_global_id(0);
+    rest[i] = in[i] % -8;
+    quotient[i] = -100 / in[i];
+}

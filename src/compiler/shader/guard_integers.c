@@ -12,8 +12,14 @@ static IrInstr *negate(IrBuilder *builder, IrInstr *value)
     return ir_binary(builder, IR_SUB, ir_int(builder, value->type, 0), value);
 }
 
+// SwiftShader would fold a signed maximum of two constants as an unsigned one.
 static IrInstr *magnitude(IrBuilder *builder, IrInstr *value)
 {
+    if (ir_is_constant(value)) {
+        bool is_negative = ir_sign_extend(value->type, value->bits) < 0;
+        uint64_t bits = is_negative ? 0 - value->bits : value->bits;
+        return ir_constant(builder->function, value->type, bits & ir_type_mask(value->type));
+    }
     return ir_binary(builder, IR_SMAX, value, negate(builder, value));
 }
 
