@@ -10,13 +10,6 @@ enum {
     SAVED_REGISTERS_SIZE = 256, // at most, with the return address and the frame's alignment
 };
 
-static void optimize(VirFunction *function)
-{
-    vir_tidy(function);
-    vir_hoist(function);
-    vir_tidy(function); // equal values from different blocks have met
-}
-
 MachineCode generate_code(VirFunction *function, const Machine *machine)
 {
     function->id_limit *= GROWTH_LIMIT;
@@ -24,11 +17,16 @@ MachineCode generate_code(VirFunction *function, const Machine *machine)
     vir_expand(function, machine->has, machine);
     vir_lower_masks(function, machine->allocatable[CLASS_MASK] != 0);
     vir_split(function, machine->register_bytes);
-    optimize(function);
+    vir_tidy(function);
+    vir_hoist(function);
+    vir_reassociate(function);
+    vir_tidy(function); // equal values from different blocks have met
+    vir_sink(function);
 
     MachineFrame frame = {0};
     select_instructions(function, machine, &frame);
-    optimize(function);
+    vir_hoist(function);
+    vir_tidy(function);
     schedule_instructions(function, machine);
     allocate_registers(function, machine, &frame);
     frame.size = (uint32_t)align_up(frame.size, VIR_STACK_ALIGNMENT);

@@ -156,7 +156,8 @@ static void start_at_end(Scheduler *scheduler)
     }
     for (RegisterClass kind = 0; kind < CLASS_COUNT; kind++) {
         int count = __builtin_popcount(scheduler->machine->allocatable[kind]);
-        scheduler->limits[kind] = count - MIN(invariants[kind], count / 4);
+        scheduler->limits[kind] =
+            count - MIN(invariants[kind], count / (kind == CLASS_GENERAL ? 2 : 4));
     }
     scheduler->excess = 0;
     scheduler->time = 0;

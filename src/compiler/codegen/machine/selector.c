@@ -96,7 +96,10 @@ bool can_absorb(const Selector *selector, const VirInstr *operand, unsigned op)
 
 bool can_repeat(const Selector *selector, const VirInstr *operand)
 {
-    return operand->block == selector->current->block ||
+    // A comparison with a constant keeps no more alive than its result would.
+    bool is_cheap = is_comparison(operand) && class_of(operand->operands[0]) == CLASS_GENERAL &&
+                    vir_is_constant(operand->operands[1]);
+    return is_cheap || operand->block == selector->current->block ||
            (!vir_is_constant(operand) && can_absorb(selector, operand, operand->op));
 }
 

@@ -36,20 +36,25 @@ static VirBlock *coolest_block(const VirInstr *instr)
     return best;
 }
 
+void vir_hoist_instr(const VirFunction *function, VirInstr *instr)
+{
+    VirBlock *block = instr->effect == VIR_PURE ? coolest_block(instr) : instr->block;
+    if (block == instr->block) {
+        return;
+    }
+    // Nothing may come between a machine's branch and the comparison that sets its flags.
+    VirInstr *end = block->last;
+    bool has_comparison = end->op == VIR_BRANCH && function->is_selected;
+    vir_remove(instr);
+    vir_insert(block, has_comparison ? end->operands[0] : end, instr);
+}
+
 void vir_hoist(VirFunction *function)
 {
     vir_analyze_flow(function);
     for (VirInstr *instr = vir_walk(function, NULL), *next; instr; instr = next) {
         next = vir_walk(function, instr);
-        VirBlock *block = instr->effect == VIR_PURE ? coolest_block(instr) : instr->block;
-        if (block == instr->block) {
-            continue;
-        }
-        // Nothing may come between a machine's branch and the comparison that sets its flags.
-        VirInstr *end = block->last;
-        bool has_comparison = end->op == VIR_BRANCH && function->is_selected;
-        vir_remove(instr);
-        vir_insert(block, has_comparison ? end->operands[0] : end, instr);
+        vir_hoist_instr(function, instr);
     }
     vir_check_after(function, "hoist");
 }

@@ -8,6 +8,13 @@ void vir_tidy(VirFunction *function);
 
 // Moves what does not change in a loop out of it, where it then runs less often.
 void vir_hoist(VirFunction *function);
+void vir_hoist_instr(const VirFunction *function, VirInstr *instr); // after vir_analyze_flow
+
+// After hoisting: regroups sums and products so that more of them does not change in their loop.
+void vir_reassociate(VirFunction *function);
+
+// Moves a value down to where it is needed, if that runs less often.
+void vir_sink(VirFunction *function);
 
 // Rewrites each instruction that a processor lacks in terms of simpler ones, until it has them all.
 typedef bool VirHasInstr(const VirInstr *instr, const void *processor);

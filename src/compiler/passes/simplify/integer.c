@@ -145,9 +145,32 @@ static IrInstr *high_half(Simplifier *simplifier, const IrInstr *value)
                                 value->op == IR_SHL ? bits - 32 : bits >> 32);
 }
 
+// Portable code writes `mul_hi` as (ulong)a * b >> 32.
+static IrInstr *simplify_upper_product(Simplifier *simplifier, IrOp op, IrInstr *product,
+                                       uint64_t count)
+{
+    bool is_signed = op == IR_ASHR;
+    for (int i = 0; i < 2; i++) {
+        Range range = known_range(simplifier, product->operands[i]);
+        if (!range_within(range, is_signed ? INT32_MIN : 0, is_signed ? INT32_MAX : UINT32_MAX)) {
+            return NULL;
+        }
+    }
+    IrInstr *a = make_resize(simplifier, IR_I32, product->operands[0], false);
+    IrInstr *b = make_resize(simplifier, IR_I32, product->operands[1], false);
+    IrInstr *high = make_binary(simplifier, is_signed ? IR_SMULHI : IR_UMULHI, a, b);
+    return make_resize(simplifier, IR_I64, make_binary_constant(simplifier, op, high, count - 32),
+                       is_signed);
+}
+
 static IrInstr *simplify_right_shift(Simplifier *simplifier, IrOp op, IrInstr *a, uint64_t count)
 {
     unsigned width = ir_type_bits(a->type);
+    IrInstr *upper =
+        a->op == IR_MUL && count >= 32 ? simplify_upper_product(simplifier, op, a, count) : NULL;
+    if (upper) {
+        return upper;
+    }
     if (is_op_by_constant(a, op) && a->operands[1]->bits < width) {
         uint64_t total = count + a->operands[1]->bits;
         if (total >= width && op == IR_LSHR) {
