@@ -23,3 +23,11 @@ set_tests_properties(cpu.launch_alone PROPERTIES ENVIRONMENT "ANYCL_THREADS=1;AN
 set_tests_properties(cpu.launch PROPERTIES ENVIRONMENT "ANYCL_THREADS=3;ANYCL_JIT=")
 set_tests_properties(cpu.pool cpu.launch PROPERTIES LABELS threads)
 add_dependencies(thread_tests test_cpu_pool test_cpu_launch)
+
+# Not among the kernel tests, since on a GPU it is inlined whole.
+foreach(mode off only)
+  add_test(NAME cpu.shared_calls.jit_${mode}
+           COMMAND run_kernels ${CMAKE_CURRENT_SOURCE_DIR}/shared_calls.cl)
+  set_tests_properties(cpu.shared_calls.jit_${mode} PROPERTIES ENVIRONMENT
+    "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/anycl.icd;ANYCL_CACHE=off;ANYCL_DEVICES=cpu;ANYCL_JIT=${mode}")
+endforeach()

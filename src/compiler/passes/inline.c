@@ -1,10 +1,13 @@
 // Inlines from the leaves up. Each callee is copied, inlined into and cleaned once, so a function
 // that is called many times is not optimised many times. ir_finish_module bounds the growth.
+#include "compiler/analysis/observations.h"
 #include "compiler/ir/clone.h"
 #include "compiler/passes/passes.h"
+#include "compiler/passes/share_calls.h"
 
 enum {
     LARGEST_UNSHARED_VARIABLE = 256,
+    MOST_SHARED_CALLEES = 16,
     SHALLOW_CALLS = 8, // see is_taken_as_written
 };
 
@@ -115,8 +118,69 @@ static void inline_call(Inliner *inliner, IrInstr *call, const IrFunction *calle
     ir_remove(call);
 }
 
+// What one function's calls of a callee would add to it.
+typedef struct Growth {
+    IrFunction *callee;
+    uint64_t size;
+    uint64_t repeated; // in all copies but the first
+} Growth;
+
+typedef ARRAY(Growth *) GrowthList;
+
+static uint64_t measure_growth(Inliner *inliner, const IrFunction *function, GrowthList *list)
+{
+    Map by_callee = {0};
+    uint64_t total = 0;
+    for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
+        if (instr->op != IR_CALL || is_taken_as_written(inliner, instr->callee)) {
+            continue;
+        }
+        Growth *growth = map_get(&by_callee, &instr->callee, sizeof instr->callee);
+        if (growth) {
+            growth->repeated += growth->size;
+        } else {
+            growth = ARENA_NEW(inliner->arena, Growth);
+            *growth =
+                (Growth){instr->callee, .size = prepare_callee(inliner, instr->callee)->id_count};
+            map_put(inliner->arena, &by_callee, &instr->callee, sizeof instr->callee, growth);
+            ARRAY_PUSH(inliner->arena, list, growth);
+        }
+        total += growth->size;
+    }
+    return total;
+}
+
+// The callees that save most go first. Once a function pauses at all, more pauses cost little.
+static void share_large_callees(Inliner *inliner, IrFunction *function, uint64_t limit)
+{
+    GrowthList list = {0};
+    if (measure_growth(inliner, function, &list) <= limit) {
+        return;
+    }
+    IrFunction *chosen[MOST_SHARED_CALLEES];
+    size_t count = 0;
+    for (; count < COUNT_OF(chosen); count++) {
+        Growth *best = list.items[0];
+        for (size_t i = 1; i < list.count; i++) {
+            best = list.items[i]->repeated > best->repeated ? list.items[i] : best;
+        }
+        if (best->repeated <= limit / MOST_SHARED_CALLEES || best->size <= limit / 256) {
+            break;
+        }
+        chosen[count] = best->callee;
+        best->repeated = 0;
+    }
+    Observations seen = observe_kernel(inliner->arena, function);
+    if (count > 0 && !seen.has_barrier && !seen.has_meeting) {
+        share_calls(function, chosen, count);
+    }
+}
+
 static bool inline_calls(Inliner *inliner, IrFunction *function)
 {
+    if (inliner->variant->options.inlining_limit) {
+        share_large_callees(inliner, function, inliner->variant->options.inlining_limit * 1000U);
+    }
     IrVariableImporter shared = {.target = function};
     bool progress = false;
     IrInstr *next = NULL;

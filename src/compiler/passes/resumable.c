@@ -35,7 +35,7 @@ bool *find_pausing_instrs(Arena *arena, const IrFunction *function)
 
 // Variables
 
-static IrVariable *create_private(IrFunction *function, const char *name, IrType type)
+IrVariable *create_private(IrFunction *function, const char *name, IrType type)
 {
     uint32_t size = ir_type_size(function, type == IR_BOOL ? IR_I32 : type);
     return ir_variable_create(function, name, IR_PRIVATE, size, size);

@@ -27,5 +27,6 @@ bool *find_pausing_instrs(Arena *arena, const IrFunction *function);
 // Moves the body into a new loop, which is returned without an exit, and leaves the items running.
 IrInstr *make_resumable(IrFunction *function, Resumption *resumption);
 
+IrVariable *create_private(IrFunction *function, const char *name, IrType type);
 IrInstr *read_private(IrBuilder *builder, IrVariable *variable, IrType type);
 void write_private(IrBuilder *builder, IrVariable *variable, IrInstr *value);

@@ -45,7 +45,10 @@ typedef struct TargetTraits {
 typedef struct PipelineOptions {
     bool unoptimized; // only inline, and resolve traits
     bool is_draft;    // small code matters more than quick code
-    uint16_t padding;
+    // If not 0: where inlining would add so many thousand instructions to a function, its calls
+    // share one copy of their callee.
+    uint8_t inlining_limit;
+    bool has_few_items; // a thread gets too few to fill a vector
 } PipelineOptions;
 
 typedef struct Variant {

@@ -17,8 +17,9 @@
 
 enum {
     LONG_LAUNCH_ITEMS = 1 << 14, // whatever they do
-    FEWEST_ITEMS = 32,           // fewer take the interpreter as long
-    SMALLEST_KERNEL = 100,       // in instructions; a smaller one takes as long to compile
+    FEWEST_VECTOR_ITEMS = 4,
+    FEWEST_ITEMS = 32,     // fewer take the interpreter as long
+    SMALLEST_KERNEL = 100, // in instructions; a smaller one takes as long to compile
 };
 
 typedef struct Survey {
@@ -119,10 +120,22 @@ static void look_for_native_code(CpuKernel *kernel, KernelCode *code)
     }
 }
 
+static double item_count(const size_t size[3])
+{
+    return (double)size[0] * (double)size[1] * (double)size[2];
+}
+
+static double items_for_a_thread(const Launch *launch, const size_t local_size[3])
+{
+    return MAX(item_count(launch->global_size) / settings()->threads, item_count(local_size));
+}
+
 KernelCode *cpu_kernel_code(CpuKernel *kernel, const Launch *launch, const size_t local_size[3])
 {
     Variant variant;
     variant_for_launch(&variant, launch, local_size, &kernel->policy);
+    variant.options.has_few_items = items_for_a_thread(launch, local_size) < FEWEST_VECTOR_ITEMS;
+    variant.options.inlining_limit = CPU_INLINING_LIMIT;
     KernelCode *code = variant_table_find(&kernel->variants, &variant, &kernel->policy);
     if (code) {
         return code;
@@ -204,7 +217,7 @@ cl_int kernel_code_program(KernelCode *code, const GroupContext *launch,
 static bool looks_long(KernelCode *code, const GroupContext *range, const Launch *launch)
 {
     const size_t *size = launch->global_size;
-    double items = (double)size[0] * (double)size[1] * (double)size[2];
+    double items = item_count(size);
     const InterpreterProgram *program = NULL;
     if (items >= LONG_LAUNCH_ITEMS ||
         kernel_code_program(code, range, &program, &(DeviceError){0}) != CL_SUCCESS) {

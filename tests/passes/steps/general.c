@@ -5,6 +5,7 @@
 #include "compiler/ir/structurize.h"
 #include "compiler/passes/groups.h"
 #include "compiler/passes/passes.h"
+#include "compiler/passes/share_calls.h"
 
 STEP(optimize)
 {
@@ -19,6 +20,17 @@ STEP(structurize)
 STEP(inline)
 {
     pass_inline(test->function, &test->variant);
+}
+
+// With the callee of the function's first call.
+STEP(share_calls)
+{
+    const IrInstr *call = test->function->body.first;
+    while (call->op != IR_CALL) {
+        call = ir_walk(call);
+    }
+    IrFunction *callee = call->callee;
+    share_calls(test->function, &callee, 1);
 }
 
 STEP(lower_images)

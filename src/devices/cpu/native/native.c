@@ -77,6 +77,7 @@ static void choose_by_chance(NativeCode *code, uint64_t bits)
     if ((bits & 24) == 0) {
         code->variant = (Variant){.target.traits = code->variant.target.traits};
     }
+    code->variant.options.inlining_limit = bits & 32 ? CPU_INLINING_LIMIT : 1;
 }
 
 static NativeCode *create_code(const DeviceKernel *kernel, const Variant *variant)

@@ -23,6 +23,10 @@ typedef enum NativeStatus {
     NATIVE_FAILED, // for good; the reason has been logged
 } NativeStatus;
 
+enum {
+    CPU_INLINING_LIMIT = 100, // as in PipelineOptions
+};
+
 // TargetTraits.traits for this machine. Both engines must use them.
 uint32_t native_traits(void);
 

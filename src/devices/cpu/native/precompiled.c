@@ -20,6 +20,7 @@ Variant precompiled_variant(const DeviceKernel *kernel, const InstructionSet *se
         .launch.narrow_offsets = is_usual,
         .launch.distinct_buffers = is_usual,
         .options.unoptimized = kernel->options->opt_disable,
+        .options.inlining_limit = CPU_INLINING_LIMIT,
     };
     if (is_usual) {
         memcpy(variant.launch.local_size, kernel->kernel->required_size,
