@@ -214,6 +214,15 @@ void lane_pointers(const Access *access, VirInstr **pointers)
     }
 }
 
+// Under a mask each lane needs a whole pointer, so that it can be the sink's.
+bool is_cheaper_unmasked(const Access *access)
+{
+    const TileBuilder *tile = access->tile;
+    bool has_instruction = access->instr->op == IR_LOAD && tile->plan->target->has_mask_registers;
+    return access->mask && access->base && !access->is_regular && !has_instruction &&
+           tile->lanes->speculation == SPECULATE_SAFELY;
+}
+
 bool has_masked_instruction(const Access *access)
 {
     const VectorTarget *target = access->tile->plan->target;

@@ -36,6 +36,9 @@ VirInstr *all_pointers(const Access *access);
 // Each lane's address, or the sink's if the lane is off.
 void lane_pointers(const Access *access, VirInstr **pointers);
 
+// Whether a masked, irregular access is worth a second version for when all lanes are on.
+bool is_cheaper_unmasked(const Access *access);
+
 // Whether the processor itself can mask this access.
 bool has_masked_instruction(const Access *access);
 

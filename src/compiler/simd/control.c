@@ -5,17 +5,8 @@
 // are masked, not its phis.
 #include <assert.h>
 
+#include "compiler/simd/packs.h"
 #include "compiler/simd/tile.h"
-
-// The variables of one phi.
-typedef struct Phi {
-    const IrInstr *instr;
-    LaneForm form;
-    VirVariable **variables;
-    VirVariable *step;
-} Phi;
-
-typedef ARRAY(Phi) PhiList;
 
 typedef struct OpenLoop {
     PhiList results;
@@ -44,6 +35,9 @@ static PhiList create_phis(TileBuilder *tile, const IrBlock *block)
         if (phi.form.kind == SHAPE_SCALED) {
             phi.step = vir_variable_with(builder, zero);
         }
+        const Pack *pack = pack_ending_at(tile, instr);
+        phi.vector =
+            pack ? vir_variable_with(builder, vir_splat(builder, zero, pack->count)) : NULL;
         ARRAY_PUSH(builder->arena, &phis, phi);
     }
     return phis;
@@ -68,6 +62,10 @@ static void assign_phis(TileBuilder *tile, const PhiList *phis, uint32_t operand
         if (phi->form.kind == SHAPE_SCALED) {
             vir_set(builder, phi->step, step_of(tile, source));
         }
+        if (phi->vector) {
+            vir_set(builder, phi->vector,
+                    packed_operand(tile, pack_ending_at(tile, phi->instr), operand));
+        }
     }
 }
 
@@ -81,6 +79,9 @@ static void read_phis(TileBuilder *tile, const PhiList *phis)
         }
         if (phi->form.kind == SHAPE_SCALED) {
             held->step = vir_get(tile->builder, phi->step);
+        }
+        if (phi->vector) {
+            hold_pack(tile, pack_ending_at(tile, phi->instr), vir_get(tile->builder, phi->vector));
         }
     }
 }
@@ -204,9 +205,16 @@ static void emit_loop(TileBuilder *tile, const IrInstr *instr)
     if (loop.is_divergent) {
         staying = create_loop_mask(tile, outer.by_row || form.by_row);
     }
+    bool is_wide = tile->tile.lanes == 1 && tile->plan->values[instr->id].wide_loop.columns > 0;
+    if (is_wide) {
+        begin_reductions(tile, &phis);
+    }
 
     VirBlock *head = vir_block(builder);
     vir_begin(builder, head);
+    if (is_wide) {
+        emit_wide_loop(tile, instr, &phis);
+    }
     size_t scope = tile->scope.count;
     read_phis(tile, &phis);
     if (loop.is_divergent) {
@@ -224,9 +232,12 @@ static void emit_loop(TileBuilder *tile, const IrInstr *instr)
     leave_scope(tile, scope);
     tile->mask = outer;
     read_phis(tile, &loop.results);
+    if (is_wide) {
+        end_reductions(tile, &phis, &loop.results);
+    }
 }
 
-static void emit_instr(TileBuilder *tile, const IrInstr *instr, OpenLoop *loop)
+void emit_in_tile(TileBuilder *tile, const IrInstr *instr)
 {
     Residence residence = tile->plan->values[instr->id].residence;
     if (residence != RESIDENCE_OWNED) {
@@ -243,15 +254,13 @@ static void emit_instr(TileBuilder *tile, const IrInstr *instr, OpenLoop *loop)
     case IR_LOOP:
         emit_loop(tile, instr);
         break;
-    case IR_EXIT:
-        assert(loop);
-        emit_exit(tile, instr, loop);
-        break;
     case IR_LOAD:
         emit_load(tile, instr);
         break;
     case IR_STORE:
-        emit_store(tile, instr);
+        if (tile->tile.lanes > 1 || !tile->plan->values[instr->id].pack) {
+            emit_store(tile, instr);
+        }
         break;
     case IR_ATOMIC:
         emit_atomic(tile, instr);
@@ -272,12 +281,20 @@ static void emit_instr(TileBuilder *tile, const IrInstr *instr, OpenLoop *loop)
     default:
         emit_pure(tile, instr);
     }
+    if (pack_ending_at(tile, instr)) {
+        emit_pack(tile, pack_ending_at(tile, instr));
+    }
 }
 
 static void emit_block(TileBuilder *tile, const IrBlock *block, OpenLoop *loop)
 {
     for (const IrInstr *instr = block->first; instr; instr = instr->next) {
-        emit_instr(tile, instr, loop);
+        if (instr->op == IR_EXIT) {
+            assert(loop);
+            emit_exit(tile, instr, loop);
+        } else {
+            emit_in_tile(tile, instr);
+        }
     }
 }
 
@@ -379,7 +396,7 @@ void emit_tile(TileBuilder *tile, const Ballot *ballot)
     VirBlock *end = vir_block(tile->builder);
     apply_conditions(tile, region->conditions, end);
     for (size_t i = 0; i < region->instrs.count; i++) {
-        emit_instr(tile, region->instrs.items[i], NULL);
+        emit_in_tile(tile, region->instrs.items[i]);
     }
     for (size_t i = 0; i < region->exports.count; i++) {
         export_value(tile, region->exports.items[i]);

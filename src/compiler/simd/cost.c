@@ -4,10 +4,11 @@
 // iterations.
 #include <math.h>
 
+#include "compiler/simd/packs.h"
 #include "compiler/simd/tiling.h"
 
 // In cycles.
-#define SCALAR_COST 0.25
+#define SCALAR_COST 0.3
 #define VECTOR_COST 0.4
 #define LOAD_COST 0.5
 #define STORE_COST 1.0
@@ -21,6 +22,11 @@
 #define FAR_LINE_COST 20.0
 #define LOCKED_COST 20.0
 #define LIBM_COST 40.0
+#define SATURATION_COST 2.0
+#define REGULARITY_COST 1.5 // of testing that a vector's addresses are consecutive
+
+#define PACKED_COST 1.2      // of a pack, against one of its members
+#define LEFT_OVER_SHARE 0.25 // of a wide loop's iterations, which run one by one
 
 #define ITERATIONS 16.0
 #define LOOKAHEAD 30.0 // cycles' worth of instructions
@@ -45,13 +51,11 @@ typedef struct Stretch {
 typedef struct Model {
     Lanes *lanes;
     Lanes *vector;
+    Lanes *likely;
     const Plan *plan;
     Tile tile;
     Timing *timings; // by id, from `first_id`
     uint32_t first_id;
-    bool has_narrow_access;
-    bool has_wide_store;
-    bool has_unusual_op;
     Estimate estimate;
 } Model;
 
@@ -82,6 +86,11 @@ static double latency_of(const Model *model, const IrInstr *instr)
     return is_slow && instr->op != IR_SELECT ? 4 : 1;
 }
 
+static bool saturates(const IrInstr *instr)
+{
+    return instr->op == IR_FLOAT_TO_SINT || instr->op == IR_FLOAT_TO_UINT;
+}
+
 static double pure_cost(const Model *model, const IrInstr *instr, LaneForm form)
 {
     bool is_division =
@@ -90,6 +99,7 @@ static double pure_cost(const Model *model, const IrInstr *instr, LaneForm form)
     if (form.kind != SHAPE_VARYING) {
         double cost = ir_type_is_float(instr->type) ? VECTOR_COST : SCALAR_COST;
         cost = instr->op == IR_LIBM ? LIBM_COST : is_division ? 6 : cost;
+        cost = saturates(instr) ? SATURATION_COST : cost;
         return (form.is_speculative ? 2 * cost + SPECULATION_COST : cost) * rows_of(model, form);
     }
     double cost = VECTOR_COST;
@@ -104,6 +114,8 @@ static double pure_cost(const Model *model, const IrInstr *instr, LaneForm form)
         cost = ir_type_is_float(instr->type) ? 4 : is_division ? 12 : 3;
     } else if (instr->op == IR_MUL && instr->type == IR_I64) {
         cost = 2;
+    } else if (saturates(instr)) {
+        cost = SATURATION_COST;
     }
     return cost * registers_of(model, instr);
 }
@@ -141,6 +153,13 @@ static double vector_access_cost(const Model *model, const IrInstr *access, Lane
         return lanes * LANE_COST / 4 + 1;
     }
     AddressParts parts = split_lane_address(model->lanes, access);
+    LaneForm likely = form_of(model->likely, parts.index ? parts.index : parts.base);
+    if (address.kind == SHAPE_VARYING && (double)likely.stride == size * fields) {
+        return REGULARITY_COST / fields + (is_masked ? 2 * plain : plain) + (bundle ? 1 : 0);
+    }
+    if (bundle && size * fields == 3 && access->op == IR_LOAD && parts.index) { // as one word
+        return (lanes * LANE_COST * (is_masked ? 1.5 : 1) + 4) / fields;
+    }
     bool is_stepped =
         form_of(model->lanes, parts.index ? parts.index : parts.base).kind != SHAPE_VARYING;
     double each = is_masked ? 2 * LANE_COST : is_stepped ? 0.7 * LANE_COST : LANE_COST;
@@ -176,17 +195,6 @@ static double miss_cost(const Model *model, const IrInstr *access, const Stretch
     return fmin(1, size / stride) * (LINE_COST * lines + (is_far ? FAR_LINE_COST : 0));
 }
 
-// Such as a float8. Uniform accesses go with anything.
-static bool is_part_of_wide_vector(const Model *model, const IrInstr *access)
-{
-    LaneForm across = form_of(model->vector, access->operands[0]);
-    const Bundle *bundle = model->plan->values[access->id].bundle;
-    unsigned least = model->plan->target->vector_bytes;
-    return across.kind == SHAPE_UNIFORM ||
-           (bundle && bundle->count == BUNDLE_LIMIT && magnitude(across.stride) >= least &&
-            bundle->members[0]->alignment >= BUNDLE_LIMIT * 4);
-}
-
 static double access_cost(Model *model, const IrInstr *access, const Stretch *stretch)
 {
     LaneForm address = form_of(model->lanes, access->operands[0]);
@@ -201,8 +209,6 @@ static double access_cost(Model *model, const IrInstr *access, const Stretch *st
         model->estimate.prefers_columns |= is_adjacent_across_rows(model->lanes, access) ||
                                            (miss > 0 && model->tile.rows > 1 && !address.by_row);
     }
-    model->has_wide_store |= access->op == IR_STORE && model->plan->values[access->id].bundle;
-    model->has_narrow_access |= !is_part_of_wide_vector(model, access);
     unsigned rows =
         access->op == IR_LOAD ? rows_of(model, form_of(model->lanes, access)) : model->tile.rows;
     bool is_scalar = model->tile.lanes == 1 ||
@@ -340,6 +346,10 @@ static void model_loop(Model *model, Stretch *outer, const IrInstr *loop)
     if (form.kind != SHAPE_UNIFORM || form.by_row) {
         iterations *= 1 + 0.1 * floor_log2((uint64_t)tile_width(model->tile) * model->tile.rows);
     }
+    const WideLoop *wide = &model->plan->values[loop->id].wide_loop;
+    if (model->tile.lanes == 1 && wide->columns > 0) {
+        iterations *= LEFT_OVER_SHARE + (1 - LEFT_OVER_SHARE) / wide->gain;
+    }
     outer->nested += iterations * cycles_of(&iteration, recurrence);
     for (const IrInstr *phi = loop->blocks[IR_RESULTS].first; phi; phi = phi->next) {
         *timing_of(model, phi) = (Timing){0};
@@ -352,44 +362,45 @@ static void model_instr(Model *model, Stretch *stretch, const IrInstr *instr)
     if (model->plan->values[instr->id].residence == RESIDENCE_SHARED) {
         return;
     }
-    model->has_unusual_op |=
-        instr->op == IR_LOOP || ir_has(instr, IR_COSTLY) || instr->op == IR_SELECT;
+    const Pack *pack = model->tile.lanes == 1 ? model->plan->values[instr->id].pack : NULL;
+    double share = pack ? PACKED_COST / pack->count : 1;
     if (instr->op == IR_IF) {
         model_if(model, stretch, instr);
     } else if (instr->op == IR_LOOP) {
         model_loop(model, stretch, instr);
     } else if (ir_is_access(instr)) {
-        account(model, stretch, instr, access_cost(model, instr, stretch));
+        account(model, stretch, instr, share * access_cost(model, instr, stretch));
     } else if (ir_has(instr, IR_PURE)) {
-        account(model, stretch, instr, pure_cost(model, instr, form_of(model->lanes, instr)));
+        account(model, stretch, instr,
+                share * pure_cost(model, instr, form_of(model->lanes, instr)));
     } else {
         account(model, stretch, instr, VECTOR_COST * registers_of(model, instr));
     }
 }
 
-Estimate estimate_tile(Lanes *lanes, Lanes *vector)
+Estimate estimate_tile(Lanes *lanes, Lanes *other)
 {
-    const Region *region = lanes->region;
-    Model model = {.lanes = lanes, .vector = vector, .plan = lanes->plan, .tile = lanes->tile};
+    const IrInstrList *instrs = &lanes->instrs;
+    Model model = {.lanes = lanes,
+                   .vector = lanes->tile.lanes == 1 ? other : lanes,
+                   .likely = other,
+                   .plan = lanes->plan,
+                   .tile = lanes->tile};
     unsigned parts = model.tile.columns * model.tile.rows;
+    double move_count = lanes->loop ? 0 : (double)lanes->region->moves.count;
     Stretch stretch = {.issue = (model.tile.lanes > 1 ? TILE_COST : BRANCH_COST) +
-                                (LOAD_COST + STORE_COST) * parts * (double)region->moves.count};
-    if (region->instrs.count > 0) {
-        const IrInstr *end = ir_walk_past(region->instrs.items[region->instrs.count - 1]);
+                                (LOAD_COST + STORE_COST) * parts * move_count};
+    if (instrs->count > 0) {
+        const IrInstr *end = ir_walk_past(instrs->items[instrs->count - 1]);
         uint32_t end_id = end ? end->id : model.plan->function->id_count;
         Arena *scratch = arena_create_scratch(model.plan->arena);
-        model.first_id = region->instrs.items[0]->id;
+        model.first_id = instrs->items[0]->id;
         model.timings = ARENA_ARRAY(scratch, Timing, end_id - model.first_id);
-        for (size_t i = 0; i < region->instrs.count; i++) {
-            model_instr(&model, &stretch, region->instrs.items[i]);
+        for (size_t i = 0; i < instrs->count; i++) {
+            model_instr(&model, &stretch, instrs->items[i]);
         }
         arena_destroy(scratch);
     }
     model.estimate.cycles = cycles_of(&stretch, 0) / (parts * model.tile.lanes);
-    // LLVM puts plain arithmetic on wide OpenCL vectors together again, which saves transposing.
-    if (model.tile.lanes == 1 && model.has_wide_store && !model.has_narrow_access &&
-        !model.has_unusual_op) {
-        model.estimate.cycles /= model.plan->target->vector_bytes / 4.0;
-    }
     return model.estimate;
 }

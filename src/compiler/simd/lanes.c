@@ -2,6 +2,7 @@
 // region get their forms when first asked for. The rules for strides are those of stride.h.
 #include "compiler/simd/lanes.h"
 
+#include "compiler/analysis/loops.h"
 #include "compiler/simd/sub_groups.h"
 
 enum {
@@ -126,7 +127,7 @@ static LaneForm certain_form(Lanes *lanes, const IrInstr *instr)
         return strided(lanes, instr->type, (uint64_t)first.stride, by_row);
     }
     uint64_t stride = 0;
-    if (first.stride == 1 && splits_at_tile(lanes, instr, &stride)) {
+    if (!lanes->loop && first.stride == 1 && splits_at_tile(lanes, instr, &stride)) {
         return strided(lanes, instr->type, stride, by_row);
     }
     if (may_wrap_in_tile(lanes, instr) ||
@@ -177,7 +178,7 @@ LaneForm form_of(Lanes *lanes, const IrInstr *value)
     if (has_form(lanes, value)) {
         return lanes->facts[value->id].form;
     }
-    if (lanes->tile.lanes == 1 || is_shared_in(lanes->plan, lanes->region, value)) {
+    if (lanes->tile.lanes == 1 || lanes->loop || is_shared_in(lanes->plan, lanes->region, value)) {
         return (LaneForm){0};
     }
     bool is_recomputed = lanes->plan->values[value->id].residence == RESIDENCE_RECOMPUTED;
@@ -390,7 +391,9 @@ static void want(Lanes *lanes, IrInstrList *pending, IrInstr *value)
 
 static void want_for(Lanes *lanes, Lanes *likely, IrInstrList *pending, const IrInstr *instr)
 {
-    if (instr->op == IR_IF && is_same_for_all(form_of(likely, instr->operands[0]))) {
+    bool is_own_exit = instr->op == IR_EXIT && instr->parent->owner == lanes->loop;
+    if ((instr->op == IR_IF || is_own_exit) &&
+        is_same_for_all(form_of(likely, instr->operands[0]))) {
         want(lanes, pending, instr->operands[0]);
     } else if (ir_is_access(instr)) {
         AddressParts parts = split_lane_address(likely, instr);
@@ -410,9 +413,9 @@ static void find_wanted_speculations(Lanes *lanes, Lanes *likely)
     if (region->vote) {
         want(lanes, &pending, region->vote);
     }
-    for (size_t i = 0; i < region->instrs.count; i++) {
-        const IrInstr *end = ir_walk_past(region->instrs.items[i]);
-        for (const IrInstr *instr = region->instrs.items[i]; instr != end; instr = ir_walk(instr)) {
+    for (size_t i = 0; i < lanes->instrs.count; i++) {
+        const IrInstr *end = ir_walk_past(lanes->instrs.items[i]);
+        for (const IrInstr *instr = lanes->instrs.items[i]; instr != end; instr = ir_walk(instr)) {
             want_for(lanes, likely, &pending, instr);
         }
     }
@@ -426,8 +429,8 @@ static void find_wanted_speculations(Lanes *lanes, Lanes *likely)
     }
 }
 
-void analyze_lanes(Lanes *lanes, const Region *region, Tile tile, Speculation speculation,
-                   Lanes *likely)
+static void begin_analysis(Lanes *lanes, const Region *region, Tile tile, Speculation speculation,
+                           Lanes *likely)
 {
     lanes->region = region;
     lanes->tile = tile;
@@ -436,21 +439,67 @@ void analyze_lanes(Lanes *lanes, const Region *region, Tile tile, Speculation sp
     lanes->is_complete = false;
     lanes->early_speculations.count = 0;
     lanes->generation++;
+    if (tile.lanes > 1 && speculation == SPECULATE_SAFELY) {
+        find_wanted_speculations(lanes, likely);
+    }
+}
+
+static void visit_all(Lanes *lanes)
+{
+    Position position = {0};
+    for (size_t i = 0; i < lanes->instrs.count; i++) {
+        visit(lanes, lanes->instrs.items[i], &position);
+    }
+}
+
+void analyze_lanes(Lanes *lanes, const Region *region, Tile tile, Speculation speculation,
+                   Lanes *likely)
+{
+    lanes->loop = NULL;
+    lanes->instrs = region->instrs;
+    begin_analysis(lanes, region, tile, speculation, likely);
     if (tile.lanes == 1) {
         return;
-    }
-    if (speculation == SPECULATE_SAFELY) {
-        find_wanted_speculations(lanes, likely);
     }
     for (const Condition *condition = region->conditions; condition; condition = condition->outer) {
         form_of(lanes, condition->value);
     }
-    Position position = {0};
-    for (size_t i = 0; i < region->instrs.count; i++) {
-        visit(lanes, region->instrs.items[i], &position);
-    }
+    visit_all(lanes);
     if (region->vote) {
         form_of(lanes, region->vote);
     }
+    lanes->is_complete = true;
+}
+
+int64_t iteration_stride(const IrInstr *phi)
+{
+    Induction induction = induction_of(phi);
+    if (!induction.is_additive || !ir_is_constant(induction.step)) {
+        return 0;
+    }
+    uint64_t step = (uint64_t)ir_sign_extend(induction.step->type, induction.step->bits);
+    return (int64_t)(induction.op == IR_SUB ? 0 - step : step);
+}
+
+void analyze_iterations(Lanes *lanes, const Region *region, const IrInstr *loop, Tile tile,
+                        Speculation speculation, Lanes *likely)
+{
+    if (lanes->loop != loop) {
+        lanes->loop = loop;
+        lanes->instrs = (IrInstrList){0};
+        for (IrInstr *instr = loop->blocks[IR_BODY].first; instr; instr = instr->next) {
+            ARRAY_PUSH(lanes->plan->arena, &lanes->instrs, instr);
+        }
+    }
+    begin_analysis(lanes, region, tile, speculation, likely);
+    if (tile.lanes == 1) {
+        return;
+    }
+    for (const IrInstr *phi = loop->blocks[IR_PHIS].first; phi; phi = phi->next) {
+        int64_t stride = iteration_stride(phi);
+        set_form(lanes, phi,
+                 stride ? strided(lanes, phi->type, (uint64_t)stride, false) : varying(false));
+    }
+    visit_all(lanes);
     lanes->is_complete = true;
 }

@@ -36,6 +36,8 @@ typedef struct LaneFacts LaneFacts;
 typedef struct Lanes {
     const Plan *plan;
     const Region *region;
+    const IrInstr *loop; // whose iterations the lanes are; NULL if they are items
+    IrInstrList instrs;  // the outermost ones of the region, or of that loop
     Tile tile;
     Speculation speculation;
     unsigned speculation_count;
@@ -58,6 +60,12 @@ Lanes *lanes_create(const Plan *plan);
 // SPECULATE_SAFELY needs `likely`: the same region and tile under SPECULATE_EVERYTHING.
 void analyze_lanes(Lanes *lanes, const Region *region, Tile tile, Speculation speculation,
                    Lanes *likely);
+
+// The same for a tile of one loop's iterations. All that comes from outside the loop is uniform.
+void analyze_iterations(Lanes *lanes, const Region *region, const IrInstr *loop, Tile tile,
+                        Speculation speculation, Lanes *likely);
+// What each iteration adds to a loop's phi; 0 unless that is a constant.
+int64_t iteration_stride(const IrInstr *phi);
 
 // An `if` has its condition's form, and a loop the loosest of its exits'.
 LaneForm form_of(Lanes *lanes, const IrInstr *value);

@@ -26,6 +26,17 @@ static bool is_short_span(const Access *access)
             access->stride <= MIN(BUNDLE_LIMIT * size, LONGEST_SPAN_STRIDE));
 }
 
+// Takes narrow fields out of the first.
+static void unpack(VirBuilder *builder, IrType type, unsigned count, VirInstr **fields)
+{
+    VirInstr *packed = fields[0];
+    for (unsigned field = 0; field < count; field++) {
+        VirInstr *shifted =
+            vir_binary_int(builder, IR_LSHR, packed, (uint64_t)field * ir_type_bits(type));
+        fields[field] = vir_resize(builder, shifted, type, false);
+    }
+}
+
 static VirInstr *load_elements(const Access *access, int64_t first, unsigned count)
 {
     VirBuilder *builder = access->builder;
@@ -78,6 +89,31 @@ static void load_quads(const Access *access, VirInstr **pointers, VirInstr **fie
         fields[i] = vir_join(access->builder, records, blocks);
     }
     transpose_quads(access->builder, fields);
+}
+
+static void gather(const Access *access, VirInstr **fields);
+
+// Three bytes lie within the four that start at the even address at or before them. Those cross no
+// boundary of a page that the three do not.
+static void gather_byte_triples(const Access *access, VirInstr **fields)
+{
+    VirBuilder *builder = access->builder;
+    VirInstr *base =
+        vir_convert(builder, IR_POINTER_TO_INT, builder->function->pointer_int, access->base);
+    base = vir_splat(builder, vir_resize(builder, base, access->offsets->type, false),
+                     access->offsets->lanes);
+    VirInstr *is_odd =
+        vir_binary_int(builder, IR_AND, vir_binary(builder, IR_XOR, access->offsets, base), 1);
+    Access words = *access;
+    words.type = IR_I32;
+    words.field_count = 1;
+    words.index = NULL;
+    words.offsets = vir_binary(builder, IR_SUB, access->offsets, is_odd);
+    gather(&words, fields);
+    VirInstr *skipped =
+        vir_binary_int(builder, IR_SHL, vir_resize(builder, is_odd, IR_I32, false), 3);
+    fields[0] = vir_binary(builder, IR_LSHR, fields[0], skipped);
+    unpack(builder, IR_I8, 3, fields);
 }
 
 static void load_each_lane(const Access *access, VirInstr **fields)
@@ -158,7 +194,9 @@ static void load_either(const Access *first, const Access *second, VirBlock *oth
 static void gather(const Access *access, VirInstr **fields)
 {
     bool has_instruction = access->mask && has_masked_instruction(access);
-    if (has_instruction && is_contiguous(access)) {
+    if (record_size(access) == 3 && access->base && !access->is_regular) {
+        gather_byte_triples(access, fields);
+    } else if (has_instruction && is_contiguous(access)) {
         fields[0] =
             load_with_mask(access, VIR_MASKED_LOAD, 2, (VirInstr *[]){access->base, access->mask});
     } else if (has_instruction && vir_type_size(access->builder->function, access->type) >= 4) {
@@ -177,11 +215,11 @@ static void load_part(const Access *access, VirInstr **fields)
     bool is_span = is_short_span(access);
     if (try_regular(access, &better, otherwise)) {
         load_either(&better, access, otherwise, gather, fields);
-    } else if (!access->is_regular) {
+    } else if (!access->is_regular && !is_cheaper_unmasked(access)) {
         gather(access, fields);
     } else if (access->mask && access->may_touch_others) {
         load_part(&better, fields);
-    } else if (access->mask && (is_span || is_quad(access))) {
+    } else if (access->mask && (is_span || is_quad(access) || !access->is_regular)) {
         // On some processors a masked load that misses the cache holds up those after it.
         vir_jump_unless(builder, vir_ask_mask(builder, VIR_ALL, access->mask), otherwise);
         load_either(&better, access, otherwise, gather, fields);
@@ -194,16 +232,6 @@ static void load_part(const Access *access, VirInstr **fields)
         }
     } else {
         gather(access, fields);
-    }
-}
-
-static void unpack(const Access *access, IrType type, VirInstr **fields)
-{
-    VirInstr *packed = fields[0];
-    for (unsigned field = 0; field < access->packed_count; field++) {
-        VirInstr *shifted =
-            vir_binary_int(access->builder, IR_LSHR, packed, (uint64_t)field * ir_type_bits(type));
-        fields[field] = vir_resize(access->builder, shifted, type, false);
     }
 }
 
@@ -258,7 +286,7 @@ void emit_load(TileBuilder *tile, const IrInstr *load)
         Access access = describe_access(tile, load, bundle, part_at(tile, i));
         VirInstr *fields[BUNDLE_LIMIT] = {0};
         load_part(&access, fields);
-        unpack(&access, load->type, fields);
+        unpack(tile->builder, load->type, access.packed_count, fields);
         for (unsigned field = 0; field < count; field++) {
             held[field]->parts[i] = fields[field];
         }

@@ -2,6 +2,7 @@
 // value gets a spill slot when another region first uses it.
 #include "compiler/simd/plan.h"
 
+#include "compiler/simd/packs.h"
 #include <assert.h>
 
 #include "compiler/analysis/observations.h"
@@ -443,6 +444,7 @@ Plan *plan_kernel(Arena *arena, IrFunction *function, const LaunchFacts *launch,
     plan->bytes_per_item = plan->privates.size;
     place_spill_slots(plan);
     plan_bundles(plan);
+    find_packs(plan);
     find_outputs(plan);
     for (size_t i = 0; i < plan->regions.count; i++) {
         find_limit(plan, plan->regions.items[i]);

@@ -14,6 +14,7 @@ enum {
 };
 
 typedef struct Region Region;
+typedef struct Pack Pack;
 
 typedef enum Residence {
     RESIDENCE_SHARED,     // computed once for the group, ahead of its region
@@ -25,6 +26,12 @@ typedef enum Residence {
 typedef struct SpillSlot {
     uint64_t offset; // in bytes for each item
 } SpillSlot;
+
+// See wide_loops.h.
+typedef struct WideLoop {
+    unsigned columns; // 0 for any other loop
+    double gain;
+} WideLoop;
 
 typedef struct ValuePlan {
     Residence residence;
@@ -39,6 +46,9 @@ typedef struct ValuePlan {
     Region *region; // NULL for the phis and results of group-level control flow
     SpillSlot *spill_slot;
     const Bundle *bundle;
+    // For when its region runs one item at a time.
+    const Pack *pack;
+    WideLoop wide_loop;
 } ValuePlan;
 
 typedef struct Move {
@@ -105,6 +115,7 @@ typedef struct Plan {
     uint64_t bytes_per_item; // spill slots and private variables
     bool keeps_privates;     // for all items at once; otherwise only for those that run together
     bool joins_groups;       // nothing tells a row of groups from one wide group
+    bool has_few_items;      // see PipelineOptions
     bool is_one_row;         // the group's items all lie along x; see align_sub_groups
 } Plan;
 

@@ -32,16 +32,16 @@ static void split_into_records(const Access *access, VirInstr **fields, VirInstr
 {
     VirBuilder *builder = access->builder;
     unsigned count = access->field_count;
-    VirInstr *quads[4] = {fields[0], fields[1], fields[2], fields[3]};
+    VirInstr *quads[4] = {fields[0], fields[1], fields[2], fields[count - 1]};
     VirInstr *all = NULL;
-    if (is_quad(access)) {
+    if (count > 2 && vir_type_size(builder->function, access->type) == 4) {
         transpose_quads(builder, quads);
     } else {
         all = interleave(access, fields);
     }
     for (unsigned lane = 0; lane < fields[0]->lanes; lane++) {
         records[lane] = all ? vir_pick(builder, all, count, (int)(lane * count), 1)
-                            : vir_pick(builder, quads[lane % 4], 4, (int)(lane / 4 * 4), 1);
+                            : vir_pick(builder, quads[lane % 4], count, (int)(lane / 4 * 4), 1);
     }
 }
 
@@ -49,6 +49,14 @@ static void scatter(const Access *access, VirInstr **fields)
 {
     VirBuilder *builder = access->builder;
     VirBlock *skip = vir_block(builder);
+    if (is_cheaper_unmasked(access)) {
+        VirBlock *partial = vir_block(builder);
+        Access whole = *access;
+        whole.mask = NULL;
+        vir_jump_unless(builder, vir_ask_mask(builder, VIR_ALL, access->mask), partial);
+        scatter(&whole, fields);
+        vir_jump(builder, skip, partial);
+    }
     if (access->mask && part_count(access->tile, true) > 1) {
         vir_jump_unless(builder, vir_ask_mask(builder, VIR_ANY, access->mask), skip);
     }
@@ -75,6 +83,38 @@ static bool may_stream(const Access *access, unsigned vector_size)
             plan->launch->local_size[0] * record_size(access) >= 8 * CACHE_LINE_SIZE);
 }
 
+static VirInstr *pack_fields(VirBuilder *builder, IrType type, unsigned count, VirInstr **fields)
+{
+    VirInstr *packed = vir_resize(builder, fields[0], type, false);
+    for (unsigned field = 1; field < count; field++) {
+        VirInstr *wide = vir_resize(builder, fields[field], type, false);
+        wide =
+            vir_binary_int(builder, IR_SHL, wide, (uint64_t)field * ir_type_bits(fields[0]->type));
+        packed = vir_binary(builder, IR_OR, packed, wide);
+    }
+    return packed;
+}
+
+// Four records of three bytes make three words, each from the end of one and the start of the next.
+static VirInstr *interleave_byte_triples(VirBuilder *builder, VirInstr **fields)
+{
+    VirInstr *records = pack_fields(builder, IR_I32, 3, fields);
+    unsigned lanes = records->lanes;
+    VirInstr *halves[2];
+    for (unsigned next = 0; next < 2; next++) {
+        unsigned picks[LANE_LIMIT];
+        uint64_t shifts[LANE_LIMIT];
+        for (unsigned word = 0; word < lanes; word++) {
+            picks[word] = MIN(word * 4 / 3 + next, lanes - 1);
+            shifts[word] = next ? 24 - word % 3 * 8 : word % 3 * 8;
+        }
+        halves[next] = vir_binary(builder, next ? IR_SHL : IR_LSHR,
+                                  vir_shuffle(builder, records, records, lanes, picks),
+                                  vir_constant_of(builder->function, IR_I32, lanes, shifts));
+    }
+    return vir_pick(builder, vir_binary(builder, IR_OR, halves[0], halves[1]), lanes / 4 * 3, 0, 1);
+}
+
 static void store_whole(const Access *access, VirInstr **fields)
 {
     VirBuilder *builder = access->builder;
@@ -83,6 +123,8 @@ static void store_whole(const Access *access, VirInstr **fields)
         VirInstr *records[LANE_LIMIT];
         split_into_records(access, fields, records);
         all = vir_join(builder, records, fields[0]->lanes);
+    } else if (record_size(access) == 3) {
+        all = interleave_byte_triples(builder, fields);
     } else {
         all = interleave(access, fields);
     }
@@ -197,17 +239,6 @@ static void store_part(const Access *access, VirInstr **fields)
     }
 }
 
-static void pack(const Access *access, VirInstr **fields)
-{
-    VirBuilder *builder = access->builder;
-    unsigned bits = ir_type_bits(fields[0]->type);
-    for (unsigned field = 0; field < access->packed_count; field++) {
-        VirInstr *wide = vir_resize(builder, fields[field], access->type, false);
-        VirInstr *shifted = vir_binary_int(builder, IR_SHL, wide, (uint64_t)field * bits);
-        fields[0] = field ? vir_binary(builder, IR_OR, fields[0], shifted) : shifted;
-    }
-}
-
 static bool is_scalar_store(TileBuilder *tile, const IrInstr *store)
 {
     return form_of(tile->lanes, store->operands[0]).kind == SHAPE_UNIFORM &&
@@ -258,7 +289,9 @@ void emit_store(TileBuilder *tile, const IrInstr *store)
             const IrInstr *member = bundle ? bundle->members[field] : store;
             fields[field] = lanes_of(tile, member->operands[1], access.part);
         }
-        pack(&access, fields);
+        if (access.packed_count) {
+            fields[0] = pack_fields(tile->builder, access.type, access.packed_count, fields);
+        }
         store_part(&access, fields);
     }
 }

@@ -15,7 +15,8 @@ typedef struct Mask {
 // Only one row is held if they do not differ.
 typedef struct Held {
     VirInstr **parts;
-    VirInstr *step; // if it is scaled
+    VirInstr *step;   // if it is scaled
+    VirInstr *vector; // if it is the last of a pack
 } Held;
 
 typedef struct Part {
@@ -29,6 +30,8 @@ typedef struct TileBuilder {
     const Plan *plan;
     Lanes *lanes;
     Lanes *likely;
+    Lanes *iterations; // these two are for wide loops
+    Lanes *likely_iterations;
     Tile tile;
     VirInstr *position[3]; // of the tile's first item, within the extent
     Mask mask;
@@ -47,6 +50,34 @@ typedef struct Ballot {
 
 // From control.c. The tile's lanes, position and mask must be set.
 void emit_tile(TileBuilder *tile, const Ballot *ballot);
+void emit_in_tile(TileBuilder *tile, const IrInstr *instr); // any but an `exit`
+
+// The variables of one phi.
+typedef struct Phi {
+    const IrInstr *instr;
+    LaneForm form;
+    VirVariable **variables;
+    VirVariable *step;
+    VirVariable *vector;        // if it is the last of a pack
+    VirVariable **accumulators; // by column, if it is a wide loop's reduction
+} Phi;
+
+typedef ARRAY(Phi) PhiList;
+
+// Wide loops, from iterations.c: before the scalar loop, at its head, and once it has its results.
+
+void begin_reductions(TileBuilder *tile, PhiList *phis);
+void emit_wide_loop(TileBuilder *tile, const IrInstr *loop, const PhiList *phis);
+void end_reductions(TileBuilder *tile, const PhiList *phis, const PhiList *results);
+
+// Packs, from packed.c
+
+// NULL unless the tile is one item, and the instruction is the last of a pack.
+const Pack *pack_ending_at(const TileBuilder *tile, const IrInstr *instr);
+VirInstr *packed_operand(TileBuilder *tile, const Pack *pack, uint32_t operand);
+// These two come once all members but stores are held.
+void hold_pack(TileBuilder *tile, const Pack *pack, VirInstr *vector);
+void emit_pack(TileBuilder *tile, const Pack *pack);
 
 // Values, from values.c
 

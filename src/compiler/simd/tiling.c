@@ -2,6 +2,7 @@
 // faster, since it takes longer to compile and leaves more at the edges.
 #include "compiler/simd/tiling.h"
 
+#include "compiler/simd/wide_loops.h"
 #include "support/hash.h"
 #include "support/log.h"
 
@@ -88,7 +89,7 @@ static Estimate try_tile(const Chooser *chooser, const Region *region, Tile tile
 {
     analyze_lanes(chooser->likely, region, tile, SPECULATE_EVERYTHING, NULL);
     analyze_lanes(chooser->lanes, region, tile, SPECULATE_SAFELY, chooser->likely);
-    Estimate estimate = estimate_tile(chooser->lanes, chooser->lanes);
+    Estimate estimate = estimate_tile(chooser->lanes, chooser->likely);
     estimate.cycles *= waste_of(chooser->plan, region, tile);
     return estimate;
 }
@@ -140,13 +141,18 @@ static Choice choose_vectors(const Chooser *chooser, const Region *region, unsig
 
 static Choice choose_tile(const Chooser *chooser, const Region *region, unsigned axis)
 {
-    Choice vectors = choose_vectors(chooser, region, axis);
     Tile single = {axis, 1, 1, 1};
+    if (chooser->plan->has_few_items && chooser->plan->target->random_seed == 0) {
+        return (Choice){{single, true, false}, 1};
+    }
+    Choice vectors = choose_vectors(chooser, region, axis);
     analyze_lanes(chooser->lanes, region, vectors.tiling.tile, SPECULATE_EVERYTHING, NULL);
     analyze_lanes(chooser->likely, region, vectors.tiling.tile, SPECULATE_SAFELY, chooser->lanes);
     analyze_lanes(chooser->lanes, region, single, SPECULATE_NOTHING, NULL);
     double cycles =
         judge(chooser->plan, region, single, estimate_tile(chooser->lanes, chooser->likely).cycles);
+    log_message(LOG_DEBUG, "region %u: %.1f cycles an item alone, and %.1f in vectors",
+                region->number, cycles, vectors.cycles);
     return cycles < vectors.cycles ? (Choice){{single, true, false}, cycles} : vectors;
 }
 
@@ -191,6 +197,9 @@ Tiling *choose_tilings(const Plan *plan, Lanes *lanes, Lanes *likely)
     // Regions differ in size, so each may take several times its share.
     size_t shares = 1 + count_working_regions(plan) / 4;
     Chooser chooser = {plan, lanes, likely, CODE_SIZE_LIMIT / shares};
+    for (size_t i = 0; i < plan->regions.count; i++) {
+        find_wide_loops(plan->regions.items[i], lanes, likely);
+    }
     Tiling *tilings = ARENA_ARRAY(plan->arena, Tiling, plan->regions.count);
     double cycles = choose_along(&chooser, 0, tilings);
     // Many kernels take their row from dimension 0, which makes memory consecutive along y.

@@ -19,6 +19,7 @@ typedef struct Estimate {
     bool prefers_columns;
 } Estimate;
 
-// From cost.c: for the region and tile that `lanes` has analysed. `vector` is an analysis of the
-// same region for some tile of vectors, which may be `lanes` itself.
-Estimate estimate_tile(Lanes *lanes, Lanes *vector);
+// From cost.c: for the region and tile that `lanes` has analysed. `other` is an analysis of the
+// same code: for this tile under SPECULATE_EVERYTHING, or if this is one item, for a tile of
+// vectors.
+Estimate estimate_tile(Lanes *lanes, Lanes *other);

@@ -14,6 +14,7 @@
 
 enum {
     INSTRUCTION_LIMIT = 500000,
+    LARGEST_PREPARED_TWICE = 4000, // in instructions
 };
 
 typedef struct Emitter {
@@ -306,7 +307,8 @@ static void prepare(Emitter *emitter, const IrKernel *kernel, const Variant *var
     refuse_deep_nesting(function);
     variant = align_sub_groups(arena, function, variant);
     unroll_row_loops(arena, function, variant);
-    const Plan *plan = plan_kernel(arena, function, &variant->launch, target);
+    Plan *plan = plan_kernel(arena, function, &variant->launch, target);
+    plan->has_few_items = variant->options.has_few_items;
     emitter->frame.plan = plan;
     emitter->tile = (TileBuilder){
         .frame = &emitter->frame,
@@ -314,6 +316,8 @@ static void prepare(Emitter *emitter, const IrKernel *kernel, const Variant *var
         .plan = plan,
         .lanes = lanes_create(plan),
         .likely = lanes_create(plan),
+        .iterations = lanes_create(plan),
+        .likely_iterations = lanes_create(plan),
         .held = ARENA_ARRAY(arena, Held, function->id_count),
     };
     emitter->tilings = choose_tilings(plan, emitter->tile.lanes, emitter->tile.likely);
@@ -341,7 +345,8 @@ VectorProgram vectorize(Arena *arena, const IrKernel *kernel, const Variant *var
     // Narrow offsets pay only in vectors. Scalar code would have to widen each one again.
     Variant wide = *variant;
     wide.launch.narrow_offsets = false;
-    if (variant->launch.narrow_offsets && count_regions(&emitter, false) == 0) {
+    if (variant->launch.narrow_offsets && count_regions(&emitter, false) == 0 &&
+        emitter.frame.plan->function->id_count < LARGEST_PREPARED_TWICE) {
         prepare(&emitter, kernel, &wide, target);
     }
     log_tilings(emitter.frame.plan, emitter.tilings);
