@@ -59,7 +59,11 @@ static void run_pass(VirFunction *function, const char *name, const char *parame
     static const struct {
         const char *name;
         void (*run)(VirFunction *function);
-    } plain_passes[] = {{"tidy", vir_tidy}, {"hoist", vir_hoist}, {"promote", vir_promote}};
+    } plain_passes[] = {{"tidy", vir_tidy},
+                        {"hoist", vir_hoist},
+                        {"promote", vir_promote},
+                        {"reassociate", vir_reassociate},
+                        {"sink", vir_sink}};
     for (size_t i = 0; i < COUNT_OF(plain_passes); i++) {
         if (strcmp(name, plain_passes[i].name) == 0) {
             plain_passes[i].run(function);

@@ -25,6 +25,7 @@ MachineCode generate_code(VirFunction *function, const Machine *machine)
 
     MachineFrame frame = {0};
     select_instructions(function, machine, &frame);
+    vir_tidy(function);
     vir_hoist(function);
     vir_tidy(function);
     schedule_instructions(function, machine);
