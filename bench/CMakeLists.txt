@@ -16,8 +16,6 @@ file(GLOB recorder_sources CONFIGURE_DEPENDS layers/recorder/*.c)
 add_library(bench_recorder MODULE EXCLUDE_FROM_ALL ${recorder_sources})
 target_link_libraries(bench_recorder PRIVATE PkgConfig::JANSSON Threads::Threads)
 
-add_library(bench_hide_llvm MODULE EXCLUDE_FROM_ALL layers/hide_llvm.c)
-
-set_target_properties(bench_recorder bench_hide_llvm PROPERTIES PREFIX "")
+set_target_properties(bench_recorder PROPERTIES PREFIX "")
 add_custom_target(bench_programs)
-add_dependencies(bench_programs bench_solver bench_recorder bench_hide_llvm)
+add_dependencies(bench_programs bench_solver bench_recorder)

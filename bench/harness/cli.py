@@ -22,8 +22,8 @@ from harness.yardstick.workbench import SCALES
 Command = Callable[[argparse.Namespace], bool]  # returns whether all went well
 
 
-def drivers(options: argparse.Namespace, texts: Sequence[str]) -> list[Driver]:
-    return [parse_driver(text, options.build) for text in texts]
+def drivers(texts: Sequence[str]) -> list[Driver]:
+    return [parse_driver(text) for text in texts]
 
 
 def recordings(options: argparse.Namespace) -> RecordingSet:
@@ -36,12 +36,12 @@ def run_suite(options: argparse.Namespace, suite: Suite) -> bool:
     warm_up = options.seconds if options.warm_up is None else options.warm_up
     plan = Plan(
         suite,
-        subjects=drivers(options, options.drivers),
-        peers=drivers(options, options.against),
+        subjects=drivers(options.drivers),
+        peers=drivers(options.against),
         only=options.only,
         timing=Timing(warm_up, options.seconds, options.pause, options.timeout),
         repeats=options.repeats,
-        clock_holder=parse_driver(options.hold, options.build) if options.hold else None,
+        clock_holder=parse_driver(options.hold) if options.hold else None,
     )
     comparison = compare(plan)
     print(report.times(comparison), report.conditions(comparison), sep="\n\n", end="\n\n")
@@ -71,7 +71,7 @@ def run_solver(options: argparse.Namespace) -> bool:
 
 def run_record(options: argparse.Namespace) -> bool:
     """Record the launches that take most of each application's time."""
-    driver = parse_driver(options.driver, options.build)
+    driver = parse_driver(options.driver)
     recorder = Recorder(
         driver, options.guise, recordings(options), options.build, options.workloads
     )
@@ -94,7 +94,7 @@ def run_figures(options: argparse.Namespace) -> bool:
     """Measure the tables of README.md and docs/performance.md."""
     build = options.build.absolute()
     folder = options.output or build / "figures"
-    peers = drivers(options, options.against)
+    peers = drivers(options.against)
     return figures.make_figures(build, peers, options.only, options.repeats, folder)
 
 

@@ -7,8 +7,7 @@ from pathlib import Path
 
 SYNTAX = """\
 A DRIVER is [LABEL=]ICD[:DEVICE][,OPTION...]. ICD is an .icd file, a folder of them, or the library
-itself, and DEVICE is part of a device's name. An OPTION is VARIABLE=VALUE, or no-llvm, which hides
-libLLVM from AnyCL."""
+itself, and DEVICE is part of a device's name. An OPTION is VARIABLE=VALUE."""
 
 ANYCL_DEVICES = ("cpu", "vulkan", "gles3", "gles2")
 PATTERN = re.compile(r"(?:(?P<label>[^=:,/]+)=)?(?P<icd>[^:]+)(?::(?P<device>.*))?")
@@ -27,13 +26,6 @@ class Driver:
 
     def variant(self, label: str, **variables: str) -> "Driver":
         return replace(self, label=label, variables=self.variables | variables)
-
-    def without_llvm(self, label: str, build: Path) -> "Driver":
-        # The dynamic linker ignores a missing audit library, and LLVM would then be timed.
-        library = built(build, "bench_hide_llvm.so")
-        # An audit library takes up static thread-local storage that GL drivers need.
-        room = "glibc.rtld.optional_static_tls=65536"
-        return self.variant(label, LD_AUDIT=str(library), GLIBC_TUNABLES=room)
 
     def environment(self, cache: Path) -> dict[str, str]:
         """Every driver's cache of kernels is kept in `cache`, or turned off."""
@@ -82,7 +74,7 @@ def built(build: Path, name: str) -> Path:
     return path
 
 
-def parse_driver(text: str, build: Path) -> Driver:
+def parse_driver(text: str) -> Driver:
     head, *options = text.split(",")
     match = PATTERN.fullmatch(head)
     if not match:
@@ -93,12 +85,9 @@ def parse_driver(text: str, build: Path) -> Driver:
     driver = Driver(match["label"] or default_label(icd), icd, match["device"] or "")
     for option in options:
         name, equals, value = option.partition("=")
-        if option == "no-llvm":
-            driver = driver.without_llvm(driver.label, build)
-        elif name and equals:
-            driver = driver.variant(driver.label, **{name: value})
-        else:
-            raise UsageError(f"'{option}' is neither VARIABLE=VALUE nor no-llvm")
+        if not name or not equals:
+            raise UsageError(f"'{option}' is not VARIABLE=VALUE")
+        driver = driver.variant(driver.label, **{name: value})
     return driver
 
 

@@ -46,17 +46,16 @@ class Figure:
 
 def cpu_figures(build: Path, peers: list[Driver]) -> Iterator[Figure]:
     anycl = Driver("AnyCL", build / "anycl.icd", "cpu")
-    both = [anycl, anycl.without_llvm("no LLVM", build)]
     textbook = Yardstick("textbook", "cpu")
     fieldwork = Fieldwork(RecordingSet.default("cpu"))
     solver = Solver(built(build, "bench_solver"), [POISSON_SIDE], 1e-8)
     one_thread = anycl.variant("one thread", ANYCL_THREADS="1")
 
-    yield Figure("cpu-fieldwork", Plan(fieldwork, both, peers), guise="cpu")
-    yield Figure("cpu-textbook", Plan(textbook, both, peers))
+    yield Figure("cpu-fieldwork", Plan(fieldwork, [anycl], peers), guise="cpu")
+    yield Figure("cpu-textbook", Plan(textbook, [anycl], peers))
     yield Figure("cpu-threads", Plan(textbook, [anycl], [one_thread]), report.speedups)
-    yield Figure("cpu-reduction", Plan(Yardstick("reduction", "cpu"), both))
-    yield Figure("cpu-solver", Plan(solver, both, peers))
+    yield Figure("cpu-reduction", Plan(Yardstick("reduction", "cpu"), [anycl]))
+    yield Figure("cpu-solver", Plan(solver, [anycl], peers))
 
 
 def gpu_figures(build: Path, devices: Sequence[str], peers: list[Driver]) -> Iterator[Figure]:

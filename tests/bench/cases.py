@@ -2,7 +2,6 @@
 
 import os
 import time
-from pathlib import Path
 
 import numpy as np
 
@@ -63,9 +62,3 @@ def hung(bench):
 @case
 def right(bench):
     return squares(bench, "out[i] = i * i")
-
-
-@case
-def lacks_llvm(bench):
-    job = squares(bench, "out[i] = i * i")
-    return Job(job.launches, lambda: "libLLVM" not in Path("/proc/self/maps").read_text())

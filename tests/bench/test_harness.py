@@ -59,11 +59,6 @@ class Yardstick(unittest.TestCase):
         self.assertEqual(status, 1)
         self.assertIn("failed hung: took more than 0.1 s", printed)
 
-    def test_llvm_can_be_hidden(self):
-        hidden = f"hidden={ICD}:cpu,ANYCL_JIT=sync,no-llvm"
-        status, printed = run("yardstick", hidden, *CASES, "--only", "lacks", "--seconds", 0)
-        self.assertEqual(status, 0, printed)
-
     def test_timed_comparison(self):
         with tempfile.NamedTemporaryFile() as file:
             options = ("--only", "right", "--seconds", 0.005, "--hold", ANYCL, "--json", file.name)
