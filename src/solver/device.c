@@ -99,6 +99,22 @@ static void ask_device(SolverDevice *device, cl_device_info name, size_t size, v
     device_note(device, "clGetDeviceInfo", clGetDeviceInfo(device->id, name, size, value, NULL));
 }
 
+// Apple's M1 has no double, and yet prefers a width for it. So only the extension tells.
+static bool lists_fp64(SolverDevice *device)
+{
+    size_t size = 0;
+    clGetDeviceInfo(device->id, CL_DEVICE_EXTENSIONS, 0, NULL, &size);
+    char *extensions = calloc(size + 1, 1);
+    if (!extensions) {
+        device_out_of_memory(device);
+        return false;
+    }
+    ask_device(device, CL_DEVICE_EXTENSIONS, size, extensions);
+    bool is_listed = strstr(extensions, "cl_khr_fp64") != NULL;
+    free(extensions);
+    return is_listed;
+}
+
 void device_open(SolverDevice *device, const anycl_solver_options *options)
 {
     if (options->queue) {
@@ -112,19 +128,17 @@ void device_open(SolverDevice *device, const anycl_solver_options *options)
     char name[1024] = "";
     cl_device_type type = 0;
     cl_uint units = 1;
-    cl_uint double_width = 0;
     size_t largest_group = 1;
     ask_device(device, CL_DEVICE_NAME, sizeof name, name);
     ask_device(device, CL_DEVICE_TYPE, sizeof type, &type);
     ask_device(device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units);
-    ask_device(device, CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE, sizeof double_width, &double_width);
     ask_device(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof largest_group, &largest_group);
     ask_device(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof device->largest_buffer,
                &device->largest_buffer);
 
     bool is_cpu = type & CL_DEVICE_TYPE_CPU;
     device->is_cpu = is_cpu;
-    device->has_double = double_width > 0;
+    device->has_double = lists_fp64(device);
     device->is_gather_only = strncmp(name, "gles2", strlen("gles2")) == 0;
     size_t wanted = is_cpu                   ? CPU_SLICE_ROWS
                     : device->is_gather_only ? GATHER_ONLY_SLICE_ROWS

@@ -18,8 +18,9 @@ add_solver_test(ranks cpu test_solver_ranks)
 foreach(device cpu vulkan gles3 gles2)
   add_solver_test(${device} ${device} test_solver_kernels)
 endforeach()
-# One runs smaller groups than it reports, and the other's limit is no power of two.
-foreach(profile adreno-320 videocore-iv)
+# The first runs smaller groups than it reports, the second's limit is no power of two, and the
+# third seems to have double.
+foreach(profile adreno-320 videocore-iv apple-m1)
   add_solver_test(${profile} cpu anycl_command run --as ${profile} --
                   $<TARGET_FILE:test_solver_kernels>)
   set_tests_properties(solver.${profile} PROPERTIES LABELS unsanitized)

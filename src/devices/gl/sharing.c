@@ -106,9 +106,9 @@ static const GlSharingOps *sharing_ops_of(const Executor *executor)
 
 bool gl_bridge_matches(const GlBridge *bridge, const Executor *executor)
 {
-    const char *renderer = strchr(executor->device.info.name, ' '); // may be cut short
-    return sharing_ops_of(executor) && renderer &&
-           strncmp(renderer + 1, bridge->gl.identity.renderer, strlen(renderer + 1)) == 0;
+    const char *own = strchr(executor->device.info.name, ' '); // may be cut short
+    const char *bridges = bridge->gl.identity.renderer;
+    return sharing_ops_of(executor) && own && strstr(bridges, own + 1) == bridges;
 }
 
 // For the executor's owner.
