@@ -62,7 +62,7 @@ def gpu_figures(build: Path, devices: Sequence[str], peers: list[Driver]) -> Ite
     ours = [Driver(device, build / "anycl.icd", device) for device in devices]
     textbook = Yardstick("textbook", "gpu")
     fieldwork = Fieldwork(RecordingSet.default("gpu"))
-    solver = Solver(built(build, "bench_solver"), [POISSON_SIDE], 1e-5)
+    solver = Solver(built(build, "bench_solver"), [POISSON_SIDE], 1e-8)
     held = Plan(textbook, ours, peers, clock_holder=peers[0] if peers else None)
 
     yield Figure("gpu-fieldwork", replace(held, suite=fieldwork), guise="gpu")
