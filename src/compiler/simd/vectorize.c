@@ -7,6 +7,7 @@
 
 #include "compiler/codegen/ir/validate.h"
 #include "compiler/codegen/passes/passes.h"
+#include "compiler/passes/passes.h"
 #include "compiler/simd/row_loops.h"
 #include "compiler/simd/sub_groups.h"
 #include "compiler/simd/tile.h"
@@ -307,6 +308,9 @@ static void prepare(Emitter *emitter, const IrKernel *kernel, const Variant *var
     refuse_deep_nesting(function);
     variant = align_sub_groups(arena, function, variant);
     unroll_row_loops(arena, function, variant);
+    if (!variant->options.unoptimized) {
+        pass_regroup_sums(function);
+    }
     Plan *plan = plan_kernel(arena, function, &variant->launch, target);
     plan->has_few_items = variant->options.has_few_items;
     emitter->frame.plan = plan;
