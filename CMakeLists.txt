@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(AnyCL VERSION 0.1.0 DESCRIPTION "OpenCL for machines that have none" LANGUAGES C)
+project(AnyCL VERSION 0.2.0 DESCRIPTION "OpenCL for machines that have none" LANGUAGES C)
 
 option(ANYCL_WERROR "Treat compiler warnings as errors" OFF)
 option(ANYCL_DRIVER_ONLY "Build only the driver's libraries, which need no other library" OFF)
