@@ -72,7 +72,7 @@ class Yardstick(unittest.TestCase):
         for arguments, message in [
             (["missing.icd"], "missing.icd does not exist"),
             ([f"{ICD}:nonesuch"], "no device's name holds 'nonesuch'"),
-            ([f"{ICD},fast"], "'fast' is neither"),
+            ([f"{ICD},fast"], "'fast' is not VARIABLE=VALUE"),
             ([ANYCL, "--only", "nonesuch"], "no name begins with 'nonesuch'"),
             ([ANYCL, ANYCL], "the same label"),
         ]:
@@ -193,7 +193,7 @@ class Reports(unittest.TestCase):
 
     def test_documents_have_a_place_for_every_figure(self):
         text = "".join(document.read_text(encoding="utf-8") for document in figures.DOCUMENTS)
-        for figure in *figures.cpu_figures(BUILD, []), *figures.gpu_figures(BUILD, []):
+        for figure in *figures.cpu_figures(BUILD, []), *figures.gpu_figures(BUILD, ["vulkan"], []):
             self.assertEqual(text.count(f"<!-- {figure.name} -->"), 1, figure.name)
 
 
