@@ -267,3 +267,21 @@ kernel void last_round(int rounds, global int *out)
     barrier(CLK_LOCAL_MEM_FENCE);
     out[get_global_id(0)] = seen + words[63 - me];
 }
+
+// The guess that min(i, m) counts up fails, in an arm that runs after the other has stored.
+// test guess_after_other_arm: global 256
+//   in int 21
+//   in int 0..255
+//   inout int 0*256 -> {i % 2}*256
+//   inout int 0*256 -> {(1 - i % 2) * 21}*256
+kernel void guess_after_other_arm(global const int *bound, global const int *in, global int *odd,
+                                  global int *even)
+{
+    int i = get_global_id(0);
+    if (in[i] & 1) {
+        odd[i] += 1;
+    } else {
+        int m = *bound;
+        even[i] = in[min(i, m)] + max(m - i, 0);
+    }
+}

@@ -83,6 +83,25 @@ kernel void dependent_iterations(PARAMETERS)
     *differences = count;
 }
 
+// The test of `i` fails to be alike in all lanes only after the first arm has stored.
+// test speculation_after_other_arm: global 1
+//   value int 0
+//   out int 0*812
+//   out int 0*812
+//   out int 0
+kernel void speculation_after_other_arm(PARAMETERS)
+{
+    int count = 0;
+    COMPARE(int, for (int i = 0; i < n; i++) {
+        if (p[i] & 1) {
+            p[i] += 2;
+        } else if (i < first_length + 21) {
+            p[i] *= 3;
+        }
+    })
+    *differences = count;
+}
+
 // test reductions: global 1
 //   value int 0
 //   out int 0*812

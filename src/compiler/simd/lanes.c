@@ -307,6 +307,8 @@ static void visit_if(Lanes *lanes, const IrInstr *instr, Position *position)
         Position inside = before;
         visit_block(lanes, &instr->blocks[arm], &inside);
         position->has_effect |= inside.has_effect;
+        // Where the lanes disagree, the second arm runs after the first.
+        before.has_effect |= inside.has_effect && !is_same_for_all(condition);
     }
     visit_results(lanes, instr, condition);
 }
