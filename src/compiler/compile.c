@@ -40,6 +40,9 @@ IrModule *compile_source(Arena *arena, const CompileRequest *request, Text *log)
                                             (request->options->language_version >= 200 &&
                                              !request->options->uniform_work_group_size);
         Lowering *lowering = lowering_create(scratch, module, parser, sources, request->target);
+        if (request->options->debug_info) {
+            lowering_keep_debug_notes(lowering, &request->source);
+        }
         for (size_t i = 0; i < definitions.count; i++) {
             if (is_root(request, definitions.items[i])) {
                 lowering_request(lowering, definitions.items[i]);

@@ -127,6 +127,12 @@ static void read_settings(void)
     static const char *const stand_ins[] = {
         [STAND_IN_IF_ALONE] = "auto", [STAND_IN_ON] = "on", [STAND_IN_OFF] = "off"};
     current.cpu_as_gpu = (StandIn)read_choice("ANYCL_CPU_AS_GPU", stand_ins, COUNT_OF(stand_ins));
+    static const char *const perf_modes[] = {
+        [PERF_OFF] = "off", [PERF_MAP] = "map", [PERF_JITDUMP] = "jitdump"};
+    current.perf = (PerfMode)read_choice("ANYCL_PERF", perf_modes, COUNT_OF(perf_modes));
+    if (!variable("ANYCL_PERF") && variable("PERF_BUILDID_DIR")) { // perf sets it for its command
+        current.perf = PERF_MAP;
+    }
     if (variable(TRACE_VARIABLE)) {
         snprintf(trace_path, sizeof trace_path, "%s", variable(TRACE_VARIABLE));
         current.trace_path = trace_path;

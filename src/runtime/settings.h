@@ -10,6 +10,12 @@ typedef enum JitMode {
     JIT_ONLY, // as JIT_SYNC, but a launch fails if it has no native code
 } JitMode;
 
+typedef enum PerfMode {
+    PERF_OFF,
+    PERF_MAP,
+    PERF_JITDUMP,
+} PerfMode;
+
 typedef enum StandIn {
     STAND_IN_IF_ALONE, // unless an ICD loader has loaded the driver
     STAND_IN_ON,
@@ -34,6 +40,7 @@ typedef struct GlSource {
 typedef struct Settings {
     const char *devices; // NULL for the default
     JitMode jit;
+    PerfMode perf;
     InstructionLimit instruction_limit;
     bool fallback;
     StandIn cpu_as_gpu;

@@ -61,6 +61,12 @@ NativeCode *native_find_cached(const DeviceKernel *kernel, const Variant *varian
     return engine.is_cached ? &engine : NULL;
 }
 
+bool native_has_source(const DeviceKernel *kernel)
+{
+    (void)kernel;
+    return false;
+}
+
 bool native_compiles_quickly(void)
 {
     return engine.compiles_quickly;

@@ -28,6 +28,7 @@ add_kernel_tests(unoptimized "run_kernels;--options;-cl-opt-disable" ANYCL_DEVIC
 add_kernel_tests(interpreter run_kernels ANYCL_DEVICES=cpu ANYCL_JIT=off ANYCL_THREADS=3)
 add_kernel_tests(generic "run_kernels;--options;-cl-std=CL3.0" ANYCL_DEVICES=cpu ANYCL_JIT=off)
 add_kernel_tests(native run_kernels ANYCL_DEVICES=cpu ANYCL_JIT=only)
+add_kernel_tests(native_stepped "run_kernels;--options;-g -cl-opt-disable" ANYCL_DEVICES=cpu ANYCL_JIT=only)
 add_kernel_tests(native_tactics run_kernels ANYCL_DEVICES=cpu ANYCL_JIT=only ANYCL_CPU_TUNING=random)
 if(test_target MATCHES "^x86_64")
   add_kernel_tests(native_avx2 run_kernels ANYCL_DEVICES=cpu ANYCL_JIT=only ANYCL_CPU_LIMIT=avx2)

@@ -211,7 +211,7 @@ static void check_fallbacks(Arena *arena, BinaryContents ir, BinaryContents nati
     } changes[] = {
         {"another release's key", offsetof(PrecompiledRecord, key)},
         {"a size past the end", offsetof(PrecompiledRecord, size) + 7},
-        {"no ELF object", sizeof(PrecompiledRecord) + 3 * sizeof(uint64_t)},
+        {"no ELF object", sizeof(PrecompiledRecord) + sizeof(BlobHeader)},
     };
     for (size_t i = 0; i < COUNT_OF(changes); i++) {
         expect(changes[i].what, join(arena, ir, alter(arena, native, changes[i].offset)), NULL,

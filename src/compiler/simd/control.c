@@ -6,6 +6,7 @@
 #include <assert.h>
 
 #include "compiler/simd/packs.h"
+#include "compiler/simd/stepping.h"
 #include "compiler/simd/tile.h"
 
 typedef struct OpenLoop {
@@ -149,6 +150,7 @@ static void emit_exit(TileBuilder *tile, const IrInstr *instr, OpenLoop *loop)
     VirBuilder *builder = tile->builder;
     const IrInstr *condition = instr->operands[0];
     uint32_t index = loop->exit_count++;
+    build_at_source(builder, instr);
     if (is_same_for_all(form_of(tile->lanes, condition))) {
         VirBlock *stay = vir_block(builder);
         vir_jump_unless(builder, first_lane(tile, condition, 0), stay);
@@ -239,6 +241,7 @@ static void emit_loop(TileBuilder *tile, const IrInstr *instr)
 
 void emit_in_tile(TileBuilder *tile, const IrInstr *instr)
 {
+    build_at_source(tile->builder, instr);
     Residence residence = tile->plan->values[instr->id].residence;
     if (residence != RESIDENCE_OWNED) {
         fetch(tile, instr);
@@ -390,6 +393,7 @@ static void emit_moves(TileBuilder *tile, const MoveList *moves)
 void emit_tile(TileBuilder *tile, const Ballot *ballot)
 {
     const Region *region = tile->lanes->region;
+    fill_variable_table(tile);
     for (size_t i = 0; i < tile->lanes->early_speculations.count; i++) {
         fetch(tile, tile->lanes->early_speculations.items[i]);
     }
@@ -406,6 +410,7 @@ void emit_tile(TileBuilder *tile, const Ballot *ballot)
         cast_vote(tile, region->vote, ballot->any_false, true);
     }
     emit_moves(tile, &region->moves);
+    build_at_source(tile->builder, NULL);
     vir_begin(tile->builder, end);
     leave_scope(tile, 0);
 }

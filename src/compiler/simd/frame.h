@@ -15,11 +15,12 @@ typedef struct Frame {
     VirInstr *sink; // harmless memory, for lanes that are off
     VirInstr *local_memory;
     VirInstr *item_memory;
-    VirInstr *capacity;     // of each array in item memory, in items
-    uint64_t tile_limit;    // the most items in a tile
-    VirInstr *launch_items; // as an i64
-    bool has_streamed;      // some store may bypass the cache
-    VirInstr *extent[3];    // the items to run: a group, or a row of groups
+    VirInstr *variable_table; // see debug_info.h; NULL unless the code is stepped
+    VirInstr *capacity;       // of each array in item memory, in items
+    uint64_t tile_limit;      // the most items in a tile
+    VirInstr *launch_items;   // as an i64
+    bool has_streamed;        // some store may bypass the cache
+    VirInstr *extent[3];      // the items to run: a group, or a row of groups
     VirInstr *group_id[3];
     VirInstr *first_global_id[3];
     VirInstr **shared;       // by id

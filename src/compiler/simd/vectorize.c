@@ -9,6 +9,7 @@
 #include "compiler/codegen/passes/passes.h"
 #include "compiler/passes/passes.h"
 #include "compiler/simd/row_loops.h"
+#include "compiler/simd/stepping.h"
 #include "compiler/simd/sub_groups.h"
 #include "compiler/simd/tile.h"
 #include "compiler/simd/tiling.h"
@@ -21,7 +22,8 @@ enum {
 typedef struct Emitter {
     Frame frame;
     TileBuilder tile;
-    const Tiling *tilings; // by region
+    const Tiling *tilings;  // by region
+    const IrModule *module; // may be NULL
 } Emitter;
 
 // Loops over items
@@ -194,8 +196,11 @@ static Ballot emit_region(Emitter *emitter, const Region *region)
     Frame *frame = &emitter->frame;
     VirBuilder *builder = frame->builder;
     for (size_t i = 0; i < region->shared.count; i++) {
-        frame_emit_shared(frame, region->shared.items[i]);
+        const IrInstr *instr = region->shared.items[i];
+        build_at_source(builder, instr->op == IR_LOAD ? instr : NULL); // only that can fault
+        frame_emit_shared(frame, instr);
     }
+    build_at_source(builder, NULL);
     for (size_t i = 0; i < region->exports.count; i++) {
         // Without a first value, an earlier group's would be kept alive through all other regions.
         const IrInstr *value = region->exports.items[i];
@@ -324,7 +329,16 @@ static void prepare(Emitter *emitter, const IrKernel *kernel, const Variant *var
         .likely_iterations = lanes_create(plan),
         .held = ARENA_ARRAY(arena, Held, function->id_count),
     };
-    emitter->tilings = choose_tilings(plan, emitter->tile.lanes, emitter->tile.likely);
+    if (emitter->module) {
+        bool is_stepped = variant->options.unoptimized && function->pointer_int == IR_I64;
+        builder->function->debug =
+            find_debug_info(arena, emitter->module, kernel, function, is_stepped);
+        builder->function->keeps_order = is_stepped && builder->function->debug;
+    }
+    emitter->tilings = plan_for_stepping(plan, builder->function->debug);
+    if (!emitter->tilings) {
+        emitter->tilings = choose_tilings(plan, emitter->tile.lanes, emitter->tile.likely);
+    }
 }
 
 // Counts the regions that run one item at a time, or those that run vectors.
@@ -341,10 +355,17 @@ static size_t count_regions(const Emitter *emitter, bool is_scalar)
 VectorProgram vectorize(Arena *arena, const IrKernel *kernel, const Variant *variant,
                         const VectorTarget *target)
 {
+    return vectorize_in_module(arena, NULL, kernel, variant, target);
+}
+
+VectorProgram vectorize_in_module(Arena *arena, const IrModule *module, const IrKernel *kernel,
+                                  const Variant *variant, const VectorTarget *target)
+{
     VirFunction *function =
         vir_function_create(arena, kernel->entry->pointer_int, INSTRUCTION_LIMIT);
     VirBuilder builder = vir_builder_create(function);
-    Emitter emitter = {.frame = {.builder = &builder}};
+    Emitter emitter = {.frame = {.builder = &builder}, .module = module};
+    function->name = arena_copy_string(arena, kernel->name);
     prepare(&emitter, kernel, variant, target);
     // Narrow offsets pay only in vectors. Scalar code would have to widen each one again.
     Variant wide = *variant;
@@ -357,9 +378,12 @@ VectorProgram vectorize(Arena *arena, const IrKernel *kernel, const Variant *var
 
     VectorProgram program = {.has_scalar_code = count_regions(&emitter, true) > 0};
     VirCounter groups = {0};
+    build_at_source(&builder, NULL);
     frame_begin(&emitter.frame, &groups);
+    reserve_variable_table(&emitter.frame);
     emit_steps(&emitter, &emitter.frame.plan->steps, NULL);
     frame_end(&emitter.frame, &groups, &program);
+    function->place = NO_PLACE;
     vir_check_after(function, "vectorize");
     vir_tidy(function);
     return program;

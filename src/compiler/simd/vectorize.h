@@ -24,3 +24,7 @@ typedef struct VectorProgram {
 // Prepares the kernel and builds the function. Call it under arena_guard.
 VectorProgram vectorize(Arena *arena, const IrKernel *kernel, const Variant *variant,
                         const VectorTarget *target);
+
+// The same, with whatever the kernel's module has for a debugger.
+VectorProgram vectorize_in_module(Arena *arena, const IrModule *module, const IrKernel *kernel,
+                                  const Variant *variant, const VectorTarget *target);

@@ -106,13 +106,14 @@ static void look_for_native_code(CpuKernel *kernel, KernelCode *code)
         return;
     }
     code->native = native_find_cached(code->kernel, &code->variant);
-    if (!code->native) {
+    bool has_source = native_has_source(code->kernel); // a debugger sees only native code
+    if (!code->native && !has_source) {
         code->precompiled = precompiled_find(&kernel->precompiled, code->kernel, &code->variant);
     }
     if (code->precompiled) {
         log_message(LOG_DEBUG, "cpu: `%s` runs as native code from its program binary",
                     code->kernel->kernel->name);
-    } else if (!code->native && (mode == JIT_SYNC || mode == JIT_ONLY)) {
+    } else if (!code->native && (has_source || mode == JIT_SYNC || mode == JIT_ONLY)) {
         ask_for_native_code(code);
     }
     if (code->native) {

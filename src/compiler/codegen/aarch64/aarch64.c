@@ -3,12 +3,14 @@
 #include "compiler/codegen/aarch64/aarch64.h"
 
 #include "compiler/codegen/aarch64/back_end.h"
+#include "compiler/codegen/debug/unwind.h"
 
 enum {
     KEPT_BY_CALLS = 0x1FF80000, // x19 to x28
     KEPT_VECTORS = 0xFF00,      // only their low halves, so calls count as keeping none
     SAVE_AREA_SIZE = 160,
     LOOP_ALIGNMENT = 16,
+    DWARF_SP = 31, // the other general registers have their own numbers
 };
 
 Emitted a64_like(unsigned op, const VirInstr *value)
@@ -95,6 +97,10 @@ static void save_or_restore(Assembler *assembler, A64Op general, A64Op vector)
         for (uint32_t left = assembler->frame->used[kind] & kept; left; left &= left - 1) {
             A64Op op = kind == CLASS_GENERAL ? general : vector;
             a64_put_access(assembler, op, 8, (unsigned)__builtin_ctz(left), place);
+            if (op == A64_STUR && kind == CLASS_GENERAL) {
+                unwind_saved(assembler, (unsigned)__builtin_ctz(left),
+                             SAVE_AREA_SIZE - (uint32_t)place.displacement);
+            }
             place.displacement += 8;
         }
     }
@@ -102,11 +108,16 @@ static void save_or_restore(Assembler *assembler, A64Op general, A64Op vector)
 
 static void enter(Assembler *assembler)
 {
+    unwind_base(assembler, DWARF_SP, 0);
     put_bytes(assembler, 0xD503245F, 4); // bti c
     a64_add_offset(assembler, SP, SP, -SAVE_AREA_SIZE);
+    unwind_base(assembler, DWARF_SP, SAVE_AREA_SIZE);
     a64_put_access(assembler, A64_STUR, 8, FRAME_POINTER, (A64Address){.base = SP});
     a64_put_access(assembler, A64_STUR, 8, LINK, (A64Address){SP, .displacement = 8});
+    unwind_saved(assembler, FRAME_POINTER, SAVE_AREA_SIZE);
+    unwind_saved(assembler, LINK, SAVE_AREA_SIZE - 8);
     a64_add_offset(assembler, FRAME_POINTER, SP, 0);
+    unwind_base(assembler, FRAME_POINTER, SAVE_AREA_SIZE);
     save_or_restore(assembler, A64_STUR, A64_STUR_VECTOR);
     a64_add_offset(assembler, SP, SP, -(int64_t)assembler->frame->size);
 }
@@ -115,10 +126,14 @@ static void leave(Assembler *assembler)
 {
     save_or_restore(assembler, A64_LDUR, A64_LDUR_VECTOR);
     a64_add_offset(assembler, SP, FRAME_POINTER, 0);
+    unwind_remember(assembler);
+    unwind_base(assembler, DWARF_SP, SAVE_AREA_SIZE);
     a64_put_access(assembler, A64_LDUR, 8, FRAME_POINTER, (A64Address){.base = SP});
     a64_put_access(assembler, A64_LDUR, 8, LINK, (A64Address){SP, .displacement = 8});
     a64_add_offset(assembler, SP, SP, SAVE_AREA_SIZE);
+    unwind_base(assembler, DWARF_SP, 0);
     put_bytes(assembler, 0xD65F03C0, 4); // ret
+    unwind_restore(assembler);
 }
 
 // Jumps
@@ -189,7 +204,8 @@ static bool patch(uint8_t *place, int64_t distance)
         .register_bytes = 16, .features = (own_features),                                          \
         .allocatable = {0xFFFF | KEPT_BY_CALLS, 0xFFFFFFFF}, .kept_by_calls = {KEPT_BY_CALLS},     \
         .parameters = {0, 1, 2, 3, 4}, .elf_machine = 183, .pointer_relocation = 257,              \
-        .call_relocation = 283, .has = has_instruction, .select = select_instruction,              \
+        .call_relocation = 283, .dwarf_stack_pointer = DWARF_SP, .dwarf_return_address = LINK,     \
+        .has = has_instruction, .select = select_instruction,                                      \
         .select_condition = a64_select_condition, .constraints = a64_constraints, .enter = enter,  \
         .leave = leave, .encode = a64_encode, .jump = jump, .align_loop = align_loop,              \
         .patch = patch, .is_in_order = true,                                                       \

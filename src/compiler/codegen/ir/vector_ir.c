@@ -57,6 +57,7 @@ VirInstr *vir_instr_create(VirFunction *function, const VirInstr *model)
     instr->lanes = model->lanes;
     instr->effect = model->effect;
     instr->id = function->id_count++;
+    instr->place = function->place;
     instr->fields = model->fields;
     instr->operand_count = model->operand_count;
     instr->operands = (VirInstr **)(instr + 1);
@@ -118,6 +119,9 @@ VirInstr *vir_negated(const VirInstr *value)
 
 void vir_insert(VirBlock *block, VirInstr *before, VirInstr *instr)
 {
+    if (before && !instr->place) {
+        instr->place = before->place;
+    }
     instr->block = block;
     instr->next = before;
     instr->previous = before ? before->previous : block->last;

@@ -47,6 +47,7 @@ typedef enum VirLikelihood {
 typedef struct VirInstr VirInstr;
 typedef struct VirBlock VirBlock;
 typedef struct VirVariable VirVariable;
+typedef struct DebugInfo DebugInfo;
 
 // What an instruction has besides operands. It has no padding, so it can be compared as bytes.
 typedef struct VirFields {
@@ -92,6 +93,7 @@ struct VirInstr {
     bool is_splat;     // of a constant: all lanes are equal
     uint32_t id;       // below the function's id_count
     uint32_t location; // of the result, once registers are allocated
+    uint32_t place;    // in DebugInfo.places; 0 if it has none
     uint32_t operand_count;
     VirInstr **operands;
     VirFields fields;
@@ -153,6 +155,12 @@ typedef struct VirFunction {
     bool is_selected;  // its ops are a machine's, to which a type gives only a class and a size
     VirData data;
     Map constants;
+
+    // For debuggers and profilers.
+    bool keeps_order; // of its source, for stepping
+    const char *name; // may be NULL
+    DebugInfo *debug; // NULL without -g
+    uint32_t place;   // that new instructions get; if 0, they take that of what they precede
 } VirFunction;
 
 VirFunction *vir_function_create(Arena *arena, IrType pointer_int, uint32_t id_limit);

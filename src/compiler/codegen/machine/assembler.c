@@ -1,5 +1,6 @@
 #include "compiler/codegen/machine/assembler.h"
 
+#include "compiler/codegen/debug/debug_info.h"
 #include "compiler/codegen/ir/flow.h"
 
 void put_bytes(Assembler *assembler, uint64_t value, unsigned count)
@@ -135,6 +136,21 @@ static VirBlockList lay_out(const VirFunction *function)
 
 // Encoding
 
+static void begin_place(Assembler *assembler, uint32_t place)
+{
+    if (place == NO_PLACE) {
+        return;
+    }
+    size_t *count = &assembler->rows.count;
+    while (*count > 0 && assembler->rows.items[*count - 1].offset >= code_offset(assembler)) {
+        --*count; // it has no code
+    }
+    if (*count == 0 || assembler->rows.items[*count - 1].place != place) {
+        LineRow row = {code_offset(assembler), place};
+        ARRAY_PUSH(assembler->code.arena, &assembler->rows, row);
+    }
+}
+
 static void end_block(Assembler *assembler, const VirBlock *block, const VirBlock *next)
 {
     const Machine *machine = assembler->machine;
@@ -159,6 +175,7 @@ static void end_block(Assembler *assembler, const VirBlock *block, const VirBloc
 static void encode_blocks(Assembler *assembler, const VirBlockList *order)
 {
     const Machine *machine = assembler->machine;
+    begin_place(assembler, assembler->function->debug ? HEADING_PLACE : NO_PLACE);
     machine->enter(assembler);
     for (size_t i = 0; i < order->count; i++) {
         const VirBlock *block = order->items[i];
@@ -170,9 +187,11 @@ static void encode_blocks(Assembler *assembler, const VirBlockList *order)
         assembler->last_label_offset = code_offset(assembler);
         for (const VirInstr *instr = block->first; instr != block->last; instr = instr->next) {
             if (has_code(instr)) {
+                begin_place(assembler, instr->place);
                 machine->encode(assembler, instr);
             }
         }
+        begin_place(assembler, block->successor_count == 1 ? NO_PLACE : block->last->place);
         end_block(assembler, block, i + 1 < order->count ? order->items[i + 1] : NULL);
     }
     assembler->code_size = code_offset(assembler);

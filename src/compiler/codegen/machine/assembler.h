@@ -11,6 +11,12 @@ typedef struct Reference {
     uint32_t label;
 } Reference;
 
+// The code from here on comes from this place of the source.
+typedef struct LineRow {
+    uint32_t offset;
+    uint32_t place;
+} LineRow;
+
 struct Assembler {
     const Machine *machine;
     const VirFunction *function;
@@ -28,6 +34,10 @@ struct Assembler {
     ARRAY(Reference) references;
     VirInstrList literals;    // in the order of their labels, which follow
     uint32_t *literal_labels; // by id
+
+    ARRAY(LineRow) rows; // only under -g
+    Text unwinding;      // see debug/unwind.h
+    uint32_t unwound_offset;
 };
 
 enum {

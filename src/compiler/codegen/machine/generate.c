@@ -36,5 +36,7 @@ MachineCode generate_code(VirFunction *function, const Machine *machine)
     MachineCode code = {.object.arena = function->arena};
     code.stack_size = frame.size + SAVED_REGISTERS_SIZE;
     write_object(&assembler, &code.object);
+    code.code_size = assembler.code_size;
+    code.description = describe_code(&assembler);
     return code;
 }

@@ -116,6 +116,8 @@ typedef struct Machine {
     uint32_t pointer_relocation;
     uint32_t call_relocation;
     int32_t call_addend;
+    uint8_t dwarf_stack_pointer;
+    uint8_t dwarf_return_address;
 
     // Selection; see selector.h. `has` gets the machine as its processor.
     VirHasInstr *has;

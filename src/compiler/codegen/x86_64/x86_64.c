@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "compiler/codegen/debug/unwind.h"
 #include "compiler/codegen/x86_64/back_end.h"
 
 enum {
@@ -100,13 +101,37 @@ static VirInstr *select_instruction(Selector *selector, VirInstr *instr)
 
 // The frame. Above it lies the stack pointer as it was before it was aligned.
 
+enum {
+    PUSH = 0x50,
+    POP = 0x58,
+    DWARF_RAX = 0,
+    DWARF_RBP = 6,
+    DWARF_RSP = 7,
+    DWARF_RETURN_ADDRESS = 16,
+};
+
+static uint32_t saved_registers(const Assembler *assembler)
+{
+    return assembler->frame->used[CLASS_GENERAL] & KEPT_BY_CALLS;
+}
+
+// Of the return address, and the saved registers below this number.
+static uint32_t pushed_size(const Assembler *assembler, unsigned limit)
+{
+    return 8 + 8 * (uint32_t)__builtin_popcount(saved_registers(assembler) & ((1U << limit) - 1));
+}
+
 static void push_or_pop(Assembler *assembler, uint8_t opcode, unsigned number)
 {
-    if (assembler->frame->used[CLASS_GENERAL] & KEPT_BY_CALLS & 1U << number) {
+    if (saved_registers(assembler) & 1U << number) {
         if (number >= R8) {
             put_bytes(assembler, 0x41, 1);
         }
         put_bytes(assembler, opcode | (number & 7), 1);
+        uint32_t depth = pushed_size(assembler, number + (opcode == PUSH));
+        unwind_base(assembler, DWARF_RSP, depth);
+        unwind_saved(assembler, number == RBP ? DWARF_RBP : number,
+                     pushed_size(assembler, number + 1));
     }
 }
 
@@ -117,27 +142,34 @@ static X86Operand old_stack_pointer(const Assembler *assembler)
 
 static void enter(Assembler *assembler)
 {
+    unwind_base(assembler, DWARF_RSP, 8);
+    unwind_saved(assembler, DWARF_RETURN_ADDRESS, 8);
     put_bytes(assembler, 0xFA1E0FF3, 4); // endbr64
     for (unsigned number = 0; number < 16; number++) {
-        push_or_pop(assembler, 0x50, number);
+        push_or_pop(assembler, PUSH, number);
     }
     X86Operand stack = x86_register(RSP);
     uint64_t size = assembler->frame->size + 8;
     x86_put(assembler, (X86Instr){X86_MOV, 8, RAX, .m = stack});
+    unwind_base(assembler, DWARF_RAX, pushed_size(assembler, 16));
     x86_put(assembler, (X86Instr){X86_ADD_IMMEDIATE, 8, .m = stack, .immediate = -size});
     x86_put(assembler,
             (X86Instr){X86_AND_IMMEDIATE, 8, .m = stack, .immediate = -VIR_STACK_ALIGNMENT});
     x86_put(assembler, (X86Instr){X86_MOV_STORE, 8, RAX, .m = old_stack_pointer(assembler)});
+    unwind_stored_base(assembler, DWARF_RSP, assembler->frame->size, pushed_size(assembler, 16));
 }
 
 static void leave(Assembler *assembler)
 {
     x86_put(assembler, (X86Instr){X86_MOV, 8, RSP, .m = old_stack_pointer(assembler)});
+    unwind_remember(assembler);
+    unwind_base(assembler, DWARF_RSP, pushed_size(assembler, 16));
     for (unsigned number = 16; number-- > 0;) {
-        push_or_pop(assembler, 0x58, number);
+        push_or_pop(assembler, POP, number);
     }
     put_bytes(assembler, X86_VZEROUPPER_BYTES, 3);
     put_bytes(assembler, 0xC3, 1);
+    unwind_restore(assembler);
 }
 
 // Jumps
@@ -187,6 +219,7 @@ static bool patch(uint8_t *place, int64_t distance)
         .allocatable = {0xFFFF & ~(1 << RAX | 1 << RSP), (vector_registers), (mask_registers)},    \
         .kept_by_calls = {KEPT_BY_CALLS}, .parameters = {RDI, RSI, RDX, RCX, R8},                  \
         .elf_machine = 62, .pointer_relocation = 1, .call_relocation = 4, .call_addend = -4,       \
+        .dwarf_stack_pointer = DWARF_RSP, .dwarf_return_address = DWARF_RETURN_ADDRESS,            \
         .has = has_instruction, .select = select_instruction,                                      \
         .select_condition = x86_select_condition, .constraints = x86_constraints, .enter = enter,  \
         .leave = leave, .encode = x86_encode, .jump = jump, .align_loop = align_loop,              \

@@ -252,7 +252,10 @@ const char *loader_load(const void *bytes, size_t size, const char *entry_name,
 
 void loader_unload(LoadedObject *loaded)
 {
-    if (loaded->memory) {
+    debugger_withdraw(loaded->debugger_entry);
+    if (loaded->keeps_addresses) {
+        madvise(loaded->memory, loaded->size, MADV_DONTNEED);
+    } else if (loaded->memory) {
         munmap(loaded->memory, loaded->size);
     }
     *loaded = (LoadedObject){0};

@@ -4,12 +4,16 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "devices/cpu/native/debugger.h"
+
 typedef void LoadedFunction(void);
 
 typedef struct LoadedObject {
     void *memory;
     size_t size;
     LoadedFunction *entry;
+    DebuggerEntry *debugger_entry; // may be NULL
+    bool keeps_addresses;          // even once it is unloaded
 } LoadedObject;
 
 // Whether objects can be loaded on this kind of processor at all.

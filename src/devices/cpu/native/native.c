@@ -12,6 +12,7 @@
 #include "devices/cpu/native/host.h"
 #include "devices/cpu/native/libllvm.h"
 #include "devices/cpu/native/llvm_gate.h"
+#include "devices/cpu/native/source_files.h"
 #include "runtime/cache.h"
 #include "runtime/monitor.h"
 #include "runtime/settings.h"
@@ -28,7 +29,9 @@ enum {
 struct NativeCode {
     _Atomic NativeStatus status;
     LoadedCode loaded;
+    SourceFiles source_files;
 
+    const IrModule *module; // NULL unless native_has_source
     const IrKernel *kernel;
     Variant variant;
     VectorTarget target;
@@ -67,6 +70,11 @@ bool native_compiles_quickly(void)
     return set && set->machine;
 }
 
+bool native_has_source(const DeviceKernel *kernel)
+{
+    return kernel->module && native_compiles_quickly() && has_debug_notes(kernel->module);
+}
+
 // Vectors of any width can be compiled for this processor, and a variant may know less.
 static void choose_by_chance(NativeCode *code, uint64_t bits)
 {
@@ -84,6 +92,7 @@ static NativeCode *create_code(const DeviceKernel *kernel, const Variant *varian
 {
     NativeCode *code = loader_is_supported() ? heap_alloc(sizeof *code) : NULL;
     if (code) {
+        code->module = native_has_source(kernel) ? kernel->module : NULL;
         code->kernel = kernel->kernel;
         code->variant = *variant;
         code->target = host_instruction_set()->vectors;
@@ -100,6 +109,7 @@ static NativeCode *create_code(const DeviceKernel *kernel, const Variant *varian
 static void destroy_code(NativeCode *code)
 {
     loader_unload(&code->loaded.object);
+    source_files_close(&code->source_files);
     heap_free(code);
 }
 
@@ -110,7 +120,7 @@ NativeCode *native_find_cached(const DeviceKernel *kernel, const Variant *varian
         return NULL;
     }
     size_t size = 0;
-    void *blob = cache_load(code->key, &size);
+    void *blob = code->module ? NULL : cache_load(code->key, &size);
     bool is_loaded = blob && !blob_load(blob, size, &code->loaded);
     heap_free(blob);
     if (!is_loaded) {
@@ -209,8 +219,12 @@ static void translate(Arena *arena, void *context)
     Translation *translation = context;
     NativeCode *code = translation->code;
     translation->kernel_name = arena_copy_string(arena, code->kernel->name);
-    VectorProgram program = vectorize(arena, code->kernel, &code->variant, &code->target);
+    VectorProgram program =
+        vectorize_in_module(arena, code->module, code->kernel, &code->variant, &code->target);
     stop_reading_kernel(code);
+    if (program.function->debug) {
+        source_files_write(arena, program.function->debug, &code->source_files);
+    }
 
     uint64_t start = monotonic_nanoseconds();
     Text blob = blob_compile(&program, (BlobTarget){host_instruction_set(), true, give_up});
@@ -219,7 +233,9 @@ static void translate(Arena *arena, void *context)
     if (failure) {
         arena_fail(arena, "%s", failure);
     }
-    cache_store(code->key, blob.data, blob.length);
+    if (!code->module) {
+        cache_store(code->key, blob.data, blob.length);
+    }
 }
 
 static bool compile(Arena *arena, NativeCode *code)

@@ -33,6 +33,10 @@ uint32_t native_traits(void);
 // Whether the driver's own code generator serves this processor. If not, native code needs LLVM.
 bool native_compiles_quickly(void);
 
+// Whether it was built with -g, and its native code can tell a debugger of its source. Such code is
+// never cached, since the files that it names may not last.
+bool native_has_source(const DeviceKernel *kernel);
+
 // Code that is ready, or NULL. Compiles nothing.
 NativeCode *native_find_cached(const DeviceKernel *kernel, const Variant *variant);
 

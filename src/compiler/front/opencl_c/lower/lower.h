@@ -10,6 +10,9 @@ typedef struct Lowering Lowering;
 Lowering *lowering_create(Arena *scratch, IrModule *module, Parser *parser, Sources *sources,
                           const CompileTarget *target);
 
+// For -g. It comes before any request.
+void lowering_keep_debug_notes(Lowering *lowering, const SourceText *source);
+
 // Asks for a function, a kernel or a variable, and so for everything that it reaches.
 void lowering_request(Lowering *lowering, Symbol *symbol);
 

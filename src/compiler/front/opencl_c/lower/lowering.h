@@ -20,6 +20,8 @@ typedef struct Site {
     const uint8_t *components; // of the vector there, for a swizzle; else NULL
 } Site;
 
+typedef struct NoteWriter NoteWriter;
+
 struct Lowering {
     Arena *scratch;
     IrModule *module;
@@ -29,6 +31,7 @@ struct Lowering {
     SymbolList pending;        // have their IR function or variable, but not yet its contents
     Map files;                 // from the address of a name to its entry in the module's list
     ARRAY(const Expr *) chain; // a stack, of the operations that wait for their left operands
+    NoteWriter *notes;         // NULL without -g
 
     // The function being lowered.
     const Symbol *function;
@@ -56,6 +59,16 @@ IrFunction *lower_function_reference(Lowering *lowering, Symbol *symbol);
 IrVariable *lower_variable_reference(Lowering *lowering, Symbol *symbol);
 void lower_locate(Lowering *lowering, Location location);
 bool lower_returns_in_memory(const Type *result);
+
+// debug.c. These do nothing without -g.
+
+void note_function(Lowering *lowering, const Symbol *function);
+void note_function_end(Lowering *lowering);
+bool note_block(Lowering *lowering, const Stmt *block); // whether it has opened a scope
+void note_block_end(Lowering *lowering);
+void note_variable(Lowering *lowering, const Symbol *variable); // once it has its address
+bool is_in_noted_scope(const Lowering *lowering);
+uint32_t noted_file(Lowering *lowering, const char *file); // for a location in that scope
 
 // data.c
 

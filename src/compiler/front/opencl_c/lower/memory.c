@@ -88,6 +88,7 @@ Site lower_variable(Lowering *lowering, Symbol *variable)
         variable->name ? arena_copy_string(function->arena, variable->name->text) : "literal";
     variable->address = address_on_entry(
         lowering, ir_variable_create(function, name, site.space, type_size(type), site.alignment));
+    note_variable(lowering, variable);
     site.base = variable->address;
     return site;
 }

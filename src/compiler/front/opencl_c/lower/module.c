@@ -49,7 +49,9 @@ void lower_locate(Lowering *lowering, Location location)
     lowering->location = location;
     Place place = sources_place(lowering->sources, location);
     if (!place.is_library) {
-        lowering->builder.location = (IrLocation){place.line, file_number(lowering, place.file)};
+        uint32_t file = is_in_noted_scope(lowering) ? noted_file(lowering, place.file)
+                                                    : file_number(lowering, place.file);
+        lowering->builder.location = (IrLocation){place.line, file};
     }
 }
 
@@ -181,6 +183,11 @@ static void lower_parameters(Lowering *lowering, const Type *signature)
     }
     for (size_t i = 0; i < signature->parameters->count; i++) {
         Symbol *parameter = signature->parameters->items[i];
+        if (type_is_record(parameter->type) && is_in_noted_scope(lowering)) {
+            Site argument = lower_pointee(next_parameter(lowering, &index), parameter->type);
+            lower_copy(lowering, lower_variable(lowering, parameter), &argument, parameter->type);
+            continue;
+        }
         if (type_is_record(parameter->type)) {
             // The caller has made a copy, which is this function's to change.
             parameter->address = next_parameter(lowering, &index);
@@ -221,7 +228,11 @@ static void lower_function(Lowering *lowering, Symbol *symbol)
     lowering->builder = ir_builder_at_end(function, &function->body);
     lowering->label_count = 0;
     lowering->location = 0;
-    lower_locate(lowering, symbol->location);
+    note_function(lowering, symbol);
+    // To a debugger, storing the parameters belongs to the call, so that they are there on entry.
+    if (!is_in_noted_scope(lowering)) {
+        lower_locate(lowering, symbol->location);
+    }
     lower_parameters(lowering, symbol->type);
     lower_body(lowering, source->body, source->end);
     if (function->return_type != IR_VOID) {
@@ -231,6 +242,7 @@ static void lower_function(Lowering *lowering, Symbol *symbol)
     if (lowering->label_count > 0) {
         ir_structurize(function);
     }
+    note_function_end(lowering);
     check_soundness(lowering, function);
     lowering->finished_instr_count += function->id_count;
 }

@@ -224,6 +224,17 @@ static void lower_jump(Lowering *lowering, const Stmt *statement)
     }
 }
 
+static void lower_block(Lowering *lowering, const Stmt *block)
+{
+    bool is_scope = note_block(lowering, block);
+    for (Stmt *inner = block->body; inner; inner = inner->next) {
+        lower_statement(lowering, inner);
+    }
+    if (is_scope) {
+        note_block_end(lowering);
+    }
+}
+
 void lower_statement(Lowering *lowering, Stmt *statement)
 {
     lower_locate(lowering, statement->location);
@@ -235,9 +246,7 @@ void lower_statement(Lowering *lowering, Stmt *statement)
         lower_initializer(lowering, statement->variable);
         break;
     case STMT_BLOCK:
-        for (Stmt *inner = statement->body; inner; inner = inner->next) {
-            lower_statement(lowering, inner);
-        }
+        lower_block(lowering, statement);
         break;
     case STMT_IF:
         lower_if(lowering, statement);

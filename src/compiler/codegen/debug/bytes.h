@@ -1,0 +1,10 @@
+// The numbers of ELF and DWARF, all little-endian.
+#pragma once
+
+#include "support/text.h"
+
+void put_number(Text *out, uint64_t value, unsigned size); // padded with zeros past 8 bytes
+void set_number(Text *out, size_t offset, uint64_t value, unsigned size);
+void put_uleb(Text *out, uint64_t value);
+void put_sleb(Text *out, int64_t value);
+uint32_t put_string(Text *out, const char *string); // returns where it begins
