@@ -19,3 +19,5 @@ set(ENV{PKG_CONFIG_SYSROOT_DIR} ${tools}/root)
 set(ANYCL_PORTABLE ON)
 set(CMAKE_C_STANDARD_LIBRARIES_INIT "$ENV{ANYCL_PORTABLE_LIBRARIES}") # what libarchive and libpng need
 set(OpenCL_INCLUDE_DIR ${CMAKE_BINARY_DIR}/borrowed-headers CACHE PATH "See headers.cmake")
+# Debian's ICD loader needs a newer glibc, but is only linked against.
+set(CMAKE_EXE_LINKER_FLAGS_INIT -Wl,--allow-shlib-undefined)

@@ -216,7 +216,8 @@ bool add_entry(EntryFile *file, Entry entry)
 {
     if (file->count == file->capacity) {
         size_t capacity = 2 * file->capacity + 1024;
-        Entry *larger = reallocarray(file->entries, capacity, sizeof *larger);
+        bool fits = capacity <= SIZE_MAX / sizeof(Entry);
+        Entry *larger = fits ? realloc(file->entries, capacity * sizeof *larger) : NULL;
         if (!larger) {
             return file_error(file, entry.line, "out of memory");
         }
