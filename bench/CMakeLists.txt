@@ -18,4 +18,4 @@ target_link_libraries(bench_recorder PRIVATE PkgConfig::JANSSON Threads::Threads
 
 set_target_properties(bench_recorder PROPERTIES PREFIX "")
 add_custom_target(bench_programs)
-add_dependencies(bench_programs bench_solver bench_recorder)
+add_dependencies(bench_programs bench_trace bench_solver bench_recorder)

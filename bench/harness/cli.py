@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from harness import figures, report
+from harness.aarch64.comparison import Tools, compare_generators
 from harness.comparison import Plan, compare
 from harness.drivers import SYNTAX, Driver, UsageError, built, parse_driver
 from harness.fieldwork.pack import pack
@@ -16,7 +17,7 @@ from harness.solver import Solver
 from harness.suite import Suite, select
 from harness.timing import Timing
 from harness.worker import CaseError
-from harness.yardstick.suite import OWN_CASES, Yardstick
+from harness.yardstick.suite import OWN_CASES, Yardstick, load_cases
 from harness.yardstick.workbench import SCALES
 
 Command = Callable[[argparse.Namespace], bool]  # returns whether all went well
@@ -67,6 +68,15 @@ def run_solver(options: argparse.Namespace) -> bool:
     """Run AnyCL's sparse solver."""
     program = built(options.build, "bench_solver")
     return run_suite(options, Solver(program, options.systems, options.tolerance))
+
+
+def run_aarch64(options: argparse.Namespace) -> bool:
+    """Count what AArch64 code executes under qemu, against LLVM's for the same vector IR."""
+    launcher = built(options.cross_build, "bench_launcher")
+    tools = Tools(launcher, built(options.build, "bench_trace.so"), options.llvm, options.listings)
+    cases = load_cases(options.cases)
+    print(compare_generators(tools, cases, select(list(cases), options.only)))
+    return True
 
 
 def run_record(options: argparse.Namespace) -> bool:
@@ -177,6 +187,14 @@ def make_parser() -> argparse.ArgumentParser:
     systems = "Matrix Market files, or sides of cubes for Poisson's problem, with commas between"
     parser.add_argument("--systems", type=words, default=[figures.POISSON_SIDE], help=systems)
     parser.add_argument("--tolerance", type=float, default=1e-8)
+
+    parser = add_command("aarch64", run_aarch64)
+    add_selection(parser)
+    add = parser.add_argument
+    add("cross_build", type=Path, metavar="FOLDER", help="AnyCL's build folder for AArch64")
+    add("--cases", default="textbook", help=f"{', '.join(OWN_CASES)}, or a file")
+    add("--llvm", type="-{}".format, default="15", metavar="VERSION", help="of LLVM's programs")
+    add("--listings", type=Path, help="a folder for the code of the hot loops")
 
     parser = add_command("record", run_record)
     parser.add_argument("driver", metavar="DRIVER")

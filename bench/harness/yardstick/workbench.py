@@ -72,6 +72,10 @@ def is_near(found: Array, expected: Array, tolerance: float) -> bool:
 Value = Array | Output | Local | int | float
 
 
+def scalar_bytes(value: float) -> bytes:
+    return bytes(c_int(value) if isinstance(value, int) else c_float(value))
+
+
 class Workbench:
     """Makes a case's inputs, outputs and launches, and times the building of its kernels."""
 
@@ -130,7 +134,5 @@ class Workbench:
                 return value.buffer.handle
             case Local():
                 return value
-            case int():
-                return bytes(c_int(value))
             case _:
-                return bytes(c_float(value))
+                return scalar_bytes(value)

@@ -1,0 +1,1 @@
+"""Our AArch64 code against LLVM's, by counting under qemu. Nothing here is timed."""
