@@ -11,6 +11,9 @@ set(precompiling TEST_COMMAND=${ANYCL_HOST_COMMAND} TEST_TARGET=${test_target})
 # In the log, this shows that some kernel did not run from its binary's native code.
 set(not_precompiled "cannot use the binary|on the interpreter|no native code")
 
+# The toolchain's own processor lacks LSE, fp16 and dot products.
+string(REPLACE cortex-a53 cortex-a76 armv82_emulator "${CMAKE_CROSSCOMPILING_EMULATOR}")
+
 # Stands for a test whose program is not installed, so that the results show it as skipped.
 function(add_skipped_test name)
   add_test(NAME ${name} COMMAND sh -c "exit 77")

@@ -7,11 +7,9 @@ target_link_libraries(test_codegen_random PRIVATE codegen_harness)
 add_test(NAME codegen.far COMMAND test_codegen_random --far 3000 40)
 
 if(CMAKE_CROSSCOMPILING)
-  # The toolchain's own processor has no LSE.
-  string(REPLACE cortex-a53 cortex-a76 emulator_with_lse "${CMAKE_CROSSCOMPILING_EMULATOR}")
   add_test(NAME codegen.random COMMAND test_codegen_random 1000 400)
-  add_test(NAME codegen.random_lse
-           COMMAND ${emulator_with_lse} $<TARGET_FILE:test_codegen_random> 2000 100)
+  add_test(NAME codegen.random_armv82
+           COMMAND ${armv82_emulator} $<TARGET_FILE:test_codegen_random> 2000 200)
   return()
 endif()
 

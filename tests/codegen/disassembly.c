@@ -67,9 +67,8 @@ Text text_section_of_aarch64(const Text *object)
 
 Text assemble_aarch64(const Text *source)
 {
-    Text object = run_tool(
-        source,
-        "aarch64-linux-gnu-as -march=armv8.5-a -o $file.o $file && mv $file.o $file && cat $file");
+    Text object = run_tool(source, "aarch64-linux-gnu-as -march=armv8.5-a+fp16 -o $file.o $file && "
+                                   "mv $file.o $file && cat $file");
     return text_section_of_aarch64(&object);
 }
 

@@ -369,8 +369,109 @@ static VirInstr *random_move(Generator *generator, Shape shape, int depth)
 
 // Arithmetic
 
+static VirInstr *random_widened_half(Generator *generator, unsigned lanes, int depth)
+{
+    Shape shape = {IR_F32, lanes};
+    if (lanes > 1 && one_in(generator, 5)) {
+        return unary(generator, VIR_SPLAT, shape, random_widened_half(generator, 1, depth));
+    }
+    return with_operands(generator, IR_HALF_TO_FLOAT, shape, (Shape){IR_I16, lanes}, depth);
+}
+
+// Mostly arithmetic on halves, as lowering leaves it. The bits of a NaN depend on the processor.
+static VirInstr *random_half(Generator *generator, Shape shape, int depth)
+{
+    Shape wide = {IR_F32, shape.lanes};
+    VirInstr *a = random_widened_half(generator, shape.lanes, depth);
+    VirInstr *b = one_in(generator, 2)   ? random_widened_half(generator, shape.lanes, depth)
+                  : one_in(generator, 2) ? vir_float_like(&generator->builder, a, 0.75)
+                                         : random_value(generator, wide, depth);
+    IrOp op = IR_FADD + below(generator, IR_FSQRT - IR_FADD + 1);
+    VirInstr *exact = add_instr(generator, op, wide, a, op == IR_FSQRT ? NULL : b, NULL);
+    VirInstr *half = unary(generator, IR_FLOAT_TO_HALF, shape, exact);
+    VirInstr *is_nan = binary(generator, IR_FNE, exact, exact);
+    return add_instr(generator, IR_SELECT, shape, is_nan, vir_like(&generator->builder, half, 1),
+                     half);
+}
+
+// The bytes of one word, or scalars, or neighbours in memory; now and then one does not belong.
+static void random_bytes(Generator *generator, Shape shape, int depth, VirInstr *bytes[4])
+{
+    unsigned kind = below(generator, 6);
+    Shape words = {IR_I32, kind < 3 ? 1 : shape.lanes};
+    Shape narrow = {IR_I8, words.lanes};
+    VirInstr *word = random_value(generator, words, depth);
+    VirInstr *address = random_address(generator, WINDOW_LOW, 8, 1);
+    bool is_signed = one_in(generator, 2);
+    for (unsigned i = 0; i < 4; i++) {
+        unsigned place = one_in(generator, 20) ? below(generator, 4) : i;
+        VirInstr *byte = NULL;
+        if (kind == 0) {
+            byte = vir_load(&generator->builder, IR_I8, 1, offset_by(generator, address, place), 1);
+        } else if (kind == 1) {
+            byte = random_value(generator, narrow, 0);
+        } else {
+            byte =
+                unary(generator, IR_TRUNC, narrow, binary_int(generator, IR_LSHR, word, 8 * place));
+        }
+        byte =
+            unary(generator, is_signed != one_in(generator, 30) ? IR_SEXT : IR_ZEXT, words, byte);
+        bytes[i] = words.lanes == shape.lanes ? byte : unary(generator, VIR_SPLAT, shape, byte);
+    }
+}
+
+static VirInstr *random_dot_product(Generator *generator, Shape shape, int depth)
+{
+    VirInstr *bytes[2][4];
+    random_bytes(generator, shape, depth, bytes[0]);
+    random_bytes(generator, shape, depth, bytes[1]);
+    VirInstr *sum = one_in(generator, 2) ? random_value(generator, shape, 0) : NULL;
+    for (unsigned i = 0; i < 4; i++) {
+        VirInstr *product = binary(generator, IR_MUL, bytes[0][i], bytes[1][i]);
+        sum = sum ? binary(generator, IR_ADD, sum, product) : product;
+    }
+    return sum;
+}
+
+// As in a matrix product: each factor is a splat of the next float in memory.
+static VirInstr *random_weighted_sum(Generator *generator, Shape shape, int depth)
+{
+    VirInstr *address = random_address(generator, WINDOW_LOW, 32, 4);
+    VirInstr *sum = random_value(generator, shape, depth);
+    for (unsigned i = 2 + below(generator, 6); i-- > 0;) {
+        VirInstr *place = offset_by(generator, address, 4 * (i + one_in(generator, 10)));
+        VirInstr *weight =
+            unary(generator, VIR_SPLAT, shape, vir_load(&generator->builder, IR_F32, 1, place, 4));
+        sum = add_instr(generator, IR_FMA, shape, random_value(generator, shape, 0), weight, sum);
+    }
+    return sum;
+}
+
+// What some processors have instructions for. NULL if the shape has none.
+static VirInstr *random_idiom(Generator *generator, Shape shape, int depth)
+{
+    bool has_halves = generator->target->has_half_conversions;
+    switch (shape.type) {
+    case IR_I16:
+        return has_halves ? random_half(generator, shape, depth) : NULL;
+    case IR_I32:
+        return one_in(generator, 3) ? random_dot_product(generator, shape, 0) : NULL;
+    case IR_F32:
+        if (shape.lanes > 1 && one_in(generator, 2)) {
+            return random_weighted_sum(generator, shape, depth);
+        }
+        return has_halves ? random_widened_half(generator, shape.lanes, depth) : NULL;
+    default:
+        return NULL;
+    }
+}
+
 static VirInstr *random_conversion(Generator *generator, Shape shape, int depth)
 {
+    VirInstr *idiom = one_in(generator, 4) ? random_idiom(generator, shape, depth) : NULL;
+    if (idiom) {
+        return idiom;
+    }
     IrType type =
         one_in(generator, 3) ? PICK(generator, float_types) : PICK(generator, integer_types);
     type = !ir_type_is_float(shape.type) && one_in(generator, 6) ? IR_BOOL : type;

@@ -125,6 +125,12 @@ static const struct {
     {A64_FMLA, A64_FMLS, 4 | 8, 0, "@ V0, V2, V3"},
     {A64_FCMP, A64_FCMP, 4 | 8, 0, "@ F1, F2"},
     {A64_FCMEQ, A64_FCMGE, 4 | 8, 0, "@ V0, V1, V2"},
+    {A64_FCMEQ_ZERO, A64_FCMGE_ZERO, 4 | 8, 0, "@ V0, V1, 0.0"},
+    {A64_FMOV_IMMEDIATE, A64_FMOV_IMMEDIATE, 4, 7 << 16 | 0x18 << 5, "@ V0, -1.5"},
+    {A64_FCVTL_HALVES, A64_FCVTL_HALVES, 2, 0, "@ L0, H1"},
+    {A64_FCVTN_HALVES, A64_FCVTN_HALVES, 2, 0, "@ H0, L1"},
+    {A64_FADD_HALVES, A64_FDIV_HALVES, 2, 0, "@ H0, H1, H2"},
+    {A64_FSQRT_HALVES, A64_FSQRT_HALVES, 2, 0, "@ H0, H1"},
     {A64_FCVTZS_VECTOR, A64_UCVTF_VECTOR, 4 | 8, 0, "@ V0, V1"},
     {A64_FCVTZS, A64_FCVTZU, 4 | 8, 0, "@ W0, F1"},
     {A64_FCVTZS, A64_FCVTZU, 4 | 8, A64_WIDE_INTEGER, "@ X0, F1"},
@@ -136,7 +142,7 @@ static const struct {
     {A64_FCVTN, A64_FCVTN, 4, 0, "@ H0, L1"},
     {A64_FCVT_NARROWER, A64_FCVT_NARROWER, 4, 0, "@ F0, D1"},
     {A64_ADD_VECTOR, A64_SUB_VECTOR, 4 | 8, 0, "@ V0, V1, V2"},
-    {A64_NEG_VECTOR, A64_NEG_VECTOR, 4 | 8, 0, "@ V0, V1"},
+    {A64_NEG_VECTOR, A64_ABS, 4 | 8, 0, "@ V0, V1"},
     {A64_MUL_VECTOR, A64_MUL_VECTOR, 4, 0, "@ V0, V1, V2"},
     {A64_MLA, A64_MLS, 4, 0, "@ V0, V2, V3"},
     {A64_SMULL_VECTOR, A64_UMULL_VECTOR, 4, 0, "@ L0, H1, H2"},
@@ -149,6 +155,8 @@ static const struct {
     {A64_ADDV, A64_ADDV, 1 | 4, 0, "@ F0, V1"},
     {A64_UMAXP, A64_UMINP, 4, 0, "@ V0, V1, V2"},
     {A64_CMEQ, A64_CMHS, 4 | 8, 0, "@ V0, V1, V2"},
+    {A64_CMEQ_ZERO, A64_CMGE_ZERO, 4 | 8, 0, "@ V0, V1, 0"},
+    {A64_SDOT, A64_UDOT, 4, 0, "@ V0, B2, B3"},
     {A64_XTN, A64_UQXTN, 1 | 2 | 4, 0, "@ H0, L1"},
     {A64_SXTL, A64_UXTL, 1 | 2 | 4, 0, "@ L0, H1"},
     {A64_SXTL, A64_UXTL, 4, A64_UPPER, "@2 L0, V1"},
@@ -174,7 +182,7 @@ static void add_plain_rows(Listing *listing)
             plain_rows[i].fields, "%s", plain_rows[i].pattern);
     }
     for (A64Op op = A64_FADD_VECTOR; op <= A64_FRINTN; op += 2) {
-        bool is_binary = op <= A64_FDIV;
+        bool is_binary = op <= A64_FMAXNM;
         add(listing, op, op, 4 | 8, 0, "@ V0, V1%s", is_binary ? ", V2" : "");
         add(listing, op + 1, op + 1, 4 | 8, 0, "@ F0, F1%s", is_binary ? ", F2" : "");
     }

@@ -63,7 +63,9 @@ static void run_pass(VirFunction *function, const char *name, const char *parame
                         {"hoist", vir_hoist},
                         {"promote", vir_promote},
                         {"reassociate", vir_reassociate},
-                        {"sink", vir_sink}};
+                        {"sink", vir_sink},
+                        {"find_dot_products", vir_find_dot_products},
+                        {"merge_loads", vir_merge_loads}};
     for (size_t i = 0; i < COUNT_OF(plain_passes); i++) {
         if (strcmp(name, plain_passes[i].name) == 0) {
             plain_passes[i].run(function);

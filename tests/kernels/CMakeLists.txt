@@ -35,6 +35,10 @@ if(test_target MATCHES "^x86_64")
   add_kernel_tests(native_llvm run_kernels ANYCL_DEVICES=cpu ANYCL_JIT=only ANYCL_CPU_LIMIT=sse2)
   set_tests_properties(kernels.native_avx2 kernels.native_llvm PROPERTIES LABELS unsanitized)
 endif()
+if(CMAKE_CROSSCOMPILING AND test_target MATCHES "^aarch64")
+  add_kernel_tests(native_armv82 "${armv82_emulator};$<TARGET_FILE:run_kernels>" ANYCL_DEVICES=cpu
+                   ANYCL_JIT=only)
+endif()
 add_kernel_tests(vulkan run_kernels ANYCL_DEVICES=vulkan ANYCL_FALLBACK=off)
 add_kernel_tests(vulkan_minimum run_kernels ANYCL_DEVICES=vulkan ANYCL_FALLBACK=off
                  ANYCL_VULKAN_LIMITS=minimum)

@@ -52,4 +52,21 @@ kernel void dot_products(global const uint *words, global int *sums, global int 
     saturated[2] = dot_acc_sat_4x8packed_us_int(a, b, INT_MIN + 1);
     saturated[3] = dot_acc_sat(as_char4(a), as_uchar4(b), 100);
 }
+
+// Across items, where a processor may have an instruction for them. Item i has the bytes 4i to
+// 4i + 3.
+// test many_dots: global 64, requires cl_khr_integer_dot_product
+//   in  uchar 0..255
+//   in  char -128 127 -3 5
+//   out int {4 * i + 136}*64
+//   out int {4 * i + 136 - (i < 32 ? 0 : 256)}*64
+//   out uint {64 * i * i + 48 * i + 14}*64
+kernel void many_dots(global const uchar4 *x, global const char4 *weights, global int *mixed,
+                      global int *with_signs, global uint *squares)
+{
+    size_t i = get_global_id(0);
+    mixed[i] = dot(x[i], weights[0]);
+    with_signs[i] = dot(as_char4(x[i]), weights[0]);
+    squares[i] = dot(x[i], x[i]);
+}
 #endif

@@ -105,3 +105,15 @@ kernel void iterated(int count, global half4 *x, global float4 *mixed, global fl
     mixed[i] = convert_float4(x[i]);
     vstore3(convert_float3(w), i, doubled);
 }
+
+// Across items, where a processor may have instructions for them: denormals, ties and overflow.
+// test many: global 1024
+//   in  ushort {31 * i}*1024
+//   out ushort {i < 34 ? 62 * i : i < 991 ? 31 * i + 0x400 : 0x7c00}*1024
+//   out ushort {i < 67 ? 31 * i / 2 + (31 * i % 4 == 3) : 31 * i - 0x400}*1024
+kernel void many(global const half *x, global half *doubled, global half *halved)
+{
+    size_t i = get_global_id(0);
+    doubled[i] = x[i] + x[i];
+    vstore_half(vload_half(i, x) * 0.5f, i, halved);
+}

@@ -80,7 +80,7 @@ __elementwise double __convert_double($F x, int saturate, int mode)
 #define HALF_INFINITY 0x7c00u
 #define HALF_REBIAS (112u << 23)
 
-float __half_to_float(ushort stored)
+float __half_to_float_by_bits(ushort stored)
 {
     uint magnitude = stored & 0x7fffu;
     uint normal = (magnitude << 13) + HALF_REBIAS;
@@ -90,7 +90,13 @@ float __half_to_float(ushort stored)
     return as_float(bits | (stored & 0x8000u) << 16);
 }
 
-ushort __to_half(float x, int mode)
+float __half_to_float(ushort stored)
+{
+    return __ir_trait_half_conversions() ? __ir_half_to_float(float, stored)
+                                         : __half_to_float_by_bits(stored);
+}
+
+ushort __to_half_by_bits(float x, int mode)
 {
     uint magnitude = as_uint(x) & ~SIGN_BIT;
     int exponent = magnitude >> 23;
@@ -108,6 +114,12 @@ ushort __to_half(float x, int mode)
     uint finite = min(rounded, may_be_infinite ? HALF_INFINITY : HALF_INFINITY - 1);
     uint quiet_nan = 0x7e00u | (magnitude >> 13 & 0x3ffu);
     return (magnitude > as_uint(INFINITY) ? quiet_nan : finite) | (as_uint(x) >> 16 & 0x8000u);
+}
+
+ushort __to_half(float x, int mode)
+{
+    return __ir_trait_half_conversions() && mode <= ROUND_rte ? __ir_float_to_half(ushort, x)
+                                                              : __to_half_by_bits(x, mode);
 }
 
 // Marking an inexact float in its last bit keeps the second rounding right.

@@ -192,6 +192,10 @@ static uint64_t evaluate_conversion(IrOp op, IrType to, IrType from, uint64_t a)
         return ir_float_bits(to, to == IR_F32 ? (float)a : (double)a);
     case IR_FLOAT_RESIZE:
         return ir_float_bits(to, ir_float_value(from, a));
+    case IR_HALF_TO_FLOAT:
+        return ir_float_bits(to, ir_float_value(IR_F16, a));
+    case IR_FLOAT_TO_HALF:
+        return ir_float_bits(IR_F16, ir_float_value(from, a));
     default:
         return a;
     }

@@ -26,7 +26,8 @@ const char *const ir_atomic_names[IR_ATOMIC_COUNT] = {
 };
 
 const char *const ir_trait_names[IR_TRAIT_COUNT] = {
-    "fma", "gpu_math", "denormals", "fp64", "checked", "relaxed_atomics", "truncates", "close_exp2",
+    "fma",       "gpu_math",   "denormals",        "fp64", "checked", "relaxed_atomics",
+    "truncates", "close_exp2", "half_conversions",
 };
 
 const char *const ir_image_kind_names[IR_IMAGE_KIND_COUNT] = {

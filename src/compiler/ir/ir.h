@@ -118,9 +118,10 @@ typedef enum IrTrait {
     IR_TRAIT_DENORMALS, // f32 arithmetic keeps denormals
     IR_TRAIT_FP64,      // f64 and i64 are about as fast as f32 and i32
     IR_TRAIT_CHECKED,   // accesses are checked, so a built-in function shows a fault by making one
-    IR_TRAIT_RELAXED_ATOMICS, // only fences order other accesses
-    IR_TRAIT_TRUNCATES,       // f32 arithmetic may round toward zero, and so never overflows
-    IR_TRAIT_CLOSE_EXP2,      // `gpu_exp2` is within 2 ULP everywhere, and keeps special values
+    IR_TRAIT_RELAXED_ATOMICS,  // only fences order other accesses
+    IR_TRAIT_TRUNCATES,        // f32 arithmetic may round toward zero, and so never overflows
+    IR_TRAIT_CLOSE_EXP2,       // `gpu_exp2` is within 2 ULP everywhere, and keeps special values
+    IR_TRAIT_HALF_CONVERSIONS, // `half_to_float` and `float_to_half` exist
     IR_TRAIT_COUNT,
 } IrTrait;
 

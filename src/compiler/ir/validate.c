@@ -63,6 +63,10 @@ static bool conversion_is_typed(const IrFunction *function, IrOp op, IrType to, 
         return ir_type_is_float(to) && ir_type_is_integer(from);
     case IR_FLOAT_RESIZE:
         return ir_type_is_float(to) && ir_type_is_float(from) && to != from;
+    case IR_HALF_TO_FLOAT:
+        return to == IR_F32 && from == IR_I16;
+    case IR_FLOAT_TO_HALF:
+        return to == IR_I16 && from == IR_F32;
     case IR_BITCAST:
         return to != from && to != IR_POINTER && from != IR_POINTER &&
                ir_type_bits(to) == ir_type_bits(from);

@@ -309,7 +309,10 @@ static void prepare(Emitter *emitter, const IrKernel *kernel, const Variant *var
 {
     VirBuilder *builder = emitter->frame.builder;
     Arena *arena = builder->arena;
-    IrFunction *function = prepare_kernel(arena, kernel, variant);
+    // The launch's own variant also serves the interpreter, which lacks these ops.
+    Variant native = *variant;
+    native.target.traits |= (uint32_t)target->has_half_conversions << IR_TRAIT_HALF_CONVERSIONS;
+    IrFunction *function = prepare_kernel(arena, kernel, &native);
     refuse_deep_nesting(function);
     variant = align_sub_groups(arena, function, variant);
     unroll_row_loops(arena, function, variant);

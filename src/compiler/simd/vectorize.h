@@ -11,6 +11,7 @@ typedef struct VectorTarget {
     bool has_mask_registers; // masked accesses are cheap, whatever the element's size
     bool has_masked_access;  // and gathers, of 32- and 64-bit elements
     bool has_streaming_stores;
+    bool has_half_conversions;
     uint64_t random_seed; // if not 0, tiles are chosen by chance, which tests them all
 } VectorTarget;
 

@@ -98,6 +98,7 @@ void cpu_describe(Device *device)
         .type = CL_DEVICE_TYPE_CPU,
         .has_sub_devices = true,
         .has_native_kernels = true,
+        .has_dot_product_instructions = native_has_dot_product(),
         .compute_units = settings()->threads,
         .preferred_group_multiple = PREFERRED_GROUP_MULTIPLE,
         .max_group_size = INTERPRETER_MAX_GROUP_SIZE,

@@ -2,6 +2,9 @@
 // convention is Arm's AAPCS64. x18 is left alone, since Android and Apple keep it for themselves.
 #include "compiler/codegen/aarch64/aarch64.h"
 
+#include <float.h>
+#include <math.h>
+
 #include "compiler/codegen/aarch64/back_end.h"
 #include "compiler/codegen/debug/unwind.h"
 
@@ -23,6 +26,21 @@ VirInstr *a64_apply(Selector *selector, Emitted emitted, VirInstr *a, VirInstr *
 {
     emitted = with_operand(emitted, selected(selector, a));
     return emit_with(selector, emitted, b ? selected(selector, b) : NULL, NULL);
+}
+
+static bool is_normal_constant(const VirInstr *value)
+{
+    uint64_t bits = 0;
+    return vir_is_uniform_constant(value, &bits) &&
+           fabs(ir_float_value(value->type, bits)) >= FLT_MIN;
+}
+
+// An `fmin` or `fmax` that expansion has left is `fminnm` or `fmaxnm`.
+static bool is_computed(const VirInstr *value)
+{
+    unsigned op = value->op;
+    return (op >= IR_FADD && op <= IR_FSQRT) || op == IR_FMA || (op >= IR_FMIN && op <= IR_RINT) ||
+           op == IR_SINT_TO_FLOAT || op == IR_UINT_TO_FLOAT;
 }
 
 static bool has_instruction(const VirInstr *instr, const void *machine)
@@ -54,9 +72,9 @@ static bool has_instruction(const VirInstr *instr, const void *machine)
     case IR_UMIN:
     case IR_UMAX:
         return !is_scalar && is_short;
-    case IR_FMIN: // `fminnm` differs for zeros and for signalling NaNs
+    case IR_FMIN: // `fminnm` differs for zeros, denormals that are flushed, and signalling NaNs
     case IR_FMAX:
-        return false;
+        return is_computed(instr->operands[0]) && is_normal_constant(instr->operands[1]);
     case IR_SINT_TO_FLOAT: // going through f64 would round twice
     case IR_UINT_TO_FLOAT:
         return is_scalar || !is_short || !is_long(instr->operands[0]->type);
@@ -208,8 +226,11 @@ static bool patch(uint8_t *place, int64_t distance)
         .has = has_instruction, .select = select_instruction,                                      \
         .select_condition = a64_select_condition, .constraints = a64_constraints, .enter = enter,  \
         .leave = leave, .encode = a64_encode, .jump = jump, .align_loop = align_loop,              \
-        .patch = patch, .is_in_order = true,                                                       \
+        .patch = patch, .is_in_order = true, .multiplies_by_lane = true,                           \
+        .has_dot_product = ((own_features)&HAS_DOT_PRODUCT) != 0,                                  \
     }
 
 const Machine aarch64_baseline = MACHINE(0);
 const Machine aarch64_lse = MACHINE(HAS_LSE);
+const Machine aarch64_fp16 = MACHINE(HAS_LSE | HAS_FP16);
+const Machine aarch64_dot = MACHINE(HAS_LSE | HAS_FP16 | HAS_DOT_PRODUCT);

@@ -10,6 +10,8 @@
 
 enum {
     HAS_LSE = 1, // in Machine.features
+    HAS_FP16 = 2,
+    HAS_DOT_PRODUCT = 4,
 };
 
 enum {
@@ -42,9 +44,14 @@ VirInstr *a64_select_condition(Selector *selector, VirInstr *condition, uint8_t 
 VirInstr *a64_select_choice(Selector *selector, const VirInstr *select); // of scalars
 VirInstr *a64_select_arithmetic(Selector *selector, VirInstr *instr);    // in vector registers
 VirInstr *a64_select_conversion(Selector *selector, VirInstr *instr);
+VirInstr *a64_select_half_conversion(Selector *selector, const VirInstr *instr);
+// The low 16 bits of an original's lanes, end to end.
+VirInstr *a64_packed_shorts(Selector *selector, VirInstr *original);
 VirInstr *a64_select_memory(Selector *selector, VirInstr *instr);
 VirInstr *a64_select_lanes(Selector *selector, VirInstr *instr);
 VirInstr *a64_load(Selector *selector, Emitted emitted, const VirInstr *load);
+// An original pointer in one register, for the accesses that take nothing else.
+VirInstr *a64_whole_address(Selector *selector, VirInstr *pointer);
 // The 16 bytes of a machine value from these places; any beyond 15 gives 0.
 VirInstr *a64_look_up(Selector *selector, VirInstr *table, const uint8_t places[16]);
 

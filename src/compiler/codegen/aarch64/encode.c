@@ -41,7 +41,12 @@ void a64_point_to(Assembler *assembler, unsigned to, uint32_t label)
     }
 }
 
-// Whether each 32-bit lane is one byte in zeros, or in ones.
+static void move_byte(Assembler *assembler, A64Op op, unsigned to, uint32_t byte, unsigned place)
+{
+    a64_put(assembler, (A64Instr){op, 4, {to}, byte >> 5 << 16 | place << 13 | (byte & 31) << 5});
+}
+
+// Whether each 32-bit lane is one byte in zeros or in ones, or a short float between 1/8 and 31.
 static bool load_simple_vector(Assembler *assembler, unsigned to, const VirInstr *constant)
 {
     uint64_t bits = 0;
@@ -53,12 +58,17 @@ static bool load_simple_vector(Assembler *assembler, unsigned to, const VirInstr
         uint32_t word = i < 4 ? (uint32_t)bits : ~(uint32_t)bits;
         uint32_t byte = word >> i % 4 * 8 & 0xFF;
         if (word == byte << i % 4 * 8) {
-            uint32_t fields = byte >> 5 << 16 | i % 4 << 13 | (byte & 31) << 5;
-            a64_put(assembler, (A64Instr){i < 4 ? A64_MOVI : A64_MVNI, 4, {to}, fields});
+            move_byte(assembler, i < 4 ? A64_MOVI : A64_MVNI, to, byte, i % 4);
             return true;
         }
     }
-    return false;
+    uint32_t real = (uint32_t)bits;
+    uint32_t exponent = real >> 23 & 0xFF;
+    if (real << 13 != 0 || exponent < 124 || exponent > 131) {
+        return false;
+    }
+    move_byte(assembler, A64_FMOV_IMMEDIATE, to, real >> 31 << 7 | (real >> 19 & 0x7F), 0);
+    return true;
 }
 
 static void load_vector(Assembler *assembler, unsigned to, VirInstr *constant)

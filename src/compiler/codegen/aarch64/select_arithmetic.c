@@ -27,6 +27,8 @@ static const uint16_t simple_rows[VIR_OP_COUNT] = {
     [IR_FSUB] = A64_FSUB_VECTOR,
     [IR_FMUL] = A64_FMUL_VECTOR,
     [IR_FDIV] = A64_FDIV_VECTOR,
+    [IR_FMIN] = A64_FMINNM_VECTOR,
+    [IR_FMAX] = A64_FMAXNM_VECTOR,
     [IR_FSQRT] = A64_FSQRT_VECTOR,
     [IR_FNEG] = A64_FNEG_VECTOR,
     [IR_FABS] = A64_FABS_VECTOR,
@@ -36,10 +38,23 @@ static const uint16_t simple_rows[VIR_OP_COUNT] = {
     [IR_FTRUNC] = A64_FRINTZ_VECTOR,
 };
 
+// For a comparison whose first operand is 0, and for one whose second is.
+static const uint16_t zero_rows[VIR_OP_COUNT][2] = {
+    [IR_EQ] = {A64_CMEQ_ZERO, A64_CMEQ_ZERO},    [IR_SLT] = {A64_CMGT_ZERO, A64_CMLT_ZERO},
+    [IR_SLE] = {A64_CMGE_ZERO, A64_CMLE_ZERO},   [IR_FEQ] = {A64_FCMEQ_ZERO, A64_FCMEQ_ZERO},
+    [IR_FLT] = {A64_FCMGT_ZERO, A64_FCMLT_ZERO}, [IR_FLE] = {A64_FCMGE_ZERO, A64_FCMLE_ZERO},
+};
+
 static VirInstr *select_simple(Selector *selector, const VirInstr *instr)
 {
     if (!simple_rows[instr->op]) {
         refuse_selection(selector, instr);
+    }
+    for (int i = 0; i < 2 && zero_rows[instr->op][i]; i++) {
+        if (vir_equals(instr->operands[i], 0)) {
+            return a64_apply(selector, a64_like(zero_rows[instr->op][i], instr),
+                             instr->operands[!i], NULL);
+        }
     }
     bool is_swapped = vir_is_test(instr);
     return a64_apply(selector, a64_like(simple_rows[instr->op] + (instr->lanes == 1), instr),
@@ -85,6 +100,13 @@ static VirInstr *select_shift(Selector *selector, const VirInstr *instr)
     return select_simple(selector, instr);
 }
 
+static VirInstr *add_dot_product(Selector *selector, VirInstr *sum, const VirInstr *dot)
+{
+    Emitted emitted = a64_like(dot->fields.is_signed ? A64_SDOT : A64_UDOT, dot);
+    return a64_apply(selector, with_operand(emitted, selected(selector, sum)), dot->operands[1],
+                     dot->operands[2]);
+}
+
 static VirInstr *select_sum(Selector *selector, const VirInstr *instr)
 {
     bool is_add = instr->op == IR_ADD;
@@ -99,10 +121,25 @@ static VirInstr *select_sum(Selector *selector, const VirInstr *instr)
                 with_operand(a64_like(is_add ? A64_MLA : A64_MLS, instr), selected(selector, rest));
             return a64_apply(selector, mla, term->operands[0], term->operands[1]);
         }
+        if (is_add && can_absorb(selector, term, VIR_DOT) && vir_equals(term->operands[0], 0)) {
+            return add_dot_product(selector, rest, term);
+        }
         if (is_add && right_shift_of(term) && can_absorb(selector, term, term->op)) {
             Emitted sra =
                 shifting_right(A64_USRA + (term->op == IR_ASHR), instr, right_shift_of(term));
             return a64_apply(selector, sra, rest, term->operands[0]);
+        }
+    }
+    return select_simple(selector, instr);
+}
+
+static VirInstr *select_maximum(Selector *selector, const VirInstr *instr)
+{
+    for (int i = 0; i < 2; i++) {
+        const VirInstr *other = instr->operands[!i];
+        if (other->op == IR_SUB && vir_equals(other->operands[0], 0) &&
+            other->operands[1] == instr->operands[i]) {
+            return a64_apply(selector, a64_like(A64_ABS, instr), instr->operands[i], NULL);
         }
     }
     return select_simple(selector, instr);
@@ -263,6 +300,10 @@ VirInstr *a64_select_arithmetic(Selector *selector, VirInstr *instr)
     case IR_ADD:
     case IR_SUB:
         return select_sum(selector, instr);
+    case IR_SMAX:
+        return select_maximum(selector, instr);
+    case VIR_DOT:
+        return add_dot_product(selector, a, instr);
     case VIR_MUL_HALVES:
         return select_product_of_halves(selector, instr);
     case IR_SMULHI:

@@ -86,6 +86,9 @@ VirInstr *a64_select_conversion(Selector *selector, VirInstr *instr)
                          : widen(selector, instr->op == IR_SEXT ? A64_SXTL : A64_UXTL, instr, a);
     case IR_BITCAST:
         return select_bitcast(selector, instr);
+    case IR_HALF_TO_FLOAT:
+    case IR_FLOAT_TO_HALF:
+        return a64_select_half_conversion(selector, instr);
     case IR_FLOAT_RESIZE:
         return is_long(instr->type)
                    ? widen(selector, A64_FCVTL + is_scalar, instr, a)

@@ -162,7 +162,7 @@ static VirInstr *select_splat(Selector *selector, const VirInstr *splat)
     if (is_whole_load(selector, scalar)) {
         Emitted load = a64_like(A64_LD1R, splat);
         load.effect = scalar->effect;
-        return a64_apply(selector, load, scalar->operands[0], NULL);
+        return emit_with(selector, load, a64_whole_address(selector, scalar->operands[0]), NULL);
     }
     if (scalar->op == VIR_EXTRACT) {
         uint32_t element = a64_element(lane_size(splat), first_lane_of(scalar));
@@ -179,7 +179,7 @@ static VirInstr *insert_part(Selector *selector, VirInstr *vector, VirInstr *par
     if (is_whole_load(selector, part)) {
         Emitted load = on_register(A64_LD1, size, a64_accessed_element(size, place));
         load.effect = part->effect;
-        return emit_with(selector, load, vector, selected(selector, part->operands[0]));
+        return emit_with(selector, load, vector, a64_whole_address(selector, part->operands[0]));
     }
     if (part->op == VIR_EXTRACT) {
         return copy_element(selector, size, vector, place, selected(selector, part->operands[0]),

@@ -1,21 +1,64 @@
 // Loads, stores and atomics. No access touches a byte beyond its own.
 #include "compiler/codegen/aarch64/back_end.h"
+#include "compiler/codegen/ir/flow.h"
+
+static VirInstr *displaced(Selector *selector, VirInstr *base, int64_t distance)
+{
+    uint32_t fields = 0;
+    if (distance == 0) {
+        return selected(selector, base);
+    }
+    if (a64_add_immediate(distance, &fields)) {
+        Emitted add = a64_like(distance < 0 ? A64_SUB_IMMEDIATE : A64_ADD_IMMEDIATE, base);
+        return a64_apply(selector, with_immediate(add, fields), base, NULL);
+    }
+    return emit_with(selector, a64_like(A64_ADD, base), selected(selector, base),
+                     uniform_literal(selector, base, (uint64_t)distance));
+}
+
+// No access has both an index and a displacement, but that may be added to the base before the
+// loop.
+static bool can_displace_base(const Selector *selector, const VirInstr *pointer, Address address)
+{
+    const VirBlock *loop = selector->current->block->loop;
+    return loop && selector->use_counts[pointer->operands[0]->id] == 1 &&
+           !vir_is_constant(address.base) && !vir_is_in_loop(address.base->block, loop);
+}
 
 // An index is worth having only if nothing else needs the sum.
 static bool add_indexed(Selector *selector, Emitted *emitted, VirInstr *pointer)
 {
     Address address = match_address(selector, pointer);
-    if (!address.index || address.displacement != 0 || vir_is_constant(address.index) ||
+    if (!address.index || vir_is_constant(address.index) ||
         (address.shift != 0 && 1U << address.shift != emitted->fields.size) ||
-        selector->use_counts[pointer->id] > 2) {
+        selector->use_counts[pointer->id] > 2 ||
+        (address.displacement != 0 && !can_displace_base(selector, pointer, address))) {
         return false;
     }
     A64Index index = a64_match_index(selector, address.index);
     emitted->fields.extension = index.extension;
     emitted->fields.shift = (uint8_t)address.shift;
-    *emitted = with_operand(*emitted, selected(selector, address.base));
+    *emitted = with_operand(*emitted, displaced(selector, address.base, address.displacement));
     *emitted = with_operand(*emitted, selected(selector, index.value));
     return true;
+}
+
+VirInstr *a64_whole_address(Selector *selector, VirInstr *pointer)
+{
+    Address address = match_address(selector, pointer);
+    if (!address.index || address.displacement == 0 || selector->use_counts[pointer->id] > 1 ||
+        !can_displace_base(selector, pointer, address)) {
+        return selected(selector, pointer);
+    }
+    A64Index index = a64_match_index(selector, address.index);
+    Emitted add =
+        with_immediate(a64_like(A64_ADD, pointer), a64_shifted(A64_SHIFT_LEFT, address.shift));
+    if (index.extension != A64_UXTX) {
+        add = with_immediate(a64_like(A64_ADD_EXTENDED, pointer),
+                             a64_extended(index.extension, address.shift));
+    }
+    add = with_operand(add, displaced(selector, address.base, address.displacement));
+    return a64_apply(selector, add, index.value, NULL);
 }
 
 static VirInstr *emit_access(Selector *selector, Emitted emitted, const VirInstr *access)
@@ -32,23 +75,13 @@ static VirInstr *emit_access(Selector *selector, Emitted emitted, const VirInstr
         emitted.fields.displacement = address.displacement + address.base->fields.displacement;
         return emit(selector, emitted);
     }
-    VirInstr *base = selected(selector, address.base);
-    emitted.fields.displacement = address.displacement;
-    if (!a64_reaches(address.displacement, emitted.fields.size)) {
-        // Its neighbours share the far part.
-        int32_t near = address.displacement & (256 - emitted.fields.size);
-        int64_t far = address.displacement - near;
-        uint32_t fields = 0;
-        if (a64_add_immediate(far, &fields)) {
-            Emitted add = a64_like(far < 0 ? A64_SUB_IMMEDIATE : A64_ADD_IMMEDIATE, pointer);
-            base = emit_with(selector, with_immediate(add, fields), base, NULL);
-        } else {
-            base = emit_with(selector, a64_like(A64_ADD, pointer), base,
-                             uniform_literal(selector, pointer, (uint64_t)far));
-        }
-        emitted.fields.displacement = near;
+    unsigned size = emitted.fields.size;
+    int32_t far = 0; // its neighbours share this part
+    if (!a64_reaches(address.displacement, size)) {
+        far = address.displacement - (address.displacement & (int32_t)(256 - size));
     }
-    return emit_with(selector, emitted, base, NULL);
+    emitted.fields.displacement = address.displacement - far;
+    return emit_with(selector, emitted, displaced(selector, address.base, far), NULL);
 }
 
 VirInstr *a64_load(Selector *selector, Emitted emitted, const VirInstr *load)
@@ -81,7 +114,7 @@ static VirInstr *narrowed(Selector *selector, VirInstr *data, IrType type)
     if (type == IR_I8) {
         return a64_look_up(selector, selected(selector, data), low_bytes);
     }
-    return a64_apply(selector, with_size(a64_like(A64_XTN, data), 2), data, NULL);
+    return a64_packed_shorts(selector, data);
 }
 
 static VirInstr *select_store(Selector *selector, const VirInstr *store)
@@ -102,7 +135,9 @@ static VirInstr *select_store(Selector *selector, const VirInstr *store)
         if (lane > 0) {
             emitted.op = A64_ST1;
             emitted = with_immediate(emitted, a64_accessed_element(size, lane));
-            return a64_apply(selector, emitted, data, store->operands[0]);
+            emitted = with_operand(emitted, selected(selector, data));
+            return emit_with(selector, emitted, a64_whole_address(selector, store->operands[0]),
+                             NULL);
         }
     }
     emitted.op = class_of(data) == CLASS_VECTOR ? A64_STUR_VECTOR : A64_STUR;

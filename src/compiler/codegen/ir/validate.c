@@ -83,7 +83,7 @@ static bool is_lanewise_sound(const VirFunction *function, const VirInstr *instr
 {
     const VirInstr *a = instr->operands[0];
     const VirInstr *last = instr->operands[instr->operand_count - 1];
-    switch (instr->op == VIR_MUL_HALVES ? IR_RULE_INTEGER : ir_ops[instr->op].rule) {
+    switch (instr->op >= IR_OP_COUNT ? IR_RULE_INTEGER : ir_ops[instr->op].rule) {
     case IR_RULE_INTEGER:
         return ir_type_is_integer(instr->type) && are_all_like(instr, 0);
     case IR_RULE_BITWISE:

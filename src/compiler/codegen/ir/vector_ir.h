@@ -172,8 +172,9 @@ VirEffect vir_effect(unsigned op);
 // Whether it computes each lane from the same lane of its operands.
 static inline bool vir_is_lanewise(const VirInstr *instr)
 {
-    return instr->op == VIR_MUL_HALVES || (instr->op < IR_OP_COUNT && instr->operand_count > 0 &&
-                                           instr->effect == VIR_PURE && instr->op != IR_LOAD);
+    return instr->op == VIR_MUL_HALVES || instr->op == VIR_DOT ||
+           (instr->op < IR_OP_COUNT && instr->operand_count > 0 && instr->effect == VIR_PURE &&
+            instr->op != IR_LOAD);
 }
 
 static inline bool vir_is_test(const VirInstr *instr)

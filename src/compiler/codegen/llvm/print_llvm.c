@@ -453,6 +453,12 @@ static Operand print_instr(Printer *printer, const VirInstr *instr)
         return multiply_high(printer, instr);
     case IR_FLOAT_RESIZE:
         return cast(printer, instr->type == IR_F64 ? "fpext" : "fptrunc", a, type);
+    case IR_HALF_TO_FLOAT:
+        a = cast(printer, "bitcast", a, vector_of(printer, "half", instr->lanes));
+        return cast(printer, "fpext", a, type);
+    case IR_FLOAT_TO_HALF:
+        a = cast(printer, "fptrunc", a, vector_of(printer, "half", instr->lanes));
+        return cast(printer, "bitcast", a, type);
     case IR_SELECT:
         a = predicate_of(printer, instr->operands[0]);
         return emit(printer, type, "select %s %s, %s %s, %s %s", a.type, a.name, type, b.name, type,

@@ -42,6 +42,9 @@ void allocate_registers(VirFunction *function, const Machine *machine, MachineFr
     count_evictions_on_edges(&allocator);
     assign_slots(&allocator);
     connect_blocks(&allocator);
+    if (machine->is_in_order) {
+        reorder_instructions(&allocator);
+    }
 #ifndef NDEBUG
     verify_allocation(&allocator);
 #endif

@@ -1,10 +1,11 @@
-// Register allocation, in four steps that are a file each:
+// Register allocation, in steps that are a file each:
 //
 //   assign.c  goes through the blocks in order, and gives each operand and result a register. When
 //             none is free it evicts the value whose next use is furthest away.
 //   entry.c   chooses what is in which register where a block starts, with an eye on loops.
 //   slots.c   decides where each evicted value is stored, and gives it a slot in the frame.
 //   edges.c   adds the moves that make the end of each block agree with the start of the next.
+//   reorder.c schedules those moves with the rest, for an in-order processor.
 //
 // A value may be in different registers at different places, so live ranges are split for free.
 #pragma once
@@ -66,6 +67,8 @@ typedef struct Allocator {
     VirBlock *block;
     Registers registers;
     uint32_t occupied[CLASS_COUNT];
+    uint32_t freed_at[REGISTER_COUNT]; // by `clock`, which counts instructions
+    uint32_t clock;
 } Allocator;
 
 static inline ValueState *state_of(const Allocator *allocator, const VirInstr *value)
@@ -96,6 +99,9 @@ void assign_slots(Allocator *allocator);
 // From edges.c.
 void count_evictions_on_edges(Allocator *allocator);
 void connect_blocks(Allocator *allocator);
+
+// From reorder.c.
+void reorder_instructions(Allocator *allocator);
 
 // From verify.c: follows the values through the moves, and fails the arena if an instruction could
 // find another value than its operand where it looks.

@@ -6,6 +6,7 @@ enum {
     // An operand that could be read from memory is loaded instead if it is used again so soon, and
     // a register is free.
     SOON = 64,
+    LONG_REST = 12, // in instructions
 };
 
 // One instruction's turn.
@@ -57,6 +58,7 @@ static void release(Allocator *allocator, const VirInstr *value)
     if (is_register(state->location)) {
         allocator->registers.values[state->location] = NULL;
         allocator->occupied[class_of(value)] &= ~bit_of(state->location);
+        allocator->freed_at[state->location] = allocator->clock;
         state->location = NOWHERE;
     }
 }
@@ -99,6 +101,22 @@ static Location wanted_register(const Allocator *allocator, const VirInstr *valu
     return state->last_register;
 }
 
+// An instruction can be moved up only as far as the last use of its result's register.
+static Location rested_register(const Allocator *allocator, RegisterClass kind, uint32_t free)
+{
+    Location best = NOWHERE;
+    for (; free; free &= free - 1) {
+        Location location = register_location(kind, (unsigned)__builtin_ctz(free));
+        if (allocator->clock - allocator->freed_at[location] >= LONG_REST) {
+            return location;
+        }
+        if (best == NOWHERE || allocator->freed_at[location] < allocator->freed_at[best]) {
+            best = location;
+        }
+    }
+    return best;
+}
+
 Location find_free_register(const Allocator *allocator, const VirInstr *value, uint32_t allowed)
 {
     RegisterClass kind = class_of(value);
@@ -111,6 +129,9 @@ Location find_free_register(const Allocator *allocator, const VirInstr *value, u
     const VirBlock *loop = allocator->block->loop;
     uint32_t spare = loop ? free & ~allocator->blocks[loop->id].phi_registers[kind] : free;
     free = spare ? spare : free;
+    if (free && allocator->machine->is_in_order) {
+        return rested_register(allocator, kind, free);
+    }
     return free ? register_location(kind, (unsigned)__builtin_ctz(free)) : NOWHERE;
 }
 
@@ -428,6 +449,7 @@ static uint32_t assign_block(Allocator *allocator, uint32_t start)
     uint32_t position = 0;
     for (VirInstr *instr = first; instr; instr = instr->next) {
         Turn turn = {.instr = instr, .position = position++, .next_uses = next_uses};
+        allocator->clock++;
         assign_instr(allocator, &turn, start);
         next_uses += instr->operand_count + 1;
     }

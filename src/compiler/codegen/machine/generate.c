@@ -13,6 +13,9 @@ enum {
 MachineCode generate_code(VirFunction *function, const Machine *machine)
 {
     function->id_limit *= GROWTH_LIMIT;
+    if (machine->has_dot_product) {
+        vir_find_dot_products(function);
+    }
     vir_promote(function);
     vir_expand(function, machine->has, machine);
     vir_lower_masks(function, machine->allocatable[CLASS_MASK] != 0);
@@ -23,6 +26,9 @@ MachineCode generate_code(VirFunction *function, const Machine *machine)
     vir_tidy(function); // equal values from different blocks have met
     vir_sink(function);
 
+    if (machine->multiplies_by_lane) {
+        vir_merge_loads(function);
+    }
     MachineFrame frame = {0};
     select_instructions(function, machine, &frame);
     vir_tidy(function);

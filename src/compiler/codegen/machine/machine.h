@@ -105,8 +105,10 @@ enum {
 
 typedef struct Machine {
     unsigned register_bytes;
-    bool is_in_order;  // some of its processors are
-    unsigned features; // the back end's own bits
+    bool is_in_order; // some of its processors are
+    bool has_dot_product;
+    bool multiplies_by_lane; // a vector of floats by one lane of another
+    unsigned features;       // the back end's own bits
     uint32_t allocatable[CLASS_COUNT];
     uint32_t kept_by_calls[CLASS_COUNT];
     uint8_t parameters[PARAMETER_LIMIT]; // their general registers

@@ -10,6 +10,7 @@ enum {
     CANDIDATE_LIMIT = 32, // of the ready instructions, those that became so last
     SOURCE_LIMIT = 8,     // of an instruction and its comparison together
     ISSUE_WIDTH = 2,      // time is counted in issue slots
+    RELOADING_REGISTERS = 3,
 };
 
 // An instruction, with the comparison whose flags it reads.
@@ -158,6 +159,12 @@ static void start_at_end(Scheduler *scheduler)
         int count = __builtin_popcount(scheduler->machine->allocatable[kind]);
         scheduler->limits[kind] =
             count - MIN(invariants[kind], count / (kind == CLASS_GENERAL ? 2 : 4));
+    }
+    // Waiting for a result costs an in-order processor more than reloading a vector does.
+    if (scheduler->machine->is_in_order) {
+        scheduler->limits[CLASS_VECTOR] =
+            __builtin_popcount(scheduler->machine->allocatable[CLASS_VECTOR]) -
+            MIN(invariants[CLASS_VECTOR], RELOADING_REGISTERS);
     }
     scheduler->excess = 0;
     scheduler->time = 0;

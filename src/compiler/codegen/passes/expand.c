@@ -271,6 +271,10 @@ static VirInstr *float_extreme(VirBuilder *builder, unsigned op, VirInstr *a, Vi
     if (is_nonzero_number(b)) { // a tie cannot show
         return better_of(builder, op, a, b);
     }
+    if (vir_equals(b, 0)) { // `a` wins a tie, and loses if it is NaN
+        VirInstr *stays = vir_binary(builder, IR_FLE, op == IR_FMIN ? a : b, op == IR_FMIN ? b : a);
+        return vir_select(builder, stays, a, b);
+    }
     VirInstr *better = better_of(builder, op, b, a);
     return vir_select(builder, vir_binary(builder, IR_FEQ, a, a), better, b);
 }

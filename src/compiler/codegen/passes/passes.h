@@ -20,6 +20,12 @@ void vir_sink(VirFunction *function);
 typedef bool VirHasInstr(const VirInstr *instr, const void *processor);
 void vir_expand(VirFunction *function, VirHasInstr *has, const void *processor);
 
+// Before promotion: turns sums of four products of bytes into `dot`.
+void vir_find_dot_products(VirFunction *function);
+
+// After splitting: loads neighbouring floats that are only splat as one vector.
+void vir_merge_loads(VirFunction *function);
+
 // Leaves no i8, i16 or pointer but in memory: they become i32s and pointer-wide integers.
 void vir_promote(VirFunction *function);
 

@@ -124,7 +124,7 @@ static Extension extension_of_result(const Promoter *promoter, const VirInstr *i
         return promoter->values[instr->id].has_signed_user ? EXTENDED_WITH_SIGN
                                                            : EXTENDED_WITH_ZEROS;
     }
-    if (instr->op == IR_FLOAT_TO_SINT || instr->op == IR_FLOAT_TO_UINT) {
+    if (vir_is_conversion(instr) && ir_type_is_float(instr->operands[0]->type)) {
         return instr->op == IR_FLOAT_TO_SINT ? EXTENDED_WITH_SIGN : EXTENDED_WITH_ZEROS;
     }
     if (!keeps_extension(instr->op)) { // the lowest number, divided by -1, overflows

@@ -70,6 +70,8 @@ VirInstr *x86_select_mask(Selector *selector, VirInstr *instr);
 VirInstr *x86_select_blend(Selector *selector, VirInstr *select);
 VirInstr *x86_mask_bits(Selector *selector, VirInstr *mask);
 VirInstr *x86_select_memory(Selector *selector, VirInstr *instr);
+// The lanes of an original vector, cut to i8 or i16 and end to end.
+VirInstr *x86_narrowed(Selector *selector, VirInstr *data, IrType type);
 VirInstr *x86_select_lanes(Selector *selector, VirInstr *instr);
 VirInstr *x86_shuffle(Selector *selector, WordShuffle shuffle);
 // The 16 bytes of an original vector that hold this byte.

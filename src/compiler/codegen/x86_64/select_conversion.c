@@ -66,6 +66,29 @@ static VirInstr *convert_scalar(Selector *selector, const VirInstr *instr)
     return x86_apply(selector, x86_giving(X86_VCVTTSS2SI + is_long(a->type), type, 1), a, NULL);
 }
 
+// The instructions take halves packed, where the vector IR has each in an i32.
+static VirInstr *widen_halves(Selector *selector, const VirInstr *instr)
+{
+    VirInstr *a = instr->operands[0];
+    Emitted convert = x86_like(X86_VCVTPH2PS, instr);
+    if (a->lanes >= 4 && can_absorb_load(selector, a) && a->fields.narrow_type == IR_I16) {
+        return emit(selector, x86_reading(selector, convert, a));
+    }
+    VirInstr *halves = a->lanes == 1 ? x86_apply(selector, x86_like(X86_VMOVD, instr), a, NULL)
+                                     : x86_narrowed(selector, a, IR_I16);
+    return emit_with(selector, convert, halves, NULL);
+}
+
+static VirInstr *narrow_to_halves(Selector *selector, const VirInstr *instr)
+{
+    VirInstr *a = instr->operands[0];
+    Emitted convert = x86_giving(X86_VCVTPS2PH, IR_I32, MAX(a->lanes / 2, 4));
+    VirInstr *halves =
+        emit_with(selector, with_size(convert, moved_size(a)), selected(selector, a), NULL);
+    Emitted unpack = x86_like(a->lanes == 1 ? X86_VPEXTRW : X86_VPMOVZXWD, instr);
+    return emit_with(selector, with_size(unpack, moved_size(a)), halves, NULL);
+}
+
 static X86Op vector_row(const VirInstr *instr)
 {
     bool from_long = is_long(instr->operands[0]->type);
@@ -95,6 +118,10 @@ VirInstr *x86_select_conversion(Selector *selector, VirInstr *instr)
         return instr->lanes == 1 ? extend_scalar(selector, instr) : extend_vector(selector, instr);
     case IR_BITCAST:
         return select_bitcast(selector, instr);
+    case IR_HALF_TO_FLOAT:
+        return widen_halves(selector, instr);
+    case IR_FLOAT_TO_HALF:
+        return narrow_to_halves(selector, instr);
     default:
         break;
     }

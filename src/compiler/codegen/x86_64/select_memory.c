@@ -88,15 +88,23 @@ static int narrowing_row(const VirInstr *store)
     return X86_VPMOVDB + (store->fields.narrow_type == IR_I16);
 }
 
-// Packs the low bytes of the lanes in each half of the register, and then the halves.
-static VirInstr *store_narrow_vector(Selector *selector, const VirInstr *store)
+static bool is_widened_from_shorts(const VirInstr *machine_value)
 {
-    VirInstr *data = store->operands[1];
+    return machine_value->op == X86_VPMOVZXWD && machine_value->fields.form == 0;
+}
+
+// AVX2 packs the low bytes of the lanes in each half of the register, and then the halves.
+VirInstr *x86_narrowed(Selector *selector, VirInstr *data, IrType type)
+{
     VirInstr *value = selected(selector, data);
-    if (has_avx512(selector->machine) && data->lanes >= 4) {
-        return store_value(selector, store, writing(narrowing_row(store), moved_size(data)), value);
+    bool has_bytes = type == IR_I8;
+    if (!has_bytes && is_widened_from_shorts(value)) {
+        return value->operands[0];
     }
-    bool has_bytes = store->fields.narrow_type == IR_I8;
+    if (has_avx512(selector->machine) && data->lanes >= 4) {
+        Emitted narrow = x86_giving(X86_VPMOVDB + !has_bytes, IR_I32, data->lanes / 2);
+        return emit_with(selector, with_size(narrow, moved_size(data)), value, NULL);
+    }
     uint64_t places[] = {has_bytes ? 0x0C080400 : 0x05040100, 0x0D0C0908};
     uint64_t control[8];
     for (unsigned i = 0; i < COUNT_OF(control); i++) {
@@ -111,7 +119,17 @@ static VirInstr *store_narrow_vector(Selector *selector, const VirInstr *store)
     } else if (data->lanes == 8) {
         value = emit_with(selector, with_immediate(x86_like(X86_VPERMQ, data), 0x08), value, NULL);
     }
-    return store_bytes(selector, store, value, 0);
+    return value;
+}
+
+static VirInstr *store_narrow_vector(Selector *selector, const VirInstr *store)
+{
+    VirInstr *data = store->operands[1];
+    VirInstr *value = selected(selector, data);
+    if (has_avx512(selector->machine) && data->lanes >= 4 && !is_widened_from_shorts(value)) {
+        return store_value(selector, store, writing(narrowing_row(store), moved_size(data)), value);
+    }
+    return store_bytes(selector, store, x86_narrowed(selector, data, store->fields.narrow_type), 0);
 }
 
 static VirInstr *select_store(Selector *selector, const VirInstr *store)

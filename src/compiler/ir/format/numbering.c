@@ -110,6 +110,8 @@ static const uint8_t ops[] = {
     IR_IMAGE_WRITE,
     IR_ENQUEUE_BUFFER,
     IR_KERNEL_NUMBER,
+    IR_HALF_TO_FLOAT,
+    IR_FLOAT_TO_HALF,
 };
 const Numbering stored_ops = {"op", ops, sizeof ops};
 
@@ -125,8 +127,9 @@ static const uint8_t spaces[] = {
 const Numbering stored_spaces = {"address space", spaces, sizeof spaces};
 
 static const uint8_t traits[] = {
-    IR_TRAIT_FMA,     IR_TRAIT_GPU_MATH,        IR_TRAIT_DENORMALS, IR_TRAIT_FP64,
-    IR_TRAIT_CHECKED, IR_TRAIT_RELAXED_ATOMICS, IR_TRAIT_TRUNCATES, IR_TRAIT_CLOSE_EXP2,
+    IR_TRAIT_FMA,       IR_TRAIT_GPU_MATH,   IR_TRAIT_DENORMALS,
+    IR_TRAIT_FP64,      IR_TRAIT_CHECKED,    IR_TRAIT_RELAXED_ATOMICS,
+    IR_TRAIT_TRUNCATES, IR_TRAIT_CLOSE_EXP2, IR_TRAIT_HALF_CONVERSIONS,
 };
 const Numbering stored_traits = {"trait", traits, sizeof traits};
 

@@ -29,7 +29,7 @@ const InstructionSet *host_instruction_set(void)
     bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
                     __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2") &&
                     __builtin_cpu_supports("popcnt") && identity[6] & bit_LZCNT &&
-                    identity[6] & bit_LAHF_LM;
+                    identity[6] & bit_LAHF_LM && identity[1] & bit_F16C;
     if (!has_avx2 || limit == UP_TO_SSE2) {
         return &instruction_sets[SET_X86_64_SSE2];
     }
@@ -70,8 +70,16 @@ const InstructionSet *host_instruction_set(void)
 {
 #if defined(__aarch64__) && defined(__ARM_NEON)
     static const unsigned long atomics = 1 << 8;
-    return &instruction_sets[host_arm_capabilities().first & atomics ? SET_AARCH64_LSE
-                                                                     : SET_AARCH64];
+    static const unsigned long halves = 1 << 10;
+    static const unsigned long dot_products = 1 << 20;
+    unsigned long offered = host_arm_capabilities().first;
+    if (!(offered & atomics)) {
+        return &instruction_sets[SET_AARCH64];
+    }
+    if (!(offered & halves)) {
+        return &instruction_sets[SET_AARCH64_LSE];
+    }
+    return &instruction_sets[offered & dot_products ? SET_AARCH64_DOT : SET_AARCH64_FP16];
 #elif defined(__arm__) && defined(__ARM_PCS_VFP)
     // A driver that was built for ARMv6, as on Raspberry Pi OS, usually runs on something newer.
     static const unsigned long neon = 1 << 12;
@@ -97,11 +105,19 @@ const InstructionSet *host_precompiled_set(void)
     if (set == &instruction_sets[SET_X86_64_AVX512]) {
         return &instruction_sets[SET_X86_64_AVX2];
     }
-    return set == &instruction_sets[SET_AARCH64_LSE] ? &instruction_sets[SET_AARCH64] : set;
+    bool is_aarch64 =
+        set && set >= &instruction_sets[SET_AARCH64_DOT] && set <= &instruction_sets[SET_AARCH64];
+    return is_aarch64 ? &instruction_sets[SET_AARCH64] : set;
 }
 
 uint32_t native_traits(void)
 {
     const InstructionSet *set = host_instruction_set();
     return set ? set->traits : 1U << IR_TRAIT_FP64 | 1U << IR_TRAIT_DENORMALS;
+}
+
+bool native_has_dot_product(void)
+{
+    const InstructionSet *set = host_instruction_set();
+    return set && set->machine && set->machine->has_dot_product;
 }

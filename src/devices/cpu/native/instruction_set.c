@@ -17,7 +17,8 @@ enum {
 #define AARCH64(set_name, set_machine)                                                             \
     {                                                                                              \
         .name = (set_name), .pointer_bits = 64, .traits = HAS_FMA | HAS_FP64 | HAS_DENORMALS,      \
-        .vectors = {.vector_bytes = 16, .register_count = 32}, .machine = &(set_machine),          \
+        .vectors = {.vector_bytes = 16, .register_count = 32, .has_half_conversions = true},       \
+        .machine = &(set_machine),                                                                 \
     }
 
 // Its NEON flushes denormals, whatever the floating-point mode.
@@ -38,7 +39,8 @@ const InstructionSet instruction_sets[SET_COUNT] = {
                         .register_count = 32,
                         .has_mask_registers = true,
                         .has_masked_access = true,
-                        .has_streaming_stores = true},
+                        .has_streaming_stores = true,
+                        .has_half_conversions = true},
             .machine = &x86_64_avx512,
         },
     [SET_X86_64_AVX2] =
@@ -49,7 +51,8 @@ const InstructionSet instruction_sets[SET_COUNT] = {
             .vectors = {.vector_bytes = 32,
                         .register_count = 16,
                         .has_masked_access = true,
-                        .has_streaming_stores = true},
+                        .has_streaming_stores = true,
+                        .has_half_conversions = true},
             .machine = &x86_64_avx2,
         },
     [SET_X86_64_SSE2] =
@@ -63,6 +66,8 @@ const InstructionSet instruction_sets[SET_COUNT] = {
             .processor = "x86-64",
             .features = "",
         },
+    [SET_AARCH64_DOT] = AARCH64("AArch64 with LSE, fp16 and dot products", aarch64_dot),
+    [SET_AARCH64_FP16] = AARCH64("AArch64 with LSE and fp16", aarch64_fp16),
     [SET_AARCH64_LSE] = AARCH64("AArch64 with LSE", aarch64_lse),
     [SET_AARCH64] = AARCH64("AArch64", aarch64_baseline),
     [SET_ARMV7] = ARMV7("ARMv7 with NEON", "armv7a-unknown-linux-gnueabihf"),

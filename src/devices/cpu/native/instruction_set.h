@@ -8,6 +8,8 @@ typedef enum InstructionSetId {
     SET_X86_64_AVX512,
     SET_X86_64_AVX2,
     SET_X86_64_SSE2,
+    SET_AARCH64_DOT, // each of these has all that the next one has
+    SET_AARCH64_FP16,
     SET_AARCH64_LSE,
     SET_AARCH64,
     SET_ARMV7,

@@ -29,6 +29,7 @@ enum {
 
 // TargetTraits.traits for this machine. Both engines must use them.
 uint32_t native_traits(void);
+bool native_has_dot_product(void);
 
 // Whether the driver's own code generator serves this processor. If not, native code needs LLVM.
 bool native_compiles_quickly(void);
