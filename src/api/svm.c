@@ -59,10 +59,6 @@ static bool find_area(cl_int *status, const Submission *submission, const void *
                       size_t size, Area *area)
 {
     *area = svm_find_area(submission->queue->context, pointer);
-    if (area->memory && !svm_suits(area->memory, submission->queue->executor)) {
-        svm_release_area(area);
-        *area = (Area){.pointer = area->pointer};
-    }
     return REQUIRE(status, pointer, CL_INVALID_VALUE, "the pointer is null") &&
            (!area->memory || check_range(status, area->memory, area->offset, size));
 }
@@ -191,9 +187,11 @@ static cl_int migrate(const Submission *submission, const void **pointers, const
     bool is_sound = check_allocated(&status, allocations);
     for (cl_uint i = 0; is_sound && i < count; i++) {
         Area area;
-        is_sound = find_area(&status, submission, pointers[i], sizes ? sizes[i] : 0, &area) &&
-                   REQUIRE(&status, area.memory, CL_INVALID_VALUE,
-                           "pointer %u is in no SVM allocation", i);
+        is_sound =
+            find_area(&status, submission, pointers[i], sizes ? sizes[i] : 0, &area) &&
+            REQUIRE(&status, area.memory && svm_suits(area.memory, submission->queue->executor),
+                    CL_INVALID_VALUE, "pointer %u is in no SVM allocation that the device can use",
+                    i);
         allocations[i] = area.memory;
     }
     if (is_sound) {

@@ -7,6 +7,7 @@
 
 #include "runtime/coherence.h"
 #include "runtime/command_facts.h"
+#include "runtime/svm.h"
 #include "support/heap.h"
 
 enum {
@@ -42,8 +43,15 @@ static Side side_of(const Area *area, Executor *place, const LaunchMemory *found
                   area->row_pitch, area->slice_pitch};
 }
 
+// The program uses a fine-grained allocation unannounced, so no device may keep a copy of it.
+static bool stays_on_host(const Area *area, const Executor *executor)
+{
+    return area->memory && area->memory->is_svm && executor && !svm_suits(area->memory, executor);
+}
+
 static cl_int find_source(Executor *executor, const Area *area, Side *side, DeviceError *error)
 {
+    executor = stays_on_host(area, executor) ? HOST : executor;
     LaunchMemory found = {.host = area->pointer};
     Executor *place = HOST;
     cl_int status = CL_SUCCESS;
@@ -61,6 +69,7 @@ static cl_int find_source(Executor *executor, const Area *area, Side *side, Devi
 static cl_int find_target(Executor *executor, const Area *area, const size_t extent[3], Side *side,
                           DeviceError *error)
 {
+    executor = stays_on_host(area, executor) ? HOST : executor;
     LaunchMemory found = {.host = area->pointer};
     Executor *place = HOST;
     cl_int status = CL_SUCCESS;

@@ -35,6 +35,10 @@ validate_vulkan(api.events.vulkan api.memory.vulkan api.kept_pointers.vulkan)
 
 set_property(TEST api.sub_devices.cpu APPEND PROPERTY ENVIRONMENT ANYCL_THREADS=4)
 
+add_test(NAME api.usm.mixed COMMAND test_api_usm mixed)
+set_tests_properties(api.usm.mixed PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 120
+  ENVIRONMENT "ANYCL_DEVICES=cpu,vulkan;ANYCL_JIT=off;ANYCL_CACHE=off")
+
 foreach(name pipes enqueue)
   add_test(NAME api.${name}.native COMMAND test_api_${name})
   set_tests_properties(api.${name}.native PROPERTIES TIMEOUT 120

@@ -121,8 +121,66 @@ static void a_blocking_free_waits_for_its_users_alone(void **state)
     assert_ok(clReleaseEvent(gate));
 }
 
-int main(void)
+static cl_bitfield capabilities(cl_device_id device, cl_device_info name)
 {
+    cl_bitfield bits = 0;
+    return clGetDeviceInfo(device, name, sizeof bits, &bits, NULL) == CL_SUCCESS ? bits : 0;
+}
+
+// A device that has device allocations, but none on the host. NULL if there is none.
+static cl_device_id find_copying_device(void)
+{
+    cl_device_id devices[4];
+    cl_uint count = 0;
+    clGetDeviceIDs(NULL, CL_DEVICE_TYPE_ALL, 4, devices, &count);
+    for (cl_uint i = 0; i < count && i < 4; i++) {
+        if (capabilities(devices[i], CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL) &&
+            !capabilities(devices[i], CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL)) {
+            return devices[i];
+        }
+    }
+    return NULL;
+}
+
+static void a_gpu_that_copies_host_memory_is_one_of_its_users(void **state)
+{
+    (void)state;
+    cl_context context = clCreateContextFromType(NULL, CL_DEVICE_TYPE_ALL, NULL, NULL, NULL);
+    cl_command_queue queue = make_queue(context, find_copying_device(), 0);
+    int *on_host = clHostMemAllocINTEL(context, NULL, sizeof *on_host, 0, NULL);
+    assert_ok(clEnqueueMemFillINTEL(queue, on_host, &(int){4}, sizeof(int), sizeof *on_host, 0,
+                                    NULL, NULL));
+    assert_ok(clFinish(queue));
+    assert_int_equal(*on_host, 4);
+    *on_host = 5;
+
+    int copy[2] = {0};
+    cl_event gate = make_user_event(context);
+    assert_ok(clEnqueueMemcpyINTEL(queue, CL_FALSE, copy, on_host, sizeof *copy, 1, &gate, NULL));
+    cl_int overrun =
+        clEnqueueMemcpyINTEL(queue, CL_FALSE, copy, on_host, sizeof copy, 0, NULL, NULL);
+    pthread_t opener;
+    assert_int_equal(pthread_create(&opener, NULL, open_gate_soon, gate), 0);
+    assert_ok(clMemBlockingFreeINTEL(context, on_host));
+    assert_int_equal(copy[0], 5);
+    assert_int_equal(overrun, CL_INVALID_VALUE);
+    pthread_join(opener, NULL);
+    assert_ok(clReleaseEvent(gate));
+    assert_ok(clFinish(queue));
+    assert_ok(clReleaseCommandQueue(queue));
+    assert_ok(clReleaseContext(context));
+}
+
+// With an argument, it tests a context of the CPU and a GPU.
+int main(int argc, char **argv)
+{
+    (void)argv;
+    if (argc > 1) {
+        const struct CMUnitTest mixed[] = {
+            cmocka_unit_test(a_gpu_that_copies_host_memory_is_one_of_its_users),
+        };
+        return find_copying_device() ? cmocka_run_group_tests(mixed, NULL, NULL) : SKIPPED_STATUS;
+    }
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(allocations_describe_themselves),
         FIXTURE_TEST(kernels_follow_pointers_between_all_kinds),
