@@ -240,7 +240,7 @@ static bool check_native_buffers(cl_int *status, const NativeKernel *kernel, con
         is_sound =
             REQUIRE(status, offset < kernel->size && kernel->size - offset >= sizeof(void *),
                     CL_INVALID_VALUE, "the place of buffer %u is not among the arguments", i) &&
-            check_buffer(status, kernel->buffers[i], queue);
+            (!kernel->buffers[i] || check_buffer(status, kernel->buffers[i], queue));
     }
     return is_sound;
 }

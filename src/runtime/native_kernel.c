@@ -14,12 +14,15 @@ static cl_int run_native_kernel(Event *command, DeviceError *error)
 {
     const NativeCommand *work = command->payload;
     for (unsigned i = 0; i < command->use_count; i++) {
-        LaunchMemory found;
-        cl_int status = memory_fetch(command->uses[i].memory, HOST, &found, error);
-        if (status != CL_SUCCESS) {
-            return status;
+        Memory *buffer = command->uses[i].memory;
+        LaunchMemory found = {0};
+        if (buffer) {
+            cl_int status = memory_fetch(buffer, HOST, &found, error);
+            if (status != CL_SUCCESS) {
+                return status;
+            }
+            memory_mark_written(buffer, HOST);
         }
-        memory_mark_written(command->uses[i].memory, HOST);
         memcpy(work->arguments + work->offsets[i], &found.host, sizeof found.host);
     }
     work->function(work->arguments);
@@ -46,7 +49,9 @@ cl_int native_kernel_submit(const Submission *submission, const NativeKernel *ke
                           : NULL;
     for (cl_uint i = 0; i < kernel->buffer_count; i++) {
         work->offsets[i] = (uintptr_t)kernel->places[i] - (uintptr_t)kernel->arguments;
-        command_use(command, i, kernel->buffers[i], true);
+        if (kernel->buffers[i]) {
+            command_use(command, i, kernel->buffers[i], true);
+        }
     }
     command->is_long = true;
     return queue_submit(submission, command);

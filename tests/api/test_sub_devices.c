@@ -159,6 +159,24 @@ static void a_native_kernel_gets_a_copy_with_addresses(void **state)
     assert_ok(clReleaseMemObject(buffer));
 }
 
+static void CL_CALLBACK report_address(void *arguments)
+{
+    void **words = arguments;
+    *(void **)words[0] = words[1];
+}
+
+static void a_null_buffer_gives_a_null_address(void **state)
+{
+    const Fixture *f = *state;
+    void *seen = &seen;
+    void *words[] = {&seen, &seen};
+    const void *place = &words[1];
+    assert_ok(clEnqueueNativeKernel(f->queue, report_address, words, sizeof words, 1,
+                                    &(cl_mem){NULL}, &place, 0, NULL, NULL));
+    assert_ok(clFinish(f->queue));
+    assert_null(seen);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -167,6 +185,7 @@ int main(void)
         FIXTURE_TEST(each_part_has_its_own_build_or_its_parents),
         FIXTURE_TEST(parts_run_side_by_side),
         FIXTURE_TEST(a_native_kernel_gets_a_copy_with_addresses),
+        FIXTURE_TEST(a_null_buffer_gives_a_null_address),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
