@@ -121,10 +121,16 @@ float __log_special_cases(float x, float logarithm)
     return x <= -least ? NAN : logarithm;
 }
 
+// A denormal must count as itself or as zero, but Mesa's software renderers give about -127 for it.
+float __relaxed_log2(float x)
+{
+    return __ir_fabs(x) < 0x1p-126f ? -INFINITY : __ir_gpu_log2(x);
+}
+
 __elementwise float log(float x)
 {
     if (RELAXED_GPU_MATH) {
-        return __ir_gpu_log2(x) * LN2_float;
+        return __relaxed_log2(x) * LN2_float;
     }
     float2 split = __split_for_log(x);
     float f = split.x;
@@ -142,7 +148,7 @@ float __log2(float x)
 
 __elementwise float log2(float x)
 {
-    return RELAXED_GPU_MATH ? __ir_gpu_log2(x) : __log2(x);
+    return RELAXED_GPU_MATH ? __relaxed_log2(x) : __log2(x);
 }
 
 __elementwise float log10(float x)
