@@ -30,6 +30,9 @@ void krylov_begin(Krylov *krylov)
 {
     System *system = krylov->system;
     system_run(system, STEP_CLEAR, ARGUMENTS(BUFFER(krylov->x)));
+    // An overflow leaves NaNs in the padding, which the caller's kernels do not overwrite.
+    system_run(system, STEP_CLEAR, ARGUMENTS(BUFFER(krylov->p)));
+    system_run(system, STEP_CLEAR, ARGUMENTS(BUFFER(krylov->q)));
     if (krylov->method == ANYCL_CG) {
         preconditioner_apply(krylov->preconditioner, system, krylov->r, krylov->p);
         system_dot(system, krylov->r, krylov->p, krylov->rho[0]);

@@ -166,8 +166,9 @@ static double hand_over_residual(Solve *solve)
     clear_fixed_rows(system, vectors->residual);
     double norm = norm_of(system, vectors->residual);
     if (norm > 0) {
-        device_write(&system->device, solve->solver->krylov.r, 0, system->rows, vectors->residual,
-                     1 / norm);
+        cl_mem r = solve->solver->krylov.r;
+        system_run(system, STEP_CLEAR, ARGUMENTS(BUFFER(r))); // an overflow spoils the padding
+        device_write(&system->device, r, 0, system->rows, vectors->residual, 1 / norm);
     }
     return norm;
 }

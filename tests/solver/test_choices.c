@@ -139,6 +139,30 @@ static void the_callers_preconditioner_is_used(void **state)
     assert_string_equal(report.message, "the preconditioner failed with CL_OUT_OF_RESOURCES (-5)");
 }
 
+static cl_int overflow_once(void *calls, cl_command_queue on, cl_mem r, cl_mem z)
+{
+    static const cl_float infinity = INFINITY;
+    cl_int status = copy_as_preconditioner(calls, on, r, z);
+    if (*(int *)calls == 3) {
+        status = clEnqueueWriteBuffer(on, z, CL_TRUE, 0, sizeof infinity, &infinity, 0, NULL, NULL);
+    }
+    return status;
+}
+
+// The NaNs that follow also reach the vectors' padding.
+static void a_restart_recovers_from_an_overflow(void **state)
+{
+    (void)state;
+    make_system((Problem){0});
+    for (anycl_method method = ANYCL_CG; method <= ANYCL_BICGSTAB; method++) {
+        int calls = 0;
+        assert_solves((anycl_solver_options){.method = method,
+                                             .iterate_in_float = true,
+                                             .precondition = overflow_once,
+                                             .user_data = &calls});
+    }
+}
+
 static void one_solver_serves_many_right_hand_sides(void **state)
 {
     (void)state;
@@ -216,6 +240,7 @@ int main(void)
         cmocka_unit_test(singular_matrices_are_solved_or_named),
         cmocka_unit_test(the_error_bound_exposes_a_useless_answer),
         cmocka_unit_test(the_callers_preconditioner_is_used),
+        cmocka_unit_test(a_restart_recovers_from_an_overflow),
         cmocka_unit_test(one_solver_serves_many_right_hand_sides),
         cmocka_unit_test(each_way_of_stopping_is_named),
         cmocka_unit_test(bad_matrices_are_refused),
