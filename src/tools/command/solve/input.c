@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -124,11 +125,20 @@ static bool find_member(Input *input, Member member, bool takes_any, size_t *can
     }
 }
 
+static bool can_be_read_again(const char *path)
+{
+    struct stat facts;
+    return stat(path, &facts) == 0 && S_ISREG(facts.st_mode);
+}
+
 bool input_open(Input *input, const char *path, Member member)
 {
     size_t candidates = 0;
     if (!open_archive(input, path) || find_member(input, member, false, &candidates)) {
         return !input->problem[0];
+    }
+    if (candidates == 1 && !can_be_read_again(path)) {
+        return fail(input, "this archive cannot be read from a pipe; save it to a file first");
     }
     if (candidates == 1 && open_archive(input, path) &&
         find_member(input, member, true, &candidates)) {
