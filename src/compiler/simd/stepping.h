@@ -2,7 +2,7 @@
 // through one work-item at a time.
 #pragma once
 
-#include "compiler/codegen/debug/debug_info.h"
+#include "compiler/codegen/ir/debug_info.h"
 #include "compiler/simd/tile.h"
 #include "compiler/simd/tiling.h"
 

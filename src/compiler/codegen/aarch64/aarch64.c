@@ -6,7 +6,7 @@
 #include <math.h>
 
 #include "compiler/codegen/aarch64/back_end.h"
-#include "compiler/codegen/debug/unwind.h"
+#include "compiler/codegen/machine/debug/unwind.h"
 
 enum {
     KEPT_BY_CALLS = 0x1FF80000, // x19 to x28

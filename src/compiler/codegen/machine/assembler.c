@@ -1,6 +1,6 @@
 #include "compiler/codegen/machine/assembler.h"
 
-#include "compiler/codegen/debug/debug_info.h"
+#include "compiler/codegen/ir/debug_info.h"
 #include "compiler/codegen/ir/flow.h"
 
 void put_bytes(Assembler *assembler, uint64_t value, unsigned count)

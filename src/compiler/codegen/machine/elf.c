@@ -1,6 +1,6 @@
 // A relocatable ELF64 object with one section, as the loader and any disassembler take it.
-#include "compiler/codegen/debug/bytes.h"
 #include "compiler/codegen/machine/assembler.h"
+#include "compiler/codegen/machine/debug/bytes.h"
 #include "compiler/codegen/machine/elf_file.h"
 #include "compiler/codegen/symbols.h"
 

@@ -1,6 +1,6 @@
 #include "compiler/codegen/machine/elf_file.h"
 
-#include "compiler/codegen/debug/bytes.h"
+#include "compiler/codegen/machine/debug/bytes.h"
 #include "support/util.h"
 
 void elf_begin(const ElfFile *file)

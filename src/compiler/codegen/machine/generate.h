@@ -1,7 +1,7 @@
 // From the vector IR to an object of machine code, in time near linear.
 #pragma once
 
-#include "compiler/codegen/debug/description.h"
+#include "compiler/codegen/machine/debug/description.h"
 #include "compiler/codegen/machine/machine.h"
 #include "support/text.h"
 

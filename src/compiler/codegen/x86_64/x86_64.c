@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "compiler/codegen/debug/unwind.h"
+#include "compiler/codegen/machine/debug/unwind.h"
 #include "compiler/codegen/x86_64/back_end.h"
 
 enum {

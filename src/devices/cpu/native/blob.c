@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "compiler/codegen/debug/bytes.h"
 #include "compiler/codegen/llvm/print_llvm.h"
+#include "compiler/codegen/machine/debug/bytes.h"
 #include "compiler/codegen/machine/generate.h"
 #include "compiler/codegen/symbols.h"
 #include "devices/cpu/native/libllvm.h"

@@ -1,7 +1,7 @@
 // Tells gdb and lldb of loaded code, through gdb's interface for JIT compilers.
 #pragma once
 
-#include "compiler/codegen/debug/description.h"
+#include "compiler/codegen/machine/debug/description.h"
 
 typedef struct DebuggerEntry DebuggerEntry;
 

@@ -14,7 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "compiler/codegen/debug/bytes.h"
+#include "compiler/codegen/machine/debug/bytes.h"
 #include "runtime/monitor.h"
 #include "runtime/settings.h"
 #include "support/log.h"

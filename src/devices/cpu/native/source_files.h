@@ -1,7 +1,7 @@
 // A program comes as a string, but debuggers and profilers read files.
 #pragma once
 
-#include "compiler/codegen/debug/debug_info.h"
+#include "compiler/codegen/ir/debug_info.h"
 
 // Those that exist only in memory, because the cache is off. A zeroed one is empty.
 typedef struct SourceFiles {

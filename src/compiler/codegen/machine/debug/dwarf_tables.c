@@ -1,7 +1,7 @@
 // The two tables that are looked up by address: of frames, and of lines.
-#include "compiler/codegen/debug/bytes.h"
-#include "compiler/codegen/debug/debug_info.h"
-#include "compiler/codegen/debug/dwarf.h"
+#include "compiler/codegen/ir/debug_info.h"
+#include "compiler/codegen/machine/debug/bytes.h"
+#include "compiler/codegen/machine/debug/dwarf.h"
 
 enum {
     LINE_COPY = 1,

@@ -1,7 +1,7 @@
 // The tree of entries: types, the kernel, and its scopes with their variables.
-#include "compiler/codegen/debug/bytes.h"
-#include "compiler/codegen/debug/debug_info.h"
-#include "compiler/codegen/debug/dwarf.h"
+#include "compiler/codegen/ir/debug_info.h"
+#include "compiler/codegen/machine/debug/bytes.h"
+#include "compiler/codegen/machine/debug/dwarf.h"
 
 typedef enum Entry {
     ENTRY_END, // of a list of children

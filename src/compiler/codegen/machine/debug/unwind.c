@@ -1,6 +1,6 @@
-#include "compiler/codegen/debug/unwind.h"
+#include "compiler/codegen/machine/debug/unwind.h"
 
-#include "compiler/codegen/debug/bytes.h"
+#include "compiler/codegen/machine/debug/bytes.h"
 
 enum {
     CFA_ADVANCE_LOC4 = 0x04,

@@ -1,8 +1,8 @@
-#include "compiler/codegen/debug/description.h"
+#include "compiler/codegen/machine/debug/description.h"
 
-#include "compiler/codegen/debug/bytes.h"
-#include "compiler/codegen/debug/debug_info.h"
-#include "compiler/codegen/debug/dwarf.h"
+#include "compiler/codegen/ir/debug_info.h"
+#include "compiler/codegen/machine/debug/bytes.h"
+#include "compiler/codegen/machine/debug/dwarf.h"
 #include "compiler/codegen/machine/elf_file.h"
 #include "compiler/codegen/symbols.h"
 

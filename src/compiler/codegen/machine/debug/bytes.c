@@ -1,4 +1,4 @@
-#include "compiler/codegen/debug/bytes.h"
+#include "compiler/codegen/machine/debug/bytes.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 // Inlining leaves no record, but unoptimised code is still in the source's order and no function
 // recurses. So an instruction of a function that is not open begins a call, and one of an outer
 // function ends the calls within that.
-#include "compiler/codegen/debug/debug_info.h"
+#include "compiler/codegen/ir/debug_info.h"
 
 #include <string.h>
 
