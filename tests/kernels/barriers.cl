@@ -153,3 +153,19 @@ kernel void one_writer(global int *out)
     barrier(CLK_LOCAL_MEM_FENCE);
     out[get_global_id(0)] = chosen;
 }
+
+// The atomic's only user is the result of an `if` that holds a barrier.
+// test atomic_leaves_group_if: global 32, local 32
+//   value int 1
+//   inout int 100..131 -> 101..132
+//   out int 100..131
+kernel void atomic_leaves_group_if(int condition, global int *counters, global int *out)
+{
+    size_t i = get_global_id(0);
+    int old = 0;
+    if (condition) {
+        barrier(CLK_GLOBAL_MEM_FENCE);
+        old = atomic_inc(counters + i);
+    }
+    out[i] = old;
+}

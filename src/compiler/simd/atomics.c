@@ -121,7 +121,7 @@ static VirInstr *update_each_lane(TileBuilder *tile, const IrInstr *atomic, Part
     for (uint32_t i = 1; i < atomic->operand_count; i++) {
         vectors[i - 1] = lanes_of(tile, atomic->operands[i], part);
     }
-    bool is_used = tile->plan->values[atomic->id].last_user != NULL;
+    bool is_used = tile->plan->values[atomic->id].is_used;
     VirBlock *partial = vir_block(builder);
     VirBlock *end = vir_block(builder);
     if (!is_used && atomic->space != IR_GLOBAL) { // so cheap that a loop would cost more

@@ -416,6 +416,15 @@ static void plan_bundles(const Plan *plan)
     }
 }
 
+static void find_used_values(Plan *plan)
+{
+    for (const IrInstr *instr = plan->function->body.first; instr; instr = ir_walk(instr)) {
+        for (uint32_t i = 0; i < instr->operand_count; i++) {
+            plan->values[instr->operands[i]->id].is_used = true;
+        }
+    }
+}
+
 Plan *plan_kernel(Arena *arena, IrFunction *function, const LaunchFacts *launch,
                   const VectorTarget *target)
 {
@@ -445,6 +454,7 @@ Plan *plan_kernel(Arena *arena, IrFunction *function, const LaunchFacts *launch,
     place_spill_slots(plan);
     plan_bundles(plan);
     find_packs(plan);
+    find_used_values(plan);
     find_outputs(plan);
     for (size_t i = 0; i < plan->regions.count; i++) {
         find_limit(plan, plan->regions.items[i]);
