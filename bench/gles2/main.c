@@ -180,7 +180,7 @@ int main(void)
     require(clGetPlatformIDs(1, &platform, NULL) == CL_SUCCESS &&
                 clGetDeviceIDs(platform, CL_DEVICE_TYPE_GPU, 1, &device, NULL) == CL_SUCCESS,
             "there is no GPU device; set ANYCL_DEVICES=gles2");
-    bench.driver = (GlDriver *)gl_driver_ops.open(sizeof(GlDriver), 20, &error);
+    bench.driver = (GlDriver *)gl_driver_ops.open(sizeof(GlDriver), 20, NULL, &error);
     require(bench.driver != NULL, error.reason);
     clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof name, name, NULL);
     bench.context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
