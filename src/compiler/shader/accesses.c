@@ -44,6 +44,25 @@ uint32_t find_swapped_bindings(const IrFunction *function)
     return bindings;
 }
 
+uint32_t find_loaded_bindings(const IrFunction *function)
+{
+    uint32_t bindings = 0;
+    for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
+        if (ir_is_access(instr) && ir_has(instr, IR_READS) &&
+            array_of_access(instr) < SHADER_BINDING_LIMIT) {
+            bindings |= 1U << array_of_access(instr);
+        }
+    }
+    return bindings;
+}
+
+bool is_final_store(const IrInstr *instr, uint32_t loaded_bindings)
+{
+    return ir_is_access(instr) && !ir_has(instr, IR_READS) &&
+           array_of_access(instr) < SHADER_BINDING_LIMIT &&
+           !(loaded_bindings >> array_of_access(instr) & 1);
+}
+
 IrInstr *address_of_place(IrBuilder *builder, const Place *place)
 {
     IrInstr *address = place->object;

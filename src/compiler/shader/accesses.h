@@ -23,6 +23,10 @@ unsigned element_size_of_access(const IrInstr *access);
 // A mask of the bindings that have a compare-and-exchange.
 uint32_t find_swapped_bindings(const IrFunction *function);
 
+// Likewise of those that are read. The second tells a store to any other binding.
+uint32_t find_loaded_bindings(const IrFunction *function);
+bool is_final_store(const IrInstr *instr, uint32_t loaded_bindings);
+
 IrInstr *address_of_place(IrBuilder *builder, const Place *place);
 
 // Of the field of the ShaderStatus at this offset.

@@ -57,8 +57,17 @@ void pass_place_fences(IrFunction *function, const ShaderContext *context);
 // If there are fences, removes them, and makes all loads and stores that items share volatile.
 void pass_omit_fences(IrFunction *function);
 
-// Unless the i32 argument at this offset is 0, the function does nothing but make the first word of
-// a binding nonzero. One that writes no binding is left as it is.
+// How to see that a driver runs the shader: one group of it changes a word of scratch memory.
+typedef struct DryRun {
+    const uint8_t *block; // the bytes that the shader's word offsets point into
+    bool needs_flag;      // the function cannot do that as it is, and needs pass_add_dry_run
+} DryRun;
+
+DryRun plan_dry_run(const IrFunction *function, const ShaderContext *context,
+                    const IrKernel *kernel);
+
+// Unless the i32 argument at this offset is 0, the function does nothing but set the first word of
+// a binding to 1. One that writes no binding is left as it is.
 void pass_add_dry_run(IrFunction *function, uint32_t flag_offset);
 
 // Makes the address of every access an `element` of its binding or variable.

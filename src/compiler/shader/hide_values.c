@@ -8,7 +8,7 @@ typedef struct Hider {
     IrInstr *zero;
     IrInstr *never;   // a bool that is false
     bool *is_negated; // by id: some user may take the opposite of this bool
-    bool *may_cancel; // by id; NULL if every result is hidden
+    bool *is_exposed; // by id: a driver could rearrange this float with its users
 } Hider;
 
 static Hider create_hider(IrFunction *function, const ShaderContext *context)
@@ -159,6 +159,25 @@ static bool *find_cancelling(const IrFunction *function)
     return may_cancel;
 }
 
+// All but the values whose bits are only stored, to a binding from which nothing brings them back.
+static bool *find_used(const IrFunction *function)
+{
+    uint32_t loaded = find_loaded_bindings(function);
+    bool *is_used = ARENA_ARRAY(function->arena, bool, function->id_count);
+    for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
+        bool is_last_use = instr->op == IR_BITCAST || is_final_store(instr, loaded);
+        for (uint32_t i = 0; i < instr->operand_count && !is_last_use; i++) {
+            const IrInstr *operand = instr->operands[i];
+            is_used[operand->id] = true;
+            while (operand->op == IR_BITCAST) {
+                operand = operand->operands[0];
+                is_used[operand->id] = true;
+            }
+        }
+    }
+    return is_used;
+}
+
 static IrInstr *split_fmad(IrBuilder *builder, const IrInstr *instr)
 {
     IrInstr *product = ir_binary(builder, IR_FMUL, instr->operands[0], instr->operands[1]);
@@ -168,7 +187,7 @@ static IrInstr *split_fmad(IrBuilder *builder, const IrInstr *instr)
 static IrInstr *hide_result(IrBuilder *builder, IrInstr *instr, const void *opaque)
 {
     const Hider *hider = opaque;
-    if (hider->may_cancel && !hider->may_cancel[instr->id]) {
+    if (!hider->is_exposed[instr->id]) {
         return instr->op == IR_FMAD ? split_fmad(builder, instr) : NULL;
     }
     switch (instr->op) {
@@ -198,7 +217,7 @@ void pass_hide_floats(IrFunction *function, const ShaderContext *context)
     Hider hider = create_hider(function, context);
     ir_rewrite(function, hide_constants, &hider);
     if (!is_guaranteed(context, SHADER_PRECISE)) {
-        hider.may_cancel = context->relaxed_math ? find_cancelling(function) : NULL;
+        hider.is_exposed = context->relaxed_math ? find_cancelling(function) : find_used(function);
         ir_rewrite(function, hide_result, &hider);
     }
 }

@@ -7,6 +7,7 @@
 
 enum {
     WORD_SIZE = 4,
+    DEEPEST_CLAMP = 3,
 };
 
 typedef struct ArrayUse {
@@ -36,6 +37,38 @@ static IrInstr *address_of(IrBuilder *builder, IrInstr *object, IrInstr *variabl
     return address_of_place(builder, &(Place){object, variable, constant, 0});
 }
 
+static bool is_aligned(Lowering *lowering, const IrInstr *offset)
+{
+    return range_of(lowering->ranges, offset).low_zeros >= 2;
+}
+
+static bool is_extreme(const IrInstr *value)
+{
+    return value->op == IR_SMIN || value->op == IR_SMAX || value->op == IR_UMIN ||
+           value->op == IR_UMAX;
+}
+
+// Rounding down keeps the order, so the word of a clamped offset is a clamped word. Neighbours then
+// have one word although each has its own clamp. NULL unless no masking is left.
+static IrInstr *word_of_clamp(Lowering *lowering, IrInstr *offset, unsigned depth)
+{
+    IrBuilder *builder = &lowering->builder;
+    offset = ir_resolve(offset);
+    if (ir_is_constant(offset)) {
+        return ir_constant(builder->function, IR_I32, offset->bits & -WORD_SIZE);
+    }
+    if (is_aligned(lowering, offset)) {
+        return offset;
+    }
+    bool is_sum = offset->op == IR_ADD && is_aligned(lowering, offset->operands[0]);
+    if (depth == 0 || !(is_sum || is_extreme(offset))) {
+        return NULL;
+    }
+    IrInstr *first = word_of_clamp(lowering, offset->operands[0], depth - 1);
+    IrInstr *second = first ? word_of_clamp(lowering, offset->operands[1], depth - 1) : NULL;
+    return second ? ir_binary(builder, offset->op, first, second) : NULL;
+}
+
 static Position locate(Lowering *lowering, const Place *place, unsigned byte)
 {
     IrBuilder *builder = &lowering->builder;
@@ -50,14 +83,15 @@ static Position locate(Lowering *lowering, const Place *place, unsigned byte)
     IrInstr *offset = place->variable;
     IrInstr *row = ir_int(builder, IR_I32, 0);
     for (unsigned side = 0; side < 2 && place->variable->op == IR_ADD; side++) {
-        if (range_of(lowering->ranges, place->variable->operands[side]).low_zeros >= 2) {
+        if (is_aligned(lowering, place->variable->operands[side])) {
             row = place->variable->operands[side];
             offset = place->variable->operands[!side];
         }
     }
+    IrInstr *word = within == 0 ? word_of_clamp(lowering, offset, DEEPEST_CLAMP) : NULL;
     offset = ir_binary_int(builder, IR_ADD, offset, within);
-    IrInstr *word =
-        ir_binary(builder, IR_ADD, row, ir_binary_int(builder, IR_AND, offset, -WORD_SIZE));
+    word = word ? word : ir_binary_int(builder, IR_AND, offset, -WORD_SIZE);
+    word = ir_binary(builder, IR_ADD, row, word);
     // Shift counts are taken modulo 32, which drops the rest of the offset.
     return (Position){address_of(builder, place->object, word, whole),
                       ir_binary_int(builder, IR_SHL, offset, 3)};

@@ -7,7 +7,7 @@ typedef struct Lowering {
     IrBuilder builder;
     uint32_t words; // where the LaunchWords start
     LaunchFacts launch;
-    bool flatten;
+    IdForm form;
 } Lowering;
 
 static IrInstr *launch_word(Lowering *lowering, IrType type, size_t field, unsigned dimension)
@@ -23,8 +23,9 @@ static IrInstr *local_id(Lowering *lowering, IrType type, unsigned dimension)
     if (size[dimension] == 1) {
         return ir_int(builder, type, 0);
     }
-    IrInstr *id = ir_launch_value(builder, IR_LOCAL_ID, IR_I32, lowering->flatten ? 0 : dimension);
-    if (lowering->flatten) {
+    bool is_flat = lowering->form == IDS_FLAT;
+    IrInstr *id = ir_launch_value(builder, IR_LOCAL_ID, IR_I32, is_flat ? 0 : dimension);
+    if (is_flat) {
         for (unsigned d = 0; d < dimension; d++) {
             id = ir_binary_int(builder, IR_UDIV, id, size[d]);
         }
@@ -45,6 +46,10 @@ static IrInstr *group_id(Lowering *lowering, IrType type, unsigned dimension)
 static IrInstr *item_index(Lowering *lowering, IrType type, unsigned dimension)
 {
     IrBuilder *builder = &lowering->builder;
+    if (lowering->form == IDS_GLOBAL) {
+        IrInstr *id = ir_launch_value(builder, IR_GLOBAL_ID, IR_I32, dimension);
+        return ir_resize(builder, type, id, false);
+    }
     IrInstr *start = ir_binary_int(builder, IR_MUL, group_id(lowering, type, dimension),
                                    lowering->launch.local_size[dimension]);
     return ir_binary(builder, IR_ADD, start, local_id(lowering, type, dimension));
@@ -89,10 +94,9 @@ static IrInstr *lower(Lowering *lowering, const IrInstr *instr)
 }
 
 void pass_lower_launch(IrFunction *function, const IrKernel *kernel, LaunchFacts *launch,
-                       bool flatten)
+                       IdForm form)
 {
-    Lowering lowering = {
-        .words = launch_words_offset(kernel), .launch = *launch, .flatten = flatten};
+    Lowering lowering = {.words = launch_words_offset(kernel), .launch = *launch, .form = form};
     for (IrInstr *instr = function->body.first, *next; instr; instr = next) {
         next = ir_walk(instr);
         lowering.builder = ir_builder_before(function, instr);
@@ -102,11 +106,69 @@ void pass_lower_launch(IrFunction *function, const IrKernel *kernel, LaunchFacts
         }
     }
     ir_resolve_all(function);
-    if (flatten) {
+    if (form == IDS_FLAT) {
         uint32_t *size = launch->local_size;
         size[0] *= size[1] * size[2];
         size[1] = size[2] = 1;
     }
+}
+
+// The factor divides the global size, which is at most INT32_MAX.
+static uint32_t last_merged_id(uint32_t factor)
+{
+    return INT32_MAX / factor - 1;
+}
+
+typedef struct Merge {
+    unsigned dimension;
+    uint32_t factor;
+} Merge;
+
+static IrInstr *bound_global_id(IrBuilder *builder, IrInstr *instr, const void *context)
+{
+    const Merge *merge = context;
+    if (instr->op != IR_GLOBAL_ID || instr->dimension != merge->dimension) {
+        return NULL;
+    }
+    IrInstr *id = ir_launch_value(builder, IR_GLOBAL_ID, IR_I32, merge->dimension);
+    return ir_binary_int(builder, IR_UMIN, id, last_merged_id(merge->factor));
+}
+
+void pass_bound_global_ids(IrFunction *function, unsigned dimension, uint32_t factor)
+{
+    ir_rewrite(function, bound_global_id, &(Merge){dimension, factor});
+}
+
+static IrInstr *drop_bound(IrBuilder *builder, IrInstr *instr, const void *context)
+{
+    (void)builder;
+    const uint32_t *merged = context;
+    if (instr->op != IR_UMIN) {
+        return NULL;
+    }
+    IrInstr *id = ir_resolve(instr->operands[0]);
+    const IrInstr *bound = instr->operands[1];
+    bool is_bound = id->op == IR_GLOBAL_ID && ir_is_constant(bound) &&
+                    bound->bits == last_merged_id(merged[id->dimension]);
+    return is_bound ? id : NULL;
+}
+
+static IrInstr *offset_global_id(IrBuilder *builder, IrInstr *instr, const void *kernel)
+{
+    if (instr->op != IR_GLOBAL_ID) {
+        return NULL;
+    }
+    Lowering lowering = {.builder = *builder, .words = launch_words_offset(kernel)};
+    IrInstr *id = ir_launch_value(builder, IR_GLOBAL_ID, IR_I32, instr->dimension);
+    IrInstr *first =
+        launch_word(&lowering, IR_I32, offsetof(LaunchWords, first_invocation), instr->dimension);
+    return ir_binary(builder, IR_ADD, id, first);
+}
+
+void pass_offset_global_ids(IrFunction *function, const IrKernel *kernel, const uint32_t merged[3])
+{
+    ir_rewrite(function, drop_bound, merged);
+    ir_rewrite(function, offset_global_id, kernel);
 }
 
 // Moves all that follows the builder's cursor, at the top level, under a condition.
@@ -135,11 +197,12 @@ void pass_pad_group(IrFunction *function, LaunchFacts *launch, uint32_t size)
 }
 
 void pass_guard_range(IrFunction *function, const IrKernel *kernel, const LaunchFacts *launch,
-                      const uint32_t merged[3])
+                      IdForm form, const uint32_t merged[3])
 {
     Lowering lowering = {.builder = builder_at_start(function),
                          .words = launch_words_offset(kernel),
-                         .launch = *launch};
+                         .launch = *launch,
+                         .form = form};
     IrBuilder *builder = &lowering.builder;
     IrType type = launch->narrow_ids ? IR_I32 : IR_I64;
     IrInstr *inside = ir_bool(builder, true);

@@ -17,6 +17,7 @@ typedef struct LaunchWords {
     uint64_t is_dry_run;        // see pass_add_dry_run
     uint64_t reachable_address; // on the device, of an array of ReachableBuffer, aligned to 16
     uint64_t reachable_count;
+    uint64_t first_invocation[3]; // of this dispatch: its first group, times the group's size
 } LaunchWords;
 
 // Memory that a launch BY_ADDRESS may reach through a stored pointer although it is no argument,
@@ -51,10 +52,26 @@ static inline uint32_t buffer_address_offset(const IrKernel *kernel, size_t argu
            (uint32_t)(sizeof(LaunchWords) + argument * sizeof(BufferAddress));
 }
 
-// Leaves only the i32 `local_id` and `group_id` of one dispatch. `launch` must know the local
-// size. If `flatten` is set, the group becomes one row, and `launch` is updated to say so.
+// What becomes of a global id.
+typedef enum IdForm {
+    // It stays a `global_id`, without the global offset. That is cheaper, and keeps its range. The
+    // ids must be narrow, and items may be merged only with MERGE_ADJACENT.
+    IDS_GLOBAL,
+    IDS_BY_GROUP, // it is computed from the group's id and the local id
+    IDS_FLAT,     // likewise, and the group becomes one row
+} IdForm;
+
+// Leaves no id or size but the i32 `local_id` and `group_id` of one dispatch, and what the form
+// keeps. `launch` must know the local size, and is updated if that changes.
 void pass_lower_launch(IrFunction *function, const IrKernel *kernel, LaunchFacts *launch,
-                       bool flatten);
+                       IdForm form);
+
+// After so many items were merged along the dimension: shows the range analysis that the ids of
+// the items, which are multiples of the `global_id`, still fit 31 bits.
+void pass_bound_global_ids(IrFunction *function, unsigned dimension, uint32_t factor);
+
+// Makes each `global_id` count from the start of one dispatch, and drops those bounds.
+void pass_offset_global_ids(IrFunction *function, const IrKernel *kernel, const uint32_t merged[3]);
 
 // Lengthens a one-row group to `size` with items that do nothing. They reach no barrier either, so
 // merge the result with MERGE_STRIDED, which gives every new item a real one.
@@ -63,7 +80,7 @@ void pass_pad_group(IrFunction *function, LaunchFacts *launch, uint32_t size);
 // Lets the last groups reach past the global size, in a kernel without barriers. Each item stands
 // for `merged[d]` adjacent ones, a number that divides the global size.
 void pass_guard_range(IrFunction *function, const IrKernel *kernel, const LaunchFacts *launch,
-                      const uint32_t merged[3]);
+                      IdForm form, const uint32_t merged[3]);
 
 enum {
     SERVICE_BINDING = 0, // holds a ShaderStatus, the constants, and spilled variables
@@ -80,8 +97,8 @@ typedef struct ShaderFaults {
 } ShaderFaults;
 
 typedef struct ShaderStatus {
+    uint32_t completed_groups; // first, which saves most shaders an addition
     ShaderFaults faults;
-    uint32_t completed_groups;
 } ShaderStatus;
 
 // Where the memory behind an argument is. It has no padding, so it can be hashed as bytes.

@@ -47,15 +47,27 @@ static void merge(IrFunction *function, Variant *variant, unsigned dimension, un
     if (factor > 1) {
         optimize_function(function, variant);
         pass_merge_items(function, &variant->launch, dimension, factor, layout);
+        pass_bound_global_ids(function, dimension, factor);
         check_after_pass(function, "merge_items");
     }
+}
+
+static IdForm choose_id_form(const IrFunction *function, const ShaderRequest *request)
+{
+    const GroupShape *shape = &request->shape;
+    if (function->sub_group_size) {
+        return IDS_FLAT;
+    }
+    bool is_plain = request->variant->launch.narrow_ids && !shape->is_strided && shape->fused <= 1;
+    return is_plain ? IDS_GLOBAL : IDS_BY_GROUP;
 }
 
 // Merging x last leaves the accesses of neighbours along x next to each other.
 static void shape_group(IrFunction *function, Variant *variant, const ShaderRequest *request)
 {
     const GroupShape *shape = &request->shape;
-    pass_lower_launch(function, request->kernel, &variant->launch, function->sub_group_size != 0);
+    IdForm ids = choose_id_form(function, request);
+    pass_lower_launch(function, request->kernel, &variant->launch, ids);
     unsigned merged = (shape->merge[0] > 1 ? SHAPE_X : 0) | (shape->merge[1] > 1 ? SHAPE_Y : 0);
     if (merged) {
         pass_join_loops(function, merged);
@@ -70,14 +82,14 @@ static void shape_group(IrFunction *function, Variant *variant, const ShaderRequ
         check_after_pass(function, "unroll_partly");
     }
     if (shape->is_ragged) {
-        pass_guard_range(function, request->kernel, &variant->launch, shape->merge);
+        pass_guard_range(function, request->kernel, &variant->launch, ids, shape->merge);
     }
 }
 
 static void fold_large_group(IrFunction *function, Variant *variant, const ShaderRequest *request)
 {
     const ShaderTarget *target = request->target;
-    pass_lower_launch(function, request->kernel, &variant->launch, true);
+    pass_lower_launch(function, request->kernel, &variant->launch, IDS_FLAT);
     uint32_t size = variant->launch.local_size[0];
     uint32_t limit = MIN(target->max_invocations, target->max_group_size[0]);
     uint32_t factor = (uint32_t)divide_up(size, limit);
@@ -179,7 +191,7 @@ static void confine_small_integers(IrFunction *function, uint32_t capabilities)
 }
 
 static void finish_accesses(IrFunction *function, const ShaderContext *context,
-                            const ShaderRequest *request, uint32_t swapped_bindings)
+                            uint32_t swapped_bindings)
 {
     if (needs_workaround(context, SHADER_PIN_SHARED_LOADS)) {
         pass_pin_shared_loads(function);
@@ -192,12 +204,16 @@ static void finish_accesses(IrFunction *function, const ShaderContext *context,
     if (needs_workaround(context, SHADER_OMIT_FENCES)) {
         pass_omit_fences(function);
     }
-    if (context->target->needs_dry_run) {
-        pass_add_dry_run(function,
-                         launch_words_offset(request->kernel) + offsetof(LaunchWords, is_dry_run));
+}
+
+static void prepare_dry_run(Shader *shader, IrFunction *function, const ShaderContext *context,
+                            const IrKernel *kernel)
+{
+    DryRun dry_run = plan_dry_run(function, context, kernel);
+    shader->dry_run_block = dry_run.block;
+    if (dry_run.needs_flag) {
+        pass_add_dry_run(function, launch_words_offset(kernel) + offsetof(LaunchWords, is_dry_run));
     }
-    pass_index_elements(function, context);
-    check_after_pass(function, "finish_accesses");
 }
 
 // Operands and tests are hidden before the guards are made, whose own need no hiding.
@@ -276,7 +292,13 @@ Shader lower_shader(Arena *arena, const ShaderRequest *request)
     if (target->proves_completion) {
         pass_prove_completion(function, &context);
     }
-    finish_accesses(function, &context, request, swapped_bindings);
+    finish_accesses(function, &context, swapped_bindings);
+    if (target->needs_dry_run) {
+        prepare_dry_run(&shader, function, &context, request->kernel);
+    }
+    pass_index_elements(function, &context);
+    pass_offset_global_ids(function, request->kernel, request->shape.merge);
+    check_after_pass(function, "finish_accesses");
     confine_small_integers(function, usable_capabilities(target));
     finish_arithmetic(function, &context);
     lay_out(&shader, function, &context);

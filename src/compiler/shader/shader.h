@@ -49,10 +49,15 @@ typedef struct ShaderArray {
     bool is_readonly;
 } ShaderArray;
 
+enum {
+    DRY_RUN_BINDING_SIZE = 4096, // the bytes of scratch memory that each binding needs
+};
+
 typedef struct Shader {
     ShaderInterface interface;
     const uint32_t *word_offsets; // of each uniform word, in the argument block and LaunchWords
     const uint8_t *service;       // the first bytes of the service binding
+    const uint8_t *dry_run_block; // the arguments for a dry run, if the target needs one
 
     // The rest is for printers.
     const ShaderTarget *target;

@@ -116,9 +116,12 @@ static void dispatch_box(void *context, const Box *box)
     const Dispatching *dispatching = context;
     Gpu *gpu = dispatching->gpu;
     const Dispatch *work = dispatching->work;
+    const GroupShape *shape = &work->geometry->shape;
     for (unsigned d = 0; d < 3; d++) {
-        dispatching->words->first_group[d] =
-            box->first[d] * (d == 0 ? work->geometry->shape.fused : 1);
+        uint64_t first = box->first[d] * (d == 0 ? shape->fused : 1);
+        dispatching->words->first_group[d] = first;
+        dispatching->words->first_invocation[d] =
+            first * (work->geometry->local_size[d] / shape->merge[d]);
     }
     // Slices seem to conflict too, and only some drivers gain from running them side by side.
     if ((box->first[0] | box->first[1] | box->first[2]) != 0 && !gpu->driver->overlaps_dispatches) {

@@ -200,25 +200,51 @@ cl_int pipeline_compile(Gpu *gpu, Pipeline *pipeline, DeviceError *error)
                            : CL_SUCCESS;
 }
 
-// Every binding is the scratch storage, which the shader only marks. It reads no word but the one
-// that asks for a dry run, so all of them are set.
-static cl_int dry_run(Gpu *gpu, Pipeline *pipeline, DeviceStorage *scratch, DeviceError *error)
+static void gather_words(Pipeline *pipeline, const uint8_t *block)
 {
-    uint32_t mark = 0;
-    cl_int status = storage_upload(gpu, scratch, 0, &mark, sizeof mark, error);
+    for (uint32_t i = 0; i < pipeline->interface.word_count; i++) {
+        memcpy(&pipeline->words[i], block + pipeline->word_offsets[i], sizeof(uint32_t));
+    }
+}
+
+static size_t scratch_part_size(const Gpu *gpu)
+{
+    return align_up(DRY_RUN_BINDING_SIZE, gpu->facts.binding_alignment);
+}
+
+// No two words are alike, so that the shader changes the scratch memory even if it only copies.
+static uint32_t scratch_word(size_t index)
+{
+    return (uint32_t)hash_bytes(&index, sizeof index);
+}
+
+// Each binding has a part of the scratch storage. `contents` is room for all of its words.
+static cl_int dry_run(Gpu *gpu, Pipeline *pipeline, DeviceStorage *scratch, uint32_t *contents,
+                      size_t size, DeviceError *error)
+{
+    for (size_t i = 0; i < size / sizeof *contents; i++) {
+        contents[i] = scratch_word(i);
+    }
+    cl_int status = storage_upload(gpu, scratch, 0, contents, size, error);
     if (status != CL_SUCCESS) {
         return status;
     }
-    BufferRange ranges[SHADER_BINDING_LIMIT];
-    for (size_t i = 0; i < COUNT_OF(ranges); i++) {
-        ranges[i] = storage_range(scratch, 0, scratch->size);
+    BufferRange ranges[SHADER_BINDING_LIMIT] = {0};
+    size_t offset = 0;
+    for (uint32_t left = pipeline->interface.used_bindings; left; left &= left - 1) {
+        ranges[__builtin_ctz(left)] = storage_range(scratch, offset, DRY_RUN_BINDING_SIZE);
+        offset += scratch_part_size(gpu);
     }
-    memset(pipeline->words, 1, pipeline->interface.word_count * sizeof *pipeline->words);
+    gather_words(pipeline, pipeline->build->shader.dry_run_block);
     gpu->api->dispatch(gpu->driver, pipeline->handle, ranges, pipeline->words,
                        (const uint64_t[3]){1, 1, 1});
     gpu->has_unseen_launches = true;
-    status = storage_download(gpu, &mark, scratch, 0, sizeof mark, error);
-    return status == CL_SUCCESS && mark == 0 ? fail_as_skipped(gpu->driver, error) : status;
+    status = storage_download(gpu, contents, scratch, 0, size, error);
+    bool has_changed = false;
+    for (size_t i = 0; i < size / sizeof *contents && !has_changed; i++) {
+        has_changed = contents[i] != scratch_word(i);
+    }
+    return status == CL_SUCCESS && !has_changed ? fail_as_skipped(gpu->driver, error) : status;
 }
 
 // Some drivers find only at a dispatch that they cannot compile a shader, and then skip it
@@ -228,11 +254,15 @@ static cl_int prove_that_it_runs(Gpu *gpu, Pipeline *pipeline, DeviceError *erro
     if (!gpu->facts.target.needs_dry_run || pipeline->interface.written_bindings == 0) {
         return CL_SUCCESS;
     }
+    size_t size =
+        scratch_part_size(gpu) * (size_t)__builtin_popcount(pipeline->interface.used_bindings);
+    uint32_t *contents = heap_alloc(size);
     DeviceStorage *scratch = NULL;
-    cl_int status = storage_allocate(gpu, sizeof(ShaderStatus), &scratch, error);
-    if (status == CL_SUCCESS) {
-        status = dry_run(gpu, pipeline, scratch, error);
+    cl_int status = contents ? storage_allocate(gpu, size, &scratch, error) : fail_on_host(error);
+    if (contents && status == CL_SUCCESS) {
+        status = dry_run(gpu, pipeline, scratch, contents, size, error);
     }
+    heap_free(contents);
     storage_release(gpu, scratch);
     return status;
 }
@@ -272,9 +302,7 @@ void pipeline_destroy(Gpu *gpu, Pipeline *pipeline)
 void pipeline_dispatch(Gpu *gpu, Pipeline *pipeline, const BufferRange *ranges,
                        const uint8_t *block, const uint64_t group_count[3])
 {
-    for (uint32_t i = 0; i < pipeline->interface.word_count; i++) {
-        memcpy(&pipeline->words[i], block + pipeline->word_offsets[i], sizeof(uint32_t));
-    }
+    gather_words(pipeline, block);
     gpu->api->dispatch(gpu->driver, pipeline->handle, ranges, pipeline->words, group_count);
     gpu->has_unseen_launches = true;
     if (!gpu->facts.target.proves_completion) {

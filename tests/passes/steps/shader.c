@@ -160,10 +160,31 @@ STEP(has_op)
     text_printf(&test->report, "%s %s: %s\n", test->words[0], test->words[1], found ? "yes" : "no");
 }
 
-// lower_launch[=flatten]
+static IdForm id_form(const char *name)
+{
+    if (strcmp(name, "global") == 0) {
+        return IDS_GLOBAL;
+    }
+    return strcmp(name, "flatten") == 0 ? IDS_FLAT : IDS_BY_GROUP;
+}
+
+// lower_launch[=global|flatten]
 STEP(lower_launch)
 {
-    pass_lower_launch(test->function, test->kernel, &test->variant.launch, *test->words[0] != '\0');
+    pass_lower_launch(test->function, test->kernel, &test->variant.launch, id_form(test->words[0]));
+}
+
+// bound_global_ids=MERGED ALONG X
+STEP(bound_global_ids)
+{
+    pass_bound_global_ids(test->function, 0, test->numbers[0]);
+}
+
+// offset_global_ids=MERGED ALONG X
+STEP(offset_global_ids)
+{
+    pass_offset_global_ids(test->function, test->kernel,
+                           (const uint32_t[]){test->numbers[0], 1, 1});
 }
 
 STEP(pad_group)
@@ -174,7 +195,7 @@ STEP(pad_group)
 // guard_range=MERGED ALONG X
 STEP(guard_range)
 {
-    pass_guard_range(test->function, test->kernel, &test->variant.launch,
+    pass_guard_range(test->function, test->kernel, &test->variant.launch, IDS_BY_GROUP,
                      (const uint32_t[]){test->numbers[0], 1, 1});
 }
 
@@ -292,6 +313,21 @@ STEP(place_fences)
 STEP(omit_fences)
 {
     pass_omit_fences(test->function);
+}
+
+// plan_dry_run[=counted], which says that the groups count themselves.
+STEP(plan_dry_run)
+{
+    facts_of(test)->target.proves_completion = *test->words[0] != '\0';
+    DryRun plan = plan_dry_run(test->function, context_of(test), test->kernel);
+    LaunchWords words;
+    memcpy(&words, plan.block + launch_words_offset(test->kernel), sizeof words);
+    if (plan.needs_flag) {
+        text_printf(&test->report, "needs a flag\n");
+    } else {
+        text_printf(&test->report, "runs as it is, with a global size of %u\n",
+                    (unsigned)words.global_size[0]);
+    }
 }
 
 STEP(add_dry_run)

@@ -70,6 +70,7 @@ static const char *const bool_templates[IR_OP_COUNT] = {
 };
 
 static const char *const launch_names[IR_OP_COUNT] = {
+    [IR_GLOBAL_ID] = "gl_GlobalInvocationID",
     [IR_LOCAL_ID] = "gl_LocalInvocationID",
     [IR_GROUP_ID] = "gl_WorkGroupID",
     [IR_GROUP_COUNT] = "gl_NumWorkGroups",

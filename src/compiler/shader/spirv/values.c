@@ -138,7 +138,8 @@ static uint32_t built_in_variable(SpirvPrinter *printer, SpvBuiltIn built_in)
 
 static uint32_t load_launch_vector(SpirvPrinter *printer, IrOp op)
 {
-    SpvBuiltIn built_in = op == IR_LOCAL_ID   ? SpvBuiltInLocalInvocationId
+    SpvBuiltIn built_in = op == IR_GLOBAL_ID  ? SpvBuiltInGlobalInvocationId
+                          : op == IR_LOCAL_ID ? SpvBuiltInLocalInvocationId
                           : op == IR_GROUP_ID ? SpvBuiltInWorkgroupId
                                               : SpvBuiltInNumWorkgroups;
     return spirv_compute(printer, SpvOpLoad, spirv_words_type(printer->module, 3),
@@ -198,6 +199,7 @@ static uint32_t compute_composite(SpirvPrinter *printer, const IrInstr *instr, c
                                   uint32_t *part)
 {
     switch (instr->op) {
+    case IR_GLOBAL_ID:
     case IR_LOCAL_ID:
     case IR_GROUP_ID:
     case IR_GROUP_COUNT:
