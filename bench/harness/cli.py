@@ -13,6 +13,7 @@ from harness.fieldwork.pack import pack
 from harness.fieldwork.record import APPLICATIONS, GUISES, Recorder
 from harness.fieldwork.recordings import RecordingSet
 from harness.fieldwork.replay import Fieldwork
+from harness.mobile import comparison as mobile
 from harness.solver import Solver
 from harness.suite import Suite, select
 from harness.timing import Timing
@@ -76,6 +77,14 @@ def run_aarch64(options: argparse.Namespace) -> bool:
     tools = Tools(launcher, built(options.build, "bench_trace.so"), options.llvm, options.listings)
     cases = load_cases(options.cases)
     print(compare_generators(tools, cases, select(list(cases), options.only)))
+    return True
+
+
+def run_mobile(options: argparse.Namespace) -> bool:
+    """Count the instructions that mobile GPUs' compilers make, against hand-written shaders."""
+    gpus = select(list(mobile.GPUS), options.gpus)
+    names = select(mobile.case_names(), options.only)
+    print(mobile.compare_shaders(options.build, gpus, names, options.wrapper, options.shaders))
     return True
 
 
@@ -195,6 +204,13 @@ def make_parser() -> argparse.ArgumentParser:
     add("--cases", default="textbook", help=f"{', '.join(OWN_CASES)}, or a file")
     add("--llvm", type="-{}".format, default="15", metavar="VERSION", help="of LLVM's programs")
     add("--listings", type=Path, help="a folder for the code of the hot loops")
+
+    parser = add_command("mobile", run_mobile)
+    add_selection(parser)
+    add = parser.add_argument
+    add("--gpus", type=words, default=[], help=f"some of {','.join(mobile.GPUS)}")
+    add("--wrapper", default="", help="runs a command on the drm-shim of the GPU named by {}")
+    add("--shaders", type=Path, help="a folder for AnyCL's shaders")
 
     parser = add_command("record", run_record)
     parser.add_argument("driver", metavar="DRIVER")
