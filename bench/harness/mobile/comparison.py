@@ -130,7 +130,7 @@ def compile_shaders(name: str, wrapper: str, paths: Sequence[Path]) -> list[Stat
     """A wrapper loads the shim itself, since it may be a library for another processor."""
     shim = {k: v for k, v in GPUS[name].shim.items() if not (wrapper and k == "LD_PRELOAD")}
     script = Path(__file__).with_name("compile_shaders.py")
-    command = [*shlex.split(wrapper.replace("{}", name)), "python3", script, *paths]
+    command = [*shlex.split(wrapper.replace("{}", name)), "python3", *map(str, [script, *paths])]
     environment = os.environ | COMPILER_SETTINGS | shim
     done = subprocess.run(command, env=environment, capture_output=True, text=True)
     lines = [line for line in done.stdout.splitlines() if line.startswith("statistics: ")]
