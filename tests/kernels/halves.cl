@@ -117,3 +117,27 @@ kernel void many(global const half *x, global half *doubled, global half *halved
     doubled[i] = x[i] + x[i];
     vstore_half(vload_half(i, x) * 0.5f, i, halved);
 }
+
+// Pairs pass through an `if`, an inner loop and two ways out of the outer one.
+// test nested: global 3
+//   in  int 0 2 9
+//   out float 1 2 3 4  5 6 11 12  20 22 50 52
+kernel void nested(global const int *counts, global float4 *sums)
+{
+    int count = counts[get_global_id(0)];
+    half4 v = (half4)(1, 2, 3, 4), step = (half4)(1, 1, 2, 2) * (half)(count > 0);
+    for (int i = 0; i < count; i++) {
+        for (int k = 0; k <= i; k++) {
+            if (counts[k % 2] == 0) {
+                v = v + step;
+            } else {
+                v = v + step * (half)2;
+            }
+        }
+        if (i == 2) {
+            v = (v + (half4)(1, 1, 6, 6)) * (half)2;
+            break;
+        }
+    }
+    sums[get_global_id(0)] = convert_float4(v);
+}

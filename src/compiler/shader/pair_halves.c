@@ -21,7 +21,7 @@ typedef struct PhiPair {
 typedef struct Pairer {
     IrFunction *function;
     const ShaderContext *context;
-    ARRAY(PhiPair) phis;
+    ARRAY(PhiPair) phis; // that still lack their operands
 } Pairer;
 
 // A half is an i16 between its ops.
@@ -79,6 +79,21 @@ static IrInstr *pair_phis(Pairer *pairer, IrInstr *low, IrInstr *high)
     return pair.word;
 }
 
+// Outside the loops that change neither half.
+static IrInstr *pack(IrBuilder builder, IrInstr *low, IrInstr *high)
+{
+    for (IrInstr *owner = builder.block->owner;
+         owner && !ir_is_inside(low, owner) && !ir_is_inside(high, owner);
+         owner = owner->parent->owner) {
+        if (owner->op == IR_LOOP) {
+            builder = ir_builder_before(builder.function, owner);
+        }
+    }
+    IrInstr *operands[] = {ir_reinterpret(&builder, IR_F16, low),
+                           ir_reinterpret(&builder, IR_F16, high)};
+    return ir_build(&builder, IR_PAIR, IR_I32, 2, operands);
+}
+
 static IrInstr *word_of(Pairer *pairer, IrBuilder *builder, IrInstr *low, IrInstr *high)
 {
     low = source_of(low);
@@ -87,12 +102,7 @@ static IrInstr *word_of(Pairer *pairer, IrBuilder *builder, IrInstr *low, IrInst
         return pair_phis(pairer, low, high);
     }
     IrInstr *word = common_word(low, high);
-    if (word) {
-        return word;
-    }
-    IrInstr *operands[] = {ir_reinterpret(builder, IR_F16, low),
-                           ir_reinterpret(builder, IR_F16, high)};
-    return ir_build(builder, IR_PAIR, IR_I32, 2, operands);
+    return word ? word : pack(*builder, low, high);
 }
 
 static bool lies_between(const IrInstr *value, const IrInstr *first, const IrInstr *end)
@@ -159,18 +169,94 @@ static IrInstr *pair_op(Pairer *pairer, IrInstr *first)
     return word;
 }
 
-// Pairing a loop's next values may pair more phis.
-static void connect_phis(Pairer *pairer)
+// Pairing a loop's next values may pair more phis, of this loop or of one around it.
+static void connect_phis(Pairer *pairer, IrInstr *loop)
 {
+    IrBuilder builders[] = {ir_builder_before(pairer->function, loop),
+                            ir_builder_at_end(pairer->function, &loop->blocks[IR_BODY])};
+    size_t kept = 0;
     for (size_t i = 0; i < pairer->phis.count; i++) {
         PhiPair pair = pairer->phis.items[i];
-        IrInstr *loop = pair.word->parent->owner;
-        IrBuilder builders[] = {ir_builder_before(pairer->function, loop),
-                                ir_builder_at_end(pairer->function, &loop->blocks[IR_BODY])};
+        if (pair.word->parent->owner != loop) {
+            pairer->phis.items[kept++] = pair;
+            continue;
+        }
         for (unsigned way = 0; way < 2; way++) {
             pair.word->operands[way] =
                 word_of(pairer, &builders[way], pair.halves[0]->operands[way],
                         pair.halves[1]->operands[way]);
+        }
+    }
+    pairer->phis.count = kept;
+}
+
+// Whether the two results come from one pair, on some way out.
+static bool leave_as_pair(const IrInstr *low, const IrInstr *high)
+{
+    bool holds = false;
+    for (uint32_t way = 0; way < low->operand_count && !holds; way++) {
+        const IrInstr *source = source_of(low->operands[way]);
+        holds = source->op == IR_HALF_OF && common_word(source, source_of(high->operands[way]));
+    }
+    return holds;
+}
+
+static void pair_results(Pairer *pairer, IrInstr *control, IrInstr *low, IrInstr *high)
+{
+    IrFunction *function = pairer->function;
+    IrInstr **words = ARENA_ARRAY(function->arena, IrInstr *, low->operand_count);
+    IrInstr *exit = NULL;
+    for (uint32_t way = 0; way < low->operand_count; way++) {
+        if (control->op == IR_LOOP) {
+            exit = exit ? exit->next : control->blocks[IR_BODY].first;
+            while (exit->op != IR_EXIT) {
+                exit = exit->next;
+            }
+        }
+        IrBuilder builder = exit ? ir_builder_before(function, exit)
+                                 : ir_builder_at_end(function, &control->blocks[way]);
+        words[way] = word_of(pairer, &builder, low->operands[way], high->operands[way]);
+    }
+    IrInstr *word = ir_result(function, control, IR_I32, low->operand_count, words);
+    IrBuilder after = {function, control->parent, control->next, control->location};
+    replace_by_halves(&after, (IrInstr *[]){low, high}, word);
+}
+
+static IrInstr *find_result_partner(const IrInstr *low)
+{
+    bool is_half = low->type == IR_F16 || low->type == IR_I16;
+    IrInstr *high = is_half ? low->parent->first : NULL;
+    while (high && !leave_as_pair(low, high)) {
+        high = high->next;
+    }
+    return high;
+}
+
+// Otherwise a loop would take its pairs apart in every iteration, in case that is the last.
+static void keep_results_paired(Pairer *pairer, IrInstr *control)
+{
+    for (IrInstr *low = control->blocks[IR_RESULTS].first, *next; low; low = next) {
+        IrInstr *high = find_result_partner(low);
+        next = high && low->next == high ? high->next : low->next;
+        if (high) {
+            pair_results(pairer, control, low, high);
+        }
+    }
+}
+
+static void pair_block(Pairer *pairer, const IrBlock *block)
+{
+    for (IrInstr *instr = block->first; instr; instr = instr->next) {
+        if (instr->op == IR_IF) {
+            pair_block(pairer, &instr->blocks[IR_THEN]);
+            pair_block(pairer, &instr->blocks[IR_ELSE]);
+            keep_results_paired(pairer, instr);
+        } else if (instr->op == IR_LOOP) {
+            pair_block(pairer, &instr->blocks[IR_BODY]);
+            keep_results_paired(pairer, instr);
+            connect_phis(pairer, instr);
+        } else {
+            instr = pair_op(pairer, instr);
         }
     }
 }
@@ -197,10 +283,7 @@ static IrInstr *reuse_word(IrBuilder *builder, IrInstr *instr, const void *conte
 void pass_pair_halves(IrFunction *function, const ShaderContext *context)
 {
     Pairer pairer = {function, context, {0}};
-    for (IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
-        instr = pair_op(&pairer, instr);
-    }
-    connect_phis(&pairer);
+    pair_block(&pairer, &function->body);
     ir_resolve_all(function);
     ir_rewrite(function, reuse_word, NULL);
 }
