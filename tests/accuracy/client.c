@@ -49,8 +49,6 @@ Client client_open(void)
     client.has_doubles = fp_config(client.device, CL_DEVICE_DOUBLE_FP_CONFIG) != 0;
     client.has_float_denormals =
         fp_config(client.device, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_DENORM;
-    client.has_double_denormals =
-        fp_config(client.device, CL_DEVICE_DOUBLE_FP_CONFIG) & CL_FP_DENORM;
     return client;
 }
 

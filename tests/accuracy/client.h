@@ -15,7 +15,6 @@ typedef struct Client {
     cl_command_queue queue;
     bool has_doubles;
     bool has_float_denormals;
-    bool has_double_denormals;
 } Client;
 
 // Host memory that a kernel reads and may change, or else one of the handles.

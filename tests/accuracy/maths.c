@@ -253,8 +253,7 @@ static bool check_function(const Client *client, const Function *function, const
         .function = function,
         .format = format,
         .is_double = is_double,
-        .flushes = (function->flags & FLUSHES) ||
-                   !(is_double ? client->has_double_denormals : client->has_float_denormals),
+        .flushes = (function->flags & FLUSHES) || !(is_double || client->has_float_denormals),
         .bound = is_double && (function->flags & EXACT_IN_DOUBLE) ? 0 : function->bound,
         .count = SPECIAL_PAIR_COUNT + random_count,
     };

@@ -157,8 +157,7 @@ void describe_compute_device(const void *facts, DeviceInfo *info)
     if (shader_has_type(&known->target, IR_F64)) {
         // cl_khr_fp64 requires the directed modes, which a kernel can ask of conversions only.
         info->double_fp_config = CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN | CL_FP_FMA |
-                                 CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF |
-                                 (known->has_denormal_doubles ? CL_FP_DENORM : 0);
+                                 CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_DENORM;
     }
     info->has_dot_product_instructions =
         known->has_quick_dot_products && known->target.capabilities & SHADER_DOT_PRODUCTS;

@@ -22,7 +22,6 @@ typedef struct GpuFacts {
     uint32_t sub_group_size; // that the device reports
     uint32_t rounds_to_nearest;
     uint32_t has_infinity_and_nan;
-    uint32_t has_denormal_doubles;
 } GpuFacts;
 
 typedef uint64_t DriverBuffer;                // the API's handle

@@ -4,10 +4,6 @@
 #include "devices/gpu/tester.h"
 #include "support/log.h"
 
-enum {
-    FLUSHES_DOUBLES = 1 << 3,
-};
-
 static const char source[] = {
 #include "feature_test.inc"
 };
@@ -86,10 +82,7 @@ static bool feature_works(Tester *tester, size_t feature)
             faults = find_faults(tester, features[feature].kernel);
         }
     }
-    if (features[feature].capability == SHADER_FLOAT64) {
-        tester->gpu->facts.has_denormal_doubles = !(faults & FLUSHES_DOUBLES);
-    }
-    return (faults & ~FLUSHES_DOUBLES) == 0;
+    return faults == 0;
 }
 
 void test_features(Gpu *gpu, DeviceError *error)

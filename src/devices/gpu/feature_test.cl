@@ -1,5 +1,5 @@
 // Each kernel gives 0x8000, and a bit for each kind of check that failed. Bit 0 means that the feature
-// is of no use, and bit 3 that denormal doubles are flushed.
+// is of no use. OpenCL allows no doubles that flush denormals.
 //
 // The word comes in as zero, which hides the numbers from both compilers. SAME compares
 // an expression on the GPU with its value as our own compiler folds it. The word is read by an
@@ -60,15 +60,15 @@ bool is_nearest(double result, double residual, double slope) {
 kernel void doubles(global uint *word) {
   BEGIN;
   SAME(0, as_ulong(D(0x3ff0000000000001) + D(0x3ca0000000000000)));
-  SAME(3, as_ulong(D(0x0000000000000003) * D(0x3fe0000000000000)));
+  SAME(0, as_ulong(D(0x0000000000000003) * D(0x3fe0000000000000)));
   SAME(0, as_ulong(D(0x7fe0000000000000) * D(0x4000000000000000)));
   SAME(0, isnan(D(0x7ff0000000000000) * D(0x0)) + (long)D(0xc3d123456789abcd));
   SAME(0, as_uint((float)D(0x3ff0000030000000)) ^ as_ulong((double)L(0x4000000000000601)));
   SAME(1, as_ulong(fma(D(0x3ff0000000000001), D(0x3ff0000000000001), D(0xbff0000000000002))));
-  if (!(faults & 8)) {
-    SAME(2, as_ulong(D(0x0010000000000001) / D(0x4008000000000000)));
-    SAME(2, as_ulong(sqrt(D(0x0000000000000005))));
-  }
+  SAME(0, as_ulong(D(0x0010000000000001) - D(0x0010000000000000)) + (D(0x1) > D(0x0)));
+  SAME(1, as_ulong(fma(D(0x0000000000000003), D(0x3ff8000000000000), D(0x8000000000000001))));
+  SAME(2, as_ulong(D(0x0010000000000001) / D(0x4008000000000000)));
+  SAME(2, as_ulong(sqrt(D(0x0000000000000005))) ^ as_ulong(ceil(D(0x0000000000000001))));
   SAME(2, as_ulong(D(0x7fe1000000000000) / D(0x7fe8000000000000)));
   SAME(2, as_ulong(sqrt(D(0x8000000000000000))));
   SAME(2, as_ulong(trunc(D(0x41739a777d735900))) ^ as_ulong(rint(D(0xbfe000000000006a))));
