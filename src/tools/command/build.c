@@ -21,6 +21,7 @@
 #include "devices/gpu/claims.h"
 #include "emulator/device/describe.h"
 #include "runtime/binary.h"
+#include "runtime/settings.h"
 #include "tools/command/command.h"
 #include "tools/command/precompile.h"
 #include "tools/command/profiles.h"
@@ -131,12 +132,14 @@ static bool is_chosen(const char *kernel_name, const IrKernel *kernel)
 static void write_spirv(const Subject *subject, Text *out)
 {
     Arena *arena = out->arena;
+    const ShaderTarget *target =
+        settings()->minimum_vulkan_limits ? &minimum_vulkan_target : &full_vulkan_target;
     ARRAY(Shader) shaders = {0};
     ARRAY(const char *) names = {0};
     for (size_t i = 0; i < subject->module->kernels.count; i++) {
         const IrKernel *kernel = subject->module->kernels.items[i];
         if (is_chosen(subject->kernel_name, kernel)) {
-            ARRAY_PUSH(arena, &shaders, lower_sample_shader(arena, kernel, &full_vulkan_target));
+            ARRAY_PUSH(arena, &shaders, lower_sample_shader(arena, kernel, target));
             ARRAY_PUSH(arena, &names, kernel->name);
         }
     }
@@ -303,6 +306,13 @@ static int write_result(const Job *job, const IrModule *module, Text result)
     return output_finish(&output) ? EXIT_DONE : EXIT_FAILED;
 }
 
+// At its minimum limits, `vulkan` has the language of `gles3`.
+static const CompileTarget *gpu_target_of(const Format *format)
+{
+    bool is_minimal = format->write == write_spirv && settings()->minimum_vulkan_limits;
+    return is_minimal ? &compute_compile_target : format->target;
+}
+
 static CompileTarget compile_target(const Job *job)
 {
     if (job->profile) {
@@ -310,12 +320,12 @@ static CompileTarget compile_target(const Job *job)
     }
     Device cpu = {0};
     cpu_describe(&cpu);
-    bool is_for_gpu = job->format && job->format->target;
-    CompileTarget target = is_for_gpu ? *job->format->target : cpu.info.target;
+    const CompileTarget *gpu = job->format ? gpu_target_of(job->format) : NULL;
+    CompileTarget target = gpu ? *gpu : cpu.info.target;
     if (job->sets) {
         const InstructionSet *set = first_instruction_set(job->sets);
         target.pointer_bits = set->pointer_bits;
-        target.has_fast_fma = is_for_gpu ? target.has_fast_fma : set->traits >> IR_TRAIT_FMA & 1;
+        target.has_fast_fma = gpu ? target.has_fast_fma : set->traits >> IR_TRAIT_FMA & 1;
     }
     return target;
 }
