@@ -60,7 +60,7 @@ bool gl_enter(const Gl *gl);
 // Waits for whichever context is current on this thread, if any is.
 void gl_finish_callers_context(const Gl *gl);
 
-// When no context is open, and none will be. Ends the drivers' threads, which Mesa would try to
+// When no context is open. Ends the drivers' threads, which Mesa would try to
 // join at the exit of a forked child. It does nothing if the application had loaded EGL for itself.
 void gl_dismiss_drivers(void);
 

@@ -122,9 +122,9 @@ static int fork_when_idle(long unused)
     assert_true(has_device());
     int expected = is_on_cpu() ? CL_SUCCESS : -CL_DEVICE_NOT_AVAILABLE;
     for (int i = 0; i < 3; i++) {
-        assert_int_equal(run_child(go_on_in_child, false), expected);
         busy = start_long_launch(10);
         assert_ok(finish_long_launch(&busy));
+        assert_int_equal(run_child(go_on_in_child, false), expected);
     }
     return EXIT_SUCCESS;
 }
@@ -151,6 +151,25 @@ static void a_renderer_that_is_passed_over_leaves_no_threads(void **state)
         skip();
     }
     assert_ok(run_child(fork_after_looking_for_gpus, 0));
+}
+
+// The cache is off, so listing the device has to start its driver.
+static int fork_after_listing(long unused)
+{
+    (void)unused;
+    cl_device_id device = NULL;
+    char vendor[128] = "";
+    assert_ok(clGetDeviceIDs(NULL, CL_DEVICE_TYPE_ALL, 1, &device, NULL));
+    assert_ok(clGetDeviceInfo(device, CL_DEVICE_VENDOR, sizeof vendor, vendor, NULL));
+    int outcome = run_child(go_on_in_child, false);
+    assert_true(outcome == CL_SUCCESS || strstr(vendor, "NVIDIA")); // whose driver stays started
+    return -run_typical_process(1);
+}
+
+static void listing_devices_leaves_them_to_child_and_parent(void **state)
+{
+    (void)state;
+    assert_ok(run_child(fork_after_listing, 0));
 }
 
 static int fork_when_busy(long unused)
@@ -215,6 +234,7 @@ int main(void)
         cmocka_unit_test(an_exit_handler_may_use_the_cpu),
         cmocka_unit_test(a_child_has_the_cpu_but_no_gpu),
         cmocka_unit_test(a_renderer_that_is_passed_over_leaves_no_threads),
+        cmocka_unit_test(listing_devices_leaves_them_to_child_and_parent),
         cmocka_unit_test(a_fork_during_a_launch_hangs_neither_side),
         cmocka_unit_test(the_library_may_be_unloaded_while_busy),
     };

@@ -45,6 +45,12 @@ bool pass_check_loop_cap(IrFunction *function, const ShaderContext *context);
 // Makes each group add 1 to ShaderStatus.completed_groups, once all its invocations are done.
 void pass_prove_completion(IrFunction *function, const ShaderContext *context);
 
+// Starts a loop with an exit that is never taken, if it reads memory before its own first exit.
+void pass_add_idle_exits(IrFunction *function, const ShaderContext *context);
+
+// Makes two `if`s without an `else` of each one in a loop that has both arms.
+void pass_split_arms(IrFunction *function);
+
 // Turns accesses to neighbouring words of a binding into `load_vector` and `store_vector`.
 void pass_vectorize_accesses(IrFunction *function, const ShaderContext *context);
 

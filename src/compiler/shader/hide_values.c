@@ -69,6 +69,9 @@ static IrInstr *hide_operands(IrBuilder *builder, IrInstr *instr, const void *op
                needs_workaround(context, SHADER_HIDE_FACTORS)) {
         operands[0] = hide(hider, builder, operands[0]);
         operands[1] = hide(hider, builder, operands[1]);
+    } else if (instr->op == IR_ATOMIC && !ir_is_constant(operands[1]) &&
+               needs_workaround(context, SHADER_HIDE_ATOMIC_OPERANDS)) {
+        operands[1] = hide(hider, builder, operands[1]);
     } else if (repeats_float(instr) && !is_guaranteed(context, SHADER_PRECISE)) {
         operands[1] = hide(hider, builder, operands[1]);
     }
@@ -116,6 +119,13 @@ void pass_hide_tests(IrFunction *function, const ShaderContext *context)
     }
 }
 
+// Vulkan's float controls do not bind the extended instructions to keep special values.
+static bool sees_specials(const ShaderContext *context, const IrInstr *instr, IrType type)
+{
+    bool may_be_fused = instr->op == IR_FMA || instr->op == IR_FMAD || instr->op == IR_PAIR;
+    return keeps_specials(context, type) && !may_be_fused;
+}
+
 // Even in precise arithmetic, drivers drop sums and products with 0, and mistreat NaN constants.
 static IrInstr *hide_constants(IrBuilder *builder, IrInstr *instr, const void *opaque)
 {
@@ -126,7 +136,7 @@ static IrInstr *hide_constants(IrBuilder *builder, IrInstr *instr, const void *o
     for (uint32_t i = 0; i < instr->operand_count; i++) {
         IrInstr *operand = instr->operands[i];
         if (ir_is_constant(operand) && ir_type_is_float(operand->type) &&
-            !keeps_specials(hider->context, operand->type) && !is_ordinary_float(operand) &&
+            !sees_specials(hider->context, instr, operand->type) && !is_ordinary_float(operand) &&
             !(operand->bits == 0 && hider->context->relaxed_math)) {
             instr->operands[i] = hide(hider, builder, operand);
         }

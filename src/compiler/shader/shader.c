@@ -190,6 +190,17 @@ static void confine_small_integers(IrFunction *function, uint32_t capabilities)
     }
 }
 
+static void finish_control(IrFunction *function, const ShaderContext *context)
+{
+    if (needs_workaround(context, SHADER_ADD_IDLE_EXITS)) {
+        pass_add_idle_exits(function, context);
+    }
+    if (needs_workaround(context, SHADER_SPLIT_ARMS)) {
+        pass_split_arms(function);
+    }
+    check_after_pass(function, "finish_control");
+}
+
 static void finish_accesses(IrFunction *function, const ShaderContext *context,
                             uint32_t swapped_bindings)
 {
@@ -292,6 +303,7 @@ Shader lower_shader(Arena *arena, const ShaderRequest *request)
     if (target->proves_completion) {
         pass_prove_completion(function, &context);
     }
+    finish_control(function, &context);
     finish_accesses(function, &context, swapped_bindings);
     if (target->needs_dry_run) {
         prepare_dry_run(&shader, function, &context, request->kernel);

@@ -52,6 +52,9 @@ typedef enum ShaderWorkaround {
     SHADER_EMULATE_NEAREST = 1 << 9, // for a GPU whose arithmetic does not round to the nearest
     SHADER_OMIT_FENCES = 1 << 10,    // only for a driver that runs shaders on the CPU
     SHADER_SPLIT_UNSIGNED_CONVERSIONS = 1 << 11,
+    SHADER_ADD_IDLE_EXITS = 1 << 12,
+    SHADER_SPLIT_ARMS = 1 << 13,
+    SHADER_HIDE_ATOMIC_OPERANDS = 1 << 14,
 } ShaderWorkaround;
 
 enum {

@@ -55,6 +55,7 @@ static void identify(GlDriver *driver)
     driver->quirks = gl_find_quirks(identity);
     driver->base.family = find_gpu_family(identity->name, identity->vendor);
     driver->base.overlaps_dispatches = (driver->quirks.flags & GL_QUIRK_OVERLAPS_DISPATCHES) != 0;
+    driver->base.cannot_restart = (driver->quirks.flags & GL_QUIRK_CANNOT_RESTART) != 0;
     driver->base.reports_resets = reports_resets(&driver->gl);
 }
 

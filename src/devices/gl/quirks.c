@@ -19,7 +19,7 @@ static const struct {
     const char *unless;
     GlQuirks quirks;
 } drivers[] = {
-    {"*NVIDIA*", "*NVK*", {.workarounds = NVIDIA_WORKAROUNDS}},
+    {"*NVIDIA*", "*NVK*", {.flags = GL_QUIRK_CANNOT_RESTART, .workarounds = NVIDIA_WORKAROUNDS}},
     {"*; OpenGL ES ?.? NVIDIA*", "", {.guarantees = NVIDIA_GUARANTEES}},
     {"*; OpenGL ES ?.? NVIDIA*", "*Tegra*", {.flags = GL_QUIRK_OVERLAPS_DISPATCHES}},
     {"*Mesa*", "", {.workarounds = MESA_WORKAROUNDS}},
@@ -33,6 +33,8 @@ static const struct {
     {"ANGLE*Honeykrisp*", "", {.workarounds = MESA_WORKAROUNDS}},
     {"ANGLE*Venus*", "", {.workarounds = MESA_WORKAROUNDS}},
     {"*; OpenGL ES ?.? Mesa*", "zink*", {.guarantees = SHADER_WRAPPING_INDICES}},
+    {"*llvmpipe*", "", {.workarounds = LLVMPIPE_WORKAROUNDS}},
+    {"*SwiftShader*", "", {.workarounds = SWIFTSHADER_WORKAROUNDS}},
     {"Adreno (TM) [45]*", "*Mesa*", {.flags = GL_QUIRK_FLUSH_AFTER_BARRIER}},
     {"*Mali*", "*(Panfrost)*", {.workarounds = SHADER_AVOID_READONLY}},
 };

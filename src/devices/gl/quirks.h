@@ -5,7 +5,8 @@
 
 typedef enum GlQuirk {
     GL_QUIRK_FLUSH_AFTER_BARRIER = 1 << 0, // glMemoryBarrier alone does not order dispatches
-    GL_QUIRK_OVERLAPS_DISPATCHES = 1 << 1, // see GpuDriver
+    GL_QUIRK_OVERLAPS_DISPATCHES = 1 << 1, // see GpuDriver, for this and the next
+    GL_QUIRK_CANNOT_RESTART = 1 << 2,
 } GlQuirk;
 
 typedef struct GlQuirks {

@@ -340,16 +340,18 @@ static bool recall_device(const Search *search)
     return search->findings->is_tested || !search->allow_software;
 }
 
+// A driver that stayed started could not serve the child of a later fork.
 static void *look(void *context)
 {
     Search *search = context;
     GpuSession *session =
         open_session(search->kind, NULL, search->allow_software, search->findings, search->why_not);
     search->is_found = session != NULL;
+    bool stays = session && session->driver->cannot_restart;
     if (session) {
         close_session(session);
     }
-    if (!search->allow_software && (!search->is_found || search->findings->identity.is_software)) {
+    if (!stays) {
         search->kind->driver->dismiss();
     }
     return NULL;

@@ -21,7 +21,8 @@ typedef struct GpuDriver {
     bool overlaps_dispatches;
     // If not, the system may kill a job without a word, so launches must prove that they completed.
     bool reports_resets;
-    bool is_lost; // with all that was in it; every check then fails
+    bool cannot_restart; // so it is not dismissed while the device may yet be used
+    bool is_lost;        // with all that was in it; every check then fails
 } GpuDriver;
 
 typedef struct DriverOps {
@@ -48,7 +49,7 @@ typedef struct DriverOps {
 
     // Whether the application supplies the driver, so that only opening it tells which it is.
     bool (*is_lent)(void);
-    // Frees what the API holds in the process, when no driver is open and none will be.
+    // Frees what the API holds in the process, such as threads, when no driver is open.
     void (*dismiss)(void);
 } DriverOps;
 

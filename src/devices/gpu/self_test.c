@@ -92,6 +92,13 @@ static const char source[] =
     "  array[id % 8] = id + 1;\n"
     "  if (array[id * id * id % 2 + id % 8 / 2 * 2] == id + 1) { atomic_inc(word); }\n"
     "}\n"
+    "kernel void loop_results(global uint *word) {\n"
+    "  uint id = get_local_id(0), at = id % 4, loaded;\n"
+    "  atomic_xchg(word + 4 + at, at + 1);\n"
+    "  barrier(CLK_GLOBAL_MEM_FENCE);\n"
+    "  do { loaded = word[4 + at++]; } while (loaded < 4 & at < 8);\n"
+    "  if (loaded == 4) { atomic_inc(word); }\n"
+    "}\n"
     "kernel void fences(global uint *word) {\n"
     "  for (uint i = get_local_id(0); i < 64; i += 8) { mem_fence(CLK_GLOBAL_MEM_FENCE); }\n"
     "  atomic_inc(word);\n"
@@ -178,6 +185,17 @@ static bool indexes_private_arrays(Tester *tester)
     return run_group(tester, "private_arrays", UNEVEN_GROUP, &passed) && passed == UNEVEN_GROUP;
 }
 
+// It is the fault of drivers that run invocations as the lanes of a processor's vectors.
+static void test_loop_results(Tester *tester)
+{
+    uint32_t passed = 0;
+    if (tester->gpu->driver->identity.is_software &&
+        run_group(tester, "loop_results", UNEVEN_GROUP, &passed) && passed != UNEVEN_GROUP) {
+        tester->gpu->facts.target.workarounds |= SHADER_ADD_IDLE_EXITS;
+        log_message(LOG_DEBUG, "%s: loops get an idle exit", tester->gpu->name);
+    }
+}
+
 static void test_fences(Tester *tester)
 {
     uint32_t passed = 0;
@@ -217,6 +235,7 @@ static bool test_driver(Gpu *gpu, DeviceError *error)
         gpu->facts.target.workarounds |= spills ? SHADER_SPILL_PRIVATE_ARRAYS : 0;
         log_message(LOG_DEBUG, "%s: private arrays are in %s", gpu->name,
                     spills ? "a buffer" : "the shader");
+        test_loop_results(&tester);
         test_fences(&tester);
         test_sub_groups(&tester);
     }

@@ -6,6 +6,7 @@
 enum {
     ADAPTER_LIMIT = 32,
     QUEUE_FAMILY_LIMIT = 16,
+    NVIDIA_VENDOR_ID = 0x10de,
 };
 
 // A structure for a chain. It comes with an extension, with a version of Vulkan, or with either.
@@ -172,6 +173,7 @@ bool choose_adapter(const VulkanApi *vk, VkInstance instance, Adapter *adapter, 
     for (uint32_t i = 0; i < count && result >= 0; i++) {
         VkPhysicalDeviceProperties properties;
         vk->GetPhysicalDeviceProperties(devices[i], &properties);
+        adapter->sees_nvidia |= properties.vendorID == NVIDIA_VENDOR_ID;
         unsigned merit = merit_of(properties.deviceType);
         if (properties.apiVersion < VK_API_VERSION_1_1) {
             device_fail(error, 0, "%.128s has Vulkan 1.0, but 1.1 is needed",

@@ -41,6 +41,7 @@ typedef struct Adapter {
     VkPhysicalDevice handle;
     uint32_t queue_family;
     uint32_t timestamp_bits; // 0 if that queue has no timestamps
+    bool sees_nvidia;        // some GPU of the instance is theirs, perhaps not this one
     Properties properties;
     VkPhysicalDeviceMemoryProperties memory;
 

@@ -28,6 +28,20 @@ static bool is_nvidias_own(const Properties *properties)
     return properties->driver.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY;
 }
 
+// An emulator that passes a driver on to its guest has an id of its own, but quotes the name.
+static bool is_named(const Properties *properties, const char *name)
+{
+    return strstr(properties->core.properties.deviceName, name) != NULL;
+}
+
+static uint32_t find_workarounds(const Properties *properties)
+{
+    return (is_nvidias_own(properties) ? NVIDIA_WORKAROUNDS : 0) |
+           (is_mesa(properties) ? MESA_WORKAROUNDS : 0) |
+           (is_named(properties, "llvmpipe") ? LLVMPIPE_WORKAROUNDS : 0) |
+           (is_named(properties, "SwiftShader") ? SWIFTSHADER_WORKAROUNDS : 0);
+}
+
 // 0 if no extension tells.
 static uint32_t count_compute_units(const Properties *properties)
 {
@@ -58,6 +72,8 @@ void identify_adapter(const Adapter *adapter, GpuDriver *driver)
     driver->family.compute_units = units > 0 ? units : driver->family.compute_units;
     driver->overlaps_dispatches =
         is_nvidias_own(properties) && core->deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+    // Destroying the instance unloads NVIDIA's driver, which corrupts the heap if loaded again.
+    driver->cannot_restart = adapter->sees_nvidia;
     // The kernel drivers under these two stop a long job, and signal its fence as if it had ended.
     VkDriverId id = properties->driver.driverID;
     driver->reports_resets = id != VK_DRIVER_ID_MESA_V3DV && id != VK_DRIVER_ID_MESA_PANVK;
@@ -264,6 +280,5 @@ void vulkan_read_claims(GpuDriver *driver, GpuFacts *facts)
         read_limits(adapter, facts);
         read_features(adapter, &facts->target);
     }
-    facts->target.workarounds = (is_nvidias_own(properties) ? NVIDIA_WORKAROUNDS : 0) |
-                                (is_mesa(properties) ? MESA_WORKAROUNDS : 0);
+    facts->target.workarounds = find_workarounds(properties);
 }

@@ -8,7 +8,7 @@
 #include "support/thread.h"
 
 static pthread_once_t exit_once = PTHREAD_ONCE_INIT;
-static pid_t starting_process; // a forked child has none of the threads
+static _Atomic pid_t starting_process; // a forked child has none of the threads
 static atomic_uint running_count;
 static atomic_bool is_exiting;
 
@@ -23,13 +23,13 @@ static void wait_at_exit(void)
 // The driver has compiled a shader by now, so this runs before its compiler's own handlers.
 static void watch_exit(void)
 {
-    starting_process = getpid();
     atexit(wait_at_exit);
 }
 
 bool start_compiler(pthread_t *thread, void *(*work)(void *context), void *context)
 {
     pthread_once(&exit_once, watch_exit);
+    starting_process = getpid();
     running_count++;
     bool has_started = !is_exiting && thread_start(thread, work, context);
     if (!has_started) {

@@ -38,8 +38,7 @@ static const struct {
 #include "devices/vulkan/functions.def"
 };
 
-// One instance serves the whole process, however often the device is opened. Destroying it makes
-// the loader unload the drivers, and NVIDIA's corrupts the heap if it is then loaded again.
+// One instance serves the whole process until it is dismissed, however often the device is opened.
 static struct {
     VkInstance handle;
     PFN_vkDestroyInstance destroy;

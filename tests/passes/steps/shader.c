@@ -97,6 +97,7 @@ STEP(workarounds)
         {"hide_negations", SHADER_HIDE_NEGATIONS},
         {"hide_unsigned_conversions", SHADER_HIDE_UNSIGNED_CONVERSIONS},
         {"split_unsigned_conversions", SHADER_SPLIT_UNSIGNED_CONVERSIONS},
+        {"hide_atomic_operands", SHADER_HIDE_ATOMIC_OPERANDS},
         {"hide_factors", SHADER_HIDE_FACTORS},
         {"fence_before_atomics", SHADER_FENCE_BEFORE_ATOMICS},
     };
@@ -293,6 +294,16 @@ STEP(check_loop_cap)
 STEP(prove_completion)
 {
     pass_prove_completion(test->function, context_of(test));
+}
+
+STEP(add_idle_exits)
+{
+    pass_add_idle_exits(test->function, context_of(test));
+}
+
+STEP(split_arms)
+{
+    pass_split_arms(test->function);
 }
 
 STEP(vectorize_accesses)
