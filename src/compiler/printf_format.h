@@ -4,10 +4,9 @@
 // The buffer is 32-bit words. Word 0 counts those that records have taken, or is more than there
 // are if one did not fit. The code in older binaries sets word 1 to say that instead.
 //
-// A record starts with its size in words, or 0 to end the list. The top two bits of that word count
-// the unused words that follow it. Then come items: the format and each argument. An item is a tag
-// and its lanes, in one, two or four words each, low words first. A string's tag is followed by its
-// bytes and a NUL, four to a word. A tag of 0 ends the items early.
+// A record is its size in words, or 0 to end the list, and then items: the format and each
+// argument. An item is a tag and its lanes, in one, two or four words each, low words first. A
+// string's tag is followed by its bytes and a NUL, four to a word.
 #pragma once
 
 #include "support/util.h"
@@ -16,7 +15,6 @@ enum {
     PRINTF_USED_WORD = 0,
     PRINTF_OVERFLOW_WORD = 1,
     PRINTF_FIRST_RECORD = 4,
-    PRINTF_GAP_SHIFT = 30,
     PRINTF_FIELD_LIMIT = 1 << 16, // of a width or a precision
 };
 

@@ -26,7 +26,7 @@ typedef struct Item {
 
 static bool read_item(Words *record, Item *item)
 {
-    if (record->next == record->end || *record->next == 0) {
+    if (record->next == record->end) {
         return false;
     }
     uint32_t tag = *record->next++;
@@ -178,12 +178,11 @@ static void print_records(Words records)
 {
     flockfile(stdout);
     while (records.next < records.end) {
-        uint32_t gap = *records.next >> PRINTF_GAP_SHIFT;
-        uint32_t size = *records.next - (gap << PRINTF_GAP_SHIFT);
-        if (size <= gap || size > (size_t)(records.end - records.next)) {
+        uint32_t size = *records.next;
+        if (size == 0 || size > (size_t)(records.end - records.next)) {
             break;
         }
-        print_record((Words){records.next + 1 + gap, records.next + size});
+        print_record((Words){records.next + 1, records.next + size});
         records.next += size;
     }
     fflush(stdout);

@@ -90,8 +90,8 @@ static void a_full_buffer_keeps_whole_records(void **state)
 {
     (void)state;
     const char *text = printed_by("printf(\"%06d\\n\", i);", 100000);
-    size_t record_size = 12 * sizeof(uint32_t);
-    assert_int_equal(strlen(text), ((3 << 20) - 16) / record_size * strlen("000000\n"));
+    size_t record_size = 6 * sizeof(uint32_t);
+    assert_int_equal(strlen(text), ((1 << 20) - 16) / record_size * strlen("000000\n"));
     assert_int_equal(strspn(text, "0123456789\n"), strlen(text));
 }
 

@@ -36,7 +36,7 @@ enum {
     IR_POINTER_SLOT_SIZE = 8, // in the argument block, whatever a pointer's width
     IR_IMAGE_HEADER_OFFSET = IR_POINTER_SLOT_SIZE,
     IR_VARIABLES_ADDRESS_OFFSET = IR_POINTER_SLOT_SIZE, // see IR_HIDDEN_VARIABLES
-    PRINTF_BUFFER_SIZE = 3 << 20,                       // behind IR_HIDDEN_PRINTF
+    PRINTF_BUFFER_SIZE = 1 << 20,                       // behind IR_HIDDEN_PRINTF
 };
 
 // The CLK_ macros of a sampler, which are Clang's.

@@ -7,18 +7,19 @@
 
 enum {
     LONGEST_INLINE_STRING = 255, // a longer one is copied by a loop
-    ITEM_ALIGNMENT = 4,          // in words; see __printf_reserve
+    BATCH_SIZE = 16,             // the words that __printf_put takes
 };
 
 typedef struct Printing {
     Checker *checker;
     const PrintfHelpers *helpers;
     Location location;
-    Expr *preparation;  // evaluates the arguments
-    Expr *writing;      // fills the record
-    Expr *size;         // of the items, in words
-    uint32_t put_count; // of those words, the ones that are put singly
-    Expr *position;     // a variable
+    Expr *preparation;       // evaluates the arguments
+    Expr *writing;           // fills the record
+    Expr *size;              // of the items, in words
+    Expr *position;          // a variable
+    Expr *batch[BATCH_SIZE]; // words that are still to be put
+    uint32_t batch_count;
 } Printing;
 
 static Expr *number(Printing *printing, uint32_t value)
@@ -57,11 +58,30 @@ static void put(Printing *printing, Expr *size, Expr *helper_call)
     append(printing, &printing->writing, assign(printing, printing->position, helper_call));
 }
 
+static void put_batch(Printing *printing)
+{
+    Checker *checker = printing->checker;
+    if (printing->batch_count == 0) {
+        return;
+    }
+    for (uint32_t i = printing->batch_count; i < BATCH_SIZE; i++) {
+        printing->batch[i] = number(printing, 0);
+    }
+    Expr *words = check_vector_literal(checker, printing->location,
+                                       type_vector(type_basic(TYPE_UINT), BATCH_SIZE),
+                                       check_list(checker, printing->batch, BATCH_SIZE));
+    Expr *count = number(printing, printing->batch_count);
+    put(printing, count,
+        call(printing, printing->helpers->put, 3, (Expr *[]){printing->position, words, count}));
+    printing->batch_count = 0;
+}
+
 static void put_word(Printing *printing, Expr *word)
 {
-    printing->put_count++;
-    put(printing, number(printing, 1),
-        call(printing, printing->helpers->put, 2, (Expr *[]){printing->position, word}));
+    printing->batch[printing->batch_count++] = word;
+    if (printing->batch_count == BATCH_SIZE) {
+        put_batch(printing);
+    }
 }
 
 static void put_literal(Printing *printing, const char *text)
@@ -89,6 +109,7 @@ static void put_string(Printing *printing, Expr *pointer)
         keep(printing, check_convert(checker, pointer, check_pointer_to(checker, character)));
     Expr *size = text ? number(printing, (uint32_t)strlen(text) / 4 + 1)
                       : keep(printing, call(printing, printing->helpers->string_size, 1, &string));
+    put_batch(printing);
     put(printing, size,
         call(printing, printing->helpers->put_string, 3,
              (Expr *[]){printing->position, string, size}));
@@ -222,18 +243,17 @@ Expr *check_printf(Checker *checker, Location location, const PrintfHelpers *hel
     if (format && next_specifier(printing, &format).conversion) {
         check_warning(checker, location, "the format needs more arguments");
     }
-    // At least one, since the words that a record has left over hold anything.
-    do {
-        put_word(printing, number(printing, 0));
-    } while (printing->put_count % ITEM_ALIGNMENT != 0);
+    put_batch(printing);
 
     uint32_t capacity = PRINTF_BUFFER_SIZE / sizeof(uint32_t) - PRINTF_FIRST_RECORD;
     Expr *reserved = call(printing, helpers->reserve, 3,
                           (Expr *[]){printing->size, number(printing, PRINTF_FIRST_RECORD),
                                      number(printing, capacity)});
     append(printing, &printing->preparation, assign(printing, printing->position, reserved));
+    append(printing, &printing->preparation, printing->writing);
+    append(printing, &printing->preparation, printing->position);
     const Type *status = type_basic(TYPE_INT);
-    append(printing, &printing->writing, check_constant(checker, location, status, 0));
-    return check_conditional(checker, location, printing->preparation, printing->writing,
+    return check_conditional(checker, location, printing->preparation,
+                             check_constant(checker, location, status, 0),
                              check_constant(checker, location, status, UINT64_MAX));
 }
