@@ -7,6 +7,7 @@
 // addresses have escaped, and is global if it lies in none of them.
 #include "compiler/analysis/origin.h"
 #include "compiler/ir/builder.h"
+#include "compiler/ir/evaluate.h"
 #include "compiler/ir/layout.h"
 #include "compiler/passes/passes.h"
 
@@ -71,6 +72,22 @@ static const SpaceSet *analyze_spaces(Arena *arena, const IrFunction *function,
     return sets;
 }
 
+// No other item sees private memory, and so no back end has atomics there.
+static IrInstr *update_privately(IrBuilder *builder, const IrInstr *atomic)
+{
+    IrInstr *const *operands = atomic->operands;
+    IrInstr *old = ir_load(builder, atomic->type, IR_PRIVATE, operands[0], atomic->alignment);
+    IrInstr *updated = operands[1];
+    if (atomic->atomic == IR_ATOMIC_COMPARE_EXCHANGE) {
+        IrInstr *is_expected = ir_binary(builder, IR_EQ, old, operands[1]);
+        updated = ir_ternary(builder, IR_SELECT, is_expected, operands[2], old);
+    } else if (atomic->atomic != IR_ATOMIC_EXCHANGE) {
+        updated = ir_binary(builder, ir_atomic_op(atomic->atomic), old, operands[1]);
+    }
+    ir_store(builder, IR_PRIVATE, operands[0], updated, atomic->alignment);
+    return old;
+}
+
 bool pass_infer_spaces(IrFunction *function, const IrKernel *kernel)
 {
     Arena *scratch = arena_create_scratch(function->arena);
@@ -85,6 +102,9 @@ bool pass_infer_spaces(IrFunction *function, const IrKernel *kernel)
         IrSpace space = set ? (IrSpace)floor_log2(set) : IR_GLOBAL;
         if (instr->op == IR_SPACE_OF) {
             ir_replace(instr, ir_constant(function, IR_I32, space));
+        } else if (instr->op == IR_ATOMIC && space == IR_PRIVATE) {
+            IrBuilder builder = ir_builder_before(function, instr);
+            ir_replace(instr, update_privately(&builder, instr));
         } else {
             instr->space = space;
         }
@@ -227,7 +247,7 @@ bool pass_split_spaces(IrFunction *function, const IrKernel *kernel)
         IrInstr *instr = open.items[i];
         SpaceSet set = sets[instr->operands[0]->id] & splitter.spaces;
         if (instr->op == IR_ATOMIC) {
-            set &= ~(1 << IR_PRIVATE); // an atomic object cannot be private
+            set &= ~(1 << IR_PRIVATE); // that is undefined, and not worth a test
         }
         IrBuilder builder = ir_builder_before(function, instr);
         ir_replace(instr, in_one_of(&splitter, &builder, instr, set));
