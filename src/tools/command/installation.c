@@ -82,6 +82,8 @@ bool offer_only(const char *library_name)
     bool is_offered = path && setenv("OCL_ICD_VENDORS", path, true) == 0 &&
                       setenv("OCL_ICD_FILENAMES", path, true) == 0;
     free(path);
+    // Without this, the list that DPC++ installs hides every OpenCL device that is not Intel's.
+    setenv("SYCL_DEVICE_ALLOWLIST", "", false);
     if (is_offered && !has_loader()) {
         stand_in_for_loader(library_name);
     }
