@@ -97,29 +97,34 @@ static void a_block_brings_its_captures(void **state)
     assert_ok(clReleaseMemObject(pipe));
 }
 
-static void a_block_captures_an_image_unless_it_is_spirv(void **state)
+static void a_block_captures_images_and_samplers(void **state)
 {
     const Fixture *f = *state;
-    cl_program program = make_program(
+    cl_kernel kernel = make_kernel_with(
         f->context,
-        PRELUDE "kernel void k(global int *v, image2d_t image) {"
-                "    enqueue_kernel(Q, ONE, ^{ *v = read_imagei(image, (int2)(1, 0)).x; }); }");
-    size_t module_size = 0;
-    assert_ok(clGetProgramInfo(program, CL_PROGRAM_IL, 0, NULL, &module_size));
-    assert_int_equal(clBuildProgram(program, 0, NULL, standard, NULL, NULL),
-                     module_size > 0 ? CL_BUILD_PROGRAM_FAILURE : CL_SUCCESS);
-    if (module_size == 0) {
-        cl_kernel kernel = clCreateKernel(program, "k", NULL);
-        int values[ITEMS] = {0, 42};
-        const cl_image_format format = {CL_R, CL_SIGNED_INT32};
-        cl_mem image =
-            clCreateImage2D(f->context, CL_MEM_COPY_HOST_PTR, &format, 2, 1, 0, values, NULL);
-        assert_ok(clSetKernelArg(kernel, 1, sizeof(cl_mem), &image));
-        assert_ok(run_kernel(f, kernel, values));
-        assert_int_equal(values[0], 42);
-        assert_ok(clReleaseMemObject(image));
-    }
-    assert_ok(clReleaseProgram(program));
+        PRELUDE "kernel void k(global int *v, image2d_t wide, sampler_t edge, image2d_t dot) {"
+                "    char x = v[5];"
+                "    enqueue_kernel(Q, ONE, ^{"
+                "        v[0] = read_imagei(wide, edge, (int2)(x, 0)).x;"
+                "        enqueue_kernel(Q, ONE, ^{"
+                "            v[1] = read_imagei(dot, (int2)0).x + get_image_width(wide); }); }); }",
+        standard);
+    int values[ITEMS] = {7, 42, 100};
+    const cl_image_format format = {CL_R, CL_SIGNED_INT32};
+    cl_mem wide = clCreateImage2D(f->context, CL_MEM_COPY_HOST_PTR, &format, 2, 1, 0, values, NULL);
+    cl_mem dot =
+        clCreateImage2D(f->context, CL_MEM_COPY_HOST_PTR, &format, 1, 1, 0, values + 2, NULL);
+    cl_sampler edge =
+        clCreateSampler(f->context, CL_FALSE, CL_ADDRESS_CLAMP_TO_EDGE, CL_FILTER_NEAREST, NULL);
+    assert_ok(clSetKernelArg(kernel, 1, sizeof(cl_mem), &wide));
+    assert_ok(clSetKernelArg(kernel, 2, sizeof(cl_sampler), &edge));
+    assert_ok(clSetKernelArg(kernel, 3, sizeof(cl_mem), &dot));
+    assert_ok(run_kernel(f, kernel, values));
+    assert_int_equal(values[0], 42);
+    assert_int_equal(values[1], 102);
+    assert_ok(clReleaseSampler(edge));
+    assert_ok(clReleaseMemObject(dot));
+    assert_ok(clReleaseMemObject(wide));
 }
 
 static void events_order_whole_families(void **state)
@@ -231,7 +236,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(a_kernel_may_enqueue_itself),
         FIXTURE_TEST(a_block_brings_its_captures),
-        FIXTURE_TEST(a_block_captures_an_image_unless_it_is_spirv),
+        FIXTURE_TEST(a_block_captures_images_and_samplers),
         FIXTURE_TEST(events_order_whole_families),
         FIXTURE_TEST(a_launch_fails_if_a_child_never_runs),
         FIXTURE_TEST(refusals_name_their_cause_under_g),

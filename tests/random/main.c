@@ -44,6 +44,7 @@ static const Engine known_engines[] = {
       {"TEST_PRECOMPILE", "1"}},
      0,
      0},
+    {"spirv", "-w", {{"ANYCL_DEVICES", "cpu"}, {"TEST_TO_SPIRV", "to_spirv -O2"}}, 0, 0},
     {"vulkan", "-w", {{"ANYCL_DEVICES", "vulkan"}, {"ANYCL_FALLBACK", "off"}}, 0, 0},
     {"vulkan-tactics",
      "-w",

@@ -155,7 +155,7 @@ static void errors_name_the_instruction(void **state)
         {KERNEL("%y = OpDPdx %uint %x"), "opcode 207", "does not support"},
         {"OpCapability Shader", "OpCapability", "Shader"},
         {"OpExtension \"SPV_AMD_gcn_shader\"", "OpExtension", "SPV_AMD_gcn_shader"},
-        {"%odd = OpTypeInt 24 0", "OpTypeInt", "24 bits"},
+        {"%odd = OpTypeInt 129 0", "OpTypeInt", "129 bits"},
         {"%file = OpString \"blur.cl\"\n" KERNEL("OpLine %file 12 1\n%y = OpNot %uint %element"),
          "blur.cl:12: ", "OpNot"},
     };
@@ -170,6 +170,85 @@ static void errors_name_the_instruction(void **state)
         }
         clReleaseProgram(program);
     }
+}
+
+static cl_int build_text(const Fixture *fixture, const Text *text, const char *expected_log)
+{
+    cl_program program = program_from_module(fixture, assemble_text(text_string(text)));
+    cl_int status = clBuildProgram(program, 0, NULL, NULL, NULL, NULL);
+    assert_non_null(strstr(build_log(fixture, program), expected_log));
+    clReleaseProgram(program);
+    return status;
+}
+
+static void short_modules_cannot_ask_for_endless_work(void **state)
+{
+    enum {
+        STEPS = 60
+    };
+    Text doubling = {.arena = test_arena()};
+    text_append(&doubling, "%x0 = OpUConvert %ulong %c1\n");
+    Text constants = {.arena = test_arena()};
+    text_append(&constants, "%length = OpConstant %uint 100000000\n"
+                            "%bytes = OpTypeArray %uchar %length\n"
+                            "%byte = OpConstant %uchar 1\n"
+                            "%x0 = OpConstantNull %bytes\n");
+    for (int i = 0; i < STEPS; i++) {
+        text_printf(&doubling, "%%x%d = OpIAdd %%ulong %%x%d %%x%d\n", i + 1, i, i);
+        text_printf(&constants, "%%x%d = OpSpecConstantOp %%bytes CompositeInsert %%byte %%x%d 0\n",
+                    i + 1, i);
+    }
+    assert_int_equal(build_text(*state, &constants, "MiB to read"), CL_BUILD_PROGRAM_FAILURE);
+
+    // To see whether this format is known, each sum's operands are looked at.
+    text_append(&doubling, "%format = OpConvertUToPtr %global_uint %x60\n"
+                           "%y = OpExtInst %uint %std printf %format\n");
+    const char *kernel = KERNEL("@");
+    const char *body = strchr(kernel, '@');
+    Text text = {.arena = test_arena()};
+    text_printf(&text, "%.*s%s%s", (int)(body - kernel), kernel, text_string(&doubling), body + 1);
+    assert_ok(build_text(*state, &text, ""));
+}
+
+static void images_pass_between_modules_and_source(void **state)
+{
+    const Fixture *fixture = *state;
+    const char *spirv =
+        "int read(image2d_t image, sampler_t edge, int x);\n"
+        "int twice(image2d_t image, sampler_t edge) { return 2 * read(image, edge, 5); }";
+    const char *source =
+        "int twice(image2d_t image, sampler_t edge);\n"
+        "int read(image2d_t image, sampler_t edge, int x) {\n"
+        "    return read_imagei(image, edge, (int2)(x, 0)).x; }\n"
+        "kernel void k(global int *x, image2d_t image) {\n"
+        "    const sampler_t edge = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;\n"
+        "    *x = twice(image, edge); }";
+    cl_program parts[] = {
+        compiled(program_from_module(fixture, compile_with_clang(spirv, "-O0"))),
+        compiled(make_program(fixture->context, source)),
+    };
+    cl_int status = CL_SUCCESS;
+    cl_program linked =
+        clLinkProgram(fixture->context, 0, NULL, NULL, 2, parts, NULL, NULL, &status);
+    assert_ok(status);
+    int values[] = {3, 21};
+    const cl_image_format format = {CL_R, CL_SIGNED_INT32};
+    cl_mem image =
+        clCreateImage2D(fixture->context, CL_MEM_COPY_HOST_PTR, &format, 2, 1, 0, values, NULL);
+    cl_mem result = clCreateBuffer(fixture->context, 0, sizeof *values, NULL, NULL);
+    cl_kernel kernel = clCreateKernel(linked, "k", NULL);
+    assert_ok(clSetKernelArg(kernel, 0, sizeof(cl_mem), &result));
+    assert_ok(clSetKernelArg(kernel, 1, sizeof(cl_mem), &image));
+    assert_ok(clEnqueueTask(fixture->queue, kernel, 0, NULL, NULL));
+    assert_ok(clEnqueueReadBuffer(fixture->queue, result, CL_TRUE, 0, sizeof *values, values, 0,
+                                  NULL, NULL));
+    assert_int_equal(values[0], 42);
+    clReleaseKernel(kernel);
+    clReleaseMemObject(result);
+    clReleaseMemObject(image);
+    clReleaseProgram(linked);
+    clReleaseProgram(parts[0]);
+    clReleaseProgram(parts[1]);
 }
 
 static void assert_argument(cl_kernel kernel, cl_uint index, cl_kernel_arg_info name,
@@ -238,6 +317,8 @@ int main(void)
         FIXTURE_TEST(what_is_no_module_is_refused_at_once),
         FIXTURE_TEST(modules_link_with_each_other_and_with_source),
         FIXTURE_TEST(errors_name_the_instruction),
+        FIXTURE_TEST(short_modules_cannot_ask_for_endless_work),
+        FIXTURE_TEST(images_pass_between_modules_and_source),
         FIXTURE_TEST(kernels_describe_their_arguments),
         FIXTURE_TEST(doubles_are_taken_where_they_are_listed),
     };

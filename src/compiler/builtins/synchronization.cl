@@ -107,8 +107,9 @@ event_t async_work_group_copy($S $T$N *to, const OTHER_SPACE_$S $T$N *from, size
     return async_work_group_strided_copy(to, from, count, (size_t)1, event);
 }
 
+// The events lie `step` words apart.
 #pragma each S in private __generic
-void wait_group_events(int count, $S event_t *events)
+void __wait_events(int count, $S void *events, uint step)
 {
     if (!__ir_trait_checked()) {
         __ir_barrier(ALL_FENCES);
@@ -117,11 +118,17 @@ void wait_group_events(int count, $S event_t *events)
     __ir_check(CHECK_WAIT, 0, 0, 0);
     __expect_uniform(count);
     for (int i = 0; i < count; i++) {
-        uint event = ((const $S uint *)events)[i];
+        uint event = ((const $S uint *)events)[i * step];
         __expect_uniform(event);
         __ir_check(CHECK_EVENT, event, 0, 0);
     }
     __ir_check(CHECK_BARRIER, LOCAL_FENCE, 0, 0);
+}
+
+#pragma each S in private __generic
+void wait_group_events(int count, $S event_t *events)
+{
+    __wait_events(count, events, 1);
 }
 
 // A hint with no effect on results. Every device's own prefetcher does better.

@@ -24,6 +24,7 @@ enum {
     ROUNDING_MODE_COUNT = 4,
     FAST_MATH_CONTRACTS = 0x10 | 0x10000, // Fast and AllowContract
     ALIGNMENT_LIMIT = 1 << 16,
+    LONGEST_SET_NAME = 64, // in words
 
     // Of NonSemantic.Shader.DebugInfo.
     DEBUG_LINE = 103,
@@ -154,6 +155,7 @@ const char *name_of(Translator *translator, SpirvId id)
     const Decorations *decorations = decorations_of(translator, id);
     const char *name = decorations->linkage_name ? decorations->linkage_name : decorations->name;
     Arena *arena = translator->module->arena;
+    charge_bytes(translator, name ? strlen(name) : 0);
     return name ? arena_copy_string(arena, name) : text_format(arena, "id%u", id);
 }
 
@@ -186,8 +188,10 @@ static const Instruction *follow(const Translator *translator, const Instruction
 
 const char *instruction_set_of(const Translator *translator, const Instruction *instruction)
 {
-    return reader_string(&translator->reader, follow(translator, instruction, 0, OpExtInstImport),
-                         0);
+    const Instruction *import = follow(translator, instruction, 0, OpExtInstImport);
+    reject_unless(translator, import->operand_count <= LONGEST_SET_NAME,
+                  "its instruction set is not supported");
+    return reader_string(&translator->reader, import, 0);
 }
 
 static bool is_debug_instruction(const Translator *translator, uint32_t number)
@@ -255,7 +259,8 @@ SpirvSurvey spirv_survey(Arena *arena, const void *bytes, size_t size)
         const Instruction *constant = reader_definition(&reader, decoration->operands[0]);
         SpirvSpecialization entry = {.id = reader_word(&reader, decoration, 2), .size = 1};
         if (constant->op == OpSpecConstant) {
-            entry.size = reader_word(&reader, reader_definition(&reader, constant->type), 0) / 8;
+            uint32_t bits = reader_word(&reader, reader_definition(&reader, constant->type), 0);
+            entry.size = (uint32_t)(align_up(bits, 8) / 8);
         }
         if (entry.size > sizeof entry.bits) {
             reader_fail(&reader, "the constant has more than 64 bits");

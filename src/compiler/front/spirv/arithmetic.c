@@ -97,14 +97,27 @@ static IrInstr *apply(Translator *translator, const SpirvType *type, IrOp op, Va
                : ir_binary(translator->builder, op, operands.parts[0], operands.parts[1]);
 }
 
-// A sum with a product in it as one `fmad`, or NULL.
-static IrInstr *contract(IrBuilder *builder, IrOp op, IrInstr *a, IrInstr *b)
+static bool may_contract(Translator *translator, SpirvId id)
 {
-    bool is_left = a->op == IR_FMUL;
-    IrInstr *product = is_left ? a : b;
-    if ((op != IR_FADD && op != IR_FSUB) || product->op != IR_FMUL) {
+    return decorations_of(translator, id)->may_contract;
+}
+
+// Whether the operand is a product that may become part of the sum.
+static bool is_fusible(Translator *translator, uint32_t index, const IrInstr *lane)
+{
+    return lane->op == IR_FMUL && may_contract(translator, translator->reader.at->result) &&
+           may_contract(translator, literal_operand(translator, index));
+}
+
+// A sum with a product in it as one `fmad`, or NULL.
+static IrInstr *contract(Translator *translator, IrOp op, IrInstr *a, IrInstr *b)
+{
+    IrBuilder *builder = translator->builder;
+    bool is_left = is_fusible(translator, 0, a);
+    if ((op != IR_FADD && op != IR_FSUB) || (!is_left && !is_fusible(translator, 1, b))) {
         return NULL;
     }
+    IrInstr *product = is_left ? a : b;
     IrInstr *factor = product->operands[0];
     IrInstr *addend = is_left ? b : a;
     if (op == IR_FSUB && is_left) {
@@ -137,12 +150,11 @@ Value translate_op_binary(Translator *translator)
     Value result = rule == IR_RULE_INTEGER_TEST || rule == IR_RULE_FLOAT_TEST
                        ? test_result(translator, left.type)
                        : blank_value(translator, left.type);
-    bool may_contract = decorations_of(translator, translator->reader.at->result)->may_contract;
     for (unsigned i = 0; i < result.parts.count; i++) {
         IrInstr *a = left.parts.parts[i];
         IrInstr *b = right.parts.parts[has_scalar ? 0 : i];
         IrInstr *operands[] = {binary->swaps_operands ? b : a, binary->swaps_operands ? a : b};
-        IrInstr *lane = may_contract ? contract(translator->builder, binary->ir, a, b) : NULL;
+        IrInstr *lane = contract(translator, binary->ir, a, b);
         lane = lane ? lane : apply(translator, left.type, binary->ir, (ValueParts){operands, 2});
         result.parts.parts[i] = binary->negates_result ? ir_not(translator->builder, lane) : lane;
     }

@@ -87,6 +87,38 @@ Value translate_op_extract(Translator *translator)
                                      : load_value(translator, site, member.type);
 }
 
+// A literal counts as the id that it equals, so a count may be too high but never too low.
+static uint8_t *count_mentions(Translator *translator)
+{
+    const Reader *reader = &translator->reader;
+    uint8_t *counts = ARENA_ARRAY(translator->scratch, uint8_t, reader->id_bound);
+    for (size_t i = 0; i < reader->instructions.count; i++) {
+        const Instruction *user = &reader->instructions.items[i];
+        uint32_t count = is_module_level(user) || user->op == OpLine ? 0 : user->operand_count;
+        count = user->op == OpCompositeInsert ? MIN(count, 2) : count;
+        for (uint32_t n = 0; n < count; n++) {
+            uint32_t id = user->operands[n];
+            if (id < reader->id_bound && counts[id] < 2) {
+                counts[id]++;
+            }
+        }
+    }
+    return counts;
+}
+
+// Compilers build an aggregate by a chain of insertions, whose steps need no copies.
+static bool is_step_of_chain(Translator *translator, SpirvId id)
+{
+    if (reader_definition(&translator->reader, id)->op != OpCompositeInsert ||
+        meaning_of(translator, id)->block != translator->block) {
+        return false;
+    }
+    if (!translator->mentions) {
+        translator->mentions = count_mentions(translator);
+    }
+    return translator->mentions[id] == 1;
+}
+
 Value translate_op_insert(Translator *translator)
 {
     Value composite = value_operand(translator, 1);
@@ -97,7 +129,9 @@ Value translate_op_insert(Translator *translator)
         vector.parts.parts[literal_operand(translator, 2)] = object.parts.parts[0];
         return vector;
     }
-    Value copy = load_value(translator, composite.site, composite.type);
+    Value copy = is_step_of_chain(translator, literal_operand(translator, 1))
+                     ? composite
+                     : load_value(translator, composite.site, composite.type);
     store_value(translator, site_at(copy.site, member.offset), object);
     return copy;
 }
@@ -160,6 +194,7 @@ static void copy_members(Translator *translator, Value to, Value from)
         return;
     }
     for (uint32_t i = 0; i < count && type_size(to.type->c) > 0; i++) {
+        charge_bytes(translator, sizeof(Member));
         begin_instruction(translator, translator->reader.at);
         Member target = member_of(translator, to.type, i);
         Member source = member_of(translator, from.type, i);

@@ -8,10 +8,12 @@
 enum {
     CONSTANT_SIZE_LIMIT = 64 << 20,
     ADDRESSING_MODE_COUNT = 5,
+    MOST_FOLDED = 512, // instructions, counted at each use
 };
 
 static Constant *create_constant(Translator *translator, const SpirvType *type, uint64_t bits)
 {
+    charge_bytes(translator, sizeof(Constant));
     Constant constant = {.type = sized_type(translator, type), .bits = bits};
     return arena_copy(translator->scratch, &constant, sizeof constant);
 }
@@ -65,6 +67,7 @@ static void write_at(Translator *translator, Initialization *target, uint32_t of
                      const Constant *constant)
 {
     uint32_t size = type_size(constant->type->c);
+    charge_bytes(translator, constant->base ? sizeof(IrRelocation) : sizeof(uint32_t));
     if (constant->base) {
         reject_unless(translator, size == translator->request->target->pointer_bits / 8,
                       "an initial value holds part of an address");
@@ -72,8 +75,8 @@ static void write_at(Translator *translator, Initialization *target, uint32_t of
                       "an initial value holds the address of a work-group's variable");
         IrRelocation relocation = {offset, constant->base, (int64_t)constant->bits};
         ARRAY_PUSH(translator->module->arena, &target->variable->relocations, relocation);
-    } else if (constant->bits) {
-        memcpy(target->bytes + offset, &constant->bits, size);
+    } else if (constant->bits || constant->high_bits) {
+        memcpy(target->bytes + offset, (uint64_t[]){constant->bits, constant->high_bits}, size);
     }
     for (uint32_t i = 0; constant->elements && size > 0 && i < member_count(constant->type); i++) {
         write_at(translator, target, offset + member_of(translator, constant->type, i).offset,
@@ -88,6 +91,7 @@ void write_initializer(Translator *translator, IrVariable *variable, const Const
         reject_op(translator, "'%s' is larger than %d MiB", variable->name,
                   CONSTANT_SIZE_LIMIT >> 20);
     }
+    charge_bytes(translator, variable->size);
     Initialization target = {variable, arena_alloc(translator->module->arena, variable->size + 1)};
     variable->contents = target.bytes;
     if (constant) {
@@ -134,6 +138,10 @@ Value constant_value(Translator *translator, Constant *constant)
         const Constant *lane = constant->elements ? constant->elements[i] : constant;
         value.parts.parts[i] = build_scalar(translator->builder, lane, type_part(type->c, i));
     }
+    if (type_is_int128(type->c)) {
+        value.parts.parts[1] =
+            ir_constant(translator->builder->function, IR_I64, constant->high_bits);
+    }
     return value;
 }
 
@@ -145,22 +153,20 @@ typedef struct Folded {
     IrVariable *base;
 } Folded;
 
-static Folded fold(const IrInstr *instr, unsigned depth)
+static Folded fold_within(const IrInstr *instr, unsigned *budget)
 {
-    enum {
-        DEEPEST_FOLD = 64
-    };
     if (instr->op == IR_CONSTANT || instr->op == IR_ADDRESS) {
         return instr->op == IR_CONSTANT ? (Folded){true, instr->bits, NULL}
                                         : (Folded){true, 0, instr->variable};
     }
     Folded operands[3] = {0};
     uint64_t bits[3] = {0};
-    if (!ir_has(instr, IR_PURE) || instr->operand_count == 0 || depth == DEEPEST_FOLD) {
+    if (!ir_has(instr, IR_PURE) || instr->operand_count == 0 || *budget == 0) {
         return (Folded){0};
     }
+    --*budget;
     for (uint32_t i = 0; i < instr->operand_count; i++) {
-        operands[i] = fold(instr->operands[i], depth + 1);
+        operands[i] = fold_within(instr->operands[i], budget);
         bits[i] = operands[i].bits;
         if (!operands[i].is_known || (i > 0 && operands[i].base && instr->op != IR_SELECT)) {
             return (Folded){0};
@@ -184,9 +190,14 @@ static Folded fold(const IrInstr *instr, unsigned depth)
     }
 }
 
+static Folded fold(const IrInstr *instr)
+{
+    return fold_within(instr, &(unsigned){MOST_FOLDED});
+}
+
 const char *known_string(const IrInstr *pointer)
 {
-    Folded address = fold(pointer, 0);
+    Folded address = fold(pointer);
     const IrVariable *variable = address.base;
     if (!address.is_known || !variable || variable->space != IR_CONSTANT_SPACE ||
         !variable->contents || address.bits >= variable->size) {
@@ -198,7 +209,7 @@ const char *known_string(const IrInstr *pointer)
 
 static Constant *fold_part(Translator *translator, const SpirvType *type, const IrInstr *part)
 {
-    Folded folded = fold(part, 0);
+    Folded folded = fold(part);
     reject_unless(translator, folded.is_known,
                   "its value cannot be worked out before the kernel runs");
     Constant *constant = create_constant(translator, type, folded.bits);
@@ -216,7 +227,7 @@ static Constant *fold_instruction(Translator *translator)
     reject_unless(translator, is_operation && !is_aggregate(type),
                   "it cannot make such a constant");
     Value value = run_handler(translator, instruction);
-    reject_unless(translator, value.type && type->op != OpTypeImage,
+    reject_unless(translator, value.type && type->op != OpTypeImage && !type_is_int128(type->c),
                   "it cannot make such a constant");
     if (type->op != OpTypeVector) {
         return fold_part(translator, type, value.parts.parts[0]);
@@ -235,12 +246,9 @@ static Constant *insert_into(Translator *translator, const Constant *composite, 
     if (index == operand_count(translator)) {
         return constant_operand_like(translator, 0, composite->type);
     }
-    enum {
-        MOST_ELEMENTS = 1 << 16
-    }; // as many as one OpConstantComposite can have
     uint32_t count = member_count(composite->type);
     uint32_t chosen = literal_operand(translator, index);
-    reject_unless(translator, count <= MOST_ELEMENTS, "the composite is too large");
+    charge_bytes(translator, (uint64_t)count * sizeof(Constant *));
     Constant *inner = insert_into(translator, element_of(translator, composite, chosen), index + 1);
     Constant *copy = create_constant(translator, composite->type, 0);
     copy->elements = ARENA_ARRAY(translator->scratch, const Constant *, count);
@@ -285,17 +293,39 @@ static uint64_t specialize(Translator *translator, uint64_t bits)
     return given ? given->bits : bits;
 }
 
+static uint64_t low_bits(uint64_t bits, unsigned width)
+{
+    return bits & UINT64_MAX >> (64 - width);
+}
+
+// Of 1 to 64 bits, from this word on.
+static uint64_t literal_bits(const Translator *translator, uint32_t index, unsigned width)
+{
+    uint32_t size = width > 32 ? sizeof(uint64_t) : sizeof(uint32_t);
+    return low_bits(reader_number(&translator->reader, translator->reader.at, index, size), width);
+}
+
 static uint64_t scalar_bits(Translator *translator, const SpirvType *type)
 {
     SpirvOp op = current_op(translator);
     if (op == OpConstant || op == OpSpecConstant) {
-        reject_unless(translator, type->op == OpTypeInt || type->op == OpTypeFloat,
+        reject_unless(translator,
+                      type->op == OpTypeInt || type->op == OpTypeOddInt || type->op == OpTypeFloat,
                       "its type is not a number");
-        uint64_t bits = reader_number(&translator->reader, translator->reader.at, 0, type->c->size);
-        return specialize(translator, bits) & ir_type_mask(ir_integer_type(8 * type->c->size));
+        unsigned width = type->odd_bits ? MIN(type->odd_bits, 64) : 8 * type->c->size;
+        return low_bits(specialize(translator, literal_bits(translator, 0, width)), width);
     }
     reject_unless(translator, type->op == OpTypeBool, "its type is not bool");
     return specialize(translator, op == OpConstantTrue || op == OpSpecConstantTrue) != 0;
+}
+
+static Constant *read_scalar(Translator *translator, const SpirvType *type)
+{
+    Constant *scalar = create_constant(translator, type, scalar_bits(translator, type));
+    if (type->odd_bits > 64) {
+        scalar->high_bits = literal_bits(translator, 2, type->odd_bits - 64);
+    }
+    return scalar;
 }
 
 static uint64_t sampler_bits(Translator *translator, const SpirvType *type)
@@ -342,7 +372,7 @@ static Constant *read_constant(Translator *translator)
         return constant;
     }
     default:
-        return create_constant(translator, type, scalar_bits(translator, type));
+        return read_scalar(translator, type);
     }
 }
 

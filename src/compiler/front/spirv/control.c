@@ -305,7 +305,10 @@ static Block *write_branch(Translator *translator, const Block *block)
 static void write_switch(Translator *translator, const Block *block)
 {
     IrBuilder *builder = translator->builder;
-    IrInstr *selector = integer_operand(translator, 0);
+    Value number = in_container(translator, value_operand(translator, 0), false);
+    reject_unless(translator, number.type->op == OpTypeInt && number.parts.count == 1,
+                  "its selector is not an integer of up to 64 bits");
+    IrInstr *selector = number.parts.parts[0];
     uint32_t length = case_length(translator);
     size_t case_count = block->successors.count - 1;
     for (uint32_t i = 0; i < case_count; i++) {

@@ -73,12 +73,21 @@ Value translate_op_address_conversion(Translator *translator)
         type, lower_convert(translator->lowering, value.parts, value.type->c, type->c));
 }
 
-// 0 for a type whose bits cannot be seen.
-static uint32_t visible_size(const SpirvType *type)
+// LLVM casts these too, bit by bit.
+static bool has_loose_bits(const SpirvType *type)
 {
+    return type->container || has_lanes_of(type, OpTypeBool);
+}
+
+// 0 for a type whose bits cannot be seen.
+static uint32_t visible_bits(const SpirvType *type)
+{
+    if (has_loose_bits(type)) {
+        return lane_count(type) * MAX(lane_type(type)->odd_bits, 1);
+    }
     bool is_visible = type->op == OpTypePointer || has_lanes_of(type, OpTypeInt) ||
                       has_lanes_of(type, OpTypeFloat);
-    return is_visible ? lane_count(type) * lane_type(type)->c->size : 0;
+    return is_visible ? 8 * lane_count(type) * lane_type(type)->c->size : 0;
 }
 
 Value translate_op_bitcast(Translator *translator)
@@ -95,8 +104,11 @@ Value translate_op_bitcast(Translator *translator)
         return value;
     }
     reject_unless(translator,
-                  visible_size(type) > 0 && visible_size(type) == visible_size(value.type),
+                  visible_bits(type) > 0 && visible_bits(type) == visible_bits(value.type),
                   "its operand and its result are not numbers or pointers of one size");
+    if (has_loose_bits(type) || has_loose_bits(value.type)) {
+        return repack_bits(translator, value, type);
+    }
     return value_from_parts(
         type, lower_reinterpret(translator->lowering, value.parts, value.type->c, type->c));
 }

@@ -1,11 +1,11 @@
 // Enqueuing from a kernel, as the functions of builtins/enqueue.cl.
-#include "compiler/enqueue_format.h"
 #include "compiler/front/spirv/translator.h"
 
 // The operands of OpEnqueueKernel.
 enum {
     ENQUEUE_RANGE = 2,
     ENQUEUE_INVOKE = 6,
+    ENQUEUE_CAPTURES = 7,
     ENQUEUE_CAPTURES_SIZE = 8,
     ENQUEUE_CAPTURES_ALIGNMENT = 9,
     ENQUEUE_LOCAL_SIZES = 10,
@@ -78,26 +78,8 @@ bool is_block_function(Translator *translator, SpirvId id)
     return is_block;
 }
 
-// The function gets the address of its kernel's copy.
-static const Type *captures_type(Translator *translator)
-{
-    reject_unless(
-        translator, !translator->differs_from_clang_layout,
-        "a block of SPIR-V cannot capture an image or a sampler, nor with 32-bit pointers "
-        "a queue, an event or a reservation");
-    uint64_t size = constant_operand(translator, ENQUEUE_CAPTURES_SIZE);
-    uint64_t alignment = constant_operand(translator, ENQUEUE_CAPTURES_ALIGNMENT);
-    reject_unless(translator,
-                  size <= CAPTURES_SIZE_LIMIT && is_power_of_two(alignment) &&
-                      alignment <= IR_LARGEST_ALIGNMENT,
-                  "the block's size or alignment is too large");
-    const Type *unit = type_integer(1U << __builtin_ctzll(size | sizeof(uint64_t)), false);
-    const Type *words = type_array(translator->scratch, unit, (uint32_t)size / unit->size, false);
-    return type_aligned(translator->scratch, wrap_in_struct(translator, words),
-                        MAX((uint32_t)alignment, unit->size));
-}
-
-static Symbol *describe_block(Translator *translator, SpirvId id, const Type *captures)
+// The function gets the address of its kernel's copy of the captures.
+static Symbol *describe_block(Translator *translator, SpirvId id, const Captures *captures)
 {
     Arena *arena = translator->scratch;
     const SpirvType *signature =
@@ -105,23 +87,23 @@ static Symbol *describe_block(Translator *translator, SpirvId id, const Type *ca
     SymbolList *parameters = ARENA_NEW(arena, SymbolList);
     for (size_t i = 0; i < signature->members.count; i++) {
         Symbol *parameter = ARENA_NEW(arena, Symbol);
-        parameter->type = i == 0 ? captures : signature->members.items[i]->c;
+        parameter->type = i == 0 ? captures->type : signature->members.items[i]->c;
         ARRAY_PUSH(arena, parameters, parameter);
     }
     Symbol *block = ARENA_NEW(arena, Symbol);
     block->kind = SYMBOL_FUNCTION;
     block->type = type_function(arena, type_basic(TYPE_VOID), parameters);
     block->function = ARENA_NEW(arena, Function);
-    block->function->lowered = reach_function(translator, id);
+    block->function->lowered =
+        unpack_captures(translator, captures, reach_function(translator, id));
     return block;
 }
 
-static Value kernel_number(Translator *translator)
+static Value kernel_number(Translator *translator, const Captures *captures)
 {
     SpirvId id = literal_operand(translator, ENQUEUE_INVOKE);
     reject_unless(translator, is_block_function(translator, id),
                   "its function must take a generic pointer and then local ones, and return void");
-    const Type *captures = captures_type(translator);
     Meaning *meaning = meaning_of(translator, id);
     bool is_new = !meaning->enqueued;
     if (is_new) {
@@ -129,7 +111,7 @@ static Value kernel_number(Translator *translator)
     }
     const SymbolList *parameters = meaning->enqueued->type->parameters;
     reject_unless(translator,
-                  type_size(parameters->items[0]->type) == type_size(captures) &&
+                  type_size(parameters->items[0]->type) == captures->size &&
                       parameters->count - 1 == operand_count(translator) - ENQUEUE_LOCAL_SIZES,
                   "its sizes do not suit its function");
     uint32_t number = lower_block_kernel(translator->lowering, meaning->enqueued);
@@ -145,15 +127,18 @@ static Value kernel_number(Translator *translator)
 Value translate_op_enqueue(Translator *translator)
 {
     uint32_t count = operand_count(translator);
-    Value number = kernel_number(translator);
+    Value literal = pointer_operand(translator, ENQUEUE_CAPTURES);
+    Captures captures =
+        describe_captures(translator, literal, constant_operand(translator, ENQUEUE_CAPTURES_SIZE),
+                          constant_operand(translator, ENQUEUE_CAPTURES_ALIGNMENT));
     Value *arguments = ARENA_ARRAY(translator->scratch, Value, count);
+    arguments[ENQUEUE_INVOKE] = kernel_number(translator, &captures);
+    arguments[ENQUEUE_RANGE] = range_operand(translator, ENQUEUE_RANGE);
+    arguments[ENQUEUE_CAPTURES] = pack_captures(translator, &captures, literal);
+    arguments[ENQUEUE_CAPTURES_SIZE] = word_value(translator, captures.size);
     Text sizes = {.arena = translator->scratch};
     for (uint32_t i = 0; i < count; i++) {
-        if (i == ENQUEUE_INVOKE) {
-            arguments[i] = number;
-        } else {
-            arguments[i] = (i == ENQUEUE_RANGE ? range_operand : value_operand)(translator, i);
-        }
+        arguments[i] = arguments[i].type ? arguments[i] : value_operand(translator, i);
         if (i >= ENQUEUE_LOCAL_SIZES) { // Clang's translator passes pointers to these too
             text_printf(&sizes, "%sa%u, ", arguments[i].type->op == OpTypePointer ? "*" : "", i);
         }

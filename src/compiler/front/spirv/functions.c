@@ -54,6 +54,20 @@ static void add_parameters(IrFunction *function, const SpirvType *type)
     }
 }
 
+static IrFunction *declare(Translator *translator, SpirvId id, const SpirvType *signature)
+{
+    IrFunction *function = ir_module_add_function(translator->module, name_of(translator, id));
+    if (returns_in_memory(signature->element)) {
+        ARRAY_PUSH(function->arena, &function->parameters, IR_POINTER);
+    } else {
+        function->return_type = type_part(signature->element->c, 0);
+    }
+    for (size_t i = 0; i < signature->members.count; i++) {
+        add_parameters(function, signature->members.items[i]);
+    }
+    return function;
+}
+
 IrFunction *reach_function(Translator *translator, SpirvId id)
 {
     const Instruction *definition = reader_definition(&translator->reader, id);
@@ -63,20 +77,14 @@ IrFunction *reach_function(Translator *translator, SpirvId id)
         return meaning->function;
     }
     const Decorations *decorations = decorations_of(translator, id);
-    IrFunction *function = ir_module_add_function(translator->module, name_of(translator, id));
-    meaning->function = function;
-    function->is_external = decorations->linkage_name != NULL;
-    function->is_weak = function->is_external && decorations->linkage == LINKAGE_ONCE;
-    if (returns_in_memory(signature->element)) {
-        ARRAY_PUSH(function->arena, &function->parameters, IR_POINTER);
-    } else {
-        function->return_type = type_part(signature->element->c, 0);
-    }
-    for (size_t i = 0; i < signature->members.count; i++) {
-        add_parameters(function, signature->members.items[i]);
-    }
+    meaning->function = declare(translator, id, signature);
+    IrFunction *outside =
+        signature->outside ? declare(translator, id, signature->outside) : meaning->function;
+    outside->is_external = decorations->linkage_name != NULL;
+    outside->is_weak = outside->is_external && decorations->linkage == LINKAGE_ONCE;
+    meaning->outside = outside;
     ARRAY_PUSH(translator->scratch, &translator->pending, definition);
-    return function;
+    return meaning->function;
 }
 
 static IrInstr *take_parameter(IrBuilder *builder, uint32_t *index)
@@ -97,17 +105,54 @@ static Value take_value(Translator *translator, const SpirvType *type, uint32_t 
     return value;
 }
 
-static void take_parameters(Translator *translator, const Instruction *function,
-                            const SpirvType *signature)
+// Moves the cursor into the function. Returns the index of the first parameter that is no result.
+static uint32_t begin_function(Translator *translator, IrFunction *function,
+                               const SpirvType *result)
 {
-    const SpirvType *result = signature->element;
     uint32_t index = 0;
+    function->is_defined = true;
+    *translator->builder = ir_builder_at_end(function, &function->body);
+    begin_instruction(translator, translator->reader.at);
     translator->result_type = result;
     if (returns_in_memory(result)) {
         translator->result = lower_pointee(take_parameter(translator->builder, &index), result->c);
     } else if (has_values(result)) {
         translator->result = lower_temporary(translator->lowering, result->c);
     }
+    return index;
+}
+
+static void end_function(Translator *translator)
+{
+    IrFunction *function = translator->builder->function;
+    if (function->return_type != IR_VOID) {
+        Value result = load_value(translator, translator->result, translator->result_type);
+        ir_build(translator->builder, IR_RETURN, IR_VOID, 1, result.parts.parts);
+    }
+    translator->finished_instr_count += function->id_count;
+}
+
+// Makes one form of a function, inside or outside, call the other.
+static void define_adapter(Translator *translator, IrFunction *adapter, const SpirvType *own,
+                           IrFunction *callee, const SpirvType *other)
+{
+    size_t count = own->members.count;
+    uint32_t index = begin_function(translator, adapter, own->element);
+    Value *arguments = ARENA_ARRAY(translator->scratch, Value, count);
+    for (size_t i = 0; i < count; i++) {
+        Value parameter = take_value(translator, own->members.items[i], &index);
+        arguments[i] = change_form(translator, parameter, other->members.items[i]);
+    }
+    Value result = call_function(translator, callee, other->element, arguments, count);
+    if (result.type) {
+        store_value(translator, translator->result, change_form(translator, result, own->element));
+    }
+    end_function(translator);
+}
+
+static void take_parameters(Translator *translator, const Instruction *function,
+                            const SpirvType *signature, uint32_t index)
+{
     const Instruction *parameter = function;
     for (size_t i = 0; i < signature->members.count; i++) {
         parameter = next_parameter(translator, parameter, signature->members.items[i]);
@@ -139,23 +184,23 @@ void define_function(Translator *translator, const Instruction *definition)
         body = next_parameter(translator, body, signature->members.items[i]);
     }
     body = next_with_effect(translator, body);
+    const Meaning *meaning = meaning_of(translator, definition->result);
+    IrFunction *function = meaning->function;
     if (body->op == OpFunctionEnd) {
+        if (signature->outside) {
+            define_adapter(translator, function, signature, meaning->outside, signature->outside);
+        }
         return;
     }
-    IrFunction *function = meaning_of(translator, definition->result)->function;
-    IrBuilder *builder = translator->builder;
-    function->is_defined = true;
-    *builder = ir_builder_at_end(function, &function->body);
-    begin_instruction(translator, definition);
-    take_parameters(translator, definition, signature);
-    translate_body(translator, body);
-    if (function->return_type != IR_VOID) {
-        Value result = load_value(translator, translator->result, signature->element);
-        ir_build(builder, IR_RETURN, IR_VOID, 1, result.parts.parts);
+    if (signature->outside) {
+        define_adapter(translator, meaning->outside, signature->outside, function, signature);
     }
+    uint32_t first = begin_function(translator, function, signature->element);
+    take_parameters(translator, definition, signature, first);
+    translate_body(translator, body);
+    end_function(translator);
     ir_structurize(function);
     fill_first_arms(function);
-    translator->finished_instr_count += function->id_count;
 }
 
 Value call_function(Translator *translator, IrFunction *callee, const SpirvType *result,

@@ -108,26 +108,36 @@ static const char *narrow_result(Translator *translator, const Combination *comb
                        signed_if(combination->signs[0] == 's', lane)->spelling, call);
 }
 
+// A minimum or a maximum passes over a NaN, which the library's need not do.
+static const char *combined_value(const Combination *combination)
+{
+    return combination->uniform == OpGroupFMin   ? "isnan(a0) ? INFINITY : a0"
+           : combination->uniform == OpGroupFMax ? "isnan(a0) ? -INFINITY : a0"
+                                                 : "a0";
+}
+
 static const char *combining_call(Translator *translator, const Combination *combination,
                                   GroupOperation operation)
 {
     static const char *const operations[] = {"reduce", "scan_inclusive", "scan_exclusive"};
     Arena *arena = translator->scratch;
     bool is_uniform = current_op(translator) == combination->uniform;
+    const char *value = combined_value(combination);
     if (!is_uniform) {
         require_sub_group_scope(translator);
     }
     if (operation == OPERATION_CLUSTERED_REDUCE) {
-        return text_format(arena, "sub_group_clustered_reduce_%s(a0, (uint)a1)", combination->name);
+        return text_format(arena, "sub_group_clustered_reduce_%s(%s, (uint)a1)", combination->name,
+                           value);
     }
     if (!is_sub_group_scope(translator, 0)) {
-        const char *call =
-            text_format(arena, "__work_group_%s_%s(a0)", operations[operation], combination->name);
+        const char *call = text_format(arena, "__work_group_%s_%s(%s)", operations[operation],
+                                       combination->name, value);
         return narrow_result(translator, combination, call);
     }
-    return text_format(arena, "sub_group_%s%s_%s(a0)",
+    return text_format(arena, "sub_group_%s%s_%s(%s)",
                        is_uniform && combination->is_core ? "" : "non_uniform_",
-                       operations[operation], combination->name);
+                       operations[operation], combination->name, value);
 }
 
 Value translate_op_group_arithmetic(Translator *translator)

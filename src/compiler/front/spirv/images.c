@@ -119,7 +119,7 @@ static Value query_size(Translator *translator, Value image)
         [IR_IMAGE_2D_ARRAY] = {"width", "height", "array_size"},
         [IR_IMAGE_3D] = {"width", "height", "depth"},
     };
-    const char *const *names = sizes[image.type->c->image_kind];
+    const char *const *names = sizes[image.type->outside->c->image_kind];
     Value size = blank_value(translator, result_type(translator));
     for (unsigned i = 0; i < size.parts.count; i++) {
         reject_unless(translator, i < COUNT_OF(sizes[0]) && names[i],

@@ -5,6 +5,7 @@
 
 enum {
     INSTR_LIMIT = 2000000,
+    CHARGE_LIMIT = 512 << 20,
 };
 
 typedef struct Handling {
@@ -73,7 +74,8 @@ Value run_handler(Translator *translator, const Instruction *instruction)
     if (handling.capability != CAPABILITY_KERNEL) {
         require_capability(translator, handling.capability);
     }
-    Value value = handling.handler(translator);
+    Value value = translator->has_odd_integers ? translate_odd_operation(translator) : (Value){0};
+    value = value.type ? value : handling.handler(translator);
     if (value.type && !types_match(value.type, result_type(translator))) {
         reject_op(translator, "it gives a '%s', but its result type is '%s'",
                   type_name(translator->scratch, value.type->c),
@@ -92,6 +94,15 @@ void begin_instruction(Translator *translator, const Instruction *instruction)
     // A few words can make thousands of instructions, as by copying a struct.
     if (translator->finished_instr_count + translator->builder->function->id_count > INSTR_LIMIT) {
         reject_op(translator, "the program has more than %d instructions", INSTR_LIMIT);
+    }
+}
+
+void charge_bytes(Translator *translator, uint64_t bytes)
+{
+    translator->charged_bytes += bytes;
+    if (translator->charged_bytes > CHARGE_LIMIT) {
+        reject_op(translator, "the module's constants and variables take more than %d MiB to read",
+                  CHARGE_LIMIT >> 20);
     }
 }
 

@@ -48,6 +48,8 @@ static const Type *pointer_argument(Translator *translator, const SpirvType *poi
     Arena *arena = translator->scratch;
     const SpirvType *pointee = pointee_of(translator, pointer);
     if (decorations->is_by_value) {
+        reject_unless(translator, pointer->space == IR_PRIVATE || pointer->space == IR_GENERIC,
+                      "only private memory can be passed by value");
         Type *object =
             type_copy(arena, wrap_in_struct(translator, sized_type(translator, pointee)->dense));
         object->alignment = type_alignment(pointee->c);
@@ -76,7 +78,7 @@ static Symbol *describe_parameter(Translator *translator, const Instruction *par
                                   size_t index)
 {
     translator->reader.at = parameter;
-    const SpirvType *type = result_type(translator);
+    const SpirvType *type = outside_type(result_type(translator));
     const Decorations *decorations = decorations_of(translator, parameter->result);
     reject_unless(translator,
                   is_plain_data(type) || type_is_memory_object(type->c) ||
@@ -151,7 +153,8 @@ void define_kernel(Translator *translator, const Instruction *entry_point)
     }
     map_put_string(translator->scratch, &translator->kernel_names, name, (void *)entry_point);
 
-    Function function = {.is_kernel = true, .lowered = reach_function(translator, id)};
+    reach_function(translator, id);
+    Function function = {.is_kernel = true, .lowered = meaning_of(translator, id)->outside};
     const SymbolList *parameters =
         describe_parameters(translator, reader_definition(&translator->reader, id));
     const Decorations *decorations = decorations_of(translator, id);

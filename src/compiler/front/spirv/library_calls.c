@@ -20,7 +20,7 @@ const char *spell_space(IrSpace space)
 static bool has_spelling(const SpirvType *type)
 {
     return !is_aggregate(type) && has_values(type) && type->op != OpTypePointer &&
-           !type_is_memory_object(type->c) &&
+           !type->container && type->op != OpTypeImage && type->op != OpTypePipe &&
            !(type->op == OpTypeVector && has_lanes_of(type, OpTypeBool));
 }
 
@@ -67,6 +67,11 @@ static const char *write_body(Translator *translator, const SpirvType *result,
                                        : text_format(arena, "{ return %s; }", expression);
 }
 
+bool takes_signed(Formula formula, size_t argument)
+{
+    return formula.signs[MIN(argument, strlen(formula.signs) - 1)] == 's';
+}
+
 static IrFunction *find_wrapper(Translator *translator, const SpirvType *result, Formula formula,
                                 const Value *arguments, size_t count)
 {
@@ -74,15 +79,15 @@ static IrFunction *find_wrapper(Translator *translator, const SpirvType *result,
     reject_unless(translator, count <= MOST_ARGUMENTS, "it has too many operands");
     Text parameters = {.arena = arena};
     for (size_t i = 0; i < count; i++) {
-        bool is_signed = formula.signs[MIN(i, strlen(formula.signs) - 1)] == 's';
         text_printf(&parameters, "%s%s a%zu", i ? ", " : "",
-                    spell_type(translator, arguments[i].type, is_signed), i);
+                    spell_type(translator, arguments[i].type, takes_signed(formula, i)), i);
     }
     const char *head = text_format(arena, "%s __wrapper(%s)",
                                    result ? spell_type(translator, result, false) : "void",
                                    count ? text_string(&parameters) : "void");
     const char *body = write_body(translator, result, formula.expression);
     const char *text = text_format(arena, "%s%s", head, body);
+    charge_bytes(translator, strlen(formula.expression));
     IrFunction *wrapper = map_get_string(&translator->wrappers, text);
     if (!wrapper) {
         wrapper = define_routine(translator->routines, head, body);
@@ -98,9 +103,14 @@ static IrFunction *find_wrapper(Translator *translator, const SpirvType *result,
 Value call_library(Translator *translator, const SpirvType *result, Formula formula,
                    const Value *arguments, size_t count)
 {
-    result = result && result->op != OpTypeVoid ? result : NULL;
-    IrFunction *wrapper = find_wrapper(translator, result, formula, arguments, count);
-    return call_function(translator, wrapper, result, arguments, count);
+    const SpirvType *gives = result && result->op != OpTypeVoid ? outside_type(result) : NULL;
+    Value *passed = ARENA_ARRAY(translator->scratch, Value, count);
+    for (size_t i = 0; i < count; i++) {
+        passed[i] = change_form(translator, arguments[i], outside_type(arguments[i].type));
+    }
+    IrFunction *wrapper = find_wrapper(translator, gives, formula, passed, count);
+    Value value = call_function(translator, wrapper, gives, passed, count);
+    return value.type ? change_form(translator, value, result) : value;
 }
 
 Value call_library_by_lane(Translator *translator, const SpirvType *result, Formula formula,

@@ -5,6 +5,7 @@
 
 enum {
     DEEPEST_CALL = 256, // beyond what ir_finish_module accepts
+    NEED_COST = 256,    // about the bytes that a variable takes, in a function and at a call
 };
 
 typedef struct Needs {
@@ -51,6 +52,7 @@ static const Needs *find_needs(Placer *placer, const IrFunction *function, unsig
             add_need(arena, needs, instr->variable);
         } else if (instr->op == IR_CALL) {
             const Needs *inner = find_needs(placer, instr->callee, depth + 1);
+            charge_bytes(placer->translator, inner->variables.count * NEED_COST);
             for (size_t i = 0; i < inner->variables.count; i++) {
                 add_need(arena, needs, inner->variables.items[i]);
             }

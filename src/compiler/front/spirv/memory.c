@@ -59,7 +59,7 @@ Value translate_op_store(Translator *translator)
     return (Value){0};
 }
 
-static const SpirvType *object_of(Translator *translator, Value pointer)
+const SpirvType *object_of(Translator *translator, Value pointer)
 {
     return pointer.object ? pointer.object : pointee_of(translator, pointer.type);
 }

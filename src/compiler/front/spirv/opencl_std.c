@@ -246,8 +246,6 @@ static Value print(Translator *translator)
 {
     Value pointer = pointer_operand(translator, FIRST_ARGUMENT);
     const char *format = known_string(pointer.parts.parts[0]);
-    reject_unless(translator, format || pointer.type->space == IR_CONSTANT_SPACE,
-                  "printf's format must be a constant string");
     const Value *arguments = operands_from(translator, FIRST_ARGUMENT);
     uint32_t count = operand_count(translator) - FIRST_ARGUMENT;
     Text call = {.arena = translator->scratch};
@@ -255,7 +253,7 @@ static Value print(Translator *translator)
     if (format) {
         append_literal(&call, format);
     } else {
-        text_append(&call, "(constant char *)a0");
+        text_printf(&call, "(%s char *)a0", spell_space(pointer.type->space));
     }
     for (uint32_t i = 1; i < count; i++) {
         const SpirvType *type = arguments[i].type;
@@ -270,13 +268,18 @@ static Value print(Translator *translator)
                         arguments, count);
 }
 
-Value translate_op_extended(Translator *translator)
+uint32_t std_instruction_number(Translator *translator)
 {
     const char *set = instruction_set_of(translator, translator->reader.at);
     if (strcmp(set, "OpenCL.std") != 0) {
         reject_op(translator, "the instruction set '%s' is not supported", set);
     }
-    uint32_t number = literal_operand(translator, 1);
+    return literal_operand(translator, 1);
+}
+
+Value translate_op_extended(Translator *translator)
+{
+    uint32_t number = std_instruction_number(translator);
     switch (number) {
     case STD_VLOADN:
     case STD_VLOAD_HALF:

@@ -144,6 +144,9 @@ Value blank_value(Translator *translator, const SpirvType *type)
 
 Value load_value(Translator *translator, Site site, const SpirvType *type)
 {
+    if (type->op == OpTypeOddInt) {
+        return load_odd_integer(translator, site, type);
+    }
     if (!is_aggregate(sized_type(translator, type))) {
         return value_from_parts(type, lower_load(translator->lowering, site, type->c));
     }
@@ -156,6 +159,8 @@ void store_value(Translator *translator, Site site, Value value)
 {
     if (is_aggregate(value.type)) {
         lower_copy(translator->lowering, site, &value.site, value.type->c);
+    } else if (value.type->op == OpTypeOddInt) {
+        store_odd_integer(translator, site, value);
     } else {
         lower_store(translator->lowering, site, value.type->c, value.parts);
     }

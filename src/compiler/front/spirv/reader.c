@@ -75,7 +75,7 @@ bool spirv_has_magic_number(const void *bytes, size_t size)
     return word == MAGIC_NUMBER || __builtin_bswap32(word) == MAGIC_NUMBER;
 }
 
-static const uint32_t *read_header(Reader *reader, const void *bytes, size_t size)
+static uint32_t *read_header(Reader *reader, const void *bytes, size_t size)
 {
     if (!spirv_has_magic_number(bytes, size)) {
         reader_fail(reader, "does not start with SPIR-V's magic number");
@@ -147,14 +147,37 @@ static void list_definitions(Reader *reader)
     reader->at = NULL;
 }
 
+static bool continues(SpirvOp op, SpirvOp earlier)
+{
+    return (op == OpTypeStructContinuedINTEL && earlier == OpTypeStruct) ||
+           (op == OpConstantCompositeContinuedINTEL && earlier == OpConstantComposite) ||
+           (op == OpSpecConstantCompositeContinuedINTEL && earlier == OpSpecConstantComposite);
+}
+
+// The operands of a continuation are moved up, to follow those of the instruction that it
+// continues.
+static void append(Reader *reader, uint32_t *words, Instruction instruction)
+{
+    size_t count = reader->instructions.count;
+    Instruction *last = count ? &reader->instructions.items[count - 1] : NULL;
+    if (last && continues(instruction.op, last->op)) {
+        memmove(words + (last->operands - words) + last->operand_count, instruction.operands,
+                instruction.operand_count * sizeof *words);
+        last->operand_count += instruction.operand_count;
+    } else {
+        ARRAY_PUSH(reader->arena, &reader->instructions, instruction);
+    }
+}
+
 Reader reader_open(Arena *arena, const void *bytes, size_t size)
 {
     Reader reader = {.arena = arena};
-    const uint32_t *words = read_header(&reader, bytes, size);
+    uint32_t *words = read_header(&reader, bytes, size);
     size_t count = size / sizeof *words;
-    for (uint32_t position = HEADER_WORDS; position < count; position += words[position] >> 16) {
+    for (uint32_t position = HEADER_WORDS; position < count;) {
         Instruction instruction = decode(&reader, words + position, position, count - position);
-        ARRAY_PUSH(arena, &reader.instructions, instruction);
+        position += words[position] >> 16;
+        append(&reader, words, instruction);
     }
     list_definitions(&reader);
     return reader;

@@ -47,15 +47,17 @@ Value translate_op_atomic(Translator *translator)
                       (atomics[i].scalar == OpTypeVoid || atomics[i].scalar == object->op) &&
                       object->c->size >= sizeof(uint32_t),
                   "it is not supported for an object of this type");
-    reject_unless(translator, pointer->space != IR_PRIVATE && pointer->space != IR_CONSTANT_SPACE,
-                  "an atomic object must be in global or local memory");
+    reject_unless(translator, pointer->space != IR_CONSTANT_SPACE,
+                  "an atomic object cannot be in constant memory");
+    // The library has no atomics for private memory, where an optimiser may find an object to be.
+    IrSpace space = pointer->space == IR_PRIVATE ? IR_GENERIC : pointer->space;
     if (object->c->size == sizeof(uint64_t)) {
         require_capability(translator, CAPABILITY_INT64_ATOMICS);
     }
     Formula formula = {
         text_format(translator->scratch,
                     "%s((volatile %s atomic_%s *)a0, %s__order_of(a2), __scope_of(a1))",
-                    atomics[i].function, spell_space(pointer->space),
+                    atomics[i].function, spell_space(space),
                     signed_if(atomics[i].is_signed, object)->spelling, atomics[i].values),
         atomics[i].is_signed ? "s" : "u",
     };
@@ -108,5 +110,6 @@ Value translate_op_async_copy(Translator *translator)
 
 Value translate_op_wait_events(Translator *translator)
 {
-    return call_for_work_group(translator, NULL, "wait_group_events(a0, a1)");
+    return call_for_work_group(translator, NULL,
+                               "__wait_events(a0, a1, sizeof(size_t) / sizeof(uint))");
 }

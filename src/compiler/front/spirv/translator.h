@@ -20,13 +20,22 @@ struct SpirvType {
     // pointer that is only announced so far.
     const SpirvType *element;
     ARRAY(const SpirvType *) members; // a sampled image has two; a function's parameters
+    uint32_t *offsets;                // of a struct's members
     IrSpace space;                    // that a pointer points to
     const Type *dense; // as large as `c`, with integers for its padding, for copies of bytes
+
+    unsigned odd_bits;          // of an OpTypeOddInt; see odd_integers.c
+    const SpirvType *container; // of that, or of a vector of them; else NULL
+
+    // Of an opaque type, or of a function's type that names one; else NULL. See opaque.c.
+    const SpirvType *outside;
+    bool holds_image; // at any depth
 };
 
 typedef struct Constant {
     const SpirvType *type;
     uint64_t bits;                    // of a scalar, or the offset from `base`
+    uint64_t high_bits;               // of an integer that has more than 64
     IrVariable *base;                 // of an address
     const struct Constant **elements; // of a composite; NULL if it is all zeros
     IrVariable *storage;              // of an aggregate, once a function has used it
@@ -74,6 +83,7 @@ typedef struct Meaning {
     SpirvType *type;
     Constant *constant;
     IrFunction *function; // that it is, or whose value or block it is
+    IrFunction *outside;  // the same function as other modules and the host call it
     Block *block;         // that it is, or that defines its value; NULL for a parameter
     Value value;
     Site phi_input;   // where a phi's predecessors leave their values
@@ -98,7 +108,11 @@ typedef struct Translator {
     const SpirvType *word_type;         // a 32-bit integer
     ARRAY(const Instruction *) pending; // functions and variables that lack their contents
     size_t finished_instr_count;
-    bool differs_from_clang_layout; // a struct has an opaque member that is not a pointer's size
+    uint64_t charged_bytes;
+    uint8_t *mentions; // by id: in how many operands of functions, up to 2; NULL until it is needed
+    bool has_odd_integers;
+    bool has_image_members; // in any struct
+    bool has_wide_handles;  // a struct has a handle that is wider than a pointer
 
     // The function being translated.
     Block *block;
@@ -121,6 +135,8 @@ Value run_handler(Translator *translator, const Instruction *instruction);
 // The same, in a function: it also records the value.
 void translate_instruction(Translator *translator, const Instruction *instruction);
 void begin_instruction(Translator *translator, const Instruction *instruction);
+// For work that makes no instructions, and of which a few words can ask for any amount.
+void charge_bytes(Translator *translator, uint64_t bytes);
 bool is_module_level(const Instruction *instruction);
 bool has_no_effect(const Translator *translator, const Instruction *instruction);
 void require_capability(Translator *translator, uint32_t capability);
@@ -201,12 +217,18 @@ static inline bool has_values(const SpirvType *type)
     return type->c->kind != TYPE_VOID;
 }
 
+static inline const SpirvType *outside_type(const SpirvType *type)
+{
+    return type->outside ? type->outside : type;
+}
+
 // Whether a value of one can stand for a value of the other.
 bool types_match(const SpirvType *a, const SpirvType *b);
 const SpirvType *sized_type(Translator *translator, const SpirvType *type); // fails otherwise
 const SpirvType *pointee_of(Translator *translator, const SpirvType *pointer);
 const Type *signed_if(bool is_signed, const SpirvType *type); // of a scalar or a vector
 const Type *wrap_in_struct(Translator *translator, const Type *type);
+const Type *pointer_in(Translator *translator, IrSpace space);
 
 typedef struct Member {
     const SpirvType *type;
@@ -215,6 +237,22 @@ typedef struct Member {
 
 uint32_t member_count(const SpirvType *type); // 0 unless it is a composite
 Member member_of(Translator *translator, const SpirvType *type, uint64_t index);
+
+// opaque.c
+
+void make_opaque(Translator *translator, SpirvType *type, const Type *c);
+// `type` is the value's own, its outside type, or the one whose outside type it has.
+Value change_form(Translator *translator, Value value, const SpirvType *type);
+
+// odd_integers.c
+
+// Gives no value unless the current instruction is arithmetic on such integers.
+Value translate_odd_operation(Translator *translator);
+Value in_container(Translator *translator, Value value, bool is_signed); // any other stays as it is
+Value load_odd_integer(Translator *translator, Site site, const SpirvType *type);
+void store_odd_integer(Translator *translator, Site site, Value value);
+// The bits of a scalar or a vector as another, packed without gaps. A bool is one bit.
+Value repack_bits(Translator *translator, Value value, const SpirvType *type);
 
 // constants.c
 
@@ -243,7 +281,7 @@ const SpirvType *signature_of(Translator *translator, const Instruction *functio
 // The OpFunctionParameter after the function or its previous one. It must have this type.
 const Instruction *next_parameter(Translator *translator, const Instruction *previous,
                                   const SpirvType *type);
-IrFunction *reach_function(Translator *translator, SpirvId id);
+IrFunction *reach_function(Translator *translator, SpirvId id); // it also sets Meaning.outside
 void define_function(Translator *translator, const Instruction *definition);
 // By the convention of lower/calls.c. An aggregate argument must be a private copy.
 Value call_function(Translator *translator, IrFunction *callee, const SpirvType *result,
@@ -264,8 +302,34 @@ void define_kernel(Translator *translator, const Instruction *entry_point);
 // Whether the function has the type of a block that can be enqueued.
 bool is_block_function(Translator *translator, SpirvId id);
 
+// captures.c
+
+typedef struct CapturedImage {
+    Member member;
+    uint32_t descriptor; // its offset
+} CapturedImage;
+
+typedef struct Captures {
+    uint32_t size;
+    const Type *type; // of the argument that the block's kernel takes
+    ARRAY(CapturedImage) images;
+} Captures;
+
+// `literal` points to the block, which has this size and alignment.
+Captures describe_captures(Translator *translator, Value literal, uint64_t size,
+                           uint64_t alignment);
+// A pointer to the bytes that are enqueued.
+Value pack_captures(Translator *translator, const Captures *captures, Value literal);
+// A function that takes those bytes, and runs the block's.
+IrFunction *unpack_captures(Translator *translator, const Captures *captures, IrFunction *block);
+
+// opencl_std.c
+
+uint32_t std_instruction_number(Translator *translator); // fails for another set's instruction
+
 // memory.c
 
+const SpirvType *object_of(Translator *translator, Value pointer); // as it was declared
 Site site_of(Translator *translator, Value pointer); // with the alignment of its target
 
 // synchronization.c
@@ -281,6 +345,8 @@ typedef struct Formula {
     const char *expression;
     const char *signs;
 } Formula;
+
+bool takes_signed(Formula formula, size_t argument);
 
 // `result` is NULL for an expression without a value.
 Value call_library(Translator *translator, const SpirvType *result, Formula formula,

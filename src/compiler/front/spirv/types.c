@@ -13,6 +13,8 @@ enum {
     DIMENSION_2D = 1,
     DIMENSION_3D = 2,
     DIMENSION_BUFFER = 5,
+
+    WIDEST_INTEGER = 128,
 };
 
 const SpirvType *sized_type(Translator *translator, const SpirvType *type)
@@ -20,6 +22,14 @@ const SpirvType *sized_type(Translator *translator, const SpirvType *type)
     if (!has_values(type)) {
         reject_op(translator, "an %s has no size or values", reader_op_name(type->op));
     }
+    return type;
+}
+
+// LLVM packs such a vector's bits in memory, which its containers do not.
+static const SpirvType *stored_type(Translator *translator, const SpirvType *type)
+{
+    reject_unless(translator, type->op != OpTypeVector || !type->container,
+                  "a vector in memory has integers of 8, 16, 32 or 64 bits");
     return type;
 }
 
@@ -41,7 +51,9 @@ bool types_match(const SpirvType *a, const SpirvType *b)
     case OpTypePointer:
         return a->space == b->space;
     case OpTypeImage:
-        return a->c->image_kind == b->c->image_kind;
+        return outside_type(a)->c->image_kind == outside_type(b)->c->image_kind;
+    case OpTypeOddInt:
+        return a->odd_bits == b->odd_bits;
     default:
         return true;
     }
@@ -70,7 +82,7 @@ Member member_of(Translator *translator, const SpirvType *type, uint64_t index)
                   (unsigned long long)index, reader_op_name(type->op), member_count(type));
     }
     if (type_is_record(type->c)) {
-        return (Member){type->members.items[index], type->c->record->fields.items[index].offset};
+        return (Member){type->members.items[index], type->offsets[index]};
     }
     return (Member){type->element, (uint32_t)index * type_size(type->element->c)};
 }
@@ -83,16 +95,21 @@ static Type *create_struct(Arena *arena)
     return type_copy(arena, &(Type){.kind = TYPE_STRUCT, .record = record, .spelling = "struct"});
 }
 
-static void add_field(Translator *translator, Record *record, const Type *type, uint32_t alignment)
+// Returns its offset. An empty one is not listed, so that a copy takes time only for its bytes.
+static uint32_t add_field(Translator *translator, Record *record, const Type *type,
+                          uint32_t alignment)
 {
     uint64_t offset = align_up(record->size, alignment);
     reject_unless(translator, offset + type_size(type) + IR_LARGEST_ALIGNMENT <= TYPE_SIZE_LIMIT,
                   "the type is too large");
     Field field = {.type = type, .offset = (uint32_t)offset, .alignment = alignment};
-    ARRAY_PUSH(translator->scratch, &record->fields, field);
+    if (type_size(type) > 0) {
+        ARRAY_PUSH(translator->scratch, &record->fields, field);
+    }
     record->size = field.offset + type_size(type);
     record->alignment = MAX(record->alignment, alignment);
     record->depth = (uint16_t)MAX(record->depth, type_depth(type) + 1);
+    return field.offset;
 }
 
 const Type *wrap_in_struct(Translator *translator, const Type *type)
@@ -114,10 +131,13 @@ static void lay_out_struct(Translator *translator, SpirvType *type, bool is_pack
 {
     Type *c = create_struct(translator->scratch);
     Type *dense = create_struct(translator->scratch);
+    type->offsets = ARENA_ARRAY(translator->scratch, uint32_t, type->members.count);
     for (size_t i = 0; i < type->members.count; i++) {
         const SpirvType *member = sized_type(translator, type->members.items[i]);
-        add_field(translator, c->record, member->c, is_packed ? 1 : type_alignment(member->c));
-        pad_to(translator, dense->record, c->record->fields.items[i].offset);
+        type->holds_image |= member->holds_image;
+        type->offsets[i] =
+            add_field(translator, c->record, member->c, is_packed ? 1 : type_alignment(member->c));
+        pad_to(translator, dense->record, type->offsets[i]);
         add_field(translator, dense->record, member->dense, 1);
     }
     c->record->size = (uint32_t)align_up(c->record->size, c->record->alignment);
@@ -140,11 +160,12 @@ static void declare_struct(Translator *translator, SpirvType *type)
     read_members(translator, type, 0);
     lay_out_struct(translator, type, decorations->is_packed);
     for (size_t i = 0; i < type->members.count; i++) {
-        const Type *member = type_without_arrays(type->members.items[i]->c);
-        bool is_opaque = member->kind >= TYPE_SAMPLER && member->kind <= TYPE_PIPE;
-        translator->differs_from_clang_layout |=
-            is_opaque && member->size * 8 != translator->request->target->pointer_bits;
+        const Type *member =
+            type_without_arrays(stored_type(translator, type->members.items[i])->c);
+        translator->has_wide_handles |=
+            type_is_handle(member) && member->size * 8 > translator->request->target->pointer_bits;
     }
+    translator->has_image_members |= type->holds_image;
     Type *named = type_copy(translator->scratch, type->c);
     named->spelling = decorations->name ? decorations->name : named->spelling;
     type->c = named;
@@ -154,7 +175,7 @@ static void declare_sampled_image(Translator *translator, SpirvType *type)
 {
     SpirvType *sampler = ARENA_NEW(translator->scratch, SpirvType);
     sampler->op = OpTypeSampler;
-    sampler->c = sampler->dense = type_basic(TYPE_SAMPLER);
+    make_opaque(translator, sampler, type_basic(TYPE_SAMPLER));
     const SpirvType *image = type_of_id(translator, literal_operand(translator, 0));
     reject_unless(translator, image->op == OpTypeImage, "its operand is not an image type");
     ARRAY_PUSH(translator->scratch, &type->members, image);
@@ -162,15 +183,11 @@ static void declare_sampled_image(Translator *translator, SpirvType *type)
     lay_out_struct(translator, type, false);
 }
 
-static const Type *number_type(Translator *translator)
+static const Type *float_type(Translator *translator)
 {
     uint32_t bits = literal_operand(translator, 0);
-    bool is_float = current_op(translator) == OpTypeFloat;
-    if (!is_power_of_two(bits) || bits < (is_float ? 16 : 8) || bits > 64) {
+    if (bits != 16 && bits != 32 && bits != 64) {
         reject_op(translator, "a width of %u bits is not supported", bits);
-    }
-    if (!is_float) {
-        return type_integer(bits / 8, false);
     }
     reject_unless(translator, operand_count(translator) == 1, "only IEEE 754 floats are supported");
     if (bits == 64) {
@@ -179,11 +196,36 @@ static const Type *number_type(Translator *translator)
     return type_basic(bits == 16 ? TYPE_HALF : bits == 32 ? TYPE_FLOAT : TYPE_DOUBLE);
 }
 
+static void declare_integer(Translator *translator, SpirvType *type)
+{
+    uint32_t bits = literal_operand(translator, 0);
+    if (bits == 0 || bits > WIDEST_INTEGER) {
+        reject_op(translator, "a width of %u bits is not supported", bits);
+    }
+    uint32_t size = 1;
+    while (8 * size < bits) {
+        size *= 2;
+    }
+    type->c = type->dense = type_integer(size, false);
+    if (8 * size == bits && size <= sizeof(uint64_t)) {
+        return;
+    }
+    type->container = arena_copy(translator->scratch, type, sizeof *type);
+    Type *odd = type_copy(translator->scratch, type->c);
+    odd->alignment = MIN(size, sizeof(uint64_t)); // as LLVM aligns it
+    odd->spelling = text_format(translator->scratch, "i%u", bits);
+    type->op = OpTypeOddInt;
+    type->odd_bits = bits;
+    type->c = odd;
+    translator->has_odd_integers = true;
+}
+
 static void declare_vector(Translator *translator, SpirvType *type)
 {
     const SpirvType *lane = type_of_id(translator, literal_operand(translator, 0));
     uint32_t width = literal_operand(translator, 1);
     bool is_bool = lane->op == OpTypeBool;
+    reject_unless(translator, lane->odd_bits <= 64, "a vector's integers have up to 64 bits");
     const Type *stored = is_bool ? type_basic(TYPE_UCHAR) : lane->c;
     type->element = lane;
     type->c = width > 1 ? type_vector(stored, width) : NULL;
@@ -194,15 +236,21 @@ static void declare_vector(Translator *translator, SpirvType *type)
         bools->element = lane->c;
         bools->spelling = text_format(translator->scratch, "bool%u", width);
         type->c = bools;
+    } else if (lane->container) {
+        SpirvType *container = arena_copy(translator->scratch, type, sizeof *type);
+        container->element = lane->container;
+        type->container = container;
     }
 }
 
 static void declare_array(Translator *translator, SpirvType *type)
 {
     type->element = sized_type(translator, type_of_id(translator, literal_operand(translator, 0)));
+    stored_type(translator, type->element);
     uint64_t length = constant_operand(translator, 1);
     reject_unless(translator, length < TYPE_SIZE_LIMIT / MAX(type_size(type->element->c), 1),
                   "the type is too large");
+    type->holds_image = type->element->holds_image && length > 0;
     type->c = type_array(translator->scratch, type->element->c, (uint32_t)length, false);
     type->dense = type_array(translator->scratch, type->element->dense, (uint32_t)length, false);
 }
@@ -229,7 +277,7 @@ static IrSpace space_of_storage(Translator *translator, uint32_t storage)
 }
 
 // OpenCL C's type keeps only the space, so it has no cycles and no depth.
-static const Type *pointer_in(Translator *translator, IrSpace space)
+const Type *pointer_in(Translator *translator, IrSpace space)
 {
     const Type *target = type_in_space(translator->scratch, type_basic(TYPE_VOID), space);
     return type_pointer(translator->scratch, target, translator->request->target->pointer_bits / 8);
@@ -286,6 +334,20 @@ static const Type *pipe_type(Translator *translator)
     return pipe;
 }
 
+static void declare_function(Translator *translator, SpirvType *type)
+{
+    type->element = type_of_id(translator, literal_operand(translator, 0));
+    reject_unless(translator, type->element->op != OpTypeFunction, "it returns a function");
+    read_members(translator, type, 1);
+    SpirvType outside = {.op = type->op, .c = type->c, .element = outside_type(type->element)};
+    bool differs = type->element->outside;
+    for (size_t i = 0; i < type->members.count; i++) {
+        differs |= type->members.items[i]->outside != NULL;
+        ARRAY_PUSH(translator->scratch, &outside.members, outside_type(type->members.items[i]));
+    }
+    type->outside = differs ? arena_copy(translator->scratch, &outside, sizeof outside) : NULL;
+}
+
 static void describe(Translator *translator, SpirvType *type)
 {
     switch (type->op) {
@@ -294,8 +356,10 @@ static void describe(Translator *translator, SpirvType *type)
         type->dense = type_basic(TYPE_UCHAR);
         break;
     case OpTypeInt:
+        declare_integer(translator, type);
+        break;
     case OpTypeFloat:
-        type->c = number_type(translator);
+        type->c = float_type(translator);
         break;
     case OpTypeVector:
         declare_vector(translator, type);
@@ -307,16 +371,16 @@ static void describe(Translator *translator, SpirvType *type)
         declare_struct(translator, type);
         break;
     case OpTypeImage:
-        type->c = image_type(translator);
+        make_opaque(translator, type, image_type(translator));
         break;
     case OpTypeSampledImage:
         declare_sampled_image(translator, type);
         break;
     case OpTypeSampler:
-        type->c = type_basic(TYPE_SAMPLER);
+        make_opaque(translator, type, type_basic(TYPE_SAMPLER));
         break;
     case OpTypeEvent:
-        type->c = type_basic(TYPE_EVENT);
+        make_opaque(translator, type, type_basic(TYPE_EVENT));
         break;
     case OpTypePipe:
         type->c = pipe_type(translator);
@@ -331,8 +395,7 @@ static void describe(Translator *translator, SpirvType *type)
         type->c = type_basic(TYPE_DEVICE_EVENT);
         break;
     case OpTypeFunction:
-        type->element = type_of_id(translator, literal_operand(translator, 0));
-        read_members(translator, type, 1);
+        declare_function(translator, type);
         break;
     default:
         break;
@@ -357,7 +420,7 @@ static void declare_pointer(Translator *translator)
     }
     reject_unless(translator, meaning->type->space == space,
                   "it was announced with another storage class");
-    meaning->type->element = target ? target : meaning->type->element;
+    meaning->type->element = target ? stored_type(translator, target) : meaning->type->element;
 }
 
 Value translate_op_type(Translator *translator)

@@ -217,8 +217,10 @@ static Expr *check_arguments(Checker *checker, Location location, ExprList argum
                                check_spell(checker, value->type));
         }
     }
+    // SPIR-V's format may be in any space, and its calls count as the library's.
     if (arguments.count == 0 || !is_character_pointer(arguments.items[0]->type) ||
-        arguments.items[0]->type->element->qualifiers.space != IR_CONSTANT_SPACE) {
+        (arguments.items[0]->type->element->qualifiers.space != IR_CONSTANT_SPACE &&
+         !sources_place(checker->sources, location).is_library)) {
         return check_error(checker, location, "printf's format must be a constant string");
     }
     return NULL;
