@@ -4,6 +4,7 @@
 typedef struct ArrayUse {
     bool is_loaded;
     bool is_written;
+    bool has_plain_store;
     bool has_volatile_access;
     bool has_long_atomics; // whose view is not that of pairs of words
     bool is_by_address;
@@ -19,6 +20,7 @@ static void note_access(const IrInstr *access, ShaderArray *array, ArrayUse *use
     array->is_volatile |= is_volatile && access->op == IR_LOAD;
     use->is_loaded |= is_atomic ? access->atomic == IR_ATOMIC_LOAD : ir_has(access, IR_READS);
     use->is_written |= ir_has(access, IR_WRITES);
+    use->has_plain_store |= access->type == IR_VOID;
     use->has_volatile_access |= is_volatile;
     use->has_long_atomics |= is_atomic && access->type == IR_I64;
     use->is_by_address |= is_by_address(access);
@@ -30,9 +32,12 @@ ShaderArray *describe_arrays(const IrFunction *function, const ShaderContext *co
     size_t count = SHADER_BINDING_LIMIT + function->variables.count;
     ShaderArray *arrays = ARENA_ARRAY(function->arena, ShaderArray, count);
     ArrayUse *uses = ARENA_ARRAY(function->arena, ArrayUse, count);
-    bool orders_memory = false; // by a barrier, a fence or an atomic
+    bool orders_memory = false;    // by a barrier, a fence or an atomic
+    bool has_global_fence = false; // which may also order a store before another, or an atomic
     for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
         orders_memory |= ir_has(instr, IR_READS) && ir_has(instr, IR_WRITES);
+        has_global_fence |=
+            ir_ops[instr->op].field == IR_FIELD_FENCES && instr->fences & IR_FENCE_GLOBAL;
         interface->uses_sub_groups |= ir_has(instr, IR_MEETS);
         if (ir_is_access(instr)) {
             uint32_t array = array_of_access(instr);
@@ -45,8 +50,9 @@ ShaderArray *describe_arrays(const IrFunction *function, const ShaderContext *co
         bool has_one_view =
             is_power_of_two(array->element_sizes) && !use.has_long_atomics && !use.is_by_address;
         array->is_restrict = !use.is_written || has_one_view;
-        array->is_coherent =
-            use.has_volatile_access || (use.is_written && use.is_loaded && orders_memory);
+        array->is_coherent = use.has_volatile_access ||
+                             (use.is_written && use.is_loaded && orders_memory) ||
+                             (use.has_plain_store && has_global_fence);
         array->is_readonly = !use.is_written && !array->is_coherent &&
                              !needs_workaround(context, SHADER_AVOID_READONLY);
         if (use.is_by_address) {

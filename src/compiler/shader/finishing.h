@@ -85,8 +85,8 @@ void pass_find_dot_products(IrFunction *function);
 // Does the arithmetic of neighbouring halves with the `pair` ops.
 void pass_pair_halves(IrFunction *function, const ShaderContext *context);
 
-// Leaves `clz`, `popcount` and high products only of i32, and no f16 in a division, a root or a
-// conversion to or from anything but f32.
+// Leaves `clz`, `popcount` and high products only of i32, and no f16 in a division, a root,
+// `floor`, `ceil` or a conversion to or from anything but f32.
 void pass_resize_ops(IrFunction *function);
 
 // Replaces the denormal constants in float arithmetic with zeros.

@@ -41,13 +41,20 @@ static IrInstr *small_high_product(IrBuilder *builder, const IrInstr *instr)
                          ir_type_bits(instr->type));
 }
 
+// Vulkan lets these flush a denormal half whatever the float controls say, and the first two be
+// inexact.
+static bool is_loose_for_halves(IrOp op)
+{
+    return op == IR_FDIV || op == IR_FSQRT || op == IR_FLOOR || op == IR_CEIL;
+}
+
 static IrInstr *resize_op(IrBuilder *builder, IrInstr *instr, const void *context)
 {
     (void)context;
     IrOp op = instr->op;
     if (ir_uses_type(instr, IR_F16)) {
         bool converts = ir_ops[op].rule == IR_RULE_CONVERSION && op != IR_BITCAST;
-        bool is_missing = converts ? !ir_uses_type(instr, IR_F32) : op == IR_FDIV || op == IR_FSQRT;
+        bool is_missing = converts ? !ir_uses_type(instr, IR_F32) : is_loose_for_halves(op);
         return is_missing ? compute_as_float(builder, instr) : NULL;
     }
     if ((op == IR_CLZ || op == IR_POPCOUNT) && instr->type != IR_I32) {

@@ -218,14 +218,23 @@ static void read_features(const Adapter *adapter, ShaderTarget *target)
 
 // Limits
 
+// The parameter block is a resource too. In Metal, it takes one of the buffers' own slots.
+static uint32_t count_bindings(const Properties *properties)
+{
+    const VkPhysicalDeviceLimits *limits = &properties->core.properties.limits;
+    bool is_on_metal = properties->driver.driverID == VK_DRIVER_ID_MOLTENVK;
+    uint32_t count = MIN(limits->maxPerStageDescriptorStorageBuffers - is_on_metal,
+                         limits->maxDescriptorSetStorageBuffers);
+    return MIN(count, limits->maxPerStageResources - 1);
+}
+
 static void read_limits(const Adapter *adapter, GpuFacts *facts)
 {
     const VkPhysicalDeviceLimits *limits = &adapter->properties.core.properties.limits;
     ShaderTarget *target = &facts->target;
     target->max_invocations = limits->maxComputeWorkGroupInvocations;
     target->shared_size = limits->maxComputeSharedMemorySize;
-    target->block_count =
-        MIN(limits->maxPerStageDescriptorStorageBuffers, limits->maxDescriptorSetStorageBuffers);
+    target->block_count = count_bindings(&adapter->properties);
     target->binding_size = limits->maxStorageBufferRange;
     target->push_size = MIN(limits->maxPushConstantsSize, LARGEST_BLOCK_SIZE);
     for (unsigned axis = 0; axis < 3; axis++) {

@@ -405,3 +405,14 @@ STEP(pack_arguments)
 {
     pass_pack_arguments(test->function);
 }
+
+STEP(coherent_bindings)
+{
+    ShaderInterface interface = {0};
+    const ShaderArray *arrays = describe_arrays(test->function, context_of(test), &interface);
+    uint32_t bindings = 0;
+    for (unsigned binding = 0; binding < SHADER_BINDING_LIMIT; binding++) {
+        bindings |= (uint32_t)arrays[binding].is_coherent << binding;
+    }
+    text_printf(&test->report, "0x%x\n", bindings);
+}

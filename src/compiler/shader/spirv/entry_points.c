@@ -42,6 +42,7 @@ static void print_shader(SpirvModule *module, const Shader *shader, const char *
                OPERANDS(nothing, printer.function, SpvFunctionControlMaskNone, signature));
     spirv_begin_block(&printer, spirv_new_id(module));
     spirv_declare_memory(&printer);
+    spirv_cast_addresses(&printer);
     spirv_print_body(&printer);
     spirv_emit(module, SECTION_CODE, SpvOpReturn, NO_OPERANDS);
     spirv_emit(module, SECTION_CODE, SpvOpFunctionEnd, NO_OPERANDS);

@@ -201,7 +201,7 @@ static uint32_t declare_view(SpirvPrinter *printer, uint32_t binding, uint32_t e
 }
 
 // A view is a variable, or with buffer addresses the type that an address is cast to.
-static uint32_t point_to_block(SpirvPrinter *printer, const IrInstr *access, uint32_t element)
+static uint32_t view_of(SpirvPrinter *printer, const IrInstr *access, uint32_t element)
 {
     uint32_t binding = array_of_access(access);
     uint32_t *view = spirv_known_id(printer->module, SpvOpTypeRuntimeArray,
@@ -209,19 +209,46 @@ static uint32_t point_to_block(SpirvPrinter *printer, const IrInstr *access, uin
     if (!*view) {
         *view = declare_view(printer, binding, element, element_size_of_access(access));
     }
-    if (is_by_address(access)) {
-        const IrInstr *object = object_of_access(access);
-        uint32_t address = ir_is_constant(object)
-                               ? spirv_constant(printer->module, IR_I64, object->bits)
-                               : spirv_value(printer, object->operands[0]);
-        spirv_type(printer, IR_I64);
-        return spirv_compute(printer, SpvOpConvertUToPtr, *view, OPERANDS(address));
-    }
-    if (has_addresses(printer->shader->target)) {
-        return spirv_compute(printer, SpvOpBitcast, *view,
-                             OPERANDS(load_address(printer, binding)));
-    }
     return *view;
+}
+
+static uint32_t point_to_binding(SpirvPrinter *printer, const IrInstr *access, uint32_t element)
+{
+    uint32_t view = view_of(printer, access, element);
+    if (!has_addresses(printer->shader->target)) {
+        return view;
+    }
+    uint32_t *pointer = spirv_known_id(printer->module, SpvOpBitcast, OPERANDS(view));
+    if (!*pointer) {
+        *pointer = spirv_compute(printer, SpvOpBitcast, view,
+                                 OPERANDS(load_address(printer, array_of_access(access))));
+    }
+    return *pointer;
+}
+
+// All accesses to a view must go through one pointer, or `Restrict` would not hold of it.
+void spirv_cast_addresses(SpirvPrinter *printer)
+{
+    const IrFunction *function = printer->shader->function;
+    for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
+        if (ir_is_access(instr) && object_of_access(instr)->op == IR_ARGUMENT) {
+            point_to_binding(printer, instr, element_type(printer, instr));
+        }
+    }
+}
+
+static uint32_t point_to_block(SpirvPrinter *printer, const IrInstr *access, uint32_t element)
+{
+    if (!is_by_address(access)) {
+        return point_to_binding(printer, access, element);
+    }
+    const IrInstr *object = object_of_access(access);
+    uint32_t address = ir_is_constant(object)
+                           ? spirv_constant(printer->module, IR_I64, object->bits)
+                           : spirv_value(printer, object->operands[0]);
+    spirv_type(printer, IR_I64);
+    return spirv_compute(printer, SpvOpConvertUToPtr, view_of(printer, access, element),
+                         OPERANDS(address));
 }
 
 static SpvStorageClass storage_of_access(const SpirvPrinter *printer, const IrInstr *access)

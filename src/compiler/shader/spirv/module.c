@@ -5,11 +5,15 @@
 enum {
     VERSION_1_3 = 0x10300,
     LONGEST_INSTRUCTION = 0xffff, // in words
+    LARGEST_ID_BOUND = 0x3fffff,
     LONGEST_KEY = 8,
 };
 
 uint32_t spirv_new_id(SpirvModule *module)
 {
+    if (module->last_id + 1 == LARGEST_ID_BOUND) {
+        arena_fail(module->arena, "the shader has too many values for SPIR-V");
+    }
     return ++module->last_id;
 }
 

@@ -29,8 +29,9 @@ void spirv_print_value(SpirvPrinter *printer, const IrInstr *instr);
 
 // memory.c
 
-// At the start of the function.
+// These two are for the start of the function, in this order.
 void spirv_declare_memory(SpirvPrinter *printer);
+void spirv_cast_addresses(SpirvPrinter *printer);
 void spirv_print_argument(SpirvPrinter *printer, const IrInstr *argument);
 void spirv_print_access(SpirvPrinter *printer, const IrInstr *access);
 
