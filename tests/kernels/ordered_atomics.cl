@@ -96,10 +96,14 @@ kernel void last_one_sums(global int *parts, global atomic_int *arrived, global 
 // test wide: global 32, local 8, requires cl_khr_int64_base_atomics
 //   inout long 0 -> 0x2000000000
 //   inout double 1 -> 2.5
-kernel void wide(global atomic_long *sum, global atomic_double *real)
+kernel void wide(global atomic_long *sum, global void *real)
 {
     atomic_fetch_add(sum, 1L << 32);
-    atomic_store(real, 2.5);
+#ifdef cl_khr_fp64
+    atomic_store((global atomic_double *)real, 2.5);
+#else
+    atomic_store((global atomic_long *)real, 0x4004000000000000);
+#endif
     _Static_assert(sizeof(atomic_size_t) == sizeof(size_t), "");
 }
 #endif

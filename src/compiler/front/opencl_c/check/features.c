@@ -16,6 +16,9 @@ typedef struct Feature {
 // The extension is needed only where pointers have 64 bits.
 static const char wide_atomics[] = "cl_khr_int64_extended_atomics";
 
+// A name in this row must also satisfy its next one.
+static const char doubles[] = "cl_khr_fp64";
+
 static const Feature features[] = {
     {"pipes", FEATURE_PIPES, 200,
      "pipe reserve_id_t CLK_NULL_RESERVE_ID is_valid_reserve_id read_pipe write_pipe get_pipe_* "
@@ -30,6 +33,7 @@ static const Feature features[] = {
      "CLK_DEVICE_QUEUE_FULL CLK_PROFILING_* CL_COMPLETE CL_RUNNING CL_SUBMITTED CL_QUEUED"},
     {"the generic address space", FEATURE_GENERIC_SPACE, 200,
      "generic to_global to_local to_private get_fence"},
+    {"double precision", doubles, 200, "atomic_double"},
     {"64-bit atomics", "cl_khr_int64_base_atomics", 200, "atomic_long atomic_ulong atomic_double"},
     {"atomics as wide as a pointer", wide_atomics, 200,
      "atomic_intptr_t atomic_uintptr_t atomic_size_t atomic_ptrdiff_t"},
@@ -144,7 +148,10 @@ const char *check_lacks_name(const Checker *checker, const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(features); i++) {
         if (lists_name(features[i].names, name)) {
-            return obstacle_to(checker, &features[i]);
+            const char *obstacle = obstacle_to(checker, &features[i]);
+            if (obstacle || features[i].macros != doubles) {
+                return obstacle;
+            }
         }
     }
     return NULL;
