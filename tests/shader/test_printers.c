@@ -22,6 +22,7 @@ typedef struct Check {
     char folder[32];
     ARRAY(const char *) paths;
     size_t shader_count;
+    size_t metal_count;
 } Check;
 
 static const char *write_file(Check *check, const char *name, const char *extension,
@@ -70,7 +71,22 @@ static void check_glsl(Check *check, char **files)
     run_tool(check, command.items);
 }
 
-// Metal has no doubles and few 64-bit atomics, and older SPIRV-Cross has no atomics by address.
+// Metal has no doubles and few 64-bit atomics. Debian 12's SPIRV-Cross is also too old for dot
+// products and for atomics through an address, which TEST_NEW_SPIRV_CROSS says is not so.
+static bool suits_metal(const Shader *shader)
+{
+    bool has_addresses = (shader->target->capabilities & SHADER_BUFFER_ADDRESSES) != 0;
+    bool is_beyond_metal = false;
+    bool is_recent = false;
+    for (const IrInstr *instr = shader->function->body.first; instr; instr = ir_walk(instr)) {
+        bool is_atomic = instr->op == IR_ATOMIC;
+        is_beyond_metal |= instr->type == IR_F64 || (is_atomic && instr->type == IR_I64);
+        is_recent |= instr->op == IR_SDOT || instr->op == IR_UDOT || instr->op == IR_SUDOT ||
+                     (is_atomic && has_addresses && array_of_access(instr) < SHADER_BINDING_LIMIT);
+    }
+    return !is_beyond_metal && (!is_recent || getenv("TEST_NEW_SPIRV_CROSS"));
+}
+
 static void check_module(Check *check, const IrModule *module, const ShaderTarget *target)
 {
     Arena *arena = check->arena;
@@ -81,14 +97,16 @@ static void check_module(Check *check, const IrModule *module, const ShaderTarge
         shaders[i] = lower_sample_shader(arena, module->kernels.items[i], target);
         names[i] = module->kernels.items[i]->name;
     }
-    bool is_for_metal = !(target->capabilities & (SHADER_FLOAT64 | SHADER_BUFFER_ADDRESSES));
     SpirvCode code = print_spirv_entry_points(arena, shaders, names, count);
     const char *path =
         write_file(check, names[0], "spv", code.words, code.count * sizeof(uint32_t));
     run_tool(check, (const char *[]){"spirv-val", "--target-env", "vulkan1.1", path, NULL});
-    for (size_t i = 0; i < count && is_for_metal; i++) {
-        run_tool(check, (const char *[]){"spirv-cross", path, "--msl", "--msl-version", "20400",
-                                         "--entry", names[i], "--output", "/dev/null", NULL});
+    for (size_t i = 0; i < count; i++) {
+        if (suits_metal(&shaders[i])) {
+            run_tool(check, (const char *[]){"spirv-cross", path, "--msl", "--msl-version", "20400",
+                                             "--entry", names[i], "--output", "/dev/null", NULL});
+            check->metal_count++;
+        }
     }
     check->shader_count += count;
 }
@@ -130,7 +148,8 @@ static void check_shaders(Arena *arena, void *context)
         remove(check->paths.items[i]);
     }
     rmdir(check->folder);
-    printf("%zu shaders are valid\n", check->shader_count);
+    printf("%zu shaders are valid, and %zu were turned into Metal\n", check->shader_count,
+           check->metal_count);
 }
 
 int main(int argc, char **argv)

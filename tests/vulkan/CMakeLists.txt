@@ -6,6 +6,9 @@ foreach(name commands discovery faults pointers)
   target_link_libraries(test_vulkan_${name} PRIVATE vulkan_fixture anycl_api)
 endforeach()
 
+add_executable(run_kernels_moltenvk as_moltenvk.c mock_vulkan.c)
+target_link_libraries(run_kernels_moltenvk PRIVATE anycl_api kernel_runner)
+
 # The arguments after the command are its environment.
 function(add_vulkan_test name command)
   add_test(NAME vulkan.${name} COMMAND ${command})
@@ -22,5 +25,9 @@ add_vulkan_test(discrete "test_vulkan_commands;discrete" ${untimed})
 add_vulkan_test(minimum test_vulkan_commands ${untimed} ANYCL_VULKAN_LIMITS=minimum)
 add_vulkan_test(faults test_vulkan_faults ANYCL_DEVICES=vulkan)
 add_vulkan_test(pointers test_vulkan_pointers ANYCL_DEVICES=vulkan)
+set(kernel_files floats.cl halves.cl integers.cl)
+list(TRANSFORM kernel_files PREPEND ${PROJECT_SOURCE_DIR}/tests/kernels/)
+add_vulkan_test(moltenvk "run_kernels_moltenvk;${kernel_files}" ANYCL_DEVICES=vulkan)
+set_tests_properties(vulkan.moltenvk PROPERTIES LABELS unsanitized)
 validate_vulkan(vulkan.discovery vulkan.integrated vulkan.discrete vulkan.minimum vulkan.faults
                 vulkan.pointers)

@@ -100,8 +100,8 @@ static void GetPhysicalDeviceProperties2(VkPhysicalDevice device,
             ((VkPhysicalDeviceShaderSMBuiltinsPropertiesNV *)link)->shaderSMCount =
                 MOCK_COMPUTE_UNITS;
         } else if (link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES &&
-                   mock_vulkan.is_v3dv) {
-            ((VkPhysicalDeviceDriverProperties *)link)->driverID = VK_DRIVER_ID_MESA_V3DV;
+                   mock_vulkan.driver) {
+            ((VkPhysicalDeviceDriverProperties *)link)->driverID = mock_vulkan.driver;
         }
     }
 }
@@ -164,12 +164,22 @@ static VkResult CreatePipelineCache(VkDevice device, const VkPipelineCacheCreate
 }
 
 // A module starts with its capabilities, in two words each.
+static bool is_refused(const uint32_t *instruction)
+{
+    SpvOp op = instruction[0] & SpvOpCodeMask;
+    bool is_slow_on_metal = op == SpvOpUMulExtended || op == SpvOpSMulExtended ||
+                            (op == SpvOpDecorate && instruction[2] == SpvDecorationNoContraction);
+    return (op == SpvOpCapability && instruction[1] == mock_vulkan.refused_capability) ||
+           (is_slow_on_metal && mock_vulkan.driver == VK_DRIVER_ID_MOLTENVK);
+}
+
 static VkResult CreateShaderModule(VkDevice device, const VkShaderModuleCreateInfo *request,
                                    const VkAllocationCallbacks *allocator, VkShaderModule *module)
 {
-    for (const uint32_t *at = request->pCode + SPIRV_HEADER_WORDS;
-         (at[0] & SpvOpCodeMask) == SpvOpCapability; at += 2) {
-        if (at[1] == mock_vulkan.refused_capability) {
+    const uint32_t *end = request->pCode + request->codeSize / sizeof *end;
+    for (const uint32_t *at = request->pCode + SPIRV_HEADER_WORDS; at < end;
+         at += at[0] >> SpvWordCountShift) {
+        if (is_refused(at)) {
             return VK_ERROR_UNKNOWN;
         }
     }

@@ -11,9 +11,9 @@
 typedef struct MockVulkan {
     // Set these before the device is first asked for.
     bool is_hardware;
-    VkPhysicalDeviceType type; // if so
-    bool is_portable;          // like MoltenVK: Vulkan 1.1, hidden, with the portability subset
-    bool is_v3dv;
+    VkPhysicalDeviceType type;   // if so
+    bool is_portable;            // like MoltenVK: Vulkan 1.1, hidden, with the portability subset
+    VkDriverId driver;           // or 0; MoltenVK refuses the shaders that would be slow on Metal
     unsigned refused_capability; // of SPIR-V, or 0; a module that has it fails to compile
 
     _Atomic VkResult fault;     // a lost device stays lost until another is made

@@ -92,7 +92,7 @@ static void any_call_may_fail(void **state)
 
 int main(void)
 {
-    mock_vulkan.is_v3dv = true;
+    mock_vulkan.driver = VK_DRIVER_ID_MESA_V3DV;
     if (!lend_mock_vulkan() || !has_device()) {
         return SKIPPED_STATUS;
     }

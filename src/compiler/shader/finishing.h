@@ -87,7 +87,7 @@ void pass_pair_halves(IrFunction *function, const ShaderContext *context);
 
 // Leaves `clz`, `popcount` and high products only of i32, and no f16 in a division, a root,
 // `floor`, `ceil` or a conversion to or from anything but f32.
-void pass_resize_ops(IrFunction *function);
+void pass_resize_ops(IrFunction *function, const ShaderContext *context);
 
 // Replaces the denormal constants in float arithmetic with zeros.
 void pass_flush_constants(IrFunction *function);

@@ -18,16 +18,25 @@ static Hider create_hider(IrFunction *function, const ShaderContext *context)
     return (Hider){context, zero, ir_binary_int(&builder, IR_NE, zero, 0), NULL, NULL};
 }
 
-static IrInstr *hide(const Hider *hider, IrBuilder *builder, IrInstr *value)
+static IrInstr *combine_with_zero(const Hider *hider, IrBuilder *builder, IrOp op, IrInstr *value)
 {
-    if (value->type == IR_BOOL) {
-        return ir_binary(builder, IR_XOR, value, hider->never);
-    }
     IrType type = ir_integer_type(ir_type_bits(value->type));
     IrInstr *bits = ir_is_constant(value) ? ir_constant(builder->function, type, value->bits)
                                           : ir_reinterpret(builder, type, value);
-    bits = ir_binary(builder, IR_XOR, bits, ir_resize(builder, type, hider->zero, false));
+    bits = ir_binary(builder, op, bits, ir_resize(builder, type, hider->zero, false));
     return ir_reinterpret(builder, value->type, bits);
+}
+
+static IrInstr *hide(const Hider *hider, IrBuilder *builder, IrInstr *value)
+{
+    return value->type == IR_BOOL ? ir_binary(builder, IR_XOR, value, hider->never)
+                                  : combine_with_zero(hider, builder, IR_XOR, value);
+}
+
+// For an operand that may also be hidden as a result, where two `xor`s would cancel.
+static IrInstr *hide_again(const Hider *hider, IrBuilder *builder, IrInstr *value)
+{
+    return combine_with_zero(hider, builder, IR_OR, value);
 }
 
 static IrInstr *hide_copy(const Hider *hider, IrBuilder *builder, const IrInstr *instr)
@@ -61,9 +70,10 @@ static IrInstr *hide_operands(IrBuilder *builder, IrInstr *instr, const void *op
         if (ir_is_constant(operands[0]) && operands[0]->bits == 0) {
             operands[0] = ir_resize(builder, instr->type, hider->zero, false);
         }
-    } else if (undoes_rounding(instr) ||
-               (instr->op == IR_UINT_TO_FLOAT &&
-                needs_workaround(context, SHADER_HIDE_UNSIGNED_CONVERSIONS))) {
+    } else if (undoes_rounding(instr)) {
+        operands[0] = hide_again(hider, builder, operands[0]);
+    } else if (instr->op == IR_UINT_TO_FLOAT &&
+               needs_workaround(context, SHADER_HIDE_UNSIGNED_CONVERSIONS)) {
         operands[0] = hide(hider, builder, operands[0]);
     } else if ((instr->op == IR_SMULHI || instr->op == IR_UMULHI) &&
                needs_workaround(context, SHADER_HIDE_FACTORS)) {
@@ -71,7 +81,7 @@ static IrInstr *hide_operands(IrBuilder *builder, IrInstr *instr, const void *op
         operands[1] = hide(hider, builder, operands[1]);
     } else if (instr->op == IR_ATOMIC && !ir_is_constant(operands[1]) &&
                needs_workaround(context, SHADER_HIDE_ATOMIC_OPERANDS)) {
-        operands[1] = hide(hider, builder, operands[1]);
+        operands[1] = hide_again(hider, builder, operands[1]);
     } else if (repeats_float(instr) && !is_guaranteed(context, SHADER_PRECISE)) {
         operands[1] = hide(hider, builder, operands[1]);
     }
@@ -146,7 +156,8 @@ static IrInstr *hide_constants(IrBuilder *builder, IrInstr *instr, const void *o
 
 static bool is_sum(const IrInstr *instr)
 {
-    return instr->op == IR_FADD || instr->op == IR_FSUB || instr->op == IR_FMAD;
+    return instr->op == IR_FADD || instr->op == IR_FSUB || instr->op == IR_FMAD ||
+           instr->op == IR_FMA;
 }
 
 // Even under relaxed maths, the built-in functions round by adding a constant and subtracting it
@@ -203,6 +214,7 @@ static IrInstr *hide_result(IrBuilder *builder, IrInstr *instr, const void *opaq
     switch (instr->op) {
     case IR_FMAD:
         return hide(hider, builder, split_fmad(builder, instr));
+    case IR_FMA:
     case IR_FADD:
     case IR_FSUB:
     case IR_FMUL:

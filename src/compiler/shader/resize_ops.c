@@ -33,10 +33,11 @@ static IrInstr *count_bits(IrBuilder *builder, const IrInstr *instr)
                : count;
 }
 
-static IrInstr *small_high_product(IrBuilder *builder, const IrInstr *instr)
+static IrInstr *wide_high_product(IrBuilder *builder, const IrInstr *instr)
 {
-    IrInstr *a = ir_resize(builder, IR_I32, instr->operands[0], instr->op == IR_SMULHI);
-    IrInstr *b = ir_resize(builder, IR_I32, instr->operands[1], instr->op == IR_SMULHI);
+    IrType wide = instr->type < IR_I32 ? IR_I32 : IR_I64;
+    IrInstr *a = ir_resize(builder, wide, instr->operands[0], instr->op == IR_SMULHI);
+    IrInstr *b = ir_resize(builder, wide, instr->operands[1], instr->op == IR_SMULHI);
     return ir_binary_int(builder, IR_LSHR, ir_binary(builder, IR_MUL, a, b),
                          ir_type_bits(instr->type));
 }
@@ -48,9 +49,9 @@ static bool is_loose_for_halves(IrOp op)
     return op == IR_FDIV || op == IR_FSQRT || op == IR_FLOOR || op == IR_CEIL;
 }
 
-static IrInstr *resize_op(IrBuilder *builder, IrInstr *instr, const void *context)
+static IrInstr *resize_op(IrBuilder *builder, IrInstr *instr, const void *opaque)
 {
-    (void)context;
+    const ShaderContext *context = opaque;
     IrOp op = instr->op;
     if (ir_uses_type(instr, IR_F16)) {
         bool converts = ir_ops[op].rule == IR_RULE_CONVERSION && op != IR_BITCAST;
@@ -60,13 +61,15 @@ static IrInstr *resize_op(IrBuilder *builder, IrInstr *instr, const void *contex
     if ((op == IR_CLZ || op == IR_POPCOUNT) && instr->type != IR_I32) {
         return ir_resize(builder, instr->type, count_bits(builder, instr), false);
     }
-    if ((op == IR_SMULHI || op == IR_UMULHI) && instr->type < IR_I32) {
-        return ir_resize(builder, instr->type, small_high_product(builder, instr), false);
+    bool widens_words = needs_workaround(context, SHADER_WIDEN_HIGH_PRODUCTS) &&
+                        shader_has_type(context->target, IR_I64);
+    if ((op == IR_SMULHI || op == IR_UMULHI) && (instr->type < IR_I32 || widens_words)) {
+        return ir_resize(builder, instr->type, wide_high_product(builder, instr), false);
     }
     return NULL;
 }
 
-void pass_resize_ops(IrFunction *function)
+void pass_resize_ops(IrFunction *function, const ShaderContext *context)
 {
-    ir_rewrite(function, resize_op, NULL);
+    ir_rewrite(function, resize_op, context);
 }

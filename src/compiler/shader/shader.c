@@ -237,7 +237,7 @@ static void finish_arithmetic(IrFunction *function, const ShaderContext *context
         pass_pair_halves(function, context);
     }
     pass_regroup_sums(function);
-    pass_resize_ops(function);
+    pass_resize_ops(function, context);
     pass_flush_constants(function);
     pass_expand_extremes(function, context);
     pass_hide_operands(function, context);

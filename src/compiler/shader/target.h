@@ -55,6 +55,7 @@ typedef enum ShaderWorkaround {
     SHADER_ADD_IDLE_EXITS = 1 << 12,
     SHADER_SPLIT_ARMS = 1 << 13,
     SHADER_HIDE_ATOMIC_OPERANDS = 1 << 14,
+    SHADER_WIDEN_HIGH_PRODUCTS = 1 << 15, // counts only with SHADER_INT64
 } ShaderWorkaround;
 
 enum {

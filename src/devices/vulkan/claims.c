@@ -28,6 +28,11 @@ static bool is_nvidias_own(const Properties *properties)
     return properties->driver.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY;
 }
 
+static bool is_on_metal(const Properties *properties)
+{
+    return properties->driver.driverID == VK_DRIVER_ID_MOLTENVK;
+}
+
 // An emulator that passes a driver on to its guest has an id of its own, but quotes the name.
 static bool is_named(const Properties *properties, const char *name)
 {
@@ -38,6 +43,7 @@ static uint32_t find_workarounds(const Properties *properties)
 {
     return (is_nvidias_own(properties) ? NVIDIA_WORKAROUNDS : 0) |
            (is_mesa(properties) ? MESA_WORKAROUNDS : 0) |
+           (is_on_metal(properties) ? SHADER_WIDEN_HIGH_PRODUCTS : 0) |
            (is_named(properties, "llvmpipe") ? LLVMPIPE_WORKAROUNDS : 0) |
            (is_named(properties, "SwiftShader") ? SWIFTSHADER_WORKAROUNDS : 0);
 }
@@ -222,8 +228,7 @@ static void read_features(const Adapter *adapter, ShaderTarget *target)
 static uint32_t count_bindings(const Properties *properties)
 {
     const VkPhysicalDeviceLimits *limits = &properties->core.properties.limits;
-    bool is_on_metal = properties->driver.driverID == VK_DRIVER_ID_MOLTENVK;
-    uint32_t count = MIN(limits->maxPerStageDescriptorStorageBuffers - is_on_metal,
+    uint32_t count = MIN(limits->maxPerStageDescriptorStorageBuffers - is_on_metal(properties),
                          limits->maxDescriptorSetStorageBuffers);
     return MIN(count, limits->maxPerStageResources - 1);
 }
@@ -290,4 +295,8 @@ void vulkan_read_claims(GpuDriver *driver, GpuFacts *facts)
         read_features(adapter, &facts->target);
     }
     facts->target.workarounds = find_workarounds(properties);
+    // Each op that is marked so would become a call of a function that Metal may not optimise.
+    if (is_on_metal(properties)) {
+        facts->target.guarantees &= ~(uint32_t)SHADER_PRECISE;
+    }
 }

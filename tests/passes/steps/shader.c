@@ -363,7 +363,7 @@ STEP(pair_halves)
 
 STEP(resize_ops)
 {
-    pass_resize_ops(test->function);
+    pass_resize_ops(test->function, context_of(test));
 }
 
 STEP(flush_constants)

@@ -167,10 +167,12 @@ static uint32_t as_pair(SpirvPrinter *printer, uint32_t word)
     return spirv_compute(printer, SpvOpBitcast, pair_type(printer), OPERANDS(word));
 }
 
-static void forbid_contraction(SpirvModule *module, uint32_t id)
+static void forbid_contraction(SpirvPrinter *printer, uint32_t id)
 {
-    spirv_emit(module, SECTION_DECORATIONS, SpvOpDecorate,
-               OPERANDS(id, SpvDecorationNoContraction));
+    if (printer->shader->target->guarantees & SHADER_PRECISE) {
+        spirv_emit(printer->module, SECTION_DECORATIONS, SpvOpDecorate,
+                   OPERANDS(id, SpvDecorationNoContraction));
+    }
 }
 
 static uint32_t compute_pair(SpirvPrinter *printer, const IrInstr *instr, const uint32_t *ids)
@@ -190,7 +192,7 @@ static uint32_t compute_pair(SpirvPrinter *printer, const IrInstr *instr, const 
     }
     uint32_t id = spirv_compute(printer, pair_ops[instr->op], pair_type(printer),
                                 (Operands){operands, count});
-    forbid_contraction(printer->module, id);
+    forbid_contraction(printer, id);
     return id;
 }
 
@@ -298,7 +300,7 @@ static void print_plain(SpirvPrinter *printer, const IrInstr *instr, const uint3
     }
     spirv_append(module, SECTION_CODE, start, (Operands){ids, instr->operand_count});
     if (rounds(instr->op)) {
-        forbid_contraction(module, id);
+        forbid_contraction(printer, id);
     }
 }
 
