@@ -65,7 +65,7 @@ set(from_clang ${interpreter} "TEST_TO_SPIRV=${folder}/to_spirv -O0")
 add_spirv_test(clang.printf test_printf ${from_clang})
 add_spirv_test(clang.images accuracy_images ${from_clang})
 
-add_executable(test_spirv_damage test_damage.c ../fuzz/fuzz_spirv.c)
+add_executable(test_spirv_damage test_damage.c ../fuzz/damage_spirv.c ../fuzz/fuzz_spirv.c)
 target_include_directories(test_spirv_damage PRIVATE ../fuzz)
 target_compile_definitions(test_spirv_damage PRIVATE TEST_FOLDER="${folder}")
 target_link_libraries(test_spirv_damage PRIVATE fuzz_back_ends precompiler OpenCL)

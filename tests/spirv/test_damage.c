@@ -5,54 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "damage_spirv.h"
 #include "harness.h"
 #include "precompiler.h"
-
-enum {
-    BOUND_WORD = 3,
-    HEADER_WORDS = 5,
-};
-
-static unsigned below(unsigned *seed, size_t limit)
-{
-    return (unsigned)((size_t)rand_r(seed) % limit);
-}
-
-// The place of some instruction's first word.
-static size_t pick_instruction(const uint32_t *words, size_t count, unsigned *seed)
-{
-    size_t goal = HEADER_WORDS + below(seed, count - HEADER_WORDS);
-    size_t start = HEADER_WORDS;
-    while (start + (words[start] >> 16) <= goal) {
-        start += words[start] >> 16;
-    }
-    return start;
-}
-
-// Most changes leave the lengths alone, so that the module gets past the reader.
-static void damage(uint32_t *words, const uint32_t *sound, size_t count, unsigned *seed)
-{
-    size_t start = pick_instruction(sound, count, seed);
-    size_t last = start + (sound[start] >> 16) - 1;
-    size_t place = MIN(start + 1 + below(seed, sound[start] >> 16), last);
-    switch (below(seed, 6)) {
-    case 0:
-        words[start] =
-            (sound[start] & ~0xffffU) | (sound[pick_instruction(sound, count, seed)] & 0xffff);
-        break;
-    case 1:
-        words[place] ^= 1U << below(seed, 32);
-        break;
-    case 2:
-        words[place] += below(seed, 7) - 3;
-        break;
-    case 3:
-        words[place] = below(seed, 9);
-        break;
-    default:
-        words[place] = below(seed, sound[BOUND_WORD]);
-    }
-}
 
 static void damage_file(Arena *arena, const char *path, unsigned rounds)
 {
@@ -66,10 +21,11 @@ static void damage_file(Arena *arena, const char *path, unsigned rounds)
     for (unsigned round = 0; round < rounds; round++) {
         unsigned seed = round * 2654435761U;
         memcpy(words, sound, module.length);
-        for (unsigned changes = 1 + below(&seed, 2); changes > 0; changes--) {
-            damage(words, sound, count, &seed);
+        for (unsigned changes = 1 + (unsigned)rand_r(&seed) % 2; changes > 0; changes--) {
+            require(damage_spirv(words, sound, count, &seed), "the module is whole instructions");
         }
-        size_t size = round % 32 == 31 ? below(&seed, count) * sizeof *words : module.length;
+        size_t size =
+            round % 32 == 31 ? (size_t)rand_r(&seed) % count * sizeof *words : module.length;
         LLVMFuzzerTestOneInput((const uint8_t *)words, size);
     }
 }
