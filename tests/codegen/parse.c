@@ -134,6 +134,7 @@ static void read_attributes(Parser *parser, VirFields *fields)
         takes(parser, "as") ? find_name(parser, take(parser), type_name, IR_TYPE_COUNT) : IR_VOID;
     fields->is_signed = takes(parser, "signed");
     fields->is_invariant = takes(parser, "invariant");
+    fields->is_input = takes(parser, "input");
     fields->is_streaming = takes(parser, "streaming");
     fields->is_in_range = takes(parser, "in_range");
     if (takes(parser, "likely")) {

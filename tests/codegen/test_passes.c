@@ -63,6 +63,7 @@ static void run_pass(VirFunction *function, const char *name, const char *parame
                         {"hoist", vir_hoist},
                         {"promote", vir_promote},
                         {"reassociate", vir_reassociate},
+                        {"shorten_chains", vir_shorten_chains},
                         {"sink", vir_sink},
                         {"find_dot_products", vir_find_dot_products},
                         {"merge_loads", vir_merge_loads}};

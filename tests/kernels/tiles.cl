@@ -285,3 +285,23 @@ kernel void guess_after_other_arm(global const int *bound, global const int *in,
         even[i] = in[min(i, m)] + max(m - i, 0);
     }
 }
+
+// Vectors are divided by a scalar through its reciprocal. The volatile divisor is one for each item.
+// test shared_divisor: global 32 12, local 32 1
+//   in  int 1 2 3 7 10 641 65537 0x7fffffff -0x80000000 -3 -2 -0x7fffffff
+//   in  int 0 1 2 6 7 640 641 65536 0x7ffffffe 0x7fffffff -0x80000000 -0x7fffffff -1 -2 -3 -7
+//           {i * 0x13579bdf}*16
+//   out int ?*384
+//   out int 0*384
+kernel void shared_divisor(global const int *divisors, global const int *dividends,
+                           volatile global int *copies, global int *differences)
+{
+    size_t i = get_global_id(1) * 32 + get_global_id(0);
+    int a = dividends[get_global_id(0)];
+    int shared = divisors[get_group_id(1)];
+    copies[i] = shared;
+    int own = copies[i];
+    differences[i] = (a / shared != a / own) + (a % shared != a % own) +
+                     ((uint)a / (uint)shared != (uint)a / (uint)own) +
+                     ((uint)a % (uint)shared != (uint)a % (uint)own);
+}

@@ -70,6 +70,12 @@ static VirInstr *fold_with_constant(VirBuilder *builder, unsigned op, VirInstr *
         return vir_binary(builder, IR_ADD, scaled, vir_binary(builder, op, a->operands[1], b));
     }
     uint64_t bits = 0;
+    uint64_t inner = 0;
+    if (op == IR_SHL && a->op == IR_SHL && vir_is_uniform_constant(b, &bits) &&
+        vir_is_uniform_constant(a->operands[1], &inner) &&
+        (bits | inner | (bits + inner)) < ir_type_bits(a->type)) {
+        return vir_binary_int(builder, IR_SHL, a->operands[0], bits + inner);
+    }
     switch (op) {
     case IR_SUB:
         return vir_binary(builder, IR_ADD, a,

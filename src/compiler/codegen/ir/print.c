@@ -68,6 +68,7 @@ static void print_attributes(const VirInstr *instr, Text *out)
     }
     text_append(out, fields->is_signed ? " signed" : "");
     text_append(out, fields->is_invariant ? " invariant" : "");
+    text_append(out, fields->is_input ? " input" : "");
     text_append(out, fields->is_streaming ? " streaming" : "");
     text_append(out, fields->is_in_range ? " in_range" : "");
     if (instr->op == VIR_BRANCH && fields->likelihood != VIR_EITHER_WAY) {

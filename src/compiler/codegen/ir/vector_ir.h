@@ -69,6 +69,7 @@ typedef struct VirFields {
 
     // Of a load or a store.
     bool is_invariant; // the memory never changes
+    bool is_input;     // nor does this, but the address may be valid only here and later
     bool is_streaming; // bypasses the cache
     bool is_signed;    // how it extends `narrow_type`
     uint8_t alignment;

@@ -299,7 +299,14 @@ static Location choose_result(Allocator *allocator, const Turn *turn)
     uint32_t count = overwriting == OVERWRITES_FIRST ? 1 : instr->operand_count;
     uint32_t reusable = overwriting == WRITES_EARLY ? 0 : operand_registers(instr, count);
     if (overwriting != OVERWRITES_NOTHING) {
-        Location location = find_free_register(allocator, instr, reusable);
+        // An operand that dies in a phi's register is probably a running sum, which had best stay.
+        const VirBlock *loop = allocator->block->loop;
+        RegisterClass kind = class_of(instr);
+        uint32_t sums = loop ? allocator->blocks[loop->id].phi_registers[kind] : 0;
+        sums &= reusable & ~allocator->occupied[kind];
+        Location wanted = wanted_register(allocator, instr);
+        sums |= sums && is_register(wanted) ? bit_of(wanted) & reusable : 0;
+        Location location = find_free_register(allocator, instr, sums ? sums : reusable);
         if (location != NOWHERE) {
             return location;
         }

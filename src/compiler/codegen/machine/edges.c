@@ -25,6 +25,8 @@ typedef struct Edge {
     uint32_t busy[CLASS_COUNT];
     Location cycle_slot;
     Location borrowing_slot;
+    Location borrowed; // a register whose value is in that slot, or NOWHERE
+    Move borrower;     // the move that took it
 } Edge;
 
 // Marks what is live at the start of a block where ways meet, and where it is. Returns false for
@@ -134,30 +136,53 @@ static void copy(const Edge *edge, const Move *move, const VirInstr *shape, Loca
     instr->lanes = shape->lanes;
 }
 
+// Saves or restores all of the borrowed register.
+static void copy_borrowed(const Edge *edge, Location from, Location to)
+{
+    VirInstr whole = *edge->borrower.shape;
+    if (class_of(&whole) == CLASS_VECTOR) {
+        whole = (VirInstr){.type = IR_I32, .lanes = edge->allocator->machine->register_bytes / 4};
+    }
+    copy(edge, &edge->borrower, &whole, from, to);
+}
+
+static void give_back(Edge *edge)
+{
+    if (edge->borrowed != NOWHERE) {
+        copy_borrowed(edge, edge->borrowing_slot, edge->borrowed);
+        edge->borrowed = NOWHERE;
+    }
+}
+
+// It is kept until a move needs it, since moves in memory often come in numbers.
+static Location borrow_register(Edge *edge, const Move *move)
+{
+    RegisterClass kind = class_of(move->shape);
+    uint32_t allocatable = edge->allocator->machine->allocatable[kind];
+    Location location = register_location(kind, (unsigned)__builtin_ctz(allocatable));
+    if (edge->borrowed != location) {
+        give_back(edge);
+        edge->borrowed = location;
+        edge->borrower = *move;
+        copy_borrowed(edge, location, edge->borrowing_slot);
+    }
+    return location;
+}
+
 // From memory to memory, a value passes through a register. If none is idle, one is borrowed.
-static void perform(const Edge *edge, const Move *move)
+static void perform(Edge *edge, const Move *move)
 {
     if (is_register(move->from) || is_register(move->to)) {
+        if (move->from == edge->borrowed || move->to == edge->borrowed) {
+            give_back(edge);
+        }
         copy(edge, move, move->shape, move->from, move->to);
         return;
     }
-    const Machine *machine = edge->allocator->machine;
-    RegisterClass kind = class_of(move->shape);
-    VirInstr whole = *move->shape;
-    if (kind == CLASS_VECTOR) {
-        whole = (VirInstr){.type = IR_I32, .lanes = machine->register_bytes / 4};
-    }
-    Location via = find_idle_register(edge, kind);
-    bool is_borrowed = via == NOWHERE;
-    if (is_borrowed) {
-        via = register_location(kind, (unsigned)__builtin_ctz(machine->allocatable[kind]));
-        copy(edge, move, &whole, via, edge->borrowing_slot);
-    }
+    Location via = find_idle_register(edge, class_of(move->shape));
+    via = via == NOWHERE ? borrow_register(edge, move) : via;
     copy(edge, move, move->shape, move->from, via);
     copy(edge, move, move->shape, via, move->to);
-    if (is_borrowed) {
-        copy(edge, move, &whole, edge->borrowing_slot, via);
-    }
 }
 
 // Performs the move if nothing has yet to read its target, and then the move into its source.
@@ -175,6 +200,7 @@ static void perform_chain(Edge *edge, Move *move)
 
 static void break_cycle(Edge *edge, Move *move)
 {
+    give_back(edge);
     RegisterClass kind = class_of(move->shape);
     uint32_t busy = edge->busy[kind];
     Move aside = *move;
@@ -186,6 +212,7 @@ static void break_cycle(Edge *edge, Move *move)
     traffic_at(edge, aside.to)->readers++;
     move->from = aside.to;
     perform_chain(edge, &edge->moves.items[traffic_at(edge, aside.from)->writer - 1]);
+    give_back(edge);
     edge->busy[kind] = busy;
 }
 
@@ -199,6 +226,7 @@ static void perform_all(Edge *edge)
             break_cycle(edge, &edge->moves.items[i]);
         }
     }
+    give_back(edge);
 }
 
 static void set_locations(Allocator *allocator, const Registers *registers, bool is_held)
@@ -243,7 +271,7 @@ static void connect(Edge *edge, const VirBlock *block, size_t index)
 void connect_blocks(Allocator *allocator)
 {
     MachineFrame *frame = allocator->frame;
-    Edge edge = {.allocator = allocator};
+    Edge edge = {.allocator = allocator, .borrowed = NOWHERE};
     edge.cycle_slot = FIRST_SLOT + reserve_frame(frame, allocator->machine->register_bytes);
     edge.borrowing_slot = FIRST_SLOT + reserve_frame(frame, allocator->machine->register_bytes);
     edge.traffic = ARENA_ARRAY(allocator->arena, Traffic, FIRST_SLOT + frame->size / 8);

@@ -25,6 +25,7 @@ MachineCode generate_code(VirFunction *function, const Machine *machine)
     vir_reassociate(function);
     vir_tidy(function); // equal values from different blocks have met
     vir_sink(function);
+    vir_shorten_chains(function);
 
     if (machine->multiplies_by_lane) {
         vir_merge_loads(function);

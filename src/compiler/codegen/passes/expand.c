@@ -77,12 +77,58 @@ static VirInstr *divide_through_floats(VirBuilder *builder, unsigned op, VirInst
     return in_range(builder, is_signed ? IR_FLOAT_TO_SINT : IR_FLOAT_TO_UINT, a->type, exact, NULL);
 }
 
+static VirInstr *negated_where(VirBuilder *builder, VirInstr *a, VirInstr *signs)
+{
+    return vir_binary(builder, IR_SUB, vir_binary(builder, IR_XOR, a, signs), signs);
+}
+
+// The reciprocal is rounded down, so the first estimate of the quotient is at most 1 too small.
+static VirInstr *divide_by_reciprocal(VirBuilder *builder, bool is_remainder, VirInstr *a,
+                                      VirInstr *scalar)
+{
+    VirInstr *reciprocal =
+        vir_binary(builder, IR_UDIV, vir_like(builder, scalar, UINT32_MAX), scalar);
+    VirInstr *b = vir_splat(builder, scalar, a->lanes);
+    VirInstr *estimate =
+        vir_binary(builder, IR_UMULHI, a, vir_splat(builder, reciprocal, a->lanes));
+    VirInstr *left = vir_binary(builder, IR_SUB, a, vir_binary(builder, IR_MUL, estimate, b));
+    VirInstr *result = vir_binary(builder, IR_UMIN, left, vir_binary(builder, IR_SUB, left, b));
+    if (!is_remainder) {
+        VirInstr *is_exact = vir_binary(builder, IR_EQ, result, left);
+        result = vir_binary(builder, IR_ADD, vir_binary_int(builder, IR_ADD, estimate, 1),
+                            vir_convert(builder, IR_SEXT, IR_I32, is_exact));
+    }
+    VirInstr *unless_zero =
+        vir_convert(builder, IR_SEXT, IR_I32, vir_binary_int(builder, IR_NE, scalar, 0));
+    return vir_binary(builder, IR_AND, result, vir_splat(builder, unless_zero, a->lanes));
+}
+
+// What depends on the divisor alone is scalar code, which usually leaves the loop.
+static VirInstr *divide_by_scalar(VirBuilder *builder, unsigned op, VirInstr *a, VirInstr *scalar)
+{
+    bool is_remainder = op == IR_SREM || op == IR_UREM;
+    if (!is_signed_division(op)) {
+        return divide_by_reciprocal(builder, is_remainder, a, scalar);
+    }
+    VirInstr *signs = vir_binary_int(builder, IR_ASHR, a, 31);
+    VirInstr *scalar_sign = vir_binary_int(builder, IR_ASHR, scalar, 31);
+    VirInstr *result = divide_by_reciprocal(builder, is_remainder, negated_where(builder, a, signs),
+                                            negated_where(builder, scalar, scalar_sign));
+    if (!is_remainder) {
+        signs = vir_binary(builder, IR_XOR, signs, vir_splat(builder, scalar_sign, a->lanes));
+    }
+    return negated_where(builder, result, signs);
+}
+
 static VirInstr *expand_division(VirBuilder *builder, const VirInstr *instr)
 {
     VirInstr *a = instr->operands[0];
     VirInstr *b = instr->operands[1];
     if (instr->lanes > 1 && instr->type == IR_I64) {
         return NULL;
+    }
+    if (instr->type == IR_I32 && b->op == VIR_SPLAT) {
+        return divide_by_scalar(builder, instr->op, a, b->operands[0]);
     }
     if (!instr->fields.is_in_range) {
         return guard_division(builder, instr->op, a, b);

@@ -13,8 +13,11 @@ void vir_hoist_instr(const VirFunction *function, VirInstr *instr); // after vir
 // After hoisting: regroups sums and products so that more of them does not change in their loop.
 void vir_reassociate(VirFunction *function);
 
-// Moves a value down to where it is needed, if that runs less often.
+// Moves a value down to where it is needed, if that runs less often, or if it is a load of input.
 void vir_sink(VirFunction *function);
+
+// Regroups sums of vectors so that the term which is ready last is added last.
+void vir_shorten_chains(VirFunction *function);
 
 // Rewrites each instruction that a processor lacks in terms of simpler ones, until it has them all.
 typedef bool VirHasInstr(const VirInstr *instr, const void *processor);

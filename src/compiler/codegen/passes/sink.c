@@ -4,6 +4,7 @@
 #include "compiler/codegen/passes/passes.h"
 
 #define REQUIRED_SAVING 0.75 // of the frequency
+#define SAME_FREQUENCY 1.01  // allowing for rounding
 
 enum {
     STEP_LIMIT = 16, // up the tree of dominators, after which a value stays where it is
@@ -40,6 +41,10 @@ static VirBlock *latest_block(const VirInstr *instr, VirBlock *needed_in)
     }
     bool is_worth_it = block->frequency < REQUIRED_SAVING * instr->block->frequency &&
                        ((block->is_cold && !instr->block->is_cold) || keeps_one_value_alive(instr));
+    // A float that is loaded where it is needed takes no register until then, and often none at
+    // all.
+    is_worth_it |= instr->fields.is_input && ir_type_is_float(instr->type) &&
+                   block->frequency <= SAME_FREQUENCY * instr->block->frequency;
     return is_worth_it ? block : instr->block;
 }
 
@@ -60,8 +65,8 @@ void vir_sink(VirFunction *function)
     }
     for (size_t i = instrs.count; i-- > 0;) {
         VirInstr *instr = instrs.items[i];
-        bool may_move =
-            instr->effect == VIR_PURE && instr->operand_count > 0 && needed_in[instr->id];
+        bool may_move = (instr->effect == VIR_PURE || instr->fields.is_input) &&
+                        instr->operand_count > 0 && needed_in[instr->id];
         VirBlock *block = may_move ? latest_block(instr, needed_in[instr->id]) : instr->block;
         if (block != instr->block) {
             VirInstr *first = block->first;
