@@ -148,3 +148,34 @@ kernel void own_vectors(PARAMETERS)
     } p[2] = a; p[3] = b;)
     *differences = count;
 }
+
+// A vector's components come from records far apart, and another vector starts as a constant.
+// test gathered_components: global 1
+//   value int 9
+//   in  uint {i * 0x9e3779b9}*40
+//   out int 0
+kernel void gathered_components(int rounds, global const uint *records, global int *differences)
+{
+    uint8 a = (uint8)(records[1], records[6], records[11], records[16], records[21], records[26],
+                      records[31], records[36]);
+    uint8 b = 0x80000000;
+    for (int round = 0; round < rounds; round++) {
+        uint8 mixed = (b << 5) ^ (b >> 3) ^ b * 7;
+        b = rotate(a, (uint8)9) + (a ^ a >> 7) * 5 + 0x12345;
+        a = a * 3 + mixed;
+    }
+    uint results[8];
+    vstore8(a ^ b, 0, results);
+    int count = 0;
+    for (volatile int lane = 0; lane < 8; lane++) {
+        uint one = records[1 + 5 * lane];
+        uint other = 0x80000000;
+        for (int round = 0; round < rounds; round++) {
+            uint mixed = (other << 5) ^ (other >> 3) ^ other * 7;
+            other = rotate(one, 9U) + (one ^ one >> 7) * 5 + 0x12345;
+            one = one * 3 + mixed;
+        }
+        count += results[lane] != (one ^ other);
+    }
+    *differences = count;
+}

@@ -86,6 +86,7 @@ Access describe_access(TileBuilder *tile, const IrInstr *instr, const Bundle *bu
         .mask = mask_part(tile, tile->mask, part),
         .type = ir_access_type(instr),
         .field_count = bundle ? bundle->count : 1,
+        .keeps_records = bundle && record_pack_of(tile->lanes, instr),
     };
     access.alignment =
         MAX(MIN(access.instr->alignment, vir_type_size(tile->builder->function, access.type)), 1);

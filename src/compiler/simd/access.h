@@ -14,6 +14,8 @@ typedef struct Access {
     unsigned field_count;
     unsigned packed_count; // if not 0, the one field stands for so many narrow ones
     unsigned alignment;
+    bool
+        keeps_records; // one vector holds them all, as in records.c, in place of one for each field
 
     // Lane i is at base + i * stride; else at base + offsets[i]; else, with no base, at offsets[i].
     VirInstr *base;
@@ -44,5 +46,7 @@ bool has_masked_instruction(const Access *access);
 
 // Whether records are four 32-bit fields, or may be treated so. These are best moved one by one.
 bool is_quad(const Access *access);
+// Each lane's record in turn, from a vector for each field. From stores.c.
+VirInstr *join_records(VirBuilder *builder, VirInstr **fields, unsigned count);
 // Swaps rows and columns in each block of four lanes of the four vectors.
 void transpose_quads(VirBuilder *builder, VirInstr *vectors[4]);

@@ -27,7 +27,12 @@ static PhiList create_phis(TileBuilder *tile, const IrBlock *block)
     PhiList phis = {0};
     for (const IrInstr *instr = block->first; instr; instr = instr->next) {
         Phi phi = {.instr = instr, .form = form_of(tile->lanes, instr)};
+        phi.records = record_pack_of(tile->lanes, instr);
+        if (phi.records && instr != phi.records->last) {
+            continue;
+        }
         unsigned lanes = phi.form.kind == SHAPE_VARYING ? tile->tile.lanes : 1;
+        lanes *= phi.records ? phi.records->count : 1;
         VirInstr *zero = vir_constant(builder, instr->type, lanes, 0);
         phi.variables = ARENA_ARRAY(builder->arena, VirVariable *, held_count(tile, phi.form));
         for (unsigned i = 0; i < held_count(tile, phi.form); i++) {
@@ -44,6 +49,28 @@ static PhiList create_phis(TileBuilder *tile, const IrBlock *block)
     return phis;
 }
 
+static void assign_part(TileBuilder *tile, const Phi *phi, uint32_t operand, Mask mask,
+                        unsigned index)
+{
+    VirBuilder *builder = tile->builder;
+    const IrInstr *source = phi->instr->operands[operand];
+    Part part = part_at(tile, index);
+    VirInstr *lanes_on = mask_part(tile, mask, part);
+    VirInstr *value;
+    if (phi->records) {
+        value = record_operand(tile, phi->records, operand, part);
+        lanes_on = lanes_on ? spread_over_records(builder, lanes_on, phi->records->count) : NULL;
+    } else if (phi->form.kind == SHAPE_VARYING) {
+        value = lanes_of(tile, source, part);
+    } else {
+        value = first_lane(tile, source, index);
+    }
+    if (lanes_on) {
+        value = blend(builder, lanes_on, value, vir_get(builder, phi->variables[index]));
+    }
+    vir_set(builder, phi->variables[index], value);
+}
+
 static void assign_phis(TileBuilder *tile, const PhiList *phis, uint32_t operand, Mask mask)
 {
     VirBuilder *builder = tile->builder;
@@ -51,14 +78,7 @@ static void assign_phis(TileBuilder *tile, const PhiList *phis, uint32_t operand
         const Phi *phi = &phis->items[k];
         const IrInstr *source = phi->instr->operands[operand];
         for (unsigned i = 0; i < held_count(tile, phi->form); i++) {
-            Part part = part_at(tile, i);
-            VirInstr *value = phi->form.kind == SHAPE_VARYING ? lanes_of(tile, source, part)
-                                                              : first_lane(tile, source, i);
-            if (mask.parts) {
-                value = blend(builder, mask_part(tile, mask, part), value,
-                              vir_get(builder, phi->variables[i]));
-            }
-            vir_set(builder, phi->variables[i], value);
+            assign_part(tile, phi, operand, mask, i);
         }
         if (phi->form.kind == SHAPE_SCALED) {
             vir_set(builder, phi->step, step_of(tile, source));
@@ -74,12 +94,13 @@ static void read_phis(TileBuilder *tile, const PhiList *phis)
 {
     for (size_t k = 0; k < phis->count; k++) {
         const Phi *phi = &phis->items[k];
-        Held *held = hold(tile, phi->instr);
+        VirInstr **parts =
+            phi->records ? hold_records(tile, phi->records) : hold(tile, phi->instr)->parts;
         for (unsigned i = 0; i < held_count(tile, phi->form); i++) {
-            held->parts[i] = vir_get(tile->builder, phi->variables[i]);
+            parts[i] = vir_get(tile->builder, phi->variables[i]);
         }
         if (phi->form.kind == SHAPE_SCALED) {
-            held->step = vir_get(tile->builder, phi->step);
+            tile->held[phi->instr->id].step = vir_get(tile->builder, phi->step);
         }
         if (phi->vector) {
             hold_pack(tile, pack_ending_at(tile, phi->instr), vir_get(tile->builder, phi->vector));
@@ -247,6 +268,11 @@ void emit_in_tile(TileBuilder *tile, const IrInstr *instr)
         fetch(tile, instr);
         return;
     }
+    const Pack *records = record_pack_of(tile->lanes, instr);
+    if (records && !ir_is_access(instr)) {
+        emit_in_records(tile, records, instr);
+        return;
+    }
     if (instr->is_volatile) {
         vir_fence(tile->builder, VIR_FENCE_COMPILER);
     }
@@ -261,7 +287,7 @@ void emit_in_tile(TileBuilder *tile, const IrInstr *instr)
         emit_load(tile, instr);
         break;
     case IR_STORE:
-        if (tile->tile.lanes > 1 || !tile->plan->values[instr->id].pack) {
+        if (tile->tile.lanes > 1 || !tile->plan->values[instr->id].packs[PACK_OF_ITEM]) {
             emit_store(tile, instr);
         }
         break;

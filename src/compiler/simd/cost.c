@@ -19,6 +19,7 @@
 #define TILE_COST 2.0
 #define STREAM_COST 1.0
 #define LINE_COST 2.0
+#define CONFLICT_COST 0.5 // for each lane, when their lines compete for one set of the cache
 #define FAR_LINE_COST 20.0
 #define LOCKED_COST 20.0
 #define LIBM_COST 40.0
@@ -27,6 +28,10 @@
 
 #define PACKED_COST 1.2      // of a pack, against one of its members
 #define LEFT_OVER_SHARE 0.25 // of a wide loop's iterations, which run one by one
+
+#define CROWDED_FRAME 16.0 // times the registers, at which a spill costs twice as much
+#define CACHE_WAY_SIZE 4096.0
+#define CACHE_WAYS 8
 
 #define ITERATIONS 16.0
 #define LOOKAHEAD 30.0 // cycles' worth of instructions
@@ -42,7 +47,7 @@ typedef struct Stretch {
     double issue;
     double chain;
     double nested; // spent in loops
-    unsigned live; // registers
+    double live;   // registers
     bool is_masked;
     bool strides_over_launch; // as in `i += get_global_size(0)`
     unsigned depth;
@@ -64,14 +69,22 @@ static unsigned rows_of(const Model *model, LaneForm form)
     return form.by_row ? model->tile.rows : 1;
 }
 
-static unsigned registers_of(const Model *model, const IrInstr *value)
+// Narrow tiles leave registers partly empty, unless records fill them.
+static double fill_of(const Model *model, const IrInstr *value)
+{
+    double lanes_in_register = (double)model->plan->target->vector_bytes / 4;
+    const Pack *pack = record_pack_of(model->lanes, value);
+    return pack ? fmax(model->tile.lanes / lanes_in_register, 1.0 / pack->count) : 1;
+}
+
+static double registers_of(const Model *model, const IrInstr *value)
 {
     LaneForm form = form_of(model->lanes, value);
     if (value->type == IR_VOID || form.kind != SHAPE_VARYING) {
         return 0;
     }
     bool is_wide = ir_type_size(model->plan->function, value->type) == 8;
-    return rows_of(model, form) * model->tile.columns * (is_wide ? 2 : 1);
+    return rows_of(model, form) * model->tile.columns * (is_wide ? 2 : 1) * fill_of(model, value);
 }
 
 static double latency_of(const Model *model, const IrInstr *instr)
@@ -96,6 +109,9 @@ static double pure_cost(const Model *model, const IrInstr *instr, LaneForm form)
     bool is_division =
         ir_has(instr, IR_COSTLY) && !ir_is_constant(instr->operands[instr->operand_count - 1]);
     double lanes = model->tile.lanes;
+    if (instr->op == IR_OFFSET && ir_is_constant(instr->operands[1])) {
+        return 0; // part of an access
+    }
     if (form.kind != SHAPE_VARYING) {
         double cost = ir_type_is_float(instr->type) ? VECTOR_COST : SCALAR_COST;
         cost = instr->op == IR_LIBM ? LIBM_COST : is_division ? 6 : cost;
@@ -140,13 +156,17 @@ static double vector_access_cost(const Model *model, const IrInstr *access, Lane
     double size = ir_type_size(model->plan->function, ir_access_type(access));
     double plain = access->op == IR_LOAD ? LOAD_COST : STORE_COST;
     double elements = (double)magnitude(address.stride) / size;
+    double shuffles = bundle && !record_pack_of(model->lanes, access) ? 1 : 0;
     if (interleaving_of(model->plan, access)) {
         elements = address.kind == SHAPE_UNIFORM;
     }
     if (elements == 1 || is_probably_unit_step(model, access, stretch)) {
         return is_masked ? 2 * plain : plain;
     }
-    if (elements == fields || (elements > 0 && elements <= BUNDLE_LIMIT && access->op == IR_LOAD)) {
+    if (elements == fields) {
+        return (plain + shuffles) * fill_of(model, access);
+    }
+    if (elements > 0 && elements <= BUNDLE_LIMIT && access->op == IR_LOAD) {
         return (plain + 1) * elements / fields;
     }
     if (is_crossing) {
@@ -155,7 +175,7 @@ static double vector_access_cost(const Model *model, const IrInstr *access, Lane
     AddressParts parts = split_lane_address(model->lanes, access);
     LaneForm likely = form_of(model->likely, parts.index ? parts.index : parts.base);
     if (address.kind == SHAPE_VARYING && (double)likely.stride == size * fields) {
-        return REGULARITY_COST / fields + (is_masked ? 2 * plain : plain) + (bundle ? 1 : 0);
+        return REGULARITY_COST / fields + (is_masked ? 2 * plain : plain) + shuffles;
     }
     if (bundle && size * fields == 3 && access->op == IR_LOAD && parts.index) { // as one word
         return (lanes * LANE_COST * (is_masked ? 1.5 : 1) + 4) / fields;
@@ -163,7 +183,7 @@ static double vector_access_cost(const Model *model, const IrInstr *access, Lane
     bool is_stepped =
         form_of(model->lanes, parts.index ? parts.index : parts.base).kind != SHAPE_VARYING;
     double each = is_masked ? 2 * LANE_COST : is_stepped ? 0.7 * LANE_COST : LANE_COST;
-    return lanes * each / fields + (bundle ? 1 : 0);
+    return lanes * each / fields + shuffles;
 }
 
 static double atomic_cost(const Model *model, const IrInstr *atomic, LaneForm address)
@@ -187,6 +207,9 @@ static double miss_cost(const Model *model, const IrInstr *access, const Stretch
     double size = ir_type_size(model->plan->function, ir_access_type(access));
     double stride = (double)magnitude(form_of(model->vector, access->operands[0]).stride);
     stride = is_probably_unit_step(model, access, stretch) ? size : stride;
+    if (stride > 0 && fmod(stride, CACHE_WAY_SIZE) == 0 && tile_width(model->tile) >= CACHE_WAYS) {
+        return CONFLICT_COST * tile_width(model->tile);
+    }
     if (stride == 0 || stride > CACHE_LINE_SIZE) {
         return 0;
     }
@@ -242,7 +265,7 @@ static void account(Model *model, Stretch *stretch, const IrInstr *instr, double
         timing.recurrence = fmax(timing.recurrence, timing_of(model, operand)->recurrence);
         bool is_repeated = i > 0 && operand == instr->operands[i - 1];
         if (model->plan->values[operand->id].last_user == instr && !is_repeated) {
-            stretch->live -= MIN(stretch->live, registers_of(model, operand));
+            stretch->live -= fmin(stretch->live, registers_of(model, operand));
         }
     }
     timing.ready += latency_of(model, instr);
@@ -250,14 +273,16 @@ static void account(Model *model, Stretch *stretch, const IrInstr *instr, double
     *timing_of(model, instr) = timing;
     stretch->chain = fmax(stretch->chain, timing.ready);
 
-    unsigned registers = registers_of(model, instr);
+    double registers = registers_of(model, instr);
     unsigned available = model->plan->target->register_count - 1;
     stretch->live += registers;
     if (stretch->live > available && instr->op != IR_LOAD) {
-        cost += SPILL_COST * registers * (1 - (double)available / stretch->live);
+        double crowding = 1 + stretch->live / (CROWDED_FRAME * available);
+        cost += SPILL_COST * registers * (1 - available / stretch->live) * crowding;
     }
     stretch->issue += cost;
-    model->estimate.code_size += MAX(registers, 1) * (size_t)(1 + cost / (MAX(registers, 1) * 2));
+    size_t size = (size_t)fmax(registers, 1);
+    model->estimate.code_size += size * (size_t)(1 + cost / (2.0 * (double)size));
 }
 
 static void model_instr(Model *model, Stretch *stretch, const IrInstr *instr);
@@ -362,8 +387,9 @@ static void model_instr(Model *model, Stretch *stretch, const IrInstr *instr)
     if (model->plan->values[instr->id].residence == RESIDENCE_SHARED) {
         return;
     }
-    const Pack *pack = model->tile.lanes == 1 ? model->plan->values[instr->id].pack : NULL;
-    double share = pack ? PACKED_COST / pack->count : 1;
+    const Pack *pack = model->plan->values[instr->id].packs[PACK_OF_ITEM];
+    bool is_packed = model->tile.lanes == 1 && pack && !pack->is_scattered;
+    double share = is_packed ? PACKED_COST / pack->count : 1;
     if (instr->op == IR_IF) {
         model_if(model, stretch, instr);
     } else if (instr->op == IR_LOOP) {

@@ -3,6 +3,7 @@
 #include "compiler/simd/lanes.h"
 
 #include "compiler/analysis/loops.h"
+#include "compiler/simd/packs.h"
 #include "compiler/simd/sub_groups.h"
 
 enum {
@@ -228,6 +229,24 @@ const Bundle *useful_bundle(Lanes *lanes, const IrInstr *access)
     uint64_t size =
         (uint64_t)bundle->count * ir_type_size(lanes->plan->function, ir_access_type(access));
     return form.kind == SHAPE_VARYING || magnitude(form.stride) >= size ? bundle : NULL;
+}
+
+const Pack *record_pack_of(Lanes *lanes, const IrInstr *instr)
+{
+    const ValuePlan *facts = &lanes->plan->values[instr->id];
+    const Pack *pack = facts->packs[PACK_ALONG_X + lanes->tile.axis];
+    if (!pack || lanes->tile.lanes == 1 || lanes->loop || facts->region != lanes->region ||
+        (ir_is_access(instr) && !useful_bundle(lanes, instr))) {
+        return NULL;
+    }
+    bool by_row = form_of(lanes, pack->last).by_row;
+    for (unsigned field = 0; field < pack->count; field++) {
+        LaneForm form = form_of(lanes, pack->members[field]);
+        if (form.kind != SHAPE_VARYING || form.by_row != by_row) {
+            return NULL;
+        }
+    }
+    return pack;
 }
 
 bool is_adjacent_across_rows(Lanes *lanes, const IrInstr *access)

@@ -75,6 +75,9 @@ AddressParts split_lane_address(Lanes *lanes, const IrInstr *access);
 // The access's bundle, if moving whole records suits its address.
 const Bundle *useful_bundle(Lanes *lanes, const IrInstr *access);
 
+// The instruction's pack of records, if this tile computes it as one.
+const Pack *record_pack_of(Lanes *lanes, const IrInstr *instr);
+
 // Whether each row's address is just after the row before's, as in a transposition.
 bool is_adjacent_across_rows(Lanes *lanes, const IrInstr *access);
 // Whether, with all lanes on, four rows' elements can then move as one record.

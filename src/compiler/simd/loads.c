@@ -15,6 +15,9 @@ static bool is_contiguous(const Access *access)
 static bool is_short_span(const Access *access)
 {
     int64_t size = vir_type_size(access->builder->function, access->type);
+    if (access->keeps_records) {
+        return is_contiguous(access);
+    }
     if (!access->is_regular || is_quad(access)) {
         return false;
     }
@@ -37,12 +40,32 @@ static void unpack(VirBuilder *builder, IrType type, unsigned count, VirInstr **
     }
 }
 
+static VirInstr *load_at(const Access *access, VirInstr *address, unsigned count)
+{
+    VirInstr *load = vir_load(access->builder, access->type, count, address, access->alignment);
+    load->fields.is_input = access->instr->space == IR_CONSTANT_SPACE ||
+                            access->tile->plan->values[access->instr->id].is_from_input;
+    return load;
+}
+
 static VirInstr *load_elements(const Access *access, int64_t first, unsigned count)
 {
     VirBuilder *builder = access->builder;
     VirInstr *address = vir_offset_by(builder, access->base,
                                       first * vir_type_size(builder->function, access->type));
-    return vir_load(builder, access->type, count, address, access->alignment);
+    return load_at(access, address, count);
+}
+
+// `all` has `count` fields of each lane in turn.
+static void deal_out(const Access *access, VirInstr *all, unsigned count, VirInstr **fields)
+{
+    if (access->keeps_records) {
+        fields[0] = all;
+        return;
+    }
+    for (unsigned i = 0; i < count; i++) {
+        fields[i] = vir_pick(access->builder, all, all->lanes / count, (int)i, (int)count);
+    }
 }
 
 static void load_span(const Access *access, VirInstr **fields)
@@ -57,9 +80,7 @@ static void load_span(const Access *access, VirInstr **fields)
     unsigned step = (unsigned)access->stride / vir_type_size(builder->function, access->type);
     if (step == access->field_count) {
         VirInstr *span = load_elements(access, 0, lanes * step);
-        for (unsigned field = 0; field < step; field++) {
-            fields[field] = vir_pick(builder, span, lanes, (int)field, (int)step);
-        }
+        deal_out(access, span, step, fields);
         return;
     }
     // Two halves, which overlap so that the second ends with the last lane's record.
@@ -122,7 +143,7 @@ static void load_each_lane(const Access *access, VirInstr **fields)
     unsigned lanes = access->tile->tile.lanes;
     VirInstr *pointers[LANE_LIMIT];
     lane_pointers(access, pointers);
-    if (is_quad(access)) {
+    if (is_quad(access) && !access->keeps_records) {
         load_quads(access, pointers, fields);
         return;
     }
@@ -134,12 +155,9 @@ static void load_each_lane(const Access *access, VirInstr **fields)
             VirInstr *address =
                 vir_offset_by(builder, pointers[lane],
                               (int64_t)first * vir_type_size(builder->function, access->type));
-            pieces[lane] = vir_load(builder, access->type, count, address, access->alignment);
+            pieces[lane] = load_at(access, address, count);
         }
-        VirInstr *all = vir_join(builder, pieces, lanes);
-        for (unsigned field = 0; field < count; field++) {
-            fields[first + field] = vir_pick(builder, all, lanes, (int)field, (int)count);
-        }
+        deal_out(access, vir_join(builder, pieces, lanes), count, fields + first);
     }
 }
 
@@ -174,19 +192,20 @@ static void load_either(const Access *first, const Access *second, VirBlock *oth
                         void (*load_second)(const Access *, VirInstr **), VirInstr **fields)
 {
     VirBuilder *builder = first->builder;
+    unsigned count = first->keeps_records ? 1 : first->field_count;
     VirVariable *variables[BUNDLE_LIMIT];
     VirBlock *end = vir_block(builder);
     load_part(first, fields);
-    for (unsigned field = 0; field < first->field_count; field++) {
+    for (unsigned field = 0; field < count; field++) {
         variables[field] = vir_variable_with(builder, fields[field]);
     }
     vir_jump(builder, end, otherwise);
     load_second(second, fields);
-    for (unsigned field = 0; field < first->field_count; field++) {
+    for (unsigned field = 0; field < count; field++) {
         vir_set(builder, variables[field], fields[field]);
     }
     vir_begin(builder, end);
-    for (unsigned field = 0; field < first->field_count; field++) {
+    for (unsigned field = 0; field < count; field++) {
         fields[field] = vir_get(builder, variables[field]);
     }
 }
@@ -206,6 +225,26 @@ static void gather(const Access *access, VirInstr **fields)
     }
 }
 
+// On some processors a masked load that misses the cache holds up those after it.
+static void load_unmasked_if_all_on(const Access *access, VirInstr **fields)
+{
+    VirBuilder *builder = access->builder;
+    VirBlock *otherwise = vir_block(builder);
+    Access whole = *access;
+    whole.mask = NULL;
+    vir_jump_unless(builder, vir_ask_mask(builder, VIR_ALL, access->mask), otherwise);
+    load_either(&whole, access, otherwise, gather, fields);
+}
+
+static void load_irregular(const Access *access, VirInstr **fields)
+{
+    if (is_cheaper_unmasked(access)) {
+        load_unmasked_if_all_on(access, fields);
+    } else {
+        gather(access, fields);
+    }
+}
+
 static void load_part(const Access *access, VirInstr **fields)
 {
     VirBuilder *builder = access->builder;
@@ -214,18 +253,17 @@ static void load_part(const Access *access, VirInstr **fields)
     better.mask = NULL;
     bool is_span = is_short_span(access);
     if (try_regular(access, &better, otherwise)) {
-        load_either(&better, access, otherwise, gather, fields);
-    } else if (!access->is_regular && !is_cheaper_unmasked(access)) {
-        gather(access, fields);
+        bool is_scaled = form_of(access->tile->lanes, access->index).kind == SHAPE_SCALED;
+        load_either(&better, access, otherwise, is_scaled ? load_irregular : gather, fields);
+    } else if (!access->is_regular) {
+        load_irregular(access, fields);
     } else if (access->mask && access->may_touch_others) {
         load_part(&better, fields);
-    } else if (access->mask && (is_span || is_quad(access) || !access->is_regular)) {
-        // On some processors a masked load that misses the cache holds up those after it.
-        vir_jump_unless(builder, vir_ask_mask(builder, VIR_ALL, access->mask), otherwise);
-        load_either(&better, access, otherwise, gather, fields);
+    } else if (access->mask && (is_span || is_quad(access))) {
+        load_unmasked_if_all_on(access, fields);
     } else if (is_span) {
         load_span(access, fields);
-    } else if (access->stride == 0) {
+    } else if (access->stride == 0 && !access->keeps_records) {
         for (unsigned field = 0; field < access->field_count; field++) {
             fields[field] =
                 vir_splat(builder, load_elements(access, field, 1), access->tile->tile.lanes);
@@ -241,7 +279,7 @@ static void emit_uniform_load(TileBuilder *tile, const IrInstr *load, LaneForm f
     for (unsigned row = 0; row < held_count(tile, form); row++) {
         Access access = describe_access(tile, load, NULL, (Part){row, 0});
         VirInstr *address = form.by_row ? safe_in_row(tile, access.base, row) : access.base;
-        held->parts[row] = vir_load(tile->builder, load->type, 1, address, access.alignment);
+        held->parts[row] = load_at(&access, address, 1);
     }
 }
 
@@ -275,6 +313,15 @@ void emit_load(TileBuilder *tile, const IrInstr *load)
     }
     const Bundle *bundle = useful_bundle(tile->lanes, load);
     if (bundle && bundle->leader != load) {
+        return;
+    }
+    const Pack *pack = record_pack_of(tile->lanes, load);
+    if (pack) {
+        VirInstr **parts = hold_records(tile, pack);
+        for (unsigned i = 0; i < held_count(tile, form); i++) {
+            Access access = describe_access(tile, load, bundle, part_at(tile, i));
+            load_part(&access, &parts[i]);
+        }
         return;
     }
     unsigned count = bundle ? bundle->count : 1;

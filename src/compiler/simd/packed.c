@@ -1,26 +1,22 @@
-// The code of packs; see packs.h. The members are built as scalars too, for any user that comes
+// The code of one item's packs. The members are built as scalars too, for any user that comes
 // before the last of them. Later users take lanes of the vector, so most scalars become dead code.
 #include "compiler/simd/access.h"
 #include "compiler/simd/packs.h"
 
 const Pack *pack_ending_at(const TileBuilder *tile, const IrInstr *instr)
 {
-    const Pack *pack = tile->tile.lanes == 1 ? tile->plan->values[instr->id].pack : NULL;
-    return pack && pack->last == instr ? pack : NULL;
+    const Pack *pack = tile->plan->values[instr->id].packs[PACK_OF_ITEM];
+    return tile->tile.lanes == 1 && pack && pack->last == instr ? pack : NULL;
 }
 
-VirInstr *packed_operand(TileBuilder *tile, const Pack *pack, uint32_t operand)
+VirInstr *join_operands(TileBuilder *tile, const Pack *pack, uint32_t operand, unsigned row)
 {
-    const Pack *source = operand_pack(tile->plan, pack, operand);
-    if (source) {
-        return tile->held[source->last->id].vector;
-    }
     VirInstr *scalars[LANE_LIMIT];
     uint64_t constants[LANE_LIMIT];
     bool are_same = true;
     bool are_constants = true;
     for (unsigned lane = 0; lane < pack->count; lane++) {
-        scalars[lane] = first_lane(tile, pack->members[lane]->operands[operand], 0);
+        scalars[lane] = first_lane(tile, pack->members[lane]->operands[operand], row);
         are_same &= scalars[lane] == scalars[0];
         are_constants &= vir_is_uniform_constant(scalars[lane], &constants[lane]);
     }
@@ -29,6 +25,12 @@ VirInstr *packed_operand(TileBuilder *tile, const Pack *pack, uint32_t operand)
     }
     return are_same ? vir_splat(tile->builder, scalars[0], pack->count)
                     : vir_join(tile->builder, scalars, pack->count);
+}
+
+VirInstr *packed_operand(TileBuilder *tile, const Pack *pack, uint32_t operand)
+{
+    const Pack *source = operand_pack(tile->plan, pack, operand);
+    return source ? tile->held[source->last->id].vector : join_operands(tile, pack, operand, 0);
 }
 
 void hold_pack(TileBuilder *tile, const Pack *pack, VirInstr *vector)
@@ -51,6 +53,14 @@ void emit_pack(TileBuilder *tile, const Pack *pack)
             operands[i] = packed_operand(tile, pack, i);
         }
         hold_pack(tile, pack, build_pure(builder, first, operands));
+        return;
+    }
+    if (pack->is_scattered) {
+        VirInstr *scalars[LANE_LIMIT];
+        for (unsigned lane = 0; lane < pack->count; lane++) {
+            scalars[lane] = first_lane(tile, pack->members[lane], 0);
+        }
+        hold_pack(tile, pack, vir_join(builder, scalars, pack->count));
         return;
     }
     Access access = describe_access(tile, first, NULL, (Part){0, 0});

@@ -1,7 +1,7 @@
-// Packs start at consecutive loads, and spread to their users in one walk: instructions are alike
-// if they have one op, and each takes the same lane of the same packs. Constants may differ, so the
-// n-th such instruction of one lane goes with the n-th of the others. A loop's phis may differ too;
-// if that makes a pack, they become one, and a second walk starts from them as well.
+// Packs spread from their seeds to their users in one walk: instructions are alike if they have one
+// op, and each takes the same lane of the same packs. Constants may differ, so the n-th such
+// instruction of one lane goes with the n-th of the others. A loop's phis may differ too; if that
+// makes a pack, they become one, and another walk starts from them as well.
 //
 // The walk goes by depth, the length of the longest chain of operands. Like instructions have one
 // depth, so a pack that lacks a member is dissolved before any user can take it for one.
@@ -9,12 +9,11 @@
 
 #include <stdlib.h>
 
-#include "compiler/analysis/origin.h"
+#include "compiler/analysis/loops.h"
 
 enum {
-    NARROWEST_PACK = 4,
-    OPEN_RUN_LIMIT = 4,
     KEY_OPERAND_LIMIT = 3,
+    WALK_LIMIT = 8,
 };
 
 typedef struct Member {
@@ -30,7 +29,7 @@ typedef struct Key {
 } Key;
 
 typedef struct Family {
-    ARRAY(Pack *) packs;
+    PackList packs;
     uint32_t counts[LANE_LIMIT]; // of the members so far, by lane
 } Family;
 
@@ -41,22 +40,22 @@ typedef struct Candidate {
 
 typedef struct Packer {
     Arena *arena;
-    Plan *plan;
+    const Plan *plan;
+    PackKind kind;
     Member *members; // by id
     Map families;    // by Key
     ARRAY(Candidate) candidates;
-    ARRAY(Pack *) packs;
-    Pack runs[OPEN_RUN_LIMIT]; // of loads, or one of stores
-    unsigned packed_operands;  // a bit for each that is looked at as a lane
-    bool has_conflict;         // some instruction takes different lanes
-    bool has_new_phis;
+    PackList packs;
+    unsigned packed_operands; // a bit for each that is looked at as a lane
+    bool has_conflict;        // some instruction takes different lanes
 } Packer;
 
 static Pack *create_pack(Packer *packer, unsigned count)
 {
     Pack *pack = ARENA_NEW(packer->plan->arena, Pack);
+    pack->kind = packer->kind;
     pack->count = count;
-    ARRAY_PUSH(packer->arena, &packer->packs, pack);
+    ARRAY_PUSH(packer->plan->arena, &packer->packs, pack);
     return pack;
 }
 
@@ -77,79 +76,15 @@ static bool is_complete(const Pack *pack)
     return true;
 }
 
-static bool may_be_packed(const Packer *packer, const IrInstr *instr)
+bool may_be_packed(const Plan *plan, const IrInstr *instr)
 {
-    const ValuePlan *facts = &packer->plan->values[instr->id];
-    return facts->residence == RESIDENCE_OWNED && facts->region && instr->type != IR_POINTER &&
-           !packer->members[instr->id].pack;
+    const ValuePlan *facts = &plan->values[instr->id];
+    return facts->residence == RESIDENCE_OWNED && facts->region && instr->type != IR_POINTER;
 }
 
-// Accesses
-
-static void close_run(Packer *packer, Pack *run)
+static bool is_free(const Packer *packer, const IrInstr *instr)
 {
-    unsigned count = run->count >= NARROWEST_PACK ? 1U << floor_log2(run->count) : 0;
-    Pack *pack = count ? create_pack(packer, count) : NULL;
-    for (unsigned lane = 0; lane < count; lane++) {
-        join_pack(packer, pack, lane, run->members[lane]);
-    }
-    run->count = 0;
-}
-
-static void close_runs(Packer *packer)
-{
-    for (unsigned i = 0; i < OPEN_RUN_LIMIT; i++) {
-        close_run(packer, &packer->runs[i]);
-    }
-}
-
-static bool continues(const Packer *packer, const Pack *run, const IrInstr *access)
-{
-    const IrInstr *previous = run->count ? run->members[run->count - 1] : NULL;
-    int64_t before = 0;
-    int64_t offset = 0;
-    return previous && previous->op == access->op && previous->parent == access->parent &&
-           ir_access_type(previous) == ir_access_type(access) &&
-           split_address(previous->operands[0], &before) ==
-               split_address(access->operands[0], &offset) &&
-           offset == before + ir_type_size(packer->plan->function, ir_access_type(access));
-}
-
-static void add_access(Packer *packer, const IrInstr *access)
-{
-    Pack *run = NULL;
-    Pack *shortest = packer->runs;
-    bool has_store = access->op == IR_STORE;
-    for (Pack *open = packer->runs; open < packer->runs + OPEN_RUN_LIMIT; open++) {
-        run = continues(packer, open, access) ? open : run;
-        shortest = open->count < shortest->count ? open : shortest;
-        has_store |= open->count > 0 && open->members[0]->op == IR_STORE;
-    }
-    if (!run && has_store) {
-        close_runs(packer);
-    } else if (!run) {
-        close_run(packer, shortest);
-    }
-    run = run ? run : shortest;
-    run->members[run->count++] = access;
-    if (run->count == packer->plan->target->vector_bytes / 4) {
-        close_run(packer, run);
-    }
-}
-
-static void pack_accesses(Packer *packer)
-{
-    for (const IrInstr *instr = packer->plan->function->body.first; instr; instr = ir_walk(instr)) {
-        bool is_plain = (instr->op == IR_LOAD || instr->op == IR_STORE) && !instr->is_volatile &&
-                        ir_access_type(instr) != IR_POINTER &&
-                        !interleaving_of(packer->plan, instr);
-        if (is_plain && may_be_packed(packer, instr)) {
-            add_access(packer, instr);
-        } else if (!ir_has(instr, IR_PURE)) {
-            close_runs(packer);
-        }
-    }
-    close_runs(packer);
+    return may_be_packed(packer->plan, instr) && !packer->members[instr->id].pack;
 }
 
 // Users
@@ -266,7 +201,7 @@ static void pack_depth(Packer *packer, const Candidate *first, const Candidate *
         size_t first_open = packer->packs.count;
         packer->packed_operands = turns[i];
         for (const Candidate *candidate = first; candidate < end; candidate++) {
-            if (may_be_packed(packer, candidate->instr)) {
+            if (is_free(packer, candidate->instr)) {
                 add_user(packer, *candidate);
             }
         }
@@ -297,7 +232,7 @@ static void pack_phis(Packer *packer, const Pack *users, uint32_t operand)
     const IrBlock *block = users->members[0]->operands[operand]->parent;
     for (unsigned lane = 0; lane < users->count; lane++) {
         const IrInstr *phi = users->members[lane]->operands[operand];
-        bool is_new = phi->op == IR_PHI && phi->parent == block && may_be_packed(packer, phi);
+        bool is_new = phi->op == IR_PHI && phi->parent == block && is_free(packer, phi);
         for (unsigned earlier = 0; earlier < lane; earlier++) {
             is_new &= users->members[earlier]->operands[operand] != phi;
         }
@@ -309,7 +244,52 @@ static void pack_phis(Packer *packer, const Pack *users, uint32_t operand)
     for (unsigned lane = 0; lane < users->count; lane++) {
         join_pack(packer, pack, lane, users->members[lane]->operands[operand]);
     }
-    packer->has_new_phis = true;
+}
+
+// A vector that starts as a constant may meet no pack for a long way. Its phis lie side by side.
+static void pack_constant_phis(Packer *packer, const IrBlock *phis, unsigned count)
+{
+    const IrInstr *run[LANE_LIMIT];
+    unsigned length = 0;
+    for (const IrInstr *phi = phis->first; phi; phi = phi->next) {
+        if (!is_free(packer, phi) || !ir_is_constant(phi->operands[0]) || phi->type == IR_BOOL ||
+            induction_of(phi).is_steady) {
+            length = 0;
+            continue;
+        }
+        length = length > 0 && run[0]->type == phi->type ? length : 0;
+        run[length++] = phi;
+        if (length == count) {
+            Pack *pack = create_pack(packer, count);
+            for (unsigned lane = 0; lane < count; lane++) {
+                join_pack(packer, pack, lane, run[lane]);
+            }
+            length = 0;
+        }
+    }
+}
+
+static bool find_new_phis(Packer *packer)
+{
+    size_t count = packer->packs.count;
+    for (size_t i = 0; i < count; i++) {
+        const Pack *pack = packer->packs.items[i];
+        uint32_t operand_count = ir_is_access(pack->last) ? 0 : deciding_operand_count(pack->last);
+        for (uint32_t k = 0; k < operand_count; k++) {
+            pack_phis(packer, pack, k);
+        }
+    }
+    // Only as a last resort, and once for each loop.
+    const IrBlock *done = NULL;
+    bool is_stuck = packer->packs.count == count && packer->kind == PACK_OF_ITEM;
+    for (size_t i = 0; is_stuck && i < count; i++) {
+        const Pack *pack = packer->packs.items[i];
+        if (pack->last->op == IR_PHI && pack->last->parent != done) {
+            done = pack->last->parent;
+            pack_constant_phis(packer, done, pack->count);
+        }
+    }
+    return packer->packs.count > count;
 }
 
 static bool starts_a_walk(const Pack *pack)
@@ -317,54 +297,77 @@ static bool starts_a_walk(const Pack *pack)
     return ir_is_access(pack->last) || pack->last->op == IR_PHI;
 }
 
-const Pack *operand_pack(const Plan *plan, const Pack *pack, uint32_t operand)
+PackList grow_packs(const Plan *plan, const PackList *seeds)
 {
-    const ValuePlan *first = &plan->values[pack->members[0]->operands[operand]->id];
-    bool matches = first->pack && first->pack->count == pack->count &&
-                   first->region == plan->values[pack->last->id].region;
-    for (unsigned lane = 0; matches && lane < pack->count; lane++) {
-        matches = first->pack->members[lane] == pack->members[lane]->operands[operand];
+    if (seeds->count == 0) {
+        return *seeds;
     }
-    return matches ? first->pack : NULL;
-}
-
-static void publish(Plan *plan, const Pack *pack)
-{
-    for (unsigned lane = 0; lane < pack->count; lane++) {
-        plan->values[pack->members[lane]->id].pack = pack;
-    }
-}
-
-void find_packs(Plan *plan)
-{
     Arena *arena = arena_create_scratch(plan->arena);
-    Packer packer = {arena, plan, .members = ARENA_ARRAY(arena, Member, plan->function->id_count)};
-    pack_accesses(&packer);
-    if (packer.packs.count > 0) {
-        list_candidates(&packer);
-    }
-    pack_users(&packer);
-    for (size_t i = 0, count = packer.packs.count; i < count; i++) {
-        const Pack *pack = packer.packs.items[i];
-        for (uint32_t k = 0; ir_has(pack->last, IR_PURE) && k < pack->last->operand_count; k++) {
-            pack_phis(&packer, pack, k);
+    Packer packer = {arena, plan, seeds->items[0]->kind,
+                     .members = ARENA_ARRAY(arena, Member, plan->function->id_count)};
+    for (size_t i = 0; i < seeds->count; i++) {
+        Pack *seed = seeds->items[i];
+        ARRAY_PUSH(plan->arena, &packer.packs, seed);
+        for (unsigned lane = 0; lane < seed->count; lane++) {
+            join_pack(&packer, seed, lane, seed->members[lane]);
         }
     }
-    if (packer.has_new_phis) {
+    list_candidates(&packer);
+    pack_users(&packer);
+    for (unsigned walk = 1; walk < WALK_LIMIT && find_new_phis(&packer); walk++) {
         keep_packs(&packer, 0, starts_a_walk);
         pack_users(&packer);
     }
-    for (size_t i = 0; i < packer.packs.count; i++) {
-        if (packer.packs.items[i]->last->op != IR_STORE) {
-            publish(plan, packer.packs.items[i]);
-        }
-    }
-    // Scalars are best stored as they are.
-    for (size_t i = 0; i < packer.packs.count; i++) {
-        const Pack *pack = packer.packs.items[i];
-        if (pack->last->op == IR_STORE && operand_pack(plan, pack, 1)) {
-            publish(plan, pack);
-        }
-    }
     arena_destroy(arena);
+    return packer.packs;
+}
+
+void set_pack_published(const Plan *plan, const Pack *pack, bool is_published)
+{
+    for (unsigned lane = 0; lane < pack->count; lane++) {
+        plan->values[pack->members[lane]->id].packs[pack->kind] = is_published ? pack : NULL;
+    }
+}
+
+const Pack *source_pack(const Plan *plan, const Pack *pack, uint32_t operand)
+{
+    const ValuePlan *first = &plan->values[pack->members[0]->operands[operand]->id];
+    const Pack *source = first->packs[pack->kind];
+    bool matches = source && source->count == pack->count &&
+                   first->region == plan->values[pack->last->id].region;
+    for (unsigned lane = 1; matches && lane < pack->count; lane++) {
+        const IrInstr *value = pack->members[lane]->operands[operand];
+        matches = plan->values[value->id].packs[pack->kind] == source;
+    }
+    return matches ? source : NULL;
+}
+
+const Pack *operand_pack(const Plan *plan, const Pack *pack, uint32_t operand)
+{
+    const Pack *source = source_pack(plan, pack, operand);
+    for (unsigned lane = 0; source && lane < pack->count; lane++) {
+        if (source->members[lane] != pack->members[lane]->operands[operand]) {
+            return NULL;
+        }
+    }
+    return source;
+}
+
+bool shares_operand(const Pack *pack, uint32_t operand)
+{
+    for (unsigned lane = 1; lane < pack->count; lane++) {
+        if (pack->members[lane]->operands[operand] != pack->members[0]->operands[operand]) {
+            return false;
+        }
+    }
+    return true;
+}
+
+unsigned lane_in(const Pack *pack, const IrInstr *member)
+{
+    unsigned lane = 0;
+    while (pack->members[lane] != member) {
+        lane++;
+    }
+    return lane;
 }

@@ -333,25 +333,39 @@ static void place_spill_slots(Plan *plan)
     }
 }
 
-static void find_outputs(const Plan *plan)
+// Whether the map has the buffer that this access reaches.
+static bool has_buffer_of(const Plan *plan, const Map *buffers, const IrInstr *access)
 {
-    Map is_read = {0};
-    for (unsigned pass = 0; pass < 2; pass++) {
-        for (IrInstr *instr = plan->function->body.first; instr; instr = ir_walk(instr)) {
-            if (!ir_is_access(instr) || instr->space != IR_GLOBAL) {
-                continue;
-            }
-            const IrInstr *origin = plan->origins[instr->operands[0]->id];
-            if (!origin || !plan->launch->distinct_buffers) {
-                return;
-            }
-            if (ir_has(instr, IR_READS)) {
-                map_put(plan->arena, &is_read, &origin->argument_offset,
-                        sizeof origin->argument_offset, instr);
-            } else if (pass == 1) {
-                plan->values[instr->id].is_to_output =
-                    !map_get(&is_read, &origin->argument_offset, sizeof origin->argument_offset);
-            }
+    const IrInstr *origin = plan->origins[access->operands[0]->id];
+    return map_get(buffers, &origin->argument_offset, sizeof origin->argument_offset) != NULL;
+}
+
+static void find_inputs_and_outputs(const Plan *plan)
+{
+    Map read = {0};
+    Map written = {0};
+    bool has_fence = ir_contains(&plan->function->body, IR_FENCE); // others may write, in turn
+    for (IrInstr *instr = plan->function->body.first; instr; instr = ir_walk(instr)) {
+        if (!ir_is_access(instr) || (instr->space != IR_GLOBAL && instr->space != IR_GENERIC)) {
+            continue;
+        }
+        const IrInstr *origin = plan->origins[instr->operands[0]->id];
+        if (!origin || origin->op != IR_ARGUMENT || !plan->launch->distinct_buffers) {
+            return;
+        }
+        const void *key = &origin->argument_offset;
+        if (ir_has(instr, IR_READS)) {
+            map_put(plan->arena, &read, key, sizeof origin->argument_offset, instr);
+        }
+        if (ir_has(instr, IR_WRITES) || instr->is_volatile) {
+            map_put(plan->arena, &written, key, sizeof origin->argument_offset, instr);
+        }
+    }
+    for (IrInstr *instr = plan->function->body.first; instr; instr = ir_walk(instr)) {
+        if (ir_is_access(instr) && instr->space == IR_GLOBAL) {
+            plan->values[instr->id].is_to_output = !has_buffer_of(plan, &read, instr);
+            plan->values[instr->id].is_from_input =
+                !has_fence && !has_buffer_of(plan, &written, instr);
         }
     }
 }
@@ -453,9 +467,12 @@ Plan *plan_kernel(Arena *arena, IrFunction *function, const LaunchFacts *launch,
     plan->bytes_per_item = plan->privates.size;
     place_spill_slots(plan);
     plan_bundles(plan);
-    find_packs(plan);
+    find_item_packs(plan);
+    for (unsigned axis = 0; axis < AXIS_COUNT; axis++) {
+        find_record_packs(plan, axis);
+    }
     find_used_values(plan);
-    find_outputs(plan);
+    find_inputs_and_outputs(plan);
     for (size_t i = 0; i < plan->regions.count; i++) {
         find_limit(plan, plan->regions.items[i]);
     }

@@ -16,6 +16,14 @@ enum {
 typedef struct Region Region;
 typedef struct Pack Pack;
 
+// See packs.h.
+typedef enum PackKind {
+    PACK_OF_ITEM, // where a region runs one item at a time, the members fill a vector
+    PACK_ALONG_X, // where lanes lie along x, each item's members lie side by side as a record
+    PACK_ALONG_Y,
+    PACK_KIND_COUNT,
+} PackKind;
+
 typedef enum Residence {
     RESIDENCE_SHARED,     // computed once for the group, ahead of its region
     RESIDENCE_RECOMPUTED, // cheap, and made from ids and shared values wherever it is needed
@@ -37,19 +45,19 @@ typedef struct ValuePlan {
     Residence residence;
     bool is_uniform;  // in the whole group; if owned, it is exported rather than given a spill slot
     bool is_exported; // later regions see it as shared
-    bool borrows_slot; // of the phi that it follows
-    bool is_to_output; // a store to a buffer that the kernel never reads
-    bool is_used;      // perhaps only by the group's control flow, which is no `last_user`
-    bool is_tested;    // for equality
-    unsigned weight;   // of recomputing it
+    bool borrows_slot;  // of the phi that it follows
+    bool is_to_output;  // a store to a buffer that the kernel never reads
+    bool is_from_input; // a load from one that it never writes
+    bool is_used;       // perhaps only by the group's control flow, which is no `last_user`
+    bool is_tested;     // for equality
+    unsigned weight;    // of recomputing it
     unsigned last_region_to_use;
     const IrInstr *last_user;
     Region *region; // NULL for the phis and results of group-level control flow
     SpillSlot *spill_slot;
     const Bundle *bundle;
-    // For when its region runs one item at a time.
-    const Pack *pack;
-    WideLoop wide_loop;
+    const Pack *packs[PACK_KIND_COUNT];
+    WideLoop wide_loop; // for when its region runs one item at a time
 } ValuePlan;
 
 typedef struct Move {
@@ -81,7 +89,8 @@ struct Region {
     IrInstrList shared;
     IrInstrList instrs; // the outermost ones
     bool has_work;
-    bool has_meeting; // of the items of a sub-group
+    bool has_records[AXIS_COUNT]; // see packs.h
+    bool has_meeting;             // of the items of a sub-group
 
     // After the instructions. All moves read before any of them writes.
     MoveList moves; // into spill slots

@@ -120,7 +120,9 @@ static bool is_test_likely_flat(Lanes *lanes, const IrInstr *value, const IrInst
     if (is_by_row && (is_from_memory(value) || is_from_memory(other))) {
         return false;
     }
-    return has_wide_range(lanes, value, MAX(span_of(lanes, form), lanes->tile.rows));
+    // An argument that is small and steady would have become a constant.
+    return other->op == IR_ARGUMENT ||
+           has_wide_range(lanes, value, MAX(span_of(lanes, form), lanes->tile.rows));
 }
 
 LaneForm speculate_form(Lanes *lanes, const IrInstr *instr, bool is_in_loop)

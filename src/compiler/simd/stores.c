@@ -8,9 +8,8 @@ enum {
 };
 
 // The fields of each lane in turn.
-static VirInstr *interleave(const Access *access, VirInstr **fields)
+static VirInstr *interleave(VirBuilder *builder, VirInstr **fields, unsigned count)
 {
-    unsigned count = access->field_count;
     if (count == 1) {
         return fields[0];
     }
@@ -18,30 +17,54 @@ static VirInstr *interleave(const Access *access, VirInstr **fields)
     VirInstr *low = fields[0];
     VirInstr *high = fields[1];
     if (count > 2) {
-        low = vir_join(access->builder, fields, 2);
-        high = vir_join(access->builder, (VirInstr *[]){fields[2], fields[count - 1]}, 2);
+        low = vir_join(builder, fields, 2);
+        high = vir_join(builder, (VirInstr *[]){fields[2], fields[count - 1]}, 2);
     }
     unsigned picks[VIR_LANE_LIMIT];
     for (unsigned i = 0; i < lanes * count; i++) {
         picks[i] = i % count * lanes + i / count;
     }
-    return vir_shuffle(access->builder, low, high, lanes * count, picks);
+    return vir_shuffle(builder, low, high, lanes * count, picks);
+}
+
+static void transpose_into_records(VirBuilder *builder, VirInstr **fields, unsigned count,
+                                   VirInstr **records)
+{
+    VirInstr *quads[4] = {fields[0], fields[1], fields[2], fields[count - 1]};
+    transpose_quads(builder, quads);
+    for (unsigned lane = 0; lane < fields[0]->lanes; lane++) {
+        records[lane] = vir_pick(builder, quads[lane % 4], count, (int)(lane / 4 * 4), 1);
+    }
+}
+
+VirInstr *join_records(VirBuilder *builder, VirInstr **fields, unsigned count)
+{
+    if (count != 4 || vir_type_size(builder->function, fields[0]->type) != 4) {
+        return interleave(builder, fields, count);
+    }
+    VirInstr *records[LANE_LIMIT];
+    transpose_into_records(builder, fields, count, records);
+    return vir_join(builder, records, fields[0]->lanes);
+}
+
+static VirInstr *all_records(const Access *access, VirInstr **fields)
+{
+    return access->keeps_records ? fields[0]
+                                 : join_records(access->builder, fields, access->field_count);
 }
 
 static void split_into_records(const Access *access, VirInstr **fields, VirInstr **records)
 {
     VirBuilder *builder = access->builder;
     unsigned count = access->field_count;
-    VirInstr *quads[4] = {fields[0], fields[1], fields[2], fields[count - 1]};
-    VirInstr *all = NULL;
-    if (count > 2 && vir_type_size(builder->function, access->type) == 4) {
-        transpose_quads(builder, quads);
-    } else {
-        all = interleave(access, fields);
+    if (count > 2 && vir_type_size(builder->function, access->type) == 4 &&
+        !access->keeps_records) {
+        transpose_into_records(builder, fields, count, records);
+        return;
     }
-    for (unsigned lane = 0; lane < fields[0]->lanes; lane++) {
-        records[lane] = all ? vir_pick(builder, all, count, (int)(lane * count), 1)
-                            : vir_pick(builder, quads[lane % 4], count, (int)(lane / 4 * 4), 1);
+    VirInstr *all = all_records(access, fields);
+    for (unsigned lane = 0; lane < all->lanes / count; lane++) {
+        records[lane] = vir_pick(builder, all, count, (int)(lane * count), 1);
     }
 }
 
@@ -64,7 +87,7 @@ static void scatter(const Access *access, VirInstr **fields)
     VirInstr *records[LANE_LIMIT];
     lane_pointers(access, pointers);
     split_into_records(access, fields, records);
-    for (unsigned lane = 0; lane < fields[0]->lanes; lane++) {
+    for (unsigned lane = 0; lane < access->tile->tile.lanes; lane++) {
         vir_store(builder, pointers[lane], records[lane], access->alignment);
     }
     vir_begin(builder, skip);
@@ -118,17 +141,9 @@ static VirInstr *interleave_byte_triples(VirBuilder *builder, VirInstr **fields)
 static void store_whole(const Access *access, VirInstr **fields)
 {
     VirBuilder *builder = access->builder;
-    VirInstr *all;
-    if (is_quad(access)) {
-        VirInstr *records[LANE_LIMIT];
-        split_into_records(access, fields, records);
-        all = vir_join(builder, records, fields[0]->lanes);
-    } else if (record_size(access) == 3) {
-        all = interleave_byte_triples(builder, fields);
-    } else {
-        all = interleave(access, fields);
-    }
-    unsigned size = fields[0]->lanes * record_size(access);
+    VirInstr *all = record_size(access) == 3 ? interleave_byte_triples(builder, fields)
+                                             : all_records(access, fields);
+    unsigned size = access->tile->tile.lanes * record_size(access);
     VirBlock *plain = vir_block(builder);
     VirBlock *end = vir_block(builder);
     if (may_stream(access, size)) {
@@ -263,6 +278,23 @@ static void emit_crossing_store(TileBuilder *tile, const IrInstr *store)
     }
 }
 
+static void collect_fields(const Access *access, const Bundle *bundle, VirInstr **fields)
+{
+    TileBuilder *tile = access->tile;
+    if (access->keeps_records) {
+        fields[0] =
+            record_operand(tile, record_pack_of(tile->lanes, access->instr), 1, access->part);
+        return;
+    }
+    for (unsigned field = 0; field < (bundle ? bundle->count : 1); field++) {
+        const IrInstr *member = bundle ? bundle->members[field] : access->instr;
+        fields[field] = lanes_of(tile, member->operands[1], access->part);
+    }
+    if (access->packed_count) {
+        fields[0] = pack_fields(tile->builder, access->type, access->packed_count, fields);
+    }
+}
+
 void emit_store(TileBuilder *tile, const IrInstr *store)
 {
     if (is_scalar_store(tile, store)) {
@@ -285,13 +317,7 @@ void emit_store(TileBuilder *tile, const IrInstr *store)
     for (unsigned i = 0; i < part_count(tile, true); i++) {
         Access access = describe_access(tile, store, bundle, part_at(tile, i));
         VirInstr *fields[BUNDLE_LIMIT] = {0};
-        for (unsigned field = 0; field < (bundle ? bundle->count : 1); field++) {
-            const IrInstr *member = bundle ? bundle->members[field] : store;
-            fields[field] = lanes_of(tile, member->operands[1], access.part);
-        }
-        if (access.packed_count) {
-            fields[0] = pack_fields(tile->builder, access.type, access.packed_count, fields);
-        }
+        collect_fields(&access, bundle, fields);
         store_part(&access, fields);
     }
 }

@@ -38,8 +38,9 @@ typedef struct TileBuilder {
     VirBlock *on_misspeculation;
     unsigned loop_depth;
 
-    Held *held;        // by id
-    IrInstrList scope; // what is held, oldest first
+    Held *held;          // by id
+    IrInstrList scope;   // what is held, oldest first
+    VirInstr ***records; // by the id of a pack's last member: a vector for each part
 } TileBuilder;
 
 // Whether a region's condition was true for any item, and whether it was false for any.
@@ -59,6 +60,7 @@ typedef struct Phi {
     VirVariable **variables;
     VirVariable *step;
     VirVariable *vector;        // if it is the last of a pack
+    const Pack *records;        // if it stands for a pack of records
     VirVariable **accumulators; // by column, if it is a wide loop's reduction
 } Phi;
 
@@ -70,14 +72,25 @@ void begin_reductions(TileBuilder *tile, PhiList *phis);
 void emit_wide_loop(TileBuilder *tile, const IrInstr *loop, const PhiList *phis);
 void end_reductions(TileBuilder *tile, const PhiList *phis, const PhiList *results);
 
-// Packs, from packed.c
+// Packs of one item, from packed.c
 
 // NULL unless the tile is one item, and the instruction is the last of a pack.
 const Pack *pack_ending_at(const TileBuilder *tile, const IrInstr *instr);
 VirInstr *packed_operand(TileBuilder *tile, const Pack *pack, uint32_t operand);
+// The members' operands as one short vector. None of them is varying.
+VirInstr *join_operands(TileBuilder *tile, const Pack *pack, uint32_t operand, unsigned row);
 // These two come once all members but stores are held.
 void hold_pack(TileBuilder *tile, const Pack *pack, VirInstr *vector);
 void emit_pack(TileBuilder *tile, const Pack *pack);
+
+// Packs of records, from records.c
+
+void emit_in_records(TileBuilder *tile, const Pack *pack, const IrInstr *member); // a pure one
+VirInstr **hold_records(TileBuilder *tile, const Pack *pack); // room for each part's vector
+VirInstr *record_operand(TileBuilder *tile, const Pack *pack, uint32_t operand, Part part);
+void unpack_member(TileBuilder *tile, const Pack *pack, const IrInstr *member);
+// Repeats each item's lane for all `count` fields of its record.
+VirInstr *spread_over_records(VirBuilder *builder, VirInstr *vector, unsigned count);
 
 // Values, from values.c
 

@@ -19,6 +19,7 @@ enum {
 };
 
 #define REQUIRED_GAIN 1.06
+#define REQUIRED_GAIN_ALONE 1.15 // the model is kinder to scalar code than processors are
 #define REQUIRED_GAIN_ALONG_Y 1.3
 #define UNEVEN_COST 1.1  // of a tile that may not divide a row of groups
 #define GENERAL_COST 2.0 // of the general version, against a fast one of the same size
@@ -113,13 +114,14 @@ static double judge(const Plan *plan, const Region *region, Tile tile, double cy
     return 1 + (double)(hash_bytes(key, sizeof key) % 1000);
 }
 
-static Choice choose_vectors(const Chooser *chooser, const Region *region, unsigned axis)
+static Choice choose_vectors(const Chooser *chooser, const Region *region, unsigned axis,
+                             unsigned lanes)
 {
     const Plan *plan = chooser->plan;
     Choice best = {0};
     double general_cycles = 0;
     for (size_t i = 0; i < COUNT_OF(candidates); i++) {
-        Tile tile = {axis, choose_lanes(plan, axis), candidates[i].columns, candidates[i].rows};
+        Tile tile = {axis, lanes, candidates[i].columns, candidates[i].rows};
         if (i > 0 && !fits(plan, tile)) {
             continue;
         }
@@ -145,7 +147,13 @@ static Choice choose_tile(const Chooser *chooser, const Region *region, unsigned
     if (chooser->plan->has_few_items && chooser->plan->target->random_seed == 0) {
         return (Choice){{single, true, false}, 1};
     }
-    Choice vectors = choose_vectors(chooser, region, axis);
+    unsigned lanes = choose_lanes(chooser->plan, axis);
+    Choice vectors = choose_vectors(chooser, region, axis, lanes);
+    // Records fill registers with fewer items, whose sums may then all stay there.
+    if (region->has_records[axis] && lanes > NARROWEST_VECTOR) {
+        Choice narrow = choose_vectors(chooser, region, axis, lanes / 2);
+        vectors = narrow.cycles * REQUIRED_GAIN < vectors.cycles ? narrow : vectors;
+    }
     analyze_lanes(chooser->lanes, region, vectors.tiling.tile, SPECULATE_EVERYTHING, NULL);
     analyze_lanes(chooser->likely, region, vectors.tiling.tile, SPECULATE_SAFELY, chooser->lanes);
     analyze_lanes(chooser->lanes, region, single, SPECULATE_NOTHING, NULL);
@@ -153,7 +161,8 @@ static Choice choose_tile(const Chooser *chooser, const Region *region, unsigned
         judge(chooser->plan, region, single, estimate_tile(chooser->lanes, chooser->likely).cycles);
     log_message(LOG_DEBUG, "region %u: %.1f cycles an item alone, and %.1f in vectors",
                 region->number, cycles, vectors.cycles);
-    return cycles < vectors.cycles ? (Choice){{single, true, false}, cycles} : vectors;
+    return cycles * REQUIRED_GAIN_ALONE < vectors.cycles ? (Choice){{single, true, false}, cycles}
+                                                         : vectors;
 }
 
 static Tiling tile_of_sub_group(const Chooser *chooser, const Region *region)

@@ -96,7 +96,10 @@ void fetch(TileBuilder *tile, const IrInstr *value)
     if (tile->held[value->id].parts || is_shared(tile, value)) {
         return;
     }
-    if (tile->plan->values[value->id].residence == RESIDENCE_RECOMPUTED) {
+    const Pack *pack = record_pack_of(tile->lanes, value);
+    if (pack) {
+        unpack_member(tile, pack, value);
+    } else if (tile->plan->values[value->id].residence == RESIDENCE_RECOMPUTED) {
         emit_pure(tile, value);
     } else {
         reload(tile, value);

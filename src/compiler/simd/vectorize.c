@@ -331,6 +331,7 @@ static void prepare(Emitter *emitter, const IrKernel *kernel, const Variant *var
         .iterations = lanes_create(plan),
         .likely_iterations = lanes_create(plan),
         .held = ARENA_ARRAY(arena, Held, function->id_count),
+        .records = ARENA_ARRAY(arena, VirInstr **, function->id_count),
     };
     if (emitter->module) {
         bool is_stepped = variant->options.unoptimized && function->pointer_int == IR_I64;

@@ -58,7 +58,7 @@ static bool has_suitable_phis(const Plan *plan, const IrInstr *loop)
 {
     unsigned count = 0;
     for (const IrInstr *phi = loop->blocks[IR_PHIS].first; phi; phi = phi->next) {
-        if (++count > PHI_LIMIT || plan->values[phi->id].pack ||
+        if (++count > PHI_LIMIT || plan->values[phi->id].packs[PACK_OF_ITEM] ||
             (iteration_stride(phi) == 0 && !is_reduction(phi))) {
             return false;
         }
