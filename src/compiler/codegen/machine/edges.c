@@ -6,6 +6,7 @@
 typedef struct Move {
     VirInstr *value;       // the source
     const VirInstr *shape; // the value that it becomes, which may be narrower
+    RegisterClass kind;
     Location from;
     Location to;
     bool is_done;
@@ -116,7 +117,8 @@ static void add_move(Edge *edge, VirInstr *value, const VirInstr *shape, Locatio
     mark_busy(edge, to);
     bool is_there = !is_register(to) && state->is_stored_at_once && state->slot == to;
     if (from != to && !is_there) {
-        ARRAY_PUSH(allocator->arena, &edge->moves, ((Move){value, shape, from, to, false}));
+        Move move = {value, shape, class_of(shape), from, to, false};
+        ARRAY_PUSH(allocator->arena, &edge->moves, move);
         traffic_at(edge, from)->readers++;
         traffic_at(edge, to)->writer = (uint32_t)edge->moves.count;
     }
@@ -140,7 +142,7 @@ static void copy(const Edge *edge, const Move *move, const VirInstr *shape, Loca
 static void copy_borrowed(const Edge *edge, Location from, Location to)
 {
     VirInstr whole = *edge->borrower.shape;
-    if (class_of(&whole) == CLASS_VECTOR) {
+    if (edge->borrower.kind == CLASS_VECTOR) {
         whole = (VirInstr){.type = IR_I32, .lanes = edge->allocator->machine->register_bytes / 4};
     }
     copy(edge, &edge->borrower, &whole, from, to);
@@ -157,7 +159,7 @@ static void give_back(Edge *edge)
 // It is kept until a move needs it, since moves in memory often come in numbers.
 static Location borrow_register(Edge *edge, const Move *move)
 {
-    RegisterClass kind = class_of(move->shape);
+    RegisterClass kind = move->kind;
     uint32_t allocatable = edge->allocator->machine->allocatable[kind];
     Location location = register_location(kind, (unsigned)__builtin_ctz(allocatable));
     if (edge->borrowed != location) {
@@ -179,7 +181,7 @@ static void perform(Edge *edge, const Move *move)
         copy(edge, move, move->shape, move->from, move->to);
         return;
     }
-    Location via = find_idle_register(edge, class_of(move->shape));
+    Location via = find_idle_register(edge, move->kind);
     via = via == NOWHERE ? borrow_register(edge, move) : via;
     copy(edge, move, move->shape, move->from, via);
     copy(edge, move, move->shape, via, move->to);
@@ -201,7 +203,7 @@ static void perform_chain(Edge *edge, Move *move)
 static void break_cycle(Edge *edge, Move *move)
 {
     give_back(edge);
-    RegisterClass kind = class_of(move->shape);
+    RegisterClass kind = move->kind;
     uint32_t busy = edge->busy[kind];
     Move aside = *move;
     aside.to = find_idle_register(edge, kind);
