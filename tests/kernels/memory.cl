@@ -225,3 +225,43 @@ kernel void rows_of_bytes(int pitch, global uchar *out)
     int y = get_global_id(1);
     out[y * pitch + x] = x + y;
 }
+
+// Pixels start at every place in a word, and the bytes around them belong to others.
+// test adrift: global 64
+//   value int 1
+//   in    uchar {i % 251}*257
+//   out   uchar _ {(i + 3 - 2 * (i % 3)) % 251}*192 _
+//   out   uchar _ {(i + 4 - 2 * (i % 4)) % 251}*256 _
+//   out   ushort _ {i % 2 ? i / 2 : 0x1234}*128 _
+// test adrift: global 64
+//   value int 0
+//   in    uchar {i % 251}*256
+//   out   uchar {(i + 2 - 2 * (i % 3)) % 251}*192 _
+//   out   uchar {(i + 3 - 2 * (i % 4)) % 251}*256 _
+//   out   ushort {i % 2 ? i / 2 : 0x1234}*128 _
+kernel void adrift(int skip, global const uchar *in, global uchar *three, global uchar *four,
+                   global ushort *two)
+{
+    int i = get_global_id(0);
+    vstore3(vload3(i, in + skip).zyx, i, three + skip);
+    vstore4(vload4(i, in + skip).wzyx, i, four + skip);
+    vstore2((ushort2)(0x1234, i), i, two + skip);
+}
+
+// Tiles of vectors with padding, with a component that is never needed, and in full use.
+// test vector_tiles: global 32, local 16
+//   out int {(15 - i % 16) * 100 + 3 + (i + 1) % 16 * 7 + (i + 2) % 16 * 10000}*32
+kernel void vector_tiles(global int *out)
+{
+    local int3 padded[16];
+    local int2 half_used[16];
+    local int4 full[16];
+    int i = get_local_id(0);
+    padded[i] = (int3)(1, 2, i * 100);
+    half_used[i] = (int2)(i, i * 7);
+    full[i] = (int4)(1, 2, 3, 4) * i * 1000;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    int3 a = padded[15 - i];
+    int4 c = full[(i + 2) % 16];
+    out[get_global_id(0)] = a.x + a.y + a.z + half_used[(i + 1) % 16].y + c.x + c.y + c.z + c.w;
+}

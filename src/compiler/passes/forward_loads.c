@@ -12,18 +12,27 @@ typedef struct Forwarder {
     Arena *arena;
     IrFunction *function;
     IrInstr **origins;
+    const uint32_t *uses;
     bool distinct_buffers;
     IrInstrList accesses; // in scope; NULL where memory may have changed since
     size_t oldest;        // those before it have left the window, and missed later writes
     bool progress;
 } Forwarder;
 
+// An atomic whose result is not used takes no lock, so it matters only to its own bytes.
+static bool changes(const Forwarder *forwarder, const IrInstr *writer, const IrInstr *access)
+{
+    if (writer->op == IR_ATOMIC && forwarder->uses[writer->id] == 0) {
+        return may_alias(forwarder->origins, writer, access, forwarder->distinct_buffers);
+    }
+    return may_change(forwarder->origins, writer, access, forwarder->distinct_buffers);
+}
+
 static void forget_changed(Forwarder *forwarder, const IrInstr *writer)
 {
     for (size_t i = forwarder->oldest; i < forwarder->accesses.count; i++) {
         IrInstr **access = &forwarder->accesses.items[i];
-        if (*access &&
-            may_change(forwarder->origins, writer, *access, forwarder->distinct_buffers)) {
+        if (*access && changes(forwarder, writer, *access)) {
             *access = NULL;
         }
     }
@@ -99,6 +108,7 @@ bool pass_forward_loads(IrFunction *function, const LaunchFacts *launch)
         .distinct_buffers = launch->distinct_buffers,
     };
     forwarder.origins = analyze_origins(forwarder.arena, function);
+    forwarder.uses = ir_count_uses(forwarder.arena, function);
     forward_block(&forwarder, &function->body);
     ir_resolve_all(function);
     arena_destroy(forwarder.arena);

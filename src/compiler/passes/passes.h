@@ -44,6 +44,10 @@ bool pass_forward_loads(IrFunction *function, const LaunchFacts *launch);
 // Removes what has no effect and no user, unused variables included.
 bool pass_remove_dead_code(IrFunction *function);
 
+// The same, where some memory is divided into cells that only plain loads and stores reach. `cells`
+// has the number of each one's cell by id, and else 0. A store counts only if a load of it does.
+bool remove_dead_cells(IrFunction *function, const uint32_t *cells, size_t cell_count);
+
 // Turns small ifs without effects into selects.
 bool pass_flatten_ifs(IrFunction *function);
 

@@ -5,6 +5,8 @@ typedef struct Marker {
     Arena *arena;
     bool *is_live; // by id
     IrInstrList pending;
+    const uint32_t *cells; // by id; may be NULL
+    IrInstrList *stores;   // by cell, until a load needs them
 } Marker;
 
 static void mark(Marker *marker, IrInstr *instr)
@@ -15,11 +17,21 @@ static void mark(Marker *marker, IrInstr *instr)
     }
 }
 
+static IrInstrList *stores_to_cell(const Marker *marker, const IrInstr *access)
+{
+    uint32_t cell = marker->cells ? marker->cells[access->id] : 0;
+    return cell ? &marker->stores[cell] : NULL;
+}
+
 static void mark_needs(Marker *marker, const IrInstr *instr)
 {
     mark(marker, instr->parent->owner);
     for (uint32_t i = 0; i < instr->operand_count; i++) {
         mark(marker, instr->operands[i]);
+    }
+    IrInstrList *stores = instr->op == IR_LOAD ? stores_to_cell(marker, instr) : NULL;
+    while (stores && stores->count > 0) {
+        mark(marker, stores->items[--stores->count]);
     }
     if (instr->op != IR_LOOP) {
         return;
@@ -53,12 +65,16 @@ static void remove_unused_variables(Arena *scratch, IrFunction *function)
     variables->count = kept;
 }
 
-bool pass_remove_dead_code(IrFunction *function)
+bool remove_dead_cells(IrFunction *function, const uint32_t *cells, size_t cell_count)
 {
-    Marker marker = {.arena = arena_create_scratch(function->arena)};
+    Marker marker = {.arena = arena_create_scratch(function->arena), .cells = cells};
+    marker.stores = ARENA_ARRAY(marker.arena, IrInstrList, cell_count);
     marker.is_live = ARENA_ARRAY(marker.arena, bool, function->id_count);
     for (IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
-        if (ir_has(instr, IR_WRITES) || (instr->is_volatile && instr->space != IR_PRIVATE)) {
+        IrInstrList *stores = instr->op == IR_STORE ? stores_to_cell(&marker, instr) : NULL;
+        if (stores) {
+            ARRAY_PUSH(marker.arena, stores, instr);
+        } else if (ir_has(instr, IR_WRITES) || (instr->is_volatile && instr->space != IR_PRIVATE)) {
             mark(&marker, instr);
         }
     }
@@ -80,4 +96,9 @@ bool pass_remove_dead_code(IrFunction *function)
     remove_unused_variables(marker.arena, function);
     arena_destroy(marker.arena);
     return progress;
+}
+
+bool pass_remove_dead_code(IrFunction *function)
+{
+    return remove_dead_cells(function, NULL, 0);
 }

@@ -26,6 +26,13 @@ uint32_t array_of_access(const IrInstr *access)
     return object->op == IR_ARGUMENT ? object->argument_offset : ADDRESSED_ARRAY;
 }
 
+const IrVariable *local_variable_of(const IrInstr *instr)
+{
+    const IrInstr *object = ir_is_access(instr) ? object_of_access(instr) : NULL;
+    bool is_local = object && object->op == IR_ADDRESS && object->variable->space == IR_LOCAL;
+    return is_local ? object->variable : NULL;
+}
+
 unsigned element_size_of_access(const IrInstr *access)
 {
     bool is_vector = access->op == IR_LOAD_VECTOR || access->op == IR_STORE_VECTOR;

@@ -17,6 +17,9 @@ bool is_by_address(const IrInstr *access);
 // Its binding, or SHADER_BINDING_LIMIT plus the id of its variable.
 uint32_t array_of_access(const IrInstr *access);
 
+// NULL unless the instruction is an access to a local variable.
+const IrVariable *local_variable_of(const IrInstr *instr);
+
 // In bytes. That of a vector access is the whole vector's.
 unsigned element_size_of_access(const IrInstr *access);
 

@@ -26,16 +26,27 @@ static void note_access(const IrInstr *access, ShaderArray *array, ArrayUse *use
     use->is_by_address |= is_by_address(access);
 }
 
+// Whether an invocation may learn here that another has stored something. An atomic whose result is
+// not used tells it nothing.
+static bool may_wait_for_others(const IrInstr *instr, const uint32_t *use_counts)
+{
+    if (instr->op == IR_ATOMIC) {
+        return use_counts[instr->id] > 0;
+    }
+    return ir_has(instr, IR_READS) && (ir_has(instr, IR_WRITES) || instr->is_volatile);
+}
+
 ShaderArray *describe_arrays(const IrFunction *function, const ShaderContext *context,
                              ShaderInterface *interface)
 {
     size_t count = SHADER_BINDING_LIMIT + function->variables.count;
     ShaderArray *arrays = ARENA_ARRAY(function->arena, ShaderArray, count);
     ArrayUse *uses = ARENA_ARRAY(function->arena, ArrayUse, count);
-    bool orders_memory = false;    // by a barrier, a fence or an atomic
+    const uint32_t *use_counts = ir_count_uses(function->arena, function);
+    bool orders_memory = false;
     bool has_global_fence = false; // which may also order a store before another, or an atomic
     for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
-        orders_memory |= ir_has(instr, IR_READS) && ir_has(instr, IR_WRITES);
+        orders_memory |= may_wait_for_others(instr, use_counts);
         has_global_fence |=
             ir_ops[instr->op].field == IR_FIELD_FENCES && instr->fences & IR_FENCE_GLOBAL;
         interface->uses_sub_groups |= ir_has(instr, IR_MEETS);

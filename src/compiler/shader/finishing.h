@@ -51,8 +51,13 @@ void pass_add_idle_exits(IrFunction *function, const ShaderContext *context);
 // Makes two `if`s without an `else` of each one in a loop that has both arms.
 void pass_split_arms(IrFunction *function);
 
-// Turns accesses to neighbouring words of a binding into `load_vector` and `store_vector`.
+// Turns accesses to neighbouring words of a binding into `load_vector` and `store_vector`. Of a
+// local variable, it turns all or none.
 void pass_vectorize_accesses(IrFunction *function, const ShaderContext *context);
+
+// In loops, moves loads from bindings above the stores that they do not depend on. The loads of
+// several unrolled iterations then wait for memory together.
+void pass_lift_loads(IrFunction *function, const ShaderContext *context);
 
 // Makes an atomic of each volatile load from a binding, and of any load from these bindings.
 void pass_make_loads_atomic(IrFunction *function, uint32_t bindings);

@@ -1,6 +1,7 @@
 // Makes every access one of an aligned 32-bit word, unless the target has the smaller one. Loads
 // cut their bytes out of words. Stores that fill a word together become one; any other part of a
-// word is stored by atomics, since a neighbouring item may own the rest.
+// word is stored by atomics, since a neighbouring item may own the rest. Neighbours whose place
+// in their word is not known share their two words.
 #include "compiler/analysis/origin.h"
 #include "compiler/shader/accesses.h"
 #include "compiler/shader/lowering.h"
@@ -20,6 +21,8 @@ typedef struct Lowering {
     IrBuilder builder;
     RangeAnalysis *ranges;
     Run **runs;
+    Bundle **bundles;      // of the small accesses whose place in their word is not known
+    IrInstr **bundle_bits; // by the id of a bundle's leading load
     uint32_t capabilities;
     StoreRaces races;
     ArrayUse *arrays;
@@ -122,31 +125,61 @@ static IrInstr *as_word(IrBuilder *builder, IrInstr *value)
     return ir_resize(builder, IR_I32, value, false);
 }
 
+// The bits that a shift by `count` drops, as the next word has them. They are none if that is 0.
+static IrInstr *shift_out(IrBuilder *builder, IrOp opposite, IrInstr *word, IrInstr *count)
+{
+    word = ir_binary_int(builder, opposite, word, 1);
+    return ir_binary(builder, opposite, word, ir_binary_int(builder, IR_XOR, count, 31));
+}
+
+// A word whose lowest `size` bytes are those at the place.
+static IrInstr *load_bytes(Lowering *lowering, const IrInstr *load, const Place *place,
+                           unsigned size)
+{
+    IrBuilder *builder = &lowering->builder;
+    Position start = locate(lowering, place, 0);
+    IrInstr *word = access_word(builder, load, start.word, NULL);
+    word = ir_binary(builder, IR_LSHR, word, start.shift);
+    if (known_alignment(load, place) >= size) {
+        return word;
+    }
+    IrInstr *next = access_word(builder, load, locate(lowering, place, size - 1).word, NULL);
+    return ir_binary(builder, IR_OR, word, shift_out(builder, IR_SHL, next, start.shift));
+}
+
 static IrInstr *lower_load(Lowering *lowering, const IrInstr *load, const Place *place)
 {
     IrBuilder *builder = &lowering->builder;
-    unsigned size = ir_type_size(builder->function, load->type);
-    unsigned alignment = known_alignment(load, place);
-    IrInstr *word = NULL;
-    if (alignment >= WORD_SIZE) {
-        word = access_word(builder, load, load->operands[0], NULL);
-    } else {
-        Position start = locate(lowering, place, 0);
-        word = access_word(builder, load, start.word, NULL);
-        word = ir_binary(builder, IR_LSHR, word, start.shift);
-        if (alignment < size) {
-            IrInstr *next =
-                access_word(builder, load, locate(lowering, place, size - 1).word, NULL);
-            next = ir_binary_int(builder, IR_SHL, next, 1);
-            next =
-                ir_binary(builder, IR_SHL, next, ir_binary_int(builder, IR_XOR, start.shift, 31));
-            word = ir_binary(builder, IR_OR, word, next);
-        }
-    }
+    IrInstr *word = known_alignment(load, place) >= WORD_SIZE
+                        ? access_word(builder, load, load->operands[0], NULL)
+                        : load_bytes(lowering, load, place, element_size_of_access(load));
     if (load->type == IR_F32) {
         return ir_reinterpret(builder, IR_F32, word);
     }
     return ir_resize(builder, load->type, word, false);
+}
+
+// Where the bundle starts, given the place of one member.
+static Place place_of_bundle(const Bundle *bundle, const IrInstr *member, Place place)
+{
+    for (unsigned i = 0; bundle->members[i] != member; i++) {
+        place.constant = (int32_t)((uint32_t)place.constant - element_size_of_access(member));
+    }
+    return place;
+}
+
+static IrInstr *lower_bundled_load(Lowering *lowering, const IrInstr *load, const Place *place)
+{
+    IrBuilder *builder = &lowering->builder;
+    const Bundle *bundle = lowering->bundles[load->id];
+    Place start = place_of_bundle(bundle, load, *place);
+    IrInstr **bits = &lowering->bundle_bits[bundle->leader->id];
+    if (load == bundle->leader) {
+        *bits = load_bytes(lowering, bundle->members[0], &start,
+                           bundle->count * element_size_of_access(load));
+    }
+    uint32_t byte = (uint32_t)place->constant - (uint32_t)start.constant;
+    return ir_resize(builder, load->type, ir_binary_int(builder, IR_LSHR, *bits, byte * 8), false);
 }
 
 // Replaces the bits under the mask in one step, and tries again while other items change the word.
@@ -201,25 +234,66 @@ static void store_bits(Lowering *lowering, const IrInstr *store, IrInstr *addres
     }
 }
 
-static void lower_store(Lowering *lowering, const IrInstr *store, const Place *place)
+// The same, for bits that move up by `shift` and so may reach into the next word.
+static void store_across(Lowering *lowering, const IrInstr *store, Position start, IrInstr *value,
+                         IrInstr *mask)
+{
+    IrBuilder outside = lowering->builder;
+    IrBuilder *builder = &lowering->builder;
+    IrInstr *rest = shift_out(builder, IR_LSHR, mask, start.shift);
+    IrInstr *branch = ir_if(builder, ir_binary_int(builder, IR_NE, rest, 0));
+    *builder = ir_builder_in(&outside, branch, IR_THEN);
+    store_bits(lowering, store,
+               ir_binary(builder, IR_OFFSET, start.word, ir_int(builder, IR_I32, WORD_SIZE)),
+               shift_out(builder, IR_LSHR, value, start.shift), rest);
+    if (mask->bits == UINT32_MAX) {
+        IrBuilder aligned = ir_builder_in(&outside, branch, IR_ELSE);
+        access_word(&aligned, store, start.word, value);
+    } else {
+        *builder = outside;
+    }
+    IrInstr *low = ir_binary(builder, IR_SHL, value, start.shift);
+    store_bits(lowering, store, start.word, low, ir_binary(builder, IR_SHL, mask, start.shift));
+    *builder = outside;
+}
+
+// Stores the lowest `size` bytes of the word, whose others are zero.
+static void store_bytes(Lowering *lowering, const IrInstr *store, const Place *place,
+                        IrInstr *value, unsigned size)
 {
     IrBuilder *builder = &lowering->builder;
-    unsigned size = ir_type_size(builder->function, store->operands[1]->type);
-    unsigned piece_size = MIN(size, known_alignment(store, place));
-    IrInstr *value = as_word(builder, store->operands[1]);
-    if (piece_size == WORD_SIZE) {
-        access_word(builder, store, store->operands[0], value);
+    IrInstr *mask = ir_constant(builder->function, IR_I32, UINT32_MAX >> (32 - size * 8));
+    Position start = locate(lowering, place, 0);
+    if (known_alignment(store, place) < size) {
+        store_across(lowering, store, start, value, mask);
         return;
     }
-    IrInstr *mask = ir_int(builder, IR_I32, (1 << piece_size * 8) - 1);
-    for (unsigned byte = 0; byte < size; byte += piece_size) {
-        Position position = locate(lowering, place, byte);
-        IrInstr *piece = ir_binary_int(builder, IR_LSHR, value, byte * 8);
-        piece = ir_binary(builder, IR_AND, piece, mask);
-        piece = ir_binary(builder, IR_SHL, piece, position.shift);
-        store_bits(lowering, store, position.word, piece,
-                   ir_binary(builder, IR_SHL, mask, position.shift));
+    value = ir_binary(builder, IR_SHL, value, start.shift);
+    store_bits(lowering, store, start.word, value, ir_binary(builder, IR_SHL, mask, start.shift));
+}
+
+static void lower_store(Lowering *lowering, const IrInstr *store, const Place *place)
+{
+    unsigned size = element_size_of_access(store);
+    IrInstr *value = as_word(&lowering->builder, store->operands[1]);
+    if (MIN(size, known_alignment(store, place)) == WORD_SIZE) {
+        access_word(&lowering->builder, store, store->operands[0], value);
+    } else {
+        store_bytes(lowering, store, place, value, size);
     }
+}
+
+static void lower_store_bundle(Lowering *lowering, const Bundle *bundle, const Place *place)
+{
+    IrBuilder *builder = &lowering->builder;
+    unsigned size = element_size_of_access(bundle->leader);
+    IrInstr *word = ir_int(builder, IR_I32, 0);
+    for (unsigned i = 0; i < bundle->count; i++) {
+        IrInstr *value = as_word(builder, ir_resolve(bundle->members[i]->operands[1]));
+        word = ir_binary(builder, IR_OR, word, ir_binary_int(builder, IR_SHL, value, i * size * 8));
+    }
+    Place start = place_of_bundle(bundle, bundle->leader, *place);
+    store_bytes(lowering, bundle->members[0], &start, word, bundle->count * size);
 }
 
 static void lower_store_run(Lowering *lowering, const Run *run)
@@ -292,21 +366,35 @@ static bool is_native(const Lowering *lowering, const IrInstr *access, const Pla
     return (lowering->capabilities & needed) == needed;
 }
 
+static unsigned most_in_bundle(const void *context, const IrInstr *access)
+{
+    const Lowering *lowering = context;
+    Place place = place_of_access(lowering->ranges, access);
+    bool is_adrift = access->op != IR_ATOMIC && place.alignment < WORD_SIZE &&
+                     !lowering->runs[access->id] && !is_native(lowering, access, &place, NULL);
+    return is_adrift ? WORD_SIZE / element_size_of_access(access) : 1;
+}
+
 static void lower_access(Lowering *lowering, IrInstr *access)
 {
     IrBuilder *builder = &lowering->builder;
     ir_resolve_operands(access);
     Place place = place_of_access(lowering->ranges, access);
     const Run *run = lowering->runs[access->id];
+    const Bundle *bundle = lowering->bundles[access->id];
     if (is_native(lowering, access, &place, run)) {
         return;
     }
     if (access->op == IR_LOAD) {
-        ir_replace(access, lower_load(lowering, access, &place));
+        bool saves_loads = bundle && bundle->count > 2;
+        ir_replace(access,
+                   (saves_loads ? lower_bundled_load : lower_load)(lowering, access, &place));
     } else if (access->op == IR_STORE) {
-        if (!run) {
+        if (!run && !bundle) {
             lower_store(lowering, access, &place);
-        } else if (run->last == access) {
+        } else if (bundle && bundle->leader == access) {
+            lower_store_bundle(lowering, bundle, &place);
+        } else if (run && run->last == access) {
             lower_store_run(lowering, run);
         }
         ir_remove(access);
@@ -357,11 +445,16 @@ void pass_lower_accesses(IrFunction *function, const LaunchFacts *launch, uint32
                          StoreRaces races)
 {
     ir_rewrite(function, access_half_as_bits, NULL);
+    ir_renumber(function);
     Lowering lowering = {.races = races,
                          .capabilities = capabilities,
                          .ranges = range_analysis_create(function->arena, launch->local_size)};
     survey(&lowering, function);
     lowering.runs = analyze_runs(function->arena, function, lowering.ranges, WORD_SIZE);
+    BundleRules rules = {analyze_origins(function->arena, function), launch->distinct_buffers,
+                         most_in_bundle, &lowering};
+    lowering.bundles = analyze_bundles(function->arena, function, &rules);
+    lowering.bundle_bits = ARENA_ARRAY(function->arena, IrInstr *, function->id_count);
     for (IrInstr *instr = function->body.first, *next; instr; instr = next) {
         next = ir_walk(instr);
         if (ir_is_access(instr)) {

@@ -52,6 +52,9 @@ static inline uint32_t buffer_address_offset(const IrKernel *kernel, size_t argu
            (uint32_t)(sizeof(LaunchWords) + argument * sizeof(BufferAddress));
 }
 
+// Moves an `if` without effects into an earlier one that has the same condition.
+bool pass_merge_ifs(IrFunction *function);
+
 // What becomes of a global id.
 typedef enum IdForm {
     // It stays a `global_id`, without the global offset. That is cheaper, and keeps its range. The
@@ -171,6 +174,10 @@ bool pass_lower_pointers(IrFunction *function, const MemoryPlan *plan);
 // Gives each `int_to_pointer` an operand that is a multiple of 16, and an i32 offset for the rest.
 void pass_align_addresses(IrFunction *function);
 
+// Gives the constant space to the loads of each binding that is never written, so that no barrier
+// or atomic keeps them from being shared or hoisted.
+bool pass_mark_constant_loads(IrFunction *function);
+
 // Turns each i64 into two i32.
 void pass_split_long_integers(IrFunction *function, const Variant *variant);
 
@@ -198,6 +205,9 @@ void pass_lower_accesses(IrFunction *function, const LaunchFacts *launch, uint32
 // Turns each i8 and i16 that the ShaderCapability bits lack into an i32. One that is loaded or
 // stored stays, and is only converted.
 void pass_widen_small_integers(IrFunction *function, uint32_t capabilities);
+
+// Takes the words that are never needed out of each element of a local array of vectors.
+bool pass_compact_tiles(IrFunction *function, const LaunchFacts *launch);
 
 // Replaces a float minimum or maximum that always gives its constant operand. Returns whether it
 // did.

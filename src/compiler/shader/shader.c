@@ -142,6 +142,7 @@ static Shader lower_memory(IrFunction *function, Variant *variant, const ShaderR
     bool checks_pointers = pass_lower_pointers(function, &plan);
     check_after_pass(function, "lower_pointers");
     variant->launch.distinct_buffers = true; // arguments that may overlap share a binding
+    pass_mark_constant_loads(function);
     if (plan.is_by_address) {
         optimize_function(function, variant); // brings the constant part of each address to the top
         pass_align_addresses(function);
@@ -176,6 +177,10 @@ static void lower_small_types(IrFunction *function, const Variant *variant,
     pass_widen_small_integers(function, target->capabilities);
     check_after_pass(function, "widen_small_integers");
     optimize_function(function, variant);
+    if (pass_compact_tiles(function, &variant->launch)) {
+        check_after_pass(function, "compact_tiles");
+        optimize_function(function, variant);
+    }
 }
 
 // Optimising may move a small integer that is only loaded or stored into a phi, or make it
@@ -276,6 +281,7 @@ Shader lower_shader(Arena *arena, const ShaderRequest *request)
     variant.target.has_half = shader_has_type(target, IR_F16);
     IrFunction *function = prepare_kernel(arena, request->kernel, &variant);
     refuse_deep_nesting(function);
+    pass_merge_ifs(function);
     StoreRaces races =
         find_store_races(function, &variant.launch, request->kernel, request->places);
     if (function->sub_group_size || group_fits(request)) {
@@ -305,6 +311,9 @@ Shader lower_shader(Arena *arena, const ShaderRequest *request)
     }
     finish_control(function, &context);
     finish_accesses(function, &context, swapped_bindings);
+    if (request->shape.unroll > 1) {
+        pass_lift_loads(function, &context);
+    }
     if (target->needs_dry_run) {
         prepare_dry_run(&shader, function, &context, request->kernel);
     }

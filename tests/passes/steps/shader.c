@@ -188,6 +188,11 @@ STEP(offset_global_ids)
                            (const uint32_t[]){test->numbers[0], 1, 1});
 }
 
+STEP(merge_ifs)
+{
+    pass_merge_ifs(test->function);
+}
+
 STEP(pad_group)
 {
     pass_pad_group(test->function, &test->variant.launch, test->numbers[0]);
@@ -230,6 +235,11 @@ STEP(align_addresses)
     pass_align_addresses(test->function);
 }
 
+STEP(mark_constant_loads)
+{
+    pass_mark_constant_loads(test->function);
+}
+
 STEP(split_long_integers)
 {
     pass_split_long_integers(test->function, &test->variant);
@@ -265,6 +275,11 @@ STEP(lower_accesses)
 STEP(widen_small_integers)
 {
     pass_widen_small_integers(test->function, facts_of(test)->target.capabilities);
+}
+
+STEP(compact_tiles)
+{
+    pass_compact_tiles(test->function, &test->variant.launch);
 }
 
 STEP(fold_crossing_bounds)
@@ -309,6 +324,11 @@ STEP(split_arms)
 STEP(vectorize_accesses)
 {
     pass_vectorize_accesses(test->function, context_of(test));
+}
+
+STEP(lift_loads)
+{
+    pass_lift_loads(test->function, context_of(test));
 }
 
 STEP(make_loads_atomic)

@@ -1,5 +1,5 @@
-// Memory is arrays of words. A binding with vector accesses is declared a second time, as an array
-// of vectors.
+// Memory is arrays of words or of vectors. A binding with vector accesses is declared a second
+// time, as an array of vectors.
 #include "compiler/shader/glsl/printer.h"
 
 enum {
@@ -68,10 +68,11 @@ void print_array_declarations(Printer *printer)
     for (size_t i = 0; i < shader->function->variables.count; i++) {
         const IrVariable *variable = shader->function->variables.items[i];
         uint32_t number = SHADER_BINDING_LIMIT + variable->id;
+        unsigned size = MAX(shader->arrays[number].element_sizes, WORD_SIZE);
         print_line(printer, "%s%s %s[%u];", variable->space == IR_LOCAL ? "shared " : "",
-                   element_type(printer, &shader->arrays[number], WORD_SIZE),
-                   array_name(printer, number, WORD_SIZE),
-                   (unsigned)divide_up(MAX(variable->size, 1), WORD_SIZE));
+                   element_type(printer, &shader->arrays[number], size),
+                   array_name(printer, number, size),
+                   (unsigned)divide_up(MAX(variable->size, 1), size));
     }
 }
 

@@ -1,5 +1,5 @@
-// A variable is an array of integers. A binding is a block around an array, with one view of it for
-// each type of element that is accessed.
+// A variable is an array of integers or of vectors. A binding is a block around an array, with one
+// view of it for each type of element that is accessed.
 #include "compiler/shader/spirv/printer.h"
 
 enum {
@@ -115,7 +115,8 @@ void spirv_declare_memory(SpirvPrinter *printer)
         const IrVariable *variable = variables->items[i];
         unsigned sizes = printer->shader->arrays[SHADER_BINDING_LIMIT + i].element_sizes;
         unsigned size = sizes ? sizes : WORD_SIZE;
-        uint32_t element = spirv_type(printer, ir_integer_type(8 * size));
+        uint32_t element = size > WORD_SIZE ? spirv_words_type(module, size / WORD_SIZE)
+                                            : spirv_type(printer, ir_integer_type(8 * size));
         uint32_t length = spirv_word(module, (uint32_t)divide_up(MAX(variable->size, 1), size));
         uint32_t type = spirv_declare_type(module, SpvOpTypeArray, OPERANDS(element, length));
         printer->variables[i] = spirv_variable(module, storage_of(variable), type);
