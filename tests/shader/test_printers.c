@@ -115,6 +115,9 @@ static void check_spirv(Check *check, char **files)
 {
     ShaderTarget storage_only = minimum_vulkan_target;
     storage_only.capabilities = SHADER_BYTE_STORAGE | SHADER_SHORT_STORAGE;
+    ShaderTarget word_addresses = storage_only; // as on a Raspberry Pi, with no 64-bit integers
+    word_addresses.capabilities |= SHADER_BUFFER_ADDRESSES;
+    word_addresses.sub_group_size = 16;
     ShaderTarget addresses = full_vulkan_target;
     addresses.capabilities |= SHADER_BUFFER_ADDRESSES;
     addresses.sub_group_size = 128;
@@ -126,6 +129,7 @@ static void check_spirv(Check *check, char **files)
         if (module) {
             check_module(check, module, &minimum_vulkan_target);
             check_module(check, module, &storage_only);
+            check_module(check, module, &word_addresses);
         }
         module = compile_file_for(check->arena, *files, &cpu.info.target);
         if (module) {
