@@ -9,7 +9,8 @@
 #include "support/heap.h"
 
 enum {
-    SPAN_LIMIT = 2048, // that have not been read; each has two queries
+    QUERY_COUNT = 4096,               // the most that Metal has in one pool
+    SPAN_LIMIT = QUERY_COUNT / 2 - 1, // that have not been read; each has two queries
     STOPWATCH_QUERY = 2 * SPAN_LIMIT,
 };
 
@@ -36,7 +37,7 @@ static Timer *create_timer(Vulkan *vulkan)
 {
     VkQueryPoolCreateInfo request = {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
                                      .queryType = VK_QUERY_TYPE_TIMESTAMP,
-                                     .queryCount = STOPWATCH_QUERY + 2};
+                                     .queryCount = QUERY_COUNT};
     Timer *timer = heap_alloc(sizeof *timer);
     if (timer &&
         vulkan->vk.CreateQueryPool(vulkan->device, &request, NULL, &timer->queries) != VK_SUCCESS) {
