@@ -21,6 +21,8 @@ anycl_layer(devices STATIC anycl_runtime)
 add_subdirectory(devices/cpu/interpreter)
 anycl_embed_text(anycl_devices feature_test.inc
                  ${CMAKE_CURRENT_SOURCE_DIR}/devices/gpu/feature_test.cl)
+anycl_embed_text(anycl_devices texture_test.inc
+                 ${CMAKE_CURRENT_SOURCE_DIR}/devices/gpu/texture_test.cl)
 
 # The built-in functions are OpenCL C, kept as text in the library.
 file(GLOB library_sources CONFIGURE_DEPENDS compiler/builtins/*.cl)

@@ -120,6 +120,10 @@ static void read_settings(void)
     current.minimum_gles_limits = read_choice("ANYCL_GLES_LIMITS", limits, COUNT_OF(limits)) == 1;
     current.minimum_vulkan_limits =
         read_choice("ANYCL_VULKAN_LIMITS", limits, COUNT_OF(limits)) == 1;
+    static const char *const texture_modes[] = {
+        [TEXTURES_IF_THEY_PAY] = "auto", [TEXTURES_ALWAYS] = "always", [TEXTURES_NEVER] = "off"};
+    current.textures =
+        (TextureMode)read_choice("ANYCL_TEXTURES", texture_modes, COUNT_OF(texture_modes));
     current.random_gles_tactics = read_choice("ANYCL_GLES_TUNING", tunings, COUNT_OF(tunings)) == 1;
     static const char *const cpu_tunings[] = {"modelled", "random"};
     current.random_cpu_tactics =

@@ -29,6 +29,13 @@ typedef enum InstructionLimit {
     UP_TO_SSE2,
 } InstructionLimit;
 
+// When a GPU keeps images in textures.
+typedef enum TextureMode {
+    TEXTURES_IF_THEY_PAY,
+    TEXTURES_ALWAYS,
+    TEXTURES_NEVER,
+} TextureMode;
+
 // As cl_gl_source_anycl in anycl/embed.h. All NULL if the application gave none.
 typedef struct GlSource {
     void *(*acquire)(unsigned version, void *user_data);
@@ -51,6 +58,7 @@ typedef struct Settings {
     void (*vulkan_loader)(void); // the application's vkGetInstanceProcAddr, or NULL
     bool minimum_gles_limits;
     bool minimum_vulkan_limits;
+    TextureMode textures;
     bool random_gles_tactics; // to test the ways of running a kernel that timing seldom picks
     bool random_cpu_tactics;  // likewise, for the vectoriser
 } Settings;

@@ -15,8 +15,10 @@
     X(CmdPipelineBarrier)                                                                          \
     X(CreateBuffer)                                                                                \
     X(CreateDevice)                                                                                \
+    X(CreateImageView)                                                                             \
     X(CreateInstance)                                                                              \
     X(CreatePipelineCache)                                                                         \
+    X(CreateSampler)                                                                               \
     X(CreateShaderModule)                                                                          \
     X(EnumerateDeviceExtensionProperties)                                                          \
     X(EnumeratePhysicalDevices)                                                                    \
@@ -208,6 +210,28 @@ static VkResult WaitForFences(VkDevice device, uint32_t count, const VkFence *fe
     mock_vulkan.waits++;
     VkResult result = next_result(true);
     return result ? result : real.WaitForFences(device, count, fences, waits_for_all, timeout);
+}
+
+static VkResult CreateImageView(VkDevice device, const VkImageViewCreateInfo *request,
+                                const VkAllocationCallbacks *allocator, VkImageView *view)
+{
+    VkImageViewCreateInfo changed = *request;
+    if (mock_vulkan.swaps_channels) {
+        changed.components.r = VK_COMPONENT_SWIZZLE_B;
+        changed.components.b = VK_COMPONENT_SWIZZLE_R;
+    }
+    return mock_vulkan.refuses_textures ? VK_ERROR_OUT_OF_DEVICE_MEMORY
+                                        : real.CreateImageView(device, &changed, allocator, view);
+}
+
+static VkResult CreateSampler(VkDevice device, const VkSamplerCreateInfo *request,
+                              const VkAllocationCallbacks *allocator, VkSampler *sampler)
+{
+    VkSamplerCreateInfo changed = *request;
+    if (mock_vulkan.has_white_borders) {
+        changed.borderColor = VK_BORDER_COLOR_FLOAT_OPAQUE_WHITE;
+    }
+    return real.CreateSampler(device, &changed, allocator, sampler);
 }
 
 // Calls that are only counted

@@ -20,6 +20,9 @@ typedef struct MockVulkan {
     atomic_long calls_to_fault; // of those that may give it; 0 for none
     atomic_bool has_faulted;
     atomic_bool drops_next_dispatch;
+    atomic_bool has_white_borders;
+    atomic_bool swaps_channels; // of the textures that are made meanwhile
+    atomic_bool refuses_textures;
 
     atomic_long submissions;
     atomic_long waits;

@@ -124,7 +124,8 @@ bool may_change(IrInstr *const *origins, const IrInstr *instr, const IrInstr *ac
     }
     // An atomic may take a lock, after which other work-items' stores count, as after a barrier.
     bool is_shared = access->space != IR_PRIVATE && access->space != IR_CONSTANT_SPACE;
-    return instr->op == IR_CALL || (is_shared && ir_has(instr, IR_WRITES));
+    return instr->op == IR_CALL ||
+           (is_shared && ir_has(instr, IR_WRITES) && instr->op != IR_TEXTURE_STORE);
 }
 
 static bool may_reach(const IrInstr *access, const IrInstr *origin, const IrArgument *argument)

@@ -24,25 +24,31 @@ static const double even_ratio = 1.25;
 
 // The model
 
-static double steps_of(const IrInstr *instr)
+typedef struct Scale {
+    StepCounter *count;
+    const void *context;
+} Scale;
+
+static double steps_of(const IrInstr *instr, const void *context)
 {
+    (void)context;
     if (ir_is_access(instr) && instr->space != IR_PRIVATE && instr->space != IR_LOCAL) {
         return instr->op == IR_ATOMIC ? ATOMIC_STEPS : BUFFER_ACCESS_STEPS;
     }
     return ir_has(instr, IR_COSTLY | IR_READS | IR_WRITES) ? COSTLY_STEPS : 1;
 }
 
-static void weigh(Arena *arena, WorkPart *part, IrInstrList *conditions)
+static void weigh(Arena *arena, Scale scale, WorkPart *part, IrInstrList *conditions)
 {
     for (const IrInstr *instr = part->block->first; instr; instr = instr->next) {
-        part->steps += steps_of(instr);
+        part->steps += scale.count(instr, scale.context);
         if (instr->op == IR_EXIT) {
             ARRAY_PUSH(arena, conditions, instr->operands[0]);
         }
         for (unsigned b = instr->op == IR_LOOP ? IR_BODY : 0; instr->blocks && b < IR_RESULTS;
              b++) {
             WorkPart inner = {.block = &instr->blocks[b], .next = part->first_part};
-            weigh(arena, &inner, conditions);
+            weigh(arena, scale, &inner, conditions);
             if (instr->op == IR_LOOP) {
                 inner.loop = analyze_loop(arena, instr);
             } else if (!inner.first_part) {
@@ -57,13 +63,14 @@ static void weigh(Arena *arena, WorkPart *part, IrInstrList *conditions)
     }
 }
 
-WorkModel model_work(Arena *arena, const IrFunction *function)
+WorkModel model_steps(Arena *arena, const IrFunction *function, StepCounter *count,
+                      const void *context)
 {
     WorkModel model = {.body = {.block = &function->body, .steps = 1},
                        .may_wait = find_waiting_loops(arena, function).count > 0,
                        .size = (uint32_t)ir_count_instrs(&function->body) + 1};
     IrInstrList pending = {0};
-    weigh(arena, &model.body, &pending);
+    weigh(arena, (Scale){count, context}, &model.body, &pending);
     bool *is_seen = ARENA_ARRAY(arena, bool, function->id_count);
     while (pending.count > 0) {
         const IrInstr *instr = pending.items[--pending.count];
@@ -79,6 +86,11 @@ WorkModel model_work(Arena *arena, const IrFunction *function)
         }
     }
     return model;
+}
+
+WorkModel model_work(Arena *arena, const IrFunction *function)
+{
+    return model_steps(arena, function, steps_of, NULL);
 }
 
 // Values
@@ -142,7 +154,7 @@ static bool evaluate(Sample *sample, const IrInstr *instr, uint64_t *bits);
 
 static bool evaluate_operation(Sample *sample, const IrInstr *instr, uint64_t *bits)
 {
-    uint64_t operands[3] = {0};
+    uint64_t operands[IR_MOST_PURE_OPERANDS] = {0};
     bool is_known = ir_has(instr, IR_PURE) && instr->op != IR_LIBM && instr->operand_count > 0;
     for (uint32_t i = 0; is_known && i < instr->operand_count; i++) {
         is_known = evaluate(sample, instr->operands[i], &operands[i]);

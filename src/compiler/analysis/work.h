@@ -37,5 +37,10 @@ typedef struct Work {
 
 WorkModel model_work(Arena *arena, const IrFunction *function);
 
+// The same, where the caller says how many steps each instruction is.
+typedef double StepCounter(const IrInstr *instr, const void *context);
+WorkModel model_steps(Arena *arena, const IrFunction *function, StepCounter *count,
+                      const void *context);
+
 // Allocates nothing, and takes time in proportion to the number of loops.
 Work estimate_work(const WorkModel *model, const WorkInputs *inputs);

@@ -16,6 +16,7 @@
 // - The image ops take the colour's type first, then an image and a vector of three coordinates:
 //   `__ir_image_read(float4, image, at)`. A sample adds `__sampler_bits(sampler)`, a uint, and a
 //   write the colour. A query is spelled `__ir_image_query_width(image)`.
+// - The texture ops take and give uints.
 // - For what needs an image's raw bytes, `__image_pixels(image)` is a global uchar pointer, and
 //   `__image_header(image, word)` a uint of its IrImageHeader.
 // - `__option_NAME` is 1 or 0 for each flag of BuildOptions, such as `__option_fast_relaxed_math`.

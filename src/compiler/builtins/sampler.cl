@@ -1,5 +1,5 @@
-// The image ops in linear memory, for pass_lower_images: samplers, coordinates and filtering.
-// pixel.cl knows the formats.
+// The image ops, for lower_images.h: samplers, coordinates and filtering. An image is in linear
+// memory, whose formats pixel.cl knows, or in a texture, for which texture.cl has overloads.
 //
 // `axes` is how many of the coordinates x, y and z the sampler applies to. No coordinate reaches
 // memory outside the image.
@@ -10,6 +10,9 @@
 #define ADDRESS_REPEAT 6
 #define ADDRESS_MIRRORED_REPEAT 8
 #define FILTER_LINEAR 0x20
+
+#define IMAGE_IN_memory global uchar *
+#define IMAGE_IN_texture uint
 
 #define AXES_1d 1
 #define AXES_1d_buffer 1
@@ -54,13 +57,19 @@ int __address(int index, int size, uint sampler)
     return mode == ADDRESS_CLAMP ? index : clamp(index, 0, size - 1);
 }
 
-// Outside the image all channels are zero, which in every order makes the border colour.
-uint4 __fetch(global uchar *pixels, uint8 header, uint sampler, int axes, int3 at)
+int3 __address(uint8 header, uint sampler, int axes, int3 at)
 {
     int3 size = as_int3(header.SIZE);
     at.x = __address(at.x, size.x, sampler);
     at.y = axes > 1 ? __address(at.y, size.y, sampler) : 0;
     at.z = axes > 2 ? __address(at.z, size.z, sampler) : clamp(at.z, 0, size.z - 1);
+    return at;
+}
+
+// Outside the image all channels are zero, which in every order makes the border colour.
+uint4 __fetch(global uchar *pixels, uint8 header, uint sampler, int axes, int3 at)
+{
+    at = __address(header, sampler, axes, at);
     uint4 channels = 0;
     if (((sampler & ADDRESS_MASK) != ADDRESS_CLAMP) | __is_inside(header, at)) {
         channels = __load_channels(pixels, header, at);
@@ -88,25 +97,26 @@ float3 __position(uint8 header, uint sampler, int axes, float3 at)
     return position;
 }
 
-#pragma each T in float int uint
-$T4 __sample_$T(global uchar *pixels, uint8 header, uint sampler, int axes, int3 at)
+#pragma each T in float int uint, S in memory texture
+$T4 __sample_$T(IMAGE_IN_$S image, uint8 header, uint sampler, int axes, int3 at)
 {
     if (__ir_trait_checked() && (sampler & ADDRESS_MASK) == 0) {
-        __expect_inside(pixels, header, (int3)(at.xy, axes > 2 ? at.z : 0));
+        __expect_inside(image, header, (int3)(at.xy, axes > 2 ? at.z : 0));
     }
-    return __colour_$T(header, __fetch(pixels, header, sampler, axes, at));
+    return __colour_$T(header, __fetch(image, header, sampler, axes, at));
 }
 
-#pragma each T in int uint
-$T4 __sample_$T(global uchar *pixels, uint8 header, uint sampler, int axes, float3 at)
+#pragma each T in int uint, S in memory texture
+$T4 __sample_$T(IMAGE_IN_$S image, uint8 header, uint sampler, int axes, float3 at)
 {
     int3 index = convert_int3_rtn(__position(header, sampler, axes, at));
-    return __sample_$T(pixels, header, sampler, axes, index);
+    return __sample_$T(image, header, sampler, axes, index);
 }
 
 // Weighs the 2, 4 or 8 pixels round a position. A loop keeps the code small while the format is
 // unknown.
-float4 __filter(global uchar *pixels, uint8 header, uint sampler, int axes, float3 position)
+#pragma each S in memory texture
+float4 __weigh_pixels(IMAGE_IN_$S image, uint8 header, uint sampler, int axes, float3 position)
 {
     float3 shifted = position - (float3)(0.5f, 0.5f, axes > 2 ? 0.5f : 0.0f);
     float3 whole = floor(shifted);
@@ -117,43 +127,49 @@ float4 __filter(global uchar *pixels, uint8 header, uint sampler, int axes, floa
         int3 step = (int3)(corner, corner >> 1, corner >> 2) & 1;
         float3 share = select(1 - fraction, fraction, -step);
         float weight = share.x * (axes > 1 ? share.y : 1.0f) * (axes > 2 ? share.z : 1.0f);
-        uint4 channels = __fetch(pixels, header, sampler, axes, first + step);
+        uint4 channels = __fetch(image, header, sampler, axes, first + step);
         sum = mad(__decode_channels(header, channels), weight, sum);
     }
-    return __to_colour(sum, header.ORDER);
+    return sum;
 }
 
-float4 __sample_float(global uchar *pixels, uint8 header, uint sampler, int axes, float3 at)
+float4 __filter(global uchar *pixels, uint8 header, uint sampler, int axes, float3 position)
+{
+    return __weigh_pixels(pixels, header, sampler, axes, position);
+}
+
+#pragma each S in memory texture
+float4 __sample_float(IMAGE_IN_$S image, uint8 header, uint sampler, int axes, float3 at)
 {
     float3 position = __position(header, sampler, axes, at);
     float4 colour;
     if (sampler & FILTER_LINEAR) {
-        colour = __filter(pixels, header, sampler, axes, position);
+        colour = __to_colour(__filter(image, header, sampler, axes, position), header.ORDER);
     } else {
-        colour = __sample_float(pixels, header, sampler, axes, convert_int3_rtn(position));
+        colour = __sample_float(image, header, sampler, axes, convert_int3_rtn(position));
     }
     return colour;
 }
 
-#pragma each T in float int uint, I in SAMPLED_IMAGE, C in int float
-$T4 __image_sample_$T_$I_$C(global uchar *pixels, uint8 header, $C3 at, uint sampler)
+#pragma each T in float int uint, I in SAMPLED_IMAGE, C in int float, S in memory texture
+$T4 __image_sample_$T_$I_$C_in_$S(IMAGE_IN_$S image, uint8 header, $C3 at, uint sampler)
 {
-    return __sample_$T(pixels, __header_of_$I(header), sampler, AXES_$I, USED_XYZ);
+    return __sample_$T(image, __header_of_$I(header), sampler, AXES_$I, USED_XYZ);
 }
 
 // Testing the coordinates, unlike clamping them, leaves neighbouring items' addresses consecutive.
-#pragma each T in float int uint, I in ANY_IMAGE, C in int
-$T4 __image_read_$T_$I(global uchar *pixels, uint8 header, int3 at)
+#pragma each T in float int uint, I in ANY_IMAGE, C in int, S in memory texture
+$T4 __image_read_$T_$I_in_$S(IMAGE_IN_$S image, uint8 header, int3 at)
 {
-    __expect_inside(pixels, __header_of_$I(header), USED_XYZ);
-    return __sample_$T(pixels, __header_of_$I(header), ADDRESS_CLAMP, AXES_$I, USED_XYZ);
+    __expect_inside(image, __header_of_$I(header), USED_XYZ);
+    return __sample_$T(image, __header_of_$I(header), ADDRESS_CLAMP, AXES_$I, USED_XYZ);
 }
 
-#pragma each T in float int uint, I in ANY_IMAGE, C in int
-void __image_write_$T_$I(global uchar *pixels, uint8 header, int3 at, $T4 colour)
+#pragma each T in float int uint, I in ANY_IMAGE, C in int, S in memory texture
+void __image_write_$T_$I_in_$S(IMAGE_IN_$S image, uint8 header, int3 at, $T4 colour)
 {
     int3 index = USED_XYZ;
     header = __header_of_$I(header);
     index.z = AXES_$I > 2 ? index.z : clamp(index.z, 0, (int)header.SIZE.z - 1);
-    __write_pixel(pixels, header, index, colour);
+    __write_pixel(image, header, index, colour);
 }

@@ -111,6 +111,12 @@ enum {
     IR_CHANNEL_COUNT = 4,
 };
 
+// The operands of an op on a texture, after its unit.
+enum {
+    IR_TEXTURE_COORDINATES = 1,
+    IR_TEXTURE_CHANNELS = 4, // of `texture_store`
+};
+
 // What built-in functions may ask of the target. Asking in the IR keeps a module portable.
 typedef enum IrTrait {
     IR_TRAIT_FMA,       // `fma` is one fast instruction
@@ -139,6 +145,7 @@ typedef enum IrRule {
     IR_RULE_OFFSET,
     IR_RULE_MEMORY,
     IR_RULE_IMAGE,
+    IR_RULE_TEXTURE,
     IR_RULE_CONTROL,
     IR_RULE_PHI,
 } IrRule;
@@ -233,6 +240,7 @@ enum {
 enum {
     IR_NEVER_UNROLL = 1, // as an unroll count
     IR_LARGEST_ALIGNMENT = 128,
+    IR_MOST_PURE_OPERANDS = 4,
     IR_DEEPEST_NESTING = 600, // of blocks; passes recurse, perhaps on a small stack
 };
 

@@ -215,6 +215,9 @@ static bool is_typed(const IrFunction *function, const IrInstr *instr)
         return access_is_typed(instr);
     case IR_RULE_IMAGE:
         return image_op_is_typed(instr);
+    case IR_RULE_TEXTURE:
+        return type == (instr->op == IR_TEXTURE_STORE ? IR_VOID : IR_I32) &&
+               operands_have_type(instr, 0, IR_I32);
     case IR_RULE_CONTROL:
         if (instr->op == IR_RETURN) {
             return type == IR_VOID && first == function->return_type;

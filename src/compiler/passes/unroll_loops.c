@@ -42,7 +42,7 @@ static Known known_value(const Unroller *unroller, const IrInstr *value)
 static Known evaluate(const Unroller *unroller, const IrInstr *instr)
 {
     Known result = {0};
-    uint64_t operands[3] = {0};
+    uint64_t operands[IR_MOST_PURE_OPERANDS] = {0};
     if (!ir_has(instr, IR_PURE) || instr->operand_count == 0) {
         return result;
     }

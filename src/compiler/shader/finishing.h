@@ -59,6 +59,9 @@ void pass_vectorize_accesses(IrFunction *function, const ShaderContext *context)
 // several unrolled iterations then wait for memory together.
 void pass_lift_loads(IrFunction *function, const ShaderContext *context);
 
+// Makes one `fetch_texel` or `sample_texel` of the channels that a block reads of a texel.
+void pass_gather_texels(IrFunction *function);
+
 // Makes an atomic of each volatile load from a binding, and of any load from these bindings.
 void pass_make_loads_atomic(IrFunction *function, uint32_t bindings);
 
@@ -78,7 +81,7 @@ DryRun plan_dry_run(const IrFunction *function, const ShaderContext *context,
                     const IrKernel *kernel);
 
 // Unless the i32 argument at this offset is 0, the function does nothing but set the first word of
-// a binding to 1. One that writes no binding is left as it is.
+// a binding to 1. One that writes nothing is left as it is.
 void pass_add_dry_run(IrFunction *function, uint32_t flag_offset);
 
 // Makes the address of every access an `element` of its binding or variable.

@@ -5,6 +5,7 @@
 #include "compiler/ir/builder.h"
 #include "compiler/passes/pipeline.h"
 #include "compiler/shader/target.h"
+#include "compiler/shader/textures.h"
 
 // What a lowered kernel reads of its launch, as `argument`s after the argument block.
 typedef struct LaunchWords {
@@ -112,7 +113,13 @@ typedef struct ArgumentPlace {
     // distance or the address, which is a multiple of this.
     uint8_t base_alignment;
     uint8_t extra_bindings; // that the memory goes on in, after the first
+    TexturePlace texture;   // an image that has one has no binding
 } ArgumentPlace;
+
+// Runs before the kernel is prepared, on the result of expose_images. It leaves the ops of images
+// that have no texture.
+void pass_lower_textures(IrFunction *function, const IrKernel *kernel, const ArgumentPlace *places,
+                         const Variant *variant);
 
 typedef struct MemoryPlan {
     const IrKernel *kernel;

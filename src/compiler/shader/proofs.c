@@ -50,7 +50,7 @@ static void write_mark(IrBuilder *builder, const IrInstr *model)
 void pass_add_dry_run(IrFunction *function, uint32_t flag_offset)
 {
     const IrInstr *model = find_write(function);
-    if (!model) {
+    if (!model && !ir_contains(&function->body, IR_TEXTURE_STORE)) {
         return;
     }
     IrBuilder builder = ir_builder_before(function, function->body.first);
@@ -60,5 +60,10 @@ void pass_add_dry_run(IrFunction *function, uint32_t flag_offset)
         ir_move(&choice->blocks[IR_THEN], NULL, choice->next);
     }
     IrBuilder dry = ir_builder_in(&builder, choice, IR_ELSE);
-    write_mark(&dry, model);
+    if (model) {
+        write_mark(&dry, model);
+    } else {
+        ir_store(&dry, IR_GLOBAL, status_address(&dry, 0), ir_int(&dry, IR_I32, 1),
+                 sizeof(uint32_t));
+    }
 }

@@ -6,6 +6,7 @@
 #include "compiler/passes/groups.h"
 #include "compiler/passes/passes.h"
 #include "compiler/shader/finishing.h"
+#include "compiler/shader/image_uses.h"
 #include "compiler/shader/store_races.h"
 
 enum {
@@ -39,6 +40,21 @@ static bool runs_in_lock_step(const ShaderRequest *request)
                MIN(target->max_invocations, target->max_group_size[0]) &&
            ir_sub_group_size(request->kernel, target_sub_group_size(&request->variant->target)) <=
                target->sub_group_size;
+}
+
+static IrFunction *prepare(Arena *arena, const ShaderRequest *request, const Variant *variant)
+{
+    IrKernel kernel = *request->kernel;
+    bool has_textures = false;
+    for (size_t i = 0; i < kernel.arguments.count; i++) {
+        has_textures |= request->places[i].texture.kind != NO_TEXTURE;
+    }
+    if (has_textures) {
+        kernel.entry = expose_images(arena, request->kernel, request->target);
+        pass_lower_textures(kernel.entry, request->kernel, request->places, variant);
+        check_after_pass(kernel.entry, "lower_textures");
+    }
+    return prepare_kernel(arena, &kernel, variant);
 }
 
 static void merge(IrFunction *function, Variant *variant, unsigned dimension, unsigned factor,
@@ -213,6 +229,7 @@ static void finish_accesses(IrFunction *function, const ShaderContext *context,
         pass_pin_shared_loads(function);
     }
     pass_vectorize_accesses(function, context);
+    pass_gather_texels(function);
     if (needs_workaround(context, SHADER_ATOMIC_VOLATILE_LOADS)) {
         pass_make_loads_atomic(function, swapped_bindings);
     }
@@ -271,6 +288,17 @@ static void lay_out(Shader *shader, IrFunction *function, const ShaderContext *c
     }
 }
 
+static void list_textures(Shader *shader, const ShaderRequest *request)
+{
+    for (size_t i = 0; i < request->kernel->arguments.count; i++) {
+        TexturePlace place = request->places[i].texture;
+        if (place.kind != NO_TEXTURE) {
+            shader->textures[place.unit] = place;
+            shader->interface.texture_units |= 1U << place.unit;
+        }
+    }
+}
+
 Shader lower_shader(Arena *arena, const ShaderRequest *request)
 {
     const ShaderTarget *target = request->target;
@@ -279,7 +307,7 @@ Shader lower_shader(Arena *arena, const ShaderRequest *request)
     variant.options.is_draft = request->shape.is_draft;
     variant.target.lacks_lock_step = !runs_in_lock_step(request);
     variant.target.has_half = shader_has_type(target, IR_F16);
-    IrFunction *function = prepare_kernel(arena, request->kernel, &variant);
+    IrFunction *function = prepare(arena, request, &variant);
     refuse_deep_nesting(function);
     pass_merge_ifs(function);
     StoreRaces races =
@@ -323,6 +351,7 @@ Shader lower_shader(Arena *arena, const ShaderRequest *request)
     confine_small_integers(function, usable_capabilities(target));
     finish_arithmetic(function, &context);
     lay_out(&shader, function, &context);
+    list_textures(&shader, request);
     return shader;
 }
 

@@ -26,10 +26,11 @@ typedef struct ShaderRequest {
     bool relaxed_math; // the program does without infinities, NaN and signed zeros
 } ShaderRequest;
 
-// What a device must know to launch a shader. Bindings are given as bit masks.
+// What a device must know to launch a shader. Bindings and units are given as bit masks.
 typedef struct ShaderInterface {
     uint32_t used_bindings;
     uint32_t written_bindings;
+    uint32_t texture_units;
     uint32_t word_count; // of its uniforms; may be 0
     uint32_t service_size;
     uint32_t spill_size;   // for each group, after those bytes of the service binding
@@ -64,6 +65,7 @@ typedef struct Shader {
     const IrFunction *function;
     uint32_t group_size[3];
     const ShaderArray *arrays; // SHADER_BINDING_LIMIT bindings, then the variables by id
+    TexturePlace textures[TEXTURE_UNIT_LIMIT];
 } Shader;
 
 // Whether it is a loop's result that is the same phi at every exit. It is printed as that phi, so

@@ -85,7 +85,7 @@ bool has_real_pointers(const GpuFacts *facts)
 }
 
 // Where the API does not tell, the GPU is taken to get a quarter of the host's memory.
-static uint64_t memory_size(const GpuFacts *facts)
+uint64_t memory_size(const GpuFacts *facts)
 {
     if (facts->memory_mib > 0) {
         return (uint64_t)facts->memory_mib << 20;

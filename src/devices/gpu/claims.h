@@ -13,7 +13,8 @@ void settle_claims(GpuFacts *facts);
 // Whether buffers can be placed BY_ADDRESS.
 bool has_real_pointers(const GpuFacts *facts);
 
-// The size of the largest buffer.
+// The sizes of the GPU's memory, and of the largest buffer.
+uint64_t memory_size(const GpuFacts *facts);
 uint64_t largest_buffer(const GpuFacts *facts);
 
 void describe_compute_device(const void *facts, DeviceInfo *info);

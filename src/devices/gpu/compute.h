@@ -99,4 +99,6 @@ typedef struct ComputeOps {
     // timing of a command. The second waits, and gives seconds; or 0 if it cannot tell.
     void (*start_stopwatch)(GpuDriver *driver);
     double (*stop_stopwatch)(GpuDriver *driver);
+
+    const struct TextureOps *textures;
 } ComputeOps;

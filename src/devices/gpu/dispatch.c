@@ -24,6 +24,9 @@ static bool is_written(const Dispatch *work, size_t argument)
         return work->launch->memory[argument].storage && interface->stores_by_address;
     }
     const ArgumentPlace *place = &work->bindings.places[argument];
+    if (place->texture.kind != NO_TEXTURE) {
+        return is_store_access(place->texture.access);
+    }
     if (place->binding == NO_BINDING || !work->launch->may_write[argument]) {
         return false;
     }
@@ -39,6 +42,24 @@ static bool is_written(const Dispatch *work, size_t argument)
 static bool runs_alone(const Dispatch *work)
 {
     return work->pipeline->interface.spill_size > 0 || work->bindings.binds_slabs;
+}
+
+// Brings each image to where the launch uses it: its texture, or its storage.
+static void move_pixels(Gpu *gpu, const Dispatch *work)
+{
+    const Launch *launch = work->launch;
+    for (size_t i = 0; i < count_memory(launch); i++) {
+        const LaunchMemory *memory = &launch->memory[i];
+        bool is_argument = i < launch->kernel->kernel->arguments.count;
+        if (!memory->storage || (is_argument && work->bindings.places[i].binding == NO_BINDING)) {
+            continue;
+        }
+        storage_will_be_read(gpu, memory->storage);
+        if (is_written(work, i)) {
+            storage_will_be_replaced(gpu, memory->storage, memory->offset, memory->size);
+        }
+    }
+    fill_planned_textures(gpu, launch, work->textures);
 }
 
 static void order_after_conflicts(Gpu *gpu, const Dispatch *work)
@@ -135,6 +156,7 @@ static void dispatch_box(void *context, const Box *box)
 
 static cl_int run(Gpu *gpu, const Dispatch *work, DeviceError *error)
 {
+    move_pixels(gpu, work);
     order_after_conflicts(gpu, work);
     Dispatching dispatching = {gpu, work, fill_block(gpu, work)};
     Grid grid = grid_of(gpu, work, dispatching.words);

@@ -5,6 +5,7 @@
 #include "devices/gpu/bindings.h"
 #include "devices/gpu/geometry.h"
 #include "devices/gpu/pipeline.h"
+#include "devices/gpu/texture_plan.h"
 
 typedef struct Dispatch {
     const Launch *launch;
@@ -13,6 +14,7 @@ typedef struct Dispatch {
     const WorkModel *model;
     Paces *paces;
     Bindings bindings;
+    const TexturePlan *textures;
     uint8_t *block; // room for the argument block, the LaunchWords and the BufferAddresses
     Reachable reachable;
 } Dispatch;

@@ -4,6 +4,7 @@
 #include "devices/gpu/kernel.h"
 #include "devices/gpu/pipeline.h"
 #include "devices/gpu/self_test.h"
+#include "devices/gpu/textures.h"
 
 static void begin(Gpu *gpu, const GpuKind *kind, GpuDriver *driver)
 {
@@ -24,6 +25,16 @@ static void end(Gpu *gpu)
     }
 }
 
+static cl_int allocate(Gpu *gpu, size_t size, DeviceStorage **storage, DeviceError *error)
+{
+    cl_int status = storage_allocate(gpu, size, storage, error);
+    if (status != CL_SUCCESS && error->lacked_memory && gpu->texture_count > 0) {
+        textures_give_way(gpu);
+        status = storage_allocate(gpu, size, storage, error);
+    }
+    return status;
+}
+
 const EngineOps compute_engine = {
     .size = sizeof(Gpu),
     .facts_size = sizeof(GpuFacts),
@@ -36,7 +47,7 @@ const EngineOps compute_engine = {
     .launch = kernel_launch,
     .confirm_launches = confirm_pipelines,
     .forget_kernel = kernel_forget,
-    .allocate = storage_allocate,
+    .allocate = allocate,
     .release = storage_release,
     .upload = storage_upload,
     .download = storage_download,

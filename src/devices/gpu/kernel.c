@@ -1,6 +1,8 @@
 // Drives the tuner: gives it a launch, times the launch if it asks, and keeps what it settles on.
 #include "devices/gpu/kernel.h"
 
+#include <string.h>
+
 #include "devices/gpu/dispatch.h"
 #include "devices/gpu/shader_cache.h"
 #include "devices/gpu/tuner.h"
@@ -24,6 +26,7 @@ typedef struct Tuning {
 typedef struct KernelState {
     Arena *arena; // the survey's
     Survey survey;
+    const ImageUse *images; // NULL if none can be in a texture
     Paces paces;
     bool spills_anyway; // with a tactic that merges nothing
     Tuning tunings[SIZE_CLASS_LIMIT];
@@ -32,6 +35,8 @@ typedef struct KernelState {
     // Room for the launch at hand.
     ArgumentPlace *places;
     uint8_t *block;
+    TexturePlan textures;
+    LaunchMemory *bound_memory; // the launch's, less the images that are in textures
 } KernelState;
 
 void kernel_forget(Gpu *gpu, DeviceKernel *kernel)
@@ -44,6 +49,7 @@ void kernel_forget(Gpu *gpu, DeviceKernel *kernel)
     arena_destroy(state->arena);
     heap_free(state->places);
     heap_free(state->block);
+    heap_free(state->bound_memory);
     heap_free(state);
     kernel->state = NULL;
 }
@@ -51,13 +57,17 @@ void kernel_forget(Gpu *gpu, DeviceKernel *kernel)
 typedef struct SurveyWork {
     const IrKernel *kernel;
     Variant variant;
-    Survey *survey;
+    const ShaderTarget *target;
+    KernelState *state;
 } SurveyWork;
 
 static void take_survey(Arena *arena, void *context)
 {
     SurveyWork *work = context;
-    *work->survey = survey_kernel(arena, work->kernel, &work->variant);
+    work->state->survey = survey_kernel(arena, work->kernel, &work->variant);
+    if (settings()->textures != TEXTURES_NEVER) {
+        work->state->images = find_image_uses(arena, work->kernel, work->target);
+    }
 }
 
 static cl_int meet_kernel(Gpu *gpu, DeviceKernel *kernel, DeviceError *error)
@@ -69,12 +79,13 @@ static cl_int meet_kernel(Gpu *gpu, DeviceKernel *kernel, DeviceError *error)
     size_t count = kernel->kernel->arguments.count + 1;
     state->places = heap_alloc(count * sizeof *state->places);
     state->block = heap_alloc(buffer_address_offset(kernel->kernel, count));
-    SurveyWork work = {.kernel = kernel->kernel, .survey = &state->survey};
+    state->bound_memory = heap_alloc(count * sizeof *state->bound_memory);
+    SurveyWork work = {.kernel = kernel->kernel, .target = &gpu->facts.target, .state = state};
     work.variant.target.traits = shader_traits(&gpu->facts.target);
     work.variant.launch.narrow_offsets = true;
     work.variant.target.sub_group_size = (uint8_t)kernel->sub_group_size;
     work.variant.target.lacks_lock_step = true; // as it does when items are merged or groups fused
-    cl_int status = state->places && state->block
+    cl_int status = state->places && state->block && state->bound_memory
                         ? run_in_arena(&state->arena, take_survey, &work, error)
                         : fail_on_host(error);
     if (status != CL_SUCCESS) {
@@ -90,10 +101,40 @@ typedef struct Job {
     Dispatch work;
 } Job;
 
-static cl_int begin_job(Job *job, Gpu *gpu, const Launch *launch, DeviceError *error)
+static cl_int place_memory(Job *job, DeviceError *error)
+{
+    Dispatch *work = &job->work;
+    const TexturePlan *plan = work->textures;
+    if (plan->count == 0) {
+        return assign_bindings(job->gpu, work->launch, &work->bindings, error);
+    }
+    bind_planned_textures(job->gpu, plan);
+    Launch rest = *work->launch;
+    rest.memory = memcpy(job->state->bound_memory, rest.memory,
+                         rest.kernel->kernel->arguments.count * sizeof *rest.memory);
+    for (unsigned i = 0; i < plan->count; i++) {
+        job->state->bound_memory[plan->textures[i].argument] = (LaunchMemory){0};
+    }
+    cl_int status = assign_bindings(job->gpu, &rest, &work->bindings, error);
+    for (unsigned i = 0; i < plan->count; i++) {
+        work->bindings.places[plan->textures[i].argument].texture = plan->textures[i].place;
+    }
+    return status;
+}
+
+// `textures` is NULL unless the caller has planned them.
+static cl_int begin_job(Job *job, Gpu *gpu, const Launch *launch, const TexturePlan *textures,
+                        DeviceError *error)
 {
     cl_int status = launch->kernel->state ? CL_SUCCESS : meet_kernel(gpu, launch->kernel, error);
     KernelState *state = launch->kernel->state;
+    if (status == CL_SUCCESS && !textures) {
+        textures = &state->textures;
+        status = plan_textures(gpu, launch, state->images, &state->textures, error);
+        if (status != CL_SUCCESS) {
+            return status; // earlier work has failed, which the CPU cannot make up for
+        }
+    }
     if (status == CL_SUCCESS) {
         *job = (Job){gpu,
                      state,
@@ -101,8 +142,9 @@ static cl_int begin_job(Job *job, Gpu *gpu, const Launch *launch, DeviceError *e
                       .model = &state->survey.work,
                       .paces = &state->paces,
                       .bindings.places = state->places,
+                      .textures = textures,
                       .block = state->block}};
-        status = assign_bindings(gpu, launch, &job->work.bindings, error);
+        status = place_memory(job, error);
     }
     error->cpu_may_run_it = status != CL_SUCCESS;
     return status;
@@ -127,10 +169,11 @@ static cl_int run_job(Job *job, const Geometry *geometry, DeviceError *error)
     return status == CL_SUCCESS ? dispatch(job->gpu, work, error) : status;
 }
 
-cl_int kernel_launch_with(Gpu *gpu, const Launch *launch, Tactic tactic, DeviceError *error)
+static cl_int launch_as_told(Gpu *gpu, const Launch *launch, Tactic tactic,
+                             const TexturePlan *textures, DeviceError *error)
 {
     Job job;
-    cl_int status = begin_job(&job, gpu, launch, error);
+    cl_int status = begin_job(&job, gpu, launch, textures, error);
     if (status != CL_SUCCESS) {
         return status;
     }
@@ -139,6 +182,18 @@ cl_int kernel_launch_with(Gpu *gpu, const Launch *launch, Tactic tactic, DeviceE
         return device_fail(error, CL_INVALID_VALUE, "the sizes do not allow this way of merging");
     }
     return run_job(&job, &geometry, error);
+}
+
+cl_int kernel_launch_with(Gpu *gpu, const Launch *launch, Tactic tactic, DeviceError *error)
+{
+    return launch_as_told(gpu, launch, tactic, NULL, error);
+}
+
+cl_int kernel_launch_by_plan(Gpu *gpu, const Launch *launch, const TexturePlan *textures,
+                             DeviceError *error)
+{
+    Tactic plain = {.merge = {1, 1}, .invocations = (uint16_t)launch->local_size[0]};
+    return launch_as_told(gpu, launch, plain, textures, error);
 }
 
 static Hash128 tactic_cache_key(const Gpu *gpu, const DeviceKernel *kernel, uint64_t size_class)
@@ -292,7 +347,7 @@ static cl_int run_timed_job(Job *job, const Geometry *geometry, Tuner *tuner,
 cl_int kernel_launch(Gpu *gpu, const Launch *launch, DeviceError *error)
 {
     Job job;
-    cl_int status = begin_job(&job, gpu, launch, error);
+    cl_int status = begin_job(&job, gpu, launch, NULL, error);
     if (status != CL_SUCCESS) {
         return status;
     }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "devices/gpu/claims.h"
+#include "devices/gpu/textures.h"
 #include "support/heap.h"
 
 enum {
@@ -16,7 +17,7 @@ void order_dispatches(Gpu *gpu)
     gpu->epoch++;
 }
 
-static void prepare_transfer(Gpu *gpu)
+void prepare_transfer(Gpu *gpu)
 {
     if (gpu->has_unseen_launches) {
         gpu->api->barrier(gpu->driver, BARRIER_FOR_ALL);
@@ -135,6 +136,7 @@ cl_int storage_allocate(Gpu *gpu, size_t size, DeviceStorage **storage, DeviceEr
 void storage_release(Gpu *gpu, DeviceStorage *storage)
 {
     if (storage) {
+        textures_discard(gpu, storage);
         take_out(gpu, storage);
         heap_free(storage);
     }
@@ -145,6 +147,7 @@ void storage_release_all(Gpu *gpu)
     while (gpu->slabs) {
         for (DeviceStorage *piece = gpu->slabs->first, *next; piece; piece = next) {
             next = piece->next;
+            textures_discard(gpu, piece);
             heap_free(piece);
         }
         destroy_slab(gpu, gpu->slabs);
@@ -163,6 +166,8 @@ uint64_t storage_address(const Gpu *gpu, const DeviceStorage *storage)
 
 uint8_t *storage_expose(Gpu *gpu, DeviceStorage *storage)
 {
+    storage_will_be_read(gpu, storage);
+    storage_will_be_replaced(gpu, storage, 0, storage->size);
     storage->is_exposed = true;
     return gpu->api->buffer_bytes(storage->slab->buffer) + storage->offset;
 }
@@ -244,6 +249,7 @@ cl_int storage_gather(Gpu *gpu, DeviceStorage *const *pieces, size_t count, size
 cl_int storage_upload(Gpu *gpu, DeviceStorage *to, size_t offset, const void *from, size_t size,
                       DeviceError *error)
 {
+    storage_will_be_replaced(gpu, to, offset, size);
     prepare_transfer(gpu);
     return gpu->api->write(gpu->driver, storage_range(to, offset, size), from, error);
 }
@@ -251,6 +257,7 @@ cl_int storage_upload(Gpu *gpu, DeviceStorage *to, size_t offset, const void *fr
 cl_int storage_download(Gpu *gpu, void *to, DeviceStorage *from, size_t offset, size_t size,
                         DeviceError *error)
 {
+    storage_will_be_read(gpu, from);
     prepare_transfer(gpu);
     return gpu->api->read(gpu->driver, to, storage_range(from, offset, size), error);
 }
@@ -258,6 +265,8 @@ cl_int storage_download(Gpu *gpu, void *to, DeviceStorage *from, size_t offset, 
 cl_int storage_copy(Gpu *gpu, DeviceStorage *to, size_t to_offset, DeviceStorage *from,
                     size_t from_offset, size_t size, DeviceError *error)
 {
+    storage_will_be_read(gpu, from);
+    storage_will_be_replaced(gpu, to, to_offset, size);
     prepare_transfer(gpu);
     gpu->api->copy(gpu->driver, storage_range(to, to_offset, size),
                    storage_range(from, from_offset, size));

@@ -21,7 +21,9 @@ struct DeviceStorage {
     DeviceStorage *next;
     uint64_t read_epoch; // when a shader last used it
     uint64_t write_epoch;
-    bool is_exposed; // to the host, so it must not move
+    bool is_exposed;          // to the host, so it must not move
+    bool has_contents;        // something has written it
+    struct Texture *textures; // see textures.h
 };
 
 cl_int storage_allocate(Gpu *gpu, size_t size, DeviceStorage **storage, DeviceError *error);
@@ -47,3 +49,5 @@ cl_int storage_copy(Gpu *gpu, DeviceStorage *to, size_t to_offset, DeviceStorage
 
 // Makes what earlier dispatches did visible to later ones.
 void order_dispatches(Gpu *gpu);
+// Makes it visible to transfers too.
+void prepare_transfer(Gpu *gpu);

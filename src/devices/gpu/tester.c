@@ -18,7 +18,7 @@ static void compile_tests(Arena *arena, void *context)
     build_options_parse(arena, NULL, STAGE_BUILD, options, &log);
     CompileTarget target = compute_compile_target;
     target.extensions = "cl_khr_subgroups cl_khr_fp16 cl_khr_fp64 cl_khr_int64_base_atomics "
-                        "cl_khr_int64_extended_atomics";
+                        "cl_khr_int64_extended_atomics cl_khr_3d_image_writes";
     CompileRequest request = {.source = {"self-test", tester->source, strlen(tester->source)},
                               .options = options,
                               .target = &target,
@@ -43,13 +43,18 @@ void tester_end(Tester *tester)
     arena_destroy(tester->arena);
 }
 
+DeviceKernel tester_kernel(const Tester *tester, const char *name)
+{
+    return (DeviceKernel){.module = tester->module,
+                          .kernel = ir_module_find_kernel(tester->module, name),
+                          .sub_group_size = tester->gpu->facts.sub_group_size,
+                          .module_hash = hash_bytes_128(tester->source, strlen(tester->source))};
+}
+
 bool run_group(Tester *tester, const char *name, size_t items, uint32_t *word)
 {
     Gpu *gpu = tester->gpu;
-    DeviceKernel kernel = {.module = tester->module,
-                           .kernel = ir_module_find_kernel(tester->module, name),
-                           .sub_group_size = gpu->facts.sub_group_size,
-                           .module_hash = hash_bytes_128(tester->source, strlen(tester->source))};
+    DeviceKernel kernel = tester_kernel(tester, name);
     Launch launch = {.kernel = &kernel,
                      .dimensions = 1,
                      .global_size = {items, 1, 1},

@@ -23,6 +23,9 @@ typedef struct Tester {
 bool tester_begin(Tester *tester);
 void tester_end(Tester *tester);
 
+// The caller forgets it with kernel_forget, if it has been launched.
+DeviceKernel tester_kernel(const Tester *tester, const char *name);
+
 // Runs one group, or one work-item.
 bool run_group(Tester *tester, const char *name, size_t items, uint32_t *word);
 bool run_kernel(Tester *tester, const char *name, uint32_t *word);

@@ -37,6 +37,8 @@ static VkResult create_batch(Vulkan *vulkan, Batch *batch)
     if (result == VK_SUCCESS) {
         const VkDescriptorPoolSize sizes[] = {
             {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, DESCRIPTORS_A_BATCH},
+            {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, TEXTURES_A_BATCH},
+            {VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, TEXTURES_A_BATCH},
             {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, SETS_A_BATCH}};
         VkDescriptorPoolCreateInfo sets = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
                                            .maxSets = SETS_A_BATCH,

@@ -9,6 +9,7 @@
 enum {
     SETS_A_BATCH = 512,
     DESCRIPTORS_A_BATCH = 4096,
+    TEXTURES_A_BATCH = 512,
 };
 
 VkResult create_batches(Vulkan *vulkan);

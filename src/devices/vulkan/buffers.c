@@ -66,6 +66,21 @@ uint64_t storage_heap_size(const Vulkan *vulkan)
     return type == NO_TYPE ? 0 : memory->memoryHeaps[memory->memoryTypes[type].heapIndex].size;
 }
 
+VkResult allocate_local_memory(const Vulkan *vulkan, const VkMemoryRequirements *needs,
+                               VkDeviceMemory *memory)
+{
+    VkMemoryAllocateInfo request = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                                    .allocationSize = needs->size,
+                                    .memoryTypeIndex =
+                                        find_type(vulkan, &own_storage, needs->memoryTypeBits)};
+    VkDeviceMemory allocated = VK_NULL_HANDLE;
+    VkResult result = request.memoryTypeIndex == NO_TYPE
+                          ? VK_ERROR_OUT_OF_DEVICE_MEMORY
+                          : vulkan->vk.AllocateMemory(vulkan->device, &request, NULL, &allocated);
+    *memory = result == VK_SUCCESS ? allocated : VK_NULL_HANDLE;
+    return result;
+}
+
 static void destroy_buffer(Vulkan *vulkan, Retiree *retiree)
 {
     Buffer *buffer = (Buffer *)retiree;

@@ -10,6 +10,10 @@ void destroy_staging(Vulkan *vulkan);
 // The bytes in the heap that the engine's buffers come from.
 uint64_t storage_heap_size(const Vulkan *vulkan);
 
+// Memory that only the GPU uses.
+VkResult allocate_local_memory(const Vulkan *vulkan, const VkMemoryRequirements *needs,
+                               VkDeviceMemory *memory);
+
 // As in ComputeOps.
 cl_int vulkan_create_buffer(GpuDriver *driver, size_t size, DriverBuffer *buffer,
                             DeviceError *error);

@@ -6,6 +6,7 @@
 #include "devices/vulkan/barriers.h"
 #include "devices/vulkan/batches.h"
 #include "devices/vulkan/pipelines.h"
+#include "devices/vulkan/textures.h"
 #include "devices/vulkan/timer.h"
 #include "devices/vulkan/transfers.h"
 
@@ -25,6 +26,7 @@ static Batch *batch_for(Vulkan *vulkan, const DriverPipeline *pipeline)
 {
     const Batch *batch = current_batch(vulkan);
     if (batch && (batch->set_count == SETS_A_BATCH ||
+                  batch->texture_count + TEXTURE_UNIT_LIMIT > TEXTURES_A_BATCH ||
                   batch->descriptor_count + SHADER_BINDING_LIMIT > DESCRIPTORS_A_BATCH)) {
         submit_batch(vulkan);
     }
@@ -34,7 +36,7 @@ static Batch *batch_for(Vulkan *vulkan, const DriverPipeline *pipeline)
 typedef struct SetContents {
     VkDescriptorSet set;
     VkDescriptorBufferInfo buffers[SHADER_BINDING_LIMIT + 1];
-    VkWriteDescriptorSet writes[SHADER_BINDING_LIMIT + 1];
+    VkWriteDescriptorSet writes[SPIRV_BINDING_COUNT];
     uint32_t count;
 } SetContents;
 
@@ -51,6 +53,23 @@ static void describe(SetContents *contents, uint32_t binding, const Buffer *buff
         .descriptorType = binding == SPIRV_BLOCK_BINDING ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER
                                                          : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
         .pBufferInfo = &contents->buffers[index]};
+}
+
+// These go last, since they have no place among the set's buffers.
+static void describe_textures(SetContents *contents, Vulkan *vulkan, Batch *batch, uint32_t units)
+{
+    for (uint32_t left = units; left; left &= left - 1) {
+        uint32_t unit = (uint32_t)__builtin_ctz(left);
+        contents->writes[contents->count++] =
+            (VkWriteDescriptorSet){.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                   .dstSet = contents->set,
+                                   .dstBinding = SPIRV_FIRST_TEXTURE_BINDING + unit,
+                                   .descriptorCount = 1,
+                                   .descriptorType = descriptor_type_of_unit(unit),
+                                   .pImageInfo = &vulkan->textures[unit]};
+        batch->texture_count++;
+    }
+    vulkan->has_new_textures = false;
 }
 
 static bool bind_new_set(Vulkan *vulkan, Batch *batch, const DriverPipeline *pipeline,
@@ -79,16 +98,18 @@ static bool bind_new_set(Vulkan *vulkan, Batch *batch, const DriverPipeline *pip
         describe(&contents, SPIRV_BLOCK_BINDING, vulkan->upload_staging, offset,
                  pipeline->block_size);
     }
+    describe_textures(&contents, vulkan, batch, pipeline->texture_units);
     vk->UpdateDescriptorSets(vulkan->device, contents.count, contents.writes, 0, NULL);
     vk->CmdBindDescriptorSets(batch->commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline->layout, 0,
                               1, &contents.set, 0, NULL);
     return true;
 }
 
-static bool needs_new_set(const Batch *batch, const DriverPipeline *pipeline,
+static bool needs_new_set(const Vulkan *vulkan, const Batch *batch, const DriverPipeline *pipeline,
                           const BufferRange *ranges)
 {
-    bool needs = batch->pipeline != pipeline || pipeline->has_uniform_buffer;
+    bool needs =
+        batch->pipeline != pipeline || pipeline->has_uniform_buffer || vulkan->has_new_textures;
     for (uint32_t left = pipeline->described_bindings; left && !needs; left &= left - 1) {
         unsigned binding = (unsigned)__builtin_ctz(left);
         needs = memcmp(&batch->ranges[binding], &ranges[binding], sizeof *ranges) != 0;
@@ -103,7 +124,7 @@ void vulkan_dispatch(GpuDriver *driver, DriverPipeline *pipeline, const BufferRa
     const VulkanApi *vk = &vulkan->vk;
     fill_block(pipeline, ranges, words);
     Batch *batch = batch_for(vulkan, pipeline);
-    if (!batch || (needs_new_set(batch, pipeline, ranges) &&
+    if (!batch || (needs_new_set(vulkan, batch, pipeline, ranges) &&
                    !bind_new_set(vulkan, batch, pipeline, ranges))) {
         return;
     }

@@ -4,6 +4,7 @@
 #include "devices/vulkan/buffers.h"
 #include "devices/vulkan/claims.h"
 #include "devices/vulkan/pipelines.h"
+#include "devices/vulkan/textures.h"
 #include "devices/vulkan/timer.h"
 #include "support/heap.h"
 #include "support/log.h"
@@ -55,6 +56,7 @@ static void close_driver(GpuDriver *driver)
         vk->DeviceWaitIdle(vulkan->device);
         destroy_abandoned_pipelines(vulkan);
         destroy_batches(vulkan);
+        destroy_samplers(vulkan);
         destroy_staging(vulkan);
         destroy_timer(vulkan);
         vk->DestroyDevice(vulkan->device, NULL);

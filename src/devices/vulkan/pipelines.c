@@ -9,6 +9,7 @@
 #include "devices/vulkan/claims.h"
 #include "devices/vulkan/compilers.h"
 #include "devices/vulkan/statistics.h"
+#include "devices/vulkan/textures.h"
 #include "support/heap.h"
 
 PipelineCode vulkan_print(Arena *arena, const Shader *shader)
@@ -19,7 +20,7 @@ PipelineCode vulkan_print(Arena *arena, const Shader *shader)
 
 static VkResult create_set_layout(const Vulkan *vulkan, DriverPipeline *pipeline)
 {
-    VkDescriptorSetLayoutBinding bindings[SHADER_BINDING_LIMIT + 1];
+    VkDescriptorSetLayoutBinding bindings[SPIRV_BINDING_COUNT];
     uint32_t count = 0;
     for (uint32_t left = pipeline->described_bindings; left; left &= left - 1) {
         bindings[count++] = (VkDescriptorSetLayoutBinding){(uint32_t)__builtin_ctz(left),
@@ -30,6 +31,12 @@ static VkResult create_set_layout(const Vulkan *vulkan, DriverPipeline *pipeline
         bindings[count++] =
             (VkDescriptorSetLayoutBinding){SPIRV_BLOCK_BINDING, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER,
                                            1, VK_SHADER_STAGE_COMPUTE_BIT, NULL};
+    }
+    for (uint32_t left = pipeline->texture_units; left; left &= left - 1) {
+        uint32_t unit = (uint32_t)__builtin_ctz(left);
+        bindings[count++] = (VkDescriptorSetLayoutBinding){SPIRV_FIRST_TEXTURE_BINDING + unit,
+                                                           descriptor_type_of_unit(unit), 1,
+                                                           VK_SHADER_STAGE_COMPUTE_BIT, NULL};
     }
     if (count == 0) {
         return VK_SUCCESS;
@@ -133,6 +140,7 @@ static DriverPipeline *describe_pipeline(const Vulkan *vulkan, const PipelineReq
     pipeline->retiree.destroy = destroy_pipeline;
     pipeline->described_bindings = has_addresses ? 0 : interface->used_bindings;
     pipeline->addressed_bindings = has_addresses ? interface->used_bindings : 0;
+    pipeline->texture_units = interface->texture_units;
     pipeline->word_count = interface->word_count;
     pipeline->block_size = block_size;
     pipeline->has_uniform_buffer = block_size > 0 && !spirv_uses_push_constants(target, interface);

@@ -14,6 +14,7 @@ struct DriverPipeline {
     // How it takes its parameters; see spirv.h.
     uint32_t described_bindings;
     uint32_t addressed_bindings;
+    uint32_t texture_units;
     uint32_t word_count;
     uint32_t block_size;
     bool has_uniform_buffer;

@@ -2,7 +2,7 @@
 // those that compile pipelines.
 #pragma once
 
-#include "devices/gpu/compute.h"
+#include "devices/gpu/texture_ops.h"
 #include "devices/vulkan/adapter.h"
 
 enum {
@@ -41,6 +41,7 @@ typedef struct Batch {
     uint64_t group_count;
     unsigned set_count;
     unsigned descriptor_count;
+    unsigned texture_count;
     size_t staged_size;
     bool is_read_by_host;
     const DriverPipeline *pipeline;           // the bound one
@@ -84,6 +85,11 @@ struct Vulkan {
 
     // pipelines.c
     Retiree *abandoned; // while they were being compiled
+
+    // textures.c
+    VkSampler samplers[TEXTURE_STORE][2];               // for integers, and for floats
+    VkDescriptorImageInfo textures[TEXTURE_UNIT_LIMIT]; // of the launch at hand
+    bool has_new_textures;                              // which are in no set yet
 
     struct Timer *timer; // NULL until a command is timed
 };

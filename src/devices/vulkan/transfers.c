@@ -36,13 +36,21 @@ static void record_copy(const Vulkan *vulkan, Batch *batch, const Buffer *to, co
     batch->command_count++;
 }
 
-void vulkan_copy(GpuDriver *driver, BufferRange to, BufferRange from)
+Batch *begin_copy(Vulkan *vulkan, BufferRange to, BufferRange from)
 {
-    Vulkan *vulkan = as_vulkan(driver);
-    Batch *batch = to.size > 0 ? current_batch(vulkan) : NULL;
+    Batch *batch = current_batch(vulkan);
     if (batch) {
         timer_mark_start(vulkan, batch);
         order_transfer(vulkan, batch, to, from);
+    }
+    return batch;
+}
+
+void vulkan_copy(GpuDriver *driver, BufferRange to, BufferRange from)
+{
+    Vulkan *vulkan = as_vulkan(driver);
+    Batch *batch = to.size > 0 ? begin_copy(vulkan, to, from) : NULL;
+    if (batch) {
         record_copy(vulkan, batch, as_buffer(to.buffer), as_buffer(from.buffer),
                     (VkBufferCopy){from.offset, to.offset, to.size});
     }

@@ -3,6 +3,9 @@
 
 #include "devices/vulkan/state.h"
 
+// The batch in which to record a copy on the GPU, after what it depends on, or NULL.
+Batch *begin_copy(Vulkan *vulkan, BufferRange to, BufferRange from);
+
 // As in ComputeOps.
 cl_int vulkan_write(GpuDriver *driver, BufferRange to, const void *from, DeviceError *error);
 cl_int vulkan_read(GpuDriver *driver, void *to, BufferRange from, DeviceError *error);

@@ -8,6 +8,7 @@
 #include "devices/vulkan/driver.h"
 #include "devices/vulkan/pipelines.h"
 #include "devices/vulkan/statistics.h"
+#include "devices/vulkan/textures.h"
 #include "devices/vulkan/timer.h"
 #include "devices/vulkan/transfers.h"
 
@@ -31,6 +32,7 @@ static const ComputeOps compute_ops = {
     .barrier = vulkan_barrier,
     .start_stopwatch = vulkan_start_stopwatch,
     .stop_stopwatch = vulkan_stop_stopwatch,
+    .textures = &vulkan_texture_ops,
 };
 
 static const GpuKind kind = {

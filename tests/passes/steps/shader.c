@@ -4,6 +4,7 @@
 
 #include "../steps.h"
 #include "compiler/shader/finishing.h"
+#include "compiler/shader/image_uses.h"
 #include "compiler/shader/store_races.h"
 
 enum {
@@ -319,6 +320,46 @@ STEP(add_idle_exits)
 STEP(split_arms)
 {
     pass_split_arms(test->function);
+}
+
+// texture=ARGUMENT,UNIT,ACCESS,CHANNEL_FORMAT, for a 2D image of one channel
+STEP(texture)
+{
+    facts_of(test)->places[test->numbers[0]].texture =
+        (TexturePlace){.kind = TEXTURE_2D,
+                       .unit = test->numbers[1],
+                       .access = (uint8_t)test->numbers[2],
+                       .format.type = (uint8_t)test->numbers[3]};
+}
+
+STEP(lower_textures)
+{
+    pass_lower_textures(test->function, test->kernel, facts_of(test)->places, &test->variant);
+}
+
+STEP(gather_texels)
+{
+    pass_gather_texels(test->function);
+}
+
+STEP(image_uses)
+{
+    static const uint8_t zeros[256];
+    static const size_t origin[3];
+    static const size_t ones[3] = {1, 1, 1};
+    IrKernel kernel = *test->kernel;
+    kernel.entry = test->function;
+    const ImageUse *uses = find_image_uses(test->arena, &kernel, &facts_of(test)->target);
+    for (size_t i = 0; i < kernel.arguments.count; i++) {
+        if (uses[i].suits_texture) {
+            Work work = estimate_work(&uses[i].accesses, &(WorkInputs){zeros, origin, ones, ones});
+            text_printf(&test->report, "%zu: %g %s of %s, sampler 0x%x\n", i, work.steps - 1,
+                        uses[i].is_written ? "writes" : "reads", ir_texel_names[uses[i].texel],
+                        sampler_of_use(&uses[i], zeros));
+        } else if (kernel.arguments.items[i].kind == IR_ARGUMENT_IMAGE) {
+            text_printf(&test->report, "%zu: no texture\n", i);
+        }
+    }
 }
 
 STEP(vectorize_accesses)

@@ -211,7 +211,7 @@ static IrInstr *compute_after(IrBuilder *after, const IrInstr *branch, IrInstr *
     if (!ir_is_inside(value, branch)) {
         return value;
     }
-    IrInstr *operands[3];
+    IrInstr *operands[IR_MOST_PURE_OPERANDS];
     for (uint32_t i = 0; i < value->operand_count; i++) {
         operands[i] = compute_after(after, branch, value->operands[i]);
     }

@@ -96,7 +96,7 @@ static void assume(Simplifier *simplifier, const IrInstr *condition, bool holds)
 
 static IrInstr *fold(Simplifier *simplifier, const IrInstr *instr)
 {
-    uint64_t operands[3] = {0};
+    uint64_t operands[IR_MOST_PURE_OPERANDS] = {0};
     for (uint32_t i = 0; i < instr->operand_count; i++) {
         if (!ir_is_constant(instr->operands[i])) {
             return NULL;

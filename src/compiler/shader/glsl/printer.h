@@ -1,5 +1,5 @@
 // The parts of the printer: statements.c has the shader and its control flow, expressions.c its
-// pure ops, and arrays.c its memory. Integers are all `uint`.
+// pure ops, arrays.c its memory, and textures.c its textures. Integers are all `uint`.
 #pragma once
 
 #include "compiler/shader/glsl/glsl.h"
@@ -26,3 +26,9 @@ void print_expression(Printer *printer, const IrInstr *instr);
 
 void print_array_declarations(Printer *printer);
 void print_access(Printer *printer, const IrInstr *access);
+
+// textures.c
+
+void print_texture_extensions(Printer *printer);
+void print_texture_declarations(Printer *printer);
+void print_texture_op(Printer *printer, const IrInstr *instr);

@@ -137,6 +137,8 @@ static void print_block(Printer *printer, const IrBlock *block)
             print_barrier(printer, instr);
         } else if (ir_is_access(instr)) {
             print_access(printer, instr);
+        } else if (ir_ops[instr->op].rule == IR_RULE_TEXTURE) {
+            print_texture_op(printer, instr);
         } else if (instr->type != IR_POINTER) {
             print_expression(printer, instr);
         }
@@ -158,6 +160,7 @@ static void print_preamble(Printer *printer)
     if (ir_contains(&shader->function->body, IR_BALLOT)) {
         print_line(printer, "#extension GL_KHR_shader_subgroup_ballot : require");
     }
+    print_texture_extensions(printer);
     print_line(printer, "precision highp float;");
     print_line(printer, "precision highp int;");
     print_line(printer, "layout(local_size_x = %u, local_size_y = %u, local_size_z = %u) in;",
@@ -173,6 +176,7 @@ const char *print_glsl(Arena *arena, const Shader *shader)
     Printer printer = {.arena = arena, .shader = shader, .text = {.arena = arena}};
     print_preamble(&printer);
     print_array_declarations(&printer);
+    print_texture_declarations(&printer);
     print_line(&printer, "void main() {");
     print_block(&printer, &shader->function->body);
     print_line(&printer, "}");

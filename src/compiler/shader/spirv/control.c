@@ -146,6 +146,8 @@ static void print_block(SpirvPrinter *printer, const IrBlock *block, Loop *loop)
             print_barrier(printer, instr);
         } else if (ir_is_access(instr)) {
             spirv_print_access(printer, instr);
+        } else if (ir_ops[instr->op].rule == IR_RULE_TEXTURE) {
+            spirv_print_texture_op(printer, instr);
         } else if (instr->type != IR_POINTER) {
             spirv_print_value(printer, instr);
         }

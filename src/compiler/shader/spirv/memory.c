@@ -68,7 +68,7 @@ static uint32_t declare_block_around(SpirvModule *module, uint32_t array, uint32
     return block;
 }
 
-static void bind(SpirvModule *module, uint32_t variable, uint32_t binding)
+void spirv_bind(SpirvModule *module, uint32_t variable, uint32_t binding)
 {
     decorate(module, OPERANDS(variable, SpvDecorationDescriptorSet, 0));
     decorate(module, OPERANDS(variable, SpvDecorationBinding, binding));
@@ -97,7 +97,7 @@ static void declare_parameter_block(SpirvPrinter *printer)
     printer->block =
         spirv_variable(module, storage, declare_block_around(module, array, QUAD_SIZE));
     if (storage == SpvStorageClassUniform) {
-        bind(module, printer->block, SPIRV_BLOCK_BINDING);
+        spirv_bind(module, printer->block, SPIRV_BLOCK_BINDING);
     }
 }
 
@@ -195,7 +195,7 @@ static uint32_t declare_view(SpirvPrinter *printer, uint32_t binding, uint32_t e
         return spirv_pointer_type(module, SpvStorageClassPhysicalStorageBuffer, block);
     }
     uint32_t variable = spirv_variable(module, SpvStorageClassStorageBuffer, block);
-    bind(module, variable, binding);
+    spirv_bind(module, variable, binding);
     decorate(module,
              OPERANDS(variable, array->is_restrict ? SpvDecorationRestrict : SpvDecorationAliased));
     return variable;

@@ -1,5 +1,6 @@
 // The parts of the printer: entry_points.c has the module around the shaders, control.c their
-// blocks and barriers, values.c their pure ops, and memory.c their arrays and parameter blocks.
+// blocks and barriers, values.c their pure ops, memory.c their arrays and parameter blocks, and
+// textures.c their textures.
 #pragma once
 
 #include "compiler/shader/spirv/module.h"
@@ -34,6 +35,11 @@ void spirv_declare_memory(SpirvPrinter *printer);
 void spirv_cast_addresses(SpirvPrinter *printer);
 void spirv_print_argument(SpirvPrinter *printer, const IrInstr *argument);
 void spirv_print_access(SpirvPrinter *printer, const IrInstr *access);
+void spirv_bind(SpirvModule *module, uint32_t variable, uint32_t binding);
+
+// textures.c
+
+void spirv_print_texture_op(SpirvPrinter *printer, const IrInstr *instr);
 
 // control.c
 

@@ -9,12 +9,16 @@
 //
 // The parameter block holds those addresses in the order of their bindings, and then the
 // interface's words. It is push constants where it fits them, and else a uniform buffer in set 0.
+//
+// The textures follow that binding, by unit: combined images and samplers, then storage images.
 #pragma once
 
 #include "compiler/shader/shader.h"
 
 enum {
     SPIRV_BLOCK_BINDING = SHADER_BINDING_LIMIT,
+    SPIRV_FIRST_TEXTURE_BINDING,
+    SPIRV_BINDING_COUNT = SPIRV_FIRST_TEXTURE_BINDING + TEXTURE_UNIT_LIMIT,
 };
 
 typedef struct SpirvCode {

@@ -23,6 +23,7 @@ static void end(GpuDriver *driver)
     Gles3 *gles3 = (Gles3 *)driver;
     gles3->driver.gl.DeleteBuffers(1, &gles3->upload_staging);
     gles3->driver.gl.DeleteBuffers(1, &gles3->download_staging);
+    gles3->driver.gl.DeleteSamplers(COUNT_OF(gles3->samplers), gles3->samplers);
 }
 
 static const ComputeOps compute_ops = {
@@ -42,6 +43,7 @@ static const ComputeOps compute_ops = {
     .destroy_pipeline = gles3_destroy_pipeline,
     .dispatch = gles3_dispatch,
     .barrier = gles3_barrier,
+    .textures = &gles3_texture_ops,
 };
 
 static const GpuKind kind = {

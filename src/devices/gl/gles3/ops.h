@@ -2,13 +2,15 @@
 #pragma once
 
 #include "devices/gl/sharing.h"
-#include "devices/gpu/compute.h"
+#include "devices/gpu/texture_ops.h"
 
 typedef struct Gles3 {
     GlDriver driver;
     bool has_buffer_storage;
     GLuint upload_staging;
     GLuint download_staging;
+    GLuint samplers[TEXTURE_STORE]; // by TextureAccess
+    bool has_textures;              // or has had
 
     // What GL has now, so that a launch repeats no call.
     const DriverPipeline *pipeline;
@@ -36,4 +38,5 @@ void gles3_dispatch(GpuDriver *driver, DriverPipeline *pipeline, const BufferRan
                     const uint32_t *words, const uint64_t group_count[3]);
 void gles3_barrier(GpuDriver *driver, BarrierScope scope);
 
+extern const TextureOps gles3_texture_ops;
 extern const GlSharingOps gles3_sharing_ops;

@@ -141,7 +141,10 @@ void gles3_barrier(GpuDriver *driver, BarrierScope scope)
 {
     const GlDriver *gl_driver = (GlDriver *)driver;
     GLbitfield transfers = scope == BARRIER_FOR_ALL ? GL_BUFFER_UPDATE_BARRIER_BIT : 0;
-    gl_driver->gl.MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT | transfers);
+    GLbitfield textures = ((Gles3 *)driver)->has_textures
+                              ? GL_TEXTURE_FETCH_BARRIER_BIT | GL_SHADER_IMAGE_ACCESS_BARRIER_BIT
+                              : 0;
+    gl_driver->gl.MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT | transfers | textures);
     if (gl_driver->quirks.flags & GL_QUIRK_FLUSH_AFTER_BARRIER) {
         gl_driver->gl.Flush();
     }

@@ -1,6 +1,6 @@
 // Exchanges a shared object's bytes on the GPU. For an image, the storage serves as a pixel buffer.
 #include "devices/gl/gles3/ops.h"
-#include "devices/gpu/storage.h"
+#include "devices/gpu/textures.h"
 
 static cl_int exchange(Gpu *gpu, const GlObject *object, DeviceStorage *storage,
                        GlDirection direction, DeviceError *error)
@@ -12,6 +12,11 @@ static cl_int exchange(Gpu *gpu, const GlObject *object, DeviceStorage *storage,
     status = status == CL_SUCCESS ? gl_object_check(gl, object, error) : status;
     if (status != CL_SUCCESS) {
         return status;
+    }
+    if (direction == TO_GL) {
+        storage_will_be_read(gpu, storage);
+    } else {
+        storage_will_be_replaced(gpu, storage, 0, object->size);
     }
     gl->MemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT | GL_PIXEL_BUFFER_BARRIER_BIT);
     if (object->kind == CL_GL_OBJECT_BUFFER) {

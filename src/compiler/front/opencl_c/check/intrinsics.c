@@ -171,6 +171,9 @@ static Expr *plain_op(Intrinsic *intrinsic, const Type *type)
     case IR_RULE_INTEGER_TEST:
     case IR_RULE_FLOAT_TEST:
         return finish(intrinsic, count, 1, first, type_basic(TYPE_BOOL));
+    case IR_RULE_TEXTURE:
+        return finish(intrinsic, count, 0, type_basic(TYPE_UINT),
+                      type_basic(info->properties & IR_WRITES ? TYPE_VOID : TYPE_UINT));
     default:
         return finish(intrinsic, count, 1, first, first);
     }

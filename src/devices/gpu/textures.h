@@ -1,0 +1,40 @@
+// Textures that hold a copy of an image in a storage. Either may be the newer, and bytes move
+// between them only when the other is wanted. So all that is outside the engine sees only storage.
+#pragma once
+
+#include "devices/gpu/storage.h"
+#include "devices/gpu/texture_ops.h"
+
+typedef enum TextureState {
+    TEXTURE_STALE,
+    TEXTURE_CURRENT, // as the storage is
+    TEXTURE_NEWER,   // than the storage; then no other texture of those bytes is current
+} TextureState;
+
+typedef struct Texture {
+    DriverTexture handle;
+    TextureShape shape;
+    size_t offset; // in the storage
+    TextureState state;
+    struct Texture *next; // of the same storage, and less recently used
+} Texture;
+
+// NULL if the storage has no such texture.
+Texture *texture_find(DeviceStorage *storage, size_t offset, const TextureShape *shape);
+// Leaves `created` NULL if there is no room, which is no error.
+cl_int texture_create(Gpu *gpu, DeviceStorage *storage, size_t offset, const TextureShape *shape,
+                      Texture **created, DeviceError *error);
+
+// Each goes before a dispatch that does so.
+void texture_will_be_read(Gpu *gpu, DeviceStorage *storage, Texture *texture);
+void texture_will_be_written(Gpu *gpu, DeviceStorage *storage, Texture *texture);
+
+// These go before anything else uses a storage's bytes. What may change only some of a range calls
+// both.
+void storage_will_be_read(Gpu *gpu, DeviceStorage *storage);
+void storage_will_be_replaced(Gpu *gpu, DeviceStorage *storage, size_t offset, size_t size);
+
+// For a storage that is released.
+void textures_discard(Gpu *gpu, DeviceStorage *storage);
+// Frees the memory of every texture, and loses nothing. No launch may be on its way.
+void textures_give_way(Gpu *gpu);

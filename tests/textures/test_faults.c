@@ -1,0 +1,50 @@
+// A driver whose textures are wrong, or cannot be had, still gives the right pixels. Each test has
+// a format of its own, since the device remembers what its self-test found.
+#include "../vulkan/mock_vulkan.h"
+#include "images.h"
+
+static TextureEvents run_with(const Fixture *fixture, cl_channel_type type, atomic_bool *fault)
+{
+    ImageCase image = {
+        CL_MEM_OBJECT_IMAGE2D, {CL_RGBA, type}, CL_ADDRESS_CLAMP, CL_FILTER_NEAREST, NULL};
+    take_texture_events();
+    *fault = true;
+    assert_same_as_cpu(fixture, &image);
+    *fault = false;
+    return take_texture_events();
+}
+
+// The image is still fetched from its texture, and the shader supplies the border.
+static void a_wrong_border_is_not_used(void **state)
+{
+    assert_int_equal(run_with(*state, CL_FLOAT, &mock_vulkan.has_white_borders).failed_tests, 1);
+}
+
+// With a border, by index, and as a store that is read again.
+static void a_wrong_texture_is_not_used(void **state)
+{
+    assert_int_equal(run_with(*state, CL_UNSIGNED_INT8, &mock_vulkan.swaps_channels).failed_tests,
+                     3);
+}
+
+static void an_image_does_without_a_texture_that_cannot_be_made(void **state)
+{
+    const Fixture *fixture = *state;
+    static atomic_bool nothing;
+    assert_int_equal(run_with(fixture, CL_SIGNED_INT32, &nothing).failed_tests, 0);
+    TextureEvents events = run_with(fixture, CL_SIGNED_INT32, &mock_vulkan.refuses_textures);
+    assert_int_equal(events.copies_to + events.copies_from, 0);
+}
+
+int main(void)
+{
+    if (!lend_mock_vulkan() || !start_watching_textures()) {
+        return SKIPPED_STATUS;
+    }
+    const struct CMUnitTest tests[] = {
+        FIXTURE_TEST(a_wrong_border_is_not_used),
+        FIXTURE_TEST(a_wrong_texture_is_not_used),
+        FIXTURE_TEST(an_image_does_without_a_texture_that_cannot_be_made),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
