@@ -54,6 +54,12 @@ static void schedule(VirFunction *function, unsigned registers, bool is_in_order
     }
 }
 
+static void reduce_strength(VirFunction *function)
+{
+    function->has_small_objects = true;
+    vir_reduce_strength(function);
+}
+
 static void run_pass(VirFunction *function, const char *name, const char *parameter)
 {
     static const struct {
@@ -63,6 +69,7 @@ static void run_pass(VirFunction *function, const char *name, const char *parame
                         {"hoist", vir_hoist},
                         {"promote", vir_promote},
                         {"reassociate", vir_reassociate},
+                        {"reduce_strength", reduce_strength},
                         {"shorten_chains", vir_shorten_chains},
                         {"sink", vir_sink},
                         {"find_dot_products", vir_find_dot_products},

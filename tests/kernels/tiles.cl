@@ -305,3 +305,23 @@ kernel void shared_divisor(global const int *divisors, global const int *dividen
                      ((uint)a / (uint)shared != (uint)a / (uint)own) +
                      ((uint)a % (uint)shared != (uint)a % (uint)own);
 }
+
+// The loop runs without a mask until some lane would leave it, upwards or downwards.
+// test strides_over_launch: global 64, local 32
+//   value int 203
+//   in  uchar {i * 7 % 11}*203
+//   in  int {i * i}*11
+//   out int {(i * 7 % 11) * (i * 7 % 11)}*203 _*5
+//   out int {i < 11 ? 4 : 3}*64
+kernel void strides_over_launch(int n, global const uchar *places, global const int *table,
+                                global int *found, global int *counts)
+{
+    for (int i = get_global_id(0); i < n; i += get_global_size(0)) {
+        found[i] = table[places[i]];
+    }
+    int count = 0;
+    for (int i = n - 1 - get_global_id(0); i >= 0; i -= get_global_size(0)) {
+        count += places[i] < 11;
+    }
+    counts[get_global_id(0)] = count;
+}

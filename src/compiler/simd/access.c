@@ -109,7 +109,7 @@ static bool try_unit_step(const Access *access, Access *regular, VirBlock *other
 {
     TileBuilder *tile = access->tile;
     VirBuilder *builder = access->builder;
-    if (tile->loop_depth > 0 && !access->mask) {
+    if (tile->loop_depth > 0 && !access->mask && !tile->full_loop) {
         return false;
     }
     VirInstr *step = step_of(tile, access->index);
@@ -196,6 +196,28 @@ static bool step_through_lanes(const Access *access, VirInstr **pointers)
     return true;
 }
 
+// One lane of a vector. Loading input again costs less than moving it out of a vector register.
+static VirInstr *lane_of(VirBuilder *builder, VirInstr *vector, unsigned lane)
+{
+    bool is_extension = vector->op == IR_ZEXT || vector->op == IR_SEXT;
+    bool is_scaling = vector->op == IR_SHL && vir_is_uniform_constant(vector->operands[1], NULL);
+    VirInstr *source = is_extension || is_scaling ? vector->operands[0] : vector;
+    if (source->op == IR_ZEXT || source->op == IR_SEXT) {
+        source = source->operands[0];
+    }
+    if (source->op != IR_LOAD || !source->fields.is_input) {
+        return vir_extract(builder, vector, lane);
+    }
+    if (vector == source) {
+        unsigned size = vir_type_size(builder->function, vector->type);
+        VirInstr *address = vir_offset_by(builder, vector->operands[0], (int64_t)lane * size);
+        return vir_load(builder, vector->type, 1, address, vector->fields.alignment);
+    }
+    VirInstr *scalar = lane_of(builder, vector->operands[0], lane);
+    return is_scaling ? vir_binary_int(builder, IR_SHL, scalar, vir_element(vector->operands[1], 0))
+                      : vir_convert(builder, vector->op, vector->type, scalar);
+}
+
 void lane_pointers(const Access *access, VirInstr **pointers)
 {
     VirBuilder *builder = access->builder;
@@ -210,7 +232,7 @@ void lane_pointers(const Access *access, VirInstr **pointers)
                        vir_splat(builder, access->tile->frame->sink, lanes));
     }
     for (unsigned lane = 0; lane < lanes; lane++) {
-        VirInstr *element = vir_extract(builder, vector, lane);
+        VirInstr *element = lane_of(builder, vector, lane);
         pointers[lane] = has_base ? vir_offset(builder, access->base, element) : element;
     }
 }

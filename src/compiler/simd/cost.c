@@ -29,7 +29,7 @@
 #define PACKED_COST 1.2      // of a pack, against one of its members
 #define LEFT_OVER_SHARE 0.25 // of a wide loop's iterations, which run one by one
 
-#define CROWDED_FRAME 16.0 // times the registers, at which a spill costs twice as much
+#define CROWDED_FRAME 4.0 // times the registers; beyond that, each spill costs more
 #define CACHE_WAY_SIZE 4096.0
 #define CACHE_WAYS 8
 
@@ -277,7 +277,7 @@ static void account(Model *model, Stretch *stretch, const IrInstr *instr, double
     unsigned available = model->plan->target->register_count - 1;
     stretch->live += registers;
     if (stretch->live > available && instr->op != IR_LOAD) {
-        double crowding = 1 + stretch->live / (CROWDED_FRAME * available);
+        double crowding = fmax(1, sqrt(stretch->live / (CROWDED_FRAME * available)));
         cost += SPILL_COST * registers * (1 - available / stretch->live) * crowding;
     }
     stretch->issue += cost;

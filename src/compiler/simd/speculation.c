@@ -125,6 +125,13 @@ static bool is_test_likely_flat(Lanes *lanes, const IrInstr *value, const IrInst
            has_wide_range(lanes, value, MAX(span_of(lanes, form), lanes->tile.rows));
 }
 
+bool can_test_ends(const Lanes *lanes, IrType type, LaneForm form)
+{
+    return ir_type_is_integer(type) && form.kind <= SHAPE_STRIDED &&
+           magnitude(form.stride) <= LARGEST_STRIDE &&
+           span_of(lanes, form) <= ir_type_mask(type) / 4;
+}
+
 LaneForm speculate_form(Lanes *lanes, const IrInstr *instr, bool is_in_loop)
 {
     LaneForm unknown = {.kind = SHAPE_VARYING};
@@ -134,8 +141,7 @@ LaneForm speculate_form(Lanes *lanes, const IrInstr *instr, bool is_in_loop)
     unsigned moving = moving_operand(lanes, instr);
     const IrInstr *value = instr->operands[moving];
     LaneForm form = form_of(lanes, value);
-    if (form.kind > SHAPE_STRIDED || magnitude(form.stride) > LARGEST_STRIDE ||
-        span_of(lanes, form) > ir_type_mask(value->type) / 4) {
+    if (!can_test_ends(lanes, value->type, form)) {
         return unknown;
     }
     if (instr->operand_count == 2) {
@@ -206,7 +212,7 @@ VirInstr *test_speculation(VirBuilder *builder, Lanes *lanes, const IrInstr *ins
     if (instr->operand_count == 1) {
         return is_ordered;
     }
-    bool is_flat = form_of(lanes, instr).kind == SHAPE_UNIFORM;
+    bool is_flat = instr->type == IR_BOOL || form_of(lanes, instr).kind == SHAPE_UNIFORM;
     VirInstr *holds;
     if (ir_ops[instr->op].rule == IR_RULE_BITWISE) {
         VirInstr *ends = vir_binary(builder, IR_XOR, first, last);

@@ -10,3 +10,6 @@ VirInstr *test_speculation(VirBuilder *builder, Lanes *lanes, const IrInstr *ins
 
 // Of two integers or two bools.
 VirInstr *are_equal(VirBuilder *builder, VirInstr *a, VirInstr *b);
+
+// Whether the first and the last lane of such a value can stand for those between them.
+bool can_test_ends(const Lanes *lanes, IrType type, LaneForm form);

@@ -37,6 +37,7 @@ typedef struct TileBuilder {
     Mask mask;
     VirBlock *on_misspeculation;
     unsigned loop_depth;
+    const IrInstr *full_loop; // the one that is being built without its mask, if any
 
     Held *held;          // by id
     IrInstrList scope;   // what is held, oldest first
@@ -65,6 +66,15 @@ typedef struct Phi {
 } Phi;
 
 typedef ARRAY(Phi) PhiList;
+
+// From phis.c
+PhiList create_phis(TileBuilder *tile, const IrBlock *block);
+void assign_phis(TileBuilder *tile, const PhiList *phis, uint32_t operand, Mask mask);
+void read_phis(TileBuilder *tile, const PhiList *phis);
+
+// From full_loops.c: runs a divergent loop without a mask for as long as no lane leaves it, if
+// that is likely to pay. The masked loop then goes on from the phis' values.
+void emit_full_loop(TileBuilder *tile, const IrInstr *loop, const PhiList *phis);
 
 // Wide loops, from iterations.c: before the scalar loop, at its head, and once it has its results.
 

@@ -370,6 +370,7 @@ VectorProgram vectorize_in_module(Arena *arena, const IrModule *module, const Ir
     VirBuilder builder = vir_builder_create(function);
     Emitter emitter = {.frame = {.builder = &builder}, .module = module};
     function->name = arena_copy_string(arena, kernel->name);
+    function->has_small_objects = variant->launch.narrow_offsets;
     prepare(&emitter, kernel, variant, target);
     // Narrow offsets pay only in vectors. Scalar code would have to widen each one again.
     Variant wide = *variant;

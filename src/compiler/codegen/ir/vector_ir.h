@@ -154,6 +154,7 @@ typedef struct VirFunction {
     uint32_t id_count;
     uint32_t id_limit; // more instructions fail the arena
     bool is_selected;  // its ops are a machine's, to which a type gives only a class and a size
+    bool has_small_objects; // two offsets within one object differ by less than 2^31
     VirData data;
     Map constants;
 

@@ -22,6 +22,7 @@ MachineCode generate_code(VirFunction *function, const Machine *machine)
     vir_split(function, machine->register_bytes);
     vir_tidy(function);
     vir_hoist(function);
+    vir_reduce_strength(function);
     vir_reassociate(function);
     vir_tidy(function); // equal values from different blocks have met
     vir_sink(function);
