@@ -6,6 +6,7 @@
 
 #include "runtime/settings.h"
 #include "support/heap.h"
+#include "support/libraries.h"
 
 #if defined(__ANDROID__)
 #define VULKAN_LIBRARY "libvulkan.so"
@@ -72,6 +73,9 @@ bool vulkan_is_lent(void)
 void vulkan_dismiss(void)
 {
     if (shared.handle && shared.destroy && shared.process == getpid()) {
+        // The loader would unload drivers and layers, which then leak what they had allocated.
+        pin_libraries_that_export("vk_icdGetInstanceProcAddr");
+        pin_libraries_that_export("vkNegotiateLoaderLayerInterfaceVersion");
         shared.destroy(shared.handle, NULL);
         shared.handle = VK_NULL_HANDLE;
     }
@@ -184,11 +188,6 @@ bool load_device_functions(VulkanApi *vk, VkDevice device, DeviceError *error)
     }
     if (!vk->GetBufferDeviceAddressKHR) {
         vk->GetBufferDeviceAddressKHR = vk->GetBufferDeviceAddress;
-    }
-    // If a dismissed driver were unloaded, a leak checker would report all that it had kept.
-    Dl_info driver;
-    if (dladdr((void *)vk->CmdDispatch, &driver)) {
-        dlopen(driver.dli_fname, RTLD_LAZY | RTLD_LOCAL | RTLD_NOLOAD);
     }
     return true;
 }
