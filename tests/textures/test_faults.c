@@ -3,6 +3,8 @@
 #include "../vulkan/mock_vulkan.h"
 #include "images.h"
 
+#include <spirv/unified1/spirv.h>
+
 static TextureEvents run_with(const Fixture *fixture, cl_channel_type type, atomic_bool *fault)
 {
     ImageCase image = {
@@ -36,6 +38,19 @@ static void an_image_does_without_a_texture_that_cannot_be_made(void **state)
     assert_int_equal(events.copies_to + events.copies_from, 0);
 }
 
+// The self-test has passed by then.
+static void a_shader_that_is_refused_is_made_without_textures(void **state)
+{
+    ImageCase image = {
+        CL_MEM_OBJECT_IMAGE2D, {CL_R, CL_UNSIGNED_INT8}, CL_ADDRESS_NONE, CL_FILTER_NEAREST, NULL};
+    assert_same_as_cpu(*state, &image);
+    assert_int_not_equal(take_texture_events().copies_from, 0);
+    mock_vulkan.refused_capability = SpvCapabilityStorageImageExtendedFormats;
+    assert_same_as_cpu(*state, &image);
+    mock_vulkan.refused_capability = 0;
+    assert_int_equal(take_texture_events().copies_to, 0);
+}
+
 int main(void)
 {
     if (!lend_mock_vulkan() || !start_watching_textures()) {
@@ -45,6 +60,7 @@ int main(void)
         FIXTURE_TEST(a_wrong_border_is_not_used),
         FIXTURE_TEST(a_wrong_texture_is_not_used),
         FIXTURE_TEST(an_image_does_without_a_texture_that_cannot_be_made),
+        FIXTURE_TEST(a_shader_that_is_refused_is_made_without_textures),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -344,14 +344,11 @@ static cl_int run_timed_job(Job *job, const Geometry *geometry, Tuner *tuner,
     return status;
 }
 
-cl_int kernel_launch(Gpu *gpu, const Launch *launch, DeviceError *error)
+static cl_int run_tuned_job(Job *job, DeviceError *error)
 {
-    Job job;
-    cl_int status = begin_job(&job, gpu, launch, NULL, error);
-    if (status != CL_SUCCESS) {
-        return status;
-    }
-    TuningCase tuning_case = {.survey = &job.state->survey,
+    Gpu *gpu = job->gpu;
+    const Launch *launch = job->work.launch;
+    TuningCase tuning_case = {.survey = &job->state->survey,
                               .target = &gpu->facts.target,
                               .driver = gpu->driver,
                               .launch = launch,
@@ -363,12 +360,29 @@ cl_int kernel_launch(Gpu *gpu, const Launch *launch, DeviceError *error)
     Tuner *tuner = &tuning->tuner;
     Geometry geometry;
     if (tuner_plan(tuner, &tuning_case, &geometry)) {
-        return run_timed_job(&job, &geometry, tuner, &tuning_case, error);
+        return run_timed_job(job, &geometry, tuner, &tuning_case, error);
     }
     if (tuner->is_settled && !tuning->is_saved) {
         cache_store(tactic_cache_key(gpu, launch->kernel, tuning->size_class), &tuner->best,
                     sizeof tuner->best);
         tuning->is_saved = true;
     }
-    return run_job(&job, &geometry, error);
+    return run_job(job, &geometry, error);
+}
+
+// A driver that refuses a shader with textures may still take the one without.
+cl_int kernel_launch(Gpu *gpu, const Launch *launch, DeviceError *error)
+{
+    static const TexturePlan no_textures = {0};
+    Job job;
+    cl_int status = begin_job(&job, gpu, launch, NULL, error);
+    if (status != CL_SUCCESS) {
+        return status;
+    }
+    status = run_tuned_job(&job, error);
+    if (status != CL_OUT_OF_RESOURCES || job.work.pipeline || job.work.textures->count == 0) {
+        return status;
+    }
+    status = begin_job(&job, gpu, launch, &no_textures, error);
+    return status == CL_SUCCESS ? run_tuned_job(&job, error) : status;
 }

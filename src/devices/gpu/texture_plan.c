@@ -50,14 +50,6 @@ static bool find_shape(const IrArgument *argument, const uint8_t *block, Texture
            (header.depth == 1 || header.slice_pitch % row_pitch == 0);
 }
 
-static const TextureLimits *limits_of(Gpu *gpu)
-{
-    if (gpu->texture_limits.read_units == 0) {
-        gpu->texture_limits = gpu->api->textures->read_limits(gpu->driver, &gpu->facts.target);
-    }
-    return &gpu->texture_limits;
-}
-
 static bool find_candidate(const Planner *planner, size_t argument, Candidate *image)
 {
     const Launch *launch = planner->launch;
@@ -68,7 +60,7 @@ static bool find_candidate(const Planner *planner, size_t argument, Candidate *i
         return false;
     }
     for (unsigned d = 0; d < 3; d++) {
-        if (image->shape.extent[d] > limits_of(planner->gpu)->extents[image->shape.kind][d]) {
+        if (image->shape.extent[d] > texture_limits(planner->gpu)->extents[image->shape.kind][d]) {
             return false;
         }
     }
@@ -96,7 +88,7 @@ static bool is_aliased(const Launch *launch, size_t argument)
 static bool has_unit_for(const Planner *planner, bool is_store)
 {
     const TexturePlan *plan = planner->plan;
-    const TextureLimits *limits = limits_of(planner->gpu);
+    const TextureLimits *limits = texture_limits(planner->gpu);
     if (is_store) {
         return plan->store_count < MIN(limits->store_units, TEXTURE_UNIT_LIMIT - FIRST_STORE_UNIT);
     }

@@ -36,15 +36,14 @@ static float as_float(uint32_t bits)
     return value;
 }
 
-IrImageHeader sample_header(TexturePlace use)
+IrImageHeader sample_header(TexturePlace use, const uint32_t extent[3])
 {
     static const uint32_t orders[CHANNEL_SET_COUNT] = {CL_R, CL_RG, CL_RGBA};
-    bool is_flat = use.kind == TEXTURE_2D;
     IrImageHeader header = {.channel_order = orders[use.format.channels],
                             .channel_type = channel_infos[use.format.type].name,
-                            .width = is_flat ? 67 : 35,
-                            .height = is_flat ? 61 : 19,
-                            .depth = is_flat ? 1 : 5,
+                            .width = extent[0],
+                            .height = extent[1],
+                            .depth = extent[2],
                             .pixel_size = (uint32_t)texel_size(use.format)};
     header.row_pitch = (header.width + 2) * header.pixel_size;
     header.slice_pitch = (header.height + 1) * header.row_pitch;
@@ -60,11 +59,12 @@ uint32_t sample_sampler(TextureAccess access)
     return mode | (is_filter_access(access) ? IR_SAMPLER_LINEAR : IR_SAMPLER_NEAREST);
 }
 
-// Layers get no ring: they are clamped, so two items would write one pixel.
+// An axis of one pixel gets no ring. Nor do layers: they are clamped, so two items would write one
+// pixel.
 static void find_box(const IrImageHeader *header, bool has_layers, uint32_t box[3])
 {
-    box[0] = header->width + 2;
-    box[1] = header->height + 2;
+    box[0] = header->width + (header->width == 1 ? 0 : 2);
+    box[1] = header->height + (header->height == 1 ? 0 : 2);
     box[2] = header->depth + (has_layers || header->depth == 1 ? 0 : 2);
 }
 

@@ -9,13 +9,15 @@ typedef struct SampleInput {
     uint32_t colour[4];
 } SampleInput;
 
-// Of an image with padded rows and slices, whose channels take every value of 8 bits.
-IrImageHeader sample_header(TexturePlace use);
+// Of an image with padded rows and slices.
+IrImageHeader sample_header(TexturePlace use, const uint32_t extent[3]);
 uint32_t sample_sampler(TextureAccess access);
 
 // There is an input for each pixel, and for a ring of places outside the image, near and far.
 size_t count_sample_inputs(TexturePlace use, const IrImageHeader *header);
 void make_sample_inputs(TexturePlace use, const IrImageHeader *header, SampleInput *inputs);
+
+// Channels of 8 bits take every value.
 void make_sample_pixels(TexturePlace use, uint8_t *bytes, size_t size);
 
 // Each compares a channel from a texture with the same from an image in its storage.

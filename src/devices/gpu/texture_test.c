@@ -27,6 +27,7 @@ enum {
 
 enum {
     GROUP_SIZE = 64,
+    LONGEST_SIDE = 16384, // of an image
     BLOCK_SIZE = 128,
     DEFINITIONS_SIZE = 256,
     RESULT_SIZE = 4 * IR_CHANNEL_COUNT * sizeof(uint32_t), // of one work-item
@@ -40,7 +41,11 @@ typedef enum Verdict {
 
 typedef struct Trial {
     Tester tester;
+    DeviceKernel reader;
+    DeviceKernel writer;
     TexturePlace use;
+
+    // Of the image at hand.
     IrImageHeader header;
     size_t item_count;
     LaunchMemory memory[ARGUMENT_COUNT];
@@ -107,12 +112,12 @@ static bool set_up(Trial *trial)
     return has_inputs && upload(trial, IN_TEXTURE) && upload(trial, IN_MEMORY);
 }
 
-static bool run(const Trial *trial, TextureAccess access)
+static bool run(Trial *trial, TextureAccess access)
 {
     Gpu *gpu = trial->tester.gpu;
     bool stores = is_store_access(access);
-    DeviceKernel kernel = tester_kernel(&trial->tester, stores ? "write" : "read");
-    const IrArgument *arguments = kernel.kernel->arguments.items;
+    DeviceKernel *kernel = stores ? &trial->writer : &trial->reader;
+    const IrArgument *arguments = kernel->kernel->arguments.items;
     uint8_t block[BLOCK_SIZE] = {0};
     for (size_t i = IN_TEXTURE; i <= IN_MEMORY; i++) {
         memcpy(block + arguments[i].offset + IR_IMAGE_HEADER_OFFSET, &trial->header,
@@ -120,7 +125,7 @@ static bool run(const Trial *trial, TextureAccess access)
     }
     memcpy(block + arguments[SAMPLER].offset, &(uint32_t){sample_sampler(access)},
            sizeof(uint32_t));
-    Launch launch = {.kernel = &kernel,
+    Launch launch = {.kernel = kernel,
                      .dimensions = 1,
                      .global_size = {trial->item_count, 1, 1},
                      .local_size = {GROUP_SIZE, 1, 1},
@@ -132,12 +137,11 @@ static bool run(const Trial *trial, TextureAccess access)
     if (status == CL_SUCCESS) {
         status = kernel_launch_by_plan(gpu, &launch, &plan, trial->tester.error);
     }
-    kernel_forget(gpu, &kernel);
     return status == CL_SUCCESS;
 }
 
 // The results are pairs of colours. They start out unequal, in case the kernel does not run.
-static bool reads_work(const Trial *trial, TextureAccess access)
+static bool reads_work(Trial *trial, TextureAccess access)
 {
     uint32_t *words = (uint32_t *)trial->bytes;
     size_t count = trial->memory[RESULTS].size / sizeof *words;
@@ -153,7 +157,7 @@ static bool reads_work(const Trial *trial, TextureAccess access)
     return works;
 }
 
-static bool stores_work(const Trial *trial)
+static bool stores_work(Trial *trial)
 {
     size_t size = trial->memory[IN_TEXTURE].size;
     bool works = run(trial, trial->use.access) && reads_work(trial, TEXTURE_FETCH) &&
@@ -165,20 +169,50 @@ static bool stores_work(const Trial *trial)
     return works;
 }
 
+static bool works_on_image(Trial *trial, const uint32_t extent[3])
+{
+    TextureAccess access = trial->use.access;
+    trial->header = sample_header(trial->use, extent);
+    bool works =
+        set_up(trial) && (is_store_access(access) ? stores_work(trial) : reads_work(trial, access));
+    for (size_t i = 0; i < ARGUMENT_COUNT; i++) {
+        storage_release(trial->tester.gpu, trial->memory[i].storage);
+        trial->memory[i].storage = NULL;
+    }
+    heap_free(trial->bytes);
+    trial->bytes = NULL;
+    return works;
+}
+
+// A sample's coordinates run from 0 to 1, so it is the longest sides that need most of their bits.
+static bool works_on_images(Trial *trial)
+{
+    static const uint32_t flat[3] = {67, 61, 1};
+    static const uint32_t deep[3] = {35, 19, 5};
+    TexturePlace use = trial->use;
+    bool works = works_on_image(trial, use.kind == TEXTURE_2D ? flat : deep);
+    bool samples = has_border(use.access) || is_filter_access(use.access);
+    for (unsigned d = 0; works && samples && d < 2; d++) {
+        uint32_t line[3] = {1, 1, 1};
+        line[d] = MIN(texture_limits(trial->tester.gpu)->extents[use.kind][d], LONGEST_SIDE) - 3;
+        works = works_on_image(trial, line);
+    }
+    return works;
+}
+
 static bool run_trial(Gpu *gpu, TexturePlace use, DeviceError *error)
 {
     char source[DEFINITIONS_SIZE + sizeof kernels];
     write_source(use, source, sizeof source);
-    Trial trial = {.tester = {.gpu = gpu, .source = source, .error = error},
-                   .use = use,
-                   .header = sample_header(use)};
-    bool works =
-        tester_begin(&trial.tester) && set_up(&trial) &&
-        (is_store_access(use.access) ? stores_work(&trial) : reads_work(&trial, use.access));
-    for (size_t i = 0; i < ARGUMENT_COUNT; i++) {
-        storage_release(gpu, trial.memory[i].storage);
+    Trial trial = {.tester = {.gpu = gpu, .source = source, .error = error}, .use = use};
+    bool works = tester_begin(&trial.tester);
+    if (works) {
+        trial.reader = tester_kernel(&trial.tester, "read");
+        trial.writer = tester_kernel(&trial.tester, "write");
+        works = works_on_images(&trial);
     }
-    heap_free(trial.bytes);
+    kernel_forget(gpu, &trial.reader);
+    kernel_forget(gpu, &trial.writer);
     tester_end(&trial.tester);
     return works;
 }

@@ -12,6 +12,14 @@ enum {
     SHARE_OF_MEMORY = 4,
 };
 
+const TextureLimits *texture_limits(Gpu *gpu)
+{
+    if (gpu->texture_limits.read_units == 0) {
+        gpu->texture_limits = gpu->api->textures->read_limits(gpu->driver, &gpu->facts.target);
+    }
+    return &gpu->texture_limits;
+}
+
 static size_t size_of_texels(const TextureShape *shape)
 {
     return texel_size(shape->format) * shape->extent[0] * shape->extent[1] * shape->extent[2];

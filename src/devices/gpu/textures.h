@@ -19,6 +19,8 @@ typedef struct Texture {
     struct Texture *next; // of the same storage, and less recently used
 } Texture;
 
+const TextureLimits *texture_limits(Gpu *gpu);
+
 // NULL if the storage has no such texture.
 Texture *texture_find(DeviceStorage *storage, size_t offset, const TextureShape *shape);
 // Leaves `created` NULL if there is no room, which is no error.
