@@ -38,6 +38,43 @@ static void an_image_does_without_a_texture_that_cannot_be_made(void **state)
     assert_int_equal(events.copies_to + events.copies_from, 0);
 }
 
+static void no_image_is_made_that_the_driver_lacks(void **state)
+{
+    TextureEvents events = run_with(*state, CL_SIGNED_INT16, &mock_vulkan.lacks_images);
+    assert_int_equal(events.copies_to + events.copies_from, 0);
+}
+
+// The image's only pixels are in its texture when the buffer's first allocation fails.
+static void textures_give_way_to_a_buffer(void **state)
+{
+    const Fixture *fixture = *state;
+    const size_t one[3] = {1, 1, 1};
+    cl_kernel kernel = make_kernel(
+        fixture->context, "kernel void k(write_only image2d_t to) { write_imageui(to, 0, 7); }");
+    cl_mem image =
+        clCreateImage(fixture->context, 0, &(cl_image_format){CL_R, CL_UNSIGNED_INT32},
+                      &(cl_image_desc){CL_MEM_OBJECT_IMAGE2D, 1, .image_height = 1}, NULL, NULL);
+    assert_ok(clSetKernelArg(kernel, 0, sizeof(cl_mem), &image));
+    assert_ok(clEnqueueNDRangeKernel(fixture->queue, kernel, 1, NULL, one, NULL, 0, NULL, NULL));
+    assert_ok(clFinish(fixture->queue));
+    take_texture_events();
+
+    cl_mem buffer = clCreateBuffer(fixture->context, 0, 8 << 20, NULL, NULL);
+    uint32_t pixel = 0;
+    mock_vulkan.fault = VK_ERROR_OUT_OF_DEVICE_MEMORY;
+    mock_vulkan.calls_to_fault = 1;
+    assert_ok(clEnqueueCopyImageToBuffer(fixture->queue, image, buffer, (const size_t[3]){0}, one,
+                                         0, 0, NULL, NULL));
+    assert_ok(
+        clEnqueueReadBuffer(fixture->queue, buffer, true, 0, sizeof pixel, &pixel, 0, NULL, NULL));
+    assert_true(mock_vulkan.has_faulted);
+    assert_int_equal(pixel, 7);
+    assert_int_equal(take_texture_events().copies_from, 1);
+    clReleaseMemObject(buffer);
+    clReleaseMemObject(image);
+    clReleaseKernel(kernel);
+}
+
 // The self-test has passed by then.
 static void a_shader_that_is_refused_is_made_without_textures(void **state)
 {
@@ -60,6 +97,8 @@ int main(void)
         FIXTURE_TEST(a_wrong_border_is_not_used),
         FIXTURE_TEST(a_wrong_texture_is_not_used),
         FIXTURE_TEST(an_image_does_without_a_texture_that_cannot_be_made),
+        FIXTURE_TEST(no_image_is_made_that_the_driver_lacks),
+        FIXTURE_TEST(textures_give_way_to_a_buffer),
         FIXTURE_TEST(a_shader_that_is_refused_is_made_without_textures),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -24,6 +24,7 @@
     X(EnumeratePhysicalDevices)                                                                    \
     X(FreeMemory)                                                                                  \
     X(GetDeviceProcAddr)                                                                           \
+    X(GetPhysicalDeviceImageFormatProperties)                                                      \
     X(GetPhysicalDeviceProperties)                                                                 \
     X(GetPhysicalDeviceProperties2)                                                                \
     X(QueueSubmit)                                                                                 \
@@ -210,6 +211,17 @@ static VkResult WaitForFences(VkDevice device, uint32_t count, const VkFence *fe
     mock_vulkan.waits++;
     VkResult result = next_result(true);
     return result ? result : real.WaitForFences(device, count, fences, waits_for_all, timeout);
+}
+
+static VkResult GetPhysicalDeviceImageFormatProperties(VkPhysicalDevice device, VkFormat format,
+                                                       VkImageType type, VkImageTiling tiling,
+                                                       VkImageUsageFlags usage,
+                                                       VkImageCreateFlags flags,
+                                                       VkImageFormatProperties *properties)
+{
+    return mock_vulkan.lacks_images ? VK_ERROR_FORMAT_NOT_SUPPORTED
+                                    : real.GetPhysicalDeviceImageFormatProperties(
+                                          device, format, type, tiling, usage, flags, properties);
 }
 
 static VkResult CreateImageView(VkDevice device, const VkImageViewCreateInfo *request,

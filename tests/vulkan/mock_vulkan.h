@@ -23,6 +23,7 @@ typedef struct MockVulkan {
     atomic_bool has_white_borders;
     atomic_bool swaps_channels; // of the textures that are made meanwhile
     atomic_bool refuses_textures;
+    atomic_bool lacks_images; // though their formats have every feature
 
     atomic_long submissions;
     atomic_long waits;

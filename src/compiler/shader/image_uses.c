@@ -107,6 +107,17 @@ static double count_access(const IrInstr *instr, const void *context)
            !(instr->previous && reads_same_pixel(instr->previous, instr));
 }
 
+// A shader's fences order its accesses to buffers, but not its stores to textures.
+static bool has_global_fence(const IrFunction *function)
+{
+    for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
+        if (ir_ops[instr->op].field == IR_FIELD_FENCES && instr->fences & IR_FENCE_GLOBAL) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool has_images(const IrKernel *kernel)
 {
     for (size_t i = 0; i < kernel->arguments.count; i++) {
@@ -124,6 +135,7 @@ ImageUse *find_image_uses(Arena *arena, const IrKernel *kernel, const ShaderTarg
     }
     IrFunction *function = expose_images(arena, kernel, target);
     const Tally *tallies = tally_uses(arena, function, kernel);
+    bool orders_writes = has_global_fence(function);
 
     // Loops that run to a size of the launch are then seen to.
     const Variant plain = {.launch.whole_range = true};
@@ -135,7 +147,7 @@ ImageUse *find_image_uses(Arena *arena, const IrKernel *kernel, const ShaderTarg
     for (size_t i = 0; i < kernel->arguments.count; i++) {
         const Tally *tally = &tallies[i];
         if (tally->is_hidden || tally->is_read == tally->is_written ||
-            !is_power_of_two(tally->texels)) {
+            !is_power_of_two(tally->texels) || (tally->is_written && orders_writes)) {
             continue;
         }
         const IrInstr *sampler = tally->sampler;

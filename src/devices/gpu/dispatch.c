@@ -45,7 +45,7 @@ static bool runs_alone(const Dispatch *work)
 }
 
 // Brings each image to where the launch uses it: its texture, or its storage.
-static void move_pixels(Gpu *gpu, const Dispatch *work)
+static cl_int move_pixels(Gpu *gpu, const Dispatch *work, DeviceError *error)
 {
     const Launch *launch = work->launch;
     for (size_t i = 0; i < count_memory(launch); i++) {
@@ -54,12 +54,16 @@ static void move_pixels(Gpu *gpu, const Dispatch *work)
         if (!memory->storage || (is_argument && work->bindings.places[i].binding == NO_BINDING)) {
             continue;
         }
-        storage_will_be_read(gpu, memory->storage);
-        if (is_written(work, i)) {
-            storage_will_be_replaced(gpu, memory->storage, memory->offset, memory->size);
+        cl_int status = storage_will_be_read(gpu, memory->storage, error);
+        if (status == CL_SUCCESS && is_written(work, i)) {
+            status =
+                storage_will_be_replaced(gpu, memory->storage, memory->offset, memory->size, error);
+        }
+        if (status != CL_SUCCESS) {
+            return status;
         }
     }
-    fill_planned_textures(gpu, launch, work->textures);
+    return fill_planned_textures(gpu, launch, work->textures, error);
 }
 
 static void order_after_conflicts(Gpu *gpu, const Dispatch *work)
@@ -156,7 +160,10 @@ static void dispatch_box(void *context, const Box *box)
 
 static cl_int run(Gpu *gpu, const Dispatch *work, DeviceError *error)
 {
-    move_pixels(gpu, work);
+    cl_int status = move_pixels(gpu, work, error);
+    if (status != CL_SUCCESS) {
+        return status;
+    }
     order_after_conflicts(gpu, work);
     Dispatching dispatching = {gpu, work, fill_block(gpu, work)};
     Grid grid = grid_of(gpu, work, dispatching.words);

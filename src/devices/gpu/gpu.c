@@ -29,8 +29,8 @@ static cl_int allocate(Gpu *gpu, size_t size, DeviceStorage **storage, DeviceErr
 {
     cl_int status = storage_allocate(gpu, size, storage, error);
     if (status != CL_SUCCESS && error->lacked_memory && gpu->texture_count > 0) {
-        textures_give_way(gpu);
-        status = storage_allocate(gpu, size, storage, error);
+        status = textures_give_way(gpu, error);
+        return status == CL_SUCCESS ? storage_allocate(gpu, size, storage, error) : status;
     }
     return status;
 }

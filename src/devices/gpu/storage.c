@@ -164,10 +164,12 @@ uint64_t storage_address(const Gpu *gpu, const DeviceStorage *storage)
     return gpu->api->buffer_address(storage->slab->buffer) + storage->offset;
 }
 
+// On such a GPU only a reset makes a copy fail, and the wait before the host's first use reports
+// it.
 uint8_t *storage_expose(Gpu *gpu, DeviceStorage *storage)
 {
-    storage_will_be_read(gpu, storage);
-    storage_will_be_replaced(gpu, storage, 0, storage->size);
+    storage_will_be_read(gpu, storage, &(DeviceError){0});
+    storage_will_be_replaced(gpu, storage, 0, storage->size, &(DeviceError){0});
     storage->is_exposed = true;
     return gpu->api->buffer_bytes(storage->slab->buffer) + storage->offset;
 }
@@ -249,7 +251,10 @@ cl_int storage_gather(Gpu *gpu, DeviceStorage *const *pieces, size_t count, size
 cl_int storage_upload(Gpu *gpu, DeviceStorage *to, size_t offset, const void *from, size_t size,
                       DeviceError *error)
 {
-    storage_will_be_replaced(gpu, to, offset, size);
+    cl_int status = storage_will_be_replaced(gpu, to, offset, size, error);
+    if (status != CL_SUCCESS) {
+        return status;
+    }
     prepare_transfer(gpu);
     return gpu->api->write(gpu->driver, storage_range(to, offset, size), from, error);
 }
@@ -257,7 +262,10 @@ cl_int storage_upload(Gpu *gpu, DeviceStorage *to, size_t offset, const void *fr
 cl_int storage_download(Gpu *gpu, void *to, DeviceStorage *from, size_t offset, size_t size,
                         DeviceError *error)
 {
-    storage_will_be_read(gpu, from);
+    cl_int status = storage_will_be_read(gpu, from, error);
+    if (status != CL_SUCCESS) {
+        return status;
+    }
     prepare_transfer(gpu);
     return gpu->api->read(gpu->driver, to, storage_range(from, offset, size), error);
 }
@@ -265,8 +273,13 @@ cl_int storage_download(Gpu *gpu, void *to, DeviceStorage *from, size_t offset, 
 cl_int storage_copy(Gpu *gpu, DeviceStorage *to, size_t to_offset, DeviceStorage *from,
                     size_t from_offset, size_t size, DeviceError *error)
 {
-    storage_will_be_read(gpu, from);
-    storage_will_be_replaced(gpu, to, to_offset, size);
+    cl_int status = storage_will_be_read(gpu, from, error);
+    if (status == CL_SUCCESS) {
+        status = storage_will_be_replaced(gpu, to, to_offset, size, error);
+    }
+    if (status != CL_SUCCESS) {
+        return status;
+    }
     prepare_transfer(gpu);
     gpu->api->copy(gpu->driver, storage_range(to, to_offset, size),
                    storage_range(from, from_offset, size));

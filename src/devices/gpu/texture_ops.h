@@ -26,6 +26,22 @@ typedef struct TextureBinding {
     TexturePlace place;
 } TextureBinding;
 
+// What a unit's sampler makes of a coordinate outside the texture.
+typedef enum TextureWrap {
+    WRAP_TO_EDGE,
+    WRAP_TO_BORDER, // of zeros
+    WRAP_REPEAT,
+    TEXTURE_WRAP_COUNT,
+} TextureWrap;
+
+static inline TextureWrap wrap_of(TextureAccess access)
+{
+    if (has_border(access)) {
+        return WRAP_TO_BORDER;
+    }
+    return access == TEXTURE_FILTER_REPEAT ? WRAP_REPEAT : WRAP_TO_EDGE;
+}
+
 typedef struct TextureOps {
     TextureLimits (*read_limits)(GpuDriver *driver, const ShaderTarget *target);
     // What the driver says, which the engine does not rely on until it has tested it.

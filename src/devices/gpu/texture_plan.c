@@ -109,6 +109,7 @@ static cl_int add_to_plan(const Planner *planner, Candidate *image, TextureAcces
                                 &image->shape, &image->texture, planner->error);
     }
     if (image->texture) {
+        texture_keep(image->memory->storage, image->texture);
         TexturePlan *plan = planner->plan;
         TexturePlace place = place_for(image, access);
         place.unit = is_store_access(access) ? FIRST_STORE_UNIT + plan->store_count++
@@ -252,15 +253,23 @@ void bind_planned_textures(Gpu *gpu, const TexturePlan *plan)
     gpu->api->textures->bind(gpu->driver, bindings, plan->count);
 }
 
-void fill_planned_textures(Gpu *gpu, const Launch *launch, const TexturePlan *plan)
+cl_int fill_planned_textures(Gpu *gpu, const Launch *launch, const TexturePlan *plan,
+                             DeviceError *error)
 {
-    for (unsigned i = 0; i < plan->count; i++) {
-        const PlannedTexture *planned = &plan->textures[i];
+    const PlannedTexture *end = plan->textures + plan->count;
+    cl_int status = CL_SUCCESS;
+    for (const PlannedTexture *planned = plan->textures; planned < end && status == CL_SUCCESS;
+         planned++) {
         DeviceStorage *storage = launch->memory[planned->argument].storage;
-        if (is_store_access(planned->place.access)) {
-            texture_will_be_written(gpu, storage, planned->texture);
-        } else {
-            texture_will_be_read(gpu, storage, planned->texture);
+        if (storage->has_contents || !is_store_access(planned->place.access)) {
+            status = texture_update(gpu, storage, planned->texture, error);
         }
     }
+    for (const PlannedTexture *planned = plan->textures; planned < end && status == CL_SUCCESS;
+         planned++) {
+        if (is_store_access(planned->place.access)) {
+            texture_will_be_written(launch->memory[planned->argument].storage, planned->texture);
+        }
+    }
+    return status;
 }

@@ -27,4 +27,5 @@ cl_int plan_one_texture(Gpu *gpu, const Launch *launch, size_t argument, Texture
 // This goes before the launch's shader is looked for, since a dry run needs textures too.
 void bind_planned_textures(Gpu *gpu, const TexturePlan *plan);
 // This goes right before the launch.
-void fill_planned_textures(Gpu *gpu, const Launch *launch, const TexturePlan *plan);
+cl_int fill_planned_textures(Gpu *gpu, const Launch *launch, const TexturePlan *plan,
+                             DeviceError *error);

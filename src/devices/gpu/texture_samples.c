@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "devices/gpu/texture_ops.h"
 #include "support/hash.h"
 
 enum {
@@ -52,11 +53,13 @@ IrImageHeader sample_header(TexturePlace use, const uint32_t extent[3])
 
 uint32_t sample_sampler(TextureAccess access)
 {
-    uint32_t mode = has_border(access) ? IR_SAMPLER_CLAMP : IR_SAMPLER_CLAMP_TO_EDGE;
-    if (access == TEXTURE_FILTER_REPEAT) {
-        mode = IR_SAMPLER_REPEAT | IR_SAMPLER_NORMALIZED;
-    }
-    return mode | (is_filter_access(access) ? IR_SAMPLER_LINEAR : IR_SAMPLER_NEAREST);
+    static const uint32_t modes[TEXTURE_WRAP_COUNT] = {
+        [WRAP_TO_EDGE] = IR_SAMPLER_CLAMP_TO_EDGE,
+        [WRAP_TO_BORDER] = IR_SAMPLER_CLAMP,
+        [WRAP_REPEAT] = IR_SAMPLER_REPEAT | IR_SAMPLER_NORMALIZED,
+    };
+    return modes[wrap_of(access)] |
+           (is_filter_access(access) ? IR_SAMPLER_LINEAR : IR_SAMPLER_NEAREST);
 }
 
 // An axis of one pixel gets no ring. Nor do layers: they are clamped, so two items would write one

@@ -27,10 +27,10 @@ enum {
 
 enum {
     GROUP_SIZE = 64,
-    LONGEST_SIDE = 16384, // of an image
     BLOCK_SIZE = 128,
     DEFINITIONS_SIZE = 256,
     RESULT_SIZE = 4 * IR_CHANNEL_COUNT * sizeof(uint32_t), // of one work-item
+    SECOND_PAIR = 2 * IR_CHANNEL_COUNT,                    // the word where it starts
 };
 
 typedef enum Verdict {
@@ -49,7 +49,7 @@ typedef struct Trial {
     IrImageHeader header;
     size_t item_count;
     LaunchMemory memory[ARGUMENT_COUNT];
-    uint8_t *bytes; // room for the results, which is enough for any two of the others
+    uint8_t *bytes; // room for the results, the inputs, or both images
 } Trial;
 
 static void write_source(TexturePlace use, char *source, size_t size)
@@ -97,7 +97,7 @@ static bool set_up(Trial *trial)
             return false;
         }
     }
-    trial->bytes = heap_alloc(sizes[RESULTS]);
+    trial->bytes = heap_alloc(MAX(sizes[RESULTS], 2 * image_size));
     if (!trial->bytes) {
         fail_on_host(trial->tester.error);
         return false;
@@ -151,8 +151,9 @@ static bool reads_work(Trial *trial, TextureAccess access)
     bool works =
         upload(trial, RESULTS) && run(trial, access) && download(trial, RESULTS, trial->bytes);
     for (size_t i = 0; works && i < count; i++) {
-        works =
-            i & IR_CHANNEL_COUNT || reads_agree(trial->use, words[i], words[i + IR_CHANNEL_COUNT]);
+        TexturePlace use = trial->use;
+        use.access = i & SECOND_PAIR ? TEXTURE_FETCH : access; // which has no filter's tolerance
+        works = i & IR_CHANNEL_COUNT || reads_agree(use, words[i], words[i + IR_CHANNEL_COUNT]);
     }
     return works;
 }
@@ -192,9 +193,9 @@ static bool works_on_images(Trial *trial)
     TexturePlace use = trial->use;
     bool works = works_on_image(trial, use.kind == TEXTURE_2D ? flat : deep);
     bool samples = has_border(use.access) || is_filter_access(use.access);
-    for (unsigned d = 0; works && samples && d < 2; d++) {
+    for (unsigned d = 0; works && samples && d < (use.kind == TEXTURE_3D ? 3 : 2); d++) {
         uint32_t line[3] = {1, 1, 1};
-        line[d] = MIN(texture_limits(trial->tester.gpu)->extents[use.kind][d], LONGEST_SIDE) - 3;
+        line[d] = texture_limits(trial->tester.gpu)->extents[use.kind][d] - 3;
         works = works_on_image(trial, line);
     }
     return works;

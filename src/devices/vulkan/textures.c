@@ -28,6 +28,12 @@ static const VkFormat formats[CHANNEL_FORMAT_COUNT][CHANNEL_SET_COUNT] = {
     [CHANNEL_UINT16] = FORMATS(16, UINT), [CHANNEL_UINT32] = FORMATS(32, UINT),
 };
 
+static const VkSamplerAddressMode wrap_modes[TEXTURE_WRAP_COUNT] = {
+    [WRAP_TO_EDGE] = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
+    [WRAP_TO_BORDER] = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER,
+    [WRAP_REPEAT] = VK_SAMPLER_ADDRESS_MODE_REPEAT,
+};
+
 static const VkImageSubresourceRange whole_image = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0,
                                                     VK_REMAINING_ARRAY_LAYERS};
 
@@ -66,14 +72,38 @@ static VkFormatFeatureFlags features_of(const Vulkan *vulkan, TextureFormat form
            ~(VkFormatFeatureFlags)(may_store ? 0 : VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT);
 }
 
+static VkImageUsageFlags usage_of(const Vulkan *vulkan, TextureFormat format)
+{
+    bool takes_stores = features_of(vulkan, format) & VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT;
+    return VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT |
+           VK_IMAGE_USAGE_TRANSFER_DST_BIT | (takes_stores ? VK_IMAGE_USAGE_STORAGE_BIT : 0);
+}
+
+static VkImageType image_type_of(TextureKind kind)
+{
+    return kind == TEXTURE_3D ? VK_IMAGE_TYPE_3D : VK_IMAGE_TYPE_2D;
+}
+
+// A format's features do not promise an image of each type. One that exists has the device's
+// limits.
+static bool has_images(const Vulkan *vulkan, TextureKind kind, TextureFormat format)
+{
+    VkImageFormatProperties properties;
+    return vulkan->vk.GetPhysicalDeviceImageFormatProperties(
+               vulkan->adapter.handle, formats[format.type][format.channels], image_type_of(kind),
+               VK_IMAGE_TILING_OPTIMAL, usage_of(vulkan, format), 0, &properties) == VK_SUCCESS;
+}
+
 static bool claims(GpuDriver *driver, TexturePlace use)
 {
+    const Vulkan *vulkan = as_vulkan(driver);
     VkFormatFeatureFlags needed =
         VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT | VK_FORMAT_FEATURE_TRANSFER_SRC_BIT |
         VK_FORMAT_FEATURE_TRANSFER_DST_BIT |
         (is_filter_access(use.access) ? VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT : 0) |
         (is_store_access(use.access) ? VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT : 0);
-    return (features_of(as_vulkan(driver), use.format) & needed) == needed;
+    return (features_of(vulkan, use.format) & needed) == needed &&
+           has_images(vulkan, use.kind, use.format);
 }
 
 static void destroy_image(Vulkan *vulkan, Retiree *retiree)
@@ -98,18 +128,15 @@ static uint32_t count_layers(const TextureShape *shape)
 
 static VkResult create_handle(const Vulkan *vulkan, const TextureShape *shape, Image *image)
 {
-    bool takes_stores = features_of(vulkan, shape->format) & VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT;
-    VkImageCreateInfo request = {
-        .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
-        .imageType = shape->kind == TEXTURE_3D ? VK_IMAGE_TYPE_3D : VK_IMAGE_TYPE_2D,
-        .format = formats[shape->format.type][shape->format.channels],
-        .extent = extent_of(shape),
-        .mipLevels = 1,
-        .arrayLayers = count_layers(shape),
-        .samples = VK_SAMPLE_COUNT_1_BIT,
-        .tiling = VK_IMAGE_TILING_OPTIMAL,
-        .usage = VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT |
-                 VK_IMAGE_USAGE_TRANSFER_DST_BIT | (takes_stores ? VK_IMAGE_USAGE_STORAGE_BIT : 0)};
+    VkImageCreateInfo request = {.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+                                 .imageType = image_type_of(shape->kind),
+                                 .format = formats[shape->format.type][shape->format.channels],
+                                 .extent = extent_of(shape),
+                                 .mipLevels = 1,
+                                 .arrayLayers = count_layers(shape),
+                                 .samples = VK_SAMPLE_COUNT_1_BIT,
+                                 .tiling = VK_IMAGE_TILING_OPTIMAL,
+                                 .usage = usage_of(vulkan, shape->format)};
     VkImage handle = VK_NULL_HANDLE;
     VkResult result = vulkan->vk.CreateImage(vulkan->device, &request, NULL, &handle);
     image->handle = result == VK_SUCCESS ? handle : VK_NULL_HANDLE;
@@ -241,10 +268,7 @@ static VkSampler sampler_for(Vulkan *vulkan, TexturePlace place)
         return *sampler;
     }
     VkFilter filter = is_filter_access(place.access) ? VK_FILTER_LINEAR : VK_FILTER_NEAREST;
-    VkSamplerAddressMode mode = has_border(place.access) ? VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER
-                                : place.access == TEXTURE_FILTER_REPEAT
-                                    ? VK_SAMPLER_ADDRESS_MODE_REPEAT
-                                    : VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE;
+    VkSamplerAddressMode mode = wrap_modes[wrap_of(place.access)];
     VkSamplerCreateInfo request = {.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
                                    .magFilter = filter,
                                    .minFilter = filter,

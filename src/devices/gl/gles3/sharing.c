@@ -10,13 +10,13 @@ static cl_int exchange(Gpu *gpu, const GlObject *object, DeviceStorage *storage,
     BufferRange own = storage_range(storage, 0, object->size);
     cl_int status = gl_check(driver, "running kernels", error);
     status = status == CL_SUCCESS ? gl_object_check(gl, object, error) : status;
+    if (status == CL_SUCCESS) {
+        status = direction == TO_GL
+                     ? storage_will_be_read(gpu, storage, error)
+                     : storage_will_be_replaced(gpu, storage, 0, object->size, error);
+    }
     if (status != CL_SUCCESS) {
         return status;
-    }
-    if (direction == TO_GL) {
-        storage_will_be_read(gpu, storage);
-    } else {
-        storage_will_be_replaced(gpu, storage, 0, object->size);
     }
     gl->MemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT | GL_PIXEL_BUFFER_BARRIER_BIT);
     if (object->kind == CL_GL_OBJECT_BUFFER) {

@@ -25,6 +25,12 @@ static const GLenum targets[TEXTURE_KIND_COUNT] = {[TEXTURE_2D] = GL_TEXTURE_2D,
                                                    [TEXTURE_ARRAY] = GL_TEXTURE_2D_ARRAY,
                                                    [TEXTURE_3D] = GL_TEXTURE_3D};
 
+static const GLint wrap_modes[TEXTURE_WRAP_COUNT] = {
+    [WRAP_TO_EDGE] = GL_CLAMP_TO_EDGE,
+    [WRAP_TO_BORDER] = GL_CLAMP_TO_BORDER_EXT,
+    [WRAP_REPEAT] = GL_REPEAT,
+};
+
 static const Gl *gl_of(const GpuDriver *driver)
 {
     return &((const GlDriver *)driver)->gl;
@@ -198,9 +204,7 @@ static GLuint sampler_for(Gles3 *gles3, TextureAccess access)
         return *sampler;
     }
     GLint filter = is_filter_access(access) ? GL_LINEAR : GL_NEAREST;
-    GLint mode = has_border(access)                ? GL_CLAMP_TO_BORDER_EXT
-                 : access == TEXTURE_FILTER_REPEAT ? GL_REPEAT
-                                                   : GL_CLAMP_TO_EDGE;
+    GLint mode = wrap_modes[wrap_of(access)];
     gl->GenSamplers(1, sampler);
     gl->SamplerParameteri(*sampler, GL_TEXTURE_MIN_FILTER, filter);
     gl->SamplerParameteri(*sampler, GL_TEXTURE_MAG_FILTER, filter);
