@@ -357,7 +357,7 @@ typedef struct WriteAnalysis {
 static void analyze_writes(Arena *arena, void *context)
 {
     WriteAnalysis *analysis = context;
-    const Variant generic = {0};
+    const Variant generic = {.target.has_images = true}; // which saves inlining every format
     const IrFunction *function = prepare_kernel(arena, analysis->kernel, &generic);
     const ArgumentUse *uses = analyze_argument_uses(arena, function, analysis->kernel);
     for (size_t i = 0; i < analysis->kernel->arguments.count; i++) {

@@ -13,6 +13,7 @@ typedef struct BuiltKernel {
     const IrKernel *ir;
     ResidentKernel on_device;
     ResidentKernel on_fallback;
+    double seconds_on_fallback; // only the device's thread uses it
     // By argument. The first goes by types alone; the second is NULL until someone needs it.
     const bool *may_write;
     _Atomic(bool *) does_write;

@@ -60,6 +60,9 @@ typedef struct Launch {
     bool may_reach_large_memory; // too large for LaunchFacts.narrow_offsets
     bool is_child;               // a kernel enqueued it; the indirect memory is its ancestor's
     bool has_stray_pointer;      // an argument is in no allocation; `pointer_offset` is its value
+
+    bool cpu_may_stand_in; // it will run the launch if the device says `cpu_may_run_it`
+    double seconds_on_cpu; // that it has so far spent on this kernel
 } Launch;
 
 // Why something failed, in a sentence for the user.

@@ -9,6 +9,7 @@
 #include "runtime/command_facts.h"
 #include "runtime/device_enqueue.h"
 #include "runtime/mapping.h"
+#include "runtime/monitor.h"
 #include "runtime/printf.h"
 #include "runtime/range.h"
 #include "runtime/scheduler.h"
@@ -173,6 +174,7 @@ static cl_int fall_back(Event *command, Executor *cpu, DeviceError *error)
     work->fell_back = true;
     // Inputs then stay current on the GPU, for the launches that it can run.
     work->launch.may_write = built_kernel_analyze_writes(work->kernel);
+    uint64_t start = monotonic_nanoseconds();
     FallbackRun run = {command, error, fetch_arguments(command, cpu, error)};
     if (run.status == CL_SUCCESS && !scheduler_call(cpu, launch_on_fallback, &run)) {
         run.status = executor_fail_as_orphan(cpu, error);
@@ -180,6 +182,7 @@ static cl_int fall_back(Event *command, Executor *cpu, DeviceError *error)
     if (run.status == CL_SUCCESS) {
         mark_results(command, cpu);
     }
+    work->kernel->seconds_on_fallback += (double)(monotonic_nanoseconds() - start) * 1e-9;
     return run.status;
 }
 
@@ -194,6 +197,8 @@ static cl_int run_launch(Event *command, DeviceError *error)
 {
     LaunchCommand *work = command->payload;
     Executor *executor = command->queue->executor;
+    work->launch.cpu_may_stand_in = has_fallback(executor) && settings()->fallback;
+    work->launch.seconds_on_cpu = work->kernel->seconds_on_fallback;
     cl_int status = fetch_arguments(command, executor, error);
     if (status == CL_SUCCESS) {
         status = executor_launch(executor, &work->kernel->on_device, &work->launch, error);

@@ -36,6 +36,12 @@ add_fault_test(silent_gpu gles2)
 set_property(TEST faults.silent_gpu.gles3 faults.silent_gpu.gles2
              APPEND PROPERTY ENVIRONMENT ANYCL_FALLBACK=on)
 
+add_fault_program(large_shader)
+add_fault_test(large_shader gles3)
+add_fault_test(large_shader vulkan)
+set_property(TEST faults.large_shader.gles3 faults.large_shader.vulkan
+             APPEND PROPERTY ENVIRONMENT ANYCL_FALLBACK=on)
+
 add_fault_program(memory SOURCES ledger.c
   WRAP malloc calloc realloc posix_memalign free mmap munmap pthread_create)
 add_fault_test(memory cpu ARGUMENTS 5 20000 200)

@@ -6,12 +6,14 @@
 
 #include <cmocka.h>
 
+#include "devices/gpu/interim.h"
 #include "devices/gpu/tuner.h"
 
 static const double drift = 100; // the clocks rise steadily
 static const double compile_time = 1e-4;
 
-static const GpuDriver driver = {.family = {.simd_width = 32, .merge_limit = 16}};
+static const GpuDriver driver = {
+    .family = {.simd_width = 32, .compute_units = 8, .merge_limit = 16}};
 static const Launch square = {.dimensions = 2, .global_size = {4096, 4096, 1}};
 
 typedef struct Outcome {
@@ -91,12 +93,59 @@ static void a_trial_that_is_clearly_slower_gets_one_launch(void **state)
 static void the_first_launch_stores_whole_words(void **state)
 {
     (void)state;
-    Survey survey = {.size = 20, .packed_store_size = 1};
+    Survey survey = {.size = 20, .packed_store_size = 1, .packed_items = 4};
     assert_int_equal(tune(&survey, &square, 1, 1e-6).most_merged, 4);
-    survey.packed_store_size = 2;
+    survey.packed_items = 2;
     assert_int_equal(tune(&survey, &square, 1, 1e-6).most_merged, 2);
     const Launch odd = {.dimensions = 2, .global_size = {4095, 4096, 1}};
     assert_int_equal(tune(&survey, &odd, 1, 1e-6).most_merged, 1);
+}
+
+static void a_mobile_gpu_does_not_start_by_merging_many_loads(void **state)
+{
+    (void)state;
+    Survey survey = {.size = 100, .load_count = 8, .packed_store_size = 1, .packed_items = 4};
+    const GpuDriver mobile = {.family = {.simd_width = 16, .merge_limit = 4}};
+    TuningCase tuning = {&survey, &typical_shader_target, &mobile, .launch = &square};
+    Tuner tuner;
+    tuner_start(&tuner, &tuning);
+    assert_int_equal(tuner.guess.merge[0], 4);
+    survey.load_count = 12;
+    tuner_start(&tuner, &tuning);
+    assert_int_equal(tuner.guess.merge[0], 1);
+    assert_int_equal(tune(&survey, &square, 1, 1e-6).most_merged, 4);
+}
+
+static void few_long_items_start_in_small_groups(void **state)
+{
+    (void)state;
+    const Launch few = {.dimensions = 1, .global_size = {2000, 1, 1}};
+    Survey survey = {.size = 20, .has_loop = true};
+    assert_int_equal(tune(&survey, &few, 1, 1e-6).tuner.guess.invocations, 32);
+    assert_int_equal(tune(&survey, &square, 1, 1e-6).tuner.guess.invocations, 256);
+    survey.has_loop = false;
+    assert_int_equal(tune(&survey, &few, 1, 1e-6).tuner.guess.invocations, 256);
+}
+
+static void the_cpu_stands_in_until_a_large_shader_pays(void **state)
+{
+    (void)state;
+    assert_true(long_compile_seconds(&(Survey){.size = 5000}, &driver) == 0);
+    Survey survey = {.size = 80000, .work.body.steps = 1000};
+    double seconds = long_compile_seconds(&survey, &driver);
+    DeviceKernel kernel = {.kernel = &(IrKernel){0}};
+    Launch launch = {&kernel, 1, .global_size = {1000, 1, 1}};
+    assert_int_equal(choose_interim(&survey, &driver, false, &launch), INTERIM_NONE);
+    launch.cpu_may_stand_in = true;
+    assert_int_equal(choose_interim(&survey, &driver, true, &launch), INTERIM_CPU_INSTEAD);
+    launch.seconds_on_cpu = seconds / 2;
+    assert_int_equal(choose_interim(&survey, &driver, false, &launch), INTERIM_CPU_INSTEAD);
+    assert_int_equal(choose_interim(&survey, &driver, true, &launch), INTERIM_CPU_MEANWHILE);
+    launch.seconds_on_cpu = seconds;
+    assert_int_equal(choose_interim(&survey, &driver, false, &launch), INTERIM_NONE);
+    launch.seconds_on_cpu = 0;
+    launch.global_size[0] = 1 << 30;
+    assert_int_equal(choose_interim(&survey, &driver, true, &launch), INTERIM_NONE);
 }
 
 static void a_kernel_that_has_hardly_run_gets_no_more_shaders(void **state)
@@ -138,6 +187,9 @@ int main(void)
         cmocka_unit_test(a_busy_kernel_settles_on_the_quickest_tactic),
         cmocka_unit_test(a_trial_that_is_clearly_slower_gets_one_launch),
         cmocka_unit_test(the_first_launch_stores_whole_words),
+        cmocka_unit_test(a_mobile_gpu_does_not_start_by_merging_many_loads),
+        cmocka_unit_test(few_long_items_start_in_small_groups),
+        cmocka_unit_test(the_cpu_stands_in_until_a_large_shader_pays),
         cmocka_unit_test(a_kernel_that_has_hardly_run_gets_no_more_shaders),
         cmocka_unit_test(shared_loads_are_merged_from_the_first_launch),
         cmocka_unit_test(only_a_short_first_launch_with_loops_gets_a_draft),

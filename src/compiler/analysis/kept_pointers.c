@@ -155,6 +155,9 @@ static unsigned sources_of_instr(const Tracer *tracer, const IrInstr *instr)
     if (ir_is_access(instr)) {
         return sources_of_load(tracer, instr);
     }
+    if (ir_ops[instr->op].rule == IR_RULE_IMAGE) {
+        return FROM_NUMBER;
+    }
     if (instr->type == IR_POINTER && (instr->op == IR_ARGUMENT || instr->op == IR_ADDRESS)) {
         return sources_of_object(tracer, instr);
     }

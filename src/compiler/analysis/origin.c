@@ -136,6 +136,9 @@ static bool may_reach(const IrInstr *access, const IrInstr *origin, const IrArgu
     if (origin) {
         return origin->op == IR_ARGUMENT && origin->argument_offset == argument->offset;
     }
+    if (!ir_is_access(access)) {
+        return argument->kind == IR_ARGUMENT_IMAGE;
+    }
     if (argument->kind == IR_ARGUMENT_LOCAL) {
         return access->space == IR_LOCAL;
     }
@@ -148,7 +151,8 @@ ArgumentUse *analyze_argument_uses(Arena *arena, const IrFunction *function, con
     Arena *scratch = arena_create_scratch(arena);
     IrInstr **origins = analyze_origins(scratch, function);
     for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
-        for (size_t i = 0; ir_is_access(instr) && i < kernel->arguments.count; i++) {
+        bool has_address = ir_is_access(instr) || ir_ops[instr->op].rule == IR_RULE_IMAGE;
+        for (size_t i = 0; has_address && i < kernel->arguments.count; i++) {
             if (may_reach(instr, origins[instr->operands[0]->id], &kernel->arguments.items[i])) {
                 uses[i].read |= ir_has(instr, IR_READS);
                 uses[i].written |= ir_has(instr, IR_WRITES);

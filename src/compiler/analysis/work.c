@@ -13,6 +13,7 @@ enum {
     COSTLY_STEPS = 8,
     BUFFER_ACCESS_STEPS = 16,
     ATOMIC_STEPS = 64,
+    IMAGE_STEPS = 64, // for a write, or one channel of a read that may be filtered
     ASSUMED_ITERATIONS = 64,
     DOUBLING_ITERATIONS = 32,
     FUEL = 256, // instructions looked at, for one loop or condition
@@ -34,6 +35,9 @@ static double steps_of(const IrInstr *instr, const void *context)
     (void)context;
     if (ir_is_access(instr) && instr->space != IR_PRIVATE && instr->space != IR_LOCAL) {
         return instr->op == IR_ATOMIC ? ATOMIC_STEPS : BUFFER_ACCESS_STEPS;
+    }
+    if (ir_ops[instr->op].rule == IR_RULE_IMAGE && !ir_has(instr, IR_PURE)) {
+        return IMAGE_STEPS;
     }
     return ir_has(instr, IR_COSTLY | IR_READS | IR_WRITES) ? COSTLY_STEPS : 1;
 }

@@ -40,7 +40,9 @@ static IrInstr *build_quotient(IrBuilder *builder, IrInstr *x, uint64_t divisor,
 
 static IrInstr *build_signed_quotient_by_power(IrBuilder *builder, IrInstr *x, uint64_t divisor)
 {
-    IrInstr *sign = ir_binary_int(builder, IR_ASHR, x, ir_type_bits(x->type) - 1);
+    // For 2, the bias is the sign bit itself, and the mask folds away.
+    IrInstr *sign =
+        ir_binary_int(builder, divisor == 2 ? IR_LSHR : IR_ASHR, x, ir_type_bits(x->type) - 1);
     IrInstr *bias = ir_binary_int(builder, IR_AND, sign, (int64_t)divisor - 1);
     return ir_binary_int(builder, IR_ASHR, ir_binary(builder, IR_ADD, x, bias),
                          floor_log2(divisor));

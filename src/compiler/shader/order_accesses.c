@@ -1,6 +1,4 @@
 // Makes a driver keep the order of accesses that invocations use to talk to each other.
-#include <string.h>
-
 #include "compiler/shader/finishing.h"
 
 // NVIDIA's driver reads a word anew for each use of the loaded value, which breaks a loop that
@@ -32,28 +30,46 @@ static bool needs_fence(const ShaderContext *context, const IrInstr *access, boo
     return access->is_volatile && access->space == IR_LOCAL; // it cannot be declared volatile
 }
 
-void pass_place_fences(IrFunction *function, const ShaderContext *context)
+// Bindings have a bit each, and variables share the rest.
+static uint64_t array_bit(uint32_t array)
 {
-    // By array: it was stored to earlier in the text, and no barrier that all reach has followed.
-    size_t array_count = SHADER_BINDING_LIMIT + function->variables.count;
-    bool *has_stored = ARENA_ARRAY(function->arena, bool, array_count);
+    uint32_t shared_bit = SHADER_BINDING_LIMIT + array % (64 - SHADER_BINDING_LIMIT);
+    return (uint64_t)1 << (array < SHADER_BINDING_LIMIT ? array : shared_bit);
+}
+
+// `stored` has the arrays that were stored to on the way, since the last barrier that all reach.
+// Returns the same for the block's end.
+static uint64_t fence_block(IrFunction *function, const ShaderContext *context, IrBlock *block,
+                            uint64_t stored, bool is_in_loop)
+{
     uint32_t least = is_guaranteed(context, SHADER_BARRIER_ORDERS_SHARED) ? 0 : IR_FENCE_LOCAL;
-    for (IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
-        if (instr->op == IR_BARRIER) {
+    for (IrInstr *instr = block->first; instr; instr = instr->next) {
+        if (instr->op == IR_LOOP) {
+            stored = fence_block(function, context, &instr->blocks[IR_BODY], stored, true);
+        } else if (instr->op == IR_IF) {
+            uint64_t then =
+                fence_block(function, context, &instr->blocks[IR_THEN], stored, is_in_loop);
+            stored = then | fence_block(function, context, &instr->blocks[IR_ELSE],
+                                        is_in_loop ? then : stored, is_in_loop);
+        } else if (instr->op == IR_BARRIER) {
             instr->fences = (instr->fences & IR_FENCE_GLOBAL) | least;
-            if (!instr->parent->owner) {
-                memset(has_stored, 0, array_count);
-            }
+            stored = block->owner ? stored : 0;
         } else if (ir_is_access(instr)) {
             uint32_t array = array_of_access(instr);
-            if (needs_fence(context, instr, has_stored[array])) {
+            if (needs_fence(context, instr, (stored & array_bit(array)) != 0)) {
                 IrBuilder builder = ir_builder_before(function, instr);
                 ir_barrier(&builder, IR_FENCE,
                            array < SHADER_BINDING_LIMIT ? IR_FENCE_GLOBAL : IR_FENCE_LOCAL);
             }
-            has_stored[array] |= instr->type == IR_VOID;
+            stored |= instr->type == IR_VOID ? array_bit(array) : 0;
         }
     }
+    return stored;
+}
+
+void pass_place_fences(IrFunction *function, const ShaderContext *context)
+{
+    fence_block(function, context, &function->body, 0, false);
 }
 
 // Lavapipe 22 takes a fence for a barrier, and loses invocations that pass more of them than others

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "devices/gpu/dispatch.h"
+#include "devices/gpu/interim.h"
 #include "devices/gpu/shader_cache.h"
 #include "devices/gpu/tuner.h"
 #include "runtime/cache.h"
@@ -83,6 +84,7 @@ static cl_int meet_kernel(Gpu *gpu, DeviceKernel *kernel, DeviceError *error)
     SurveyWork work = {.kernel = kernel->kernel, .target = &gpu->facts.target, .state = state};
     work.variant.target.traits = shader_traits(&gpu->facts.target);
     work.variant.launch.narrow_offsets = true;
+    work.variant.target.has_images = true; // their formats are not known, and all would be inlined
     work.variant.target.sub_group_size = (uint8_t)kernel->sub_group_size;
     work.variant.target.lacks_lock_step = true; // as it does when items are merged or groups fused
     cl_int status = state->places && state->block && state->bound_memory
@@ -155,12 +157,44 @@ static bool merges_items(const Geometry *geometry)
     return geometry->shape.merge[0] * geometry->shape.merge[1] > 1;
 }
 
+// Fails, so that the CPU runs the launch, if that is quicker than waiting for a large shader.
+static cl_int spare_long_wait(const Job *job, const Geometry *geometry, DeviceError *error)
+{
+    Gpu *gpu = job->gpu;
+    const Launch *launch = job->work.launch;
+    const Survey *survey = &job->state->survey;
+    double seconds = long_compile_seconds(survey, gpu->driver);
+    if (seconds == 0) {
+        return CL_SUCCESS;
+    }
+    Interim choice = choose_interim(survey, gpu->driver, gpu->facts.compiles_in_background, launch);
+    ShaderQuery query = {launch, geometry, job->work.bindings.places,
+                         .only_looks = choice != INTERIM_CPU_MEANWHILE};
+    cl_int status = shader_cache_find(gpu, &job->state->shaders, &query, error);
+    if (status != CL_SUCCESS || query.pipeline) {
+        return status;
+    }
+    if (choice == INTERIM_NONE) {
+        log_message(LOG_WARN,
+                    "kernel '%s' waits for %s to compile a large shader, for perhaps %.0f s",
+                    launch->kernel->kernel->name, gpu->name, seconds);
+        return CL_SUCCESS;
+    }
+    return device_fail(
+        error, CL_OUT_OF_RESOURCES,
+        "its shader may take %.0f s to compile; it moves to the GPU if it runs for long enough",
+        seconds);
+}
+
 static cl_int run_job(Job *job, const Geometry *geometry, DeviceError *error)
 {
     Dispatch *work = &job->work;
     work->geometry = geometry;
     ShaderQuery query = {work->launch, geometry, work->bindings.places, .waits = true};
-    cl_int status = shader_cache_find(job->gpu, &job->state->shaders, &query, error);
+    cl_int status = spare_long_wait(job, geometry, error);
+    if (status == CL_SUCCESS) {
+        status = shader_cache_find(job->gpu, &job->state->shaders, &query, error);
+    }
     work->pipeline = query.pipeline;
     if (query.pipeline && query.pipeline->registers.spills && !merges_items(geometry)) {
         job->state->spills_anyway = true;
@@ -337,7 +371,8 @@ static cl_int run_timed_job(Job *job, const Geometry *geometry, Tuner *tuner,
     double start = start_clock(job->gpu);
     cl_int status = run_job(job, geometry, error);
     double seconds = stop_clock(job->gpu, start);
-    const Trial *trial = seconds > 0 ? tuner_record(tuner, tuning, seconds) : NULL;
+    const Trial *trial =
+        status == CL_SUCCESS && seconds > 0 ? tuner_record(tuner, tuning, seconds) : NULL;
     if (trial) {
         log_trial(job->gpu, tuning->launch->kernel, trial);
     }

@@ -166,7 +166,7 @@ static void end_build(Pipeline *pipeline)
     }
 }
 
-cl_int pipeline_create(Gpu *gpu, const ShaderRequest *request, Hash128 key, bool is_awaited,
+cl_int pipeline_create(Gpu *gpu, const ShaderRequest *request, Hash128 key, PipelineUrgency urgency,
                        Pipeline **pipeline, DeviceError *error)
 {
     Pipeline *made = heap_alloc(sizeof *made);
@@ -175,8 +175,13 @@ cl_int pipeline_create(Gpu *gpu, const ShaderRequest *request, Hash128 key, bool
     }
     key = hash_extend(key, &gpu->driver->identity, sizeof gpu->driver->identity);
     cl_int status = load(gpu, made, request->kernel, key, error);
+    if (status == CL_INVALID_BINARY && urgency == PIPELINE_IF_CACHED) {
+        pipeline_destroy(gpu, made);
+        *pipeline = NULL;
+        return CL_SUCCESS;
+    }
     if (status == CL_INVALID_BINARY) {
-        status = begin_build(gpu, made, request, key, is_awaited, error);
+        status = begin_build(gpu, made, request, key, urgency == PIPELINE_AWAITED, error);
     }
     if (status != CL_SUCCESS) {
         pipeline_destroy(gpu, made);

@@ -22,9 +22,14 @@ typedef struct Pipeline {
     struct Pipeline *next_unconfirmed;
 } Pipeline;
 
-// `key` covers all that the request says. Unless the pipeline `is_awaited`, the driver may go on
-// compiling in the background.
-cl_int pipeline_create(Gpu *gpu, const ShaderRequest *request, Hash128 key, bool is_awaited,
+typedef enum PipelineUrgency {
+    PIPELINE_IF_CACHED, // otherwise the pipeline is NULL
+    PIPELINE_WANTED,    // the driver may go on compiling in the background
+    PIPELINE_AWAITED,
+} PipelineUrgency;
+
+// `key` covers all that the request says.
+cl_int pipeline_create(Gpu *gpu, const ShaderRequest *request, Hash128 key, PipelineUrgency urgency,
                        Pipeline **pipeline, DeviceError *error);
 bool pipeline_is_compiling(const Gpu *gpu, const Pipeline *pipeline);
 

@@ -120,7 +120,9 @@ static cl_int create_pipeline(Gpu *gpu, const ShaderQuery *query, Entry *entry, 
     key = hash_extend(key, request.target, sizeof *request.target);
     key = hash_extend(key, &entry->shape, sizeof entry->shape);
     key = hash_extend(key, entry->places, places_size(kernel));
-    return pipeline_create(gpu, &request, key, query->waits, &entry->pipeline, error);
+    PipelineUrgency urgency = query->waits ? PIPELINE_AWAITED : PIPELINE_WANTED;
+    return pipeline_create(gpu, &request, key, query->only_looks ? PIPELINE_IF_CACHED : urgency,
+                           &entry->pipeline, error);
 }
 
 // The pipeline may not be complete yet.
@@ -153,8 +155,8 @@ static cl_int advance(Gpu *gpu, Entry *entry, ShaderQuery *query, DeviceError *e
 {
     uint64_t start = monotonic_nanoseconds();
     cl_int status = entry->pipeline ? CL_SUCCESS : create_pipeline(gpu, query, entry, error);
-    bool is_due =
-        status == CL_SUCCESS && (query->waits || !pipeline_is_compiling(gpu, entry->pipeline));
+    bool is_due = status == CL_SUCCESS && entry->pipeline &&
+                  (query->waits || !pipeline_is_compiling(gpu, entry->pipeline));
     if (is_due) {
         status = pipeline_compile(gpu, entry->pipeline, error);
     }

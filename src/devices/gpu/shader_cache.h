@@ -15,10 +15,11 @@ typedef struct ShaderQuery {
     const Launch *launch;
     const Geometry *geometry;
     const ArgumentPlace *places;
-    bool waits; // for a driver that compiles in the background
+    bool waits;      // for a driver that compiles in the background
+    bool only_looks; // in memory and on disk, and starts no compilation
 
     // The answer.
-    Pipeline *pipeline;     // NULL while the driver is compiling
+    Pipeline *pipeline;     // NULL until the driver has compiled it
     double compile_seconds; // that this took, less any wait for the GPU
 } ShaderQuery;
 

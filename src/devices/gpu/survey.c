@@ -3,6 +3,12 @@
 #include "compiler/analysis/observations.h"
 #include "compiler/analysis/shape.h"
 
+enum {
+    WORD_SIZE = 4,
+    LARGEST_PIXEL = 3,  // values, that do not fill words
+    IMAGE_OP_SIZE = 12, // instructions for one channel of a read, once its format is known
+};
+
 static void count_loop_loads(Survey *survey, const IrBlock *block, const Shape *shapes,
                              unsigned axis, bool is_in_loop)
 {
@@ -20,20 +26,21 @@ static void count_loop_loads(Survey *survey, const IrBlock *block, const Shape *
     }
 }
 
-static uint32_t find_packed_store_size(const IrFunction *function, const Shape *shapes)
+static void find_packed_stores(Survey *survey, const IrFunction *function, const Shape *shapes)
 {
-    uint32_t least = 0;
     for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
         if (instr->op != IR_STORE || instr->space != IR_GLOBAL) {
             continue;
         }
         uint32_t size = ir_type_size(function, ir_access_type(instr));
         Shape address = shapes[instr->operands[0]->id];
-        if (size < sizeof(uint32_t) && address.kind == SHAPE_STRIDED && address.stride == size) {
-            least = least ? MIN(least, size) : size;
+        if (size < WORD_SIZE && address.kind == SHAPE_STRIDED && address.stride >= size &&
+            address.stride <= LARGEST_PIXEL * size && address.stride % WORD_SIZE != 0) {
+            survey->packed_store_size =
+                survey->packed_items ? MIN(survey->packed_store_size, size) : size;
+            survey->packed_items = MAX(survey->packed_items, address.stride % 2 ? 4U : 2U);
         }
     }
-    return least;
 }
 
 static bool barriers_are_uniform(const IrFunction *function, const Shape *shapes)
@@ -46,6 +53,15 @@ static bool barriers_are_uniform(const IrFunction *function, const Shape *shapes
     return true;
 }
 
+static void count_instr(Survey *survey, const IrInstr *instr)
+{
+    bool is_image_op = ir_ops[instr->op].rule == IR_RULE_IMAGE && !ir_has(instr, IR_PURE);
+    bool is_access = ir_is_access(instr) && instr->space != IR_PRIVATE;
+    survey->size += is_image_op ? IMAGE_OP_SIZE : 1;
+    survey->access_count += is_image_op || (is_access && instr->space != IR_LOCAL);
+    survey->load_count += (is_image_op || is_access) && !ir_has(instr, IR_WRITES);
+}
+
 Survey survey_kernel(Arena *arena, const IrKernel *kernel, const Variant *variant)
 {
     const IrFunction *function = prepare_kernel(arena, kernel, variant);
@@ -55,7 +71,7 @@ Survey survey_kernel(Arena *arena, const IrKernel *kernel, const Variant *varian
     survey.has_loop = seen.has_loop;
     survey.may_wait = survey.work.may_wait || seen.has_volatile_access;
     for (const IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
-        survey.size++;
+        count_instr(&survey, instr);
         survey.has_plain_loop |=
             instr->op == IR_LOOP && !ir_contains(&instr->blocks[IR_BODY], IR_BARRIER);
     }
@@ -67,7 +83,7 @@ Survey survey_kernel(Arena *arena, const IrKernel *kernel, const Variant *varian
         const Shape *shapes = analyze_shapes(arena, function, 1U << axis);
         count_loop_loads(&survey, &function->body, shapes, axis, false);
         if (axis == 0) {
-            survey.packed_store_size = find_packed_store_size(function, shapes);
+            find_packed_stores(&survey, function, shapes);
         }
     }
     survey.groups_run_alike =

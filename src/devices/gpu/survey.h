@@ -11,12 +11,16 @@ typedef struct Survey {
     bool has_plain_loop;   // one without a barrier
     bool may_wait;         // for another item: in a loop, or by volatile accesses in lock-step
     uint32_t size;         // instructions
+    uint32_t access_count; // those that reach a buffer or an image
+    uint32_t load_count;   // from any memory but private
     uint32_t private_size; // bytes that are not in registers
     // Loads from buffers that neighbours along x, or y, share in loops that they go round together.
     uint32_t shared_loop_loads[2];
-    uint32_t
-        packed_store_size; // the least of its small stores that neighbours along x put side by side
-    WorkModel work;        // it lasts as long as the arena
+    // Of the small stores that neighbours along x put side by side: their least size, and how many
+    // neighbours fill whole words.
+    uint32_t packed_store_size;
+    uint32_t packed_items;
+    WorkModel work; // it lasts as long as the arena
 } Survey;
 
 Survey survey_kernel(Arena *arena, const IrKernel *kernel, const Variant *variant);

@@ -15,6 +15,8 @@ enum {
     FEWEST_MERGED_ITEMS = 1 << 15, // a guess leaves this many, to keep a large GPU busy
     FEWEST_PACKED_ITEMS = 1 << 14, // before merging
     LARGEST_PACKED_SIZE = 400,     // instructions, likewise
+    MOST_PACKED_LOADS = 40,        // after merging; more halve the occupancy of a Mali
+    SMALL_MERGE_LIMIT = 4,         // of the families with as few registers
     ROUND_LIMIT = 4,
     PENDING_LIMIT = 3, // part of each compilation holds up launches, so early results come first
     RANDOM_MOVE_COUNT = 7,
@@ -135,17 +137,32 @@ static Tactic pack_small_stores(const TuningCase *tuning)
         item_count(tuning->launch) < FEWEST_PACKED_ITEMS) {
         return plain;
     }
+    if (tuning->driver->family.merge_limit <= SMALL_MERGE_LIMIT &&
+        tuning->survey->load_count * tuning->survey->packed_items > MOST_PACKED_LOADS) {
+        return plain;
+    }
     Tactic packed = plain;
-    packed.merge[0] = (uint8_t)(sizeof(uint32_t) / size);
+    packed.merge[0] = (uint8_t)tuning->survey->packed_items;
     Geometry geometry;
     return is_worth_compiling(tuning, packed) && plan(tuning, packed, &geometry) ? packed : plain;
+}
+
+// A few long items in groups of the usual size would leave most of the GPU's cores idle.
+static Tactic spread_few_items(const TuningCase *tuning, Tactic tactic)
+{
+    const GpuDriver *driver = tuning->driver;
+    if (tuning->survey->has_loop && !tuning->survey->sees_groups && !driver->identity.is_software &&
+        item_count(tuning->launch) < (double)USUAL_INVOCATIONS * driver->family.compute_units) {
+        tactic.invocations = (uint16_t)MAX(driver->family.simd_width, FEWEST_INVOCATIONS);
+    }
+    return tactic;
 }
 
 // Merges only to fill words, and where loops then share loads both ways, as in a matrix product.
 // Other gains are too small to risk a slower first build.
 void tuner_start(Tuner *tuner, const TuningCase *tuning)
 {
-    Tactic guess = pack_small_stores(tuning);
+    Tactic guess = spread_few_items(tuning, pack_small_stores(tuning));
     const uint32_t *shared = tuning->survey->shared_loop_loads;
     bool shares = shared[0] > 0 && shared[1] > 0 && tuning->launch->global_size[1] > 1;
     for (unsigned step = 0; step < 4 && shares; step++) {
