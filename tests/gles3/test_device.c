@@ -154,6 +154,18 @@ static void a_buffer_may_span_bindings(void **state)
     }
 }
 
+static void a_buffer_that_the_kernel_never_touches_takes_no_binding(void **state)
+{
+    (void)state;
+    static Case test;
+    gpu->facts.target.block_count = 2;
+    gpu->facts.target.binding_size = BYTE_COUNT;
+    prepare(&test, "count", WIDTH);
+    assert_int_equal(run_on_gpu(&test, plain), CL_SUCCESS);
+    prepare(&test, "tile", WIDTH);
+    assert_int_equal(run_on_gpu(&test, plain), CL_OUT_OF_RESOURCES);
+}
+
 static void a_loop_is_either_finished_or_undone(void **state)
 {
     (void)state;
@@ -286,6 +298,7 @@ static int run_device_tests(void)
 #define TEST(name) cmocka_unit_test_prestate_setup_teardown(name, NULL, restore_facts, &facts)
     const struct CMUnitTest tests[] = {
         TEST(every_tactic_gives_the_interpreters_results),
+        TEST(a_buffer_that_the_kernel_never_touches_takes_no_binding),
         TEST(a_range_beyond_the_dispatch_limits_is_split),
         TEST(a_first_tactic_must_not_spill_or_halve_the_occupancy),
         TEST(a_group_is_folded_by_a_factor_that_does_not_divide_it),

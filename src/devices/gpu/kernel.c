@@ -37,7 +37,7 @@ typedef struct KernelState {
     ArgumentPlace *places;
     uint8_t *block;
     TexturePlan textures;
-    LaunchMemory *bound_memory; // the launch's, less the images that are in textures
+    LaunchMemory *bound_memory; // the launch's, less idle buffers and the images in textures
 } KernelState;
 
 void kernel_forget(Gpu *gpu, DeviceKernel *kernel)
@@ -107,15 +107,23 @@ static cl_int place_memory(Job *job, DeviceError *error)
 {
     Dispatch *work = &job->work;
     const TexturePlan *plan = work->textures;
-    if (plan->count == 0) {
+    const bool *is_idle = job->state->survey.is_idle;
+    if (plan->count == 0 && !is_idle) {
         return assign_bindings(job->gpu, work->launch, &work->bindings, error);
     }
-    bind_planned_textures(job->gpu, plan);
+    if (plan->count > 0) {
+        bind_planned_textures(job->gpu, plan);
+    }
     Launch rest = *work->launch;
     rest.memory = memcpy(job->state->bound_memory, rest.memory,
                          rest.kernel->kernel->arguments.count * sizeof *rest.memory);
     for (unsigned i = 0; i < plan->count; i++) {
         job->state->bound_memory[plan->textures[i].argument] = (LaunchMemory){0};
+    }
+    for (size_t i = 0; is_idle && i < rest.kernel->kernel->arguments.count; i++) {
+        if (is_idle[i]) {
+            job->state->bound_memory[i] = (LaunchMemory){0};
+        }
     }
     cl_int status = assign_bindings(job->gpu, &rest, &work->bindings, error);
     for (unsigned i = 0; i < plan->count; i++) {

@@ -1,6 +1,7 @@
 #include "devices/gpu/survey.h"
 
 #include "compiler/analysis/observations.h"
+#include "compiler/analysis/origin.h"
 #include "compiler/analysis/shape.h"
 
 enum {
@@ -53,6 +54,30 @@ static bool barriers_are_uniform(const IrFunction *function, const Shape *shapes
     return true;
 }
 
+static const bool *find_idle_buffers(Arena *arena, const IrFunction *function,
+                                     const IrKernel *kernel)
+{
+    const IrArgument *arguments = kernel->arguments.items;
+    const ArgumentUse *uses = analyze_argument_uses(arena, function, kernel);
+    bool *is_idle = ARENA_ARRAY(arena, bool, kernel->arguments.count);
+    size_t count = 0;
+    for (size_t i = 0; i < kernel->arguments.count; i++) {
+        is_idle[i] = arguments[i].kind == IR_ARGUMENT_BUFFER && !uses[i].read && !uses[i].written;
+        count += is_idle[i];
+    }
+    // A pointer that is only compared or stored must keep its value.
+    for (const IrInstr *instr = function->body.first; instr && count > 0; instr = ir_walk(instr)) {
+        bool is_pointer = instr->op == IR_ARGUMENT && instr->type == IR_POINTER;
+        const IrArgument *argument =
+            is_pointer ? ir_argument_at(kernel, instr->argument_offset) : NULL;
+        if (argument && is_idle[argument - arguments]) {
+            is_idle[argument - arguments] = false;
+            count--;
+        }
+    }
+    return count > 0 ? is_idle : NULL;
+}
+
 static void count_instr(Survey *survey, const IrInstr *instr)
 {
     bool is_image_op = ir_ops[instr->op].rule == IR_RULE_IMAGE && !ir_has(instr, IR_PURE);
@@ -66,6 +91,7 @@ Survey survey_kernel(Arena *arena, const IrKernel *kernel, const Variant *varian
 {
     const IrFunction *function = prepare_kernel(arena, kernel, variant);
     Survey survey = {.work = model_work(arena, function)};
+    survey.is_idle = find_idle_buffers(arena, function, kernel);
     Observations seen = observe_kernel(arena, function);
     survey.sees_groups = observes_groups(seen);
     survey.has_loop = seen.has_loop;

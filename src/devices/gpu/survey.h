@@ -20,7 +20,8 @@ typedef struct Survey {
     // neighbours fill whole words.
     uint32_t packed_store_size;
     uint32_t packed_items;
-    WorkModel work; // it lasts as long as the arena
+    const bool *is_idle; // by argument: a buffer that it never touches. NULL if there is none
+    WorkModel work;      // these two last as long as the arena
 } Survey;
 
 Survey survey_kernel(Arena *arena, const IrKernel *kernel, const Variant *variant);
