@@ -57,6 +57,12 @@ static const char *ask_group_shape(const Subject *subject)
     return describe_shape(subject, shapes[subject->instr->id]);
 }
 
+static const char *ask_launch_shape(const Subject *subject)
+{
+    const Shape *shapes = analyze_shapes(subject->arena, subject->function, SHAPE_LAUNCH);
+    return describe_shape(subject, shapes[subject->instr->id]);
+}
+
 static const char *ask_across_iterations(const Subject *subject)
 {
     const IrInstr *loop = subject->instr->parent->owner;
@@ -182,6 +188,7 @@ static const struct {
 } questions[] = {
     {"shape", ask_shape},
     {"group_shape", ask_group_shape},
+    {"launch_shape", ask_launch_shape},
     {"across_iterations", ask_across_iterations},
     {"range", ask_range},
     {"low_zeros", ask_low_zeros},

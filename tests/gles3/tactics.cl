@@ -69,3 +69,15 @@ kernel void count(ARGUMENTS)
     }
     out[0] = x;
 }
+
+// Too large to wait for, with a loop that a draft would keep rolled.
+#define TIMES_4(step) step step step step
+#define TIMES_64(step) TIMES_4(TIMES_4(TIMES_4(step)))
+kernel void large(ARGUMENTS)
+{
+    uint x = out[0];
+    for (int k = 0; k < n; k++) {
+        TIMES_64(TIMES_64(x = x * (x + k) ^ ((x >> 3) - n);))
+    }
+    out[0] = x;
+}

@@ -289,6 +289,41 @@ static void a_first_tactic_must_not_spill_or_halve_the_occupancy(void **state)
     *gpu->driver = driver;
 }
 
+static unsigned shaders_begun;
+
+static cl_int count_and_refuse(GpuDriver *driver, const PipelineRequest *request,
+                               DriverPipeline **pipeline, DeviceError *why)
+{
+    (void)driver, (void)request, (void)pipeline;
+    shaders_begun++;
+    return device_fail(why, CL_OUT_OF_RESOURCES, "refused");
+}
+
+static void launches_that_are_left_to_the_cpu_start_no_shader(void **state)
+{
+    (void)state;
+    const ComputeOps *api = gpu->api;
+    GpuDriver driver = *gpu->driver;
+    ComputeOps counting = *api;
+    counting.create_pipeline = count_and_refuse;
+    gpu->api = &counting;
+    gpu->driver->identity.is_software = false;
+    gpu->facts.compiles_in_background = true;
+    static Case test;
+    prepare(&test, "large", 16);
+    test.launch.cpu_may_stand_in = true;
+    test.memory[0].storage = new_storage(BYTE_COUNT, input, BYTE_COUNT);
+    for (int launch = 0; launch < 4; launch++) {
+        assert_int_equal(kernel_launch(gpu, &test.launch, &error), CL_OUT_OF_RESOURCES);
+        assert_true(error.cpu_may_run_it);
+    }
+    kernel_forget(gpu, &test.kernel);
+    storage_release(gpu, test.memory[0].storage);
+    gpu->api = api;
+    *gpu->driver = driver;
+    assert_int_equal(shaders_begun, 0);
+}
+
 static int run_device_tests(void)
 {
     for (uint32_t i = 0; i < WORD_COUNT; i++) {
@@ -301,6 +336,7 @@ static int run_device_tests(void)
         TEST(a_buffer_that_the_kernel_never_touches_takes_no_binding),
         TEST(a_range_beyond_the_dispatch_limits_is_split),
         TEST(a_first_tactic_must_not_spill_or_halve_the_occupancy),
+        TEST(launches_that_are_left_to_the_cpu_start_no_shader),
         TEST(a_group_is_folded_by_a_factor_that_does_not_divide_it),
         TEST(local_memory_that_the_driver_lacks_is_spilled),
         TEST(a_buffer_may_span_bindings),

@@ -50,6 +50,8 @@ static Shape shape_of(const ShapeAnalysis *analysis, const IrInstr *instr)
         return is_power_of_two(analysis->dimensions) ? (Shape){SHAPE_STRIDED, 1} : varying;
     case IR_GROUP_ID:
     case IR_LOAD:
+    case IR_IMAGE_READ:
+    case IR_IMAGE_SAMPLE:
         if (analysis->dimensions == SHAPE_LAUNCH) {
             return varying;
         }

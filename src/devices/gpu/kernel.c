@@ -101,6 +101,7 @@ typedef struct Job {
     Gpu *gpu;
     KernelState *state;
     Dispatch work;
+    bool is_left_to_cpu; // since its shader would take too long to compile
 } Job;
 
 static cl_int place_memory(Job *job, DeviceError *error)
@@ -146,14 +147,13 @@ static cl_int begin_job(Job *job, Gpu *gpu, const Launch *launch, const TextureP
         }
     }
     if (status == CL_SUCCESS) {
-        *job = (Job){gpu,
-                     state,
-                     {.launch = launch,
-                      .model = &state->survey.work,
-                      .paces = &state->paces,
-                      .bindings.places = state->places,
-                      .textures = textures,
-                      .block = state->block}};
+        *job = (Job){gpu, state,
+                     .work = {.launch = launch,
+                              .model = &state->survey.work,
+                              .paces = &state->paces,
+                              .bindings.places = state->places,
+                              .textures = textures,
+                              .block = state->block}};
         status = place_memory(job, error);
     }
     error->cpu_may_run_it = status != CL_SUCCESS;
@@ -166,7 +166,7 @@ static bool merges_items(const Geometry *geometry)
 }
 
 // Fails, so that the CPU runs the launch, if that is quicker than waiting for a large shader.
-static cl_int spare_long_wait(const Job *job, const Geometry *geometry, DeviceError *error)
+static cl_int spare_long_wait(Job *job, const Geometry *geometry, DeviceError *error)
 {
     Gpu *gpu = job->gpu;
     const Launch *launch = job->work.launch;
@@ -188,6 +188,7 @@ static cl_int spare_long_wait(const Job *job, const Geometry *geometry, DeviceEr
                     launch->kernel->kernel->name, gpu->name, seconds);
         return CL_SUCCESS;
     }
+    job->is_left_to_cpu = true;
     return device_fail(
         error, CL_OUT_OF_RESOURCES,
         "its shader may take %.0f s to compile; it moves to the GPU if it runs for long enough",
@@ -402,15 +403,18 @@ static cl_int run_tuned_job(Job *job, DeviceError *error)
     Tuning *tuning = find_tuning(gpu, &tuning_case);
     Tuner *tuner = &tuning->tuner;
     Geometry geometry;
-    if (tuner_plan(tuner, &tuning_case, &geometry)) {
-        return run_timed_job(job, &geometry, tuner, &tuning_case, error);
-    }
+    bool is_timed = tuner_plan(tuner, &tuning_case, &geometry);
     if (tuner->is_settled && !tuning->is_saved) {
         cache_store(tactic_cache_key(gpu, launch->kernel, tuning->size_class), &tuner->best,
                     sizeof tuner->best);
         tuning->is_saved = true;
     }
-    return run_job(job, &geometry, error);
+    cl_int status = is_timed ? run_timed_job(job, &geometry, tuner, &tuning_case, error)
+                             : run_job(job, &geometry, error);
+    if (job->is_left_to_cpu) {
+        tuner_withdraw(tuner);
+    }
+    return status;
 }
 
 // A driver that refuses a shader with textures may still take the one without.
@@ -423,7 +427,8 @@ cl_int kernel_launch(Gpu *gpu, const Launch *launch, DeviceError *error)
         return status;
     }
     status = run_tuned_job(&job, error);
-    if (status != CL_OUT_OF_RESOURCES || job.work.pipeline || job.work.textures->count == 0) {
+    bool is_refused = status == CL_OUT_OF_RESOURCES && !job.work.pipeline && !job.is_left_to_cpu;
+    if (!is_refused || job.work.textures->count == 0) {
         return status;
     }
     status = begin_job(&job, gpu, launch, &no_textures, error);

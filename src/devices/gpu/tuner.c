@@ -342,6 +342,11 @@ bool tuner_plan(Tuner *tuner, const TuningCase *tuning, Geometry *geometry)
     return tuner->is_timing_best;
 }
 
+void tuner_withdraw(Tuner *tuner)
+{
+    tuner->launch_count -= tuner->launch_count > 0;
+}
+
 static int compare_times(const void *a, const void *b)
 {
     double first = *(const double *)a;

@@ -74,5 +74,8 @@ void tuner_settle_at_random(Tuner *tuner, const TuningCase *tuning);
 // Arranges this launch. If it returns true, the tuner wants to be told how long the launch takes.
 bool tuner_plan(Tuner *tuner, const TuningCase *tuning, Geometry *geometry);
 
+// The launch that was planned last did not run, so it is no reason to ask for more shaders.
+void tuner_withdraw(Tuner *tuner);
+
 // Returns the trial if this ends it.
 const Trial *tuner_record(Tuner *tuner, const TuningCase *tuning, double seconds);
