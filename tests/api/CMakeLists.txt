@@ -39,7 +39,7 @@ add_test(NAME api.usm.mixed COMMAND test_api_usm mixed)
 set_tests_properties(api.usm.mixed PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 120
   ENVIRONMENT "ANYCL_DEVICES=cpu,vulkan;ANYCL_JIT=off;ANYCL_CACHE=off")
 
-foreach(name pipes enqueue)
+foreach(name svm pipes enqueue)
   add_test(NAME api.${name}.native COMMAND test_api_${name})
   set_tests_properties(api.${name}.native PROPERTIES TIMEOUT 120
     ENVIRONMENT "ANYCL_DEVICES=cpu;ANYCL_JIT=sync;ANYCL_CACHE=off")

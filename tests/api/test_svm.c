@@ -164,6 +164,39 @@ static void the_host_and_a_running_kernel_share_atomics(void **state)
     clSVMFree(fixture->context, turn);
 }
 
+static void a_load_stays_ahead_of_the_atomic_that_hands_its_memory_back(void **state)
+{
+    const Fixture *fixture = *state;
+    atomic_int *turn = allocate(fixture, FINE | CL_MEM_SVM_ATOMICS, sizeof *turn);
+    float *message = allocate(fixture, FINE | CL_MEM_SVM_ATOMICS, sizeof *message);
+    float *copy = allocate(fixture, FINE, sizeof *copy);
+    atomic_init(turn, 0);
+    *message = 1;
+    cl_kernel kernel = make_svm_kernel(
+        fixture,
+        "kernel void k(global atomic_int *turn, global float *message, global float *copy) {"
+        "  float before = message[get_global_id(0)];"
+        "  atomic_store(turn, 1);"
+        "  while (atomic_load(turn) != 2);"
+        "  copy[get_global_id(0)] = before; }");
+    assert_ok(clSetKernelArgSVMPointer(kernel, 0, turn));
+    assert_ok(clSetKernelArgSVMPointer(kernel, 1, message));
+    assert_ok(clSetKernelArgSVMPointer(kernel, 2, copy));
+    assert_ok(clEnqueueTask(fixture->queue, kernel, 0, NULL, NULL));
+    assert_ok(clFlush(fixture->queue));
+    while (atomic_load(turn) != 1) {
+        sched_yield();
+    }
+    *message = 2;
+    atomic_store(turn, 2);
+    assert_ok(clFinish(fixture->queue));
+    assert_true(*copy == 1);
+    assert_ok(clReleaseKernel(kernel));
+    clSVMFree(fixture->context, turn);
+    clSVMFree(fixture->context, message);
+    clSVMFree(fixture->context, copy);
+}
+
 static void CL_CALLBACK free_and_count(cl_command_queue queue, cl_uint count, void *pointers[],
                                        void *total)
 {
@@ -210,6 +243,7 @@ int main(void)
         FIXTURE_TEST(every_way_to_one_place_is_an_alias),
         FIXTURE_TEST(a_buffer_over_an_allocation_shares_its_bytes),
         FIXTURE_TEST(the_host_and_a_running_kernel_share_atomics),
+        FIXTURE_TEST(a_load_stays_ahead_of_the_atomic_that_hands_its_memory_back),
         FIXTURE_TEST(wrong_calls_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -134,6 +134,36 @@ kernel void aliased(global int *a, global int *b)
     a[i] += 10;
 }
 
+// test aliased_constant: global 64, requires cpu
+//   inout float 0..63 -> -1*64
+//   same 0
+//   in    int 1
+//   out   float 0..63
+kernel void aliased_constant(global float *changed, constant float *in, global const int *is_wanted,
+                             global float *out)
+{
+    int i = get_global_id(0);
+    float before = in[i];
+    changed[i] = -1;
+    if (*is_wanted) {
+        out[i] = before;
+    }
+}
+
+// test aliased_constant_index: global 64, requires cpu
+//   inout int 63..0 -> 0*64
+//   same 0
+//   in    int 0..63
+//   out   int 63..0
+kernel void aliased_constant_index(global int *changed, constant int *places,
+                                   global const int *table, global int *out)
+{
+    int i = get_global_id(0);
+    int place = places[i];
+    changed[i] = 0;
+    out[i] = table[place];
+}
+
 // test optional: global 3
 //   null
 //   out int -1*3

@@ -325,3 +325,23 @@ kernel void strides_over_launch(int n, global const uchar *places, global const 
     }
     counts[get_global_id(0)] = count;
 }
+
+// The loop's exit compares a counter, but one that is not at hand after the barrier.
+// test exit_tested_earlier: global 1024, local 64
+//   in  int 3
+//   out int 0..1023
+kernel void exit_tested_earlier(global const int *in, global int *out)
+{
+    local int first;
+    int i = get_global_id(0);
+    if (get_local_id(0) == 0) {
+        first = in[0];
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[i] = i;
+    bool is_done = i + first > 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int k = 0; !is_done; k++) {
+        out[i + k] += in[k];
+    }
+}

@@ -14,8 +14,7 @@ typedef struct Access {
     unsigned field_count;
     unsigned packed_count; // if not 0, the one field stands for so many narrow ones
     unsigned alignment;
-    bool
-        keeps_records; // one vector holds them all, as in records.c, in place of one for each field
+    bool keeps_records; // all fields are in one vector, as in records.c
 
     // Lane i is at base + i * stride; else at base + offsets[i]; else, with no base, at offsets[i].
     VirInstr *base;

@@ -16,7 +16,10 @@ static bool is_ordering(const IrInstr *test)
 // Whether the test compares a value that counts up or down along a row with one that does not.
 static bool compares_counter(const TileBuilder *tile, const IrInstr *test)
 {
-    if (!is_ordering(test) || tile->plan->values[test->id].residence != RESIDENCE_OWNED) {
+    // A test from another region comes without its operands.
+    const ValuePlan *facts = &tile->plan->values[test->id];
+    if (!is_ordering(test) || facts->residence != RESIDENCE_OWNED ||
+        facts->region != tile->lanes->region) {
         return false;
     }
     LaneForm a = form_of(tile->lanes, test->operands[0]);

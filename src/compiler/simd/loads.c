@@ -43,8 +43,7 @@ static void unpack(VirBuilder *builder, IrType type, unsigned count, VirInstr **
 static VirInstr *load_at(const Access *access, VirInstr *address, unsigned count)
 {
     VirInstr *load = vir_load(access->builder, access->type, count, address, access->alignment);
-    load->fields.is_input = access->instr->space == IR_CONSTANT_SPACE ||
-                            access->tile->plan->values[access->instr->id].is_from_input;
+    load->fields.is_input = access->tile->plan->values[access->instr->id].is_from_input;
     return load;
 }
 

@@ -2,12 +2,13 @@
 // value gets a spill slot when another region first uses it.
 #include "compiler/simd/plan.h"
 
-#include "compiler/simd/packs.h"
 #include <assert.h>
 
 #include "compiler/analysis/observations.h"
 #include "compiler/analysis/origin.h"
 #include "compiler/ir/builder.h"
+#include "compiler/simd/buffer_roles.h"
+#include "compiler/simd/packs.h"
 
 enum {
     RECOMPUTED_WEIGHT_LIMIT = 40,
@@ -333,43 +334,6 @@ static void place_spill_slots(Plan *plan)
     }
 }
 
-// Whether the map has the buffer that this access reaches.
-static bool has_buffer_of(const Plan *plan, const Map *buffers, const IrInstr *access)
-{
-    const IrInstr *origin = plan->origins[access->operands[0]->id];
-    return map_get(buffers, &origin->argument_offset, sizeof origin->argument_offset) != NULL;
-}
-
-static void find_inputs_and_outputs(const Plan *plan)
-{
-    Map read = {0};
-    Map written = {0};
-    bool has_fence = ir_contains(&plan->function->body, IR_FENCE); // others may write, in turn
-    for (IrInstr *instr = plan->function->body.first; instr; instr = ir_walk(instr)) {
-        if (!ir_is_access(instr) || (instr->space != IR_GLOBAL && instr->space != IR_GENERIC)) {
-            continue;
-        }
-        const IrInstr *origin = plan->origins[instr->operands[0]->id];
-        if (!origin || origin->op != IR_ARGUMENT || !plan->launch->distinct_buffers) {
-            return;
-        }
-        const void *key = &origin->argument_offset;
-        if (ir_has(instr, IR_READS)) {
-            map_put(plan->arena, &read, key, sizeof origin->argument_offset, instr);
-        }
-        if (ir_has(instr, IR_WRITES) || instr->is_volatile) {
-            map_put(plan->arena, &written, key, sizeof origin->argument_offset, instr);
-        }
-    }
-    for (IrInstr *instr = plan->function->body.first; instr; instr = ir_walk(instr)) {
-        if (ir_is_access(instr) && instr->space == IR_GLOBAL) {
-            plan->values[instr->id].is_to_output = !has_buffer_of(plan, &read, instr);
-            plan->values[instr->id].is_from_input =
-                !has_fence && !has_buffer_of(plan, &written, instr);
-        }
-    }
-}
-
 // The region's one instruction with effects, if that is an `if` that does nothing when false.
 static const IrInstr *sole_if(const Plan *plan, const Region *region)
 {
@@ -472,7 +436,7 @@ Plan *plan_kernel(Arena *arena, IrFunction *function, const LaunchFacts *launch,
         find_record_packs(plan, axis);
     }
     find_used_values(plan);
-    find_inputs_and_outputs(plan);
+    find_buffer_roles(plan);
     for (size_t i = 0; i < plan->regions.count; i++) {
         find_limit(plan, plan->regions.items[i]);
     }

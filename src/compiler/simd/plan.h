@@ -47,7 +47,7 @@ typedef struct ValuePlan {
     bool is_exported; // later regions see it as shared
     bool borrows_slot;  // of the phi that it follows
     bool is_to_output;  // a store to a buffer that the kernel never reads
-    bool is_from_input; // a load from one that it never writes
+    bool is_from_input; // a load that would read the same if it came later
     bool is_used;       // perhaps only by the group's control flow, which is no `last_user`
     bool is_tested;     // for equality
     unsigned weight;    // of recomputing it

@@ -15,7 +15,9 @@ Tiling *plan_for_stepping(Plan *plan, const DebugInfo *info)
     }
     for (uint32_t id = 0; id < plan->function->id_count; id++) {
         plan->values[id].bundle = NULL;
-        plan->values[id].packs[PACK_OF_ITEM] = NULL;
+        for (PackKind kind = 0; kind < PACK_KIND_COUNT; kind++) {
+            plan->values[id].packs[kind] = NULL;
+        }
     }
     Tiling *tilings = ARENA_ARRAY(plan->arena, Tiling, plan->regions.count);
     for (size_t i = 0; i < plan->regions.count; i++) {

@@ -292,6 +292,20 @@ static uint32_t operand_registers(const VirInstr *instr, uint32_t count)
     return registers;
 }
 
+// An operand that dies in a phi's register is probably a running sum, which had best stay there.
+static uint32_t best_to_overwrite(Allocator *allocator, const VirInstr *instr, uint32_t reusable)
+{
+    const VirBlock *loop = allocator->block->loop;
+    RegisterClass kind = class_of(instr);
+    uint32_t of_phis = loop ? allocator->blocks[loop->id].phi_registers[kind] : 0;
+    uint32_t sums = of_phis & reusable & ~allocator->occupied[kind];
+    if (sums == 0) {
+        return reusable;
+    }
+    Location wanted = wanted_register(allocator, instr);
+    return is_register(wanted) ? sums | (bit_of(wanted) & reusable) : sums;
+}
+
 static Location choose_result(Allocator *allocator, const Turn *turn)
 {
     const VirInstr *instr = turn->instr;
@@ -299,14 +313,8 @@ static Location choose_result(Allocator *allocator, const Turn *turn)
     uint32_t count = overwriting == OVERWRITES_FIRST ? 1 : instr->operand_count;
     uint32_t reusable = overwriting == WRITES_EARLY ? 0 : operand_registers(instr, count);
     if (overwriting != OVERWRITES_NOTHING) {
-        // An operand that dies in a phi's register is probably a running sum, which had best stay.
-        const VirBlock *loop = allocator->block->loop;
-        RegisterClass kind = class_of(instr);
-        uint32_t sums = loop ? allocator->blocks[loop->id].phi_registers[kind] : 0;
-        sums &= reusable & ~allocator->occupied[kind];
-        Location wanted = wanted_register(allocator, instr);
-        sums |= sums && is_register(wanted) ? bit_of(wanted) & reusable : 0;
-        Location location = find_free_register(allocator, instr, sums ? sums : reusable);
+        Location location =
+            find_free_register(allocator, instr, best_to_overwrite(allocator, instr, reusable));
         if (location != NOWHERE) {
             return location;
         }

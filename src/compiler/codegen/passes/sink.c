@@ -41,8 +41,7 @@ static VirBlock *latest_block(const VirInstr *instr, VirBlock *needed_in)
     }
     bool is_worth_it = block->frequency < REQUIRED_SAVING * instr->block->frequency &&
                        ((block->is_cold && !instr->block->is_cold) || keeps_one_value_alive(instr));
-    // A float that is loaded where it is needed takes no register until then, and often none at
-    // all.
+    // A float that is loaded where it is needed takes no register until then, and often none.
     is_worth_it |= instr->fields.is_input && ir_type_is_float(instr->type) &&
                    block->frequency <= SAME_FREQUENCY * instr->block->frequency;
     return is_worth_it ? block : instr->block;
