@@ -11,6 +11,7 @@ enum {
     READS = IR_READS,
     WRITES = IR_WRITES,
     MEETS = IR_MEETS,
+    SIGNED = IR_SIGNED,
 };
 
 const IrOpInfo ir_ops[IR_OP_COUNT] = {

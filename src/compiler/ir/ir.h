@@ -156,7 +156,8 @@ typedef enum IrProperty {
     IR_COSTLY = 4,
     IR_READS = 8,
     IR_WRITES = 16,
-    IR_MEETS = 32, // with the items of the sub-group that are there, so it must not move
+    IR_MEETS = 32,  // with the items of the sub-group that are there, so it must not move
+    IR_SIGNED = 64, // arithmetic that reads its integer operands with their signs
 } IrProperty;
 
 // Which member of IrInstr says more about an op.
@@ -341,6 +342,11 @@ static inline bool ir_type_is_float(IrType type)
 }
 
 // Questions about an instruction
+
+static inline bool ir_is_signed_op(IrOp op)
+{
+    return (ir_ops[op].properties & IR_SIGNED) != 0;
+}
 
 static inline bool ir_has(const IrInstr *instr, unsigned any_of_properties)
 {

@@ -30,28 +30,9 @@ static IrInstr *extend_sign(IrBuilder *builder, IrInstr *value, IrType type)
     return ir_binary_int(builder, IR_ASHR, ir_binary_int(builder, IR_SHL, value, spare), spare);
 }
 
-static bool reads_sign(IrOp op)
-{
-    switch (op) {
-    case IR_SMULHI:
-    case IR_SDIV:
-    case IR_SREM:
-    case IR_ASHR:
-    case IR_SMIN:
-    case IR_SMAX:
-    case IR_SLT:
-    case IR_SLE:
-    case IR_SEXT:
-    case IR_SINT_TO_FLOAT:
-        return true;
-    default:
-        return false;
-    }
-}
-
 static bool may_set_high_bits(IrOp op)
 {
-    return reads_sign(op) || op == IR_ADD || op == IR_SUB || op == IR_MUL || op == IR_SHL ||
+    return ir_is_signed_op(op) || op == IR_ADD || op == IR_SUB || op == IR_MUL || op == IR_SHL ||
            op == IR_TRUNC || op == IR_FLOAT_TO_SINT;
 }
 
@@ -67,7 +48,7 @@ static void widen_operands(Widener *widener, IrInstr *instr)
         }
         if (is_missing(widener, type) && is_shift && i == 1) {
             value = ir_binary_int(builder, IR_AND, value, ir_type_bits(type) - 1);
-        } else if (is_missing(widener, type) && reads_sign(instr->op)) {
+        } else if (is_missing(widener, type) && ir_is_signed_op(instr->op)) {
             value = extend_sign(builder, value, type);
         }
         instr->operands[i] = value;

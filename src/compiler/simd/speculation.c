@@ -167,12 +167,6 @@ LaneForm speculate_form(Lanes *lanes, const IrInstr *instr, bool is_in_loop)
     }
 }
 
-static bool is_signed_op(IrOp op)
-{
-    return op == IR_SLT || op == IR_SLE || op == IR_SMIN || op == IR_SMAX || op == IR_SDIV ||
-           op == IR_SREM || op == IR_ASHR || op == IR_SEXT;
-}
-
 VirInstr *are_equal(VirBuilder *builder, VirInstr *a, VirInstr *b)
 {
     return a->type == IR_BOOL ? vir_not(builder, vir_binary(builder, IR_XOR, a, b))
@@ -208,7 +202,7 @@ VirInstr *test_speculation(VirBuilder *builder, Lanes *lanes, const IrInstr *ins
     }
 
     VirInstr *is_ordered =
-        vir_binary(builder, is_signed_op(instr->op) ? IR_SLT : IR_ULT, low, high);
+        vir_binary(builder, ir_is_signed_op(instr->op) ? IR_SLT : IR_ULT, low, high);
     if (instr->operand_count == 1) {
         return is_ordered;
     }

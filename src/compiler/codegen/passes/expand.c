@@ -44,18 +44,13 @@ static uint64_t sign_bit(IrType type)
 
 // Division
 
-static bool is_signed_division(unsigned op)
-{
-    return op == IR_SDIV || op == IR_SREM;
-}
-
 // Divisors that could trap become 1, which already gives the remainder that they should.
 static VirInstr *guard_division(VirBuilder *builder, unsigned op, VirInstr *a, VirInstr *b)
 {
     VirInstr *zero = vir_like(builder, a, 0);
     VirInstr *is_special = vir_binary(builder, IR_EQ, b, zero);
     VirInstr *special = zero;
-    if (is_signed_division(op)) {
+    if (ir_is_signed_op(op)) {
         VirInstr *is_minus_one = vir_binary_int(builder, IR_EQ, b, UINT64_MAX);
         is_special = vir_binary(builder, IR_OR, is_special, is_minus_one);
         special = vir_binary(builder, IR_AND, vir_binary(builder, IR_SUB, zero, a), b);
@@ -69,7 +64,7 @@ static VirInstr *guard_division(VirBuilder *builder, unsigned op, VirInstr *a, V
 // No processor divides vectors of integers, but a float twice as wide gives the exact quotient.
 static VirInstr *divide_through_floats(VirBuilder *builder, unsigned op, VirInstr *a, VirInstr *b)
 {
-    bool is_signed = is_signed_division(op);
+    bool is_signed = ir_is_signed_op(op);
     IrType real = a->type == IR_I32 ? IR_F64 : IR_F32;
     IrOp widen = is_signed ? IR_SINT_TO_FLOAT : IR_UINT_TO_FLOAT;
     VirInstr *dividend = vir_convert(builder, widen, real, a);
@@ -107,7 +102,7 @@ static VirInstr *divide_by_reciprocal(VirBuilder *builder, bool is_remainder, Vi
 static VirInstr *divide_by_scalar(VirBuilder *builder, unsigned op, VirInstr *a, VirInstr *scalar)
 {
     bool is_remainder = op == IR_SREM || op == IR_UREM;
-    if (!is_signed_division(op)) {
+    if (!ir_is_signed_op(op)) {
         return divide_by_reciprocal(builder, is_remainder, a, scalar);
     }
     VirInstr *signs = vir_binary_int(builder, IR_ASHR, a, 31);

@@ -69,18 +69,10 @@ static VirInstr *extended(Promoter *promoter, VirInstr *original, Extension exte
 // What an op needs in the high bits of its narrow operands.
 static Extension extension_needed_by(unsigned op)
 {
-    switch (op) {
-    case IR_SMULHI:
-    case IR_SDIV:
-    case IR_SREM:
-    case IR_ASHR:
-    case IR_SMIN:
-    case IR_SMAX:
-    case IR_SLT:
-    case IR_SLE:
-    case IR_SEXT:
-    case IR_SINT_TO_FLOAT:
+    if (op < IR_OP_COUNT && ir_is_signed_op(op)) {
         return EXTENDED_WITH_SIGN;
+    }
+    switch (op) {
     case IR_UMULHI:
     case IR_UDIV:
     case IR_UREM:

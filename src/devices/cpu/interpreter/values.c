@@ -300,12 +300,6 @@ static Register *with_sign(Translator *translator, IrType type, Register *narrow
     return code_convert(&translator->code, IR_SEXT, IR_I32, type, narrow);
 }
 
-static bool is_signed_op(IrOp op)
-{
-    return op == IR_SMULHI || op == IR_SDIV || op == IR_SREM || op == IR_ASHR || op == IR_SMIN ||
-           op == IR_SMAX || op == IR_SLT || op == IR_SLE;
-}
-
 static Register *translate_narrow(Translator *translator, IrOp op, IrType type, Register *a,
                                   Register *b)
 {
@@ -316,7 +310,7 @@ static Register *translate_narrow(Translator *translator, IrOp op, IrType type, 
         Register *excess = constant_i32(translator, op == IR_CLZ ? 32 - bits : 0);
         return code_binary(code, IR_SUB, IR_I32, count, excess);
     }
-    if (is_signed_op(op)) {
+    if (ir_is_signed_op(op)) {
         a = with_sign(translator, type, a);
         b = with_sign(translator, type, b);
     }
@@ -330,7 +324,7 @@ static Register *translate_narrow(Translator *translator, IrOp op, IrType type, 
     }
     Register *result = code_binary(code, op, IR_I32, a, b);
     bool may_overflow =
-        is_signed_op(op) || op == IR_ADD || op == IR_SUB || op == IR_MUL || op == IR_SHL;
+        ir_is_signed_op(op) || op == IR_ADD || op == IR_SUB || op == IR_MUL || op == IR_SHL;
     bool is_test = ir_ops[op].rule == IR_RULE_INTEGER_TEST;
     return may_overflow && !is_test ? cut_to(translator, type, result) : result;
 }
