@@ -30,6 +30,17 @@ static bool needs_fence(const ShaderContext *context, const IrInstr *access, boo
     return access->is_volatile && access->space == IR_LOCAL; // it cannot be declared volatile
 }
 
+// Every barrier orders local memory, if there is any.
+static uint32_t least_fences(const IrFunction *function, const ShaderContext *context)
+{
+    for (size_t i = 0; i < function->variables.count; i++) {
+        if (function->variables.items[i]->space == IR_LOCAL) {
+            return is_guaranteed(context, SHADER_BARRIER_ORDERS_SHARED) ? 0 : IR_FENCE_LOCAL;
+        }
+    }
+    return 0;
+}
+
 // Bindings have a bit each, and variables share the rest.
 static uint64_t array_bit(uint32_t array)
 {
@@ -42,7 +53,6 @@ static uint64_t array_bit(uint32_t array)
 static uint64_t fence_block(IrFunction *function, const ShaderContext *context, IrBlock *block,
                             uint64_t stored, bool is_in_loop)
 {
-    uint32_t least = is_guaranteed(context, SHADER_BARRIER_ORDERS_SHARED) ? 0 : IR_FENCE_LOCAL;
     for (IrInstr *instr = block->first; instr; instr = instr->next) {
         if (instr->op == IR_LOOP) {
             stored = fence_block(function, context, &instr->blocks[IR_BODY], stored, true);
@@ -52,7 +62,7 @@ static uint64_t fence_block(IrFunction *function, const ShaderContext *context, 
             stored = then | fence_block(function, context, &instr->blocks[IR_ELSE],
                                         is_in_loop ? then : stored, is_in_loop);
         } else if (instr->op == IR_BARRIER) {
-            instr->fences = (instr->fences & IR_FENCE_GLOBAL) | least;
+            instr->fences = (instr->fences & IR_FENCE_GLOBAL) | least_fences(function, context);
             stored = block->owner ? stored : 0;
         } else if (ir_is_access(instr)) {
             uint32_t array = array_of_access(instr);
