@@ -127,6 +127,29 @@ static void few_long_items_start_in_small_groups(void **state)
     assert_int_equal(tune(&survey, &few, 1, 1e-6).tuner.guess.invocations, 256);
 }
 
+static bool is_guarded(const Survey *survey, size_t width, size_t height)
+{
+    const Launch launch = {.dimensions = 2, .global_size = {width, height, 1}};
+    Tactic tactic = {.merge = {4, 1}, .invocations = 256};
+    Geometry geometry;
+    assert_true(plan_geometry(survey, &typical_shader_target, &launch, tactic, &geometry));
+    return geometry.shape.is_ragged;
+}
+
+static void a_short_shader_does_not_test_a_range_that_its_groups_tile(void **state)
+{
+    (void)state;
+    Survey survey = {.size = 20};
+    assert_false(is_guarded(&survey, 1024, 1024));
+    assert_true(is_guarded(&survey, 1024 + 32, 1024));
+    assert_true(is_guarded(&survey, 1024, 1023));
+    assert_true(is_guarded(&survey, 128, 8));
+    survey.has_loop = true;
+    assert_false(is_guarded(&survey, 128, 8));
+    survey.size = 2000;
+    assert_true(is_guarded(&survey, 1024, 1024));
+}
+
 static void the_cpu_stands_in_until_a_large_shader_pays(void **state)
 {
     (void)state;
@@ -189,6 +212,7 @@ int main(void)
         cmocka_unit_test(the_first_launch_stores_whole_words),
         cmocka_unit_test(a_mobile_gpu_does_not_start_by_merging_many_loads),
         cmocka_unit_test(few_long_items_start_in_small_groups),
+        cmocka_unit_test(a_short_shader_does_not_test_a_range_that_its_groups_tile),
         cmocka_unit_test(the_cpu_stands_in_until_a_large_shader_pays),
         cmocka_unit_test(a_kernel_that_has_hardly_run_gets_no_more_shaders),
         cmocka_unit_test(shared_loads_are_merged_from_the_first_launch),

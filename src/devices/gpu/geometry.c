@@ -5,7 +5,9 @@
 #include <string.h>
 
 enum {
-    ROW_INVOCATIONS = 32, // enough to fetch whole cache lines; the rest go to further rows
+    ROW_INVOCATIONS = 32,         // enough to fetch whole cache lines; the rest go to further rows
+    LARGEST_UNGUARDED_SIZE = 400, // instructions
+    FEWEST_UNGUARDED_ITEMS = 1 << 14,
 };
 
 static size_t largest_divisor(size_t number, size_t limit)
@@ -41,11 +43,27 @@ static void choose_local_size(const ShaderTarget *target, const Launch *launch, 
         room /= sizes[d];
     }
     size_t row = MIN(room * sizes[0], target->max_group_size[0]);
-    // One shader then serves every length of a one-dimensional range.
+    // The group is then the same for every length of a one-dimensional range.
     sizes[0] = shape->is_ragged && launch->dimensions == 1 ? row : fit(counts[0], row);
     for (unsigned d = 0; d < 3; d++) {
         geometry->local_size[d] = sizes[d] * shape->merge[d];
     }
+}
+
+// Groups that tile the range need no test of its end, but other ranges then need a second shader.
+// That pays where the shader is short, and so quick to compile, and the launch may be long.
+static bool is_better_unguarded(const Survey *survey, const Launch *launch,
+                                const Geometry *geometry)
+{
+    double items = 1;
+    for (unsigned d = 0; d < 3; d++) {
+        if (launch->global_size[d] % geometry->local_size[d] != 0) {
+            return false;
+        }
+        items *= (double)launch->global_size[d];
+    }
+    return survey->size <= LARGEST_UNGUARDED_SIZE &&
+           (survey->has_loop || items >= FEWEST_UNGUARDED_ITEMS);
 }
 
 static size_t local_memory_size(const Launch *launch)
@@ -100,6 +118,7 @@ bool plan_geometry(const Survey *survey, const ShaderTarget *target, const Launc
         invocations = MAX(invocations / (tactic.merge[0] * tactic.merge[1]), 1);
     }
     choose_local_size(target, launch, invocations, geometry);
+    geometry->shape.is_ragged &= !is_better_unguarded(survey, launch, geometry);
     return true;
 }
 
