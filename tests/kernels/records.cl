@@ -161,3 +161,20 @@ COMPARE(longs, long, 2,
 //   out int 0*384
 COMPARE(shorts, short, 4,
         out[i] = convert_short4(convert_float4(in[i]) * 1.5f) + in[(i + 5) % ITEMS];)
+
+// LLVM's SLP vectoriser must not see the code of these packs, which it breaks.
+// test remainders: global 8, local 1
+//   in    int 0..31
+//   out   int 0 1 2 3 4 5 6 7 8 9 10 11 27 13 29 15 37 16 38 20 58 21 64 27 74 29 80 25 97 29 105 37
+//   value int 3
+kernel void remainders(global const int4 *in, global int4 *out, int end)
+{
+    int i = get_global_id(0);
+    int4 sum = in[i];
+    for (int j = i; j >= end; j -= 2) {
+        sum += in[j] | (int4)(3, -2, 3, -1);
+        sum += in[i / 2] % ((int)get_group_id(0) - 1);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[i] = sum;
+}

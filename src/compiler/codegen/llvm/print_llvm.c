@@ -11,12 +11,29 @@ enum {
 };
 
 #define TIDYING_PASSES "early-cse,simplifycfg,loop-mssa(licm),early-cse"
+#define LOOP_PASSES "loop(loop-rotate,indvars),loop-vectorize"
 
-const char *llvm_passes(bool has_scalar_code)
+static bool has_vectors(const VirFunction *function)
 {
-    return has_scalar_code ? "function(" TIDYING_PASSES ",loop(loop-rotate,indvars),"
-                             "loop-vectorize,slp-vectorizer,simplifycfg,adce)"
-                           : "function(" TIDYING_PASSES ",adce)";
+    for (VirInstr *instr = vir_walk(function, NULL); instr; instr = vir_walk(function, instr)) {
+        if (instr->lanes > 1) {
+            return true;
+        }
+    }
+    return false;
+}
+
+const char *llvm_passes(const VirFunction *function, bool has_scalar_code)
+{
+    if (!has_scalar_code) {
+        return "function(" TIDYING_PASSES ",adce)";
+    }
+    // Where lanes are already inserted and extracted, as for packs, the SLP vectoriser of LLVM 14
+    // and 15 can leave a use of an instruction that it has deleted. The next pass then crashes.
+    if (has_vectors(function)) {
+        return "function(" TIDYING_PASSES "," LOOP_PASSES ",simplifycfg,adce)";
+    }
+    return "function(" TIDYING_PASSES "," LOOP_PASSES ",slp-vectorizer,simplifycfg,adce)";
 }
 
 typedef struct Printer {

@@ -11,4 +11,4 @@ void print_llvm(VirFunction *function, Text *out);
 // The pipeline that suits such a module, as `opt -passes` takes it. Vector code is already in
 // shape, so LLVM need only tidy it. Code for one item at a time may still have vectors in it, along
 // its loops or in its data.
-const char *llvm_passes(bool has_scalar_code);
+const char *llvm_passes(const VirFunction *function, bool has_scalar_code);

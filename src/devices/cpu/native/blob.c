@@ -22,9 +22,9 @@ static MachineCode compile_with_llvm(const VectorProgram *program, BlobTarget ta
     Arena *arena = program->function->arena;
     Text text = {.arena = arena};
     print_llvm(program->function, &text);
-    LlvmResult result =
-        libllvm_compile(target.is_this_processor ? NULL : target.set, text_string(&text),
-                        text.length, llvm_passes(program->has_scalar_code), target.give_up);
+    const char *passes = llvm_passes(program->function, program->has_scalar_code);
+    LlvmResult result = libllvm_compile(target.is_this_processor ? NULL : target.set,
+                                        text_string(&text), text.length, passes, target.give_up);
     void *from_heap = result.object;
     bool is_copied = from_heap && arena_guard(arena, copy_object, &result) == ARENA_OK;
     heap_free(from_heap);
