@@ -398,7 +398,12 @@ static void find_used_values(Plan *plan)
 {
     for (const IrInstr *instr = plan->function->body.first; instr; instr = ir_walk(instr)) {
         for (uint32_t i = 0; i < instr->operand_count; i++) {
-            plan->values[instr->operands[i]->id].is_used = true;
+            ValuePlan *facts = &plan->values[instr->operands[i]->id];
+            facts->is_used = true;
+            if (!facts->first_nested_user && instr->parent != instr->operands[i]->parent &&
+                instr->op != IR_PHI) {
+                facts->first_nested_user = instr;
+            }
         }
     }
 }

@@ -52,6 +52,7 @@ typedef struct ValuePlan {
     bool is_tested;     // for equality
     unsigned weight;    // of recomputing it
     unsigned last_region_to_use;
+    const IrInstr *first_nested_user; // in a later `if` or loop
     const IrInstr *last_user;
     Region *region; // NULL for the phis and results of group-level control flow
     SpillSlot *spill_slot;

@@ -174,9 +174,20 @@ VirInstr *record_operand(TileBuilder *tile, const Pack *pack, uint32_t operand, 
     return from_movable(builder, join_records(builder, fields, pack->count), first->type);
 }
 
+// What a branch computes is forgotten at its end, so each would repeat the member's whole chain.
+static bool would_be_computed_in_branch(const TileBuilder *tile, const Pack *pack,
+                                        const IrInstr *member)
+{
+    const IrInstr *user = tile->plan->values[member->id].first_nested_user;
+    return user && (user->id < pack->last->id || member->type == IR_BOOL);
+}
+
 void emit_in_records(TileBuilder *tile, const Pack *pack, const IrInstr *member)
 {
     tile->records[pack->last->id] = NULL;
+    if (would_be_computed_in_branch(tile, pack, member)) {
+        compute_alone(tile, member);
+    }
     if (member != pack->last) {
         return;
     }
