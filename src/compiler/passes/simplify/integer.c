@@ -288,6 +288,29 @@ static IrInstr *simplify_bitwise_by_constant(Simplifier *simplifier, IrOp op, Ir
     return sets_low_bits ? make_binary(simplifier, IR_ADD, a, b) : NULL;
 }
 
+// Whether `narrow` is the low half of `wide`. A truncation does not stay, so it is made again.
+static bool is_low_half(Simplifier *simplifier, const IrInstr *narrow, IrInstr *wide)
+{
+    return narrow->op == IR_ZEXT && narrow->operands[0]->type == IR_I32 &&
+           narrow->operands[0] == make_resize(simplifier, IR_I32, wide, false);
+}
+
+// Code for 32-bit machines takes an i64 apart, and puts its halves together again or swaps them.
+static IrInstr *simplify_halves(Simplifier *simplifier, IrInstr *high, IrInstr *low)
+{
+    if (is_op_by_constant(high, IR_AND) && high->operands[1]->bits == UINT64_MAX << 32 &&
+        is_low_half(simplifier, low, high->operands[0])) {
+        return high->operands[0];
+    }
+    if (is_op_by_constant(high, IR_SHL) && high->operands[1]->bits == 32 &&
+        is_op_by_constant(low, IR_LSHR) && low->operands[1]->bits == 32 &&
+        is_low_half(simplifier, high->operands[0], low->operands[0])) {
+        IrInstr *raised = make_binary_constant(simplifier, IR_SHL, low->operands[0], 32);
+        return make_binary(simplifier, IR_OR, low, raised);
+    }
+    return NULL;
+}
+
 static IrInstr *simplify_bitwise(Simplifier *simplifier, IrOp op, IrInstr *a, IrInstr *b)
 {
     if (ir_is_constant(b)) {
@@ -303,6 +326,10 @@ static IrInstr *simplify_bitwise(Simplifier *simplifier, IrOp op, IrInstr *a, Ir
         (is_extended_bool(a) || a->operands[0]->type == IR_I32)) {
         IrInstr *narrow = make_binary(simplifier, op, a->operands[0], b->operands[0]);
         return make_unary(simplifier, a->op, a->type, narrow);
+    }
+    if (op == IR_OR && a->type == IR_I64) {
+        IrInstr *whole = simplify_halves(simplifier, a, b);
+        return whole ? whole : simplify_halves(simplifier, b, a);
     }
     return NULL;
 }
