@@ -345,3 +345,21 @@ kernel void exit_tested_earlier(global const int *in, global int *out)
         out[i + k] += in[k];
     }
 }
+
+// Each item's window of bytes and of shorts overlaps the next item's, with all lanes on or some.
+// test overlapping_windows: global 67
+//   in  uchar {i}*202
+//   in  short {-5 * i}*202
+//   out int {12 * i + 6 + (i % 5 ? -5 * (12 * i + 6) : 0)}*67
+kernel void overlapping_windows(global const uchar *bytes, global const short *shorts,
+                                global int *sums)
+{
+    int i = get_global_id(0);
+    global const uchar *b = bytes + 3 * i;
+    global const short *s = shorts + 3 * i;
+    int sum = b[0] + b[1] + b[2] + b[3];
+    if (i % 5) {
+        sum += s[0] + s[1] + s[2] + s[3];
+    }
+    sums[i] = sum;
+}

@@ -179,3 +179,42 @@ kernel void gathered_components(int rounds, global const uint *records, global i
     }
     *differences = count;
 }
+
+// Two of the vectors start as a scalar. The sums look like strands, but do not form a pack.
+// test strands: global 1
+//   value int 7
+//   in  ulong {i * 0x9e3779b97f4a7c1}*40
+//   out int 0
+kernel void strands(int rounds, global const ulong *words, global int *differences)
+{
+    ulong4 a = vload4(0, words);
+    ulong4 b = words[5];
+    ulong4 c = words[6];
+    ulong4 sums = 0;
+    for (int round = 0; round < rounds; round++) {
+        ulong4 next = a * 7 + (b & ~c);
+        c = as_ulong4(as_uint8(b).s10325476);
+        b = a * 5;
+        a = next;
+        sums = (ulong4)(sums.x + words[round], sums.y ^ words[3 * round], sums.z * 3 + 1,
+                        sums.w - words[5 * round]);
+    }
+    ulong results[4];
+    vstore4(a ^ b ^ c ^ sums, 0, results);
+    int count = 0;
+    for (volatile int lane = 0; lane < 4; lane++) {
+        volatile ulong x = words[lane], y = words[5], z = words[6], sum = 0;
+        for (int round = 0; round < rounds; round++) {
+            ulong next = x * 7 + (y & ~z);
+            z = y << 32 | y >> 32;
+            y = x * 5;
+            x = next;
+            sum = lane == 0   ? sum + words[round]
+                  : lane == 1 ? sum ^ words[3 * round]
+                  : lane == 2 ? sum * 3 + 1
+                              : sum - words[5 * round];
+        }
+        count += results[lane] != (x ^ y ^ z ^ sum);
+    }
+    *differences = count;
+}

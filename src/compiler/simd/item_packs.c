@@ -1,10 +1,9 @@
 // The packs of a region that runs one item at a time. They start at runs of accesses with evenly
-// spaced addresses, and nothing between them that could conflict.
+// spaced addresses, and nothing between them that could conflict, and at the phis of loops.
 #include "compiler/analysis/origin.h"
 #include "compiler/simd/packs.h"
 
 enum {
-    NARROWEST_PACK = 4,
     OPEN_RUN_LIMIT = 4,
     PACKS_FOR_A_SCATTERED_LOAD = 8, // which pay for inserting its lanes one by one
 };
@@ -16,9 +15,14 @@ typedef struct Runs {
     PackList seeds;
 } Runs;
 
+unsigned widest_item_pack(const Plan *plan)
+{
+    return plan->target->vector_bytes / 4;
+}
+
 static void close_run(Runs *runs, Pack *run)
 {
-    if (run->count >= NARROWEST_PACK) {
+    if (run->count >= NARROWEST_ITEM_PACK) {
         Pack *seed = ARENA_NEW(runs->plan->arena, Pack);
         *seed = *run;
         seed->count = 1U << floor_log2(run->count);
@@ -81,7 +85,7 @@ static void add_access(Runs *runs, const IrInstr *access)
     run->is_scattered = run->count > 0 && distance_between(run->members[run->count - 1], access) !=
                                               size_of(runs, access);
     run->members[run->count++] = access;
-    if (run->count == runs->plan->target->vector_bytes / 4) {
+    if (run->count == widest_item_pack(runs->plan)) {
         close_run(runs, run);
     }
 }
@@ -99,6 +103,7 @@ static PackList find_seeds(const Plan *plan, bool may_scatter)
         }
     }
     close_runs(&runs);
+    guess_phi_packs(plan, &runs.seeds);
     return runs.seeds;
 }
 

@@ -226,9 +226,11 @@ const Bundle *useful_bundle(Lanes *lanes, const IrInstr *access)
         return NULL;
     }
     LaneForm form = form_of(lanes, bundle->leader->operands[0]);
-    uint64_t size =
-        (uint64_t)bundle->count * ir_type_size(lanes->plan->function, ir_access_type(access));
-    return form.kind == SHAPE_VARYING || magnitude(form.stride) >= size ? bundle : NULL;
+    uint64_t size = ir_type_size(lanes->plan->function, ir_access_type(access));
+    // Narrow loads may overlap the next lane's, where a span for each would take many shuffles.
+    bool may_overlap = access->op == IR_LOAD && size < 4;
+    unsigned least = may_overlap ? MIN(bundle->count, BUNDLE_LIMIT - 1) : bundle->count;
+    return form.kind == SHAPE_VARYING || magnitude(form.stride) >= least * size ? bundle : NULL;
 }
 
 const Pack *record_pack_of(Lanes *lanes, const IrInstr *instr)

@@ -9,8 +9,6 @@
 
 #include <stdlib.h>
 
-#include "compiler/analysis/loops.h"
-
 enum {
     KEY_OPERAND_LIMIT = 3,
     WALK_LIMIT = 8,
@@ -246,29 +244,6 @@ static void pack_phis(Packer *packer, const Pack *users, uint32_t operand)
     }
 }
 
-// A vector that starts as a constant may meet no pack for a long way. Its phis lie side by side.
-static void pack_constant_phis(Packer *packer, const IrBlock *phis, unsigned count)
-{
-    const IrInstr *run[LANE_LIMIT];
-    unsigned length = 0;
-    for (const IrInstr *phi = phis->first; phi; phi = phi->next) {
-        if (!is_free(packer, phi) || !ir_is_constant(phi->operands[0]) || phi->type == IR_BOOL ||
-            induction_of(phi).is_steady) {
-            length = 0;
-            continue;
-        }
-        length = length > 0 && run[0]->type == phi->type ? length : 0;
-        run[length++] = phi;
-        if (length == count) {
-            Pack *pack = create_pack(packer, count);
-            for (unsigned lane = 0; lane < count; lane++) {
-                join_pack(packer, pack, lane, run[lane]);
-            }
-            length = 0;
-        }
-    }
-}
-
 static bool find_new_phis(Packer *packer)
 {
     size_t count = packer->packs.count;
@@ -279,22 +254,52 @@ static bool find_new_phis(Packer *packer)
             pack_phis(packer, pack, k);
         }
     }
-    // Only as a last resort, and once for each loop.
-    const IrBlock *done = NULL;
-    bool is_stuck = packer->packs.count == count && packer->kind == PACK_OF_ITEM;
-    for (size_t i = 0; is_stuck && i < count; i++) {
-        const Pack *pack = packer->packs.items[i];
-        if (pack->last->op == IR_PHI && pack->last->parent != done) {
-            done = pack->last->parent;
-            pack_constant_phis(packer, done, pack->count);
-        }
-    }
     return packer->packs.count > count;
 }
 
 static bool starts_a_walk(const Pack *pack)
 {
     return ir_is_access(pack->last) || pack->last->op == IR_PHI;
+}
+
+static void walk_until_stuck(Packer *packer)
+{
+    unsigned walks = 0;
+    do {
+        keep_packs(packer, 0, starts_a_walk);
+        pack_users(packer);
+    } while (++walks < WALK_LIMIT && find_new_phis(packer));
+}
+
+static bool has_packed_next_values(const Packer *packer, const Pack *phis)
+{
+    const Pack *next = NULL;
+    for (unsigned lane = 0; lane < phis->count; lane++) {
+        const IrInstr *value = phis->members[lane]->operands[1];
+        Member member = ir_is_constant(value) ? (Member){0} : packer->members[value->id];
+        if (!member.pack || member.lane != lane || (next && member.pack != next)) {
+            return false;
+        }
+        next = member.pack;
+    }
+    return true;
+}
+
+static bool is_certain(const Pack *pack)
+{
+    return !pack->is_guess;
+}
+
+// False if there were none.
+static bool drop_wrong_guesses(Packer *packer)
+{
+    size_t count = packer->packs.count;
+    for (size_t i = 0; i < count; i++) {
+        Pack *pack = packer->packs.items[i];
+        pack->is_guess = pack->is_guess && !has_packed_next_values(packer, pack);
+    }
+    keep_packs(packer, 0, is_certain);
+    return packer->packs.count < count;
 }
 
 PackList grow_packs(const Plan *plan, const PackList *seeds)
@@ -313,10 +318,9 @@ PackList grow_packs(const Plan *plan, const PackList *seeds)
         }
     }
     list_candidates(&packer);
-    pack_users(&packer);
-    for (unsigned walk = 1; walk < WALK_LIMIT && find_new_phis(&packer); walk++) {
-        keep_packs(&packer, 0, starts_a_walk);
-        pack_users(&packer);
+    walk_until_stuck(&packer);
+    if (drop_wrong_guesses(&packer)) {
+        walk_until_stuck(&packer);
     }
     arena_destroy(arena);
     return packer.packs;

@@ -11,6 +11,7 @@ struct Pack {
     const IrInstr *members[LANE_LIMIT]; // by lane
     const IrInstr *last;
     bool is_scattered; // loads whose addresses are not consecutive
+    bool is_guess;     // phis that stay a pack only if their next values become one
 };
 
 typedef ARRAY(Pack *) PackList;
@@ -19,10 +20,20 @@ typedef ARRAY(Pack *) PackList;
 void find_item_packs(const Plan *plan);
 void find_record_packs(const Plan *plan, unsigned axis);
 
-// What those two share
+// Packs of one item
+
+enum {
+    NARROWEST_ITEM_PACK = 4,
+};
+
+unsigned widest_item_pack(const Plan *plan);
+// Adds seeds for the phis of loops whose strands are alike.
+void guess_phi_packs(const Plan *plan, PackList *seeds);
+
+// What both kinds share
 
 bool may_be_packed(const Plan *plan, const IrInstr *instr);
-// The seeds, which are accesses of one kind of pack, and all the packs that their users form.
+// The seeds, which are accesses or guesses of one kind, and all the packs that their users form.
 PackList grow_packs(const Plan *plan, const PackList *seeds);
 void set_pack_published(const Plan *plan, const Pack *pack, bool is_published);
 
