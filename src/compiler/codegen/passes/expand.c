@@ -163,6 +163,13 @@ static bool is_signed_half(const VirInstr *value)
 
 static VirInstr *multiply_long(VirBuilder *builder, VirInstr *a, VirInstr *b)
 {
+    uint64_t factor = 0;
+    if (vir_is_uniform_constant(b, &factor) && factor > 2 &&
+        (is_power_of_two(factor - 1) || is_power_of_two(factor + 1))) {
+        bool adds = is_power_of_two(factor - 1);
+        VirInstr *near = vir_binary_int(builder, IR_SHL, a, floor_log2(factor) + !adds);
+        return vir_binary(builder, adds ? IR_ADD : IR_SUB, near, a);
+    }
     if (is_signed_half(a) && is_signed_half(b)) {
         VirInstr model = {.op = VIR_MUL_HALVES, .type = a->type, .lanes = a->lanes};
         model.operand_count = 2;
