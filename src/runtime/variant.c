@@ -190,7 +190,9 @@ static void *find_exactly(VariantTable *table, const Variant *variant)
 
 static void keep_common_facts(Variant *common, const Variant *variant)
 {
-    common->options.has_few_items &= variant->options.has_few_items;
+    if (common->options.tile_rule != variant->options.tile_rule) {
+        common->options.tile_rule = TILES_AS_MODELLED;
+    }
     if (memcmp(common->launch.local_size, variant->launch.local_size,
                sizeof common->launch.local_size) != 0) {
         memset(common->launch.local_size, 0, sizeof common->launch.local_size);

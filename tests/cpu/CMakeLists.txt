@@ -1,4 +1,4 @@
-foreach(part steps pool group_size launch native_code native_requests llvm_host)
+foreach(part steps pool group_size launch tiles native_code native_requests llvm_host)
   add_executable(test_cpu_${part} test_${part}.c)
   target_link_libraries(test_cpu_${part} PRIVATE anycl_devices PkgConfig::CMOCKA)
   add_test(NAME cpu.${part} COMMAND test_cpu_${part})

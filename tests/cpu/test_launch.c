@@ -1,15 +1,18 @@
-// How launches move from the interpreter to native code. The native engine is played by this file,
-// so that the code arrives at a known moment and leaves its own mark on the results.
+// How launches move from the interpreter to native code, and to its rival. The native engine is
+// played by this file, so that the code arrives at a known moment and leaves its own mark on the
+// results.
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
 
 #include <cmocka.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "compiler/ir/link.h"
+#include "devices/cpu/contest.h"
 #include "devices/cpu/cpu.h"
 #include "devices/cpu/native/native.h"
 #include "runtime/settings.h"
@@ -20,6 +23,7 @@ enum {
     INTERPRETED = 1,
     NATIVE = 16,
     MANY_ROUNDS = 100, // far more than a millisecond in all
+    RIVAL_SCRATCH_SIZE = 2 << 20,
 };
 
 static const char source[] =
@@ -33,12 +37,15 @@ static const char source[] =
 struct NativeCode {
     bool is_cached;
     bool compiles_quickly;
+    bool has_rival;
     NativeStatus outcome;
     unsigned requests;
     unsigned releases;
 };
 
 static NativeCode engine;
+static NativeCode rival;
+static atomic_uint rival_calls;
 
 static void mark_natively(const GroupContext *context, uint64_t x, uint64_t y, uint64_t z,
                           uint64_t count)
@@ -52,6 +59,14 @@ static void mark_natively(const GroupContext *context, uint64_t x, uint64_t y, u
             marks[row * context->global_size[0] + column] += NATIVE;
         }
     }
+}
+
+static void mark_as_rival(const GroupContext *context, uint64_t x, uint64_t y, uint64_t z,
+                          uint64_t count)
+{
+    ((uint8_t *)context->scratch)[RIVAL_SCRATCH_SIZE - 1] = 0;
+    rival_calls++;
+    mark_natively(context, x, y, z, count);
 }
 
 NativeCode *native_find_cached(const DeviceKernel *kernel, const Variant *variant)
@@ -75,14 +90,16 @@ bool native_compiles_quickly(void)
 NativeCode *native_request(const DeviceKernel *kernel, const Variant *variant)
 {
     (void)kernel;
-    (void)variant;
     engine.requests++;
-    return &engine;
+    return variant->options.tile_rule == TILES_OF_RIVAL ? &rival : &engine;
 }
 
 NativeStatus native_poll(NativeCode *code, NativeEntry *entry)
 {
-    *entry = (NativeEntry){.function = mark_natively, .scratch_size = 1 << 20};
+    *entry = (NativeEntry){mark_natively, .scratch_size = 1 << 20, .has_rival = engine.has_rival};
+    if (code == &rival) {
+        *entry = (NativeEntry){mark_as_rival, .scratch_size = RIVAL_SCRATCH_SIZE};
+    }
     return code->outcome;
 }
 
@@ -131,6 +148,8 @@ static int set_up(void **state)
     DeviceError error;
     *state = fixture;
     engine = (NativeCode){.outcome = NATIVE_READY};
+    rival = engine;
+    rival_calls = 0;
     cpu_describe(&fixture->device);
     fixture->arena = arena_create();
     return arena_guard(fixture->arena, compile, fixture) != ARENA_OK ||
@@ -228,6 +247,65 @@ static void every_shape_is_covered(void **state)
     }
 }
 
+static void each_item_runs_once_during_a_trial(void **state)
+{
+    engine.compiles_quickly = true;
+    engine.has_rival = true;
+    for (unsigned tries = 0; tries < 1000 && rival_calls < 6; tries++) {
+        assert_int_equal(launch(*state, WIDTH, HEIGHT, 1), WIDTH * HEIGHT);
+    }
+    assert_true(rival_calls >= 6);
+    assert_int_equal(engine.requests, 2);
+}
+
+// Reports chunks of a millisecond, each fifth as if the system had interrupted it. Returns how many
+// the rival got.
+static unsigned report_chunks(Contest *contest, unsigned count, double rivals_cost)
+{
+    unsigned of_rival = 0;
+    for (unsigned i = 0; i < count; i++) {
+        bool is_in_trial = contest->state == CONTEST_IN_TRIAL;
+        const NativeEntry *entry = is_in_trial ? contest_turn(contest) : &contest->leader;
+        bool is_rival = entry->function == mark_as_rival;
+        of_rival += is_rival;
+        contest_report(contest, 1e6, (is_rival ? rivals_cost : 1) * (i % 5 == 0 ? 1000 : 1));
+    }
+    return of_rival;
+}
+
+static void the_quicker_code_leads_while_it_is_quicker(void **state)
+{
+    const Fixture *fixture = *state;
+    engine.compiles_quickly = true;
+    Contest contest;
+    Variant variant = {0};
+    contest_open(&contest, &fixture->kernel, &variant,
+                 &(NativeEntry){mark_natively, .has_rival = true});
+    assert_int_equal(report_chunks(&contest, 1, 0.5), 0);
+    assert_int_equal(engine.requests, 0);
+    assert_in_range(report_chunks(&contest, 1000, 0.5), 950, 999);
+
+    report_chunks(&contest, 10000, 2);
+    assert_in_range(report_chunks(&contest, 100000, 2), 1, 100);
+    // A gain within the noise is no reason to change.
+    assert_in_range(report_chunks(&contest, 1000000, 0.95), 1, 100);
+    contest_close(&contest);
+}
+
+static void a_rival_that_fails_is_not_asked_for_again(void **state)
+{
+    const Fixture *fixture = *state;
+    engine.compiles_quickly = true;
+    rival.outcome = NATIVE_FAILED;
+    Contest contest;
+    Variant variant = {0};
+    contest_open(&contest, &fixture->kernel, &variant,
+                 &(NativeEntry){mark_natively, .has_rival = true});
+    assert_int_equal(report_chunks(&contest, 1000, 0.5), 0);
+    assert_int_equal(engine.requests, 1);
+    contest_close(&contest);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -238,6 +316,11 @@ int main(void)
         cmocka_unit_test_setup_teardown(cached_code_runs_from_the_start, set_up, tear_down),
         cmocka_unit_test_setup_teardown(failed_code_is_not_asked_for_again, set_up, tear_down),
         cmocka_unit_test_setup_teardown(every_shape_is_covered, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(each_item_runs_once_during_a_trial, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(the_quicker_code_leads_while_it_is_quicker, set_up,
+                                        tear_down),
+        cmocka_unit_test_setup_teardown(a_rival_that_fails_is_not_asked_for_again, set_up,
+                                        tear_down),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

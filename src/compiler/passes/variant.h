@@ -41,6 +41,13 @@ typedef struct TargetTraits {
     bool has_images;        // its back end takes the image ops
 } TargetTraits;
 
+// Whether the vectoriser gives a region vectors, or runs it one item at a time.
+typedef enum TileRule {
+    TILES_AS_MODELLED,
+    TILES_OF_ONE_ITEM, // as when a thread gets too few to fill a vector
+    TILES_OF_RIVAL,    // the costliest region does what the cost model decided against
+} TileRule;
+
 // How hard the pipeline tries.
 typedef struct PipelineOptions {
     bool unoptimized; // only inline, and resolve traits
@@ -48,7 +55,7 @@ typedef struct PipelineOptions {
     // If not 0: where inlining would add so many thousand instructions to a function, its calls
     // share one copy of their callee.
     uint8_t inlining_limit;
-    bool has_few_items; // a thread gets too few to fill a vector
+    uint8_t tile_rule; // a TileRule
 } PipelineOptions;
 
 typedef struct Variant {

@@ -126,7 +126,6 @@ typedef struct Plan {
     uint64_t bytes_per_item; // spill slots and private variables
     bool keeps_privates;     // for all items at once; otherwise only for those that run together
     bool joins_groups;       // nothing tells a row of groups from one wide group
-    bool has_few_items;      // see PipelineOptions
     bool is_one_row;         // the group's items all lie along x; see align_sub_groups
 } Plan;
 

@@ -20,6 +20,10 @@ enum {
 
 #define REQUIRED_GAIN 1.06
 #define REQUIRED_GAIN_ALONE 1.15 // the model is kinder to scalar code than processors are
+// Between these, a region's modelled cycles in vectors over those alone do not tell which is
+// quicker.
+#define LEAST_DOUBTFUL_RATIO 0.6
+#define GREATEST_DOUBTFUL_RATIO 2.6
 #define REQUIRED_GAIN_ALONG_Y 1.3
 #define UNEVEN_COST 1.1  // of a tile that may not divide a row of groups
 #define GENERAL_COST 2.0 // of the general version, against a fast one of the same size
@@ -33,10 +37,12 @@ static const struct {
 typedef struct Choice {
     Tiling tiling;
     double cycles;
+    Tiling rival; // has no lanes unless the model is in doubt
 } Choice;
 
 typedef struct Chooser {
     const Plan *plan;
+    TileRule rule;
     Lanes *lanes;
     Lanes *likely;
     size_t code_size_limit; // for each region
@@ -132,7 +138,8 @@ static Choice choose_vectors(const Chooser *chooser, const Region *region, unsig
         bool is_small = estimate.code_size <= chooser->code_size_limit;
         if (i == 0 || (is_small && cycles * REQUIRED_GAIN < best.cycles)) {
             bool is_ever_whole = extent_of(plan, axis) == 0 || extent_of(plan, axis) >= tile.lanes;
-            best = (Choice){{tile, is_small && is_ever_whole, estimate.prefers_columns}, cycles};
+            best = (Choice){{tile, is_small && is_ever_whole, estimate.prefers_columns, false},
+                            .cycles = cycles};
         }
         if (i == 0 && !is_small) {
             break;
@@ -144,8 +151,9 @@ static Choice choose_vectors(const Chooser *chooser, const Region *region, unsig
 static Choice choose_tile(const Chooser *chooser, const Region *region, unsigned axis)
 {
     Tile single = {axis, 1, 1, 1};
-    if (chooser->plan->has_few_items && chooser->plan->target->random_seed == 0) {
-        return (Choice){{single, true, false}, 1};
+    Choice alone = {{single, true, false, false}, .cycles = 1};
+    if (chooser->rule == TILES_OF_ONE_ITEM && chooser->plan->target->random_seed == 0) {
+        return alone;
     }
     unsigned lanes = choose_lanes(chooser->plan, axis);
     Choice vectors = choose_vectors(chooser, region, axis, lanes);
@@ -157,12 +165,16 @@ static Choice choose_tile(const Chooser *chooser, const Region *region, unsigned
     analyze_lanes(chooser->lanes, region, vectors.tiling.tile, SPECULATE_EVERYTHING, NULL);
     analyze_lanes(chooser->likely, region, vectors.tiling.tile, SPECULATE_SAFELY, chooser->lanes);
     analyze_lanes(chooser->lanes, region, single, SPECULATE_NOTHING, NULL);
-    double cycles =
+    alone.cycles =
         judge(chooser->plan, region, single, estimate_tile(chooser->lanes, chooser->likely).cycles);
     log_message(LOG_DEBUG, "region %u: %.1f cycles an item alone, and %.1f in vectors",
-                region->number, cycles, vectors.cycles);
-    return cycles * REQUIRED_GAIN_ALONE < vectors.cycles ? (Choice){{single, true, false}, cycles}
-                                                         : vectors;
+                region->number, alone.cycles, vectors.cycles);
+    double ratio = vectors.cycles / alone.cycles;
+    if (ratio > LEAST_DOUBTFUL_RATIO && ratio < GREATEST_DOUBTFUL_RATIO) {
+        alone.rival = vectors.tiling;
+        vectors.rival = alone.tiling;
+    }
+    return ratio > REQUIRED_GAIN_ALONE ? alone : vectors;
 }
 
 static Tiling tile_of_sub_group(const Chooser *chooser, const Region *region)
@@ -173,12 +185,14 @@ static Tiling tile_of_sub_group(const Chooser *chooser, const Region *region)
     Tile tile = {0, lanes, size / lanes, 1};
     bool is_ever_whole = extent_of(plan, 0) == 0 || extent_of(plan, 0) >= size;
     bool is_small = try_tile(chooser, region, tile).code_size <= chooser->code_size_limit;
-    return (Tiling){tile, is_ever_whole && is_small, false};
+    return (Tiling){tile, is_ever_whole && is_small, false, false};
 }
 
 static double choose_along(const Chooser *chooser, unsigned axis, Tiling *tilings)
 {
     double cycles = 0;
+    Choice costliest = {0};
+    Tiling *of_costliest = NULL;
     for (size_t i = 0; i < chooser->plan->regions.count; i++) {
         const Region *region = chooser->plan->regions.items[i];
         if (region->has_meeting) {
@@ -187,7 +201,15 @@ static double choose_along(const Chooser *chooser, unsigned axis, Tiling *tiling
             Choice choice = choose_tile(chooser, region, axis);
             tilings[i] = choice.tiling;
             cycles += choice.cycles;
+            if (choice.cycles > costliest.cycles) {
+                costliest = choice;
+                of_costliest = &tilings[i];
+            }
         }
+    }
+    if (of_costliest && costliest.rival.tile.lanes > 0) {
+        *of_costliest = chooser->rule == TILES_OF_RIVAL ? costliest.rival : costliest.tiling;
+        of_costliest->is_in_doubt = true;
     }
     return cycles;
 }
@@ -201,11 +223,11 @@ static size_t count_working_regions(const Plan *plan)
     return count;
 }
 
-Tiling *choose_tilings(const Plan *plan, Lanes *lanes, Lanes *likely)
+Tiling *choose_tilings(const Plan *plan, TileRule rule, Lanes *lanes, Lanes *likely)
 {
     // Regions differ in size, so each may take several times its share.
     size_t shares = 1 + count_working_regions(plan) / 4;
-    Chooser chooser = {plan, lanes, likely, CODE_SIZE_LIMIT / shares};
+    Chooser chooser = {plan, rule, lanes, likely, CODE_SIZE_LIMIT / shares};
     for (size_t i = 0; i < plan->regions.count; i++) {
         find_wide_loops(plan->regions.items[i], lanes, likely);
     }

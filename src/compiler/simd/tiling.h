@@ -7,10 +7,11 @@ typedef struct Tiling {
     Tile tile;
     bool has_fast_version;
     bool runs_down_columns; // because rows use the same cache lines
+    bool is_in_doubt;       // between vectors and one item; only the costliest region's can be
 } Tiling;
 
 // By region number. The two analyses are only used as working space.
-Tiling *choose_tilings(const Plan *plan, Lanes *lanes, Lanes *likely);
+Tiling *choose_tilings(const Plan *plan, TileRule rule, Lanes *lanes, Lanes *likely);
 void log_tilings(const Plan *plan, const Tiling *tilings);
 
 typedef struct Estimate {

@@ -320,7 +320,6 @@ static void prepare(Emitter *emitter, const IrKernel *kernel, const Variant *var
         pass_regroup_sums(function);
     }
     Plan *plan = plan_kernel(arena, function, &variant->launch, target);
-    plan->has_few_items = variant->options.has_few_items;
     emitter->frame.plan = plan;
     emitter->tile = (TileBuilder){
         .frame = &emitter->frame,
@@ -341,7 +340,8 @@ static void prepare(Emitter *emitter, const IrKernel *kernel, const Variant *var
     }
     emitter->tilings = plan_for_stepping(plan, builder->function->debug);
     if (!emitter->tilings) {
-        emitter->tilings = choose_tilings(plan, emitter->tile.lanes, emitter->tile.likely);
+        emitter->tilings = choose_tilings(plan, variant->options.tile_rule, emitter->tile.lanes,
+                                          emitter->tile.likely);
     }
 }
 
@@ -354,6 +354,15 @@ static size_t count_regions(const Emitter *emitter, bool is_scalar)
         count += is_scalar ? lanes == 1 : lanes > 1;
     }
     return count;
+}
+
+static bool has_doubtful_tile(const Emitter *emitter)
+{
+    bool has_any = false;
+    for (size_t i = 0; i < emitter->frame.plan->regions.count; i++) {
+        has_any |= emitter->tilings[i].is_in_doubt;
+    }
+    return has_any;
 }
 
 VectorProgram vectorize(Arena *arena, const IrKernel *kernel, const Variant *variant,
@@ -375,13 +384,16 @@ VectorProgram vectorize_in_module(Arena *arena, const IrModule *module, const Ir
     // Narrow offsets pay only in vectors. Scalar code would have to widen each one again.
     Variant wide = *variant;
     wide.launch.narrow_offsets = false;
+    wide.options.tile_rule = TILES_OF_ONE_ITEM;
+    bool has_rival = has_doubtful_tile(&emitter);
     if (variant->launch.narrow_offsets && count_regions(&emitter, false) == 0 &&
         emitter.frame.plan->function->id_count < LARGEST_PREPARED_TWICE) {
         prepare(&emitter, kernel, &wide, target);
     }
     log_tilings(emitter.frame.plan, emitter.tilings);
 
-    VectorProgram program = {.has_scalar_code = count_regions(&emitter, true) > 0};
+    VectorProgram program = {.has_scalar_code = count_regions(&emitter, true) > 0,
+                             .has_rival = has_rival};
     VirCounter groups = {0};
     build_at_source(&builder, NULL);
     frame_begin(&emitter.frame, &groups);

@@ -18,6 +18,7 @@ typedef struct VectorTarget {
 typedef struct VectorProgram {
     VirFunction *function;
     bool has_scalar_code;      // some region runs one item at a time
+    bool has_rival;            // TILES_OF_RIVAL may well be quicker
     uint64_t scratch_size;     // GroupContext.scratch must have so many bytes,
     uint64_t scratch_per_item; // and so many more for each item of a group
 } VectorProgram;

@@ -65,6 +65,7 @@ static void release_code(void *context, void *pointer)
     (void)context;
     KernelCode *code = pointer;
     if (code) {
+        contest_close(&code->contest);
         native_release(code->native);
         arena_destroy(code->arena);
         heap_free(code);
@@ -82,11 +83,15 @@ void cpu_kernel_forget(DeviceKernel *kernel)
     }
 }
 
-static void note_status(KernelCode *code, NativeStatus status)
+static void note_status(KernelCode *code, bool waits)
 {
+    NativeEntry entry;
+    NativeStatus status =
+        waits ? native_wait(code->native, &entry) : native_poll(code->native, &entry);
     if (status == NATIVE_READY) {
         log_message(LOG_DEBUG, "cpu: `%s` runs as native code", code->kernel->kernel->name);
         code->native_state = NATIVE_CODE_READY;
+        contest_open(&code->contest, code->kernel, &code->variant, &entry);
     } else {
         code->native_state = status == NATIVE_PENDING ? NATIVE_CODE_AWAITED : NATIVE_CODE_NEVER;
     }
@@ -95,7 +100,7 @@ static void note_status(KernelCode *code, NativeStatus status)
 static void ask_for_native_code(KernelCode *code)
 {
     code->native = native_request(code->kernel, &code->variant);
-    note_status(code, code->native ? NATIVE_PENDING : NATIVE_FAILED);
+    code->native_state = code->native ? NATIVE_CODE_AWAITED : NATIVE_CODE_NEVER;
 }
 
 static void look_for_native_code(CpuKernel *kernel, KernelCode *code)
@@ -117,7 +122,7 @@ static void look_for_native_code(CpuKernel *kernel, KernelCode *code)
         ask_for_native_code(code);
     }
     if (code->native) {
-        note_status(code, native_wait(code->native, &code->native_entry));
+        note_status(code, true);
     }
 }
 
@@ -135,7 +140,8 @@ KernelCode *cpu_kernel_code(CpuKernel *kernel, const Launch *launch, const size_
 {
     Variant variant;
     variant_for_launch(&variant, launch, local_size, &kernel->policy);
-    variant.options.has_few_items = items_for_a_thread(launch, local_size) < FEWEST_VECTOR_ITEMS;
+    bool has_few_items = items_for_a_thread(launch, local_size) < FEWEST_VECTOR_ITEMS;
+    variant.options.tile_rule = has_few_items ? TILES_OF_ONE_ITEM : TILES_AS_MODELLED;
     variant.options.inlining_limit = CPU_INLINING_LIMIT;
     KernelCode *code = variant_table_find(&kernel->variants, &variant, &kernel->policy);
     if (code) {
@@ -162,7 +168,7 @@ bool kernel_code_spend(KernelCode *code, double nanoseconds)
         ask_for_native_code(code);
     }
     if (code->native_state == NATIVE_CODE_AWAITED) {
-        note_status(code, native_poll(code->native, &code->native_entry));
+        note_status(code, false);
     }
     return code->native_state == NATIVE_CODE_READY;
 }
@@ -243,6 +249,6 @@ void kernel_code_anticipate(KernelCode *code, const GroupContext *range, const L
         ask_for_native_code(code);
     }
     if (code->native) {
-        note_status(code, native_wait(code->native, &code->native_entry));
+        note_status(code, true);
     }
 }

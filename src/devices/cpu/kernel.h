@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/analysis/work.h"
+#include "devices/cpu/contest.h"
 #include "devices/cpu/interpreter/interpreter.h"
 #include "devices/cpu/native/precompiled.h"
 #include "runtime/variant.h"
@@ -30,7 +31,7 @@ typedef struct KernelCode {
 
     NativeState native_state;
     NativeCode *native;
-    NativeEntry native_entry;
+    Contest contest; // once the native code is ready, its leader runs
 
     double item_nanoseconds; // what a work-item cost lately; 0 if unknown
     unsigned untimed_launches;

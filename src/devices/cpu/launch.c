@@ -4,7 +4,8 @@
 // the threads finish together.
 //
 // A short launch starts on the interpreter unless it has native code. If better code arrives
-// meanwhile, the threads stop after their chunks, and start again with what is left.
+// meanwhile, or a trial of two native codes begins or ends, the threads stop after their chunks,
+// and start again with what is left.
 #include "devices/cpu/launch.h"
 
 #include <stdatomic.h>
@@ -56,9 +57,10 @@ typedef struct Job {
     uint64_t row_length; // in group numbers; those past the row's end stand for no group
     uint64_t group_items;
     const InterpreterProgram *program; // NULL for native code
-    const NativeEntry *native;
-    bool is_provisional;   // better code may yet come
-    size_t scratch_offset; // in a thread's memory
+    NativeEntry native;
+    const NativeEntry *challenger; // during a trial, which the first thread holds
+    bool is_provisional;           // better code may yet come
+    size_t scratch_offset;         // in a thread's memory
     uint64_t memory_size;
 
     unsigned share_count;
@@ -137,14 +139,22 @@ static size_t place_arguments(const Launch *launch, uint8_t *memory)
     return end + GROUP_LOCAL_MARGIN;
 }
 
+static uint64_t scratch_size_of(const Job *job, const NativeEntry *entry)
+{
+    return entry ? entry->scratch_size + entry->scratch_per_item * job->group_items : 0;
+}
+
 static cl_int choose_engine(Job *job, DeviceError *error)
 {
     uint64_t scratch_size;
+    const Contest *contest = &job->code->contest;
     job->is_provisional = job->code->native_state != NATIVE_CODE_READY;
-    job->native = job->is_provisional ? job->code->precompiled : &job->code->native_entry;
-    if (job->native) {
+    const NativeEntry *native = job->is_provisional ? job->code->precompiled : &contest->leader;
+    job->challenger = contest->state == CONTEST_IN_TRIAL ? &contest->challenger : NULL;
+    if (native) {
+        job->native = *native;
         job->program = NULL;
-        scratch_size = job->native->scratch_size + job->native->scratch_per_item * job->group_items;
+        scratch_size = MAX(scratch_size_of(job, native), scratch_size_of(job, job->challenger));
     } else if (settings()->jit == JIT_ONLY) {
         snprintf(error->reason, sizeof error->reason,
                  "it has no native code, and ANYCL_JIT is 'only'");
@@ -187,7 +197,8 @@ static void begin(const Job *job, unsigned thread, GroupContext *context)
     }
 }
 
-static void run_groups(const Job *job, const GroupContext *context, uint64_t first, uint64_t count)
+static void run_groups(const Job *job, const NativeEntry *native, const GroupContext *context,
+                       uint64_t first, uint64_t count)
 {
     const uint64_t *counts = context->group_count;
     uint64_t x = first % job->row_length;
@@ -200,7 +211,7 @@ static void run_groups(const Job *job, const GroupContext *context, uint64_t fir
             if (job->program) {
                 interpreter_run(job->program, context, x, y, z, in_row);
             } else {
-                job->native->function(context, x, y, z, in_row);
+                native->function(context, x, y, z, in_row);
             }
         }
         count -= MIN(count, job->row_length - x);
@@ -237,6 +248,17 @@ static uint64_t claim(const Job *job, ThreadState *share, uint64_t count, uint64
     return *first < share->end_group ? MIN(count, share->end_group - *first) : 0;
 }
 
+// True if the engine must be chosen again.
+static bool report_chunk(const Job *job, uint64_t groups, uint64_t nanoseconds)
+{
+    double on_all_threads = (double)nanoseconds * job->share_count;
+    if (job->is_provisional) {
+        return kernel_code_spend(job->code, on_all_threads);
+    }
+    return contest_report(&job->code->contest, on_all_threads,
+                          (double)nanoseconds / (double)groups);
+}
+
 static void work(void *argument, unsigned thread)
 {
     Job *job = argument;
@@ -260,13 +282,14 @@ static void work(void *argument, unsigned thread)
             shares_done++;
             continue;
         }
-        run_groups(job, &context, first, count);
+        bool takes_turns = thread == 0 && job->challenger;
+        run_groups(job, takes_turns ? contest_turn(&job->code->contest) : &job->native, &context,
+                   first, count);
         groups_done += count;
         uint64_t elapsed = machine_nanoseconds() - now;
         now += elapsed;
         chunk = MIN(2 * chunk, chunk_for(job, (double)(elapsed + 1) / (double)count));
-        if (thread == 0 && job->is_provisional &&
-            kernel_code_spend(job->code, (double)elapsed * job->share_count)) {
+        if (thread == 0 && report_chunk(job, count, elapsed)) {
             atomic_store_explicit(&job->should_switch, true, memory_order_relaxed);
         }
     }
@@ -335,7 +358,8 @@ static void deal_shares(Job *job, uint64_t first_group, unsigned thread_count)
 
 static size_t stack_need(const Job *job)
 {
-    return BASIC_STACK_SIZE + (job->native ? job->native->stack_size : 0);
+    size_t of_challenger = job->challenger ? job->challenger->stack_size : 0;
+    return BASIC_STACK_SIZE + MAX(job->native.stack_size, of_challenger);
 }
 
 static void run_pool(void *argument)
@@ -354,12 +378,12 @@ static cl_int run_in_chunks(Job *job, uint64_t first_group, unsigned thread_coun
 {
     deal_shares(job, first_group, thread_count);
     cl_int status = run_shares(job, error);
-    if (!atomic_load(&job->should_switch)) {
-        return status;
+    while (status == CL_SUCCESS && atomic_load(&job->should_switch)) {
+        atomic_store(&job->should_switch, false);
+        status = choose_engine(job, error);
+        status = status == CL_SUCCESS ? run_shares(job, error) : status;
     }
-    atomic_store(&job->should_switch, false);
-    status = choose_engine(job, error);
-    return status == CL_SUCCESS ? run_shares(job, error) : status;
+    return status;
 }
 
 // A power of two, or all, so that the shares seldom change between launches.
@@ -392,14 +416,14 @@ static cl_int run_small(Job *job, DeviceError *error)
             done = MIN(done, align_up(MAX(part, 1), divide_up(VECTOR_ITEMS, job->group_items)));
         }
         uint64_t start = machine_nanoseconds();
-        run_groups(job, &context, 0, done);
+        run_groups(job, &job->native, &context, 0, done);
         note_cost(job, done, machine_nanoseconds() - start);
     }
     double expected = expected_nanoseconds(job, code->item_nanoseconds);
     if (done < job->group_count && expected > CHUNK_NANOSECONDS) {
         return run_in_chunks(job, done, threads_for(job, expected), error);
     }
-    run_groups(job, &context, done, job->group_count - done);
+    run_groups(job, &job->native, &context, done, job->group_count - done);
     if (job->is_provisional) {
         kernel_code_spend(code, expected);
     }

@@ -40,7 +40,7 @@ Text blob_compile(const VectorProgram *program, BlobTarget target)
     MachineCode code = target.set->machine ? generate_code(program->function, target.set->machine)
                                            : compile_with_llvm(program, target);
     BlobHeader header = {program->scratch_size, program->scratch_per_item, code.stack_size,
-                         .code_size = code.code_size};
+                         .code_size = code.code_size, .has_rival = program->has_rival};
     Text name = {.arena = program->function->arena};
     put_string(&name, program->function->name ? program->function->name : ENTRY_SYMBOL);
     Text parts[PART_COUNT] = {code.object, name, code.description.symbol_file,
@@ -99,7 +99,8 @@ const char *blob_load(const void *blob, size_t size, LoadedCode *code)
         announce(&object, header, parts);
         code->object = object;
         code->entry = (NativeEntry){(GroupFunction *)object.entry, header->scratch_size,
-                                    header->scratch_per_item, (size_t)header->stack_size};
+                                    header->scratch_per_item,      (size_t)header->stack_size,
+                                    (size_t)header->code_size,     header->has_rival != 0};
     }
     return failure;
 }

@@ -22,6 +22,7 @@ typedef struct BlobHeader {
     uint64_t scratch_per_item;
     uint64_t stack_size;
     uint64_t code_size;
+    uint64_t has_rival;
     uint64_t part_sizes[PART_COUNT];
 } BlobHeader;
 

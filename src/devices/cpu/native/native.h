@@ -15,6 +15,8 @@ typedef struct NativeEntry {
     uint64_t scratch_size;     // it needs so many bytes,
     uint64_t scratch_per_item; // and so many more for each item of a group
     size_t stack_size;         // of its frames, which have no probes: the caller checks for room
+    size_t code_size;
+    bool has_rival; // as in VectorProgram
 } NativeEntry;
 
 typedef enum NativeStatus {
