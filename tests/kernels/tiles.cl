@@ -363,3 +363,13 @@ kernel void overlapping_windows(global const uchar *bytes, global const short *s
     }
     sums[i] = sum;
 }
+
+// A byte that wraps is an index, which is consecutive in most tiles.
+// test wrapping_index: global 300
+//   in  int 0..255
+//   out int {(i + 250) & 255}*300
+kernel void wrapping_index(global const int *in, global int *out)
+{
+    size_t id = get_global_id(0);
+    out[id] = in[(uchar)(id + 250)];
+}

@@ -13,7 +13,8 @@ void vir_hoist_instr(const VirFunction *function, VirInstr *instr); // after vir
 // After hoisting: regroups sums and products so that more of them does not change in their loop.
 void vir_reassociate(VirFunction *function);
 
-// Gives an address that moves evenly through a loop an induction variable of its own.
+// Gives an address that moves evenly through a loop an induction variable of its own, and leaves
+// the scaling of a small index to its access.
 void vir_reduce_strength(VirFunction *function);
 
 // Moves a value down to where it is needed, if that runs less often, or if it is a load of input.

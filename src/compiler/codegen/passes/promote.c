@@ -1,7 +1,6 @@
 // A vector of bytes has no more lanes than a vector of i32s, so widening costs no registers, and it
 // spares each machine the narrow instructions that it has only some of. The high bits of a widened
 // value are arbitrary until an op needs them; then they are known, or are made.
-#include "compiler/codegen/ir/known_bits.h"
 #include "compiler/codegen/ir/validate.h"
 #include "compiler/codegen/passes/passes.h"
 
@@ -154,19 +153,6 @@ static VirInstr *float_to_narrow(VirBuilder *builder, const VirInstr *instr, Vir
     return result;
 }
 
-// A table's index is widened before it is scaled, so that the address can do the scaling.
-static VirInstr *widen_offset(VirBuilder *builder, VirInstr *offset, IrType type)
-{
-    uint64_t shift = 0;
-    bool is_scaled = offset->lanes == 1 && offset->op == IR_SHL && offset->type != type &&
-                     vir_is_uniform_constant(offset->operands[1], &shift);
-    if (!is_scaled || vir_unsigned_bits(offset) == ir_type_bits(offset->type)) {
-        return vir_resize(builder, offset, type, true);
-    }
-    VirInstr *index = vir_resize(builder, offset->operands[0], type, false);
-    return vir_binary_int(builder, IR_SHL, index, shift % ir_type_bits(offset->type));
-}
-
 // The ops that do more than change their types. NULL for any other.
 static VirInstr *promote_specially(Promoter *promoter, const VirInstr *instr, VirInstr **operands)
 {
@@ -176,7 +162,7 @@ static VirInstr *promote_specially(Promoter *promoter, const VirInstr *instr, Vi
     VirInstr *b = operands[instr->operand_count - 1];
     switch (instr->op) {
     case IR_OFFSET:
-        b = widen_offset(builder, b, type);
+        b = vir_resize(builder, b, type, true);
         return vir_binary(builder, IR_ADD, vir_splat(builder, a, a->lanes > 1 ? 1 : instr->lanes),
                           vir_splat(builder, b, b->lanes > 1 ? 1 : instr->lanes));
     case IR_POINTER_TO_INT:

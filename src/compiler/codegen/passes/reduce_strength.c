@@ -5,6 +5,7 @@
 // The narrow sum may wrap, and the wide one does not. They agree because the access runs in every
 // iteration: each offset then lies within an object, and so less than 2^31 from the one before.
 #include "compiler/codegen/ir/flow.h"
+#include "compiler/codegen/ir/known_bits.h"
 #include "compiler/codegen/ir/validate.h"
 #include "compiler/codegen/passes/passes.h"
 
@@ -163,6 +164,32 @@ static void reduce_in_block(Loop *loop, const VirBlock *block)
     }
 }
 
+static bool is_small_scaled_index(const VirInstr *offset)
+{
+    return offset->lanes == 1 && offset->type == IR_I32 && offset->op == IR_SHL &&
+           vir_is_constant(offset->operands[1]) && vir_unsigned_bits(offset) < 32;
+}
+
+// A table's index is widened before it is scaled, so that the access can do the scaling.
+static void widen_small_indices(VirFunction *function)
+{
+    for (size_t i = 0; i < function->blocks.count; i++) {
+        for (VirInstr *instr = function->blocks.items[i]->first, *next; instr; instr = next) {
+            next = instr->next;
+            vir_resolve_operands(instr);
+            if (instr->op != IR_SEXT || !is_small_scaled_index(instr->operands[0])) {
+                continue;
+            }
+            const VirInstr *offset = instr->operands[0];
+            VirBuilder builder = vir_builder_before(function, instr);
+            VirInstr *index = vir_convert(&builder, IR_ZEXT, instr->type, offset->operands[0]);
+            uint64_t shift = vir_element(offset->operands[1], 0) % 32;
+            vir_replace(instr, vir_binary_int(&builder, IR_SHL, index, shift));
+        }
+    }
+    vir_resolve_all(function);
+}
+
 void vir_reduce_strength(VirFunction *function)
 {
     if (function->keeps_order || !function->has_small_objects || function->pointer_int != IR_I64) {
@@ -184,5 +211,6 @@ void vir_reduce_strength(VirFunction *function)
             }
         }
     }
+    widen_small_indices(function);
     vir_check_after(function, "reduce_strength");
 }
