@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include <cmocka.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +15,7 @@
 #include "compiler/ir/link.h"
 #include "devices/cpu/contest.h"
 #include "devices/cpu/cpu.h"
+#include "devices/cpu/machine.h"
 #include "devices/cpu/native/native.h"
 #include "runtime/settings.h"
 
@@ -24,6 +26,7 @@ enum {
     NATIVE = 16,
     MANY_ROUNDS = 100, // far more than a millisecond in all
     RIVAL_SCRATCH_SIZE = 2 << 20,
+    PATIENCE_SECONDS = 20,
 };
 
 static const char source[] =
@@ -38,6 +41,8 @@ struct NativeCode {
     bool is_cached;
     bool compiles_quickly;
     bool has_rival;
+    bool is_chained;
+    size_t stack_size;
     NativeStatus outcome;
     unsigned requests;
     unsigned releases;
@@ -46,6 +51,31 @@ struct NativeCode {
 static NativeCode engine;
 static NativeCode rival;
 static atomic_uint rival_calls;
+static atomic_size_t groups_done;
+static atomic_size_t waiters;
+static atomic_bool has_waited_in_vain;
+
+static void wait_until(const atomic_size_t *count, uint64_t least)
+{
+    uint64_t deadline = machine_nanoseconds() + PATIENCE_SECONDS * UINT64_C(1000000000);
+    while (*count < least && !has_waited_in_vain) {
+        sched_yield();
+        if (machine_nanoseconds() > deadline) {
+            has_waited_in_vain = true;
+        }
+    }
+}
+
+// As in a chained scan, each group waits for those before it. The first lets one begin to.
+static void wait_for_earlier_groups(uint64_t group)
+{
+    if (group > 0) {
+        waiters++;
+        wait_until(&groups_done, group);
+    } else if (settings()->threads > 1) {
+        wait_until(&waiters, 1);
+    }
+}
 
 static void mark_natively(const GroupContext *context, uint64_t x, uint64_t y, uint64_t z,
                           uint64_t count)
@@ -54,11 +84,15 @@ static void mark_natively(const GroupContext *context, uint64_t x, uint64_t y, u
     const uint64_t *size = context->local_size;
     uint32_t *marks;
     memcpy(&marks, context->arguments, sizeof marks);
+    if (engine.is_chained) {
+        wait_for_earlier_groups(y * context->group_count[0] + x);
+    }
     for (uint64_t row = y * size[1]; row < (y + 1) * size[1]; row++) {
         for (uint64_t column = x * size[0]; column < (x + count) * size[0]; column++) {
             marks[row * context->global_size[0] + column] += NATIVE;
         }
     }
+    groups_done += (size_t)count;
 }
 
 static void mark_as_rival(const GroupContext *context, uint64_t x, uint64_t y, uint64_t z,
@@ -98,7 +132,8 @@ NativeStatus native_poll(NativeCode *code, NativeEntry *entry)
 {
     *entry = (NativeEntry){mark_natively, .scratch_size = 1 << 20, .has_rival = engine.has_rival};
     if (code == &rival) {
-        *entry = (NativeEntry){mark_as_rival, .scratch_size = RIVAL_SCRATCH_SIZE};
+        *entry = (NativeEntry){mark_as_rival, .scratch_size = RIVAL_SCRATCH_SIZE,
+                               .stack_size = rival.stack_size};
     }
     return code->outcome;
 }
@@ -171,6 +206,8 @@ static size_t launch(Fixture *fixture, size_t width, size_t height, uint64_t rou
 {
     size_t checked = MIN(COUNT_OF(fixture->marks), 2 * width * height);
     memset(fixture->marks, 0, checked * sizeof *fixture->marks);
+    groups_done = 0;
+    waiters = 0;
     uint64_t arguments[] = {0, rounds};
     Launch request = {
         .kernel = &fixture->kernel,
@@ -258,6 +295,24 @@ static void each_item_runs_once_during_a_trial(void **state)
     assert_int_equal(engine.requests, 2);
 }
 
+static void a_trial_holds_up_no_group_that_others_wait_for(void **state)
+{
+    engine.is_chained = true;
+    each_item_runs_once_during_a_trial(state);
+    assert_false(has_waited_in_vain);
+}
+
+static void a_rival_that_has_no_room_is_left_out(void **state)
+{
+    engine.compiles_quickly = true;
+    engine.has_rival = true;
+    rival.stack_size = SIZE_MAX / 2;
+    for (unsigned after_request = 0; after_request < 5; after_request += engine.requests == 2) {
+        assert_int_equal(launch(*state, WIDTH, HEIGHT, 1), WIDTH * HEIGHT);
+    }
+    assert_int_equal(rival_calls, 0);
+}
+
 // Reports chunks of a millisecond, each fifth as if the system had interrupted it. Returns how many
 // the rival got.
 static unsigned report_chunks(Contest *contest, unsigned count, double rivals_cost)
@@ -265,7 +320,7 @@ static unsigned report_chunks(Contest *contest, unsigned count, double rivals_co
     unsigned of_rival = 0;
     for (unsigned i = 0; i < count; i++) {
         bool is_in_trial = contest->state == CONTEST_IN_TRIAL;
-        const NativeEntry *entry = is_in_trial ? contest_turn(contest) : &contest->leader;
+        const NativeEntry *entry = is_in_trial ? contest_turn(contest) : contest->leader;
         bool is_rival = entry->function == mark_as_rival;
         of_rival += is_rival;
         contest_report(contest, 1e6, (is_rival ? rivals_cost : 1) * (i % 5 == 0 ? 1000 : 1));
@@ -317,6 +372,9 @@ int main(void)
         cmocka_unit_test_setup_teardown(failed_code_is_not_asked_for_again, set_up, tear_down),
         cmocka_unit_test_setup_teardown(every_shape_is_covered, set_up, tear_down),
         cmocka_unit_test_setup_teardown(each_item_runs_once_during_a_trial, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_trial_holds_up_no_group_that_others_wait_for, set_up,
+                                        tear_down),
+        cmocka_unit_test_setup_teardown(a_rival_that_has_no_room_is_left_out, set_up, tear_down),
         cmocka_unit_test_setup_teardown(the_quicker_code_leads_while_it_is_quicker, set_up,
                                         tear_down),
         cmocka_unit_test_setup_teardown(a_rival_that_fails_is_not_asked_for_again, set_up,

@@ -27,7 +27,8 @@ static Variant rival_variant(const Contest *contest)
 void contest_open(Contest *contest, const DeviceKernel *kernel, const Variant *variant,
                   const NativeEntry *modelled)
 {
-    *contest = (Contest){.kernel = kernel, .variant = variant, .leader = *modelled};
+    *contest = (Contest){.kernel = kernel, .variant = variant, .modelled_entry = *modelled};
+    contest->leader = &contest->modelled_entry;
     if (!modelled->has_rival || !native_compiles_quickly() || native_has_source(kernel)) {
         return;
     }
@@ -49,9 +50,15 @@ static bool is_challengers_turn(const Contest *contest)
     return (contest->turn + 1) / 2 % 2 == 1;
 }
 
+static const NativeEntry *challenger_of(const Contest *contest)
+{
+    bool is_rival = contest->leader == &contest->modelled_entry;
+    return is_rival ? &contest->rival_entry : &contest->modelled_entry;
+}
+
 const NativeEntry *contest_turn(const Contest *contest)
 {
-    return is_challengers_turn(contest) ? &contest->challenger : &contest->leader;
+    return is_challengers_turn(contest) ? challenger_of(contest) : contest->leader;
 }
 
 static void begin_trial(Contest *contest)
@@ -61,18 +68,20 @@ static void begin_trial(Contest *contest)
     contest->score = 0;
 }
 
-static void end_trial(Contest *contest)
+static void end_trial(Contest *contest, bool has_won)
 {
-    bool has_won = contest->score > 0;
     log_message(LOG_DEBUG, "cpu: `%s` %s its tiles after a trial of %u chunks",
                 contest->kernel->kernel->name, has_won ? "changes" : "keeps", contest->turn);
     if (has_won) {
-        NativeEntry loser = contest->leader;
-        contest->leader = contest->challenger;
-        contest->challenger = loser;
+        contest->leader = challenger_of(contest);
     }
     contest->state = CONTEST_AT_REST;
     contest->due_nanoseconds = REST_FACTOR * contest->spent_nanoseconds + LEAST_REST_NANOSECONDS;
+}
+
+void contest_break_off(Contest *contest)
+{
+    end_trial(contest, false);
 }
 
 // Pairs of chunks are won or lost, so that one which the system interrupted counts for little.
@@ -86,7 +95,7 @@ static void take_turn(Contest *contest, double cost)
     contest->previous_cost = cost;
     contest->turn++;
     if (abs(contest->score) == DECISIVE_SCORE || contest->turn == TURN_LIMIT) {
-        end_trial(contest);
+        end_trial(contest, contest->score > 0);
     }
 }
 
@@ -99,7 +108,7 @@ static void ask_for_rival(Contest *contest)
 
 static void look_for_rival(Contest *contest)
 {
-    NativeStatus status = native_poll(contest->rival, &contest->challenger);
+    NativeStatus status = native_poll(contest->rival, &contest->rival_entry);
     if (status == NATIVE_READY) {
         begin_trial(contest);
     } else if (status == NATIVE_FAILED) {
@@ -107,12 +116,11 @@ static void look_for_rival(Contest *contest)
     }
 }
 
-bool contest_report(Contest *contest, double nanoseconds, double group_cost)
+void contest_report(Contest *contest, double nanoseconds, double group_cost)
 {
     contest->spent_nanoseconds += nanoseconds;
     bool is_due = contest->spent_nanoseconds >= contest->due_nanoseconds;
-    bool was_in_trial = contest->state == CONTEST_IN_TRIAL;
-    if (was_in_trial) {
+    if (contest->state == CONTEST_IN_TRIAL) {
         take_turn(contest, group_cost);
     } else if (contest->state == CONTEST_AWAITED) {
         look_for_rival(contest);
@@ -121,5 +129,4 @@ bool contest_report(Contest *contest, double nanoseconds, double group_cost)
     } else if (contest->state == CONTEST_AT_REST && is_due) {
         begin_trial(contest);
     }
-    return was_in_trial != (contest->state == CONTEST_IN_TRIAL);
 }

@@ -19,10 +19,11 @@ typedef struct Contest {
     const DeviceKernel *kernel;
     const Variant *variant;
     NativeCode *rival;
-    NativeEntry leader;
-    NativeEntry challenger;
-    double spent_nanoseconds; // on all threads together
-    double due_nanoseconds;   // when so many have been spent, the next step is taken
+    NativeEntry modelled_entry;
+    NativeEntry rival_entry;
+    const NativeEntry *leader; // one of those two
+    double spent_nanoseconds;  // on all threads together
+    double due_nanoseconds;    // when so many have been spent, the next step is taken
 
     // Of the trial in progress.
     unsigned turn;
@@ -30,7 +31,7 @@ typedef struct Contest {
     int score; // the challenger's wins, less its losses
 } Contest;
 
-// The kernel and the variant must live until contest_close.
+// The kernel and the variant must live, and the contest stay in its place, until contest_close.
 void contest_open(Contest *contest, const DeviceKernel *kernel, const Variant *variant,
                   const NativeEntry *modelled);
 // No thread may be running the rival. Accepts a zeroed contest.
@@ -39,6 +40,8 @@ void contest_close(Contest *contest);
 // During a trial: the code for the next chunk of the one thread that reports.
 const NativeEntry *contest_turn(const Contest *contest);
 
-// Reports a chunk, with what one of its groups cost. True if a trial has begun or been decided.
-// The leader may then be other code, so the threads that do not report must run a copy of it.
-bool contest_report(Contest *contest, double nanoseconds, double group_cost);
+// Ends a trial whose turn cannot be taken. The leader stays.
+void contest_break_off(Contest *contest);
+
+// Reports a chunk, with what one of its groups cost. The leader may then be the other code.
+void contest_report(Contest *contest, double nanoseconds, double group_cost);

@@ -160,7 +160,7 @@ KernelCode *cpu_kernel_code(CpuKernel *kernel, const Launch *launch, const size_
     return code;
 }
 
-bool kernel_code_spend(KernelCode *code, double nanoseconds)
+void kernel_code_spend(KernelCode *code, double nanoseconds)
 {
     code->provisional_nanoseconds += nanoseconds;
     double worth = code->precompiled ? WORTH_SPECIALIZING_NANOSECONDS : WORTH_COMPILING_NANOSECONDS;
@@ -170,7 +170,11 @@ bool kernel_code_spend(KernelCode *code, double nanoseconds)
     if (code->native_state == NATIVE_CODE_AWAITED) {
         note_status(code, false);
     }
-    return code->native_state == NATIVE_CODE_READY;
+}
+
+const NativeEntry *kernel_code_native(const KernelCode *code)
+{
+    return code->native_state == NATIVE_CODE_READY ? code->contest.leader : code->precompiled;
 }
 
 typedef struct Translation {

@@ -64,5 +64,8 @@ cl_int kernel_code_program(KernelCode *code, const GroupContext *launch,
 void kernel_code_anticipate(KernelCode *code, const GroupContext *range, const Launch *launch);
 
 // Counts time spent without the variant's own native code, asks for that once it is worth it, and
-// tells whether it has come.
-bool kernel_code_spend(KernelCode *code, double nanoseconds);
+// looks whether it has come.
+void kernel_code_spend(KernelCode *code, double nanoseconds);
+
+// The best so far, or NULL. It stays valid, and unchanged, for as long as `code` lives.
+const NativeEntry *kernel_code_native(const KernelCode *code);

@@ -4,8 +4,8 @@
 // the threads finish together.
 //
 // A short launch starts on the interpreter unless it has native code. If better code arrives
-// meanwhile, or a trial of two native codes begins or ends, the threads stop after their chunks,
-// and start again with what is left.
+// meanwhile, each thread takes it up at its next chunk. None waits for another to do so, since that
+// one's group may be waiting for a group of the first.
 #include "devices/cpu/launch.h"
 
 #include <stdatomic.h>
@@ -56,20 +56,22 @@ typedef struct Job {
     uint64_t group_count;
     uint64_t row_length; // in group numbers; those past the row's end stand for no group
     uint64_t group_items;
-    const InterpreterProgram *program; // NULL for native code
-    NativeEntry native;
-    const NativeEntry *challenger; // during a trial, which the first thread holds
-    bool is_provisional;           // better code may yet come
-    size_t scratch_offset;         // in a thread's memory
-    uint64_t memory_size;
+    const InterpreterProgram *program;
+    _Atomic(const NativeEntry *) native; // the best so far; NULL for the interpreter
+    size_t scratch_offset;               // in a thread's memory
 
     unsigned share_count;
     uint64_t grain; // in groups, as are the chunks
     uint64_t first_chunk;
     uint64_t smallest_chunk;
     uint64_t largest_chunk;
-    atomic_bool should_switch;
 } Job;
+
+// One thread's part in a job.
+typedef struct Runner {
+    const NativeEntry *native; // NULL for the interpreter
+    GroupContext context;
+} Runner;
 
 Launcher *launcher_create(unsigned thread_count)
 {
@@ -101,13 +103,16 @@ static cl_int out_of_memory(DeviceError *error)
     return CL_OUT_OF_HOST_MEMORY;
 }
 
-static bool reserve_memory(const Job *job, ThreadState *thread)
+static bool reserve_memory(const Job *job, ThreadState *thread, const NativeEntry *native)
 {
-    if (thread->memory && thread->memory_size >= job->memory_size) {
+    uint64_t need = job->scratch_offset;
+    need += native ? native->scratch_size + native->scratch_per_item * job->group_items
+                   : interpreter_scratch_size(job->program);
+    if (thread->memory && thread->memory_size >= need) {
         return true;
     }
-    size_t size = (size_t)job->memory_size;
-    uint8_t *memory = size == job->memory_size ? heap_alloc_aligned(size, MEMORY_ALIGNMENT) : NULL;
+    size_t size = (size_t)need;
+    uint8_t *memory = size == need ? heap_alloc_aligned(size, MEMORY_ALIGNMENT) : NULL;
     if (!memory) {
         return false;
     }
@@ -139,35 +144,27 @@ static size_t place_arguments(const Launch *launch, uint8_t *memory)
     return end + GROUP_LOCAL_MARGIN;
 }
 
-static uint64_t scratch_size_of(const Job *job, const NativeEntry *entry)
+static size_t stack_need(const NativeEntry *native)
 {
-    return entry ? entry->scratch_size + entry->scratch_per_item * job->group_items : 0;
+    return BASIC_STACK_SIZE + (native ? native->stack_size : 0);
 }
 
 static cl_int choose_engine(Job *job, DeviceError *error)
 {
-    uint64_t scratch_size;
-    const Contest *contest = &job->code->contest;
-    job->is_provisional = job->code->native_state != NATIVE_CODE_READY;
-    const NativeEntry *native = job->is_provisional ? job->code->precompiled : &contest->leader;
-    job->challenger = contest->state == CONTEST_IN_TRIAL ? &contest->challenger : NULL;
-    if (native) {
-        job->native = *native;
-        job->program = NULL;
-        scratch_size = MAX(scratch_size_of(job, native), scratch_size_of(job, job->challenger));
-    } else if (settings()->jit == JIT_ONLY) {
+    const NativeEntry *native = kernel_code_native(job->code);
+    atomic_init(&job->native, native);
+    if (!native && settings()->jit == JIT_ONLY) {
         snprintf(error->reason, sizeof error->reason,
                  "it has no native code, and ANYCL_JIT is 'only'");
         return CL_OUT_OF_RESOURCES;
-    } else {
+    }
+    if (!native) {
         cl_int status = kernel_code_program(job->code, &job->range, &job->program, error);
         if (status != CL_SUCCESS) {
             return status;
         }
-        scratch_size = interpreter_scratch_size(job->program);
     }
-    job->memory_size = job->scratch_offset + scratch_size;
-    return reserve_memory(job, &job->launcher->threads[0]) ? CL_SUCCESS : out_of_memory(error);
+    return reserve_memory(job, job->launcher->threads, native) ? CL_SUCCESS : out_of_memory(error);
 }
 
 // Only the kernel's own code runs in the mode that its build options ask for.
@@ -183,23 +180,28 @@ static void leave_float_mode(const Job *job, uint64_t previous)
     }
 }
 
-static void begin(const Job *job, unsigned thread, GroupContext *context)
+// If memory runs out, it gives false and the runner stays as it was.
+static bool begin(const Job *job, unsigned thread, const NativeEntry *native, Runner *runner)
 {
+    if (!reserve_memory(job, &job->launcher->threads[thread], native)) {
+        return false;
+    }
     uint8_t *memory = job->launcher->threads[thread].memory;
     place_arguments(job->launch, memory);
-    *context = job->range;
-    context->arguments = memory;
-    context->scratch = memory + job->scratch_offset;
-    if (job->program) {
+    *runner = (Runner){native, job->range};
+    runner->context.arguments = memory;
+    runner->context.scratch = memory + job->scratch_offset;
+    if (!native) {
         uint64_t mode = enter_float_mode(job);
-        interpreter_begin(job->program, context);
+        interpreter_begin(job->program, &runner->context);
         leave_float_mode(job, mode);
     }
+    return true;
 }
 
-static void run_groups(const Job *job, const NativeEntry *native, const GroupContext *context,
-                       uint64_t first, uint64_t count)
+static void run_groups(const Job *job, const Runner *runner, uint64_t first, uint64_t count)
 {
+    const GroupContext *context = &runner->context;
     const uint64_t *counts = context->group_count;
     uint64_t x = first % job->row_length;
     uint64_t y = first / job->row_length % counts[1];
@@ -208,10 +210,10 @@ static void run_groups(const Job *job, const NativeEntry *native, const GroupCon
     while (count > 0) {
         if (x < counts[0]) {
             uint64_t in_row = MIN(count, counts[0] - x);
-            if (job->program) {
-                interpreter_run(job->program, context, x, y, z, in_row);
+            if (runner->native) {
+                runner->native->function(context, x, y, z, in_row);
             } else {
-                native->function(context, x, y, z, in_row);
+                interpreter_run(job->program, context, x, y, z, in_row);
             }
         }
         count -= MIN(count, job->row_length - x);
@@ -248,33 +250,48 @@ static uint64_t claim(const Job *job, ThreadState *share, uint64_t count, uint64
     return *first < share->end_group ? MIN(count, share->end_group - *first) : 0;
 }
 
-// True if the engine must be chosen again.
-static bool report_chunk(const Job *job, uint64_t groups, uint64_t nanoseconds)
+// Only the first thread reports, and takes turns in a trial.
+static void report_chunk(Job *job, uint64_t groups, uint64_t nanoseconds)
 {
     double on_all_threads = (double)nanoseconds * job->share_count;
-    if (job->is_provisional) {
-        return kernel_code_spend(job->code, on_all_threads);
+    if (job->code->native_state == NATIVE_CODE_READY) {
+        contest_report(&job->code->contest, on_all_threads, (double)nanoseconds / (double)groups);
+    } else {
+        kernel_code_spend(job->code, on_all_threads);
     }
-    return contest_report(&job->code->contest, on_all_threads,
-                          (double)nanoseconds / (double)groups);
+    const NativeEntry *best = kernel_code_native(job->code);
+    if (best != job->native) {
+        job->native = best;
+    }
+}
+
+// A thread that lacks the memory or the stack for other code goes on with what it has.
+static void update_engine(const Job *job, unsigned thread, Runner *runner)
+{
+    Contest *contest = &job->code->contest;
+    bool takes_turns = thread == 0 && contest->state == CONTEST_IN_TRIAL;
+    const NativeEntry *wanted = takes_turns ? contest_turn(contest) : job->native;
+    bool has_it = wanted == runner->native ||
+                  (stack_has_room(stack_need(wanted)) && begin(job, thread, wanted, runner));
+    if (takes_turns && !has_it) {
+        contest_break_off(contest);
+    }
 }
 
 static void work(void *argument, unsigned thread)
 {
     Job *job = argument;
     ThreadState *threads = job->launcher->threads;
-    if (!reserve_memory(job, &threads[thread])) {
+    Runner runner;
+    if (!begin(job, thread, job->native, &runner)) {
         return;
     }
-    GroupContext context;
-    begin(job, thread, &context);
     uint64_t chunk = job->first_chunk;
     uint64_t groups_done = 0;
     uint64_t start = machine_nanoseconds();
     uint64_t now = start;
     unsigned shares_done = 0;
-    while (shares_done < job->share_count &&
-           !atomic_load_explicit(&job->should_switch, memory_order_relaxed)) {
+    while (shares_done < job->share_count) {
         uint64_t first = 0;
         ThreadState *share = &threads[(thread + shares_done) % job->share_count];
         uint64_t count = claim(job, share, chunk, &first);
@@ -282,15 +299,14 @@ static void work(void *argument, unsigned thread)
             shares_done++;
             continue;
         }
-        bool takes_turns = thread == 0 && job->challenger;
-        run_groups(job, takes_turns ? contest_turn(&job->code->contest) : &job->native, &context,
-                   first, count);
+        update_engine(job, thread, &runner);
+        run_groups(job, &runner, first, count);
         groups_done += count;
         uint64_t elapsed = machine_nanoseconds() - now;
         now += elapsed;
         chunk = MIN(2 * chunk, chunk_for(job, (double)(elapsed + 1) / (double)count));
-        if (thread == 0 && report_chunk(job, count, elapsed)) {
-            atomic_store_explicit(&job->should_switch, true, memory_order_relaxed);
+        if (thread == 0) {
+            report_chunk(job, count, elapsed);
         }
     }
     if (thread == 0 && groups_done > 0) {
@@ -356,34 +372,17 @@ static void deal_shares(Job *job, uint64_t first_group, unsigned thread_count)
     }
 }
 
-static size_t stack_need(const Job *job)
-{
-    size_t of_challenger = job->challenger ? job->challenger->stack_size : 0;
-    return BASIC_STACK_SIZE + MAX(job->native.stack_size, of_challenger);
-}
-
 static void run_pool(void *argument)
 {
     Job *job = argument;
     pool_run(job->launcher->pool, job->share_count, work, job);
 }
 
-static cl_int run_shares(Job *job, DeviceError *error)
-{
-    return stack_call(stack_need(job), run_pool, job) ? CL_SUCCESS : out_of_memory(error);
-}
-
 static cl_int run_in_chunks(Job *job, uint64_t first_group, unsigned thread_count,
                             DeviceError *error)
 {
     deal_shares(job, first_group, thread_count);
-    cl_int status = run_shares(job, error);
-    while (status == CL_SUCCESS && atomic_load(&job->should_switch)) {
-        atomic_store(&job->should_switch, false);
-        status = choose_engine(job, error);
-        status = status == CL_SUCCESS ? run_shares(job, error) : status;
-    }
-    return status;
+    return stack_call(stack_need(job->native), run_pool, job) ? CL_SUCCESS : out_of_memory(error);
 }
 
 // A power of two, or all, so that the shares seldom change between launches.
@@ -406,8 +405,10 @@ static cl_int run_small(Job *job, DeviceError *error)
 {
     bool has_loop = job->kernel->has_loop;
     KernelCode *code = job->code;
-    GroupContext context;
-    begin(job, 0, &context);
+    Runner runner;
+    if (!begin(job, 0, job->native, &runner)) {
+        return out_of_memory(error);
+    }
     uint64_t done = 0;
     if (has_loop || code->untimed_launches++ % LAUNCHES_BETWEEN_TIMINGS == 0) {
         done = job->group_count;
@@ -416,15 +417,15 @@ static cl_int run_small(Job *job, DeviceError *error)
             done = MIN(done, align_up(MAX(part, 1), divide_up(VECTOR_ITEMS, job->group_items)));
         }
         uint64_t start = machine_nanoseconds();
-        run_groups(job, &job->native, &context, 0, done);
+        run_groups(job, &runner, 0, done);
         note_cost(job, done, machine_nanoseconds() - start);
     }
     double expected = expected_nanoseconds(job, code->item_nanoseconds);
     if (done < job->group_count && expected > CHUNK_NANOSECONDS) {
         return run_in_chunks(job, done, threads_for(job, expected), error);
     }
-    run_groups(job, &job->native, &context, done, job->group_count - done);
-    if (job->is_provisional) {
+    run_groups(job, &runner, done, job->group_count - done);
+    if (code->native_state != NATIVE_CODE_READY) {
         kernel_code_spend(code, expected);
     }
     return CL_SUCCESS;
@@ -491,7 +492,7 @@ cl_int launcher_run(Launcher *launcher, const Launch *launch, DeviceError *error
     }
     double expected =
         expected_nanoseconds(&job, item_cost > 0 ? item_cost : GUESSED_ITEM_NANOSECONDS);
-    if (expected < 2 * THREAD_NANOSECONDS && stack_has_room(stack_need(&job))) {
+    if (expected < 2 * THREAD_NANOSECONDS && stack_has_room(stack_need(job.native))) {
         return run_small(&job, error);
     }
     return run_in_chunks(&job, 0, threads_for(&job, expected), error);

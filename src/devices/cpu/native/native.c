@@ -243,8 +243,10 @@ static bool compile(Arena *arena, NativeCode *code)
     Translation translation = {.code = code, .kernel_name = "?"};
     uint64_t start = monotonic_nanoseconds();
     if (arena_guard(arena, translate, &translation) != ARENA_OK) {
-        log_message(compiler.is_unavailable ? LOG_DEBUG : LOG_WARN,
-                    "kernel '%s' stays on the interpreter: %s", translation.kernel_name,
+        bool is_rival = code->variant.options.tile_rule == TILES_OF_RIVAL;
+        log_message(compiler.is_unavailable || is_rival ? LOG_DEBUG : LOG_WARN,
+                    "kernel '%s' %s: %s", translation.kernel_name,
+                    is_rival ? "gets no rival" : "stays on the interpreter",
                     arena_failure_reason(arena));
         return false;
     }
