@@ -301,6 +301,18 @@ static void simplify_block(Simplifier *simplifier, IrBlock *block)
     leave_scope(simplifier, outer_count);
 }
 
+// A rule may make values only to compare them. Left behind, they would be dead code, whose removal
+// counts as progress, and the pipeline would never get past its first step.
+static void remove_new_instrs(IrFunction *function, uint32_t first_new_id)
+{
+    for (IrInstr *instr = function->body.first, *next; instr; instr = next) {
+        next = ir_walk(instr);
+        if (instr->id >= first_new_id) {
+            ir_remove(instr);
+        }
+    }
+}
+
 bool pass_simplify(IrFunction *function, const LaunchFacts *launch)
 {
     ir_renumber(function);
@@ -310,8 +322,12 @@ bool pass_simplify(IrFunction *function, const LaunchFacts *launch)
     uint32_t bucket_count = 2U << floor_log2(function->id_count + 16);
     simplifier.buckets = ARENA_ARRAY(simplifier.arena, uint32_t, bucket_count);
     simplifier.bucket_mask = bucket_count - 1;
+    uint32_t first_new_id = function->id_count;
     simplify_block(&simplifier, &function->body);
     ir_resolve_all(function);
+    if (!simplifier.progress && function->id_count > first_new_id) {
+        remove_new_instrs(function, first_new_id);
+    }
     arena_destroy(simplifier.arena);
     return simplifier.progress;
 }
