@@ -200,7 +200,7 @@ kernel void strands(int rounds, global const ulong *words, global int *differenc
                         sums.w - words[5 * round]);
     }
     ulong results[4];
-    vstore4(a ^ b ^ c ^ sums, 0, results);
+    vstore4(a + (b ^ c) - sums, 0, results);
     int count = 0;
     for (volatile int lane = 0; lane < 4; lane++) {
         volatile ulong x = words[lane], y = words[5], z = words[6], sum = 0;
@@ -214,7 +214,7 @@ kernel void strands(int rounds, global const ulong *words, global int *differenc
                   : lane == 2 ? sum * 3 + 1
                               : sum - words[5 * round];
         }
-        count += results[lane] != (x ^ y ^ z ^ sum);
+        count += results[lane] != x + (y ^ z) - sum;
     }
     *differences = count;
 }
