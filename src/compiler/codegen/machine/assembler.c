@@ -2,14 +2,11 @@
 
 #include "compiler/codegen/ir/debug_info.h"
 #include "compiler/codegen/ir/flow.h"
+#include "compiler/codegen/machine/debug/bytes.h"
 
 void put_bytes(Assembler *assembler, uint64_t value, unsigned count)
 {
-    uint8_t bytes[sizeof value];
-    for (unsigned i = 0; i < count; i++) {
-        bytes[i] = (uint8_t)(value >> 8 * i);
-    }
-    text_append_bytes(&assembler->code, bytes, count);
+    put_number(&assembler->code, value, count);
 }
 
 void refer_to(Assembler *assembler, uint32_t label)

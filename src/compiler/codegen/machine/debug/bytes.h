@@ -3,6 +3,13 @@
 
 #include "support/text.h"
 
+// Of DWARF's expressions.
+enum {
+    OP_DEREF = 0x06,
+    OP_PLUS_UCONST = 0x23,
+    OP_BREG0 = 0x70,
+};
+
 void put_number(Text *out, uint64_t value, unsigned size); // padded with zeros past 8 bytes
 void set_number(Text *out, size_t offset, uint64_t value, unsigned size);
 void put_uleb(Text *out, uint64_t value);

@@ -48,8 +48,6 @@ enum {
 enum {
     LANGUAGE_OPENCL = 0x15,
     INLINED = 1,
-    OP_DEREF = 0x06,
-    OP_BREG0 = 0x70,
 };
 
 static const struct {

@@ -9,9 +9,6 @@ enum {
     CFA_DEF_CFA = 0x0C,
     CFA_DEF_CFA_EXPRESSION = 0x0F,
     CFA_OFFSET = 0x80,
-    OP_DEREF = 0x06,
-    OP_PLUS_UCONST = 0x23,
-    OP_BREG0 = 0x70,
 };
 
 static Text *begin_rule(Assembler *assembler, unsigned rule)
