@@ -10,6 +10,16 @@ enum {
     SAVED_REGISTERS_SIZE = 256, // at most, with the return address and the frame's alignment
 };
 
+static void rearrange(VirFunction *function)
+{
+    vir_hoist(function);
+    vir_reduce_strength(function);
+    vir_reassociate(function);
+    vir_tidy(function); // equal values from different blocks have met
+    vir_sink(function);
+    vir_shorten_chains(function);
+}
+
 MachineCode generate_code(VirFunction *function, const Machine *machine)
 {
     function->id_limit *= GROWTH_LIMIT;
@@ -21,12 +31,9 @@ MachineCode generate_code(VirFunction *function, const Machine *machine)
     vir_lower_masks(function, machine->allocatable[CLASS_MASK] != 0);
     vir_split(function, machine->register_bytes);
     vir_tidy(function);
-    vir_hoist(function);
-    vir_reduce_strength(function);
-    vir_reassociate(function);
-    vir_tidy(function); // equal values from different blocks have met
-    vir_sink(function);
-    vir_shorten_chains(function);
+    if (!function->keeps_order) {
+        rearrange(function);
+    }
 
     if (machine->multiplies_by_lane) {
         vir_merge_loads(function);
@@ -34,9 +41,11 @@ MachineCode generate_code(VirFunction *function, const Machine *machine)
     MachineFrame frame = {0};
     select_instructions(function, machine, &frame);
     vir_tidy(function);
-    vir_hoist(function);
-    vir_tidy(function);
-    schedule_instructions(function, machine);
+    if (!function->keeps_order) {
+        vir_hoist(function);
+        vir_tidy(function);
+        schedule_instructions(function, machine);
+    }
     allocate_registers(function, machine, &frame);
     frame.size = (uint32_t)align_up(frame.size, VIR_STACK_ALIGNMENT);
 

@@ -321,9 +321,6 @@ static void schedule_block(Scheduler *scheduler)
 
 void schedule_instructions(VirFunction *function, const Machine *machine)
 {
-    if (function->keeps_order) {
-        return;
-    }
     Arena *arena = arena_create_scratch(function->arena);
     Scheduler scheduler = {arena, machine,
                            .values = ARENA_ARRAY(arena, ValueFacts, function->id_count)};

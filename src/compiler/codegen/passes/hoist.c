@@ -51,9 +51,6 @@ void vir_hoist_instr(const VirFunction *function, VirInstr *instr)
 
 void vir_hoist(VirFunction *function)
 {
-    if (function->keeps_order) {
-        return;
-    }
     vir_analyze_flow(function);
     for (VirInstr *instr = vir_walk(function, NULL), *next; instr; instr = next) {
         next = vir_walk(function, instr);

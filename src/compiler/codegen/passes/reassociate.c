@@ -107,9 +107,6 @@ static VirInstr *regroup(Regrouping *state, const VirInstr *instr)
 
 void vir_reassociate(VirFunction *function)
 {
-    if (function->keeps_order) {
-        return;
-    }
     Arena *scratch = arena_create_scratch(function->arena);
     VirInstrList instrs = vir_list_instrs(scratch, function);
     uint32_t *use_counts = vir_count_uses(scratch, function);

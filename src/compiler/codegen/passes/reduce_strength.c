@@ -192,7 +192,7 @@ static void widen_small_indices(VirFunction *function)
 
 void vir_reduce_strength(VirFunction *function)
 {
-    if (function->keeps_order || !function->has_small_objects || function->pointer_int != IR_I64) {
+    if (!function->has_small_objects || function->pointer_int != IR_I64) {
         return;
     }
     vir_analyze_flow(function);

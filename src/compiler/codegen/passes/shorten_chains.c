@@ -58,9 +58,6 @@ static void rotate_operands(const Chains *chains, VirInstr *outer)
 
 void vir_shorten_chains(VirFunction *function)
 {
-    if (function->keeps_order) {
-        return;
-    }
     Arena *scratch = arena_create_scratch(function->arena);
     Chains chains = {ARENA_ARRAY(scratch, uint32_t, function->id_count),
                      vir_count_uses(scratch, function)};

@@ -49,9 +49,6 @@ static VirBlock *latest_block(const VirInstr *instr, VirBlock *needed_in)
 
 void vir_sink(VirFunction *function)
 {
-    if (function->keeps_order) {
-        return;
-    }
     Arena *scratch = arena_create_scratch(function->arena);
     VirInstrList instrs = vir_list_instrs(scratch, function);
     VirBlock **needed_in = ARENA_ARRAY(scratch, VirBlock *, function->id_count);
