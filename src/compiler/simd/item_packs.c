@@ -103,14 +103,19 @@ static PackList find_seeds(const Plan *plan, bool may_scatter)
         }
     }
     close_runs(&runs);
-    guess_phi_packs(plan, &runs.seeds);
     return runs.seeds;
+}
+
+static PackList grow_with_guesses(const Plan *plan, PackList *seeds)
+{
+    guess_phi_packs(plan, seeds);
+    return grow_packs(plan, seeds);
 }
 
 static PackList find_packs(const Plan *plan)
 {
     PackList seeds = find_seeds(plan, false);
-    PackList packs = grow_packs(plan, &seeds);
+    PackList packs = grow_with_guesses(plan, &seeds);
     seeds = find_seeds(plan, true);
     size_t scattered_count = 0;
     for (size_t i = 0; i < seeds.count; i++) {
@@ -119,7 +124,7 @@ static PackList find_packs(const Plan *plan)
     if (scattered_count == 0) {
         return packs;
     }
-    PackList more = grow_packs(plan, &seeds);
+    PackList more = grow_with_guesses(plan, &seeds);
     return more.count >= packs.count + PACKS_FOR_A_SCATTERED_LOAD * scattered_count ? more : packs;
 }
 
