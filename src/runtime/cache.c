@@ -78,15 +78,20 @@ static int open_folder(void)
     return open(settings()->cache_folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 }
 
-static int create_folder(void)
+void cache_make_parent_folders(char *path)
 {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s", settings()->cache_folder);
     for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
         mkdir(path, S_IRWXU);
         *slash = '/';
     }
+}
+
+static int create_folder(void)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s", settings()->cache_folder);
+    cache_make_parent_folders(path);
     mkdir(path, S_IRWXU);
     return open_folder();
 }

@@ -9,3 +9,6 @@
 // NULL on a miss. The caller frees the blob with heap_free.
 void *cache_load(Hash128 key, size_t *size);
 void cache_store(Hash128 key, const void *blob, size_t size);
+
+// Makes the missing folders above `path`, for the user alone. The path is as it was on return.
+void cache_make_parent_folders(char *path);

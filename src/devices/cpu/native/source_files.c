@@ -4,10 +4,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "runtime/cache.h"
 #include "runtime/settings.h"
 #include "support/hash.h"
 
@@ -25,11 +25,7 @@ static const char *write_in_cache(Arena *arena, const char *text)
     }
     char *path = text_format(arena, "%s/sources/%016llx/program.cl", cache,
                              (unsigned long long)hash_bytes_128(text, strlen(text)).low);
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, S_IRWXU);
-        *slash = '/';
-    }
+    cache_make_parent_folders(path);
     char *draft = text_format(arena, "%s.XXXXXX", path);
     int file = mkstemp(draft);
     bool is_written = write_text(file, text) && rename(draft, path) == 0;
