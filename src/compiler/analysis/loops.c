@@ -117,3 +117,12 @@ LoopInfo analyze_loop(Arena *arena, const IrInstr *loop)
     }
     return search.result;
 }
+
+unsigned count_loops_around(const IrInstr *instr)
+{
+    unsigned count = 0;
+    for (const IrInstr *owner = instr->parent->owner; owner; owner = owner->parent->owner) {
+        count += owner->op == IR_LOOP;
+    }
+    return count;
+}

@@ -40,3 +40,5 @@ enum {
 Induction induction_of(const IrInstr *value);
 // Takes time in proportion to the loop's body, without the blocks that are nested in it.
 LoopInfo analyze_loop(Arena *arena, const IrInstr *loop);
+
+unsigned count_loops_around(const IrInstr *instr);

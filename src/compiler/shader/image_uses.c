@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "compiler/analysis/loops.h"
 #include "compiler/ir/clone.h"
 #include "compiler/passes/lower_images.h"
 #include "compiler/passes/passes.h"
@@ -48,15 +49,6 @@ size_t image_of_op(const IrKernel *kernel, const IrInstr *op)
     return ir_ops[op->op].rule == IR_RULE_IMAGE
                ? image_of_value(kernel, op->operands[IR_IMAGE_PIXELS])
                : SIZE_MAX;
-}
-
-static unsigned count_loops_around(const IrInstr *instr)
-{
-    unsigned count = 0;
-    for (const IrInstr *owner = instr->parent->owner; owner; owner = owner->parent->owner) {
-        count += owner->op == IR_LOOP;
-    }
-    return count;
 }
 
 static void note_op(IrFunction *function, Tally *tally, const IrInstr *op)

@@ -1,4 +1,5 @@
 // Control flow that software renderers mishandle, put in forms that they get right.
+#include "compiler/analysis/loops.h"
 #include "compiler/shader/finishing.h"
 
 static bool reads_before_first_exit(const IrInstr *loop)
@@ -44,15 +45,6 @@ void pass_add_idle_exits(IrFunction *function, const ShaderContext *context)
     }
 }
 
-static bool is_in_loop(const IrInstr *instr)
-{
-    const IrInstr *owner = instr->parent->owner;
-    while (owner && owner->op != IR_LOOP) {
-        owner = owner->parent->owner;
-    }
-    return owner != NULL;
-}
-
 // The first arm moves to a new `if`, and the old one keeps the second arm and the results.
 static IrInstr *split_arms(IrFunction *function, IrInstr *second)
 {
@@ -73,7 +65,7 @@ static IrInstr *split_arms(IrFunction *function, IrInstr *second)
 void pass_split_arms(IrFunction *function)
 {
     for (IrInstr *instr = function->body.first; instr; instr = ir_walk(instr)) {
-        if (instr->op == IR_IF && instr->blocks[IR_ELSE].first && is_in_loop(instr)) {
+        if (instr->op == IR_IF && instr->blocks[IR_ELSE].first && count_loops_around(instr) > 0) {
             instr = split_arms(function, instr);
         }
     }
